@@ -1,0 +1,1 @@
+"""How should I split this data, and do I have enough?"""

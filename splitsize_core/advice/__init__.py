@@ -1,0 +1,1 @@
+"""Curves to advice: the split, its alternatives, verdicts, forecast and planning."""

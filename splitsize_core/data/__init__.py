@@ -1,0 +1,1 @@
+"""Bytes to table to dataset: reading, column kinds, checks and examples."""

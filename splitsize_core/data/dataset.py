@@ -1,0 +1,53 @@
+"""A table made ready for a study, and the account of how it got there."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from splitsize_core.data.table import Table
+from splitsize_core.errors import Notice
+
+
+@dataclass(frozen=True)
+class DataSummary:
+    """What a study says about its data. It holds no rows, so it can be saved and forwarded."""
+
+    name: str
+    sha256: str
+    reading: dict[str, Any]
+    rows_read: int
+    rows: int
+    rows_dropped: int
+    dropped: dict[str, int]
+    """Rows dropped for each reason; they add up to `rows_dropped`."""
+    target: str | None
+    task: str | None
+    classes: dict[str, int]
+    """Label as typed to rows, in the order of the codes in `Dataset.y`. Empty for regression."""
+    positive: str | None
+    features: dict[str, str]
+    excluded: dict[str, str]
+    group: str | None = None
+    time: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    table: Table
+    summary: DataSummary
+    features: pd.DataFrame
+    """The used rows and columns, in file order: float64, categorical (sorted text levels) or datetime64."""
+    y: NDArray[Any]
+    """Class codes from 0 (in a binary task 1 is the positive class), or float64 values."""
+    source_rows: NDArray[np.intp]
+    """Each used row's position in `table`."""
+    dropped_rows: dict[str, NDArray[np.intp]]
+    """For each reason, the dropped rows' positions in `table`."""
+    groups: NDArray[np.intp] | None
+    """Codes from 0 of rows that must stay on one side: a subject's rows, or copies of a row."""
+    times: NDArray[Any] | None
+    """datetime64 or float64, never missing."""
+    notices: tuple[Notice, ...]

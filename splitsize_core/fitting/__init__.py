@@ -1,0 +1,1 @@
+"""Running a list of fits: workers, cache, progress and cancelling."""

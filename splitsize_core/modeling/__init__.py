@@ -1,0 +1,1 @@
+"""Models and metrics, one table entry each."""

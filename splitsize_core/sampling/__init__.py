@@ -1,0 +1,1 @@
+"""Folds, training subsets, resamples and the final split, all as row indices."""

@@ -1,0 +1,209 @@
+"""One frozen set of choices, shared by the dashboard, the command and Python."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, field, fields, replace
+from numbers import Integral, Real
+from typing import Any
+
+from splitsize_core.errors import SplitsizeError, not_one_of
+
+MAX_BYTES = 500 * 1000**2
+MAX_ROWS = 5_000_000
+MAX_COLUMNS = 2_000
+MAX_CLASSES = 100
+MAX_GRID_SIZES = 50
+MAX_REPEATS = 1_000
+
+TENTHS = tuple(step / 10 for step in range(1, 11))
+TASKS = ("binary", "multiclass", "regression")
+KINDS = ("number", "category", "date")
+CHOICES: dict[str, tuple[str, ...]] = {
+    "task": TASKS,
+    "method": ("rotating", "fixed"),
+    "duplicates": ("keep", "together", "drop"),
+    "target_na": ("class", "missing"),
+    "decimal": (".", ","),
+    "date_order": ("day-first", "month-first"),
+}
+READING_FIELDS = ("sheet", "encoding", "separator", "skip_rows", "header_rows", "decimal", "date_order")
+DATA_FIELDS = (
+    *READING_FIELDS,
+    *("target", "task", "positive", "target_na", "group", "time"),
+    *("exclude", "include", "kinds", "missing_codes", "duplicates"),
+)
+# These only change how finished measurements are read, so a saved study can revise them without its data.
+ADVICE_FIELDS = ("margin", "confidence", "tolerance", "parts", "max_holdout", "split")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """Everything that affects a result. `None` leaves a choice to the study, which reports what it chose."""
+
+    sheet: str | None = None
+    encoding: str | None = None
+    separator: str | None = None
+    skip_rows: int | None = None
+    header_rows: int | None = None
+    decimal: str | None = None
+    date_order: str | None = None
+
+    target: str | None = None
+    task: str | None = None
+    positive: str | None = None
+    target_na: str | None = None
+    group: str | None = None
+    time: str | None = None
+    exclude: tuple[str, ...] = ()
+    include: tuple[str, ...] = ()
+    kinds: dict[str, str] = field(default_factory=dict)
+    missing_codes: tuple[str, ...] = ()
+    duplicates: str = "keep"
+
+    model: Any = "xgboost"
+    model_params: dict[str, float] = field(default_factory=dict)
+    compare: tuple[Any, ...] = ()
+    metric: str | None = None
+    method: str = "rotating"
+    grid: tuple[float, ...] | None = None
+    repeats: int | None = None
+    replace: bool = False
+    seed: int = 0
+
+    margin: float | None = None
+    confidence: float = 0.95
+    tolerance: float | None = None
+    parts: int = 3
+    max_holdout: float | None = None
+    split: str | None = None
+
+    def __post_init__(self) -> None:
+        for name, value in _tidied(self).items():
+            object.__setattr__(self, name, value)
+        for name, choices in CHOICES.items():
+            if getattr(self, name) not in (None, *choices):
+                raise not_one_of(name, getattr(self, name), choices)
+        for column, kind in self.kinds.items():
+            if kind not in KINDS:
+                raise not_one_of(f'The kind of "{column}"', kind, KINDS)
+        _check_combinations(self)
+
+    def change(self, **changes: Any) -> "Settings":
+        """A copy with some choices changed."""
+        names = [item.name for item in fields(self)]
+        for name in changes:
+            if name not in names:
+                raise not_one_of("An option", name, names)
+        return replace(self, **changes)
+
+    def pick(self, names: Iterable[str]) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in names}
+
+
+def whole_number(name: str, value: object, least: int, most: int) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral) or not least <= int(value) <= most:
+        raise SplitsizeError(f"{name} must be a whole number from {least:,} to {most:,}, not {value}.")
+    return int(value)
+
+
+def number_between(name: str, value: object, above: float, below: float = math.inf) -> float:
+    if isinstance(value, bool) or not isinstance(value, Real) or not above < float(value) < below:
+        limit = f" and below {below:g}" if math.isfinite(below) else ""
+        raise SplitsizeError(f"{name} must be a number above {above:g}{limit}, not {value}.")
+    return float(value)
+
+
+def parse_grid(grid: object) -> tuple[float, ...]:
+    """Ascending shares from numbers or text, free of float error.
+
+    >>> parse_grid("50%, 0.1 1")
+    (0.1, 0.5, 1.0)
+    """
+    advice = "Give shares above 0 and up to 1, such as 0.1,0.5,1."
+    shares = set()
+    items = grid.replace(",", " ").replace(";", " ").split() if isinstance(grid, str) else _as_tuple(grid)
+    for item in items:
+        try:
+            share = round(float(str(item).removesuffix("%")) / (100 if str(item).endswith("%") else 1), 10)
+        except ValueError:
+            raise SplitsizeError(f'The grid holds "{item}", which is not a number. {advice}') from None
+        if not 0 < share <= 1:
+            raise SplitsizeError(f"The grid holds {item}, which is not a share of the rows. {advice}")
+        shares.add(share)
+    if not shares:
+        raise SplitsizeError(f"The grid is empty. {advice}")
+    if len(shares) > MAX_GRID_SIZES:
+        raise SplitsizeError(f"The grid has {len(shares):,} sizes; the limit is {MAX_GRID_SIZES}. Use fewer.")
+    return tuple(sorted(shares))
+
+
+def parse_ratio(text: str) -> tuple[float, float, float]:
+    """Training, validation and test shares from text.
+
+    >>> parse_ratio("75/25")
+    (0.75, 0.0, 0.25)
+    """
+    try:
+        parts = [float(part) for part in text.replace("%", "").replace(":", "/").replace("-", "/").split("/")]
+    except ValueError:
+        parts = []
+    total = sum(parts)
+    adds_up = any(math.isclose(total, whole, rel_tol=0.011) for whole in (1, 100)) or ":" in text
+    if len(parts) not in (2, 3) or not all(0 < part < math.inf for part in parts) or not adds_up:
+        raise SplitsizeError(
+            f'"{text}" is not a split. Give two or three shares that add up to 100, such as 75/25 or 70/15/15.'
+        )
+    return parts[0] / total, parts[1] / total if len(parts) == 3 else 0.0, parts[-1] / total
+
+
+def _as_tuple(value: Any) -> tuple[Any, ...]:
+    if value is None:
+        return ()
+    several = isinstance(value, Iterable) and not isinstance(value, str) and not hasattr(value, "fit")
+    return tuple(value) if several else (value,)
+
+
+def _tidied(settings: Settings) -> dict[str, Any]:
+    """Each field in its one stored form, so that equal choices compare and hash equal."""
+    tidy: dict[str, Any] = {
+        "compare": _as_tuple(settings.compare),
+        "kinds": {str(column): kind for column, kind in (settings.kinds or {}).items()},
+        "model_params": dict(settings.model_params or {}),
+        "seed": whole_number("seed", settings.seed, 0, 2**31 - 1),
+        "parts": whole_number("parts", settings.parts, 2, 3),
+        "confidence": number_between("confidence", settings.confidence, 0.499, 0.9991),
+    }
+    for name in ("exclude", "include", "missing_codes"):
+        tidy[name] = tuple(dict.fromkeys(str(item) for item in _as_tuple(getattr(settings, name))))
+    optional: dict[str, Any] = {
+        **dict.fromkeys(("target", "positive", "group", "time", "sheet", "split"), lambda _, text: str(text)),
+        **dict.fromkeys(("margin", "tolerance", "max_holdout"), lambda name, x: number_between(name, x, 0)),
+        "grid": lambda _, grid: parse_grid(grid),
+        "repeats": lambda name, count: whole_number(name, count, 1, MAX_REPEATS),
+        "skip_rows": lambda name, count: whole_number(name, count, 0, MAX_ROWS),
+        "header_rows": lambda name, count: whole_number(name, count, 0, 5),
+    }
+    for name, convert in optional.items():
+        if (value := getattr(settings, name)) is not None:
+            tidy[name] = convert(name, value)
+    return tidy
+
+
+def _check_combinations(settings: Settings) -> None:
+    if settings.group is not None and settings.time is not None:
+        raise SplitsizeError("Choose either a group column (new subjects) or a time column (the future).")
+    by_row = settings.group is None and settings.time is None and settings.duplicates != "together"
+    if settings.method == "fixed" and not by_row:
+        raise SplitsizeError(
+            "The fixed method splits by row, so it cannot keep groups, copies or time order apart. "
+            "Use the rotating method."
+        )
+    if settings.replace and settings.method != "fixed":
+        raise SplitsizeError("Drawing with replacement belongs to the fixed method. Choose that method too.")
+    cap, most = settings.max_holdout, 1 / (settings.parts - 1)
+    if cap is not None and cap >= most and (cap < 2 or not cap.is_integer()):
+        raise SplitsizeError(
+            f"max_holdout must be a share below {most:g} or a whole number of rows, not {cap:g}."
+        )
+    if settings.split is not None:
+        parse_ratio(settings.split)
