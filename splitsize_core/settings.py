@@ -15,6 +15,9 @@ MAX_CLASSES = 100
 MAX_GRID_SIZES = 50
 MAX_REPEATS = 1_000
 
+LEAST_HOLDOUT_ROWS = 100
+LEAST_RARE_ROWS = 25
+
 TENTHS = tuple(step / 10 for step in range(1, 11))
 TASKS = ("binary", "multiclass", "regression")
 KINDS = ("number", "category", "date")
