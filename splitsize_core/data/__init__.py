@@ -1,1 +1,27 @@
 """Bytes to table to dataset: reading, column kinds, checks and examples."""
+
+from splitsize_core.data.arrays import dataset_from_arrays
+from splitsize_core.data.columns import column_kinds
+from splitsize_core.data.dataset import Dataset, DataSummary
+from splitsize_core.data.examples import EXAMPLES, Example
+from splitsize_core.data.predictions import prepare_predictions
+from splitsize_core.data.preparation import inspect_table, prepare
+from splitsize_core.data.reading.read import read_table
+from splitsize_core.data.table import Table, find_column
+from splitsize_core.data.target import suggest_target
+
+__all__ = [
+    "EXAMPLES",
+    "DataSummary",
+    "Dataset",
+    "Example",
+    "Table",
+    "column_kinds",
+    "dataset_from_arrays",
+    "find_column",
+    "inspect_table",
+    "prepare",
+    "prepare_predictions",
+    "read_table",
+    "suggest_target",
+]

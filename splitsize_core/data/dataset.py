@@ -7,8 +7,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from splitsize_core.data.outcome import Outcome
+from splitsize_core.data.selection import Selection
 from splitsize_core.data.table import Table
 from splitsize_core.errors import Notice
+from splitsize_core.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -51,3 +54,31 @@ class Dataset:
     times: NDArray[Any] | None
     """datetime64 or float64, never missing."""
     notices: tuple[Notice, ...]
+
+
+def summarize(
+    table: Table,
+    selection: Selection,
+    settings: Settings,
+    outcome: Outcome | None,
+    features: dict[str, str],
+    excluded: dict[str, str],
+) -> DataSummary:
+    dropped = {reason: len(rows) for reason, rows in selection.dropped.items()}
+    return DataSummary(
+        name=table.name,
+        sha256=table.sha256,
+        reading=dict(table.reading),
+        rows_read=len(table.cells),
+        rows=int(selection.used.sum()),
+        rows_dropped=sum(dropped.values()),
+        dropped=dropped,
+        target=settings.target,
+        task=outcome.task if outcome else None,
+        classes=outcome.classes if outcome else {},
+        positive=outcome.positive if outcome else None,
+        features=features,
+        excluded=excluded,
+        group=settings.group,
+        time=settings.time,
+    )

@@ -1,0 +1,1 @@
+"""The traps that make a split lie, one to a file."""

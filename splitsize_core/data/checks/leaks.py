@@ -1,0 +1,100 @@
+"""Columns that all but give the target away, alone or added up."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from splitsize_core.data.checks.sums import find_rule, find_sum
+from splitsize_core.data.outcome import Outcome
+from splitsize_core.data.table import Rows
+from splitsize_core.data.target import label_values
+from splitsize_core.data.wording import joined, listed
+from splitsize_core.errors import Notice, Remedy, Severity
+from splitsize_core.settings import Settings
+
+Leak = tuple[str, ...]
+
+SAMPLE_ROWS = 3_000
+MOST_SAMPLE_ROWS = 50_000
+LEAST_PAIRS = 25
+# The share of the target's variation that a leak leaves. Iris's petal width, a strong predictor, leaves 0.1.
+CLASSES_LEFT = 0.06
+QUANTITY_LEFT = 0.01
+MOST_LEVELS_AS_LABELS = 12
+
+
+def find_leaks(features: pd.DataFrame, outcome: Outcome, groups: Rows | None, originals: Rows) -> list[Leak]:
+    rarest = min(outcome.classes.values(), default=len(outcome.y))
+    size = min(max(SAMPLE_ROWS, 50 * len(outcome.y) // rarest), MOST_SAMPLE_ROWS, len(originals))
+    # Columns with few values make copies by chance, and then the copies are the evidence.
+    pool = originals if len(originals) >= len(outcome.y) / 4 else np.arange(len(outcome.y))
+    size = size if pool is originals else min(max(size, SAMPLE_ROWS), len(pool))
+    # Shuffled, so that rows which tie on a column are not neighbours because of the file's order.
+    rows = np.random.default_rng(0).choice(pool, size, replace=False)
+    sample, y = features.iloc[rows], outcome.y[rows]
+    # Ranks keep a few huge targets, or a code for missing, from passing for all of the variation.
+    ranked = y if outcome.classes else pd.Series(y).rank().to_numpy()
+    subjects = np.arange(size) if groups is None else groups[rows]
+    names = sorted(features.columns)
+    leaks: list[Leak] = [(name,) for name in names if _determines(sample[name], ranked, subjects)]
+    numbers = {name: sample[name].to_numpy() for name in names if sample[name].dtype.kind == "f"}
+    numbers = {name: values for name, values in numbers.items() if (name,) not in leaks}
+    values = label_values(list(outcome.classes))[y] if outcome.classes else y
+    while not np.isnan(values).any() and (found := find_sum(numbers, values)):
+        leaks.append(found)
+        numbers = {name: column for name, column in numbers.items() if name not in found}
+    if not leaks and outcome.task == "binary" and (found := find_rule(numbers, y)):
+        leaks.append(found)
+    return leaks
+
+
+def leak_notices(leaks: list[Leak], target: str, kept: set[str], settings: Settings) -> list[Notice]:
+    if not leaks:
+        return []
+    names = tuple(name for leak in leaks for name in leak)
+    undecided = [name for leak in leaks if not set(leak) <= kept for name in leak]
+    ways = joined((f"{listed(leak)}{' together' if len(leak) > 1 else ''}" for leak in leaks), "or")
+    them = "it" if len(names) == 1 else "them"
+    message = (
+        f'"{target}" can be worked out almost exactly from {ways}. '
+        f"If you will not know {them} when you predict, the scores are far too good."
+    )
+    leaving = undecided or list(names)
+    include = [name for name in settings.include if name not in leaving]
+    remedies = [
+        Remedy(f"Leave out {listed(leaving)}", {"exclude": [*settings.exclude, *leaving], "include": include})
+    ]
+    severity: Severity = "grave" if undecided else "warning"
+    if undecided:
+        remedies.append(Remedy(f"Keep {them}: known in time", {"include": [*include, *undecided]}))
+    else:
+        message += f" You chose to keep {them}."
+    return [Notice("possible_leak", message, names, severity, tuple(remedies))]
+
+
+def _determines(column: pd.Series, y: NDArray[Any], subjects: Rows) -> bool:
+    """Whether rows that are neighbours in this column have the same target (Rice's estimate of the noise)."""
+    is_category = isinstance(column.dtype, pd.CategoricalDtype)
+    codes = column.cat.codes.to_numpy() if is_category else pd.factorize(column.to_numpy(), sort=True)[0]
+    order = np.argsort(codes, kind="stable")
+    codes, y = codes[order], y[order]
+    tied = np.diff(codes) == 0
+    fair = np.diff(subjects[order]) != 0
+    if y.dtype.kind == "f":
+        gaps, by_chance, allowed, borders = np.diff(y) ** 2, 2 * float(y.var()), QUANTITY_LEFT, 0
+    else:
+        shares = np.bincount(y) / len(y)
+        gaps, by_chance, allowed = np.diff(y) != 0, 1 - float(shares @ shares), CLASSES_LEFT
+        borders = int(np.count_nonzero(shares)) - 1
+    few_levels = (~tied).sum() < MOST_LEVELS_AS_LABELS
+    pairs = fair & tied if is_category or few_levels else fair
+    if pairs.sum() < max(LEAST_PAIRS, 0.5 * fair.sum()) or by_chance == 0:
+        return False
+    if is_category or few_levels:
+        return bool(gaps[pairs].mean() <= allowed * by_chance)
+    # A number that is fixed for each subject matches the target within its ties, yet jumps between them.
+    steps = pairs & ~tied
+    smooth = gaps[steps].sum() - borders <= 0.25 * by_chance * steps.sum()
+    return bool(smooth and gaps[pairs].sum() - borders <= allowed * by_chance * pairs.sum())

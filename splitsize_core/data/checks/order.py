@@ -1,0 +1,45 @@
+"""Date columns, which hint that the model will be used on the future."""
+
+import pandas as pd
+
+from splitsize_core.data.checks.unusable import name_words
+from splitsize_core.data.wording import listed, quoted
+from splitsize_core.errors import Notice, Remedy
+from splitsize_core.settings import Settings
+
+TIME_WORDS = {"date", "datetime", "timestamp", "year", "epoch"}
+BIRTH_WORDS = {"birth", "birthday", "birthdate", "dob", "born", "built"}
+# Years, spreadsheet day counts, 202401, 20240131, and Unix times in seconds and milliseconds.
+DATE_RANGES = ((1900, 2100), (2e4, 6e4), (1900e2, 2100e2), (1900e4, 2100e4), (3e8, 4e9), (3e11, 4e12))
+LEAST_MOMENTS = 5
+
+
+def time_notices(columns: dict[str, pd.Series], settings: Settings) -> list[Notice]:
+    names = [name for name in sorted(columns) if _tells_time(name, columns[name])]
+    if not names or settings.time is not None:
+        return []
+    message = (
+        f"{listed(names)} {'holds' if len(names) == 1 else 'hold'} dates. If the model will predict the future, "
+        "split by time: a random split lets it learn from later rows, and flatters it."
+    )
+    by_time = {"group": None, "method": "rotating", "replace": False}
+    remedies = tuple(
+        Remedy(f"Split by time, using {quoted(name)}", {"time": name, **by_time}) for name in names[:3]
+    )
+    return [Notice("possible_time", message, tuple(names), "info" if settings.group else "warning", remedies)]
+
+
+def _tells_time(name: str, column: pd.Series) -> bool:
+    words = set(name_words(name))
+    if words & BIRTH_WORDS:
+        return False
+    if (
+        column.dtype.kind == "f"
+        and words & TIME_WORDS
+        and (words != {"year"} or column.is_monotonic_increasing)
+    ):
+        dated = any(low <= column.min() and column.max() <= high for low, high in DATE_RANGES)
+        dated = dated and ("year" not in words or words == {"year"})
+    else:
+        dated = column.dtype.kind == "M"
+    return dated and column.count() >= len(column) / 2 and column.nunique() >= LEAST_MOMENTS

@@ -1,0 +1,159 @@
+"""Columns that look like the key of a subject with several rows: a patient, a customer, a machine."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from splitsize_core.data.checks.unusable import ID_WORDS, are_whole, name_words, named_like_id
+from splitsize_core.data.table import Rows
+from splitsize_core.data.wording import quoted
+from splitsize_core.errors import Notice, Remedy, Severity
+
+SUBJECTS = {
+    *("subject", "subj", "patient", "participant", "person", "respondent", "customer", "cust", "client"),
+    *(
+        "user",
+        "member",
+        "account",
+        "student",
+        "employee",
+        "player",
+        "speaker",
+        "author",
+        "writer",
+        "household",
+    ),
+    *("family", "animal", "device", "machine", "engine", "unit", "session", "school", "hospital", "clinic"),
+    *("site", "store", "company", "firm", "donor", "driver", "pid", "sid", "uid"),
+}
+LEAST_SUBJECTS = 5
+LEAST_UNNAMED_SUBJECTS = 10
+MOST_ROWS = 50_000
+# The share of the target's variation that lies between subjects, beyond chance.
+MATTERS = 0.1
+STRIKING = 0.3
+
+
+@dataclass(frozen=True)
+class Key:
+    name: str
+    subjects: int
+    rows_each: float
+    likeness: float
+    named: bool
+
+
+def find_keys(columns: dict[str, pd.Series], y: NDArray[Any] | None, originals: Rows) -> list[Key]:
+    """Likely keys, the likeliest first. `originals` are the rows that are not copies, which would look like one."""
+    keys = (_as_key(name, columns, y, originals) for name in sorted(columns))
+    return sorted(filter(None, keys), key=lambda key: (key.likeness < MATTERS, not key.named, -key.likeness))
+
+
+def key_notices(keys: list[Key], target: str | None) -> list[Notice]:
+    if not keys:
+        return []
+    keys = [key for key in keys if key.named == keys[0].named][:3]
+    best = keys[0]
+    message = (
+        f"{quoted(best.name)} looks like a key: {best.subjects:,} values with about {best.rows_each:.2g} rows each. "
+        if best.rows_each < 10
+        else f"{quoted(best.name)} looks like a key: {best.subjects:,} values with about {best.rows_each:,.0f} rows each. "
+    )
+    severity: Severity = "warning"
+    if best.likeness >= MATTERS:
+        severity = "grave"
+        message += (
+            f"Rows that share one have a similar {quoted(target)}, so a split by row flatters the model. "
+        )
+    message += "If the model will be used on new ones, keep each one's rows on one side."
+    by_group = {"time": None, "method": "rotating", "replace": False}
+    remedies = tuple(Remedy(f"Split by {quoted(key.name)}", {"group": key.name, **by_group}) for key in keys)
+    return [Notice("possible_group", message, tuple(key.name for key in keys), severity, remedies)]
+
+
+def _as_key(name: str, columns: dict[str, pd.Series], y: NDArray[Any] | None, rows: Rows) -> Key | None:
+    column = columns[name]
+    is_number = column.dtype.kind == "f"
+    if column.dtype.kind == "M" or (is_number and not are_whole(column.to_numpy())):
+        return None
+    codes = (
+        pd.factorize(column.to_numpy()[rows], sort=True)[0]
+        if is_number
+        else column.cat.codes.to_numpy()[rows]
+    )
+    rows, codes = rows[codes >= 0], codes[codes >= 0]
+    sizes = np.bincount(codes)
+    count = np.count_nonzero(sizes)
+    # A key has many values, none of them dominant, and a fair share of its rows are repeat visits.
+    if (
+        count < LEAST_SUBJECTS
+        or count > 0.9 * len(rows)
+        or sizes.max() > len(rows) / 2
+        or len(rows) < len(column) / 10
+    ):
+        return None
+    likeness = 0.0 if y is None else _likeness(codes, y[rows])
+    words = name_words(name)
+    squashed = "".join(words).removesuffix("id")
+    of_subject = squashed in SUBJECTS or (
+        bool(SUBJECTS & set(words[-2:-1])) and words[-1] in (*ID_WORDS, "code", "name")
+    )
+    many = count >= LEAST_UNNAMED_SUBJECTS
+    bare_id = words in (["id"], ["key"], ["uuid"])
+    named = (
+        of_subject or bare_id or (many and named_like_id(name) and words[-1] in ("id", "key", "uuid", "#"))
+    )
+    if named:
+        likely = of_subject or bare_id or likeness >= MATTERS or count >= 30
+    else:
+        likely = many and count <= len(rows) / 2 and y is not None and likeness >= STRIKING
+        likely = likely and _behaves_like_key(name, columns, rows, codes, np.asarray(y)[rows])
+    return Key(name, int(count), len(rows) / count, likeness, named) if likely else None
+
+
+def _likeness(codes: NDArray[Any], y: NDArray[Any]) -> float:
+    """The intraclass correlation (one-way analysis of variance), less twice its error where there is none."""
+    sizes = np.bincount(codes)
+    count, rows = np.count_nonzero(sizes), len(codes)
+    if y.dtype.kind == "f":
+        centred = y - y.mean()
+        total = float(centred @ centred)
+        between = float((np.bincount(codes, centred) ** 2 / np.maximum(sizes, 1)).sum())
+    else:
+        # The same sums over one indicator for each class.
+        pair, pairs = pd.factorize(codes.astype(np.int64) * (y.max() + 1) + y)
+        pooled = float((np.bincount(y).astype(float) ** 2).sum()) / rows
+        total = rows - pooled
+        between = float((np.bincount(pair).astype(float) ** 2 / sizes[pairs // (y.max() + 1)]).sum()) - pooled
+    if total <= 0:
+        return 0.0
+    share = 1 - ((total - between) / (rows - count)) / (total / (rows - 1))
+    return float(share - 2 * np.sqrt(2 * count / (rows * (rows - count))))
+
+
+def _behaves_like_key(
+    name: str, columns: dict[str, pd.Series], rows: Rows, codes: NDArray[Any], y: NDArray[Any]
+) -> bool:
+    """Without a telling name: whether its rows come in blocks, share other columns, or carry serial labels."""
+    column, sizes = columns[name], np.bincount(codes)
+    count = np.count_nonzero(sizes)
+    if column.dtype.kind == "f":
+        # Neighbouring values of a measurement have similar targets, and neighbouring subjects do not.
+        values = y if y.dtype.kind == "f" else y == np.bincount(y).argmax()
+        means = np.bincount(codes, values) / sizes
+        if np.mean(np.diff(means) ** 2) < means.var():
+            return False
+    elif count >= 50 or column.cat.categories.str.fullmatch(r"\D{1,12}\d+").all():
+        return True
+    if np.count_nonzero(np.diff(codes)) + 1 == count:
+        return True
+    order = np.argsort(codes[:MOST_ROWS], kind="stable")
+    same_subject = np.diff(codes[order]) == 0
+    fixed = 0
+    for other in columns.keys() - {name}:
+        values = pd.factorize(columns[other].iloc[rows[order]])[0]
+        fixed += 1 < values.max() + 1 != count and not np.diff(values)[same_subject].any()
+    return fixed >= 2

@@ -1,0 +1,105 @@
+"""A few number columns whose weighted sum is the target, or decides its class."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+
+MOST_STEPS = 20
+FEW = 4
+LEAST_ROWS = 30
+# The share of the variation left over. Equal weights mean bookkeeping, so those need not be as exact.
+EXACT = 1e-4
+EXACT_FOR_TOTALS = 5e-3
+LEAST_RULE_ROWS = 100
+
+
+def find_sum(numbers: dict[str, Floats], y: Floats) -> tuple[str, ...]:
+    names, x, y = _complete(numbers, y)
+    if len(names) < 2 or len(y) < LEAST_ROWS or np.ptp(y) == 0:
+        return ()
+    y = y - y.mean()
+    chosen = _forward(x, y, min(MOST_STEPS, len(y) // 5))
+    if (best := _left(x[:, chosen], y)) > EXACT_FOR_TOTALS:
+        return ()
+    while len(chosen) > 1:
+        fewer = min(([at for at in chosen if at != out] for out in chosen), key=lambda c: _left(x[:, c], y))
+        if _left(x[:, fewer], y) > max(2 * best, 1e-12):
+            break
+        chosen = fewer
+    weights = np.linalg.lstsq(x[:, chosen], y)[0]
+    total = np.ptp(np.abs(weights)) <= 0.02 * np.abs(weights).max()
+    exact = len(chosen) <= FEW and best <= EXACT
+    # One far-off value in many columns, such as a code for missing, is not a sum: the usual rows must fit too.
+    errors = np.abs(y - x[:, chosen] @ weights)
+    usual = np.median(errors) <= 0.1 * np.median(np.abs(y - np.median(y))) + 1e-6 * y.std()
+    return tuple(names[at] for at in sorted(chosen)) if (total or exact) and usual else ()
+
+
+def find_rule(numbers: dict[str, Floats], y: NDArray[np.intp]) -> tuple[str, ...]:
+    """Columns whose sum is above a cut-off in one class and below it in the other, as with a pass mark."""
+    names, x, labels = _complete(numbers, y.astype(float))
+    if len(names) < 2 or len(labels) < LEAST_RULE_ROWS or min(labels.sum(), (1 - labels).sum()) < LEAST_ROWS:
+        return ()
+    order = _forward(x, labels - labels.mean(), FEW)
+    for count in range(2, len(order) + 1):
+        part = x[:, order[:count]]
+        score = _logistic_score(part / part.std(axis=0), labels)
+        gap = score[labels == 1].min() - score[labels == 0].max()
+        # A rule cuts through a crowd of rows; classes that are merely easy lie apart, with few rows between.
+        crowded = np.mean(np.abs(score) < 0.2 * score.std()) >= 0.15 * min(labels.mean(), 1 - labels.mean())
+        if gap > 0 and crowded:
+            return tuple(names[at] for at in sorted(order[:count]))
+    return ()
+
+
+def _complete(numbers: dict[str, Floats], y: Floats) -> tuple[list[str], Floats, Floats]:
+    """As many columns as leave enough rows without gaps, centred."""
+    rows = np.ones(len(y), dtype=bool)
+    names = []
+    for name in sorted(numbers, key=lambda name: np.isnan(numbers[name]).sum()):
+        both = rows & (np.abs(numbers[name]) < 1e100)
+        if both.sum() >= min(max(2 * LEAST_ROWS, len(y) / 10), len(y)):
+            rows = both
+            names.append(name)
+    names = sorted(name for name in names if np.ptp(numbers[name][rows]) > 0)
+    x = np.array([numbers[name][rows] for name in names]).reshape(len(names), rows.sum()).T
+    return names, x - x.mean(axis=0), y[rows]
+
+
+def _forward(x: Floats, y: Floats, steps: int) -> list[int]:
+    """Forward selection: each step takes the column that explains most of what the others left."""
+    x = x / np.linalg.norm(x, axis=0)
+    left, sizes = x.T @ y, np.ones(x.shape[1])
+    basis = np.zeros((0, x.shape[1]))
+    chosen: list[int] = []
+    for _ in range(min(steps, x.shape[1])):
+        gains = np.where(sizes > 1e-10, left**2 / np.maximum(sizes, 1e-10), 0)
+        best = int(gains.argmax())
+        if chosen and gains[best] <= 1e-14 * (y @ y):
+            break
+        chosen.append(best)
+        direction = (x.T @ x[:, best] - basis.T @ basis[:, best]) / np.sqrt(sizes[best])
+        left = left - direction * left[best] / np.sqrt(sizes[best])
+        sizes, basis = sizes - direction**2, np.vstack([basis, direction])
+    return chosen
+
+
+def _left(x: Floats, y: Floats) -> float:
+    x = x / np.linalg.norm(x, axis=0)
+    errors = y - x @ np.linalg.lstsq(x.T @ x, x.T @ y)[0]
+    return float(errors @ errors / (y @ y))
+
+
+def _logistic_score(x: Floats, y: Floats) -> Floats:
+    """Log odds by Newton's method, which on separable classes heads for the line between them."""
+    x = np.column_stack([x, np.ones(len(x))])
+    weights = np.zeros(x.shape[1])
+    for _ in range(25):
+        chance = 0.5 + 0.5 * np.tanh(x @ weights / 2)
+        curvature = (x.T * (chance * (1 - chance))) @ x + 1e-9 * np.eye(x.shape[1])
+        step = np.linalg.solve(curvature, x.T @ (y - chance))
+        weights += step
+        if np.abs(step).max() < 1e-3:
+            break
+    return x @ weights

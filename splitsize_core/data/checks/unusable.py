@@ -1,0 +1,96 @@
+"""Columns that a model cannot learn from: IDs, row counters, free text, constants and empty columns."""
+
+import math
+import re
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from splitsize_core.data.wording import joined, quoted
+from splitsize_core.errors import Notice, Remedy
+from splitsize_core.settings import Settings
+
+EMPTY, CONSTANT = "empty", "the same in every row"
+ID, COUNTER, FREE_TEXT = "looks like an ID", "looks like a row counter", "free text"
+ID_WORDS = ("id", "uuid", "guid", "key", "#", "no", "nr", "nbr", "num", "number", "index", "idx")
+LEAST_ROWS = 10
+NEARLY_ALL = 0.9
+
+
+def name_words(name: str) -> list[str]:
+    """The words of a column name.
+
+    >>> name_words("customerID"), name_words("subject#")
+    (['customer', 'id'], ['subject', '#'])
+    """
+    return re.findall(r"[^\W\d_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+
+
+def named_like_id(name: str) -> bool:
+    words = name_words(name)
+    return bool(words) and (words[-1] in ID_WORDS or words[0] == "id")
+
+
+def are_whole(values: NDArray[np.float64]) -> bool:
+    return all(not (part % 1 > 0).any() for part in (values[:100], values))
+
+
+def why_unusable(name: str, column: pd.Series) -> str | None:
+    is_category = isinstance(column.dtype, pd.CategoricalDtype)
+    values = column.cat.codes.to_numpy() if is_category else column.to_numpy()
+    missing = column.isna().to_numpy()
+    known = values[~missing] if missing.any() else values
+    if not len(known):
+        return EMPTY
+    # One value and gaps is a flag, which can be learned from.
+    if not missing.any() and known.min() == known.max():
+        return CONSTANT
+    if len(known) < LEAST_ROWS:
+        return None
+    if is_category:
+        return _why_text(name, column.cat.categories, len(known))
+    return _why_whole_number(name, known) if known.dtype.kind == "f" and are_whole(known) else None
+
+
+def unusable_notices(reasons: dict[str, str], settings: Settings) -> list[Notice]:
+    notices = []
+    for code, kinds in (("possible_id", (ID, COUNTER, FREE_TEXT)), ("constant_column", (CONSTANT, EMPTY))):
+        if names := sorted(name for name, reason in reasons.items() if reason in kinds):
+            message = f"Left out {joined(f'{quoted(name)} ({reasons[name]})' for name in names)}."
+            remedies = tuple(
+                Remedy(f"Put {quoted(name)} back", {"include": [*settings.include, name]})
+                for name in names[:5]
+                if reasons[name] != EMPTY
+            )
+            notices.append(Notice(code, message, tuple(names), remedies=remedies))
+    return notices
+
+
+def _why_text(name: str, levels: pd.Index, rows: int) -> str | None:
+    share = len(levels) / rows
+    if share <= 0.5:
+        return None
+    words = np.mean([len(level.split()) for level in levels[:: max(len(levels) // 200, 1)]])
+    if words >= 3 and (share >= NEARLY_ALL or len(levels) > 50):
+        return FREE_TEXT
+    return ID if share >= NEARLY_ALL or named_like_id(name) or len(levels) > 200 else None
+
+
+def _why_whole_number(name: str, values: NDArray[np.float64]) -> str | None:
+    rows, distinct = len(values), len(pd.unique(values))
+    if distinct <= rows / 2:
+        return None
+    if named_like_id(name) and (distinct >= NEARLY_ALL * rows or "id" in name_words(name)):
+        return ID
+    if distinct < NEARLY_ALL * rows:
+        return None
+    if np.ptp(values) + 1 == distinct == rows:
+        return COUNTER
+    # Measurements this close together would often coincide (the birthday problem); numbers handed out never do.
+    low, high = np.quantile(values, [0.25, 0.75])
+    crowding = rows / (2 * (high - low) + 1)
+    expected_repeats = rows * (1 + math.expm1(-crowding) / crowding)
+    if expected_repeats >= 12 and rows - distinct <= expected_repeats / 4:
+        return COUNTER if (np.diff(values) >= 0).all() else ID
+    return None

@@ -1,0 +1,211 @@
+"""A column's kind (number, category or date) and its values."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from splitsize_core.data.cells import (
+    NO_NUMBER,
+    NO_VALUE,
+    Flags,
+    Spellings,
+    as_text,
+    is_among,
+    is_typed,
+    matches,
+    spellings_of,
+    trimmed,
+)
+from splitsize_core.data.dates import dates_from_numbers, read_dates
+from splitsize_core.data.labels import read_labels
+from splitsize_core.data.numbers import PLAIN, read_numbers
+from splitsize_core.data.table import Table, find_column, folded
+from splitsize_core.errors import SplitsizeError
+from splitsize_core.settings import Settings
+
+PADDED_CODE = r"^0\d\d+$"
+GLANCE = 200
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    name: str
+    kind: str
+    values: Any
+    """One for each data row: a float64 array, a datetime64 array or a `pd.Categorical`."""
+    unreadable: int = 0
+    """Cells that held something, yet count as missing."""
+    stray: str | None = None
+    """An example of those."""
+    either_way: str | None = None
+    merged: tuple[str, str] | None = None
+    signs: tuple[str, ...] = ()
+
+    @property
+    def missing(self) -> Flags:
+        return np.asarray(pd.isna(self.values))
+
+
+class ColumnReader:
+    """Reads a table's data rows column by column, under one set of choices."""
+
+    def __init__(self, table: Table, settings: Settings) -> None:
+        self.table = table
+        self.settings = settings
+        self.rows = table.data_rows()
+        self.kinds = {find_column(table, name): kind for name, kind in settings.kinds.items()}
+        self.decimal: str = settings.decimal or table.reading.get("decimal") or "."
+        self._codes = [_declared_code(table, entry) for entry in settings.missing_codes]
+
+    def cells(self, name: str) -> pd.Series:
+        cells = self.table.cells[name]
+        return cells.iloc[self.rows] if self.table.set_aside else cells
+
+    def read(self, name: str, kind: str | None = None) -> Column:
+        """The column as `kind`, else as the kind that the user chose, else as what it looks like."""
+        cells, kind = self.cells(name), kind or self.kinds.get(name)
+        if cells.dtype.kind == "M" and kind in (None, "date") and not self._codes_of(name):
+            moments = pd.to_datetime(cells, utc=True).dt.tz_localize(None)
+            return Column(name, "date", moments.to_numpy().astype("datetime64[us]"))
+        if kind in (None, "number") and (plain := self._plain_numbers(cells)) is not None:
+            return self._without_infinities(Column(name, "number", plain))
+        spellings = spellings_of(cells)
+        return (
+            (self._as_numbers(name, spellings, kind) if kind != "category" else None)
+            or (self._as_dates(name, spellings, kind) if kind != "category" else None)
+            or self._as_labels(name, spellings)
+        )
+
+    def numbers(self, text: pa.Array) -> NDArray[np.float64]:
+        return read_numbers(text, self.decimal, forced=self.settings.decimal is not None).values
+
+    def declared_missing(self, name: str, spellings: Spellings) -> Flags:
+        """Which spellings the user has declared to mean missing."""
+        codes = self._codes_of(name)
+        if not codes:
+            return np.zeros(len(spellings.typed), dtype=bool)
+        by_value = np.isin(self.numbers(spellings.trimmed), _code_values(codes))
+        return is_among(spellings.trimmed, tuple(code.lower() for code in codes)) | by_value
+
+    def _codes_of(self, name: str) -> list[str]:
+        return [code for column, code in self._codes if column in (None, name)]
+
+    def _plain_numbers(self, cells: pd.Series) -> NDArray[np.float64] | None:
+        """The fast path, for a column that holds nothing but bare numbers and blanks."""
+        if is_typed(cells):
+            if cells.dtype.kind == "M":
+                return None
+            if cells.dtype.kind == "f" and cells.dtype.itemsize == 4:
+                # Through text, so that 0.1 is 0.1 as in the frame's CSV, not 0.10000000149.
+                narrow = pa.array(cells.to_numpy(np.float32, na_value=np.nan))
+                return np.array(narrow.cast(pa.string()).cast(pa.float64()))
+            return np.asarray(cells.to_numpy(np.float64, na_value=np.nan))
+        glance = trimmed(as_text(cells.iloc[:GLANCE]))
+        points_in_doubt = self.decimal == "," or "decimal" in self.table.guessed
+        if points_in_doubt or not matches(glance, f"{PLAIN}|^$").all():
+            return None
+        text = pc.ascii_trim_whitespace(as_text(cells))
+        if pc.any(pc.match_substring_regex(text.filter(pc.starts_with(text, "0")), PADDED_CODE)).as_py():
+            return None
+        try:
+            return np.array(pc.if_else(pc.equal(text, ""), None, text).cast(pa.float64()))
+        except pa.ArrowInvalid:
+            return None
+
+    def _without_infinities(self, column: Column) -> Column:
+        values = column.values
+        if codes := self._codes_of(column.name):
+            values = np.where(np.isin(values, _code_values(codes)), np.nan, values)
+        infinite = np.isinf(values)
+        if not infinite.any():
+            return replace(column, values=values)
+        return replace(
+            column,
+            values=np.where(infinite, np.nan, values),
+            unreadable=column.unreadable + int(infinite.sum()),
+            stray=column.stray or str(values[infinite][0]),
+        )
+
+    def _as_numbers(self, name: str, spellings: Spellings, kind: str | None) -> Column | None:
+        if kind == "date" or (kind is None and _are_padded_codes(spellings)):
+            return None
+        numbers = read_numbers(spellings.trimmed, self.decimal, forced=self.settings.decimal is not None)
+        read = ~np.isnan(numbers.values)
+        strays = self._strays(name, spellings, read)
+        if kind is None and not _few_strays(spellings, read, strays):
+            return None
+        in_doubt = "decimal" in self.table.guessed or self.decimal == ","
+        either_way = numbers.either_way if in_doubt or "," in (numbers.either_way or "") else None
+        column = Column(name, "number", numbers.values[spellings.codes], signs=numbers.signs)
+        return self._without_infinities(replace(_noting(column, spellings, strays), either_way=either_way))
+
+    def _as_dates(self, name: str, spellings: Spellings, kind: str | None) -> Column | None:
+        order = self.settings.date_order or self.table.reading.get("date_order") or "month-first"
+        dates = read_dates(spellings.trimmed, order, forced=self.settings.date_order is not None)
+        values = dates.values
+        if kind == "date" and np.isnat(values).all():
+            values = dates_from_numbers(self.numbers(spellings.trimmed))
+        read = ~np.isnat(values)
+        strays = self._strays(name, spellings, read)
+        if kind is None and not _few_strays(spellings, read, strays):
+            return None
+        values = np.where(self.declared_missing(name, spellings), np.datetime64("NaT", "us"), values)
+        settled = "date_order" in self.table.reading and "date_order" not in self.table.guessed
+        column = Column(
+            name, "date", values[spellings.codes], either_way=None if settled else dates.either_way
+        )
+        return _noting(column, spellings, strays)
+
+    def _as_labels(self, name: str, spellings: Spellings) -> Column:
+        missing = is_among(spellings.trimmed, NO_VALUE) | self.declared_missing(name, spellings)
+        labels = read_labels(spellings, missing)
+        return Column(name, "category", labels.values, merged=labels.merged)
+
+    def _strays(self, name: str, spellings: Spellings, read: Flags) -> Flags:
+        return ~(read | is_among(spellings.trimmed, NO_NUMBER) | self.declared_missing(name, spellings))
+
+
+def column_kinds(table: Table, settings: Settings) -> dict[str, str]:
+    """Every column's kind, with the user's overrides."""
+    reader = ColumnReader(table, settings)
+    return {name: reader.read(name).kind for name in table.cells.columns}
+
+
+def _few_strays(spellings: Spellings, read: Flags, strays: Flags) -> bool:
+    """Whether the words are slips among values, rather than levels like the "3+" in 0, 1, 2, 3+."""
+    good, bad = int(spellings.counts[read].sum()), int(spellings.counts[strays].sum())
+    if good == 0 or bad > 0.25 * (good + bad):
+        return False
+    varied = read.sum() > max(10, 5 * strays.sum())
+    return bool(varied or bad <= max(3, 0.02 * (good + bad)))
+
+
+def _are_padded_codes(spellings: Spellings) -> bool:
+    """Whether the digits are codes such as 007 or 02134, whose zeros belong to them."""
+    text = spellings.trimmed
+    return bool(matches(text, PADDED_CODE).any() and not matches(text, r"\d[.,]\d|^-\d").any())
+
+
+def _noting(column: Column, spellings: Spellings, strays: Flags) -> Column:
+    if not strays.any():
+        return column
+    example = spellings.trimmed[int(strays.argmax())].as_py()
+    return replace(column, unreadable=int(spellings.counts[strays].sum()), stray=example)
+
+
+def _declared_code(table: Table, entry: str) -> tuple[str | None, str]:
+    """The column, if any, and the code in "COLUMN=CODE" or "CODE"."""
+    column, _, code = entry.rpartition("=")
+    if not code.strip():
+        raise SplitsizeError(f'"{entry}" gives no code for missing. Write it like -999 or age=-999.')
+    return find_column(table, column) if folded(column) else None, code.strip()
+
+
+def _code_values(codes: Iterable[str]) -> NDArray[np.float64]:
+    return np.concatenate([read_numbers(pa.array([code]), ".").values for code in codes])

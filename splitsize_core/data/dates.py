@@ -1,0 +1,125 @@
+"""Dates and times in their usual spellings."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from splitsize_core.data.cells import matches
+
+Moments = NDArray[np.datetime64]
+
+MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+YEAR = r"(?:1[6-9]|2[0-2])\d\d"
+NTH = r"\d\d?(?:st|nd|rd|th|\.)?"
+# With points and a short year, only padded parts count: 1.2.10 is a version.
+YEAR_LAST = rf"\d\d?[-/.] ?\d\d?[-/.] ?{YEAR}|\d\d?[-/]\d\d?[-/]\d\d|\d\d\.\d\d\.\d\d"
+DAY = (
+    rf"{YEAR}[-/.]\d\d?[-/.]\d\d?|{YEAR_LAST}|{YEAR}[-/ ]{MONTH}(?:[-/ ]\d\d?)?"
+    rf"|{NTH}[-/ ]?{MONTH},?[-/ ]?(?:{YEAR}|\d\d)|{MONTH}[-/ ]{NTH},?[-/ ](?:{YEAR}|\d\d)"
+    rf"|{YEAR}[-/]\d\d?|\d\d?[-/]{YEAR}|{MONTH},?[-/ ]{YEAR}|{MONTH}-\d\d|{YEAR}[- ]?q[1-4]"
+)
+CLOCK = r"(?P<hour>\d\d?)[:.](?P<minute>[0-5]\d)(?:[:.](?P<second>[0-5]\d(?:\.\d+)?))? ?(?P<half>[ap]m)?"
+ZONE = r" ?(?:z|utc|gmt)?(?:(?P<ahead>[-+]\d\d):?(?P<ahead_minutes>\d\d)?)?"
+MOMENT = rf"(?i)^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?(?P<day>{DAY})(?:(?:t|,? +|:){CLOCK}{ZONE})?$"
+LOOKS_DATED = re.compile(MOMENT)
+
+ORDERS = {"day-first": ("%d-%m-%Y", "%d-%m-%y"), "month-first": ("%m-%d-%Y", "%m-%d-%y")}
+UNMISTAKABLE = (
+    *("%Y-%m-%d", "%d-%b-%Y", "%d-%b-%y", "%b-%d-%Y", "%b-%d-%y", "%Y-%b-%d"),
+    *("%Y-%m", "%m-%Y", "%b-%Y", "%Y-%b", "%b-%y"),
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Dates:
+    values: Moments
+    """In UTC where the text has a zone; NaT where it is no date."""
+    either_way: str | None
+    """An example such as 01/02/2024, where nothing in the text says whether the day comes first."""
+
+
+def read_dates(text: pa.Array, order: str, *, forced: bool = False) -> Dates:
+    """Parse trimmed text. Its own evidence of the order outranks `order`, unless that is forced."""
+    values = np.full(len(text), np.datetime64("NaT", "us"))
+    dated = matches(text, MOMENT)
+    if not dated.any():
+        return Dates(values, None)
+    parts = pc.extract_regex(text.filter(dated), MOMENT)
+    days = parts.field("day").dictionary_encode()
+    dashed = _dashed(days.dictionary)
+    either = {name: _parsed(dashed, formats) for name, formats in ORDERS.items()}
+    shown = None if forced else _better_order(either)
+    chosen = either[shown or order]
+    midnights = np.where(np.isnat(chosen), _parsed(dashed, UNMISTAKABLE), chosen)
+    values[dated] = midnights[days.indices.to_numpy()] + _since_midnight(parts)
+    differ = np.flatnonzero(~np.isnat(chosen) & (either["day-first"] != either["month-first"]))
+    doubtful = len(differ) and not forced and not shown
+    return Dates(values, days.dictionary[differ[0]].as_py() if doubtful else None)
+
+
+def order_shown(text: pa.Array) -> str | None:
+    """The order of day and month that more of these dates can only be read in."""
+    days = pc.extract_regex(text, rf"^(?P<day>{YEAR_LAST})\b").drop_null().field("day").unique()
+    if not len(days):
+        return None
+    return _better_order({name: _parsed(_dashed(days), formats) for name, formats in ORDERS.items()})
+
+
+def dates_from_numbers(numbers: NDArray[np.float64]) -> Moments:
+    """Years, 20240131, spreadsheet day counts or Unix times, told apart by their size."""
+    known = numbers[np.isfinite(numbers)]
+    typical = float(np.median(known)) if len(known) else 0.0
+    if 1600 <= typical < 2300 or 1600_00 <= typical < 2300_00 or 1600_00_00 <= typical < 2300_00_00:
+        form = {4: "%Y", 6: "%Y%m", 8: "%Y%m%d"}[len(str(int(typical)))]
+        return _parsed(pa.array(numbers).cast(pa.string()), (form,))
+    if typical < 100_000:
+        seconds = (numbers - 25_569) * 86_400  # Spreadsheets count 1970-01-01 as day 25,569.
+    else:
+        seconds = numbers / (1 if typical < 1e11 else 1000)
+    microseconds = np.where(np.abs(seconds) < 1e11, np.round(seconds * 1000) * 1000, np.nan)
+    return np.datetime64(0, "us") + microseconds.astype("timedelta64[us]")
+
+
+def _better_order(either: dict[str, Moments]) -> str | None:
+    lead = int(np.isnat(either["month-first"]).sum()) - int(np.isnat(either["day-first"]).sum())
+    return None if lead == 0 else "day-first" if lead > 0 else "month-first"
+
+
+def _dashed(days: pa.Array) -> pa.Array:
+    """Each day as its parts with dashes between, so that a few formats cover every spelling."""
+    days = pc.utf8_lower(days)
+    quarters = [(rf"[- ]?q{quarter}$", f"-{3 * quarter - 2}") for quarter in (1, 2, 3, 4)]
+    for pattern, replacement in (
+        *quarters,
+        (r"(\d)(st|nd|rd|th)", r"\1"),
+        (r"([a-z]{3})[a-z]*", r"-\1-"),
+        (r"[-/., ]+", "-"),
+    ):
+        days = pc.replace_substring_regex(days, pattern, replacement)
+    return pc.utf8_trim(days, "-")
+
+
+def _parsed(days: pa.Array, formats: tuple[str, ...]) -> Moments:
+    text = days.to_numpy(zero_copy_only=False)
+    values = np.full(len(text), np.datetime64("NaT", "us"))
+    for form in formats:
+        if (left := np.isnat(values)).any():
+            values[left] = pd.to_datetime(text[left], format=form, errors="coerce").to_numpy()
+    return values
+
+
+def _since_midnight(parts: pa.StructArray) -> NDArray[np.timedelta64]:
+    def part(name: str) -> NDArray[np.float64]:
+        text = parts.field(name)
+        return np.array(pc.if_else(pc.equal(text, ""), "0", text).cast(pa.float64()))
+
+    half = parts.field("half")
+    hour = np.where(matches(half, "."), part("hour") % 12 + 12 * matches(half, "[pP]"), part("hour"))
+    ahead = part("ahead") * 60 + np.copysign(part("ahead_minutes"), part("ahead"))
+    seconds = np.where(hour <= 24, (hour * 60 + part("minute") - ahead) * 60 + part("second"), np.nan)
+    return np.round(seconds * 1e6).astype("timedelta64[us]")

@@ -1,0 +1,98 @@
+"""Numbers as people write them: decimal commas, thousands separators, signs and units."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from splitsize_core.data.cells import flags, matches
+
+PLAIN = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
+INFINITE = r"(?i)^[-+]?(inf|infinity)$"
+EITHER_WAY = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"
+CURRENCY_CODES = "USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|BRL|MXN|ZAR|kr\\.?|zł|Kč|Rs\\.?"
+SIGN = rf"(?:(?:US|[RACS]|NZ|HK)?[$€£¥₹₩₽₺₪฿¢]|%|‰|{CURRENCY_CODES})"
+UNIT = r"^[-+]?[\d.,]*\d(?P<unit> ?[\pL°][\pL/°23]{0,7})$"
+LOOKS_NUMERIC = re.compile(
+    rf"[-+−–(]?\s*{SIGN}?\s*[-+−(]?[.,]?\d[\d.,'’\s]*([eE][-+]?\d+)?\s*{SIGN}?[-)]?|[-+]?(?i:inf|infinity)"
+)
+"""A loose test for one cell, enough to tell a row of data from a row of names."""
+
+# A unit on a handful of values ("36 months", "4a") more often marks levels than measurements.
+LEAST_VALUES_WITH_UNIT = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Numbers:
+    values: NDArray[np.float64]
+    """NaN where the text is no number."""
+    either_way: str | None
+    """An example such as 1,234, where nothing in the text says which mark is the decimal one."""
+    signs: tuple[str, ...]
+    """The currency and percent signs that were removed."""
+
+
+def read_numbers(text: pa.Array, decimal: str, *, forced: bool = False) -> Numbers:
+    """Parse trimmed text. Its own evidence of the decimal mark outranks `decimal`, unless that is forced."""
+    if not matches(text, r"(?i)\pN|inf").any():
+        return Numbers(np.full(len(text), np.nan), None, ())
+    bare, signs = bare_numbers(text)
+    shown = None if forced else decimal_shown(bare)
+    doubtful = [] if forced or shown else np.flatnonzero(matches(bare, EITHER_WAY))
+    mark = shown or decimal
+    grouped = matches(bare, _grouped(mark))
+    if grouped.any():
+        ungrouped = pc.replace_substring_regex(bare, r"[, ']" if mark == "." else r"[. ']", "")
+        bare = pc.if_else(grouped, ungrouped, bare)
+    if mark == ",":
+        bare = pc.replace_substring(pc.replace_substring(bare, ".", "?"), ",", ".")
+    readable = matches(bare, f"{PLAIN}|{INFINITE}")
+    values = np.full(len(text), np.nan)
+    values[readable] = bare.filter(readable).cast(pa.float64()).to_numpy()
+    return Numbers(values, text[doubtful[0]].as_py() if len(doubtful) else None, signs)
+
+
+def decimal_shown(bare: pa.Array) -> str | None:
+    """The decimal mark that more of these numbers can only be read with."""
+    marked = bare.filter(matches(bare, "[.,]"))
+    if not len(marked):
+        return None
+    point, comma = (matches(marked, f"{_ungrouped(mark)}|{_grouped(mark)}") for mark in ".,")
+    lead = int(point.sum()) - int(comma.sum())
+    return None if lead == 0 else "." if lead > 0 else ","
+
+
+def bare_numbers(text: pa.Array) -> tuple[pa.Array, tuple[str, ...]]:
+    """The text without its signs and units, with any minus in front; and the signs that it had."""
+    dressed = matches(text, r"[^-+\d.,eE]|\d-$")
+    if not dressed.any():
+        return text, ()
+    part = pc.utf8_normalize(text.filter(dressed), "NFKC")
+    part = pc.replace_substring(pc.replace_substring_regex(part, "[−–]", "-"), "’", "'")
+    found = pc.extract_regex(part.filter(matches(part, r"\d")), f"(?P<sign>{SIGN})").drop_null()
+    for pattern, replacement in (
+        (rf"^([-+(]?) ?{SIGN} ?| ?{SIGN}([-)]?)$", r"\1\2"),
+        (r"^\(([\d.,' ]+)\)$|^([\d.,' ]+)-$", r"-\1\2"),
+    ):
+        part = pc.replace_substring_regex(part, pattern, replacement)
+    units = pc.extract_regex(part, UNIT).drop_null().field("unit")
+    if len(units) >= max(LEAST_VALUES_WITH_UNIT, len(text) / 2):
+        unit = pc.utf8_trim_whitespace(units)
+        if flags(pc.equal(unit, unit[0])).all():
+            part = pc.replace_substring_regex(part, rf" ?\Q{unit[0].as_py()}\E$", "")
+    signs = tuple(sorted(found.field("sign").unique().to_pylist()))
+    return pc.replace_with_mask(text, pa.array(dressed), part), signs
+
+
+def _ungrouped(mark: str) -> str:
+    return rf"^[-+]?\d*[{mark}]\d*([eE][-+]?\d+)?$"
+
+
+def _grouped(mark: str) -> str:
+    """Thousands in threes, or in twos and a last three as in India."""
+    gap = "[, ']" if mark == "." else "[. ']"
+    lakhs = r"|[1-9]\d?(,\d\d)+,\d{3}" if mark == "." else ""
+    return rf"^[-+]?([1-9]\d{{0,2}}({gap}\d{{3}})+{lakhs})([{mark}]\d*)?$"

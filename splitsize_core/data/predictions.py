@@ -1,0 +1,79 @@
+"""A table of actual values and a model's predictions of them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from splitsize_core.data.cells import NOT_AVAILABLE
+from splitsize_core.data.checks.values import value_notices
+from splitsize_core.data.columns import Column, ColumnReader
+from splitsize_core.data.dataset import Dataset, summarize
+from splitsize_core.data.outcome import choice_notices, class_counts, find_outcome
+from splitsize_core.data.roles import read_roles, with_exact_names
+from splitsize_core.data.selection import Selection
+from splitsize_core.data.table import Table, find_column, folded
+from splitsize_core.data.target import Target, read_target
+from splitsize_core.data.wording import quoted
+from splitsize_core.errors import SplitsizeError, gravest_first
+from splitsize_core.settings import Settings
+
+LEAST_ROWS = 10
+
+
+def prepare_predictions(table: Table, settings: Settings, columns: Sequence[str]) -> Dataset:
+    """A dataset whose features are exactly the prediction columns: scores, or labels spelled as the target's."""
+    if settings.target is None or not columns:
+        raise SplitsizeError("Choose the column of actual values and at least one column of predictions.")
+    settings = with_exact_names(table, settings)
+    names = [find_column(table, name) for name in columns]
+    if len({settings.target, *names}) <= len(names):
+        raise SplitsizeError("The actual values and each prediction must be different columns. Choose again.")
+    reader, selection = ColumnReader(table, settings), Selection(table)
+    roles = read_roles(reader, selection)
+    target = roles.target or read_target(reader, str(settings.target))
+    predictions = [_read_prediction(reader, name, target, selection) for name in names]
+    for column in predictions:
+        selection.drop("missing prediction", column.missing)
+    selection.require(LEAST_ROWS)
+    outcome = find_outcome(target, selection, settings, rarer=False)
+    notices = value_notices([*predictions, *roles.columns], reader, {settings.target, settings.time, *names})
+    notices += [
+        *target.notices,
+        *choice_notices(target, outcome, settings),
+        *selection.notices(),
+        *table.notices,
+    ]
+    used = selection.used
+    return Dataset(
+        table=table,
+        summary=summarize(table, selection, settings, outcome, {c.name: c.kind for c in predictions}, {}),
+        features=pd.DataFrame({column.name: column.values[used] for column in predictions}),
+        y=outcome.y,
+        source_rows=selection.source_rows,
+        dropped_rows=selection.dropped,
+        groups=pd.factorize(roles.group.values[used])[0] if roles.group else None,
+        times=roles.time.values[used] if roles.time else None,
+        notices=gravest_first(notices),
+    )
+
+
+def _read_prediction(reader: ColumnReader, name: str, target: Target, selection: Selection) -> Column:
+    column = reader.read(name)
+    if column.kind == "number":
+        return column
+    if column.kind == "date" or target.column.kind == "number":
+        example = reader.cells(name)[~column.missing].head(1).tolist()
+        found = f"values such as {quoted(example[0])}" if example else "nothing"
+        raise SplitsizeError(
+            f'"{name}" holds {found}, which cannot be predictions of "{target.column.name}". Choose another column.'
+        )
+    classes = {folded(label): label for label in class_counts(target, selection)}
+    levels = [classes.get(folded(level), level) for level in column.values.categories]
+    spelled = [
+        None if level not in classes.values() and folded(level) in NOT_AVAILABLE else level
+        for level in levels
+    ]
+    labels = np.array([*spelled, None], dtype=object)[column.values.codes]
+    return replace(column, values=pd.Categorical(pd.array(labels, dtype="str")))

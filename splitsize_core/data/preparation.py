@@ -1,0 +1,179 @@
+"""From a table to a dataset: choose the rows and the features, then run the checks."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from splitsize_core.data.checks.copies import copy_notices, first_copies
+from splitsize_core.data.checks.leaks import find_leaks, leak_notices
+from splitsize_core.data.checks.missing_codes import missing_code_notices
+from splitsize_core.data.checks.order import time_notices
+from splitsize_core.data.checks.subjects import find_keys, key_notices
+from splitsize_core.data.checks.unusable import EMPTY, unusable_notices, why_unusable
+from splitsize_core.data.checks.values import value_notices
+from splitsize_core.data.columns import Column, ColumnReader
+from splitsize_core.data.dataset import Dataset, DataSummary, summarize
+from splitsize_core.data.outcome import (
+    Outcome,
+    check_class_sizes,
+    choice_notices,
+    drop_tiny_classes,
+    find_outcome,
+    rare_class_notices,
+)
+from splitsize_core.data.roles import Roles, read_roles, with_exact_names
+from splitsize_core.data.selection import Selection
+from splitsize_core.data.table import Rows, Table
+from splitsize_core.data.wording import joined, quoted
+from splitsize_core.errors import Notice, SplitsizeError, gravest_first
+from splitsize_core.settings import Settings
+
+LEAST_ROWS = 30
+
+
+def prepare(table: Table, settings: Settings) -> Dataset:
+    """The rows and columns that a study uses, with a notice for all that was decided or is suspected."""
+    if settings.target is None:
+        raise SplitsizeError("Choose a target: the column that the model should predict.")
+    dataset = _examine(table, settings, LEAST_ROWS)
+    summary = dataset.summary
+    check_class_sizes(str(summary.target), summary.classes)
+    if not summary.features:
+        reasons = joined(f"{quoted(name)} ({reason})" for name, reason in summary.excluded.items())
+        raise SplitsizeError(
+            f"No usable feature is left to predict from, without {reasons}. Put one back, or add columns."
+            if reasons
+            else "No usable feature: the target is the only column. Check the separator, or add columns."
+        )
+    return dataset
+
+
+def inspect_table(table: Table, settings: Settings) -> tuple[DataSummary, tuple[Notice, ...]]:
+    """What `prepare` would say, even with no target yet or too little for a study."""
+    dataset = _examine(table, settings, 1)
+    return dataset.summary, dataset.notices
+
+
+def _examine(table: Table, settings: Settings, least_rows: int) -> Dataset:
+    settings = with_exact_names(table, settings)
+    reader, selection = ColumnReader(table, settings), Selection(table)
+    selection.require(least_rows)
+    roles = read_roles(reader, selection)
+    selection.require(least_rows)
+    tiny = drop_tiny_classes(roles.target, selection) if roles.target else {}
+
+    chosen = dict.fromkeys(settings.exclude, "left out by you")
+    chosen |= {
+        c.name: f"the {role} column" for role, c in (("group", roles.group), ("time", roles.time)) if c
+    }
+    names = [name for name in table.cells.columns if name != settings.target]
+    columns = {name: reader.read(name) for name in names if name not in chosen}
+    unusable = _unusable(columns, selection, settings)
+    used = [column for name, column in columns.items() if name not in unusable]
+
+    firsts = _first_copies([*used, *roles.columns] if used else [], selection)
+    copies = int((firsts != np.arange(len(firsts))).sum())
+    notices = copy_notices(copies, len(firsts), settings)
+    if settings.duplicates == "drop" and copies:
+        repeats = np.zeros(len(selection.used), dtype=bool)
+        repeats[selection.used] = firsts != np.arange(len(firsts))
+        selection.drop("repeated row", repeats)
+        tiny |= drop_tiny_classes(roles.target, selection) if roles.target else {}
+        firsts = np.arange(selection.used.sum())
+    selection.require(least_rows)
+
+    # A key that the user left out of the features still ties its rows together.
+    left_out = [
+        name for name in names if name in settings.exclude and name not in (settings.group, settings.time)
+    ]
+    others = [reader.read(name) for name in left_out]
+    series = {column.name: _in_use(column, selection) for column in (*columns.values(), *others)}
+    features = pd.DataFrame(
+        {c.name: series[c.name] for c in used}, index=pd.RangeIndex(len(firsts)), copy=False
+    )
+    outcome = find_outcome(roles.target, selection, settings) if roles.target else None
+    groups = _groups(roles, selection, firsts, settings)
+    notices += _trap_notices(series, features, outcome, groups, firsts, settings)
+    if roles.target and outcome:
+        notices += rare_class_notices(roles.target, outcome, tiny, settings)
+        notices += [*roles.target.notices, *choice_notices(roles.target, outcome, settings)]
+    notices += value_notices([*used, *roles.columns], reader, {settings.target, settings.time})
+    notices += [*unusable_notices(unusable, settings), *selection.notices(), *table.notices]
+
+    excluded = {name: reason for name in names if (reason := chosen.get(name) or unusable.get(name))}
+    return Dataset(
+        table=table,
+        summary=summarize(table, selection, settings, outcome, {c.name: c.kind for c in used}, excluded),
+        features=features,
+        y=outcome.y if outcome else np.zeros(0),
+        source_rows=selection.source_rows,
+        dropped_rows=selection.dropped,
+        groups=groups,
+        times=roles.time.values[selection.used] if roles.time else None,
+        notices=gravest_first(notices),
+    )
+
+
+def _in_use(column: Column, selection: Selection) -> pd.Series:
+    if selection.used.all():
+        return pd.Series(column.values, copy=False)
+    values: Any = column.values[selection.used]
+    return pd.Series(values.remove_unused_categories() if column.kind == "category" else values, copy=False)
+
+
+def _unusable(columns: dict[str, Column], selection: Selection, settings: Settings) -> dict[str, str]:
+    reasons = {name: why_unusable(name, _in_use(column, selection)) for name, column in columns.items()}
+    return {
+        name: why for name, why in reasons.items() if why and (name not in settings.include or why == EMPTY)
+    }
+
+
+def _first_copies(columns: list[Column], selection: Selection) -> Rows:
+    count = int(selection.used.sum())
+    if not columns:
+        return np.arange(count)
+    # Numbers first: they tell rows apart soonest.
+    ordered = sorted(columns, key=lambda column: column.kind == "category")
+    values = (c.values.codes if c.kind == "category" else c.values for c in ordered)
+    return first_copies((column[selection.used] for column in values), count)
+
+
+def _groups(roles: Roles, selection: Selection, firsts: Rows, settings: Settings) -> Rows | None:
+    """Copies match in the group column too, so its groups already hold them together."""
+    if roles.group:
+        keys = roles.group.values[selection.used]
+    elif settings.duplicates == "together" and not roles.time:
+        keys = firsts
+    else:
+        return None
+    return np.asarray(pd.factorize(keys)[0], dtype=np.intp)
+
+
+def _trap_notices(
+    series: dict[str, pd.Series],
+    features: pd.DataFrame,
+    outcome: Outcome | None,
+    groups: Rows | None,
+    firsts: Rows,
+    settings: Settings,
+) -> list[Notice]:
+    originals = np.flatnonzero(firsts == np.arange(len(firsts)))
+    by_row = settings.group is None and settings.time is None
+    keys = find_keys(series, outcome.y if outcome else None, originals) if by_row else []
+    notices = []
+    numbers = {name: column.to_numpy() for name, column in features.items() if column.dtype.kind == "f"}
+    if outcome and settings.target is not None:
+        # A key matches the target only for subjects already seen, which its own notice says better.
+        suspects = features.drop(columns=[key.name for key in keys if key.named], errors="ignore")
+        leaks = find_leaks(suspects, outcome, groups, originals)
+        keys = [key for key in keys if (key.name,) not in leaks]
+        notices += leak_notices(leaks, settings.target, set(settings.include), settings)
+        if outcome.task == "regression":
+            numbers[settings.target] = outcome.y
+    notices += key_notices(keys, settings.target)
+    return [
+        *notices,
+        *missing_code_notices(numbers, settings.target, settings),
+        *time_notices(series, settings),
+    ]

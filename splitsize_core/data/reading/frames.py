@@ -1,0 +1,66 @@
+"""Tables that come with types: data frames and Parquet files."""
+
+import hashlib
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet
+
+from splitsize_core.data.cells import as_text, is_typed
+from splitsize_core.data.reading.grid import Grid
+from splitsize_core.data.reading.limits import check_bytes, check_shape
+from splitsize_core.errors import SplitsizeError
+
+
+def read_frame(frame: pd.DataFrame, form: str = "frame") -> Grid:
+    """Numbers and moments keep their type, which is exact and fast; all else becomes the text of its CSV."""
+    check_shape(*frame.shape)
+    columns = {}
+    for place in range(frame.shape[1]):
+        cells = frame.iloc[:, place].reset_index(drop=True)
+        if isinstance(cells.dtype, pd.SparseDtype):
+            cells = cells.sparse.to_dense()
+        columns[place] = cells if is_typed(cells) else cells.astype("str").fillna("")
+    headers = tuple(_header(name) for name in frame.columns)
+    return Grid(pd.DataFrame(columns, copy=False), headers, {"format": form})
+
+
+def read_parquet(content: bytes) -> Grid:
+    try:
+        file = pyarrow.parquet.ParquetFile(pa.BufferReader(content))
+        about = file.metadata
+        check_shape(about.num_rows, len(file.schema_arrow))
+        # Repeated values are stored once, so the stated size can be far below the size in memory.
+        stated = sum(about.row_group(group).total_byte_size for group in range(about.num_row_groups))
+        check_bytes(stated, unpacked=True)
+        batches, size = [], 0
+        for batch in file.iter_batches(batch_size=16_384):
+            batches.append(batch)
+            check_bytes(size := size + batch.nbytes, unpacked=True)
+        frame = pa.Table.from_batches(batches, file.schema_arrow).to_pandas()
+    except (pa.ArrowException, OSError):
+        raise SplitsizeError("The Parquet file is damaged or cut short. Export it again.") from None
+    named = [name for name in frame.index.names if name is not None and name not in frame.columns]
+    return read_frame(frame.reset_index(named) if named else frame, "parquet")
+
+
+def fingerprint(grid: Grid) -> str:
+    """The SHA-256 of every name and cell."""
+    digest = hashlib.sha256(repr((grid.headers, grid.cells.shape)).encode())
+    for _, cells in grid.cells.items():
+        digest.update(str(cells.dtype).encode())
+        if is_typed(cells) and isinstance(cells.dtype, np.dtype):
+            digest.update(np.ascontiguousarray(cells.to_numpy()).view(np.uint8).data)
+        elif len(cells):
+            text = as_text(cells)
+            digest.update(pc.binary_length(text).to_numpy().tobytes())
+            whole = pa.LargeListArray.from_arrays([0, len(text)], text)
+            digest.update(pc.binary_join(whole, pa.scalar("", text.type))[0].as_buffer())
+    return digest.hexdigest()
+
+
+def _header(name: object) -> str:
+    parts = name if isinstance(name, tuple) else (name,)
+    return " ".join(str(part) for part in parts if part is not None and part == part and part != "")

@@ -1,0 +1,18 @@
+"""What every format hands on: the cells below the header, and how they were found."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from splitsize_core.errors import Notice
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    cells: pd.DataFrame
+    """Columns are numbered from 0."""
+    headers: tuple[str, ...] | None
+    reading: dict[str, Any]
+    notices: tuple[Notice, ...] = ()
+    sheets: tuple[str, ...] = ()

@@ -1,0 +1,160 @@
+"""Open a file or a frame, whatever its format, as a table."""
+
+import gzip
+import hashlib
+import io
+import os
+import zipfile
+import zlib
+from pathlib import Path, PureWindowsPath
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from splitsize_core.data.cells import as_text, is_typed, matches, spread, trimmed
+from splitsize_core.data.dates import YEAR_LAST, order_shown
+from splitsize_core.data.numbers import bare_numbers, decimal_shown
+from splitsize_core.data.reading.delimited import read_delimited
+from splitsize_core.data.reading.frames import fingerprint, read_frame, read_parquet
+from splitsize_core.data.reading.grid import Grid
+from splitsize_core.data.reading.header import unique_names
+from splitsize_core.data.reading.limits import check_bytes, check_shape
+from splitsize_core.data.reading.rows import blank_rows, find_set_aside
+from splitsize_core.data.reading.workbook import read_workbook
+from splitsize_core.data.table import Table
+from splitsize_core.errors import SplitsizeError
+from splitsize_core.settings import Settings
+
+GZIP, ZIP, OLD_EXCEL, PARQUET = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1\x15"
+CHUNK_BYTES = 8_000_000
+SAMPLE_CELLS = 20_000
+
+
+def read_table(
+    source: str | os.PathLike[str] | bytes | pd.DataFrame, settings: Settings, *, name: str | None = None
+) -> Table:
+    """Read a path, a file's bytes or a frame. The format is told from the content, never from the name."""
+    if isinstance(source, pd.DataFrame):
+        grid = read_frame(source)
+        sha256 = fingerprint(grid)
+    else:
+        content = source if isinstance(source, bytes) else _file_bytes(source)
+        check_bytes(len(content))
+        sha256 = hashlib.sha256(content).hexdigest()
+        grid = _read_content(content, settings)
+        del content
+    if name is None:
+        name = os.fspath(source) if isinstance(source, str | os.PathLike) else "data"
+    cells, headers = _without_empty_edges(grid)
+    check_shape(*cells.shape)
+    names, renamed = unique_names(headers or ("",) * cells.shape[1])
+    spelling, guessed = _spelling(cells, grid.reading.get("separator"), settings)
+    return Table(
+        name=PureWindowsPath(name).name,
+        sha256=sha256,
+        cells=cells.set_axis(names, axis=1),
+        headers=headers,
+        reading=grid.reading | spelling,
+        sheets=grid.sheets,
+        notices=(*grid.notices, *renamed),
+        set_aside=find_set_aside(cells, headers, spelling["decimal"]),
+        guessed=guessed,
+    )
+
+
+def _file_bytes(source: object) -> bytes:
+    if not isinstance(source, str | os.PathLike):
+        raise SplitsizeError(
+            f"The data must be a file's path or a pandas DataFrame, not {type(source).__name__}."
+        )
+    path = Path(source).expanduser()
+    try:
+        check_bytes(path.stat().st_size)
+        return path.read_bytes()
+    except OSError as error:
+        raise SplitsizeError(f'"{path}" cannot be opened: {error.strerror}. Check the path.') from None
+
+
+def _read_content(content: bytes, settings: Settings) -> Grid:
+    try:
+        if content.startswith(GZIP):
+            content = _gunzipped(content)
+        if content.startswith(ZIP):
+            content = _unzipped(content)
+    except (OSError, EOFError, RuntimeError, zlib.error, zipfile.BadZipFile):
+        raise SplitsizeError("The file is damaged, cut short or locked. Download or save it again.") from None
+    if content.startswith((ZIP, OLD_EXCEL)):
+        return read_workbook(content, settings)
+    return read_parquet(content) if content.startswith(PARQUET) else read_delimited(content, settings)
+
+
+def _gunzipped(content: bytes) -> bytes:
+    """Measured in a first pass that keeps nothing, since the size that a gzip file states can be wrong."""
+    with gzip.open(io.BytesIO(content)) as file:
+        size = 0
+        while chunk := file.read(CHUNK_BYTES):
+            if size == 0 and len(chunk) < CHUNK_BYTES:
+                check_bytes(len(chunk), unpacked=True)
+                return chunk
+            check_bytes(size := size + len(chunk), unpacked=True)
+    return gzip.decompress(content)
+
+
+def _unzipped(content: bytes) -> bytes:
+    """The one file in an archive. A workbook is an archive too, and is returned as it is."""
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        check_bytes(sum(member.file_size for member in archive.infolist()), unpacked=True)
+        names = [name for name in archive.namelist() if not name.endswith("/") and "__MACOSX" not in name]
+        if {"[Content_Types].xml", "content.xml"} & set(names):
+            return content
+        if len(names) != 1:
+            raise SplitsizeError(f"The archive holds {len(names)} files. Unpack it and choose one of them.")
+        inner = archive.read(names[0])
+    return _unzipped(inner) if names[0].lower().endswith((".xlsx", ".ods")) else inner
+
+
+def _without_empty_edges(grid: Grid) -> tuple[pd.DataFrame, tuple[str, ...] | None]:
+    """Drop what is no part of the table: empty rows below it, and columns with neither name nor cells."""
+    cells, headers = grid.cells, grid.headers
+    filled = np.delete(np.arange(len(cells)), blank_rows(cells))
+    if not len(filled):
+        raise SplitsizeError(
+            "The table has no rows of data. Check that the export finished, or choose another file."
+        )
+    cells = cells.iloc[: filled[-1] + 1]
+    kept = [
+        place
+        for place in range(cells.shape[1])
+        if (headers and headers[place].strip())
+        or len(blank_rows(cells.iloc[:10], [place])) < min(10, len(cells))
+        or len(blank_rows(cells, [place])) < len(cells)
+    ]
+    if len(kept) == cells.shape[1]:
+        return cells, headers
+    return cells.iloc[:, kept], tuple(headers[place] for place in kept) if headers else None
+
+
+def _spelling(
+    cells: pd.DataFrame, separator: str | None, settings: Settings
+) -> tuple[dict[str, str], tuple[str, ...]]:
+    """The file's decimal mark and order of day and month, for columns that do not show their own."""
+    rows = spread(len(cells), max(SAMPLE_CELLS // cells.shape[1], 20))
+    columns = [as_text(column.iloc[rows]) for _, column in cells.items() if not is_typed(column)]
+    text = trimmed(pa.chunked_array(columns, pa.large_string()).unique())
+    found, guessed = {}, []
+    decimal = settings.decimal or decimal_shown(bare_numbers(text.filter(matches(text, r"[.,]\d")))[0])
+    if decimal is None and separator == ";":
+        # Semicolons are the mark of places that write decimal commas, and may write 1.234 for a thousand.
+        guessed.append("decimal")
+        decimal = "," if matches(text, r"^-?\d+,\d{3}$").any() else "."
+    found["decimal"] = decimal or "."
+    dates = text.filter(matches(text, rf"^({YEAR_LAST})\b"))
+    if len(dates) or settings.date_order:
+        order = settings.date_order or order_shown(dates)
+        if order is None:
+            guessed.append("date_order")
+            european = found["decimal"] == "," or separator == ";" or matches(dates, r"^\d+\.").all()
+            order = "day-first" if european else "month-first"
+        found["date_order"] = order
+    return found, tuple(guessed)

@@ -1,0 +1,74 @@
+"""Excel and OpenDocument workbooks."""
+
+import datetime
+import io
+
+import pandas as pd
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from splitsize_core.data.reading.grid import Grid
+from splitsize_core.data.reading.header import HEAD_ROWS, find_layout
+from splitsize_core.data.reading.limits import check_shape
+from splitsize_core.data.table import folded
+from splitsize_core.data.wording import listed
+from splitsize_core.errors import Notice, Remedy, SplitsizeError, not_one_of
+from splitsize_core.settings import Settings
+
+# A shorter sheet in front of a longer one is usually a cover or a list of the columns.
+LEAST_DATA_SHEET_ROWS = 30
+
+
+def read_workbook(content: bytes, settings: Settings) -> Grid:
+    try:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        found = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+        names = [sheet.name for sheet in sorted(found, key=lambda s: s.visible != SheetVisibleEnum.Visible)]
+        sheet = _chosen_sheet(book, names, settings.sheet)
+    except CalamineError as error:
+        raise SplitsizeError(
+            f"The workbook cannot be opened ({error}). Save it again as .xlsx without a password, or as CSV."
+        ) from None
+    check_shape(sheet.height - 1, sheet.width)
+    above = sheet.start[0] if sheet.start else 0
+    first = above if settings.skip_rows is None else settings.skip_rows
+    rows = [[_typed(cell) for cell in row] for row in sheet.to_python()]
+    rows = [[""] * sheet.width] * max(above - first, 0) + rows[max(first - above, 0) :]
+    layout = find_layout(rows[:HEAD_ROWS], sheet.width, settings, first)
+    body = rows[layout.skip_rows - first + layout.header_rows :]
+    notices = layout.notices
+    if len(names) > 1 and settings.sheet is None:
+        others = [name for name in names if name != sheet.name]
+        remedies = tuple(Remedy(f'Read "{name}"', {"sheet": name}) for name in others[:3])
+        message = f'Read the sheet "{sheet.name}". The workbook also has {listed(others)}.'
+        notices += (Notice("sheet_chosen", message, remedies=remedies),)
+    places = {"skip_rows": layout.skip_rows, "header_rows": layout.header_rows}
+    cells = pd.DataFrame(body, columns=range(sheet.width), dtype="str")
+    return Grid(
+        cells, layout.headers, {"format": "excel", "sheet": sheet.name} | places, notices, tuple(names)
+    )
+
+
+def _chosen_sheet(book: CalamineWorkbook, names: list[str], wanted: str | None) -> CalamineSheet:
+    if wanted is not None:
+        for name in names:
+            if folded(name) == folded(wanted):
+                return book.get_sheet_by_name(name)
+        raise not_one_of("The sheet", wanted, names)
+    short = []
+    for name in names:
+        sheet = book.get_sheet_by_name(name)
+        if sheet.height > LEAST_DATA_SHEET_ROWS and sheet.width > 1:
+            return sheet
+        short.append(sheet)
+    if not short:
+        raise SplitsizeError("The workbook has no sheet of cells. Choose one that holds a table.")
+    return max(short, key=lambda sheet: sheet.height * sheet.width)
+
+
+def _typed(cell: object) -> str:
+    """A cell as it would be typed. Workbooks keep every number as a float, but 3 is typed without a point."""
+    if isinstance(cell, float) and cell.is_integer() and abs(cell) < 1e16:
+        return str(int(cell))
+    if isinstance(cell, datetime.datetime) and cell.time() == datetime.time.min:
+        return str(cell.date())
+    return str(cell)

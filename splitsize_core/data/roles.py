@@ -1,0 +1,82 @@
+"""The part that the user gave each column, and the rows that those parts allow."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from splitsize_core.data.columns import Column, ColumnReader
+from splitsize_core.data.selection import Selection
+from splitsize_core.data.table import Table, find_column
+from splitsize_core.data.target import Target, read_target
+from splitsize_core.data.wording import quoted
+from splitsize_core.errors import SplitsizeError
+from splitsize_core.settings import Settings
+
+
+@dataclass(frozen=True, eq=False)
+class Roles:
+    target: Target | None
+    group: Column | None
+    time: Column | None
+
+    @property
+    def columns(self) -> list[Column]:
+        return [
+            column
+            for column in (self.target.column if self.target else None, self.group, self.time)
+            if column
+        ]
+
+
+def with_exact_names(table: Table, settings: Settings) -> Settings:
+    """The same choices, with every column in the table's own spelling."""
+    single = settings.pick(("target", "group", "time"))
+    names = {role: find_column(table, name) for role, name in single.items() if name is not None}
+    exclude, include = (
+        [find_column(table, name) for name in some] for some in (settings.exclude, settings.include)
+    )
+    for role in ("group", "time"):
+        if role in names and names[role] == names.get("target"):
+            raise SplitsizeError(
+                f'"{names[role]}" cannot be both the target and the {role} column. Choose another.'
+            )
+    if both := [name for name in exclude if name in include]:
+        raise SplitsizeError(f'"{both[0]}" is both left out and put back. Choose one.')
+    return settings.change(**names, exclude=exclude, include=include)
+
+
+def read_roles(reader: ColumnReader, selection: Selection) -> Roles:
+    """Read the target, group and time columns, and drop the rows that lack one."""
+    settings = reader.settings
+    roles = Roles(
+        None if settings.target is None else read_target(reader, settings.target),
+        None if settings.group is None else _read_group(reader, settings.group),
+        None if settings.time is None else _read_time(reader, settings.time),
+    )
+    target = roles.target.column if roles.target else None
+    for role, column in (("target", target), ("group", roles.group), ("time", roles.time)):
+        if column:
+            selection.drop(f"missing {role}", column.missing)
+    return roles
+
+
+def _read_group(reader: ColumnReader, name: str) -> Column:
+    """As numbers where that is exact, so that 7 and 7.0 are one subject; long IDs would collide as floats."""
+    column = reader.read(name)
+    exact = not column.unreadable and (column.kind != "number" or not (np.abs(column.values) >= 2**53).any())
+    return column if exact else reader.read(name, "category")
+
+
+def _read_time(reader: ColumnReader, name: str) -> Column:
+    column = reader.read(name)
+    if column.kind == "category" and name not in reader.kinds:
+        as_numbers = reader.read(name, "number")
+        column = column if as_numbers.unreadable or as_numbers.missing.all() else as_numbers
+    if column.kind == "category":
+        example = pd.Series(column.values).dropna().head(1).tolist()
+        found = f"text such as {quoted(example[0])}" if example else "nothing"
+        raise SplitsizeError(
+            f'The time column "{name}" holds {found}. Choose a column of dates, or of numbers that rise with time.'
+        )
+    return column

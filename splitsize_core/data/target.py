@@ -1,0 +1,177 @@
+"""The target column: its task, its classes and which of them is the positive one."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from splitsize_core.data.cells import (
+    NO_NUMBER,
+    NO_VALUE,
+    NOT_AVAILABLE,
+    Flags,
+    Spellings,
+    is_among,
+    spellings_of,
+    spread,
+)
+from splitsize_core.data.columns import Column, ColumnReader
+from splitsize_core.data.labels import label_keys, read_labels
+from splitsize_core.data.numbers import read_numbers
+from splitsize_core.data.table import Table, folded
+from splitsize_core.data.wording import counted, listed, quoted
+from splitsize_core.errors import Notice, Remedy, Severity, SplitsizeError, not_one_of
+from splitsize_core.settings import MAX_CLASSES, Settings
+
+YES = ("yes", "y", "true", "t", "1", "positive", "pos", "ja", "oui", "si", "sí", "sim", "wahr", "vrai")
+NO = ("no", "n", "false", "f", "0", "-1", "negative", "neg", "nein", "nee", "non", "não", "falsch", "faux")
+TARGET_NAMES = ("target", "label", "class", "y", "outcome", "response", "churn", "survived", "default")
+MOST_NUMBERED_CLASSES = 10
+MOST_EVEN_CLASSES = 30
+
+
+@dataclass(frozen=True, eq=False)
+class Target:
+    column: Column
+    """Numbers for regression, else a category."""
+    notices: tuple[Notice, ...]
+    numbered: bool
+    """Whether it holds numbers, so that it could be either kind of task."""
+
+
+def read_target(reader: ColumnReader, name: str) -> Target:
+    settings = reader.settings
+    column = reader.read(name, "number" if settings.task == "regression" else None)
+    if column.kind == "date":
+        raise SplitsizeError(
+            f'"{name}" holds dates, which cannot be a target. Choose another column, or work out a duration.'
+        )
+    known = int((~column.missing).sum())
+    if settings.task == "regression" and column.unreadable > known / 3:
+        raise SplitsizeError(
+            f'"{name}" holds text such as {quoted(column.stray)}, so it cannot be a regression target. '
+            "Choose classification, or a column of numbers."
+        )
+    if not known:
+        raise SplitsizeError(f'"{name}" has no values. Choose another target.')
+    numbered = column.kind == "number"
+    chosen_number = settings.task is None and reader.kinds.get(name) == "number"
+    guessed_number = settings.task is None and numbered and _is_quantity(column.values)
+    if settings.task == "regression" or chosen_number or guessed_number:
+        cells = reader.cells(name)[column.missing]
+        spellings = spellings_of(cells)
+        unavailable = is_among(spellings.trimmed, NOT_AVAILABLE)
+        return Target(column, _na_notice(name, spellings, unavailable, "missing", switch=False), True)
+    return _as_classes(reader, column)
+
+
+def class_order(labels: list[str]) -> list[str]:
+    """Numbers by size, and otherwise by the alphabet."""
+    values = label_values(labels)
+    return sorted(labels) if np.isnan(values).any() else [labels[at] for at in np.argsort(values)]
+
+
+def label_values(labels: list[str]) -> NDArray[np.float64]:
+    return read_numbers(pa.array(labels, pa.string()), ".").values
+
+
+def choose_positive(counts: dict[str, int], wanted: str | None, *, rarer: bool) -> str:
+    """The label asked for, else the one that means yes, else the rarer or the greater of the two."""
+    labels = list(counts)
+    meanings = [_meaning(label) for label in labels]
+    if wanted is not None:
+        if _meaning(wanted) not in meanings:
+            raise not_one_of("The positive class", wanted, labels)
+        return labels[meanings.index(_meaning(wanted))]
+    for at in (0, 1):
+        mine, other = meanings[at], meanings[1 - at]
+        # Where the classes are 1 and 2, the 1 does not mean yes.
+        if mine in YES and other not in YES and (other in NO or mine not in ("1", "t", "y")):
+            return labels[at]
+        if other == "no" or re.fullmatch(rf"(no|not|non)[-_ ]?{re.escape(mine)}", other):
+            return labels[at]
+    return labels[0] if rarer and counts[labels[0]] < counts[labels[1]] else labels[1]
+
+
+def suggest_target(table: Table) -> str:
+    """A column named like a target, else a first or last one with two values, else the last that varies."""
+    names: list[str] = list(table.cells.columns)
+    rows = table.data_rows()
+    sample = table.cells.iloc[rows[spread(len(rows), 1000)]]
+    reader = ColumnReader(Table("", "", sample, None, table.reading), Settings())
+    sizes: dict[str, int] = {}
+    for name in dict.fromkeys([*names[:2], *names[-20:], *(n for n in names if folded(n) in TARGET_NAMES)]):
+        column = reader.read(name)
+        size = len(pd.unique(column.values[~column.missing]))
+        labels = column.kind == "category" and size <= min(MAX_CLASSES, max(len(sample) / 2, 2))
+        if size > 1 and (labels or column.kind == "number"):
+            sizes[name] = size
+    named = [name for word in TARGET_NAMES for name in sizes if folded(name) == word]
+    usable = [name for name in names if name in sizes] or names
+    # A lone "y" beside an "x" is a coordinate.
+    named = [name for name in named if folded(name) != "y" or name == usable[-1]]
+    first_is_flag = sizes.get(names[0]) == 2 and sizes.get(usable[-1], 0) > MOST_EVEN_CLASSES
+    first_is_flag = first_is_flag and reader.read(names[0]).kind == "number" and table.headers is not None
+    if named and (folded(named[0]) != "default" or sizes[usable[-1]] != 2):
+        return named[0]
+    return names[0] if first_is_flag else usable[-1]
+
+
+def _is_quantity(values: NDArray[np.float64]) -> bool:
+    """Whether numbers measure something, rather than name classes."""
+    distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
+    if len(distinct) <= 2:
+        return False
+    if (distinct != np.round(distinct)).any():
+        return True
+    # Class numbers run without gaps over similar counts, whereas counts and ratings thin out at the ends.
+    numbered = distinct[0] in (0, 1) and np.ptp(distinct) + 1 == len(distinct)
+    even = numbered and len(distinct) <= MOST_EVEN_CLASSES and counts.min() >= max(20, counts.max() / 1.5)
+    return len(distinct) > MOST_NUMBERED_CLASSES and not even
+
+
+def _as_classes(reader: ColumnReader, column: Column) -> Target:
+    name, numbered = column.name, column.kind == "number"
+    spellings = spellings_of(reader.cells(name))
+    text = spellings.trimmed
+    missing = is_among(text, NO_VALUE) | reader.declared_missing(name, spellings)
+    keys: NDArray[Any] = label_keys(text)
+    unavailable = is_among(text, NOT_AVAILABLE) & ~missing
+    if numbered:
+        # 1 and 1.0 are one class.
+        values = reader.numbers(text)
+        finite = np.isfinite(values)
+        unavailable = is_among(text, NO_NUMBER) & ~missing
+        missing |= ~finite & ~unavailable
+        keys = np.where(finite, pd.factorize(values)[0], -1 - keys)
+    others = text.filter(~missing & ~unavailable)
+    pair = is_among(others, YES).any() and is_among(others, NO).any() and is_among(others, YES + NO).all()
+    treatment = reader.settings.target_na or ("missing" if numbered or pair else "class")
+    labels = read_labels(spellings, missing | (unavailable & (treatment == "missing")), keys)
+    classes = Column(name, "category", labels.values, column.unreadable, column.stray, merged=labels.merged)
+    return Target(classes, _na_notice(name, spellings, unavailable, treatment, switch=True), numbered)
+
+
+def _na_notice(
+    name: str, spellings: Spellings, which: Flags, treatment: str, *, switch: bool
+) -> tuple[Notice, ...]:
+    if not which.any():
+        return ()
+    words = listed(sorted(set(spellings.trimmed.filter(which).to_pylist())), "or")
+    rows = counted(int(spellings.counts[which].sum()), "row")
+    if treatment == "missing":
+        outcome, remedy = "a missing value", Remedy("Treat it as a class", {"target_na": "class"})
+    else:
+        outcome, remedy = "a class of its own", Remedy("Treat it as missing", {"target_na": "missing"})
+    message = f'"{name}" is {words} in {rows}, which is taken as {outcome}.'
+    severity: Severity = "warning" if treatment == "class" else "info"
+    return (Notice("target_na", message, (name,), severity, (remedy,) if switch else ()),)
+
+
+def _meaning(label: str) -> str:
+    value = label_values([label.strip()])[0]
+    return folded(label) if np.isnan(value) else f"{value:.15g}"

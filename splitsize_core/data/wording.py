@@ -1,0 +1,28 @@
+"""Phrases that messages about data share."""
+
+from collections.abc import Iterable
+
+
+def quoted(text: object, longest: int = 60) -> str:
+    shown = str(text).replace("\r", " ").replace("\n", " ")
+    return f'"{shown}"' if len(shown) <= longest else f'"{shown[: longest - 1]}…"'
+
+
+def joined(phrases: Iterable[str], word: str = "and", most: int = 5) -> str:
+    """A list as in a sentence, cut short where it is long.
+
+    >>> joined("abcd", most=2)
+    'a, b and 2 more'
+    """
+    items = list(phrases)
+    if len(items) > most + 1:
+        items = [*items[:most], f"{len(items) - most:,} more"]
+    return f"{', '.join(items[:-1])} {word} {items[-1]}" if len(items) > 1 else "".join(items)
+
+
+def listed(names: Iterable[object], word: str = "and", most: int = 5) -> str:
+    return joined(map(quoted, names), word, most)
+
+
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    return f"1 {noun}" if count == 1 else f"{count:,} {plural or noun + 's'}"
