@@ -202,9 +202,10 @@ def _continuous_criteria(parameters: int, r2: float) -> dict[str, int]:
 
     # With barely more rows than parameters the fit is near perfect, and the formula passes for that reason
     # alone. It only means something once more rows add evidence.
-    start = _first_size(lambda rows: likelihood_ratio(2 * rows) > likelihood_ratio(rows), parameters + 2)
+    fewest = parameters + 2
+    weakest = _first_size(lambda n: likelihood_ratio(n + n // 1000 + 1) > likelihood_ratio(n), fewest)
     return {
-        _OVERFITTING: _first_size(shrinks_little, start),
+        _OVERFITTING: fewest if shrinks_little(weakest) else _first_size(shrinks_little, weakest),
         _FLATTERY: _round_up(1 + parameters * (1 - r2) / _OPTIMISM),
         _RESIDUAL_SPREAD: _ROWS_FOR_RESIDUAL_SPREAD + parameters,
     }
