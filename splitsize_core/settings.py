@@ -1,6 +1,7 @@
 """One frozen set of choices, shared by the dashboard, the command and Python."""
 
 import math
+import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields, replace
 from numbers import Integral, Real
@@ -109,6 +110,11 @@ def whole_number(name: str, value: object, least: int, most: int) -> int:
     return int(value)
 
 
+def whole_number_from_environment(name: str, default: int) -> int:
+    text = os.environ.get(name, "").strip() or str(default)
+    return whole_number(name, int(text) if text.isdecimal() else text, 1, 10**9)
+
+
 def number_between(name: str, value: object, above: float, below: float = math.inf) -> float:
     if isinstance(value, bool) or not isinstance(value, Real) or not above < float(value) < below:
         limit = f" and below {below:g}" if math.isfinite(below) else ""
@@ -205,8 +211,6 @@ def _check_combinations(settings: Settings) -> None:
         raise SplitsizeError("Drawing with replacement belongs to the fixed method. Choose that method too.")
     cap, most = settings.max_holdout, 1 / (settings.parts - 1)
     if cap is not None and cap >= most and (cap < 2 or not cap.is_integer()):
-        raise SplitsizeError(
-            f"max_holdout must be a share below {most:g} or a whole number of rows, not {cap:g}."
-        )
+        raise SplitsizeError(f"max_holdout must be a share below {most:g} or a whole number of rows, not {cap:g}.")
     if settings.split is not None:
         parse_ratio(settings.split)

@@ -1,0 +1,113 @@
+"""A study's measurements together with all the advice that follows from them."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from splitsize_core.advice import verdicts
+from splitsize_core.advice.forecast import FORECAST_REACH
+from splitsize_core.advice.splits import Alternative, Recommendation, Split, Splits
+from splitsize_core.curves.bands import Band
+from splitsize_core.curves.evidence import Curves, Evidence, Size
+from splitsize_core.data import DataSummary
+from splitsize_core.errors import Notice
+from splitsize_core.modeling.metrics import METRICS, Metric
+from splitsize_core.sampling.final_split import Layout
+from splitsize_core.settings import Settings
+
+_FORECAST_STEPS = (1, 1.25, 1.5, 2, 3, 4, 5, 6, 8, FORECAST_REACH)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Record:
+    """What a saved study keeps. Everything else is worked out from it again."""
+
+    data: DataSummary
+    settings: Settings
+    evidence: Evidence
+    layout: Layout
+    notices: tuple[Notice, ...]
+    versions: dict[str, str]
+
+
+class Findings:
+    def __init__(self, record: Record) -> None:
+        self.record = record
+        self.data, self.settings = record.data, record.settings
+        self.curves: Curves = record.evidence.curves
+        self.metric: Metric = METRICS[self.curves.metric]
+        self.splits = Splits(record.evidence, record.layout, record.settings)
+
+    @property
+    def model_label(self) -> str:
+        return next(iter(self.curves.models))
+
+    @property
+    def rare_label(self) -> str | None:
+        rare = self.record.layout.rare_class
+        return None if rare is None else list(self.data.classes)[rare]
+
+    @property
+    def tolerance(self) -> float:
+        return self.settings.tolerance or self.metric.default_tolerance(self.curves.main[-1].mean)
+
+    @cached_property
+    def score(self) -> Band:
+        """At the largest size measured."""
+        return self.curves.band(self.curves.main[-1], self.settings.confidence)
+
+    @cached_property
+    def over_baseline(self) -> Band:
+        return self.curves.gain(self.curves.main[-1], self.curves.baseline, self.settings.confidence)
+
+    @property
+    def beats_guessing(self) -> bool:
+        return self.over_baseline.low > 0
+
+    @cached_property
+    def recommendation(self) -> Recommendation:
+        return self.splits.recommend()
+
+    @cached_property
+    def alternatives(self) -> list[Alternative]:
+        return self.splits.alternatives(self.recommendation)
+
+    @cached_property
+    def adopted(self) -> Alternative | None:
+        ratio = self.settings.split
+        return None if ratio is None else next(each for each in self.alternatives if each.ratio == ratio)
+
+    @property
+    def chosen(self) -> Split:
+        """The split that the verdict describes and the files follow."""
+        return self.adopted or self.recommendation
+
+    @cached_property
+    def enough(self) -> Size:
+        return verdicts.enough_rows(self.curves, self.tolerance, self.settings.confidence)
+
+    @cached_property
+    def more_data(self) -> verdicts.MoreData:
+        return verdicts.more_data(self.curves, self.tolerance, self.settings.confidence)
+
+    @cached_property
+    def comparisons(self) -> list[verdicts.Comparison]:
+        others = list(self.curves.models)[1:]
+        found = [verdicts.compare(self.curves, label, self.tolerance, self.settings.confidence) for label in others]
+        return [comparison for comparison in found if comparison is not None]
+
+    @cached_property
+    def forecast(self) -> pd.DataFrame:
+        rows = np.round(np.array(_FORECAST_STEPS) * self.curves.main[-1].size.rows)
+        return self.splits.smooth_curve(rows).astype({"rows": int})
+
+    @cached_property
+    def spreads(self) -> tuple[float, float] | None:
+        """The refit spread and the hold-out noise, each as SD·√rows, for the 80/20 paper's argument."""
+        largest, holdout = self.curves.main[-1], self.record.evidence.holdout
+        if largest.refit_variance is None or not holdout.ladder[-1][1]:
+            return None
+        return math.sqrt(largest.refit_variance * largest.size.rows), holdout.widening * holdout.ladder[-1][1]

@@ -1,0 +1,182 @@
+"""What any split would give, and the one to recommend."""
+
+import math
+from dataclasses import asdict, dataclass
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from splitsize_core.advice.forecast import FORECAST_REACH, RowsForScore, forecast_curve, rows_for_score
+from splitsize_core.advice.rules_of_thumb import gholamy_share, joseph_test_share
+from splitsize_core.arrays import Values
+from splitsize_core.curves.bands import Band, quantile
+from splitsize_core.curves.evidence import Evidence
+from splitsize_core.modeling.metrics import METRICS
+from splitsize_core.sampling.final_split import Layout, Parts
+from splitsize_core.settings import LEAST_HOLDOUT_ROWS, LEAST_RARE_ROWS, Settings, parse_ratio
+
+USUAL_RATIOS = ("50/50", "70/30", "75/25", "80/20", "90/10", "60/20/20", "70/15/15", "80/10/10")
+DEFAULT_CAP = {3: 0.2, 2: 0.3}
+LEAST_HOLDOUT_GROUPS = 10
+_MOST_CANDIDATES = 2_000
+
+
+@dataclass(frozen=True, kw_only=True)
+class Split(Parts):
+    name: str
+    margin: float
+    expected_score: float
+    expected_low: float
+    expected_high: float
+    """With `expected_low`, the range for what this split's test set will show."""
+    projected: bool
+    """Whether it trains on more rows than were measured."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recommendation(Split):
+    target_margin: float
+    limited_by: Literal["margin", "score", "cap"]
+    rows_for_margin: int
+    rare_rows_for_margin: int | None
+    groups_for_margin: int | None
+    cross_validation_margin: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Alternative(Split):
+    ratio: str
+    """What to give as `split` to adopt it."""
+    score_given_up: float
+    """Against the recommendation. Negative where it trains on more rows."""
+
+
+class Splits:
+    def __init__(self, evidence: Evidence, layout: Layout, settings: Settings) -> None:
+        self._evidence, self._layout, self._settings = evidence, layout, settings
+        self._metric = METRICS[evidence.curves.metric]
+        curves = evidence.curves
+        self._largest = curves.main[-1]
+        self._measured = (
+            [point.size.rows for point in curves.main],
+            [point.mean for point in curves.main],
+            [curves.band(point, 0.95).margin / quantile(0.95) for point in curves.main],
+        )
+
+    def smooth_curve(self, rows: Values | list[int]) -> pd.DataFrame:
+        """The fitted learning curve. It is held level beyond the reach of a forecast."""
+        return forecast_curve(
+            *self._measured,
+            np.minimum(rows, FORECAST_REACH * self._largest.size.rows),
+            bounds=self._metric.bounds,
+            higher_is_better=self._metric.higher_is_better,
+            confidence=self._settings.confidence,
+        )
+
+    def rows_for_score(self, score: float) -> RowsForScore:
+        return rows_for_score(
+            *self._measured,
+            score,
+            bounds=self._metric.bounds,
+            higher_is_better=self._metric.higher_is_better,
+            confidence=self._settings.confidence,
+        )
+
+    def margin(self, test_rows: Values | int) -> Values:
+        worth = self._layout.worth(np.asarray(test_rows))
+        return self._evidence.holdout.margin(worth, self._metric, self._settings.confidence)
+
+    def tradeoff(self, largest_share: float) -> pd.DataFrame:
+        """The expected score and its test margin as each hold-out grows."""
+        most = largest_share * self._layout.rows
+        test = self._candidates(min(self._least_rows(), most / 8), most)
+        test = test[np.unique(np.searchsorted(test, np.linspace(test[0], test[-1], 120)))]
+        train = self._train_rows(test)
+        scores = self.smooth_curve(train)["mean"].to_numpy()
+        return pd.DataFrame({"test": test, "train": train, "expected_score": scores, "margin": self.margin(test)})
+
+    def recommend(self) -> Recommendation:
+        """Grow the hold-outs until the margin is met, the score pays too much for it, or they reach the cap."""
+        settings, layout, holdout = self._settings, self._layout, self._evidence.holdout
+        target = settings.margin or self._metric.default_margin(self._largest.mean)
+        needed = holdout.rows_for(target, self._metric, settings.confidence)
+        cap = settings.max_holdout or round(DEFAULT_CAP[settings.parts] * layout.rows)
+        most = min(cap if cap > 1 else cap * layout.rows, (layout.rows - 2) / (settings.parts - 1))
+        test = self._candidates(min(self._least_rows(), most), most, including=needed)
+        margins = self.margin(test)
+        scores = self._metric.sign * self.smooth_curve(self._train_rows(test))["mean"].to_numpy()
+        # Where the margin is at its widest possible, it has yet to start falling, which is no reason to stop.
+        costly = (np.diff(scores) < np.diff(margins)) & (np.diff(margins) < 0) & (settings.margin is None)
+        stop = int(np.argmax((margins <= target) | np.r_[costly, True]))
+        size = int(test[stop])
+        split = self._split("Recommended", layout.place(size * (settings.parts - 2), size))
+        return Recommendation(
+            **asdict(split),
+            target_margin=target,
+            limited_by="margin" if margins[stop] <= target else "score" if stop < len(costly) else "cap",
+            rows_for_margin=needed,
+            rare_rows_for_margin=math.ceil(needed * layout.rare_share) if layout.rare_share else None,
+            groups_for_margin=math.ceil(needed / layout.group_size)
+            if layout.by == "groups" and layout.group_size
+            else None,
+            cross_validation_margin=self._cross_validation_margin(),
+        )
+
+    def alternatives(self, recommended: Split) -> list[Alternative]:
+        joseph = joseph_test_share(self._evidence.distinct_rows)
+        ratios = {ratio: ratio for ratio in USUAL_RATIOS} | {
+            "80/20 paper's rule": f"{100 * gholamy_share():g}/{100 - 100 * gholamy_share():g}",
+            "Joseph's rule": f"{100 - 100 * joseph:.4f}/{100 * joseph:.4f}",
+        }
+        if (typed := self._settings.split) is not None and typed not in ratios.values():
+            ratios[typed] = typed
+        return [self.alternative(ratio, recommended, name) for name, ratio in ratios.items()]
+
+    def alternative(self, ratio: str, recommended: Split, name: str | None = None) -> Alternative:
+        _, validation, test = (share * self._layout.rows for share in parse_ratio(ratio))
+        split = self._split(name or ratio, self._layout.place(validation, test))
+        given_up = self._metric.sign * (recommended.expected_score - split.expected_score)
+        return Alternative(**asdict(split), ratio=ratio, score_given_up=given_up + 0.0)
+
+    def _split(self, name: str, parts: Parts) -> Split:
+        margin, largest = float(self.margin(parts.test)), self._largest
+        _, mean, low, high = self.smooth_curve([parts.train]).iloc[0]
+        refits = (largest.refit_variance or 0.0) * largest.size.rows / parts.train
+        others = math.hypot(margin, quantile(self._settings.confidence) * math.sqrt(refits))
+        expected = Band(mean, mean - math.hypot(mean - low, others), mean + math.hypot(high - mean, others))
+        expected = expected.within(self._metric.bounds)
+        return Split(
+            **asdict(parts),
+            name=name,
+            margin=margin,
+            expected_score=expected.mean,
+            expected_low=expected.low,
+            expected_high=expected.high,
+            projected=parts.train > largest.size.rows + 1,
+        )
+
+    def _cross_validation_margin(self) -> float:
+        curves, confidence = self._evidence.curves, self._settings.confidence
+        if curves.periods or curves.scored_rows == self._layout.rows:
+            return curves.band(self._largest, confidence).margin
+        return float(self.margin(self._layout.rows))
+
+    def _least_rows(self) -> float:
+        layout = self._layout
+        for_rare_class = LEAST_RARE_ROWS / layout.rare_share if layout.rare_share else 0
+        return max(LEAST_HOLDOUT_ROWS, for_rare_class, LEAST_HOLDOUT_GROUPS * (layout.group_size or 0))
+
+    def _train_rows(self, test: Values) -> Values:
+        return np.asarray(np.maximum(self._layout.rows - (self._settings.parts - 1) * test, 1))
+
+    def _candidates(self, least: float, most: float, including: int = 0) -> Values:
+        """Ascending test sizes that a cut allows, with at least one."""
+        most = max(math.floor(round(most, 6)), 1)
+        least = min(max(math.ceil(round(least, 6)), 1), most)
+        if not self._layout.cuts:
+            sizes = np.r_[np.geomspace(least, most, _MOST_CANDIDATES).round(), np.clip(including, least, most)]
+            return np.unique(sizes.astype(int))
+        cuts = np.array([cut.rows for cut in self._layout.cuts[1:]])
+        allowed = cuts[: max(int(np.searchsorted(cuts, most, side="right")), 1)]
+        return np.asarray(allowed[min(int(np.searchsorted(allowed, least)), len(allowed) - 1) :])

@@ -1,0 +1,118 @@
+"""Questions answered by paired differences: enough rows, more data, and one model against another."""
+
+import math
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Literal
+
+from scipy.special import ndtri
+
+from splitsize_core.curves.bands import Band, quantile
+from splitsize_core.curves.evidence import Curves, Point, Size
+
+POWER = 0.8
+
+
+@dataclass(frozen=True)
+class MoreData:
+    verdict: Literal["yes", "little", "cannot tell"]
+    from_rows: int
+    to_rows: int
+    gain: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Difference:
+    """How much better another model scores than the main one."""
+
+    rows: int
+    mean: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Crossing:
+    from_rows: int
+    to_rows: int
+    ahead_after: str
+    clear: bool
+    """Whether each model leads beyond doubt on its own side."""
+
+
+@dataclass(frozen=True)
+class Match:
+    """The better model reaches, on fewer rows, what the other does on all that were measured."""
+
+    model: str
+    rows: int
+    other_model: str
+    other_rows: int
+
+
+@dataclass(frozen=True)
+class Comparison:
+    model: str
+    differences: tuple[Difference, ...]
+    crossing: Crossing | None
+    match: Match | None
+    rows_to_tell_apart: int | None
+
+
+def enough_rows(curves: Curves, tolerance: float, confidence: float) -> Size:
+    """The smallest size whose shortfall from the largest is within the tolerance, interval included."""
+    *smaller, largest = curves.main
+    close = (point for point in smaller if curves.gain(largest, point, confidence).high <= tolerance)
+    return next(close, largest).size
+
+
+def more_data(curves: Curves, tolerance: float, confidence: float) -> MoreData:
+    *smaller, largest = curves.main
+    half = min(smaller, key=lambda point: abs(math.log(2 * point.size.rows / largest.size.rows)))
+    gain, step = curves.gain(largest, half, confidence), largest.size.rows / half.size.rows
+    verdict: Literal["yes", "little", "cannot tell"] = "cannot tell"
+    # A grid may hold no doubling. A much longer step overstates its gain, and a much shorter one understates it.
+    if gain.low > 0 and gain.mean > tolerance and step < 2.9:
+        verdict = "yes"
+    elif gain.high < tolerance and step > 1.6:
+        verdict = "little"
+    return MoreData(verdict, half.size.rows, largest.size.rows, *gain)
+
+
+def rows_to_tell_apart(curves: Curves, first: Point, second: Point, confidence: float) -> int | None:
+    """Hold-out rows for 80% power at the observed difference, or None if its interval holds 0."""
+    gain = curves.gain(first, second, confidence)
+    if gain.low <= 0 <= gain.high:
+        return None
+    per_row = curves.row_variance(first, second) * curves.scored_rows
+    return max(math.ceil(per_row * ((quantile(confidence) + ndtri(POWER)) / gain.mean) ** 2), 2)
+
+
+def compare(curves: Curves, label: str, tolerance: float, confidence: float) -> Comparison | None:
+    """Another model against the main one, or None if their fits share no size."""
+    main_label, main = next(iter(curves.models)), {point.size: point for point in curves.main}
+    pairs = [(point, main[point.size]) for point in curves.models[label] if point.size in main]
+    if not pairs:
+        return None
+    gains = {other.size.rows: curves.gain(other, own, confidence) for other, own in pairs}
+    other, own = pairs[-1]
+    leader, trailer, goal = (label, main_label, own) if gains[own.size.rows].mean > 0 else (main_label, label, other)
+    reaching = (point for point in curves.models[leader] if curves.gain(point, goal, confidence).mean >= -tolerance)
+    rows = next(reaching).size.rows
+    return Comparison(
+        model=label,
+        differences=tuple(Difference(size, *gain) for size, gain in gains.items()),
+        crossing=_last_crossing(gains, leader),
+        match=Match(leader, rows, trailer, goal.size.rows) if rows <= 0.75 * goal.size.rows else None,
+        rows_to_tell_apart=rows_to_tell_apart(curves, other, own, confidence),
+    )
+
+
+def _last_crossing(gains: dict[int, Band], leader: str) -> Crossing | None:
+    changes = [(a, b) for a, b in pairwise(gains) if (gains[a].mean > 0) != (gains[b].mean > 0)]
+    if not changes:
+        return None
+    clear = any(gain.low > 0 for gain in gains.values()) and any(gain.high < 0 for gain in gains.values())
+    return Crossing(*changes[-1], leader, clear)

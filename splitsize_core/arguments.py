@@ -1,0 +1,136 @@
+"""The command's arguments."""
+
+import argparse
+from collections.abc import Callable
+from importlib import metadata
+from typing import Any, NoReturn
+
+from splitsize_core.advice.planning import PLAN_METRICS
+from splitsize_core.errors import SplitsizeError
+from splitsize_core.modeling.metrics import METRICS
+from splitsize_core.modeling.models import MODELS
+from splitsize_core.output.command import flag
+from splitsize_core.settings import CHOICES, KINDS, READING_FIELDS
+
+Option = tuple[Callable[[str], Any], str, str]
+
+
+def pair(text: str) -> tuple[str, str]:
+    name, equals, value = text.rpartition("=")
+    if not equals:
+        raise argparse.ArgumentTypeError(f'"{text}" must be written as NAME=VALUE')
+    return name, value
+
+
+def setting(text: str) -> tuple[str, float]:
+    name, value = pair(text)
+    return name, float(value)
+
+
+def _choice(name: str, meaning: str) -> Option:
+    return str, "|".join(CHOICES[name]), meaning
+
+
+_OPTIONS: dict[str, Option] = {
+    "sheet": (str, "NAME", "the Excel sheet"),
+    "encoding": (str, "NAME", "the text encoding, such as cp1251"),
+    "separator": (str, "CHAR", "what stands between cells"),
+    "skip_rows": (int, "N", "lines above the table"),
+    "header_rows": (int, "N", "rows of column names; 0 for none"),
+    "decimal": _choice("decimal", "the decimal mark"),
+    "date_order": _choice("date_order", "how to read 01/02/2024"),
+    "task": _choice("task", "inferred by default"),
+    "positive": (str, "LABEL", "the positive class of a binary task"),
+    "target_na": _choice("target_na", "what NA means in the target"),
+    "group": (str, "COL", "predict new subjects: keep each value's rows on one side"),
+    "time": (str, "COL", "predict the future: train only on earlier rows"),
+    "exclude": (str, "COL", "columns to leave out"),
+    "include": (str, "COL", "columns to keep in spite of the checks"),
+    "kinds": (pair, "COL=KIND", f"a column's kind: {', '.join(KINDS)}"),
+    "missing_codes": (str, "[COL=]CODE", "a value that stands for missing, such as -999"),
+    "duplicates": _choice("duplicates", "what to do with repeated rows (keep)"),
+    "model": (str, "|".join(MODELS), "the model (xgboost)"),
+    "model_params": (setting, "NAME=VALUE", "a setting of the model, such as n_estimators=100"),
+    "compare": (str, "MODEL", "other models to run on the same rows"),
+    "metric": (str, "NAME", f"one of {', '.join(METRICS)}"),
+    "method": _choice("method", "rotating folds (default), or one fixed split"),
+    "grid": (str, "SHARES", "training sizes as shares, such as 0.1,0.5,1 (tenths)"),
+    "repeats": (int, "N", "draws for each fold and size (the study chooses; fixed: 30)"),
+    "seed": (int, "N", "the same seed gives the same numbers (0)"),
+    "margin": (float, "X", "the test margin wanted (0.01, or 2%% of a loss)"),
+    "confidence": (float, "X", "the level of every interval (0.95)"),
+    "tolerance": (float, "X", "a difference in score too small to matter (0.005, or 1%% of a loss)"),
+    "parts": (int, "2|3", "train/test, or train/validation/test (3)"),
+    "max_holdout": (float, "X", "the largest hold-out, as a share or as rows (0.2; 0.3 for two parts)"),
+    "split": (str, "RATIO", "adopt a ratio such as 75/25 in place of the recommendation"),
+}
+_REPEATABLE = ("exclude", "include", "kinds", "missing_codes", "model_params", "compare")
+_TARGET = ("task", "positive", "target_na", "group", "missing_codes", "kinds")
+_CHECKS = ("time", "exclude", "include", "duplicates")
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise SplitsizeError(f"{message}. See: {self.prog} --help")
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = _Parser(
+        prog="splitsize",
+        description="How should I split this data, and do I have enough? With no command, serves the dashboard.",
+    )
+    parser.add_argument("--version", action="version", version=f"splitsize {metadata.version('splitsize')}")
+    parser.add_argument("--port", type=int, metavar="N", help="the dashboard's port (8501)")
+    parser.add_argument("--address", metavar="HOST", help="the address to listen on (127.0.0.1)")
+    parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
+    parser.add_argument("--scheduler", metavar="ADDRESS", help="fit on this Dask cluster")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND")
+
+    def command(name: str, purpose: str, *options: str) -> argparse.ArgumentParser:
+        sub = commands.add_parser(name, help=purpose, description=f"{purpose.capitalize()}.", allow_abbrev=False)
+        if options:
+            sub.add_argument("file", metavar="FILE", help="delimited text (also .gz), Excel or Parquet")
+            sub.add_argument("--target", metavar="COL", required=name != "inspect", help="the column to predict")
+        for option in options:
+            convert, metavar, meaning = _OPTIONS[option]
+            several: dict[str, Any] = {"action": "extend", "nargs": "+"} if option in _REPEATABLE else {}
+            sub.add_argument(flag(option), dest=option, type=convert, metavar=metavar, help=meaning, **several)
+        if name != "cache":
+            sub.add_argument("--json", action="store_true", help="print JSON")
+        return sub
+
+    command("inspect", "show how a file reads, and its notices", *READING_FIELDS, *_TARGET, *_CHECKS, "metric")
+
+    analyze = command("analyze", "run a study and recommend a split", *_OPTIONS)
+    analyze.add_argument("--replace", action="store_true", help="fixed method: draw training rows with replacement")
+    analyze.add_argument("--jobs", type=int, default=-1, metavar="N", help="fits at once (one on each core)")
+    analyze.add_argument("--no-cache", action="store_true", help="neither read nor write the cache")
+    analyze.add_argument("--scheduler", metavar="ADDRESS", default=argparse.SUPPRESS, help="fit on this Dask cluster")
+    analyze.add_argument("--report", metavar="FILE.html", help="write the report")
+    analyze.add_argument("--split-dir", metavar="DIR", help="write the split's files")
+    analyze.add_argument("--tables-dir", metavar="DIR", help="write the tables as CSV")
+    analyze.add_argument("--overwrite", action="store_true", help="replace files that exist")
+
+    scoring = ("metric", "margin", "confidence", "seed")
+    holdout = command("holdout", "size a test set from a model's predictions", *READING_FIELDS, *_TARGET, *scoring)
+    holdout.add_argument(
+        "--prediction",
+        metavar="COL",
+        required=True,
+        action="extend",
+        nargs="+",
+        help="the predictions: one column, or one for each class; then a second model's, to compare",
+    )
+
+    plan = command("plan", "work out the rows to collect, before there is any data")
+    plan.add_argument("--parameters", type=int, metavar="N", help="the model's parameters, for training rows")
+    plan.add_argument("--r2", type=float, metavar="X", help="the expected R² (Cox-Snell, with a prevalence)")
+    plan.add_argument("--auc", type=float, metavar="X", help="the expected AUC")
+    plan.add_argument("--prevalence", type=float, metavar="X", help="the share of rows that are events")
+    plan.add_argument("--margin", type=float, metavar="X", help="the margin wanted, for test rows")
+    plan.add_argument("--metric", default="roc_auc", metavar="|".join(PLAN_METRICS), help="what the test measures")
+    plan.add_argument("--score", type=float, metavar="X", help="its expected value (--auc, for roc_auc)")
+    plan.add_argument("--confidence", type=float, default=0.95, metavar="X", help=_OPTIONS["confidence"][2])
+
+    command("cache", "show the cache's place and size").add_argument("--clear", action="store_true", help="empty it")
+    return parser

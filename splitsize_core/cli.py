@@ -1,0 +1,172 @@
+"""The `splitsize` command."""
+
+import io
+import os
+import sys
+from argparse import Namespace
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+from tqdm import tqdm
+
+from splitsize_core.advice.findings import Findings
+from splitsize_core.advice.planning import HoldoutPlan, TrainingPlan, plan_test_rows, plan_training_rows
+from splitsize_core.arguments import build_parser
+from splitsize_core.curves.effort import Progress
+from splitsize_core.data import Table, find_column, inspect_table, prepare, read_table
+from splitsize_core.errors import SplitsizeError
+from splitsize_core.fitting.cache import cache_bytes, cache_file, clear_cache
+from splitsize_core.fitting.fitter import Runtime
+from splitsize_core.holdout_study import study_predictions
+from splitsize_core.output import terminal
+from splitsize_core.output.document import FORMAT, as_text, inspection, plain
+from splitsize_core.output.plans import plan_sentence
+from splitsize_core.output.sentences import time_estimate
+from splitsize_core.settings import Settings, whole_number
+from splitsize_core.study import Destinations, Study, expected_seconds, run_study
+
+BAD_INPUT = 2
+INTERRUPTED = 130
+
+
+def main(argv: list[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    try:
+        args = build_parser().parse_args(argv)
+        commands = {
+            "inspect": _inspect,
+            "analyze": _analyze,
+            "holdout": _holdout,
+            "plan": _plan,
+            "cache": _cache,
+        }
+        commands.get(args.command, _serve)(args)
+    except SplitsizeError as error:
+        _tell(f"splitsize: {error}")
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        _tell("splitsize: interrupted. Unless the cache is off, the same command resumes from the finished fits.")
+        return INTERRUPTED
+    except BrokenPipeError:
+        # A reader such as `head` has seen enough. Python would otherwise fail again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return 0
+
+
+def _tell(message: str) -> None:
+    print(terminal.printable(message), file=sys.stderr)
+
+
+def _show(args: Namespace, document: dict[str, Any], blocks: list[str]) -> None:
+    print(as_text(document) if args.json else terminal.printable("\n\n".join(filter(None, blocks))), flush=True)
+
+
+def _open(args: Namespace) -> tuple[Table, Settings]:
+    given = {item.name: value for item in fields(Settings) if (value := getattr(args, item.name, None)) is not None}
+    for name in {"kinds", "model_params"} & given.keys():
+        given[name] = dict(given[name])
+    given["compare"] = [model for text in given.get("compare", ()) for model in text.split(",")]
+    settings = Settings(**given)
+    table = read_table(args.file, settings)
+    return table, settings.change(exclude=_columns(table, settings.exclude), include=_columns(table, settings.include))
+
+
+def _columns(table: Table, texts: tuple[str, ...]) -> list[str]:
+    """Each text is a column's name, or else several names with commas between them."""
+    names = []
+    for text in texts:
+        try:
+            names.append(find_column(table, text))
+        except SplitsizeError:
+            names += [find_column(table, name) for name in text.split(",")]
+    return names
+
+
+def _inspect(args: Namespace) -> None:
+    data, notices = inspect_table(*_open(args))
+    _show(args, inspection(data, notices), terminal.inspection_summary(data, notices))
+
+
+def _analyze(args: Namespace) -> None:
+    runtime = Runtime(jobs=args.jobs, cache=not args.no_cache, scheduler=args.scheduler)
+    destinations = Destinations(args.report, args.split_dir, args.tables_dir, args.overwrite)
+    destinations.require_free()
+    table, settings = _open(args)
+    dataset = prepare(table, settings)
+    seconds = expected_seconds(dataset.summary, settings, runtime.threads)
+    # The delay keeps the bar off the screen for bad input and for a study that is cached.
+    layout = "{percentage:3.0f}%|{bar:30}| {desc}"
+    with tqdm(total=1.0, bar_format=layout, leave=False, delay=1e-3, mininterval=0.3, miniters=0) as bar:
+
+        def report(progress: Progress) -> None:
+            left = time_estimate(progress.seconds_left or seconds)
+            bar.set_description_str(f"{progress.fits_done} of {progress.fits_planned} fits, {left} left", refresh=False)
+            bar.update(max(progress.share - bar.n, 0))
+
+        record = run_study(dataset, settings, runtime, report)
+    study = Study(record, dataset)
+    for line in destinations.write(study):
+        _tell(line)
+    _show(args, study.to_dict(), terminal.study_summary(Findings(record)))
+
+
+def _holdout(args: Namespace) -> None:
+    table, settings = _open(args)
+    study = study_predictions(table, _columns(table, tuple(args.prediction)), settings)
+    curve = terminal.titled_table("Hold-out curve", study._readable_curve())
+    _show(args, study.to_dict(), [terminal.paragraph(study.verdict), terminal.notice_list(study.notices), curve])
+
+
+def _plan(args: Namespace) -> None:
+    plans: dict[str, TrainingPlan | HoldoutPlan] = {}
+    score = args.auc if args.score is None and args.metric == "roc_auc" else args.score
+    if args.parameters is not None:
+        auc = score if args.auc is None and args.r2 is None and args.metric == "roc_auc" else args.auc
+        plans["training"] = plan_training_rows(
+            parameters=args.parameters, r2=args.r2, auc=auc, prevalence=args.prevalence
+        )
+    if args.margin is not None and score is not None:
+        plans["test"] = plan_test_rows(
+            metric=args.metric,
+            score=score,
+            margin=args.margin,
+            prevalence=args.prevalence,
+            confidence=args.confidence,
+        )
+    elif args.margin is not None or not plans:
+        raise SplitsizeError(
+            "For training rows, give --parameters with --r2 or --auc. For test rows, give --margin with --auc, "
+            "or with --metric and --score. A yes/no outcome also needs --prevalence."
+        )
+    assumptions = dict.fromkeys(line for plan in plans.values() for line in plan.assumptions)
+    blocks = [terminal.paragraph(plan_sentence(plan)) for plan in plans.values()]
+    document = plain({"format": FORMAT, "training": None, "test": None} | plans)
+    _show(args, document, [*blocks, "\n".join(terminal.paragraph(line, indent="- ") for line in assumptions)])
+
+
+def _cache(args: Namespace) -> None:
+    megabytes = cache_bytes() / 1000**2
+    if args.clear:
+        clear_cache()
+    print(f"{cache_file()}: {megabytes:,.1f} MB{' cleared' * args.clear}")
+
+
+def _serve(args: Namespace) -> None:
+    from streamlit.web import cli as streamlit
+
+    package = Path(__file__).parent
+    installed = package / "_dashboard" / "app.py"
+    options = ["--server.headless=true"] * args.no_browser
+    if args.port is not None:
+        options.append(f"--server.port={whole_number('The port', args.port, 1, 65_535)}")
+    if args.address:
+        options.append(f"--server.address={args.address}")
+        # The default list of host names suits only this machine.
+        if args.address not in ("127.0.0.1", "localhost") and "STREAMLIT_SERVER_ALLOWED_HOSTS" not in os.environ:
+            options.append("--server.allowedHosts=*")
+    if args.scheduler:
+        os.environ["SPLITSIZE_SCHEDULER"] = args.scheduler
+    streamlit.main(["run", str(installed if installed.exists() else package.parent / "app.py"), *options])

@@ -1,0 +1,99 @@
+"""From a score and its variance to an interval that stays in range and never collapses."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import ndtri, stdtrit
+
+from splitsize_core.arrays import Values
+from splitsize_core.modeling.metrics import Metric
+
+LEAST_ERRORS = 2
+_ROUNDING = 1e-9
+
+
+class Band(NamedTuple):
+    mean: float
+    low: float
+    high: float
+
+    @property
+    def margin(self) -> float:
+        return (self.high - self.low) / 2
+
+    def covering(self, other: "Band") -> "Band":
+        return Band(self.mean, min(self.low, other.low), max(self.high, other.high))
+
+    def within(self, bounds: tuple[float, float]) -> "Band":
+        return Band(*(min(max(float(value), bounds[0]), bounds[1]) for value in self))
+
+
+@dataclass(frozen=True)
+class Estimate:
+    mean: float
+    variance: float
+    freedom: float
+    """Degrees of freedom of the variance."""
+    one_error: float
+    """How far one more wrong row would move the score."""
+    skew: float = 0.0
+
+    def score_band(self, metric: Metric, confidence: float) -> Band:
+        """A score interval: it allows for the variance changing with the true score.
+
+        On a 0-1 scale that is Wilson's interval (1927) at the number of coin flips that would give this
+        variance. Resampling collapses where a sample holds almost no errors, so errors are first added until
+        it holds two errors' worth. For accuracy the result is exactly Wilson's interval.
+        """
+        z = quantile(confidence, self.freedom)
+        variance = max(self.variance, LEAST_ERRORS * self.one_error**2, _least_variance(self.mean))
+        added = (variance - self.variance) / self.one_error if self.one_error else 0.0
+        if math.isfinite(metric.bounds[1] - metric.bounds[0]):
+            return wilson(self.mean, variance / (self.mean * (1 - self.mean) + added), z).within(metric.bounds)
+        # A sum of positive losses has a variance that grows with its mean, and faster with heavy tails.
+        loss = abs(self.mean - metric.bounds[metric.higher_is_better]) + added
+        slope = max(variance / loss if loss else 0.0, -metric.sign * self.skew * math.sqrt(self.variance))
+        middle = self.mean - metric.sign * z**2 * slope / 2
+        half = z * math.sqrt(variance + (z * slope / 2) ** 2)
+        return Band(self.mean, middle - half, middle + half).within(metric.bounds)
+
+    def plain_band(self, confidence: float) -> Band:
+        """A t-interval, for differences and for scores of a few periods."""
+        variance = max(self.variance, self.one_error**2, _least_variance(self.mean))
+        half = quantile(confidence, self.freedom) * math.sqrt(variance)
+        return Band(self.mean, self.mean - half, self.mean + half)
+
+
+def quantile(confidence: float, freedom: float = math.inf) -> float:
+    tail = (1 + confidence) / 2
+    return float(ndtri(tail) if math.isinf(freedom) else stdtrit(max(freedom, 1), tail))
+
+
+def wilson(share: float, per_row: float, z: float) -> Band:
+    """Wilson's interval for a share of 1 / `per_row` rows."""
+    middle = (share + z**2 * per_row / 2) / (1 + z**2 * per_row)
+    half = float(wilson_margin(max(share * (1 - share), 0) * per_row, per_row, z))
+    return Band(share, min(middle - half, share), max(middle + half, share))
+
+
+def wilson_margin(variance: float | Values, per_row: float | Values, z: float) -> Values:
+    return np.asarray(z * np.sqrt(variance + (z * per_row / 2) ** 2) / (1 + z**2 * per_row))
+
+
+def pooled_freedom(*parts: tuple[float, float]) -> float:
+    """Degrees of freedom of a sum of variances, each with its own (Welch and Satterthwaite)."""
+    total = sum(variance for variance, _ in parts)
+    spread = sum((variance / total) ** 2 / max(freedom, 1) for variance, freedom in parts) if total else 0
+    return 1 / spread if spread else math.inf
+
+
+def skewness(scores: Values) -> float:
+    spread = scores.std()
+    return float(np.mean(((scores - scores.mean()) / spread) ** 3)) if spread else 0.0
+
+
+def _least_variance(mean: float) -> float:
+    """An exact fit is still only exact to rounding."""
+    return (_ROUNDING * (abs(mean) or 1)) ** 2

@@ -1,0 +1,84 @@
+"""Where fits are spent when the user leaves it to the study.
+
+These choices rest on the data, the seed and the task's default metric and margin. Neither timing nor what
+is displayed enters, so a rerun makes the same fits.
+"""
+
+import math
+from dataclasses import dataclass
+
+from splitsize_core.curves.bands import quantile
+from splitsize_core.curves.evidence import Curves, Point
+from splitsize_core.curves.scoreboard import refit_share
+from splitsize_core.curves.sizes import default_grid
+from splitsize_core.data import DataSummary
+from splitsize_core.modeling.learner import Learner
+from splitsize_core.modeling.metrics import METRICS
+from splitsize_core.modeling.models import MODELS
+from splitsize_core.sampling.folds import FOLDS
+from splitsize_core.settings import Settings
+
+PILOT_FRACTION = 0.1
+LEAST_SCORED_ROWS = 10_000
+MOST_DRAWS = 6
+FIXED_REPEATS = 30
+_LEAST_FREEDOM = 5
+
+
+@dataclass(frozen=True)
+class Progress:
+    share: float
+    """Of the work planned so far."""
+    fits_done: int
+    fits_planned: int
+    seconds_left: float | None
+    curves: Curves | None
+    """The sizes finished so far."""
+
+
+def could_spare_folds(fold_rows: int) -> bool:
+    return fold_rows * (FOLDS - 1) >= LEAST_SCORED_ROWS
+
+
+def folds_needed(pilot: Curves) -> int:
+    """Enough folds for the band to be half the default margin, from one fold's precision."""
+    point = pilot.main[0]
+    wanted = METRICS[pilot.metric].default_margin(point.mean) / 2
+    variance = max(pilot.row_variance(point), 2 * (pilot.one_error / pilot.scored_rows) ** 2)
+    folds = max(variance * (quantile(0.95) / wanted) ** 2, LEAST_SCORED_ROWS / pilot.scored_rows)
+    return min(math.ceil(folds), FOLDS)
+
+
+def anchor_draws(folds: int) -> int:
+    """Draws at the smallest size, from which the spread between refits is learned."""
+    return 1 + math.ceil(_LEAST_FREEDOM / folds)
+
+
+def draws_wanted(curves: Curves, point: Point, folds: int) -> int:
+    """More draws only where refits rival rows in the band: two to measure their spread, then as it needs."""
+    draws, fraction = len(point.draw_scores), point.size.fraction
+    rows, refits = curves.row_variance(point), point.refit_variance or 0.0
+    rows = max(rows, (curves.one_error / curves.scored_rows) ** 2)
+    if fraction == 1 or point.refit_noise <= rows / 2:
+        return draws
+    if draws == 1:
+        return 2
+    lasting = rows + refits * (refit_share(fraction, 1, folds) - (1 - fraction))
+    return max(draws, min(math.ceil(2 * refits * (1 - fraction) / folds / lasting), MOST_DRAWS))
+
+
+def estimate_seconds(data: DataSummary, settings: Settings, learners: list[Learner], threads: int) -> float:
+    """A rough time for a study of built-in models with nothing cached, before any fit."""
+    fixed, chosen = settings.method == "fixed", settings.repeats is None and data.time is None
+    folds = 1 if fixed else FOLDS
+    if chosen and not fixed:
+        folds = min(FOLDS, math.ceil(1.6 * LEAST_SCORED_ROWS * FOLDS / data.rows))
+    repeats = 1 if data.time else settings.repeats or (FIXED_REPEATS if fixed else 1.25)
+    pool = data.rows * (0.6 if data.time else 0.8)
+    seconds = sum(
+        MODELS[learner.name].seconds(fraction * pool, len(data.features), len(data.classes), learner.params)
+        * (repeats if fraction < 1 else 1)
+        for learner in learners
+        for fraction in settings.grid or default_grid(data.rows)
+    )
+    return 1 + folds * seconds / threads

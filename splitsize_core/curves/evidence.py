@@ -1,0 +1,128 @@
+"""All that a study measured, without its rows. Every band, verdict and split derives from it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from splitsize_core.curves.bands import Band, Estimate, pooled_freedom, quantile
+from splitsize_core.curves.holdout import HoldoutNoise
+from splitsize_core.modeling.metrics import METRICS
+
+
+@dataclass(frozen=True, kw_only=True)
+class Size:
+    fraction: float
+    rows: int
+    groups: int | None = None
+    days: float | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Point:
+    """One model at one training size."""
+
+    index: int
+    """Its place in `Curves.covariance`."""
+    size: Size
+    fits: int
+    mean: float
+    skew: float
+    draw_scores: tuple[float, ...] = ()
+    fold_scores: tuple[float | None, ...] = ()
+    refit_variance: float | None = None
+    """Between models trained on fresh sets of this size. Unknown where there is only ever one draw."""
+    refit_noise: float = 0.0
+    """The part of that variance which averaging the fits leaves in `mean`."""
+    refit_freedom: int = 1
+
+
+@dataclass(frozen=True, kw_only=True)
+class Curves:
+    metric: str
+    models: dict[str, tuple[Point, ...]]
+    """Ascending points for each model's label, the main model first."""
+    covariance: tuple[tuple[float, ...], ...]
+    """Of the points' scores under one set of resampled rows, which is what pairs them."""
+    scored_rows: int
+    scored_units: int
+    one_error: float
+    periods: tuple[tuple[str, str], ...] = ()
+    """The first and last time of each held-out period."""
+    fixed: bool = False
+    no_model: Point | None = None
+
+    @property
+    def baseline(self) -> Point:
+        assert self.no_model is not None, "only a study scores a baseline"
+        return self.no_model
+
+    @property
+    def main(self) -> tuple[Point, ...]:
+        return next(iter(self.models.values()))
+
+    def estimate(self, point: Point, minus: Point | None = None) -> Estimate:
+        """A point's score, or its paired difference from another."""
+        points = [point] if minus is None else [point, minus]
+        return Estimate(
+            mean=point.mean - (minus.mean if minus else 0),
+            variance=(rows := self.row_variance(point, minus)) + sum(each.refit_noise for each in points),
+            freedom=pooled_freedom(
+                (rows, self.scored_units - 1), *((each.refit_noise, each.refit_freedom) for each in points)
+            ),
+            one_error=self.one_error / self.scored_rows,
+            skew=point.skew,
+        )
+
+    def row_variance(self, point: Point, minus: Point | None = None) -> float:
+        variance = self.covariance[point.index][point.index]
+        if minus is not None:
+            variance += self.covariance[minus.index][minus.index] - 2 * self.covariance[point.index][minus.index]
+        return max(variance, 0.0)
+
+    def over_periods(self, point: Point, minus: Point | None = None) -> Estimate | None:
+        """The same estimate, with its variance taken from how the periods of a time study differ."""
+        scores = np.array(point.fold_scores, dtype=float)
+        if minus is not None:
+            scores -= np.array(minus.fold_scores, dtype=float)
+        scores = scores[np.isfinite(scores)]
+        if not self.periods or len(scores) < 2:
+            return None
+        mean = point.mean - (minus.mean if minus else 0)
+        return Estimate(mean, float(scores.var(ddof=1)) / len(scores), len(scores) - 1, 0.0)
+
+    def band(self, point: Point, confidence: float) -> Band:
+        """The confidence band for the true mean score of models trained on this many rows."""
+        metric = METRICS[self.metric]
+        band = self.estimate(point).score_band(metric, confidence)
+        return self._or_wider(band, self.over_periods(point), confidence).within(metric.bounds)
+
+    def gain(self, point: Point, over: Point, confidence: float) -> Band:
+        """How much better one point scores than another; positive is better for losses too."""
+        if not METRICS[self.metric].higher_is_better:
+            point, over = over, point
+        band = self.estimate(point, over).plain_band(confidence)
+        return self._or_wider(band, self.over_periods(point, over), confidence)
+
+    def refit_spread(self, point: Point, confidence: float) -> Band | None:
+        if self.fixed:
+            tail = (1 - confidence) / 2
+            return Band(point.mean, *np.quantile(point.draw_scores, [tail, 1 - tail]).tolist())
+        if point.refit_variance is None:
+            return None
+        half = quantile(confidence) * point.refit_variance**0.5
+        return Band(point.mean, point.mean - half, point.mean + half).within(METRICS[self.metric].bounds)
+
+    @staticmethod
+    def _or_wider(band: Band, periods: Estimate | None, confidence: float) -> Band:
+        other = band if periods is None else periods.plain_band(confidence)
+        return max(band, other, key=lambda each: each.margin)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Evidence:
+    curves: Curves
+    holdout: HoldoutNoise
+    folds: int
+    distinct_rows: int
+    complete: bool
+    """False for a cancelled study."""

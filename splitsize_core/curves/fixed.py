@@ -1,0 +1,128 @@
+"""The fixed method: the procedure and tables of Francesco Pochetti's post (2022)."""
+
+import warnings
+from collections.abc import Iterable, Sized
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from tqdm import tqdm
+
+from splitsize_core.arrays import Values
+from splitsize_core.curves.sizes import percent
+from splitsize_core.data import dataset_from_arrays
+from splitsize_core.errors import SplitsizeError
+from splitsize_core.fitting.fitter import Fit, Fitter, Runtime
+from splitsize_core.modeling.encoding import encode
+from splitsize_core.modeling.learner import Learner, choose_learner
+from splitsize_core.modeling.metrics import METRICS, Metric
+from splitsize_core.modeling.tally import Tally
+from splitsize_core.sampling.folds import FixedDesign, share_of
+from splitsize_core.sampling.resamples import Resampler
+from splitsize_core.sampling.units import Stream, Units
+from splitsize_core.settings import MAX_REPEATS, TENTHS, parse_grid, whole_number
+
+TRAINING_CURVE_HOLDS_OUT = 0.2
+HOLDOUT_CURVE_HOLDS_OUT = 0.3
+
+
+def estimate_impact_size(
+    what: str,
+    X: Any,
+    y: Any,
+    grid: Iterable[float] = TENTHS,
+    reps: Iterable[int] | int = range(30),
+    verbose: bool = False,
+    *,
+    model: Any = None,
+    cache: bool = True,
+    replace: bool = False,
+    jobs: int = -1,
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The post's experiment, as a summary table and a table of every AUC.
+
+    `what="train"` refits on shares of the training rows; its band is the spread between refits, not a
+    confidence interval. `what="test"` resamples the validation rows of one model. A failed fit, or a resample
+    that lacks a class, stays in the raw table without an AUC, and a warning counts them.
+    """
+    if what not in ("train", "test"):
+        raise SplitsizeError(f'what must be "train" or "test", not {what!r}.')
+    fractions = parse_grid(grid)
+    count = reps if not isinstance(reps, Iterable) else len(reps if isinstance(reps, Sized) else list(reps))
+    repeats = whole_number("The number of reps", count, 1, MAX_REPEATS)
+    dataset, metric = dataset_from_arrays(X, y), METRICS["roc_auc"]
+    learner = choose_learner("xgboost" if model is None else model, {}, f"{dataset.summary.task}", metric)
+    problem = encode(dataset, keep_frame=not learner.built_in)
+    with Fitter(problem, 0, Runtime(jobs=jobs, cache=cache)) as fitter:
+        if what == "train":
+            lines, cause = _refit_lines(fitter, learner, fractions, repeats, replace=replace, verbose=verbose)
+        else:
+            _, resampler, scores = holdout_experiment(fitter, learner, metric, fractions, repeats)
+            valid, cause = resampler.units.count, "the sample lacked a class"
+            sized = {fraction: share_of(fraction, valid) for fraction in fractions}
+            lines = [
+                (fraction, rows, score, valid, len(problem.y) - valid)
+                for fraction, rows in sized.items()
+                for score in scores[rows]
+            ]
+    raw = pd.DataFrame(lines, columns=["Percentage", "Sample", "AUC", "Valid_size", "Train_size"])
+    raw["Bootstraps"] = raw.groupby("Percentage")["AUC"].transform("count")
+    if raw["AUC"].isna().all():
+        raise SplitsizeError(f"No sample gave an AUC: {cause}. Use larger shares, more rows or another model.")
+    problems = [notice.message for notice in fitter.cache.notices]
+    if missing := raw["AUC"].isna().sum():
+        problems.append(f"{missing:,} of {len(raw):,} samples have no AUC: {cause}.")
+    for message in problems:
+        warnings.warn(message, stacklevel=2)
+    return _summary(raw), raw
+
+
+def holdout_experiment(
+    fitter: Fitter, learner: Learner, metric: Metric, grid: tuple[float, ...], repeats: int
+) -> tuple[Tally, Resampler, dict[int, Values]]:
+    """One model on 70% of the rows, and its scores on resamples of the rest, by size."""
+    y = fitter.problem.y
+    design = FixedDesign(len(y), HOLDOUT_CURVE_HOLDS_OUT, fitter.seed)
+    [(_, predictions, _)] = fitter.run(design, [Fit(learner, 1.0, 0, 0)], cancellable=False)
+    if isinstance(predictions, str):
+        raise SplitsizeError(f"{learner.label} could not be fitted: {predictions}")
+    held_out = y[design.held_out[0]]
+    tally, rows = metric.tally(held_out, predictions), len(held_out)
+
+    def scores(size: int) -> Values:
+        rng = Stream.HOLDOUT.rng(fitter.seed, size)
+        drawn = (rng.integers(rows, size=(size, 1)) for _ in range(repeats))
+        return np.concatenate([tally.finish(tally.totals_of_rows(each)) for each in drawn])
+
+    sizes = [share_of(fraction, rows) for fraction in grid]
+    units = Units.of(held_out, None, classes=fitter.problem.classes)
+    found = {size: np.array([tally.score()]) if size == rows else scores(size) for size in sizes}
+    return tally, Resampler(units, needs_every_class=metric.needs_every_class), found
+
+
+def _refit_lines(
+    fitter: Fitter, learner: Learner, grid: tuple[float, ...], repeats: int, *, replace: bool, verbose: bool
+) -> tuple[list[tuple[float, int, float, int, int]], str]:
+    """A raw line for each fit, and the reason why any has no score."""
+    design = FixedDesign(len(fitter.problem.y), TRAINING_CURVE_HOLDS_OUT, fitter.seed, replace=replace)
+    y, pool = fitter.problem.y[design.held_out[0]], len(design.pool)
+    fits = [Fit(learner, share, 0, draw) for share in grid for draw in range(repeats if share < 1 else 1)]
+    scores, cause = {}, "the validation rows lack a class"
+    for fit, outcome, _ in tqdm(fitter.run(design, reversed(fits)), total=len(fits), unit="fit", disable=not verbose):
+        if isinstance(outcome, str):
+            scores[fit], cause = np.nan, f"the fit failed ({outcome})"
+        else:
+            scores[fit] = METRICS["roc_auc"].tally(y, outcome).score()
+    return [(fit.fraction, share_of(fit.fraction, pool), scores[fit], len(y), pool) for fit in fits], cause
+
+
+def _summary(raw: pd.DataFrame) -> pd.DataFrame:
+    by_size = raw.groupby("Percentage")
+    summary, auc = by_size[["Sample", "Valid_size", "Train_size", "Bootstraps"]].first(), by_size["AUC"]
+    summary = summary.assign(
+        AUC_mean=auc.mean(), AUC_std=auc.std(), AUC_975=auc.quantile(0.975), AUC_025=auc.quantile(0.025)
+    )
+    for tail in ("975", "025"):
+        summary[f"{tail}VSmean_%"] = 100 * (summary[f"AUC_{tail}"] / summary["AUC_mean"] - 1)
+    labels = [f"{percent(fraction)}-{rows}" for fraction, rows in summary["Sample"].items()]
+    return summary.set_axis(pd.Index(labels, name="Percentage"))

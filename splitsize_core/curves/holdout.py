@@ -1,0 +1,185 @@
+"""How a score varies from one hold-out set to the next, by resampling held-out predictions."""
+
+import math
+from collections.abc import Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from scipy.special import ndtr
+
+from splitsize_core.arrays import Values
+from splitsize_core.curves.bands import LEAST_ERRORS, Band, quantile, wilson, wilson_margin
+from splitsize_core.errors import Notice, SplitsizeError
+from splitsize_core.modeling.metrics import Metric
+from splitsize_core.modeling.tally import Tally
+from splitsize_core.sampling.resamples import Resampler
+from splitsize_core.sampling.units import Stream, Units
+
+# Percentiles are kept at these normal scores, so that the confidence can change without resampling again.
+_NORMAL_SCORES = np.linspace(-3.5, 3.5, 29)
+_MOST_ROWS = 10**12
+
+
+@dataclass(frozen=True)
+class Resampled:
+    """The scores of hold-outs of one size."""
+
+    rows: int
+    units: int
+    mean: float
+    sd: float
+    percentiles: tuple[float, ...]
+    resamples: int
+    unscored: int
+    """Resamples that lacked a class. They are counted, and not replaced."""
+    too_rare: int | None
+    """The class for whose sake units were drawn within classes."""
+
+    def percentile_band(self, confidence: float) -> Band:
+        z = quantile(confidence)
+        low, high = np.interp([-z, z], _NORMAL_SCORES, self.percentiles)
+        return Band(self.mean, min(float(low), self.mean), max(float(high), self.mean))
+
+
+@dataclass(frozen=True)
+class HoldoutNoise:
+    curve: tuple[Resampled, ...]
+    ladder: tuple[tuple[int, float], ...]
+    """Rows and SD·√rows, at sizes that do not depend on the grid."""
+    one_error: float
+    widening: float
+    """The factor on every spread for what resampling cannot see: few groups, or periods that differ."""
+
+    def margin(self, rows: float | Values, metric: Metric, confidence: float) -> Values:
+        """Half the width of the interval for the score on a hold-out of this many rows."""
+        z, rows = quantile(confidence), np.asarray(rows, dtype=float)
+        sizes, spreads = zip(*self.ladder, strict=True)
+        sd = self.widening * np.interp(np.log(rows), np.log(sizes), spreads) / np.sqrt(rows)
+        floor = wilson_margin(sd**2 * (metric.reads == "labels"), self.one_error / rows, z)
+        return np.asarray(np.minimum(np.maximum(z * sd, floor), (metric.bounds[1] - metric.bounds[0]) / 2))
+
+    def rows_for(self, margin: float, metric: Metric, confidence: float) -> int:
+        """The fewest rows whose margin is at most this."""
+        too_few, enough = 1, _MOST_ROWS
+        while enough - too_few > 1:
+            middle = max(math.isqrt(too_few * enough), too_few + 1)
+            too_few, enough = (
+                (too_few, middle) if self.margin(middle, metric, confidence) <= margin else (middle, enough)
+            )
+        return enough
+
+    def band(self, size: Resampled, metric: Metric, confidence: float) -> Band:
+        """The percentile band, no narrower than so few rows allow however few errors they hold."""
+        mean, low, high = size.percentile_band(confidence)
+        band = Band(mean, mean - self.widening * (mean - low), mean + self.widening * (high - mean))
+        z, per_row = quantile(confidence), self.one_error / size.rows
+        if metric.name == "accuracy":
+            return band.covering(wilson(mean, per_row, z)).within(metric.bounds)
+        least = max(z**2 * per_row / (1 + z**2 * per_row), 1e-9 * (abs(mean) or 1))
+        missing = max(least - 2 * band.margin, 0)
+        worse = (band.low - missing, band.high) if metric.higher_is_better else (band.low, band.high + missing)
+        return Band(mean, *worse).within(metric.bounds)
+
+
+def one_error(metric: Metric, y: Values) -> float:
+    return 0.0 if metric.reads == "values" else float(metric.one_error(np.unique_counts(y).counts / len(y)))
+
+
+def resample(
+    tally: Tally, resampler: Resampler, counts: Iterable[int], resamples: int, seed: int, threads: int
+) -> dict[int, Values]:
+    """Scores of resamples of each count of units. A larger resample extends a smaller one, which saves draws."""
+    units = resampler.units
+    matrix = None if units.are_rows else tally.by_unit(units.of_row, units.count)
+    batch = 2 * int(np.clip(2**16 // max(units.count, tally.width), 8, 100))
+    # Pieces that fit in the processor's cache, unless adding up their totals would then dominate.
+    piece = max(2**16 // batch, tally.width) // len(tally.cells) + 1 if matrix is None else 2**16
+
+    def score_batch(ascending: list[int], within: bool, number: int) -> list[Values]:
+        rng = Stream.HOLDOUT.rng(seed, number, within)
+        totals, done, scores = None, 0, []
+        for count in ascending:
+            for start in range(done, count, piece):
+                drawn = resampler.draw(rng, start, min(start + piece, count), batch, within=within)
+                more = tally.totals_of_rows(drawn) if matrix is None else (matrix @ resampler.weights(drawn)).T
+                totals = more if totals is None else np.add(totals, more, out=more)
+            assert totals is not None
+            scores.append(tally.finish(totals))
+            done = count
+        return scores
+
+    wanted = sorted(set(counts))
+    found: dict[int, Values] = {}
+    with ThreadPoolExecutor(threads) as pool:
+        for within in (False, True):
+            if ascending := [count for count in wanted if (resampler.too_rare(count) is not None) == within]:
+                batches = pool.map(partial(score_batch, ascending, within), range(math.ceil(resamples / batch)))
+                found |= dict(zip(ascending, np.hstack(list(batches))[:, :resamples], strict=True))
+    return found
+
+
+def summarise(
+    scores: Mapping[int, Values],
+    resampler: Resampler,
+    *,
+    curve: Iterable[int],
+    ladder: Iterable[int],
+    one_error: float,
+    widening: float = 1.0,
+) -> HoldoutNoise:
+    units = resampler.units
+    sizes = {
+        count: describe(found, count, units, resampler.too_rare(count))
+        for count, found in sorted(scores.items())
+        if np.isfinite(found).sum() >= 2
+    }
+    rungs = [sizes[count] for count in sorted(set(ladder)) if count in sizes]
+    if not rungs:
+        raise SplitsizeError("The held-out rows are too few, or too alike, to give a score. More rows are needed.")
+    # A few wild resamples (R² on two groups) can swamp the SD, and noise must not make more rows look worse.
+    sds = [min(size.sd, 1.1 * size.percentile_band(0.95).margin / quantile(0.95) or size.sd) for size in rungs]
+    sds = np.maximum.accumulate(sds[::-1])[::-1].tolist()
+    unseen_errors = one_error * math.sqrt(LEAST_ERRORS / len(units.of_row))
+    return HoldoutNoise(
+        curve=tuple(sizes[count] for count in sorted(set(curve)) if count in sizes),
+        ladder=tuple(
+            (size.rows, max(sd * math.sqrt(size.rows), unseen_errors)) for size, sd in zip(rungs, sds, strict=True)
+        ),
+        one_error=one_error,
+        widening=widening * math.sqrt(units.count / (units.count - 1)),
+    )
+
+
+def describe(scores: Values, count: int, units: Units, too_rare: int | None) -> Resampled:
+    scored = scores[np.isfinite(scores)]
+    return Resampled(
+        rows=round(count * units.mean_size),
+        units=count,
+        mean=float(scored.mean()),
+        sd=float(scored.std(ddof=1)) if len(scored) > 1 else 0.0,
+        percentiles=tuple(np.quantile(scored, ndtr(_NORMAL_SCORES)).tolist()),
+        resamples=len(scores),
+        unscored=len(scores) - len(scored),
+        too_rare=too_rare,
+    )
+
+
+def holdout_notices(noise: HoldoutNoise, counts: Iterable[int], labels: list[str]) -> list[Notice]:
+    notices = []
+    if skipped := len(set(counts)) - len(noise.curve):
+        message = f"{skipped} of the hold-out sizes were too small to give a score, and were skipped."
+        notices.append(Notice("size_skipped", message))
+    if rare := [(size.rows, size.too_rare) for size in noise.curve if size.too_rare is not None]:
+        rows, label = rare[-1]
+        message = (
+            f'The class "{labels[label]}" is so rare that hold-outs of up to {rows:,} rows would often lack it, '
+            "so those were drawn within classes."
+        )
+        notices.append(Notice("drawn_within_classes", message))
+    if unscored := sum(size.unscored for size in noise.curve):
+        total = sum(size.resamples for size in noise.curve)
+        message = f"{unscored:,} of {total:,} resampled hold-outs lacked a class or any variation, and have no score."
+        notices.append(Notice("resamples_unscored", message))
+    return notices

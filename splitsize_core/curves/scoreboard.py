@@ -1,0 +1,150 @@
+"""Scoring held-out predictions as they arrive, under one set of resampled rows."""
+
+from collections import defaultdict
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from splitsize_core.arrays import Rows, Values
+from splitsize_core.curves.bands import skewness
+from splitsize_core.curves.evidence import Curves, Point, Size
+from splitsize_core.curves.holdout import one_error
+from splitsize_core.errors import SplitsizeError
+from splitsize_core.modeling.learner import Learner
+from splitsize_core.modeling.metrics import Metric
+from splitsize_core.sampling.resamples import Resampler
+from splitsize_core.sampling.units import Stream, Units
+
+# More draws than this change the mean, but hardly how it varies with the rows.
+_DRAWS_RESAMPLED = 8
+# Five folds' pools share most of their rows. This correlation between their scores leaves 0.8/3 of a pool's
+# variance in their mean, which is the value that calibrates.
+_POOL_CORRELATION = 1 / 12
+
+
+class Predictions:
+    """Each successful fit's held-out predictions."""
+
+    def __init__(self) -> None:
+        self.found: dict[tuple[Learner, float, int], dict[int, Values]] = defaultdict(dict)
+
+    def whole_draws(self, learner: Learner, fraction: float, folds: int) -> list[tuple[int, ...]]:
+        """Sets of one draw for each fold. Where a fit failed, the fold's next draw takes its place."""
+        return list(zip(*(sorted(self.found[learner, fraction, fold]) for fold in range(folds)), strict=False))
+
+    def by_fold(self, learner: Learner, fraction: float, draws: tuple[int, ...]) -> list[Values]:
+        return [self.found[learner, fraction, fold][draw] for fold, draw in enumerate(draws)]
+
+
+class _Scored(NamedTuple):
+    pooled: float
+    by_fold: Values
+    resampled: Values | None
+
+
+class Scoreboard:
+    def __init__(
+        self, metric: Metric, y: Values, held_out: list[Rows], units: Units, guesses: list[Values], seed: int
+    ) -> None:
+        self.metric = metric
+        self._y_by_fold = [y[rows] for rows in held_out]
+        self.y = np.concatenate(self._y_by_fold)
+        self.resampler = Resampler(units, needs_every_class=metric.needs_every_class)
+        count = units.count
+        batch = 2 * int(np.clip(2**18 // count, 8, 512))
+        rng, within = Stream.WEIGHTS.rng(seed), self.resampler.too_rare(count) is not None
+        self._weights = [
+            self.resampler.weights(self.resampler.draw(rng, 0, count, batch, within=within)).astype(np.uint8)
+            for _ in range(0, int(np.clip(10**7 // count, 256, 1_000)), batch)
+        ]
+        self._scored: dict[tuple[Learner, float, tuple[int, ...]], _Scored] = {}
+        self._baseline = self._score(guesses, resampled=True)
+        if np.isnan(self._baseline.pooled):
+            raise SplitsizeError(
+                f"The held-out rows all have the same target, so they give no {metric.label}. More rows of the "
+                "rarer outcome are needed, spread over groups and time."
+            )
+
+    def _score(self, by_fold: list[Values], *, resampled: bool) -> _Scored:
+        tally = self.metric.tally(self.y, np.concatenate(by_fold))
+        folds = [self.metric.tally(y, fold).score() for y, fold in zip(self._y_by_fold, by_fold, strict=True)]
+        scores = None
+        if resampled:
+            matrix = tally.by_unit(self.resampler.units.of_row, self.resampler.units.count)
+            scores = np.concatenate([tally.finish((matrix @ weights).T) for weights in self._weights])
+        return _Scored(tally.score(), np.array(folds), scores)
+
+    def curves(self, predictions: Predictions, sizes: list[Size], learners: list[Learner]) -> Curves:
+        """Curves from the fits so far. A size counts once each fold has a fit of it."""
+        resampled: list[Values] = []
+        baseline = _point([self._baseline], Size(fraction=0, rows=0), resampled)
+        models = {}
+        for learner in learners:
+            draws = {size: self._draws(predictions, learner, size.fraction) for size in sizes}
+            points = [_point(scored, size, resampled) for size, scored in draws.items() if scored]
+            models[learner.label] = _with_refit_noise(points, len(self._y_by_fold))
+        scores = np.array(resampled)
+        scores = scores[:, np.isfinite(scores).all(axis=0)]
+        scores -= scores.mean(axis=1, keepdims=True)
+        units = self.resampler.units.count
+        # The bootstrap's variance is low by (units − 1) / units, which matters with few groups.
+        covariance = np.einsum("ik,jk->ij", scores, scores) / (scores.shape[1] - 1) * units / (units - 1)
+        return Curves(
+            metric=self.metric.name,
+            models=models,
+            no_model=baseline,
+            covariance=tuple(map(tuple, covariance.tolist())),
+            scored_rows=len(self.y),
+            scored_units=units,
+            one_error=one_error(self.metric, self.y),
+        )
+
+    def _draws(self, predictions: Predictions, learner: Learner, fraction: float) -> list[_Scored]:
+        found = []
+        for place, draws in enumerate(predictions.whole_draws(learner, fraction, len(self._y_by_fold))):
+            key, resampled = (learner, fraction, draws), place < _DRAWS_RESAMPLED
+            if key not in self._scored or (self._scored[key].resampled is not None) != resampled:
+                self._scored[key] = self._score(predictions.by_fold(*key), resampled=resampled)
+            found.append(self._scored[key])
+        return found
+
+
+def _point(draws: list[_Scored], size: Size, resampled: list[Values]) -> Point:
+    """A point from its draws. Its resampled scores join the list, and its index is their place there."""
+    scores = np.mean([draw.resampled for draw in draws if draw.resampled is not None], axis=0)
+    resampled.append(scores)
+    by_fold = np.array([draw.by_fold for draw in draws])
+    scored = by_fold[:, np.isfinite(by_fold).all(axis=0)]
+    freedom = (len(draws) - 1) * scored.shape[1]
+    return Point(
+        index=len(resampled) - 1,
+        size=size,
+        fits=by_fold.size,
+        mean=float(np.mean([draw.pooled for draw in draws])),
+        skew=skewness(scores[np.isfinite(scores)]) if np.isfinite(scores).any() else 0.0,
+        draw_scores=tuple(draw.pooled for draw in draws),
+        fold_scores=tuple(None if np.isnan(score) else score for score in by_fold.mean(axis=0).tolist()),
+        # Draws from one pool overlap, which hides a share `fraction` of the variance between fresh sets.
+        refit_variance=float(scored.var(axis=0, ddof=1).mean()) / (1 - size.fraction) if freedom else None,
+        refit_freedom=max(freedom, 1),
+    )
+
+
+def _with_refit_noise(points: list[Point], folds: int) -> tuple[Point, ...]:
+    """A size with one draw takes its refit variance from the nearest smaller size with two, scaled by 1/rows."""
+    source = next((point for point in points if point.refit_variance is not None), None)
+    if source is None:
+        return tuple(points)
+    finished = []
+    for point in points:
+        source = source if point.refit_variance is None else point
+        variance = (source.refit_variance or 0.0) * source.size.rows / point.size.rows
+        noise = variance * refit_share(point.size.fraction, point.fits, folds)
+        finished.append(replace(point, refit_variance=variance, refit_noise=noise, refit_freedom=source.refit_freedom))
+    return tuple(finished)
+
+
+def refit_share(fraction: float, fits: int, folds: int) -> float:
+    """How much of the variance between refits is left in the mean of all fits: the draws' part and the pools'."""
+    return (1 - fraction) / fits + fraction * (1 + (folds - 1) * _POOL_CORRELATION) / folds

@@ -1,0 +1,113 @@
+"""Running a list of fits: from the cache where possible, side by side otherwise."""
+
+import threading
+from collections.abc import Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from typing import NamedTuple
+
+import joblib
+
+from splitsize_core.errors import Notice, SplitsizeError
+from splitsize_core.fitting.cache import Cache, key_of
+from splitsize_core.fitting.workers import Outcome, Workers, cluster_lost, cluster_workers, local_workers
+from splitsize_core.modeling.encoding import Problem
+from splitsize_core.modeling.learner import Learner
+from splitsize_core.sampling.folds import Design
+from splitsize_core.sampling.units import Stream
+from splitsize_core.settings import whole_number
+
+
+@dataclass(frozen=True, kw_only=True)
+class Runtime:
+    """How work is run. None of it affects a result."""
+
+    jobs: int = -1
+    cache: bool = True
+    scheduler: str | None = None
+    cancel: threading.Event = field(default_factory=threading.Event)
+
+    def __post_init__(self) -> None:
+        if whole_number("jobs", self.jobs, -1_024, 1_024) == 0:
+            raise SplitsizeError("jobs must be a number of threads, or -1 for one on each core, not 0.")
+
+    @property
+    def threads(self) -> int:
+        return self.jobs if self.jobs > 0 else max(1, int(joblib.cpu_count()) + 1 + self.jobs)
+
+
+class Fit(NamedTuple):
+    learner: Learner
+    fraction: float
+    fold: int
+    draw: int
+
+
+class Fitter(ExitStack):
+    """Workers start at the first fit that is not cached, and stop when the `with` block ends."""
+
+    def __init__(self, problem: Problem, seed: int, runtime: Runtime) -> None:
+        super().__init__()
+        self.problem, self.seed, self.runtime = problem, seed, runtime
+        self.cache = Cache(enabled=runtime.cache)
+
+    def notices(self, learners: list[Learner]) -> list[Notice]:
+        why = "was not cached: it holds code or state that could change without its settings changing."
+        uncached = [learner.label for learner in learners if learner.fingerprint is None and self.runtime.cache]
+        return [*self.cache.notices, *(Notice("not_cached", f"{label} {why}") for label in uncached)]
+
+    @cached_property
+    def _workers(self) -> Workers:
+        if self.runtime.scheduler:
+            return self.enter_context(cluster_workers(self.problem, self.runtime.scheduler))
+        return self.enter_context(local_workers(self.problem, self.runtime.threads))
+
+    def run(
+        self, design: Design, fits: Iterable[Fit], *, cancellable: bool = True
+    ) -> Iterator[tuple[Fit, Outcome, bool]]:
+        """Each fit with its outcome and whether it was cached, as it finishes.
+
+        After a cancel, only the fits already started follow.
+        """
+        in_hand: dict[Future[Outcome], Fit] = {}
+        cancel = self.runtime.cancel if cancellable else threading.Event()
+        for fit in fits:
+            if cancel.is_set():
+                break
+            rows = design.training_rows(fit.fold, fit.draw, fit.fraction), design.held_out[fit.fold]
+            seed = int(Stream.MODEL.rng(self.seed, fit.fold, fit.draw).integers(2**31))
+            described = fit.learner.fingerprint
+            key = None if described is None else key_of("fit", self.problem.sha256, described, seed, *rows)
+            if (cached := self.cache.get_array(key)) is not None:
+                yield fit, cached, True
+                continue
+            future = self._workers.submit(fit.learner, *rows, seed)
+            # Stored from the worker's thread, so that an interrupt here loses nothing that has finished.
+            future.add_done_callback(partial(self._store, key))
+            in_hand[future] = fit
+            while len(in_hand) >= self._workers.slots:
+                yield from self._collect(in_hand, cancel)
+        while in_hand:
+            yield from self._collect(in_hand, cancel)
+
+    def _store(self, key: str | None, future: Future[Outcome]) -> None:
+        if not future.cancelled() and future.exception() is None:
+            outcome = future.result()
+            if not isinstance(outcome, str):
+                self.cache.put_array(key, outcome)
+
+    def _collect(
+        self, in_hand: dict[Future[Outcome], Fit], cancel: threading.Event
+    ) -> Iterator[tuple[Fit, Outcome, bool]]:
+        if cancel.is_set():
+            for future in [future for future in in_hand if future.cancel()]:
+                del in_hand[future]
+        if not wait(in_hand, timeout=1, return_when=FIRST_COMPLETED).done and in_hand:
+            self._workers.check()
+        for future in [future for future in in_hand if future.done()]:
+            fit = in_hand.pop(future)
+            if future.cancelled() or future.exception():
+                raise cluster_lost("its workers or its scheduler went away")
+            yield fit, future.result(), False

@@ -1,0 +1,88 @@
+"""Studies that run in the background, a few at a time, for a server with several users."""
+
+import logging
+import threading
+from collections import deque
+from dataclasses import dataclass, field
+from typing import Literal
+
+from splitsize_core.advice.findings import Record
+from splitsize_core.curves.effort import Progress
+from splitsize_core.curves.measure import Cancelled
+from splitsize_core.data import Dataset
+from splitsize_core.errors import SplitsizeError
+from splitsize_core.fitting.fitter import Runtime
+from splitsize_core.settings import Settings
+from splitsize_core.study import run_study
+
+
+@dataclass(eq=False)
+class Job:
+    dataset: Dataset
+    settings: Settings
+    runtime: Runtime
+    state: Literal["waiting", "running", "ended"] = "waiting"
+    progress: Progress | None = None
+    record: Record | None = None
+    """Also set for a cancelled job that had finished two sizes."""
+    error: str | None = None
+    ended: threading.Event = field(default_factory=threading.Event)
+
+    def _run(self) -> None:
+        try:
+            self.record = run_study(self.dataset, self.settings, self.runtime, self._note)
+        except Cancelled:
+            pass
+        except SplitsizeError as error:
+            self.error = str(error)
+        except Exception as error:  # One user's fault must not take a thread from everyone else.
+            logging.getLogger(__name__).exception("A study failed")
+            self.error = f"The study stopped on an unexpected {type(error).__name__}. The server's log has the details."
+        self._end()
+
+    def _note(self, progress: Progress) -> None:
+        self.progress = progress
+
+    def _end(self) -> None:
+        self.state = "ended"
+        self.ended.set()
+
+
+class JobQueue:
+    """First come, first served. It hands out no job but the one that a caller submitted."""
+
+    def __init__(self, at_once: int) -> None:
+        self._free = at_once
+        self._waiting: deque[Job] = deque()
+        self._lock = threading.Lock()
+
+    def submit(self, dataset: Dataset, settings: Settings, *, scheduler: str | None = None) -> Job:
+        job = Job(dataset, settings, Runtime(scheduler=scheduler))
+        with self._lock:
+            self._waiting.append(job)
+            if self._free:
+                self._free -= 1
+                threading.Thread(target=self._work, name="splitsize-study", daemon=True).start()
+        return job
+
+    def place(self, job: Job) -> int | None:
+        """From 1, for a job that has to wait."""
+        with self._lock:
+            return self._waiting.index(job) + 1 if job in self._waiting else None
+
+    def cancel(self, job: Job) -> None:
+        job.runtime.cancel.set()
+        with self._lock:
+            if job in self._waiting:
+                self._waiting.remove(job)
+                job._end()
+
+    def _work(self) -> None:
+        while True:
+            with self._lock:
+                if not self._waiting:
+                    self._free += 1
+                    return
+                job = self._waiting.popleft()
+                job.state = "running"
+            job._run()

@@ -1,0 +1,88 @@
+"""A dataset as the numbers that models take, encoded once for all fits.
+
+Nothing here depends on the target or changes what a model can learn. Imputing, scaling and merging rare
+levels do learn from data, so they happen inside each fit.
+"""
+
+import hashlib
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from splitsize_core.arrays import Values
+from splitsize_core.data import Dataset
+
+_LARGEST = 1e30
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    matrix: Values
+    """float32, with columns in the order of their names. Categories are codes, and NaN is missing."""
+    is_category: Values
+    y: Values
+    classes: int
+    """0 for regression."""
+    frame: pd.DataFrame | None
+    """The features under their own names, kept only for users' own estimators."""
+
+    @cached_property
+    def has_gaps(self) -> bool:
+        return bool(np.isnan(self.matrix).any())
+
+    @cached_property
+    def sha256(self) -> str:
+        digest = hashlib.sha256(repr((self.matrix.shape, self.classes)).encode())
+        for array in (self.matrix, self.is_category, self.y):
+            digest.update(np.ascontiguousarray(array).data)
+        if self.frame is not None:
+            digest.update(repr(list(self.frame.columns)).encode())
+            digest.update(pd.util.hash_pandas_object(self.frame, index=False).to_numpy().tobytes())
+        return digest.hexdigest()
+
+
+def encode(dataset: Dataset, *, keep_frame: bool) -> Problem:
+    features = dataset.features
+    columns, is_category = [], []
+    for name in sorted(features.columns, key=lambda name: (name.casefold(), name)):
+        column = features[name]
+        categorical = isinstance(column.dtype, pd.CategoricalDtype)
+        if categorical:
+            codes = column.cat.codes.to_numpy()
+            parts = [np.where(codes < 0, np.nan, codes)]
+        elif column.dtype.kind == "M":
+            days = (column - column.min()) / pd.Timedelta(days=1)
+            calendar = (column.dt.month, column.dt.dayofweek, column.dt.hour)
+            parts = [part.to_numpy(dtype=float, na_value=np.nan) for part in (days, *calendar)]
+        else:
+            parts = [_within_float32(column.to_numpy(dtype=float))]
+        columns += [part.astype(np.float32) for part in parts]
+        is_category += [categorical] * len(parts)
+    return Problem(
+        matrix=np.column_stack(columns),
+        is_category=np.array(is_category),
+        y=dataset.y,
+        classes=len(dataset.summary.classes),
+        frame=_plain_frame(features) if keep_frame else None,
+    )
+
+
+def _within_float32(values: Values) -> Values:
+    """Shift and scale a column whose differences float32 would lose, such as timestamps in nanoseconds."""
+    sample = values[:: max(1, len(values) // 2_000)]
+    sample = sample[np.isfinite(sample) & (sample != 0)]
+    if len(sample):
+        middle = np.median(sample)
+        if abs(middle) > 1e4 * np.median(np.abs(sample - middle)) > 0:
+            values, sample = values - middle, sample - middle
+        size = np.median(np.abs(sample))
+        if size > 0 and not 1e-5 < size < 1e15:
+            values = values / size
+    return np.asarray(np.clip(values, -_LARGEST, _LARGEST))
+
+
+def _plain_frame(features: pd.DataFrame) -> pd.DataFrame:
+    categories = features.select_dtypes("category").columns
+    return features.astype(dict.fromkeys(categories, object)).reset_index(drop=True)

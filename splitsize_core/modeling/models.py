@@ -1,0 +1,166 @@
+"""Every built-in model, one entry each.
+
+The libraries are imported inside the fits, so that a command which fits nothing starts quickly.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from splitsize_core.arrays import Rows, Values
+from splitsize_core.modeling.encoding import Problem
+
+Params = Mapping[str, Any]
+MOST_LEVELS = 50
+
+
+@dataclass(frozen=True, eq=False)
+class Lesson:
+    """One fit's input. Its `y` holds every class from 0 to `classes` − 1, or standardised values."""
+
+    problem: Problem
+    train: Rows
+    held_out: Rows
+    y: Values
+    classes: int
+    seed: int
+
+
+@dataclass(frozen=True)
+class Param:
+    label: str
+    default: float
+    least: float
+    most: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Model:
+    label: str
+    params: dict[str, Param]
+    predict: Callable[[Lesson, Params], Values]
+    """Fits, then returns the held-out rows' values, or their probabilities with a column for each class."""
+    seconds: Callable[[float, int, int, Params], float]
+    """A rough time for one fit on one core, from its rows, columns, classes and settings."""
+
+
+def _xgboost(lesson: Lesson, params: Params) -> Values:
+    import xgboost
+
+    options = {
+        "objective": {0: "reg:squarederror", 2: "binary:logistic"}.get(lesson.classes, "multi:softprob"),
+        "eta": params["learning_rate"],
+        "max_depth": params["max_depth"],
+        "nthread": 1,
+        "seed": lesson.seed,
+    }
+    if lesson.classes > 2:
+        options["num_class"] = lesson.classes
+    matrix = lesson.problem.matrix
+    rows = xgboost.QuantileDMatrix(matrix[lesson.train], lesson.y, nthread=1, enable_categorical=False)
+    booster = xgboost.train(options, rows, params["n_estimators"])
+    predictions = np.asarray(booster.inplace_predict(matrix[lesson.held_out]))
+    return np.column_stack([1 - predictions, predictions]) if lesson.classes == 2 else predictions
+
+
+def preparation(is_category: Values, *, scale: bool) -> Any:
+    """Imputing, one-hot encoding and merging of rare levels, to be learned inside a fit."""
+    from sklearn.compose import ColumnTransformer
+    from sklearn.impute import SimpleImputer
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import OneHotEncoder, StandardScaler
+
+    impute = SimpleImputer(strategy="median", add_indicator=True, keep_empty_features=True)
+    numbers = make_pipeline(impute, StandardScaler()) if scale else impute
+    levels = OneHotEncoder(handle_unknown="ignore", max_categories=MOST_LEVELS, sparse_output=False)
+    return ColumnTransformer([("numbers", numbers, ~is_category), ("levels", levels, is_category)])
+
+
+def _fit_scikit_learn(lesson: Lesson, estimator: Any, *, prepare: bool) -> Values:
+    train, held_out = lesson.problem.matrix[lesson.train], lesson.problem.matrix[lesson.held_out]
+    if prepare:
+        steps = preparation(lesson.problem.is_category, scale=True)
+        train, held_out = steps.fit_transform(train.astype(float)), steps.transform(held_out.astype(float))
+    estimator.fit(train, lesson.y)
+    return np.asarray(estimator.predict_proba(held_out) if lesson.classes else estimator.predict(held_out))
+
+
+def _linear(lesson: Lesson, params: Params) -> Values:
+    from sklearn.linear_model import LogisticRegression, Ridge
+
+    penalty = params["penalty"]
+    estimator = LogisticRegression(C=1 / penalty, max_iter=1_000) if lesson.classes else Ridge(alpha=penalty)
+    return _fit_scikit_learn(lesson, estimator, prepare=True)
+
+
+def _forest(lesson: Lesson, params: Params) -> Values:
+    from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+
+    kind = RandomForestClassifier if lesson.classes else RandomForestRegressor
+    return _fit_scikit_learn(lesson, kind(**params, random_state=lesson.seed), prepare=False)
+
+
+def _neural(lesson: Lesson, params: Params) -> Values:
+    from sklearn.neural_network import MLPClassifier, MLPRegressor
+
+    kind = MLPClassifier if lesson.classes else MLPRegressor
+    estimator = kind(
+        hidden_layer_sizes=(params["hidden_units"],),
+        alpha=params["penalty"],
+        learning_rate_init=params["learning_rate"],
+        max_iter=params["epochs"],
+        # Small samples would otherwise get one step an epoch, and look worse than they are.
+        batch_size=min(200, max(1, len(lesson.y) // 10)),
+        tol=1e-3,
+        n_iter_no_change=5,
+        random_state=lesson.seed,
+    )
+    return _fit_scikit_learn(lesson, estimator, prepare=True)
+
+
+MODELS = {
+    "xgboost": Model(
+        label="XGBoost",
+        params={
+            "n_estimators": Param("Trees", 300, 1, 5_000),
+            "learning_rate": Param("Learning rate", 0.03, 0.0001, 1.0),
+            "max_depth": Param("Tree depth", 6, 1, 20),
+        },
+        predict=_xgboost,
+        seconds=lambda rows, columns, classes, params: (
+            params["n_estimators"]
+            * (classes if classes > 2 else 1)
+            * (1e-5 * min(rows, 2_500) ** 0.5 + 5e-9 * rows * (columns + 4))
+        ),
+    ),
+    "linear": Model(
+        label="Linear model",
+        params={"penalty": Param("Penalty on large weights", 1.0, 0.0001, 10_000.0)},
+        predict=_linear,
+        seconds=lambda rows, columns, classes, _: 0.03 + 3e-7 * rows * columns * max(classes, 1),
+    ),
+    "forest": Model(
+        label="Random forest",
+        params={
+            "n_estimators": Param("Trees", 100, 1, 5_000),
+            "min_samples_leaf": Param("Least rows in a leaf", 1, 1, 1_000),
+        },
+        predict=_forest,
+        seconds=lambda rows, columns, classes, params: (
+            params["n_estimators"] * (2e-3 + 3e-7 * rows * (columns**0.5 if classes else columns))
+        ),
+    ),
+    "neural": Model(
+        label="Neural network",
+        params={
+            "hidden_units": Param("Hidden units", 64, 1, 2_048),
+            "epochs": Param("Most passes over the rows", 50, 1, 2_000),
+            "learning_rate": Param("Learning rate", 0.003, 0.00001, 1.0),
+            "penalty": Param("Penalty on large weights", 0.1, 0.000001, 100.0),
+        },
+        predict=_neural,
+        seconds=lambda rows, _, __, params: params["epochs"] * (4e-3 + 2e-6 * rows),
+    ),
+}

@@ -1,0 +1,89 @@
+"""A study as JSON, and back."""
+
+import hashlib
+import json
+from collections.abc import Iterable
+from dataclasses import asdict
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
+
+from splitsize_core.advice.findings import Findings, Record
+from splitsize_core.data import DataSummary
+from splitsize_core.errors import Notice, SplitsizeError
+from splitsize_core.output import sentences, tables
+
+FORMAT = 1
+_RECORD = TypeAdapter(Record)
+_ANYTHING: TypeAdapter[Any] = TypeAdapter(Any)
+
+
+def plain(value: Any) -> Any:
+    """Only JSON's own types, with null for any number that is not finite."""
+    return json.loads(_ANYTHING.dump_json(value))
+
+
+def as_text(document: dict[str, Any]) -> str:
+    return json.dumps(document, indent=1, allow_nan=False)
+
+
+def inspection(data: DataSummary, notices: Iterable[Notice]) -> dict[str, Any]:
+    return dict(plain({"format": FORMAT, "data": data, "notices": list(notices)}))
+
+
+def to_document(study: Findings) -> dict[str, Any]:
+    record, confidence = study.record, study.settings.confidence
+    curves = {
+        label: tables.training_lines(study.curves, points, confidence) for label, points in study.curves.models.items()
+    }
+    document = inspection(study.data, sentences.notices(study)) | plain(
+        {
+            "settings": study.settings,
+            "verdict": " ".join(sentences.verdict(study)),
+            "training_curve": curves[study.model_label],
+            "holdout_curve": tables.holdout_curve(study),
+            "baseline": {"mean": study.curves.baseline.mean, "model_lead": study.over_baseline._asdict()},
+            "periods": tables.periods(study),
+            "recommendation": study.recommendation,
+            "adopted": study.adopted,
+            "alternatives": study.alternatives,
+            "enough": {**asdict(study.enough), "tolerance": study.tolerance},
+            "more_data": study.more_data,
+            "forecast": study.forecast.to_dict("records"),
+            "comparisons": [{**asdict(each), "training_curve": curves[each.model]} for each in study.comparisons],
+            "versions": record.versions,
+            "measurements": {"evidence": record.evidence, "layout": record.layout, "notices": record.notices},
+        }
+    )
+    return dict(document | {"checksum": _checksum(document)})
+
+
+def from_document(content: bytes, name: str) -> Record:
+    def damaged(how: str) -> SplitsizeError:
+        return SplitsizeError(f"{name} is damaged or is not a saved study: {how}. Save the study again from its data.")
+
+    try:
+        document = json.loads(content)
+    except (ValueError, RecursionError):
+        raise damaged("it is not complete JSON") from None
+    version = document.get("format") if isinstance(document, dict) else None
+    if isinstance(version, int) and version > FORMAT:
+        raise SplitsizeError(
+            f"{name} was saved by a newer splitsize, in format {version}; this one reads format {FORMAT}. "
+            "Upgrade splitsize to open it."
+        )
+    if version != FORMAT or "checksum" not in document:
+        raise damaged("it lacks a study's format number or checksum")
+    if document.pop("checksum") != _checksum(document):
+        raise damaged("its content has changed since it was saved")
+    try:
+        parts = {key: document[key] for key in ("data", "settings", "versions")} | document["measurements"]
+        return _RECORD.validate_python(parts)
+    except (ValidationError, KeyError, TypeError):
+        raise damaged("its measurements cannot be read") from None
+
+
+def _checksum(document: dict[str, Any]) -> str:
+    """Unchanged by a tool that only reformats the JSON, or writes 1.0 as 1."""
+    same_numbers = json.loads(json.dumps(document), parse_int=float)
+    return hashlib.sha256(json.dumps(same_numbers).encode()).hexdigest()

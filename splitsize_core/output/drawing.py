@@ -1,0 +1,96 @@
+"""What all charts share: colours, layout, bands, and keeping users' text as text."""
+
+import html
+import textwrap
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from splitsize_core.output.numbers import score_places
+
+# From Okabe and Ito's colour-blind-safe set, with the blue lightened to read on a dark page too.
+COLOURS = {"train": "#2B87C8", "validation": "#E69F00", "test": "#009E73"}
+OTHER_MODELS = ("#D55E00", "#CC79A7", "#56B4E9", "#B8A800")
+NEUTRAL = "#8A8F98"
+_TITLE_WIDTH = 56
+
+
+def literal(text: str) -> str:
+    """Plotly reads tags, formulas between dollar signs, and %{...} in hovers."""
+    return html.escape(text, quote=False).replace("$", "&#36;").replace("%", "&#37;")
+
+
+def new_figure(title: str, across: str, up: str) -> go.Figure:
+    lines = [literal(line) for line in textwrap.wrap(title, _TITLE_WIDTH)]
+    return go.Figure(
+        layout={
+            "template": "none",
+            "title": {
+                "text": "<br>".join(lines),
+                "x": 0,
+                "xref": "container",
+                "pad": {"l": 4},
+                "font": {"size": 16},
+            },
+            "xaxis": {
+                "title": {"text": literal(across)},
+                "tickformat": ",",
+                "automargin": True,
+                "zeroline": False,
+            },
+            "yaxis": {"title": {"text": literal(up)}, "automargin": True, "zeroline": False},
+            "legend": {"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom", "x": 0},
+            "margin": {"l": 10, "r": 20, "t": 34 + 22 * len(lines), "b": 10},
+            "hovermode": "closest",
+            "height": 400,
+        }
+    )
+
+
+def tint(colour: str, opacity: float) -> str:
+    red, green, blue = bytes.fromhex(colour[1:])
+    return f"rgba({red},{green},{blue},{opacity})"
+
+
+def add_band(figure: go.Figure, x: pd.Series, low: pd.Series, high: pd.Series, name: str | None, fill: str) -> None:
+    figure.add_scatter(
+        x=[*x, *x[::-1]],
+        y=[*high, *low[::-1]],
+        # A lone point has no area to fill, so its band is drawn as a thick line.
+        line={"width": 12 * (len(x) == 1), "color": fill},
+        mode="lines",
+        fill="toself",
+        fillcolor=fill,
+        name=name and literal(name),
+        showlegend=name is not None,
+        hoverinfo="skip",
+    )
+
+
+def add_curve(
+    figure: go.Figure, curve: pd.DataFrame, name: str, colour: str, *, band: str | None, dashed: bool = False
+) -> None:
+    """A line of `mean` against `rows`, in a band from `low` to `high`."""
+    add_band(figure, curve["rows"], curve["low"], curve["high"], band, tint(colour, 0.12 if dashed else 0.22))
+    places = max(score_places(0, float((curve["high"] - curve["low"]).median()) / 2), 0)
+    value, low, high = (f"%{{{field}:,.{places}f}}" for field in ("y", "customdata[0]", "customdata[1]"))
+    figure.add_scatter(
+        x=curve["rows"].tolist(),
+        y=curve["mean"].tolist(),
+        customdata=curve[["low", "high"]].to_numpy().tolist(),
+        mode="lines" if dashed else "lines+markers",
+        line={"color": colour, "dash": "dash" if dashed else "solid", "width": 2.5},
+        name=literal(name),
+        hovertemplate=f"{literal(name)}<br>%{{x:,}} rows: {value} ({low} to {high})<extra></extra>",
+    )
+
+
+def mark_size(figure: go.Figure, rows: float, name: str, colour: str = NEUTRAL) -> None:
+    """Named in the legend, where its label cannot be clipped or overlap the curve."""
+    line = {"color": colour, "dash": "dot", "width": 2}
+    figure.add_vline(rows, line=line, opacity=1, name=literal(name), showlegend=True)
+
+
+def mark_level(figure: go.Figure, level: float, name: str) -> None:
+    line = {"color": NEUTRAL, "dash": "dashdot", "width": 1.5}
+    figure.add_hline(level, line=line, opacity=1, name=literal(name), showlegend=True)

@@ -1,0 +1,199 @@
+"""A study's charts, each with a title that states its finding."""
+
+from collections.abc import Callable
+from itertools import cycle
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from splitsize_core.advice.findings import Findings
+from splitsize_core.advice.splits import Alternative
+from splitsize_core.curves.evidence import Curves
+from splitsize_core.modeling.metrics import METRICS
+from splitsize_core.output import sentences, tables
+from splitsize_core.output.drawing import (
+    COLOURS,
+    NEUTRAL,
+    OTHER_MODELS,
+    add_band,
+    add_curve,
+    literal,
+    mark_level,
+    mark_size,
+    new_figure,
+    tint,
+)
+from splitsize_core.output.numbers import amount, score, share
+from splitsize_core.output.sentences import capital
+
+
+def split_bar(study: Findings) -> go.Figure:
+    figure, split = new_figure("", "", ""), study.chosen
+    for part, colour in COLOURS.items():
+        if rows := getattr(split, part):
+            portion = share(round(rows / study.data.rows, 3 if rows < 0.1 * study.data.rows else 2))
+            name = f"{part.capitalize()}: {rows:,} rows"
+            figure.add_bar(
+                x=[rows],
+                y=[0],
+                orientation="h",
+                name=name,
+                marker={"color": colour},
+                text=portion,
+                textposition="inside",
+                insidetextanchor="middle",
+                textangle=0,
+                textfont={"color": "black" if part == "validation" else "white", "size": 15},
+                hovertemplate=f"{name} ({literal(portion)})<extra></extra>",
+            )
+    return figure.update_layout(
+        barmode="stack",
+        bargap=0,
+        height=84,
+        margin={"l": 0, "r": 0, "t": 0, "b": 0},
+        xaxis={"visible": False, "fixedrange": True, "range": [0, study.data.rows]},
+        yaxis={"visible": False, "fixedrange": True},
+        legend={"traceorder": "normal", "itemclick": False, "itemdoubleclick": False, "font": {"size": 14}},
+        uniformtext={"mode": "hide", "minsize": 12},
+    )
+
+
+def measured_curves(curves: Curves, confidence: float, title: str, *, every_model: bool) -> go.Figure:
+    figure = new_figure(title, "Training rows", capital(METRICS[curves.metric].label))
+    band = "Spread between refits" if curves.fixed else f"{share(confidence)} confidence band"
+    colours = [COLOURS["train"], *(colour for colour, _ in zip(cycle(OTHER_MODELS), curves.models))]
+    for (label, points), colour in zip(curves.models.items(), colours if every_model else colours[:1], strict=False):
+        if points:
+            curve = pd.DataFrame(tables.training_lines(curves, points, confidence))
+            add_curve(figure, curve, label, colour, band=band if points is curves.main else None)
+    return figure
+
+
+def training_curve(study: Findings, *, refit_spread: bool = False) -> go.Figure:
+    figure = measured_curves(study.curves, study.settings.confidence, sentences.curve_finding(study), every_model=False)
+    curve, train = pd.DataFrame(tables.training_curve(study)), study.chosen.train
+    if refit_spread and not study.curves.fixed and curve["refit_low"].notna().all():
+        add_band(
+            figure,
+            curve["rows"],
+            curve["refit_low"],
+            curve["refit_high"],
+            "Spread between refits",
+            tint(NEUTRAL, 0.3),
+        )
+    if study.chosen.projected:
+        rows = np.linspace(curve["rows"].iloc[-1], train, 8).round()
+        projected = study.splits.smooth_curve(rows).assign(rows=rows)
+        add_curve(figure, projected, "Projected", COLOURS["train"], band=None, dashed=True)
+    mark_size(figure, train, f"{_choice(study)}: {train:,} rows")
+    _mark_baseline_if_near(figure, study, curve["low"].min(), curve["high"].max())
+    return figure
+
+
+def holdout_figure(lines: tables.Lines, title: str, label: str, confidence: float) -> go.Figure:
+    figure = new_figure(title, "Test rows", capital(label))
+    if lines:
+        add_curve(
+            figure,
+            pd.DataFrame(lines),
+            "Average test",
+            COLOURS["test"],
+            band=f"Where {share(confidence)} of tests fall",
+        )
+    return figure
+
+
+def holdout_curve(study: Findings) -> go.Figure:
+    split, label = study.chosen, study.metric.label
+    title = f"{split.test:,} test rows measure {label} to ±{amount(split.margin)}"
+    figure = holdout_figure(tables.holdout_curve(study), title, label, study.settings.confidence)
+    mark_size(figure, split.test, f"{_choice(study)}: {split.test:,} rows")
+    return figure
+
+
+def tradeoff(study: Findings, selected: Alternative | None = None) -> go.Figure:
+    three_way, advice = study.settings.parts == 3, study.recommendation
+    across = "Test rows (with as many again for validation)" if three_way else "Test rows"
+    figure = new_figure(sentences.tradeoff_finding(study), across, f"Expected {study.metric.label}")
+    steps = study.splits.tradeoff(max(0.35 if three_way else 0.55, advice.test / study.data.rows))
+    mean, margin = steps["expected_score"], steps["margin"]
+    curve = pd.DataFrame({"rows": steps["test"], "mean": mean, "low": mean - margin, "high": mean + margin})
+    curve[["low", "high"]] = curve[["low", "high"]].clip(*study.metric.bounds)
+    add_curve(figure, curve, "Expected score", COLOURS["test"], band="Test margin", dashed=True)
+    for split, colour, symbol in (
+        (advice, COLOURS["train"], "circle"),
+        (selected, OTHER_MODELS[0], "diamond"),
+    ):
+        if split is not None:
+            words = f"{score(split.expected_score, split.margin)} ±{amount(split.margin)}"
+            figure.add_scatter(
+                x=[split.test],
+                y=[split.expected_score],
+                error_y={"array": [split.margin], "color": colour},
+                mode="markers",
+                marker={"color": colour, "size": 12, "symbol": symbol},
+                name=literal(f"{split.name}: {words}"),
+                hoverinfo="name",
+                hoverlabel={"namelength": -1},
+            )
+    _mark_baseline_if_near(figure, study, curve["low"].min(), curve["high"].max())
+    return figure
+
+
+def forecast(study: Findings) -> go.Figure:
+    figure = measured_curves(
+        study.curves, study.settings.confidence, sentences.forecast_finding(study), every_model=False
+    )
+    rows = np.geomspace(study.forecast["rows"].min(), study.forecast["rows"].max(), 40).round()
+    add_curve(
+        figure,
+        study.splits.smooth_curve(rows),
+        "Forecast",
+        COLOURS["train"],
+        band="Forecast range",
+        dashed=True,
+    )
+    mark_size(figure, study.data.rows, f"All your rows: {study.data.rows:,}")
+    return figure
+
+
+def comparison(study: Findings) -> go.Figure:
+    matches = [each.match for each in study.comparisons if each.match]
+    title = "The models' curves, on the same folds and rows"
+    if matches:
+        match = min(matches, key=lambda each: each.rows)
+        title = f"{match.model} on {match.rows:,} rows matches {match.other_model} on {match.other_rows:,}"
+    return measured_curves(study.curves, study.settings.confidence, title, every_model=True)
+
+
+def _choice(study: Findings) -> str:
+    return "Your split" if study.adopted else "Recommended"
+
+
+def _mark_baseline_if_near(figure: go.Figure, study: Findings, low: float, high: float) -> None:
+    """A far-off baseline would flatten the curve, so then the legend gives its value and a click shows it."""
+    level = study.curves.baseline.mean
+    name = f"No model: {score(level, study.recommendation.margin)}"
+    if not study.beats_guessing or 2 * low - high <= level <= 2 * high - low:
+        mark_level(figure, level, name)
+        return
+    across = [x for trace in figure.data for x in trace.x]
+    figure.add_scatter(
+        x=[min(across), max(across)],
+        y=[level, level],
+        mode="lines",
+        line={"color": NEUTRAL, "dash": "dashdot"},
+        name=f"{name} (off the chart)",
+        visible="legendonly",
+    )
+
+
+FIGURES: dict[str, Callable[[Findings], go.Figure]] = {
+    "split": split_bar,
+    "training_curve": training_curve,
+    "holdout_curve": holdout_curve,
+    "tradeoff": tradeoff,
+    "forecast": forecast,
+    "comparison": comparison,
+}

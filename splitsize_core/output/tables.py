@@ -1,0 +1,141 @@
+"""A study's tables: exact ones for programs, and rounded ones under plain headings for people."""
+
+from dataclasses import asdict
+from typing import Any
+
+import pandas as pd
+
+from splitsize_core.advice.findings import Findings
+from splitsize_core.advice.splits import Alternative
+from splitsize_core.curves.evidence import Curves, Point
+from splitsize_core.curves.holdout import HoldoutNoise
+from splitsize_core.data import DataSummary
+from splitsize_core.modeling.metrics import METRICS
+from splitsize_core.output.numbers import counted, rounded, score_places
+from splitsize_core.output.sentences import capital
+
+Lines = list[dict[str, Any]]
+TITLES = {
+    "training_curve": "Training curve",
+    "holdout_curve": "Hold-out curve",
+    "periods": "Each period's score",
+    "alternatives": "Other splits",
+    "forecast": "Forecast",
+    "comparison": "Models compared",
+    "left_out": "Left out",
+}
+
+
+def training_lines(curves: Curves, points: tuple[Point, ...], confidence: float) -> Lines:
+    lines = []
+    for point in points:
+        spread = curves.refit_spread(point, confidence)
+        band = spread if curves.fixed and spread else curves.band(point, confidence)
+        size = {name: value for name, value in asdict(point.size).items() if value is not None}
+        refits = {"refit_low": spread and spread.low, "refit_high": spread and spread.high}
+        lines.append({"rows": point.size.rows, **size, "fits": point.fits, **band._asdict(), **refits})
+    return lines
+
+
+def holdout_lines(curves: Curves, noise: HoldoutNoise, confidence: float, *, by_group: bool) -> Lines:
+    metric, lines = METRICS[curves.metric], []
+    for size in noise.curve:
+        band = size.percentile_band(confidence) if curves.fixed else noise.band(size, metric, confidence)
+        lines.append(
+            {
+                "rows": size.rows,
+                **({"groups": size.units} if by_group else {}),
+                **band._asdict(),
+                "margin": float(noise.margin(size.rows, metric, confidence)),
+                "sd": size.sd,
+                "resamples": size.resamples,
+                "unscored": size.unscored,
+            }
+        )
+    return lines
+
+
+def training_curve(study: Findings) -> Lines:
+    return training_lines(study.curves, study.curves.main, study.settings.confidence)
+
+
+def holdout_curve(study: Findings) -> Lines:
+    noise, by_group = study.record.evidence.holdout, study.data.group is not None
+    return holdout_lines(study.curves, noise, study.settings.confidence, by_group=by_group)
+
+
+def periods(study: Findings) -> Lines:
+    curves = study.curves
+    scores = zip(curves.periods, curves.main[-1].fold_scores, curves.baseline.fold_scores, strict=False)
+    return [{"from": first, "to": last, "score": score, "baseline": guess} for (first, last), score, guess in scores]
+
+
+def readable(lines: Lines | pd.DataFrame, headings: dict[str, str], margin: float) -> pd.DataFrame:
+    """The columns that have a heading and any value, rounded one place finer than the margin supports."""
+    table = pd.DataFrame(lines).dropna(axis="columns", how="all")
+    table = table[[name for name in headings if name in table]]
+    places = max(score_places(0, margin), 0)
+    return table.round(places).rename(columns=headings)
+
+
+def readable_holdout(lines: Lines, label: str, margin: float) -> pd.DataFrame:
+    headings = {"rows": "Test rows", "groups": "Groups", **_score_headings(label), "margin": "Margin (±)"}
+    return readable(lines, headings, margin)
+
+
+def readable_alternatives(study: Findings, others: list[Alternative]) -> pd.DataFrame:
+    lines = [{**asdict(study.recommendation), "score_given_up": 0.0}, *map(asdict, others)]
+    for line in lines:
+        line["test_groups"] = line["groups"] and line["groups"]["test"]
+        line["test_from"] = line["dates"] and line["dates"]["test"][0]
+    headings = {
+        **{"name": "Split", "train": "Train", "validation": "Validation", "test": "Test"},
+        **{
+            "test_groups": "Test groups",
+            "test_from": "Test from",
+            "rare_rows": f'"{study.rare_label}" in test',
+        },
+        **{"margin": "Margin (±)", "expected_score": f"Expected {study.metric.label}"},
+        "score_given_up": "Score given up",
+    }
+    return readable(lines, headings, study.score.margin)
+
+
+def left_out(data: DataSummary) -> pd.DataFrame:
+    lines = [(counted(rows, "row"), reason) for reason, rows in data.dropped.items()]
+    return pd.DataFrame([*data.excluded.items(), *lines], columns=["Left out", "Why"])
+
+
+def readable_tables(study: Findings) -> dict[str, pd.DataFrame]:
+    """By name; a table that does not apply to the study is left out."""
+    label, margin = study.metric.label, study.score.margin
+    sizes = {"rows": "Training rows", "groups": "Groups", "days": "Days"}
+    differences = [{"model": each.model, **asdict(line)} for each in study.comparisons for line in each.differences]
+    lead = {"mean": f"Lead over {study.model_label}", "low": "Low", "high": "High"}
+    period = {"from": "From", "to": "To", "score": capital(label), "baseline": "No model"}
+    tables = {
+        "training_curve": readable(training_curve(study), {**sizes, **_score_headings(label), "fits": "Fits"}, margin),
+        "holdout_curve": readable_holdout(holdout_curve(study), label, margin),
+        "periods": readable(periods(study), period, margin),
+        "alternatives": readable_alternatives(study, study.alternatives),
+        "forecast": readable(study.forecast, {**sizes, **_score_headings(label)}, margin),
+        "comparison": readable(differences, {"model": "Model", **sizes, **lead}, margin),
+        "left_out": left_out(study.data),
+    }
+    return {name: table for name, table in tables.items() if len(table)}
+
+
+def _score_headings(label: str) -> dict[str, str]:
+    return {"mean": capital(label), "low": "Low", "high": "High"}
+
+
+def as_text(table: pd.DataFrame) -> pd.DataFrame:
+    """Every cell as text, with thousands marked and each column's decimals lined up."""
+
+    def written(column: pd.Series) -> pd.Series:
+        if column.dtype.kind not in "if":
+            return column.astype("str").fillna("")
+        places = next((n for n in range(12) if column.round(n).equals(column)), 12)
+        return column.map(lambda value: "" if pd.isna(value) else rounded(value, places))
+
+    return table.apply(written)

@@ -1,0 +1,75 @@
+"""Results as text for a terminal."""
+
+import re
+import textwrap
+from collections.abc import Iterable
+from typing import Any
+
+import pandas as pd
+
+from splitsize_core.advice.findings import Findings
+from splitsize_core.data import DataSummary
+from splitsize_core.errors import Notice
+from splitsize_core.output import sentences, tables
+from splitsize_core.output.command import flags_for
+
+_WIDTH = 100
+_TABLES = ("training_curve", "periods", "holdout_curve", "alternatives")
+
+
+def printable(text: str) -> str:
+    """Control characters in users' text could otherwise act on the terminal."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", lambda found: repr(found[0])[1:-1], text)
+
+
+def paragraph(*said: str, indent: str = "") -> str:
+    wrapper = textwrap.TextWrapper(_WIDTH, indent, " " * len(indent), break_long_words=False, break_on_hyphens=False)
+    return wrapper.fill(" ".join(said))
+
+
+def titled_table(title: str, table: pd.DataFrame) -> str:
+    return f"{title}\n{tables.as_text(table).to_string(index=False)}"
+
+
+def notice_list(notices: Iterable[Notice]) -> str:
+    lines = []
+    for notice in notices:
+        lines.append(paragraph(notice.message, indent="Note:    " if notice.severity == "info" else "Warning: "))
+        lines += [
+            f"         {remedy.label}: {words}" for remedy in notice.remedies if (words := flags_for(remedy.changes))
+        ]
+    return "\n".join(lines)
+
+
+def study_summary(study: Findings) -> list[str]:
+    readable = tables.readable_tables(study)
+    return [
+        paragraph(*sentences.verdict(study)),
+        notice_list(sentences.open_warnings(study)),
+        paragraph(sentences.more_data_answer(study), sentences.last_doubling(study), sentences.enough(study)),
+        paragraph(f"{sentences.forecast_finding(study)}."),
+        *(paragraph(*sentences.comparison(study, other)) for other in study.comparisons),
+        *(titled_table(tables.TITLES[name], readable[name]) for name in _TABLES if name in readable),
+        paragraph(sentences.data_sentence(study.data)),
+        _left_out(study.data),
+        notice_list(notice for notice in sentences.notices(study) if notice.severity == "info"),
+    ]
+
+
+def inspection_summary(data: DataSummary, notices: Iterable[Notice]) -> list[str]:
+    return [
+        paragraph(sentences.data_sentence(data), sentences.reading_sentence(data.reading)),
+        _pairs("Features", data.features),
+        _pairs("Classes", {label: f"{rows:,} rows" for label, rows in data.classes.items()}),
+        _left_out(data),
+        notice_list(notices),
+    ]
+
+
+def _left_out(data: DataSummary) -> str:
+    return _pairs("Left out", dict(tables.left_out(data).to_numpy().tolist()))
+
+
+def _pairs(title: str, pairs: dict[str, Any]) -> str:
+    width = min(max(map(len, pairs), default=0), 40)
+    return "\n".join([title, *(f"  {name:{width}}  {value}" for name, value in pairs.items())]) if pairs else ""
