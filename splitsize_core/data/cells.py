@@ -13,6 +13,8 @@ from splitsize_core.data.table import Rows
 
 Flags = NDArray[np.bool_]
 
+TEXT = pd.StringDtype("pyarrow", na_value=np.nan)
+
 NO_VALUE = (
     *("", "?", ".", "nan", "nat", "<na>", "\\n", "#n/a", "#na", "#value!", "#div/0!"),
     *("#ref!", "#name?", "#num!", "#null!", "#nv", "#wert!"),
@@ -35,8 +37,10 @@ class Spellings:
 
 def as_text(cells: pd.Series) -> pa.Array:
     """Each cell as a CSV file would hold it."""
-    text = pa.array(cells.astype("str"), type=pa.large_string(), from_pandas=True)
-    return (text.combine_chunks() if isinstance(text, pa.ChunkedArray) else text).fill_null("")
+    text = pa.array((cells if cells.dtype == TEXT else cells.astype(TEXT)).array)
+    if isinstance(text, pa.ChunkedArray):
+        text = text.chunk(0) if text.num_chunks == 1 else text.combine_chunks()
+    return text.fill_null("") if text.null_count else text
 
 
 def spellings_of(cells: pd.Series) -> Spellings:
@@ -68,7 +72,7 @@ def matches(text: pa.Array, pattern: str) -> Flags:
 
 
 def flags(array: pa.Array) -> Flags:
-    return np.array(array.fill_null(False), dtype=bool)
+    return np.asarray(array.to_numpy(zero_copy_only=False), dtype=bool)
 
 
 def spread(count: int, most: int) -> NDArray[Any]:

@@ -1,5 +1,6 @@
 """A column's kind (number, category or date) and its values."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
@@ -20,17 +21,18 @@ from splitsize_core.data.cells import (
     is_typed,
     matches,
     spellings_of,
-    trimmed,
 )
 from splitsize_core.data.dates import dates_from_numbers, read_dates
 from splitsize_core.data.labels import read_labels
-from splitsize_core.data.numbers import PLAIN, read_numbers
+from splitsize_core.data.numbers import plain_number, read_numbers
 from splitsize_core.data.table import Table, find_column, folded
 from splitsize_core.errors import SplitsizeError
 from splitsize_core.settings import Settings
 
 PADDED_CODE = r"^0\d\d+$"
-GLANCE = 200
+BARE = re.compile(r"[-+\d.,eE ]*")
+DIGITS = r"[0-9０-９]|^-?[iI]nf"
+GLANCE = 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +63,9 @@ class ColumnReader:
         self.rows = table.data_rows()
         self.kinds = {find_column(table, name): kind for name, kind in settings.kinds.items()}
         self.decimal: str = settings.decimal or table.reading.get("decimal") or "."
+        # Semicolons are the mark of places that may write 1.234 for a thousand and more.
+        unsure = "decimal" in table.guessed and table.reading.get("separator") == ";"
+        self._points_in_doubt = self.decimal == "," or (unsure and settings.decimal is None)
         self._codes = [_declared_code(table, entry) for entry in settings.missing_codes]
 
     def cells(self, name: str) -> pd.Series:
@@ -76,9 +81,11 @@ class ColumnReader:
         if kind in (None, "number") and (plain := self._plain_numbers(cells)) is not None:
             return self._without_infinities(Column(name, "number", plain))
         spellings = spellings_of(cells)
+        if kind == "category" or (kind is None and not matches(spellings.trimmed, DIGITS).any()):
+            return self._as_labels(name, spellings)
         return (
-            (self._as_numbers(name, spellings, kind) if kind != "category" else None)
-            or (self._as_dates(name, spellings, kind) if kind != "category" else None)
+            self._as_numbers(name, spellings, kind)
+            or self._as_dates(name, spellings, kind)
             or self._as_labels(name, spellings)
         )
 
@@ -106,15 +113,21 @@ class ColumnReader:
                 narrow = pa.array(cells.to_numpy(np.float32, na_value=np.nan))
                 return np.array(narrow.cast(pa.string()).cast(pa.float64()))
             return np.asarray(cells.to_numpy(np.float64, na_value=np.nan))
-        glance = trimmed(as_text(cells.iloc[:GLANCE]))
-        points_in_doubt = self.decimal == "," or "decimal" in self.table.guessed
-        if points_in_doubt or not matches(glance, f"{PLAIN}|^$").all():
+        text = as_text(cells)
+        if not all(BARE.fullmatch(cell) for cell in text[:GLANCE].to_pylist()):
             return None
-        text = pc.ascii_trim_whitespace(as_text(cells))
-        if pc.any(pc.match_substring_regex(text.filter(pc.starts_with(text, "0")), PADDED_CODE)).as_py():
+        text = pc.ascii_trim_whitespace(text)
+        if self._points_in_doubt and _any_holds(text, "."):
             return None
+        if self.decimal == "," and _any_holds(text, ","):
+            if not matches(text[:GLANCE], r",(\d\d?|\d{4,})$").any():
+                return None
+            text = pc.replace_substring(text, ",", ".")
+        if matches(text.filter(pc.starts_with(text, "0")), PADDED_CODE).any():
+            return None
+        blank = pc.equal(text, "")
         try:
-            return np.array(pc.if_else(pc.equal(text, ""), None, text).cast(pa.float64()))
+            return np.array((pc.if_else(blank, None, text) if blank.true_count else text).cast(pa.float64()))
         except pa.ArrowInvalid:
             return None
 
@@ -140,8 +153,9 @@ class ColumnReader:
         strays = self._strays(name, spellings, read)
         if kind is None and not _few_strays(spellings, read, strays):
             return None
-        in_doubt = "decimal" in self.table.guessed or self.decimal == ","
-        either_way = numbers.either_way if in_doubt or "," in (numbers.either_way or "") else None
+        either_way = (
+            numbers.either_way if self._points_in_doubt or "," in (numbers.either_way or "") else None
+        )
         column = Column(name, "number", numbers.values[spellings.codes], signs=numbers.signs)
         return self._without_infinities(replace(_noting(column, spellings, strays), either_way=either_way))
 
@@ -177,6 +191,10 @@ def column_kinds(table: Table, settings: Settings) -> dict[str, str]:
     return {name: reader.read(name).kind for name in table.cells.columns}
 
 
+def _any_holds(text: pa.Array, mark: str) -> bool:
+    return bool(pc.match_substring(text, mark).true_count)
+
+
 def _few_strays(spellings: Spellings, read: Flags, strays: Flags) -> bool:
     """Whether the words are slips among values, rather than levels like the "3+" in 0, 1, 2, 3+."""
     good, bad = int(spellings.counts[read].sum()), int(spellings.counts[strays].sum())
@@ -208,4 +226,4 @@ def _declared_code(table: Table, entry: str) -> tuple[str | None, str]:
 
 
 def _code_values(codes: Iterable[str]) -> NDArray[np.float64]:
-    return np.concatenate([read_numbers(pa.array([code]), ".").values for code in codes])
+    return np.array([plain_number(code) for code in codes])

@@ -13,7 +13,10 @@ from splitsize_core.data.cells import matches
 
 Moments = NDArray[np.datetime64]
 
-MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+MONTH = (
+    r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
+    r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\.?"
+)
 YEAR = r"(?:1[6-9]|2[0-2])\d\d"
 NTH = r"\d\d?(?:st|nd|rd|th|\.)?"
 # With points and a short year, only padded parts count: 1.2.10 is a version.
@@ -82,7 +85,7 @@ def dates_from_numbers(numbers: NDArray[np.float64]) -> Moments:
     else:
         seconds = numbers / (1 if typical < 1e11 else 1000)
     microseconds = np.where(np.abs(seconds) < 1e11, np.round(seconds * 1000) * 1000, np.nan)
-    return np.datetime64(0, "us") + microseconds.astype("timedelta64[us]")
+    return microseconds.astype("timedelta64[us]").astype("datetime64[us]")
 
 
 def _better_order(either: dict[str, Moments]) -> str | None:

@@ -15,7 +15,7 @@ INFINITE = r"(?i)^[-+]?(inf|infinity)$"
 EITHER_WAY = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"
 CURRENCY_CODES = "USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|BRL|MXN|ZAR|kr\\.?|zł|Kč|Rs\\.?"
 SIGN = rf"(?:(?:US|[RACS]|NZ|HK)?[$€£¥₹₩₽₺₪฿¢]|%|‰|{CURRENCY_CODES})"
-UNIT = r"^[-+]?[\d.,]*\d(?P<unit> ?[\pL°][\pL/°23]{0,7})$"
+UNIT = r"^[-+]?[\d.,]*\d(?P<unit> ?[A-Za-z°μΩ][A-Za-z/°23]{0,7})$"
 LOOKS_NUMERIC = re.compile(
     rf"[-+−–(]?\s*{SIGN}?\s*[-+−(]?[.,]?\d[\d.,'’\s]*([eE][-+]?\d+)?\s*{SIGN}?[-)]?|[-+]?(?i:inf|infinity)"
 )
@@ -37,11 +37,9 @@ class Numbers:
 
 def read_numbers(text: pa.Array, decimal: str, *, forced: bool = False) -> Numbers:
     """Parse trimmed text. Its own evidence of the decimal mark outranks `decimal`, unless that is forced."""
-    if not matches(text, r"(?i)\pN|inf").any():
-        return Numbers(np.full(len(text), np.nan), None, ())
     bare, signs = bare_numbers(text)
     shown = None if forced else decimal_shown(bare)
-    doubtful = [] if forced or shown else np.flatnonzero(matches(bare, EITHER_WAY))
+    doubtful = np.flatnonzero(not (forced or shown) and matches(bare, EITHER_WAY))
     mark = shown or decimal
     grouped = matches(bare, _grouped(mark))
     if grouped.any():
@@ -53,6 +51,12 @@ def read_numbers(text: pa.Array, decimal: str, *, forced: bool = False) -> Numbe
     values = np.full(len(text), np.nan)
     values[readable] = bare.filter(readable).cast(pa.float64()).to_numpy()
     return Numbers(values, text[doubtful[0]].as_py() if len(doubtful) else None, signs)
+
+
+def plain_number(text: str) -> float:
+    """One number as Python spells it, or with a decimal comma; NaN for anything else."""
+    spelled = text.strip().replace("−", "-").replace(",", ".")
+    return float(spelled) if re.match(PLAIN, spelled) else np.nan
 
 
 def decimal_shown(bare: pa.Array) -> str | None:

@@ -5,12 +5,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from splitsize_core.data.checks.copies import copy_notices, first_copies
+from splitsize_core.data.checks.copies import copy_notices, first_copies, joined_groups
 from splitsize_core.data.checks.leaks import find_leaks, leak_notices
 from splitsize_core.data.checks.missing_codes import missing_code_notices
 from splitsize_core.data.checks.order import time_notices
 from splitsize_core.data.checks.subjects import find_keys, key_notices
-from splitsize_core.data.checks.unusable import EMPTY, unusable_notices, why_unusable
+from splitsize_core.data.checks.unusable import (
+    EMPTY,
+    FREE_TEXT,
+    ID,
+    NEARLY_ALL,
+    unusable_notices,
+    why_unusable,
+)
 from splitsize_core.data.checks.values import value_notices
 from splitsize_core.data.columns import Column, ColumnReader
 from splitsize_core.data.dataset import Dataset, DataSummary, summarize
@@ -69,13 +76,15 @@ def _examine(table: Table, settings: Settings, least_rows: int) -> Dataset:
     }
     names = [name for name in table.cells.columns if name != settings.target]
     columns = {name: reader.read(name) for name in names if name not in chosen}
-    unusable = _unusable(columns, selection, settings)
+    cases = [column for column in roles.columns if column is not roles.group]
+    unusable = _unusable(columns, _first_copies([*columns.values(), *cases], selection), selection, settings)
     used = [column for name, column in columns.items() if name not in unusable]
 
-    firsts = _first_copies([*used, *roles.columns] if used else [], selection)
-    copies = int((firsts != np.arange(len(firsts))).sum())
-    notices = copy_notices(copies, len(firsts), settings)
-    if settings.duplicates == "drop" and copies:
+    firsts = _first_copies([*used, *cases] if used else [], selection)
+    labels = [columns[name] for name in sorted(unusable) if unusable[name] in (ID, FREE_TEXT)]
+    apart = _told_apart_by(labels, used, firsts, selection)
+    notices = copy_notices(firsts, _groups(roles, selection, firsts, settings), apart, settings)
+    if settings.duplicates == "drop":
         repeats = np.zeros(len(selection.used), dtype=bool)
         repeats[selection.used] = firsts != np.arange(len(firsts))
         selection.drop("repeated row", repeats)
@@ -122,11 +131,34 @@ def _in_use(column: Column, selection: Selection) -> pd.Series:
     return pd.Series(values.remove_unused_categories() if column.kind == "category" else values, copy=False)
 
 
-def _unusable(columns: dict[str, Column], selection: Selection, settings: Settings) -> dict[str, str]:
-    reasons = {name: why_unusable(name, _in_use(column, selection)) for name, column in columns.items()}
-    return {
-        name: why for name, why in reasons.items() if why and (name not in settings.include or why == EMPTY)
-    }
+def _unusable(
+    columns: dict[str, Column], firsts: Rows, selection: Selection, settings: Settings
+) -> dict[str, str]:
+    # In a file pasted twice each ID comes twice, so IDs are judged without the copies, unless few rows are left.
+    originals = firsts == np.arange(len(firsts))
+    without_copies = 0.4 <= originals.mean() < NEARLY_ALL and originals.sum() >= LEAST_ROWS
+    reasons = {}
+    for name, column in columns.items():
+        series = _in_use(column, selection)
+        why = why_unusable(name, series[originals] if without_copies else series)
+        if why and (name not in settings.include or why == EMPTY):
+            reasons[name] = why
+    return reasons
+
+
+def _told_apart_by(
+    labels: list[Column], used: list[Column], firsts: Rows, selection: Selection
+) -> str | None:
+    """A name or ID that shows matching rows to be different cases, where the features could match by chance."""
+    repeats = np.flatnonzero(firsts != np.arange(len(firsts)))
+    texts = [column for column in labels if column.kind == "category"] if len(repeats) else []
+    if not texts or any(_in_use(c, selection).nunique() > (len(firsts) - len(repeats)) / 2 for c in used):
+        return None
+    for column in texts:
+        codes = column.values.codes[selection.used]
+        if (codes[repeats] != codes[firsts[repeats]]).all():
+            return column.name
+    return None
 
 
 def _first_copies(columns: list[Column], selection: Selection) -> Rows:
@@ -140,14 +172,11 @@ def _first_copies(columns: list[Column], selection: Selection) -> Rows:
 
 
 def _groups(roles: Roles, selection: Selection, firsts: Rows, settings: Settings) -> Rows | None:
-    """Copies match in the group column too, so its groups already hold them together."""
-    if roles.group:
-        keys = roles.group.values[selection.used]
-    elif settings.duplicates == "together" and not roles.time:
-        keys = firsts
-    else:
-        return None
-    return np.asarray(pd.factorize(keys)[0], dtype=np.intp)
+    together = settings.duplicates == "together" and not roles.time
+    if not roles.group:
+        return np.asarray(pd.factorize(firsts)[0], dtype=np.intp) if together else None
+    groups = np.asarray(pd.factorize(roles.group.values[selection.used])[0], dtype=np.intp)
+    return joined_groups(groups, firsts) if together else groups
 
 
 def _trap_notices(

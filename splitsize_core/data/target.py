@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 from numpy.typing import NDArray
 
 from splitsize_core.data.cells import (
@@ -21,7 +20,7 @@ from splitsize_core.data.cells import (
 )
 from splitsize_core.data.columns import Column, ColumnReader
 from splitsize_core.data.labels import label_keys, read_labels
-from splitsize_core.data.numbers import read_numbers
+from splitsize_core.data.numbers import plain_number
 from splitsize_core.data.table import Table, folded
 from splitsize_core.data.wording import counted, listed, quoted
 from splitsize_core.errors import Notice, Remedy, Severity, SplitsizeError, not_one_of
@@ -76,7 +75,7 @@ def class_order(labels: list[str]) -> list[str]:
 
 
 def label_values(labels: list[str]) -> NDArray[np.float64]:
-    return read_numbers(pa.array(labels, pa.string()), ".").values
+    return np.array([plain_number(label) for label in labels])
 
 
 def choose_positive(counts: dict[str, int], wanted: str | None, *, rarer: bool) -> str:
@@ -173,5 +172,5 @@ def _na_notice(
 
 
 def _meaning(label: str) -> str:
-    value = label_values([label.strip()])[0]
+    value = plain_number(label)
     return folded(label) if np.isnan(value) else f"{value:.15g}"

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from splitsize_core.data.table import Rows
-from splitsize_core.data.wording import counted
+from splitsize_core.data.wording import counted, quoted
 from splitsize_core.errors import Notice, Remedy, Severity
 from splitsize_core.settings import Settings
 
@@ -32,26 +32,43 @@ def first_copies(columns: Iterable[Any], count: int) -> Rows:
     return firsts
 
 
-def copy_notices(copies: int, rows: int, settings: Settings) -> list[Notice]:
-    if not copies:
+def joined_groups(groups: Rows, firsts: Rows) -> Rows:
+    """Groups that share a copied row, made one."""
+    # Importing SciPy is slow, and few studies come this way.
+    from scipy.sparse import coo_array, csgraph
+
+    count = int(groups.max()) + 1
+    links = coo_array((np.ones(len(groups), dtype=bool), (groups, groups[firsts])), shape=(count, count))
+    return np.asarray(csgraph.connected_components(links, directed=False)[1][groups], dtype=np.intp)
+
+
+def copy_notices(
+    firsts: Rows, groups: Rows | None, told_apart_by: str | None, settings: Settings
+) -> list[Notice]:
+    """`told_apart_by` names an unused column, such as a person's name, in which the copies differ."""
+    repeats = firsts != np.arange(len(firsts))
+    if not repeats.any():
         return []
-    found = f"{counted(copies, 'row repeats', 'rows repeat')} an earlier row in every column used"
-    keep = Remedy("Keep them as they are", {"duplicates": "keep"})
+    found = (
+        f"{counted(int(repeats.sum()), 'row repeats', 'rows repeat')} an earlier row "
+        f"in every column used ({repeats.mean():.1%} of rows)."
+    )
     if settings.duplicates == "drop":
-        return [Notice("duplicate_rows", f"{found}; the repeats are left out.", remedies=(keep,))]
-    if settings.duplicates == "together" or settings.group is not None or settings.time is not None:
-        drop = Remedy("Drop the repeats", {"duplicates": "drop"})
-        return [
-            Notice("duplicate_rows", f"{found}. Copies stay on one side of each split.", remedies=(drop,))
-        ]
-    severity: Severity = "warning" if copies >= NOTABLE_SHARE * rows else "info"
-    consequence = (
-        "If they are the same case twice, copies on both sides of a split make the score look better than it is."
-        if severity == "warning"
-        else "They are kept, and are too few to matter much."
+        keep = Remedy("Keep the repeats", {"duplicates": "keep"})
+        return [Notice("duplicate_rows", f"{found} The repeats are left out.", remedies=(keep,))]
+    drop = Remedy("Drop the repeats", {"duplicates": "drop"})
+    exposed = repeats if groups is None else groups != groups[firsts]
+    if settings.time is not None or not exposed.any():
+        return [Notice("duplicate_rows", f"{found} Copies stay on one side of each split.", remedies=(drop,))]
+    severity: Severity = "info"
+    if exposed.mean() < NOTABLE_SHARE:
+        verdict = "That is too few to matter much, so nothing is dropped."
+    elif told_apart_by is not None:
+        verdict = f"They differ in {quoted(told_apart_by)}, so they are kept as separate cases."
+    else:
+        severity = "warning"
+        verdict = "If they are the same case twice, copies on both sides of a split flatter the model."
+    together = Remedy(
+        "Keep copies on one side", {"duplicates": "together", "method": "rotating", "replace": False}
     )
-    remedies = (
-        Remedy("Keep copies on one side", {"duplicates": "together", "method": "rotating", "replace": False}),
-        Remedy("Drop the repeats", {"duplicates": "drop"}),
-    )
-    return [Notice("duplicate_rows", f"{found} ({copies / rows:.1%}). {consequence}", (), severity, remedies)]
+    return [Notice("duplicate_rows", f"{found} {verdict}", (), severity, (together, drop))]

@@ -7,30 +7,32 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from splitsize_core.data.checks.unusable import ID_WORDS, are_whole, name_words, named_like_id
+from splitsize_core.data.checks.unusable import ID_WORDS, are_whole, name_words
 from splitsize_core.data.table import Rows
 from splitsize_core.data.wording import quoted
 from splitsize_core.errors import Notice, Remedy, Severity
 
+PEOPLE = {
+    "subject",
+    "subj",
+    "patient",
+    "participant",
+    "person",
+    "respondent",
+    "customer",
+    "client",
+    "speaker",
+}
+# These also name ordinary features ("device" is phone or laptop), so alone they need many values.
 SUBJECTS = {
-    *("subject", "subj", "patient", "participant", "person", "respondent", "customer", "cust", "client"),
-    *(
-        "user",
-        "member",
-        "account",
-        "student",
-        "employee",
-        "player",
-        "speaker",
-        "author",
-        "writer",
-        "household",
-    ),
-    *("family", "animal", "device", "machine", "engine", "unit", "session", "school", "hospital", "clinic"),
-    *("site", "store", "company", "firm", "donor", "driver", "pid", "sid", "uid"),
+    *PEOPLE,
+    *("cust", "user", "member", "account", "student", "employee", "player", "author", "writer", "household"),
+    *("animal", "device", "machine", "engine", "unit", "session", "school", "hospital", "clinic", "site"),
+    *("store", "company", "firm", "donor", "driver", "pid", "sid", "uid", "id", "key", "uuid"),
 }
 LEAST_SUBJECTS = 5
 LEAST_UNNAMED_SUBJECTS = 10
+MANY_SUBJECTS = 30
 MOST_ROWS = 50_000
 # The share of the target's variation that lies between subjects, beyond chance.
 MATTERS = 0.1
@@ -57,11 +59,8 @@ def key_notices(keys: list[Key], target: str | None) -> list[Notice]:
         return []
     keys = [key for key in keys if key.named == keys[0].named][:3]
     best = keys[0]
-    message = (
-        f"{quoted(best.name)} looks like a key: {best.subjects:,} values with about {best.rows_each:.2g} rows each. "
-        if best.rows_each < 10
-        else f"{quoted(best.name)} looks like a key: {best.subjects:,} values with about {best.rows_each:,.0f} rows each. "
-    )
+    each = f"{best.rows_each:.1f}" if best.rows_each < 3 else f"{best.rows_each:,.0f}"
+    message = f"{quoted(best.name)} looks like a key: {best.subjects:,} values with about {each} rows each. "
     severity: Severity = "warning"
     if best.likeness >= MATTERS:
         severity = "grave"
@@ -86,7 +85,7 @@ def _as_key(name: str, columns: dict[str, pd.Series], y: NDArray[Any] | None, ro
     )
     rows, codes = rows[codes >= 0], codes[codes >= 0]
     sizes = np.bincount(codes)
-    count = np.count_nonzero(sizes)
+    count = int(np.count_nonzero(sizes))
     # A key has many values, none of them dominant, and a fair share of its rows are repeat visits.
     if (
         count < LEAST_SUBJECTS
@@ -96,22 +95,24 @@ def _as_key(name: str, columns: dict[str, pd.Series], y: NDArray[Any] | None, ro
     ):
         return None
     likeness = 0.0 if y is None else _likeness(codes, y[rows])
-    words = name_words(name)
-    squashed = "".join(words).removesuffix("id")
-    of_subject = squashed in SUBJECTS or (
-        bool(SUBJECTS & set(words[-2:-1])) and words[-1] in (*ID_WORDS, "code", "name")
-    )
     many = count >= LEAST_UNNAMED_SUBJECTS
-    bare_id = words in (["id"], ["key"], ["uuid"])
-    named = (
-        of_subject or bare_id or (many and named_like_id(name) and words[-1] in ("id", "key", "uuid", "#"))
-    )
+    words = name_words(name)
+    of_subject = _names_a_subject(words, SUBJECTS if many else PEOPLE)
+    named = of_subject or (many and bool(words) and words[-1] in ("id", "key", "uuid", "#"))
     if named:
-        likely = of_subject or bare_id or likeness >= MATTERS or count >= 30
+        likely = of_subject or likeness >= MATTERS or count >= MANY_SUBJECTS
     else:
         likely = many and count <= len(rows) / 2 and y is not None and likeness >= STRIKING
         likely = likely and _behaves_like_key(name, columns, rows, codes, np.asarray(y)[rows])
-    return Key(name, int(count), len(rows) / count, likeness, named) if likely else None
+    return Key(name, count, len(rows) / count, likeness, named) if likely else None
+
+
+def _names_a_subject(words: list[str], subjects: set[str]) -> bool:
+    """As "patient", "patientid" and "patient_no" do, and "patient_age" does not."""
+    whole = "".join(words)
+    if whole in subjects or whole.removesuffix("id") in subjects:
+        return True
+    return len(words) > 1 and words[-2] in subjects and words[-1] in (*ID_WORDS, "code", "name")
 
 
 def _likeness(codes: NDArray[Any], y: NDArray[Any]) -> float:

@@ -81,12 +81,12 @@ def _why_whole_number(name: str, values: NDArray[np.float64]) -> str | None:
     rows, distinct = len(values), len(pd.unique(values))
     if distinct <= rows / 2:
         return None
+    if np.ptp(values) + 1 == distinct == rows:
+        return COUNTER
     if named_like_id(name) and (distinct >= NEARLY_ALL * rows or "id" in name_words(name)):
         return ID
     if distinct < NEARLY_ALL * rows:
         return None
-    if np.ptp(values) + 1 == distinct == rows:
-        return COUNTER
     # Measurements this close together would often coincide (the birthday problem); numbers handed out never do.
     low, high = np.quantile(values, [0.25, 0.75])
     crowding = rows / (2 * (high - low) + 1)

@@ -27,8 +27,7 @@ def _unreadable(columns: list[Column], reader: ColumnReader, deciding: set[str |
     kinds = joined(sorted({"dates" if column.kind == "date" else "numbers" for column in columns}), "or")
     remedies = tuple(
         Remedy(f"Read {quoted(name)} as categories", {"kinds": {**reader.kinds, name: "category"}})
-        for name in _names(columns)[:3]
-        if name not in deciding
+        for name in _names([c for c in columns if c.kind == "category" or c.name not in deciding])[:3]
     )
     message = f"Not readable as {kinds}, so counted as missing: {places}."
     return Notice("values_unreadable", message, _names(columns), "warning", remedies)
@@ -48,7 +47,7 @@ def _doubtful_numbers(columns: list[Column], reader: ColumnReader) -> Notice | N
         Remedy(f"Read with a decimal {word}", {"decimal": other}),
         Remedy("That is right", {"decimal": reader.decimal}),
     )
-    settled = reader.decimal == "," and "decimal" not in reader.table.guessed
+    settled = "decimal" not in reader.table.guessed
     return Notice("ambiguous_numbers", message, _names(columns), "info" if settled else "warning", remedies)
 
 

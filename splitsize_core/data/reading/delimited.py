@@ -40,7 +40,7 @@ def read_delimited(content: bytes, settings: Settings) -> Grid:
     content, encoding = _as_utf8(content, settings.encoding)
     start = len(codecs.BOM_UTF8) if content.startswith(codecs.BOM_UTF8) else 0
     declared = SEP_LINE.match(content, start)
-    first = int(bool(declared)) if settings.skip_rows is None else settings.skip_rows
+    first = max(int(bool(declared)), settings.skip_rows or 0)
     head = _head(content, _after_lines(content, start, first))
     _check_is_table(head)
     try:

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet
 
-from splitsize_core.data.cells import as_text, is_typed
+from splitsize_core.data.cells import TEXT, as_text, is_typed
 from splitsize_core.data.reading.grid import Grid
 from splitsize_core.data.reading.limits import check_bytes, check_shape
 from splitsize_core.errors import SplitsizeError
@@ -22,7 +22,7 @@ def read_frame(frame: pd.DataFrame, form: str = "frame") -> Grid:
         cells = frame.iloc[:, place].reset_index(drop=True)
         if isinstance(cells.dtype, pd.SparseDtype):
             cells = cells.sparse.to_dense()
-        columns[place] = cells if is_typed(cells) else cells.astype("str").fillna("")
+        columns[place] = cells if is_typed(cells) else pd.Series(as_text(cells), dtype=TEXT)
     headers = tuple(_header(name) for name in frame.columns)
     return Grid(pd.DataFrame(columns, copy=False), headers, {"format": form})
 

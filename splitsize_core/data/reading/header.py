@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import accumulate, pairwise
 from statistics import median
 
@@ -68,7 +69,8 @@ class Body:
 
     def is_wordy(self, row: Row) -> bool:
         """Whether a row has words where the data has values, as names and units do."""
-        return self.words(row) > 3 * self.values(row) and self.echoes(row) <= self.words(row) / 2
+        words = self.words(row)
+        return words > 0 and words > 3 * self.values(row) and self.echoes(row) <= words / 2
 
     def is_names(self, row: Row) -> bool:
         """The closer call, for a first row with numbers in it (years, say) or a table of nothing but text."""
@@ -139,6 +141,7 @@ def unique_names(headers: tuple[str, ...]) -> tuple[list[str], list[Notice]]:
     return names, [Notice("columns_renamed", message, renamed)]
 
 
+@lru_cache(maxsize=4096)
 def is_value(cell: str) -> bool:
     return bool(LOOKS_NUMERIC.fullmatch(cell) or LOOKS_DATED.match(cell))
 
@@ -197,7 +200,7 @@ def _headers(block: list[Row], body: Body, first: int) -> tuple[str, ...]:
     # R leaves out the name of its first column, which holds row names.
     block = [["", *row] if len(row) == body.reach - 1 else row for row in block]
     best = _names_row([[cell.strip() for cell in row] for row in block])
-    if len(block[best]) < body.reach or _filled(block[best][body.width :]):
+    if len(block[best]) < body.reach or "".join(block[best][body.width :]).strip():
         raise SplitsizeError(
             f"Line {first + best + 1} has {counted(len(block[best]), 'column name')}, but the rows below have "
             f"{counted(body.width, 'cell')}. Correct that line, or set the separator or the rows to skip."
@@ -209,12 +212,17 @@ def _headers(block: list[Row], body: Body, first: int) -> tuple[str, ...]:
         return tuple(names)
     other = [cell.strip() for cell in others[0]]
     upper, lower = (other, names) if best else (names, other)
-    groups = list(accumulate(upper, lambda group, cell: cell.strip() or group))
+    groups: Row = list(accumulate(upper, _carried))
     repeated = {name for name, count in Counter(names).items() if count > 1 or not name.strip()}
     return tuple(
         f"{groups[at]} {lower[at].strip()}".strip() if name in repeated and (name or other[at]) else name
         for at, name in enumerate(names)
     )
+
+
+def _carried(group: str, cell: str) -> str:
+    """A merged cell names the columns to its right too."""
+    return cell.strip() or group
 
 
 def _header_notice(count: int, skipped: int, headers: tuple[str, ...] | None) -> Notice:
@@ -231,7 +239,7 @@ def _is_missing(cell: str) -> bool:
 
 
 def _filled(row: Row) -> int:
-    return sum(bool(cell.strip()) for cell in row)
+    return len(row) - row.count("")
 
 
 def _line(row: Row) -> str:

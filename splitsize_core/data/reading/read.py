@@ -20,7 +20,7 @@ from splitsize_core.data.reading.frames import fingerprint, read_frame, read_par
 from splitsize_core.data.reading.grid import Grid
 from splitsize_core.data.reading.header import unique_names
 from splitsize_core.data.reading.limits import check_bytes, check_shape
-from splitsize_core.data.reading.rows import blank_rows, find_set_aside
+from splitsize_core.data.reading.rows import blank_rows, find_set_aside, rows_as_text
 from splitsize_core.data.reading.workbook import read_workbook
 from splitsize_core.data.table import Table
 from splitsize_core.errors import SplitsizeError
@@ -123,11 +123,12 @@ def _without_empty_edges(grid: Grid) -> tuple[pd.DataFrame, tuple[str, ...] | No
             "The table has no rows of data. Check that the export finished, or choose another file."
         )
     cells = cells.iloc[: filled[-1] + 1]
+    first = rows_as_text(cells, filled[:1])[0]
     kept = [
         place
         for place in range(cells.shape[1])
         if (headers and headers[place].strip())
-        or len(blank_rows(cells.iloc[:10], [place])) < min(10, len(cells))
+        or first[place]
         or len(blank_rows(cells, [place])) < len(cells)
     ]
     if len(kept) == cells.shape[1]:
@@ -140,15 +141,15 @@ def _spelling(
 ) -> tuple[dict[str, str], tuple[str, ...]]:
     """The file's decimal mark and order of day and month, for columns that do not show their own."""
     rows = spread(len(cells), max(SAMPLE_CELLS // cells.shape[1], 20))
-    columns = [as_text(column.iloc[rows]) for _, column in cells.items() if not is_typed(column)]
+    columns = [as_text(column).take(rows) for _, column in cells.items() if not is_typed(column)]
     text = trimmed(pa.chunked_array(columns, pa.large_string()).unique())
     found, guessed = {}, []
     decimal = settings.decimal or decimal_shown(bare_numbers(text.filter(matches(text, r"[.,]\d")))[0])
-    if decimal is None and separator == ";":
-        # Semicolons are the mark of places that write decimal commas, and may write 1.234 for a thousand.
+    if decimal is None:
         guessed.append("decimal")
-        decimal = "," if matches(text, r"^-?\d+,\d{3}$").any() else "."
-    found["decimal"] = decimal or "."
+        # Semicolons are the mark of places that write decimal commas.
+        decimal = "," if separator == ";" and matches(text, r"\d,\d{3}\b").any() else "."
+    found["decimal"] = decimal
     dates = text.filter(matches(text, rf"^({YEAR_LAST})\b"))
     if len(dates) or settings.date_order:
         order = settings.date_order or order_shown(dates)

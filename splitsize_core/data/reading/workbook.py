@@ -2,10 +2,14 @@
 
 import datetime
 import io
+import re
+import zipfile
+import zlib
 
 import pandas as pd
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
+from splitsize_core.data.cells import TEXT
 from splitsize_core.data.reading.grid import Grid
 from splitsize_core.data.reading.header import HEAD_ROWS, find_layout
 from splitsize_core.data.reading.limits import check_shape
@@ -16,15 +20,19 @@ from splitsize_core.settings import Settings
 
 # A shorter sheet in front of a longer one is usually a cover or a list of the columns.
 LEAST_DATA_SHEET_ROWS = 30
+MOST_CELLS = 30_000_000
+EXTENT = re.compile(rb'<dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"')
+FILLED_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>]*(?<!/)><[vif]')
 
 
 def read_workbook(content: bytes, settings: Settings) -> Grid:
     try:
+        _check_extent(content)
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         found = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
         names = [sheet.name for sheet in sorted(found, key=lambda s: s.visible != SheetVisibleEnum.Visible)]
         sheet = _chosen_sheet(book, names, settings.sheet)
-    except CalamineError as error:
+    except (CalamineError, zipfile.BadZipFile, zlib.error) as error:
         raise SplitsizeError(
             f"The workbook cannot be opened ({error}). Save it again as .xlsx without a password, or as CSV."
         ) from None
@@ -42,10 +50,37 @@ def read_workbook(content: bytes, settings: Settings) -> Grid:
         message = f'Read the sheet "{sheet.name}". The workbook also has {listed(others)}.'
         notices += (Notice("sheet_chosen", message, remedies=remedies),)
     places = {"skip_rows": layout.skip_rows, "header_rows": layout.header_rows}
-    cells = pd.DataFrame(body, columns=range(sheet.width), dtype="str")
+    cells = pd.DataFrame(body, columns=range(sheet.width), dtype=TEXT)
     return Grid(
         cells, layout.headers, {"format": "excel", "sheet": sheet.name} | places, notices, tuple(names)
     )
+
+
+def _check_extent(content: bytes) -> None:
+    """A sheet is loaded as one rectangle, so a single far-off cell could exhaust the memory."""
+    if not zipfile.is_zipfile(io.BytesIO(content)):
+        return
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        for name in archive.namelist():
+            if not name.startswith("xl/worksheets/sheet"):
+                continue
+            with archive.open(name) as sheet:
+                stated = EXTENT.search(sheet.read(4096))
+            if stated and _cells_up_to(stated[1], stated[2]) <= MOST_CELLS:
+                continue
+            # Formatting alone widens the stated extent, so only cells with a value count.
+            column, row = b"A", b"1"
+            for cell in FILLED_CELL.finditer(archive.read(name)):
+                column, row = max(column, cell[1], key=lambda letters: (len(letters), letters)), cell[2]
+            if _cells_up_to(column, row) > MOST_CELLS:
+                raise SplitsizeError(
+                    f"A sheet reaches column {column.decode()} and row {int(row):,}, which is too large to open. "
+                    "Clear any stray cells outside the table, or save it as CSV."
+                )
+
+
+def _cells_up_to(column: bytes, row: bytes) -> int:
+    return int(row) * sum((letter - ord("@")) * 26**power for power, letter in enumerate(column[::-1]))
 
 
 def _chosen_sheet(book: CalamineWorkbook, names: list[str], wanted: str | None) -> CalamineSheet:
