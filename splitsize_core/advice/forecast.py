@@ -145,9 +145,7 @@ class MeasuredCurve:
         lowest, highest = _checked_bounds(bounds)
         inside = values.clip(lowest, highest)
         within_float_error = np.abs(values - inside) <= 1e-9 * np.abs(values).max()
-        _require(
-            f"Each score must lie within the bounds {lowest:g} to {highest:g}", values, within_float_error
-        )
+        _require(f"Each score must lie within the bounds {lowest:g} to {highest:g}", values, within_float_error)
         sign = 1 if higher_is_better else -1
         worst, best = sorted((sign * lowest, sign * highest))
         errors = np.nan_to_num(np.broadcast_to(errors, sizes.shape))
@@ -201,9 +199,7 @@ class Forecast:
         band = [self.curve.sign * edge + 0.0 for edge in self._band(sizes, confidence)]
         high, mean, low = band[:: self.curve.sign]
         whole = np.all(sizes == sizes.round())
-        return pd.DataFrame(
-            {"rows": sizes.astype(int) if whole else sizes, "mean": mean, "low": low, "high": high}
-        )
+        return pd.DataFrame({"rows": sizes.astype(int) if whole else sizes, "mean": mean, "low": low, "high": high})
 
     def rows_for(self, target: float, confidence: float) -> RowsForScore:
         curve = self.curve
@@ -234,9 +230,7 @@ class Forecast:
         distances = self.curve.distance(sizes)
         mean = self._mean(distances)
         best_case, worst_case = np.where(
-            distances > 0,
-            self._range_ahead(distances, mean, level),
-            self._range_behind(distances, mean, level),
+            distances > 0, self._range_ahead(distances, mean, level), self._range_behind(distances, mean, level)
         )
         return _Band(*np.clip([best_case, mean, worst_case], self.curve.worst, self.curve.best))
 

@@ -18,9 +18,7 @@ class GholamyErrors(NamedTuple):
     variance: NDArray[np.float64]
 
 
-def gholamy_errors(
-    share: ArrayLike, rows: ArrayLike, refit: float = 1.0, holdout: float = 1.0
-) -> GholamyErrors:
+def gholamy_errors(share: ArrayLike, rows: ArrayLike, refit: float = 1.0, holdout: float = 1.0) -> GholamyErrors:
     """The errors when `share` of the rows train (Gholamy, Kreinovich and Kosheleva 2018, UTEP-CS-18-09).
 
     `refit` and `holdout` are each a standard deviation times √rows. The paper takes them as equal, which

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from splitsize_core.data.table import Rows
+from splitsize_core.arrays import Rows
 
 Flags = NDArray[np.bool_]
 

@@ -153,9 +153,7 @@ class ColumnReader:
         strays = self._strays(name, spellings, read)
         if kind is None and not _few_strays(spellings, read, strays):
             return None
-        either_way = (
-            numbers.either_way if self._points_in_doubt or "," in (numbers.either_way or "") else None
-        )
+        either_way = numbers.either_way if self._points_in_doubt or "," in (numbers.either_way or "") else None
         column = Column(name, "number", numbers.values[spellings.codes], signs=numbers.signs)
         return self._without_infinities(replace(_noting(column, spellings, strays), either_way=either_way))
 
@@ -171,9 +169,7 @@ class ColumnReader:
             return None
         values = np.where(self.declared_missing(name, spellings), np.datetime64("NaT", "us"), values)
         settled = "date_order" in self.table.reading and "date_order" not in self.table.guessed
-        column = Column(
-            name, "date", values[spellings.codes], either_way=None if settled else dates.either_way
-        )
+        column = Column(name, "date", values[spellings.codes], either_way=None if settled else dates.either_way)
         return _noting(column, spellings, strays)
 
     def _as_labels(self, name: str, spellings: Spellings) -> Column:

@@ -80,10 +80,9 @@ def dates_from_numbers(numbers: NDArray[np.float64]) -> Moments:
     if 1600 <= typical < 2300 or 1600_00 <= typical < 2300_00 or 1600_00_00 <= typical < 2300_00_00:
         form = {4: "%Y", 6: "%Y%m", 8: "%Y%m%d"}[len(str(int(typical)))]
         return _parsed(pa.array(numbers).cast(pa.string()), (form,))
-    if typical < 100_000:
-        seconds = (numbers - 25_569) * 86_400  # Spreadsheets count 1970-01-01 as day 25,569.
-    else:
-        seconds = numbers / (1 if typical < 1e11 else 1000)
+    # Spreadsheets count 1970-01-01 as day 25,569.
+    origin, unit = (25_569, 86_400) if typical < 100_000 else (0, 1 if typical < 1e11 else 0.001)
+    seconds = (numbers - origin) * unit
     microseconds = np.where(np.abs(seconds) < 1e11, np.round(seconds * 1000) * 1000, np.nan)
     return microseconds.astype("timedelta64[us]").astype("datetime64[us]")
 

@@ -71,9 +71,7 @@ def find_outcome(target: Target, selection: Selection, settings: Settings, *, ra
     positive = choose_positive(counts, settings.positive, rarer=rarer) if len(counts) == 2 else None
     order = sorted(counts, key=lambda label: label == positive)
     y = values.set_categories(order).codes.astype(np.intp)
-    return Outcome(
-        "binary" if positive else "multiclass", y, {label: counts[label] for label in order}, positive
-    )
+    return Outcome("binary" if positive else "multiclass", y, {label: counts[label] for label in order}, positive)
 
 
 def check_class_sizes(name: str, classes: dict[str, int]) -> None:
@@ -104,17 +102,13 @@ def choice_notices(target: Target, outcome: Outcome, settings: Settings) -> list
         message = f"{quoted(outcome.positive)} is taken as the positive class."
         notices.append(Notice("positive_guessed", message, (name,), remedies=(remedy,)))
     if outcome.positive is None and settings.positive is not None:
-        message = (
-            f'The positive class {quoted(settings.positive)} is not used: "{name}" does not have two classes.'
-        )
+        message = f'The positive class {quoted(settings.positive)} is not used: "{name}" does not have two classes.'
         remedy = Remedy("Clear the positive class", {"positive": None})
         notices.append(Notice("positive_unused", message, (name,), "warning", (remedy,)))
     return notices
 
 
-def rare_class_notices(
-    target: Target, outcome: Outcome, tiny: dict[str, int], settings: Settings
-) -> list[Notice]:
+def rare_class_notices(target: Target, outcome: Outcome, tiny: dict[str, int], settings: Settings) -> list[Notice]:
     name, classes, total = target.column.name, outcome.classes, len(outcome.y)
     # Among many classes each is small, so rare means well below an even share.
     few = min(RARE_SHARE, 0.25 / max(len(classes), 1)) * total
@@ -128,17 +122,13 @@ def rare_class_notices(
             f'Of {total:,} rows, few have "{name}" as {_sizes(rare, "or")}, so scores depend on those few.'
         )
         if settings.metric == "accuracy":
-            sentences.append(
-                f"Accuracy hides them: always guessing the largest class scores {largest / total:.1%}."
-            )
+            sentences.append(f"Accuracy hides them: always guessing the largest class scores {largest / total:.1%}.")
             remedies.append(Remedy("Use balanced accuracy", {"metric": "balanced_accuracy"}))
         else:
             sentences.append("Plain accuracy would hide them.")
     if target.numbered and outcome.task == "multiclass":
         remedies.append(Remedy("Treat it as a quantity", {"task": "regression", "metric": None}))
-    return (
-        [Notice("rare_class", " ".join(sentences), (name,), "warning", tuple(remedies))] if sentences else []
-    )
+    return [Notice("rare_class", " ".join(sentences), (name,), "warning", tuple(remedies))] if sentences else []
 
 
 def _sizes(classes: dict[str, int], word: str = "and") -> str:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from splitsize_core.data.cells import NOT_AVAILABLE
+from splitsize_core.data.checks.unusable import are_whole
 from splitsize_core.data.checks.values import value_notices
 from splitsize_core.data.columns import Column, ColumnReader
 from splitsize_core.data.dataset import Dataset, summarize
@@ -23,7 +24,7 @@ LEAST_ROWS = 10
 
 
 def prepare_predictions(table: Table, settings: Settings, columns: Sequence[str]) -> Dataset:
-    """A dataset whose features are exactly the prediction columns: scores, or labels spelled as the target's."""
+    """A dataset whose features are the predictions: scores, or labels spelled as the target's."""
     if settings.target is None or not columns:
         raise SplitsizeError("Choose the column of actual values and at least one column of predictions.")
     settings = with_exact_names(table, settings)
@@ -34,17 +35,14 @@ def prepare_predictions(table: Table, settings: Settings, columns: Sequence[str]
     roles = read_roles(reader, selection)
     target = roles.target or read_target(reader, str(settings.target))
     predictions = [_read_prediction(reader, name, target, selection) for name in names]
+    if settings.task is None and _are_estimates(predictions, target):
+        target = read_target(ColumnReader(table, settings.change(task="regression")), target.column.name)
     for column in predictions:
         selection.drop("missing prediction", column.missing)
     selection.require(LEAST_ROWS)
     outcome = find_outcome(target, selection, settings, rarer=False)
     notices = value_notices([*predictions, *roles.columns], reader, {settings.target, settings.time, *names})
-    notices += [
-        *target.notices,
-        *choice_notices(target, outcome, settings),
-        *selection.notices(),
-        *table.notices,
-    ]
+    notices += [*target.notices, *choice_notices(target, outcome, settings), *selection.notices(), *table.notices]
     used = selection.used
     return Dataset(
         table=table,
@@ -59,6 +57,14 @@ def prepare_predictions(table: Table, settings: Settings, columns: Sequence[str]
     )
 
 
+def _are_estimates(predictions: list[Column], target: Target) -> bool:
+    """Whether numbers such as 3.7 predict a rating, which its few values would pass off as classes."""
+    if not target.numbered or target.column.kind != "category" or len(target.column.values.categories) < 3:
+        return False
+    numbers = [column.values for column in predictions if column.kind == "number"]
+    return any(not are_whole(values) and (np.abs(values) > 1).any() for values in numbers)
+
+
 def _read_prediction(reader: ColumnReader, name: str, target: Target, selection: Selection) -> Column:
     column = reader.read(name)
     if column.kind == "number":
@@ -71,9 +77,6 @@ def _read_prediction(reader: ColumnReader, name: str, target: Target, selection:
         )
     classes = {folded(label): label for label in class_counts(target, selection)}
     levels = [classes.get(folded(level), level) for level in column.values.categories]
-    spelled = [
-        None if level not in classes.values() and folded(level) in NOT_AVAILABLE else level
-        for level in levels
-    ]
+    spelled = [None if level not in classes.values() and folded(level) in NOT_AVAILABLE else level for level in levels]
     labels = np.array([*spelled, None], dtype=object)[column.values.codes]
     return replace(column, values=pd.Categorical(pd.array(labels, dtype="str")))

@@ -5,19 +5,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from splitsize_core.arrays import Rows
 from splitsize_core.data.checks.copies import copy_notices, first_copies, joined_groups
 from splitsize_core.data.checks.leaks import find_leaks, leak_notices
 from splitsize_core.data.checks.missing_codes import missing_code_notices
 from splitsize_core.data.checks.order import time_notices
 from splitsize_core.data.checks.subjects import find_keys, key_notices
-from splitsize_core.data.checks.unusable import (
-    EMPTY,
-    FREE_TEXT,
-    ID,
-    NEARLY_ALL,
-    unusable_notices,
-    why_unusable,
-)
+from splitsize_core.data.checks.unusable import EMPTY, FREE_TEXT, ID, NEARLY_ALL, unusable_notices, why_unusable
 from splitsize_core.data.checks.values import value_notices
 from splitsize_core.data.columns import Column, ColumnReader
 from splitsize_core.data.dataset import Dataset, DataSummary, summarize
@@ -31,7 +25,7 @@ from splitsize_core.data.outcome import (
 )
 from splitsize_core.data.roles import Roles, read_roles, with_exact_names
 from splitsize_core.data.selection import Selection
-from splitsize_core.data.table import Rows, Table
+from splitsize_core.data.table import Table
 from splitsize_core.data.wording import joined, quoted
 from splitsize_core.errors import Notice, SplitsizeError, gravest_first
 from splitsize_core.settings import Settings
@@ -71,16 +65,16 @@ def _examine(table: Table, settings: Settings, least_rows: int) -> Dataset:
     tiny = drop_tiny_classes(roles.target, selection) if roles.target else {}
 
     chosen = dict.fromkeys(settings.exclude, "left out by you")
-    chosen |= {
-        c.name: f"the {role} column" for role, c in (("group", roles.group), ("time", roles.time)) if c
-    }
+    chosen |= {c.name: f"the {role} column" for role, c in (("group", roles.group), ("time", roles.time)) if c}
     names = [name for name in table.cells.columns if name != settings.target]
     columns = {name: reader.read(name) for name in names if name not in chosen}
     cases = [column for column in roles.columns if column is not roles.group]
-    unusable = _unusable(columns, _first_copies([*columns.values(), *cases], selection), selection, settings)
+    firsts = _first_copies([*columns.values(), *cases], selection)
+    unusable = _unusable(columns, firsts, selection, settings)
     used = [column for name, column in columns.items() if name not in unusable]
+    if unusable or not used:
+        firsts = _first_copies([*used, *cases] if used else [], selection)
 
-    firsts = _first_copies([*used, *cases] if used else [], selection)
     labels = [columns[name] for name in sorted(unusable) if unusable[name] in (ID, FREE_TEXT)]
     apart = _told_apart_by(labels, used, firsts, selection)
     notices = copy_notices(firsts, _groups(roles, selection, firsts, settings), apart, settings)
@@ -93,14 +87,10 @@ def _examine(table: Table, settings: Settings, least_rows: int) -> Dataset:
     selection.require(least_rows)
 
     # A key that the user left out of the features still ties its rows together.
-    left_out = [
-        name for name in names if name in settings.exclude and name not in (settings.group, settings.time)
-    ]
+    left_out = [name for name in names if name in settings.exclude and name not in (settings.group, settings.time)]
     others = [reader.read(name) for name in left_out]
     series = {column.name: _in_use(column, selection) for column in (*columns.values(), *others)}
-    features = pd.DataFrame(
-        {c.name: series[c.name] for c in used}, index=pd.RangeIndex(len(firsts)), copy=False
-    )
+    features = pd.DataFrame({c.name: series[c.name] for c in used}, index=pd.RangeIndex(len(firsts)), copy=False)
     outcome = find_outcome(roles.target, selection, settings) if roles.target else None
     groups = _groups(roles, selection, firsts, settings)
     notices += _trap_notices(series, features, outcome, groups, firsts, settings)
@@ -131,10 +121,8 @@ def _in_use(column: Column, selection: Selection) -> pd.Series:
     return pd.Series(values.remove_unused_categories() if column.kind == "category" else values, copy=False)
 
 
-def _unusable(
-    columns: dict[str, Column], firsts: Rows, selection: Selection, settings: Settings
-) -> dict[str, str]:
-    # In a file pasted twice each ID comes twice, so IDs are judged without the copies, unless few rows are left.
+def _unusable(columns: dict[str, Column], firsts: Rows, selection: Selection, settings: Settings) -> dict[str, str]:
+    # In a file pasted twice each ID comes twice, so IDs are judged without the copies.
     originals = firsts == np.arange(len(firsts))
     without_copies = 0.4 <= originals.mean() < NEARLY_ALL and originals.sum() >= LEAST_ROWS
     reasons = {}
@@ -146,10 +134,8 @@ def _unusable(
     return reasons
 
 
-def _told_apart_by(
-    labels: list[Column], used: list[Column], firsts: Rows, selection: Selection
-) -> str | None:
-    """A name or ID that shows matching rows to be different cases, where the features could match by chance."""
+def _told_apart_by(labels: list[Column], used: list[Column], firsts: Rows, selection: Selection) -> str | None:
+    """A name or ID that shows rows to be different cases, where their features could match by chance."""
     repeats = np.flatnonzero(firsts != np.arange(len(firsts)))
     texts = [column for column in labels if column.kind == "category"] if len(repeats) else []
     if not texts or any(_in_use(c, selection).nunique() > (len(firsts) - len(repeats)) / 2 for c in used):
@@ -201,8 +187,4 @@ def _trap_notices(
         if outcome.task == "regression":
             numbers[settings.target] = outcome.y
     notices += key_notices(keys, settings.target)
-    return [
-        *notices,
-        *missing_code_notices(numbers, settings.target, settings),
-        *time_notices(series, settings),
-    ]
+    return [*notices, *missing_code_notices(numbers, settings.target, settings), *time_notices(series, settings)]

@@ -22,25 +22,17 @@ class Roles:
 
     @property
     def columns(self) -> list[Column]:
-        return [
-            column
-            for column in (self.target.column if self.target else None, self.group, self.time)
-            if column
-        ]
+        return [column for column in (self.target.column if self.target else None, self.group, self.time) if column]
 
 
 def with_exact_names(table: Table, settings: Settings) -> Settings:
     """The same choices, with every column in the table's own spelling."""
     single = settings.pick(("target", "group", "time"))
     names = {role: find_column(table, name) for role, name in single.items() if name is not None}
-    exclude, include = (
-        [find_column(table, name) for name in some] for some in (settings.exclude, settings.include)
-    )
+    exclude, include = ([find_column(table, name) for name in some] for some in (settings.exclude, settings.include))
     for role in ("group", "time"):
         if role in names and names[role] == names.get("target"):
-            raise SplitsizeError(
-                f'"{names[role]}" cannot be both the target and the {role} column. Choose another.'
-            )
+            raise SplitsizeError(f'"{names[role]}" cannot be both the target and the {role} column. Choose another.')
     if both := [name for name in exclude if name in include]:
         raise SplitsizeError(f'"{both[0]}" is both left out and put back. Choose one.')
     return settings.change(**names, exclude=exclude, include=include)

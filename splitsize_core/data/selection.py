@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from splitsize_core.arrays import Rows
 from splitsize_core.data.cells import Flags
-from splitsize_core.data.table import Rows, Table
+from splitsize_core.data.table import Table
 from splitsize_core.data.wording import counted, joined
 from splitsize_core.errors import Notice, SplitsizeError
 
@@ -27,9 +28,7 @@ class Selection:
 
     def drop(self, reason: str, rows: Flags) -> None:
         if (newly := rows & self.used).any():
-            self.dropped[reason] = np.union1d(self.dropped.get(reason, []), self._data_rows[newly]).astype(
-                np.intp
-            )
+            self.dropped[reason] = np.union1d(self.dropped.get(reason, []), self._data_rows[newly]).astype(np.intp)
             self.used = self.used & ~newly
 
     def require(self, least: int) -> None:
@@ -45,9 +44,7 @@ class Selection:
         read, used = len(self._table.cells), int(self.used.sum())
         message = f"Using {used:,} of the {read:,} rows read. Left out: {self._losses()}."
         unasked = len(self.used) - used - len(self.dropped.get("repeated row", ()))
-        return [
-            Notice("rows_dropped", message, severity="warning" if unasked > NOTABLE_LOSS * read else "info")
-        ]
+        return [Notice("rows_dropped", message, severity="warning" if unasked > NOTABLE_LOSS * read else "info")]
 
     def _losses(self) -> str:
         return joined((f"{counted(len(rows), 'row')} ({why})" for why, rows in self.dropped.items()), most=10)

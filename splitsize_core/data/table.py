@@ -7,12 +7,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
+from splitsize_core.arrays import Rows
 from splitsize_core.data.wording import listed
 from splitsize_core.errors import Notice, SplitsizeError
-
-Rows = NDArray[np.intp]
 
 
 @dataclass(frozen=True, eq=False)

@@ -155,9 +155,7 @@ def _as_classes(reader: ColumnReader, column: Column) -> Target:
     return Target(classes, _na_notice(name, spellings, unavailable, treatment, switch=True), numbered)
 
 
-def _na_notice(
-    name: str, spellings: Spellings, which: Flags, treatment: str, *, switch: bool
-) -> tuple[Notice, ...]:
+def _na_notice(name: str, spellings: Spellings, which: Flags, treatment: str, *, switch: bool) -> tuple[Notice, ...]:
     if not which.any():
         return ()
     words = listed(sorted(set(spellings.trimmed.filter(which).to_pylist())), "or")

@@ -49,10 +49,7 @@ def test_any_curve_gets_an_orderly_forecast(name, errors, bounds):
 @pytest.mark.parametrize("exponent", [0.2, 0.4, 0.6])
 def test_a_power_law_is_followed_and_continued(exponent):
     at = np.array([750, 2500, 4200, 6250, 20_000, 50_000])
-    table, truth = (
-        forecast_curve(ROWS, power_law(ROWS, exponent), 0.001, at, **SHARE),
-        power_law(at, exponent),
-    )
+    table, truth = (forecast_curve(ROWS, power_law(ROWS, exponent), 0.001, at, **SHARE), power_law(at, exponent))
     assert (table["mean"] - 0.86).to_numpy() == pytest.approx(truth - 0.86, rel=0.2)
     assert table["mean"][:3].to_numpy() == pytest.approx(truth[:3], abs=0.001)
     assert ((table.low < truth) & (truth < table.high)).all()
@@ -134,9 +131,7 @@ def test_the_unit_of_a_loss_changes_nothing(unit, error, bounds):
 def test_an_error_rate_mirrors_its_accuracy():
     accuracy = forecast_curve(ROWS, CURVES["rising"], 0.01, EVERYWHERE, **SHARE)
     errors = forecast_curve(ROWS, 1 - CURVES["rising"], 0.01, EVERYWHERE, higher_is_better=False, **SHARE)
-    assert errors[["mean", "low", "high"]].to_numpy() == pytest.approx(
-        1 - accuracy[["mean", "high", "low"]].to_numpy()
-    )
+    assert errors[["mean", "low", "high"]].to_numpy() == pytest.approx(1 - accuracy[["mean", "high", "low"]].to_numpy())
 
 
 def test_neither_order_nor_company_changes_a_forecast():

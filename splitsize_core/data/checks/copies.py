@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from splitsize_core.data.table import Rows
+from splitsize_core.arrays import Rows
 from splitsize_core.data.wording import counted, quoted
 from splitsize_core.errors import Notice, Remedy, Severity
 from splitsize_core.settings import Settings
 
 # Fewer copies than this cannot move a score by more than the usual margin.
-NOTABLE_SHARE = 0.005
+NOTABLE_SHARE = 0.01
 
 
 def first_copies(columns: Iterable[Any], count: int) -> Rows:
@@ -42,9 +42,7 @@ def joined_groups(groups: Rows, firsts: Rows) -> Rows:
     return np.asarray(csgraph.connected_components(links, directed=False)[1][groups], dtype=np.intp)
 
 
-def copy_notices(
-    firsts: Rows, groups: Rows | None, told_apart_by: str | None, settings: Settings
-) -> list[Notice]:
+def copy_notices(firsts: Rows, groups: Rows | None, told_apart_by: str | None, settings: Settings) -> list[Notice]:
     """`told_apart_by` names an unused column, such as a person's name, in which the copies differ."""
     repeats = firsts != np.arange(len(firsts))
     if not repeats.any():
@@ -68,7 +66,5 @@ def copy_notices(
     else:
         severity = "warning"
         verdict = "If they are the same case twice, copies on both sides of a split flatter the model."
-    together = Remedy(
-        "Keep copies on one side", {"duplicates": "together", "method": "rotating", "replace": False}
-    )
+    together = Remedy("Keep copies on one side", {"duplicates": "together", "method": "rotating", "replace": False})
     return [Notice("duplicate_rows", f"{found} {verdict}", (), severity, (together, drop))]

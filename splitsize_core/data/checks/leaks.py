@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from splitsize_core.arrays import Rows
 from splitsize_core.data.checks.sums import find_rule, find_sum
 from splitsize_core.data.outcome import Outcome
-from splitsize_core.data.table import Rows
 from splitsize_core.data.target import label_values
 from splitsize_core.data.wording import joined, listed
 from splitsize_core.errors import Notice, Remedy, Severity
@@ -63,9 +63,7 @@ def leak_notices(leaks: list[Leak], target: str, kept: set[str], settings: Setti
     )
     leaving = undecided or list(names)
     include = [name for name in settings.include if name not in leaving]
-    remedies = [
-        Remedy(f"Leave out {listed(leaving)}", {"exclude": [*settings.exclude, *leaving], "include": include})
-    ]
+    remedies = [Remedy(f"Leave out {listed(leaving)}", {"exclude": [*settings.exclude, *leaving], "include": include})]
     severity: Severity = "grave" if undecided else "warning"
     if undecided:
         remedies.append(Remedy(f"Keep {them}: known in time", {"include": [*include, *undecided]}))

@@ -19,13 +19,12 @@ def time_notices(columns: dict[str, pd.Series], settings: Settings) -> list[Noti
     if not names or settings.time is not None:
         return []
     message = (
-        f"{listed(names)} {'holds' if len(names) == 1 else 'hold'} dates. If the model will predict the future, "
-        "split by time: a random split lets it learn from later rows, and flatters it."
+        f"{listed(names)} {'holds' if len(names) == 1 else 'hold'} dates. "
+        "If the model will predict the future, split by time: "
+        "a random split lets it learn from later rows, and flatters it."
     )
     by_time = {"group": None, "method": "rotating", "replace": False}
-    remedies = tuple(
-        Remedy(f"Split by time, using {quoted(name)}", {"time": name, **by_time}) for name in names[:3]
-    )
+    remedies = tuple(Remedy(f"Split by time, using {quoted(name)}", {"time": name, **by_time}) for name in names[:3])
     return [Notice("possible_time", message, tuple(names), "info" if settings.group else "warning", remedies)]
 
 
@@ -33,11 +32,7 @@ def _tells_time(name: str, column: pd.Series) -> bool:
     words = set(name_words(name))
     if words & BIRTH_WORDS:
         return False
-    if (
-        column.dtype.kind == "f"
-        and words & TIME_WORDS
-        and (words != {"year"} or column.is_monotonic_increasing)
-    ):
+    if column.dtype.kind == "f" and words & TIME_WORDS and (words != {"year"} or column.is_monotonic_increasing):
         dated = any(low <= column.min() and column.max() <= high for low, high in DATE_RANGES)
         dated = dated and ("year" not in words or words == {"year"})
     else:

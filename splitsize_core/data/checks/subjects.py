@@ -7,22 +7,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from splitsize_core.arrays import Rows
 from splitsize_core.data.checks.unusable import ID_WORDS, are_whole, name_words
-from splitsize_core.data.table import Rows
 from splitsize_core.data.wording import quoted
 from splitsize_core.errors import Notice, Remedy, Severity
 
-PEOPLE = {
-    "subject",
-    "subj",
-    "patient",
-    "participant",
-    "person",
-    "respondent",
-    "customer",
-    "client",
-    "speaker",
-}
+PEOPLE = {"subject", "subj", "patient", "participant", "person", "respondent", "customer", "client", "speaker"}
 # These also name ordinary features ("device" is phone or laptop), so alone they need many values.
 SUBJECTS = {
     *PEOPLE,
@@ -49,7 +39,7 @@ class Key:
 
 
 def find_keys(columns: dict[str, pd.Series], y: NDArray[Any] | None, originals: Rows) -> list[Key]:
-    """Likely keys, the likeliest first. `originals` are the rows that are not copies, which would look like one."""
+    """Likely keys, the likeliest first. Only `originals` count: copies of a row would look like a subject."""
     keys = (_as_key(name, columns, y, originals) for name in sorted(columns))
     return sorted(filter(None, keys), key=lambda key: (key.likeness < MATTERS, not key.named, -key.likeness))
 
@@ -64,9 +54,7 @@ def key_notices(keys: list[Key], target: str | None) -> list[Notice]:
     severity: Severity = "warning"
     if best.likeness >= MATTERS:
         severity = "grave"
-        message += (
-            f"Rows that share one have a similar {quoted(target)}, so a split by row flatters the model. "
-        )
+        message += f"Rows that share one have a similar {quoted(target)}, so a split by row flatters the model. "
     message += "If the model will be used on new ones, keep each one's rows on one side."
     by_group = {"time": None, "method": "rotating", "replace": False}
     remedies = tuple(Remedy(f"Split by {quoted(key.name)}", {"group": key.name, **by_group}) for key in keys)
@@ -78,21 +66,12 @@ def _as_key(name: str, columns: dict[str, pd.Series], y: NDArray[Any] | None, ro
     is_number = column.dtype.kind == "f"
     if column.dtype.kind == "M" or (is_number and not are_whole(column.to_numpy())):
         return None
-    codes = (
-        pd.factorize(column.to_numpy()[rows], sort=True)[0]
-        if is_number
-        else column.cat.codes.to_numpy()[rows]
-    )
+    codes = pd.factorize(column.to_numpy()[rows], sort=True)[0] if is_number else column.cat.codes.to_numpy()[rows]
     rows, codes = rows[codes >= 0], codes[codes >= 0]
     sizes = np.bincount(codes)
     count = int(np.count_nonzero(sizes))
     # A key has many values, none of them dominant, and a fair share of its rows are repeat visits.
-    if (
-        count < LEAST_SUBJECTS
-        or count > 0.9 * len(rows)
-        or sizes.max() > len(rows) / 2
-        or len(rows) < len(column) / 10
-    ):
+    if count < LEAST_SUBJECTS or count > 0.9 * len(rows) or sizes.max() > len(rows) / 2 or len(rows) < len(column) / 10:
         return None
     likeness = 0.0 if y is None else _likeness(codes, y[rows])
     many = count >= LEAST_UNNAMED_SUBJECTS
@@ -138,7 +117,7 @@ def _likeness(codes: NDArray[Any], y: NDArray[Any]) -> float:
 def _behaves_like_key(
     name: str, columns: dict[str, pd.Series], rows: Rows, codes: NDArray[Any], y: NDArray[Any]
 ) -> bool:
-    """Without a telling name: whether its rows come in blocks, share other columns, or carry serial labels."""
+    """Without a telling name: whether its rows come in blocks, share other columns or carry serials."""
     column, sizes = columns[name], np.bincount(codes)
     count = np.count_nonzero(sizes)
     if column.dtype.kind == "f":

@@ -30,7 +30,7 @@ def find_sum(numbers: dict[str, Floats], y: Floats) -> tuple[str, ...]:
     weights = np.linalg.lstsq(x[:, chosen], y)[0]
     total = np.ptp(np.abs(weights)) <= 0.02 * np.abs(weights).max()
     exact = len(chosen) <= FEW and best <= EXACT
-    # One far-off value in many columns, such as a code for missing, is not a sum: the usual rows must fit too.
+    # A code for missing that many columns share is not a sum: the usual rows must fit too.
     errors = np.abs(y - x[:, chosen] @ weights)
     usual = np.median(errors) <= 0.1 * np.median(np.abs(y - np.median(y))) + 1e-6 * y.std()
     return tuple(names[at] for at in sorted(chosen)) if (total or exact) and usual else ()

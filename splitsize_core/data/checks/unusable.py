@@ -33,7 +33,7 @@ def named_like_id(name: str) -> bool:
 
 
 def are_whole(values: NDArray[np.float64]) -> bool:
-    return all(not (part % 1 > 0).any() for part in (values[:100], values))
+    return all(not (np.floor(part) < part).any() for part in (values[:100], values))
 
 
 def why_unusable(name: str, column: pd.Series) -> str | None:
@@ -87,7 +87,7 @@ def _why_whole_number(name: str, values: NDArray[np.float64]) -> str | None:
         return ID
     if distinct < NEARLY_ALL * rows:
         return None
-    # Measurements this close together would often coincide (the birthday problem); numbers handed out never do.
+    # Measurements this close together would often coincide (the birthday problem); serials never do.
     low, high = np.quantile(values, [0.25, 0.75])
     crowding = rows / (2 * (high - low) + 1)
     expected_repeats = rows * (1 + math.expm1(-crowding) / crowding)

@@ -21,9 +21,7 @@ def value_notices(columns: list[Column], reader: ColumnReader, deciding: set[str
 def _unreadable(columns: list[Column], reader: ColumnReader, deciding: set[str | None]) -> Notice | None:
     if not columns:
         return None
-    places = joined(
-        f"{counted(c.unreadable, 'cell')} in {quoted(c.name)} (such as {quoted(c.stray)})" for c in columns
-    )
+    places = joined(f"{counted(c.unreadable, 'cell')} in {quoted(c.name)} (such as {quoted(c.stray)})" for c in columns)
     kinds = joined(sorted({"dates" if column.kind == "date" else "numbers" for column in columns}), "or")
     remedies = tuple(
         Remedy(f"Read {quoted(name)} as categories", {"kinds": {**reader.kinds, name: "category"}})
@@ -72,9 +70,7 @@ def _mixed_signs(columns: list[Column]) -> Notice | None:
     if not columns:
         return None
     places = joined(f"{quoted(column.name)} ({joined(column.signs)})" for column in columns)
-    message = (
-        f"Units are mixed in {places}. The numbers are used as typed; convert them to one unit in the file."
-    )
+    message = f"Units are mixed in {places}. The numbers are used as typed; convert them to one unit in the file."
     return Notice("mixed_units", message, _names(columns), "warning")
 
 
@@ -82,9 +78,7 @@ def _merged(columns: list[Column]) -> Notice | None:
     if not columns:
         return None
     places = joined(f"{listed(column.merged or ())} in {quoted(column.name)}" for column in columns)
-    message = (
-        f"Labels that differ only in spaces, case or how they are stored count as one, such as {places}."
-    )
+    message = f"Labels that differ only in spaces, case or how they are stored count as one, such as {places}."
     return Notice("labels_merged", message, _names(columns))
 
 

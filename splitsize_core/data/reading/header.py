@@ -2,23 +2,15 @@
 
 import re
 import unicodedata
-from collections import Counter
 from dataclasses import dataclass
-from functools import lru_cache
-from itertools import accumulate, pairwise
-from statistics import median
+from itertools import accumulate
 
-from splitsize_core.data.cells import NO_NUMBER
-from splitsize_core.data.dates import LOOKS_DATED
-from splitsize_core.data.numbers import LOOKS_NUMERIC
+from splitsize_core.data.reading.profile import PROFILE_ROWS, Profile, Row, filled_cells, is_value
 from splitsize_core.data.wording import counted, listed, quoted
 from splitsize_core.errors import Notice, Remedy, SplitsizeError
 from splitsize_core.settings import Settings
 
-Row = list[str]
-
 HEAD_ROWS = 400
-PROFILE_ROWS = 30
 MOST_HEADER_ROWS = 4
 UNIT = re.compile(r"[(\[].*[)\]]|[^\w\s]+|°.*")
 
@@ -31,76 +23,13 @@ class Layout:
     notices: tuple[Notice, ...]
 
 
-class Body:
-    """What the data rows look like, from the last of the rows at hand, which no title reaches."""
-
-    def __init__(self, rows: list[Row], width: int) -> None:
-        self.width = width
-        self.rows = [row for row in rows if len(row) >= width and _filled(row)] or [[""] * width]
-        sample = self.rows[len(self.rows) // 2 :][-PROFILE_ROWS:]
-        self.filled = median(_filled(row) for row in sample)
-        self.valued: list[int] = []
-        self.texts: dict[int, Counter[str]] = {}
-        for place in range(width):
-            cells = [row[place] for row in sample if not _is_missing(row[place])]
-            if cells and sum(map(is_value, cells)) >= 0.7 * len(cells):
-                self.valued.append(place)
-            elif cells:
-                self.texts[place] = Counter(row[place] for row in self.rows)
-        used = [*self.valued, *self.texts]
-        self.reach = max(used, default=0) + 1
-
-    def spans(self, row: Row) -> bool:
-        """Whether a row is wide enough to belong to the table, as a title is not."""
-        least = max(min(2, self.filled - 1), self.filled / 2, 1)
-        return len(row) >= self.reach - 1 and _filled(row) >= least and not any(row[self.width :])
-
-    def values(self, row: Row) -> int:
-        return sum(is_value(cell) for cell in self._under_values(row))
-
-    def words(self, row: Row) -> int:
-        return sum(not is_value(cell) and not _is_missing(cell) for cell in self._under_values(row))
-
-    def echoes(self, row: Row) -> int:
-        """How many of a row's texts come again in their own column, as levels do and names do not."""
-        copies = self.rows.count(row)
-        cells = [(row[place], seen) for place, seen in self.texts.items() if place < len(row)]
-        return sum(seen[cell] > copies for cell, seen in cells if not _is_missing(cell))
-
-    def is_wordy(self, row: Row) -> bool:
-        """Whether a row has words where the data has values, as names and units do."""
-        words = self.words(row)
-        return words > 0 and words > 3 * self.values(row) and self.echoes(row) <= words / 2
-
-    def is_names(self, row: Row) -> bool:
-        """The closer call, for a first row with numbers in it (years, say) or a table of nothing but text."""
-        if self.echoes(row) > len(self.texts) / 2:
-            return False
-        if not self.valued or self.is_wordy(row):
-            return True
-        cells = self._under_values(row)
-        whole = [int(cell) for cell in cells if cell.isdecimal()]
-        steps = {after - before for before, after in pairwise(whole)}
-        counts_up = len(whole) >= max(3, len(cells) - 1) and len(steps) == 1 and min(steps) > 0
-        later = [self._under_values(other) for other in self.rows if other != row]
-        if counts_up and not all(any(other[i] == cell for other in later) for i, cell in enumerate(cells)):
-            return True
-        if len(set(filter(None, row))) < _filled(row) or self.echoes(row):
-            return False
-        few_levels = [place for place, seen in self.texts.items() if len(seen) <= len(self.rows) / 10]
-        return self.words(row) > 0 or any(not _is_missing(row[at]) for at in few_levels if at < len(row))
-
-    def _under_values(self, row: Row) -> Row:
-        return [row[place] for place in self.valued if place < len(row)]
-
-
 def find_layout(typed: list[Row], width: int, settings: Settings, first: int = 0) -> Layout:
     """Find the rows above the table and its header. `typed` are the file's rows from number `first` on."""
     rows = [[cell.strip() for cell in row] for row in typed]
     if not any(map(any, rows)):
         below = f" below the {counted(first, 'row')} skipped. Skip fewer" if settings.skip_rows else None
         raise SplitsizeError(f"The file is empty{below or '. Choose one that holds a table'}.")
-    body = Body(rows, width)
+    body = Profile(rows, width)
     start, count = _header_block(rows, body, from_top=settings.skip_rows is not None)
     if settings.header_rows is not None:
         if settings.skip_rows is not None:
@@ -111,6 +40,12 @@ def find_layout(typed: list[Row], width: int, settings: Settings, first: int = 0
     block = typed[start : start + count]
     headers = _headers(block, body, first + start) if block else None
     notices = []
+    before = rows[start - 1] if start and settings.header_rows is None else []
+    if not count and filled_cells(before) > width and body.is_wordy(before) and before[0][:1] not in ("#", "@", "%"):
+        raise _misfit(before, first + start - 1, body)
+    if headers and len(block[0]) == body.reach - 1:
+        message = "The header has one name too few. The first column is taken to be the one without a name."
+        notices.append(Notice("short_header", message, severity="warning"))
     if settings.skip_rows is None and (above := [row for row in rows[:start] if any(row)]):
         message = f"Skipped {counted(first + start, 'line')} above the table, from {quoted(_line(above[0]))}."
         notices.append(Notice("lines_skipped", message))
@@ -121,9 +56,7 @@ def find_layout(typed: list[Row], width: int, settings: Settings, first: int = 0
 
 def unique_names(headers: tuple[str, ...]) -> tuple[list[str], list[Notice]]:
     """A name for every column, with blank and repeated ones made distinct."""
-    tidy = [
-        " ".join(unicodedata.normalize("NFC", header).replace("\ufeff", "").split()) for header in headers
-    ]
+    tidy = [" ".join(unicodedata.normalize("NFC", header).replace("\ufeff", "").split()) for header in headers]
     names: list[str] = []
     taken = set(tidy)
     for place, header in enumerate(tidy, start=1):
@@ -141,12 +74,7 @@ def unique_names(headers: tuple[str, ...]) -> tuple[list[str], list[Notice]]:
     return names, [Notice("columns_renamed", message, renamed)]
 
 
-@lru_cache(maxsize=4096)
-def is_value(cell: str) -> bool:
-    return bool(LOOKS_NUMERIC.fullmatch(cell) or LOOKS_DATED.match(cell))
-
-
-def _header_block(rows: list[Row], body: Body, *, from_top: bool) -> tuple[int, int]:
+def _header_block(rows: list[Row], body: Profile, *, from_top: bool) -> tuple[int, int]:
     """The first header row and their number; or the first data row and 0."""
     spanning = [at for at, row in enumerate(rows) if body.spans(row)]
     filled = next(at for at, row in enumerate(rows) if any(row))
@@ -156,55 +84,60 @@ def _header_block(rows: list[Row], body: Body, *, from_top: bool) -> tuple[int, 
     end = top + 1
     while end - top < MOST_HEADER_ROWS and end < len(rows) - 1 and _continues_header(rows[end], body):
         end += 1
-    if top and not from_top and len(rows[top - 1]) >= body.reach and _filled(rows[top - 1]) >= 2:
+    if top and not from_top and len(rows[top - 1]) >= body.reach and filled_cells(rows[top - 1]) >= 2:
         top -= not any(map(is_value, rows[top - 1]))
     return top, end - top
 
 
-def _first_of_table(rows: list[Row], spanning: list[int], body: Body) -> int:
+def _first_of_table(rows: list[Row], spanning: list[int], body: Profile) -> int:
     """Export details can be as wide as a narrow table, so a later row of names outranks them."""
     top = spanning[0]
     like_data = 0
     for at in spanning[1:PROFILE_ROWS]:
         row = rows[at]
-        wider = _filled(row) > max(map(_filled, rows[top:at]))
-        after_gap = not any(rows[at - 1]) and _filled(row) >= body.filled and like_data <= 10
+        wider = filled_cells(row) > max(map(filled_cells, rows[top:at]))
+        after_gap = not any(rows[at - 1]) and filled_cells(row) >= body.filled and like_data <= 10
         after_comment = rows[at - 1][:1] != [] and rows[at - 1][0].startswith("#") and not like_data
         fresh_start = after_gap or (wider and not like_data) or after_comment
         names = body.is_wordy(row) or (not body.valued and wider and not body.echoes(row))
         if fresh_start and names and row != rows[top] and not _are_units(row):
             top = at
-        elif body.values(row) and _filled(row) >= body.filled:
+        elif body.values(row) and filled_cells(row) >= body.filled:
             like_data += 1
     above = rows[top - 1] if top else []
     # Names that a merged cell leaves blank are in the row above.
     return top - 1 if top - 1 in spanning and body.is_wordy(above) and above[0][:1] != "#" else top
 
 
-def _continues_header(row: Row, body: Body) -> bool:
+def _continues_header(row: Row, body: Profile) -> bool:
     if body.valued:
         return body.is_wordy(row) and not body.echoes(row) and len(row) >= body.reach - 1
     return _are_units(row) and not body.echoes(row) and any(cell[:1] in ("(", "[") for cell in row)
 
 
 def _are_units(row: Row) -> bool:
-    return sum(bool(UNIT.fullmatch(cell)) for cell in row) > _filled(row) / 2
+    return sum(bool(UNIT.fullmatch(cell)) for cell in row) > filled_cells(row) / 2
 
 
 def _names_row(block: list[Row]) -> int:
     """Of several header rows, the one that tells the columns apart best: not groups, not units."""
-    return max(range(len(block)), key=lambda at: (not _are_units(block[at]), len(set(block[at]) - {""}), -at))
+
+    def merit(at: int) -> tuple[bool, bool, int]:
+        row = block[at]
+        distinct = len(set(row) - {""})
+        complete = distinct >= max(map(filled_cells, block)) - (not row[0]) if row else False
+        return not _are_units(row), complete and distinct == filled_cells(row) and at == 0, distinct + filled_cells(row)
+
+    return max(range(len(block)), key=merit)
 
 
-def _headers(block: list[Row], body: Body, first: int) -> tuple[str, ...]:
-    # R leaves out the name of its first column, which holds row names.
-    block = [["", *row] if len(row) == body.reach - 1 else row for row in block]
+def _headers(block: list[Row], body: Profile, first: int) -> tuple[str, ...]:
+    # R leaves out the name of its first column, which holds row names and so is never a measurement.
+    if not any(re.fullmatch(r"-?\d*[.,]\d+", row[0]) for row in body.rows):
+        block = [["", *row] if len(row) == body.reach - 1 else row for row in block]
     best = _names_row([[cell.strip() for cell in row] for row in block])
     if len(block[best]) < body.reach or "".join(block[best][body.width :]).strip():
-        raise SplitsizeError(
-            f"Line {first + best + 1} has {counted(len(block[best]), 'column name')}, but the rows below have "
-            f"{counted(body.width, 'cell')}. Correct that line, or set the separator or the rows to skip."
-        )
+        raise _misfit(block[best], first + best, body)
     block = [(row + [""] * body.width)[: body.width] for row in block]
     names = [re.sub(r"^#+ +(?!of )(?=\w)", "", block[best][0]), *block[best][1:]]
     others = [row for at, row in enumerate(block) if at != best and not _are_units(row)]
@@ -213,10 +146,17 @@ def _headers(block: list[Row], body: Body, first: int) -> tuple[str, ...]:
     other = [cell.strip() for cell in others[0]]
     upper, lower = (other, names) if best else (names, other)
     groups: Row = list(accumulate(upper, _carried))
-    repeated = {name for name, count in Counter(names).items() if count > 1 or not name.strip()}
-    return tuple(
-        f"{groups[at]} {lower[at].strip()}".strip() if name in repeated and (name or other[at]) else name
-        for at, name in enumerate(names)
+    unclear = [names.count(name) > 1 if name.strip() else bool(other[at]) for at, name in enumerate(names)]
+    # A group's name sits over its first column, which is no clearer than the rest of the group.
+    for at in range(len(names) - 1):
+        unclear[at] |= not best and unclear[at + 1] and not names[at + 1].strip()
+    return tuple(f"{groups[at]} {lower[at].strip()}".strip() if unclear[at] else name for at, name in enumerate(names))
+
+
+def _misfit(names: Row, at: int, body: Profile) -> SplitsizeError:
+    return SplitsizeError(
+        f"Line {at + 1} has {counted(len(names), 'column name')}, but the rows below have "
+        f"{counted(body.width, 'cell')}. Correct that line, or set the separator or the rows to skip."
     )
 
 
@@ -232,14 +172,6 @@ def _header_notice(count: int, skipped: int, headers: tuple[str, ...] | None) ->
         return Notice("no_header", message, remedies=(Remedy("Use the first row as names", one_row),))
     message = f"The header takes {count} rows, which are not data. The names are {listed(headers, most=3)}."
     return Notice("header_rows", message, remedies=(Remedy("Use only the first row as names", one_row),))
-
-
-def _is_missing(cell: str) -> bool:
-    return cell.lower() in NO_NUMBER
-
-
-def _filled(row: Row) -> int:
-    return len(row) - row.count("")
 
 
 def _line(row: Row) -> str:

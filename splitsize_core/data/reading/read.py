@@ -65,9 +65,7 @@ def read_table(
 
 def _file_bytes(source: object) -> bytes:
     if not isinstance(source, str | os.PathLike):
-        raise SplitsizeError(
-            f"The data must be a file's path or a pandas DataFrame, not {type(source).__name__}."
-        )
+        raise SplitsizeError(f"The data must be a file's path or a pandas DataFrame, not {type(source).__name__}.")
     path = Path(source).expanduser()
     try:
         check_bytes(path.stat().st_size)
@@ -119,26 +117,20 @@ def _without_empty_edges(grid: Grid) -> tuple[pd.DataFrame, tuple[str, ...] | No
     cells, headers = grid.cells, grid.headers
     filled = np.delete(np.arange(len(cells)), blank_rows(cells))
     if not len(filled):
-        raise SplitsizeError(
-            "The table has no rows of data. Check that the export finished, or choose another file."
-        )
+        raise SplitsizeError("The table has no rows of data. Check that the export finished, or choose another file.")
     cells = cells.iloc[: filled[-1] + 1]
     first = rows_as_text(cells, filled[:1])[0]
     kept = [
         place
         for place in range(cells.shape[1])
-        if (headers and headers[place].strip())
-        or first[place]
-        or len(blank_rows(cells, [place])) < len(cells)
+        if (headers and headers[place].strip()) or first[place] or len(blank_rows(cells, [place])) < len(cells)
     ]
     if len(kept) == cells.shape[1]:
         return cells, headers
     return cells.iloc[:, kept], tuple(headers[place] for place in kept) if headers else None
 
 
-def _spelling(
-    cells: pd.DataFrame, separator: str | None, settings: Settings
-) -> tuple[dict[str, str], tuple[str, ...]]:
+def _spelling(cells: pd.DataFrame, separator: str | None, settings: Settings) -> tuple[dict[str, str], tuple[str, ...]]:
     """The file's decimal mark and order of day and month, for columns that do not show their own."""
     rows = spread(len(cells), max(SAMPLE_CELLS // cells.shape[1], 20))
     columns = [as_text(column).take(rows) for _, column in cells.items() if not is_typed(column)]

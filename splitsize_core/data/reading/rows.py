@@ -9,10 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from splitsize_core.arrays import Rows
 from splitsize_core.data.cells import TEXT, Flags, as_text, flags, is_typed, matches, spellings_of, trimmed
 from splitsize_core.data.numbers import read_numbers
-from splitsize_core.data.reading.header import Row, is_value
-from splitsize_core.data.table import Rows
+from splitsize_core.data.reading.profile import Row, is_value
 
 TOTAL = re.compile(
     r"(?i)^\W*((grand|sub|overall)[- ]?)?"
@@ -96,10 +96,7 @@ def _closing_reason(cells: pd.DataFrame, rows: Rows, decimal: str) -> str | None
         if filled == [0] and len(last) > 1 and (len(last) > 2 or among_values):
             return NOTE
         # A firm called Total has a row like any other; a totals row has gaps, or a word where values belong.
-        gaps = any(
-            not cell and sum(bool(row[at]) for row in usual) > 0.9 * len(usual)
-            for at, cell in enumerate(last)
-        )
+        gaps = any(not cell and sum(bool(row[at]) for row in usual) > 0.9 * len(usual) for at, cell in enumerate(last))
         if labelled and (among_values or gaps) and _hold(cells.iloc[:, place], rows, last[place]).sum() == 1:
             return TOTALS
     least = 1 if labelled or len(filled) < len(last) else 2

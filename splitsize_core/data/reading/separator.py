@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from splitsize_core.data.reading.header import Row, is_value
+from splitsize_core.data.reading.profile import Row, is_value
 from splitsize_core.errors import SplitsizeError
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "pipe": "|", "comma": ",", "space": " "}
@@ -20,9 +20,7 @@ def chosen_separator(typed: str) -> str:
     """The character that the user means, whether typed or named."""
     separator = {**SEPARATORS, "\\t": "\t"}.get(typed.lower(), typed)
     if len(separator) != 1 or not separator.isascii() or separator in '"\r\n\0':
-        raise SplitsizeError(
-            f'The separator must be one character or one of {", ".join(SEPARATORS)}, not "{typed}".'
-        )
+        raise SplitsizeError(f'The separator must be one character or one of {", ".join(SEPARATORS)}, not "{typed}".')
     return separator
 
 
@@ -30,18 +28,21 @@ def find_separator(head: str) -> str:
     """Of the separators that give most rows one width, the one that leaves the cleanest cells."""
     lines = [line for line in re.split(r"\r\n?|\n", head) if line.strip()]
     text = "\n".join(([line for line in lines if not line.startswith("#")] or lines)[: 4 * SAMPLE_ROWS])
+    spaced = "\n".join(line.strip() for line in text.replace("\t", " ").split("\n"))
     steady: dict[str, tuple[float, float]] = {}
     for separator in SEPARATORS.values():
-        if separator not in text:
+        if separator not in (spaced if separator == " " else text):
             continue
-        rows = list(split_rows(text.replace("\t", " ") if separator == " " else text, separator))
+        rows = list(split_rows(spaced if separator == " " else text, separator))
         rows = rows[-SAMPLE_ROWS:]
         width = usual_width(rows)
         alike = [row for row in rows if len(row) == width]
         if width > 1 and (separator != " " or len(alike) >= 0.6 * len(rows)):
             cells = [cell.strip() for row in alike[-5:] for cell in row]
             unsplit = sum(bool(UNSPLIT.search(cell)) and not is_value(cell) for cell in cells)
-            steady[separator] = len(alike) / len(rows), unsplit / len(cells)
+            # Ordinary text is full of spaces, so they only win outright.
+            doubt = bool(unsplit) if separator == " " else unsplit / len(cells)
+            steady[separator] = len(alike) / len(rows), doubt
     if not steady:
         return ","
     best = max(share for share, _ in steady.values())

@@ -51,9 +51,7 @@ def read_workbook(content: bytes, settings: Settings) -> Grid:
         notices += (Notice("sheet_chosen", message, remedies=remedies),)
     places = {"skip_rows": layout.skip_rows, "header_rows": layout.header_rows}
     cells = pd.DataFrame(body, columns=range(sheet.width), dtype=TEXT)
-    return Grid(
-        cells, layout.headers, {"format": "excel", "sheet": sheet.name} | places, notices, tuple(names)
-    )
+    return Grid(cells, layout.headers, {"format": "excel", "sheet": sheet.name} | places, notices, tuple(names))
 
 
 def _check_extent(content: bytes) -> None:
@@ -74,7 +72,7 @@ def _check_extent(content: bytes) -> None:
                 column, row = max(column, cell[1], key=lambda letters: (len(letters), letters)), cell[2]
             if _cells_up_to(column, row) > MOST_CELLS:
                 raise SplitsizeError(
-                    f"A sheet reaches column {column.decode()} and row {int(row):,}, which is too large to open. "
+                    f"A sheet reaches column {column.decode()} and row {int(row):,}, too far to open. "
                     "Clear any stray cells outside the table, or save it as CSV."
                 )
 

@@ -1,0 +1,90 @@
+"""What a file's data rows look like, so that titles and names can be told from them."""
+
+from collections import Counter
+from functools import lru_cache
+from itertools import pairwise
+from statistics import median
+
+from splitsize_core.data.cells import NO_NUMBER
+from splitsize_core.data.dates import LOOKS_DATED
+from splitsize_core.data.numbers import LOOKS_NUMERIC
+
+Row = list[str]
+
+PROFILE_ROWS = 30
+
+
+class Profile:
+    """What the data rows look like, from the last of the rows at hand, which no title reaches."""
+
+    def __init__(self, rows: list[Row], width: int) -> None:
+        self.width = width
+        self.rows = [row for row in rows if len(row) >= width and filled_cells(row)] or [[""] * width]
+        sample = self.rows[len(self.rows) // 2 :][-PROFILE_ROWS:]
+        self.filled = median(filled_cells(row) for row in sample)
+        self.valued: list[int] = []
+        self.texts: dict[int, Counter[str]] = {}
+        for place in range(width):
+            cells = [row[place] for row in sample if not _is_missing(row[place])]
+            if cells and sum(map(is_value, cells)) >= 0.7 * len(cells):
+                self.valued.append(place)
+            elif cells:
+                self.texts[place] = Counter(row[place] for row in self.rows)
+        used = [*self.valued, *self.texts]
+        self.reach = max(used, default=0) + 1
+
+    def spans(self, row: Row) -> bool:
+        """Whether a row is wide enough to belong to the table, as a title is not."""
+        least = max(min(2, self.filled - 1), self.filled / 2, 1)
+        return len(row) >= self.reach - 1 and filled_cells(row) >= least and not any(row[self.width :])
+
+    def values(self, row: Row) -> int:
+        return sum(is_value(cell) for cell in self._under_values(row))
+
+    def words(self, row: Row) -> int:
+        return sum(not is_value(cell) and not _is_missing(cell) for cell in self._under_values(row))
+
+    def echoes(self, row: Row) -> int:
+        """How many of a row's texts come again in their own column, as levels do and names do not."""
+        copies = self.rows.count(row)
+        cells = [(row[place], seen) for place, seen in self.texts.items() if place < len(row)]
+        return sum(seen[cell] > copies for cell, seen in cells if not _is_missing(cell))
+
+    def is_wordy(self, row: Row) -> bool:
+        """Whether a row has words where the data has values, as names and units do."""
+        words = self.words(row)
+        return words > 0 and words > 3 * self.values(row) and self.echoes(row) <= words / 2
+
+    def is_names(self, row: Row) -> bool:
+        """The closer call, for a first row with numbers in it (years, say) or a table of nothing but text."""
+        if self.echoes(row) > len(self.texts) / 2:
+            return False
+        if not self.valued or self.is_wordy(row):
+            return True
+        cells = self._under_values(row)
+        whole = [int(cell) for cell in cells if cell.isdecimal()]
+        steps = {after - before for before, after in pairwise(whole)}
+        counts_up = len(whole) >= max(3, len(cells) - 1) and len(steps) == 1 and min(steps) > 0
+        later = [self._under_values(other) for other in self.rows if other != row]
+        if counts_up and not all(any(other[i] == cell for other in later) for i, cell in enumerate(cells)):
+            return True
+        if len(set(filter(None, row))) < filled_cells(row) or self.echoes(row):
+            return False
+        few_levels = [place for place, seen in self.texts.items() if len(seen) <= len(self.rows) / 10]
+        return self.words(row) > 0 or any(not _is_missing(row[at]) for at in few_levels if at < len(row))
+
+    def _under_values(self, row: Row) -> Row:
+        return [row[place] for place in self.valued if place < len(row)]
+
+
+@lru_cache(maxsize=4096)
+def is_value(cell: str) -> bool:
+    return bool(LOOKS_NUMERIC.fullmatch(cell) or LOOKS_DATED.match(cell))
+
+
+def _is_missing(cell: str) -> bool:
+    return cell.lower() in NO_NUMBER
+
+
+def filled_cells(row: Row) -> int:
+    return len(row) - row.count("")

@@ -1,0 +1,203 @@
+"""Each trap is caught, its remedy settles it, and clean data raises no alarm."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn import datasets
+
+from splitsize_core.settings import Settings
+
+ROWS = 600
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
+
+
+@pytest.fixture
+def base(rng):
+    """Three features, and a target that they only partly explain."""
+    frame = pd.DataFrame(rng.normal(50, 10, (ROWS, 3)).round(2), columns=["a", "b", "c"])
+    return frame.assign(y=(frame["a"] + rng.normal(0, 10, ROWS)).round(2))
+
+
+def as_frame(X, y):
+    return pd.DataFrame(X).add_prefix("x").assign(y=y)
+
+
+CLEAN = {
+    "iris": lambda: datasets.load_iris(return_X_y=True),
+    "wine": lambda: datasets.load_wine(return_X_y=True),
+    "breast cancer": lambda: datasets.load_breast_cancer(return_X_y=True),
+    "classification": lambda: datasets.make_classification(1000, random_state=0),
+    "easy classification": lambda: datasets.make_classification(
+        1000, n_informative=5, class_sep=2, flip_y=0, random_state=0
+    ),
+    "noise-free regression": lambda: datasets.make_regression(500, 20, random_state=0),
+    "wide regression": lambda: datasets.make_regression(40, 150, noise=5, random_state=0),
+}
+
+
+@pytest.mark.parametrize("name", CLEAN)
+def test_clean_data_keeps_its_features_and_raises_no_alarm(name, load):
+    dataset = load(as_frame(*CLEAN[name]()))
+    assert not dataset.summary.excluded
+    assert [notice.code for notice in dataset.notices if notice.severity != "info"] == []
+
+
+def test_ids_text_and_constants_are_left_out_and_can_be_put_back(base, rng, load, notice):
+    frame = base.assign(
+        row=np.arange(ROWS),
+        kept_rows=rng.permutation(2 * ROWS)[:ROWS],
+        customerID=rng.integers(10**8, 10**9, ROWS),
+        ref=[f"A-{at}" for at in range(ROWS)],
+        remark=[f"called about order {at}" for at in range(ROWS)],
+        shop="Oslo",
+        blank=np.nan,
+        salary=rng.choice(10**6, ROWS, replace=False),
+        flagged=np.where(rng.random(ROWS) < 0.5, "x", ""),
+    )
+    dataset = load(frame, target="y")
+    assert set(dataset.features) == {"a", "b", "c", "salary", "flagged"}
+    assert set(notice(dataset, "possible_id").columns) == {"row", "kept_rows", "customerID", "ref", "remark"}
+    assert notice(dataset, "constant_column").columns == ("blank", "shop")
+    put_back = notice(dataset, "possible_id").remedies[0]
+    assert "customerID" in load(frame, target="y", **put_back.changes).features
+
+
+def test_an_id_is_still_an_id_in_a_file_pasted_twice(base, load):
+    frame = base.assign(ref=[f"A-{at}" for at in range(ROWS)])
+    assert list(load(pd.concat([frame, frame]), target="y").summary.excluded) == ["ref"]
+
+
+def high(frame):
+    return frame["y"] > 50
+
+
+LEAKS = {
+    "rescaled": (lambda f: f.assign(z=f["y"] * 1.25), ("z",)),
+    "curved": (lambda f: f.assign(z=np.exp(f["y"] / 9)), ("z",)),
+    "sum": (lambda f: f.assign(y=f["a"] + f["b"]), ("a", "b")),
+    "weighted sum": (lambda f: f.assign(y=(0.3 * f["a"] - 2 * f["c"]).round(2)), ("a", "c")),
+    "small difference": (
+        lambda f: f.assign(cost=f["b"] * 90, sales=f["b"] * 90 + f["y"]).drop(columns="b"),
+        ("cost", "sales"),
+    ),
+    "sum with gaps": (lambda f: f.assign(y=f["a"] + f["b"], a=f["a"].mask(f["c"] > 60)), ("a", "b")),
+    "renamed class": (lambda f: f.assign(z=np.where(high(f), "won", "lost"), y=high(f)), ("z",)),
+    "cut-off": (lambda f: f.assign(z=f["y"], y=f["y"] > 75), ("z",)),
+    "filled in afterwards": (lambda f: f.assign(z=f["b"].where(high(f)), y=high(f)), ("z",)),
+    "classes far apart": (lambda f: f.assign(z=f["b"] + 70 * high(f), y=high(f)), ("z",)),
+    "pass mark": (lambda f: f.assign(y=f["a"] + f["b"] > 100), ("a", "b")),
+}
+
+
+@pytest.mark.parametrize("name", LEAKS)
+def test_a_leak_is_grave_and_stays_in_until_the_user_decides(name, base, load, notice):
+    make, columns = LEAKS[name]
+    frame = make(base)
+    dataset = load(frame, target="y")
+    leak = dataset.notices[0]
+    assert (leak.code, leak.columns, leak.severity) == ("possible_leak", columns, "grave")
+    assert set(columns) <= set(dataset.features)
+    leave_out, keep = (load(frame, target="y", **remedy.changes) for remedy in leak.remedies)
+    assert not notice(leave_out, "possible_leak")
+    assert notice(keep, "possible_leak").severity == "warning"
+
+
+def test_a_strong_predictor_is_no_leak(base, rng, load, notice):
+    frame = base.assign(z=base["y"] + rng.normal(0, 3, ROWS))
+    assert frame["z"].corr(frame["y"]) > 0.97
+    assert not notice(load(frame, target="y"), "possible_leak")
+    assert not notice(load(frame.assign(y=high(frame)), target="y"), "possible_leak")
+
+
+@pytest.mark.parametrize(
+    ("name", "effect", "severity"),
+    [("patient_id", 20, "grave"), ("patient_id", 0, "warning"), ("v7", 20, "grave"), ("v7", 0, None)],
+)
+def test_a_key_is_grave_where_it_matters(name, effect, severity, base, rng, load, notice):
+    subject = np.arange(ROWS) // 15
+    frame = base.assign(**{name: subject, "y": base["y"] + rng.normal(0, effect, 40)[subject]})
+    key = notice(load(frame, target="y"), "possible_group")
+    assert (key and key.severity) == severity
+    if key:
+        grouped = load(frame, target="y", **key.remedies[0].changes)
+        np.testing.assert_array_equal(grouped.groups, subject)
+        assert not notice(grouped, "possible_group")
+
+
+def test_a_diagnosis_for_each_patient_is_a_key_and_not_a_leak(base, rng, load, notice):
+    subject = rng.integers(0, 40, ROWS)
+    frame = base.assign(patient=subject, weight=rng.normal(70, 9, 40)[subject], y=(rng.random(40) < 0.5)[subject])
+    dataset = load(frame, target="y", exclude=["patient"])
+    assert notice(dataset, "possible_group").severity == "grave"
+    assert not notice(dataset, "possible_leak")
+
+
+def test_a_file_sorted_by_a_strong_feature_has_no_key(base, load, notice):
+    frame = base.assign(patient_age=base["a"].round()).sort_values("patient_age")
+    assert not notice(load(frame, target="y"), "possible_group")
+
+
+def test_copies_are_kept_held_together_or_dropped(base, load, notice):
+    frame = pd.concat([base, base[:50]]).assign(row=np.arange(ROWS + 50))
+    kept = load(frame, target="y")
+    copies = notice(kept, "duplicate_rows")
+    assert (kept.summary.rows, kept.groups, copies.severity) == (650, None, "warning")
+    together, dropped = (load(frame, target="y", **remedy.changes) for remedy in copies.remedies)
+    assert together.groups.tolist() == [*range(ROWS), *range(50)]
+    assert dropped.dropped_rows["repeated row"].tolist() == list(range(600, 650))
+    assert load(frame, target="y", time="row", duplicates="together").groups is None
+
+
+def test_matching_rows_with_different_names_are_different_cases(rng, load, notice):
+    people = pd.DataFrame(rng.integers(0, 4, (ROWS, 4)), columns=["a", "b", "c", "y"])
+    assert notice(load(people), "duplicate_rows").severity == "warning"
+    named = people.assign(name=[f"Person-{at}" for at in range(ROWS)])
+    assert notice(load(named, target="y"), "duplicate_rows").severity == "info"
+
+
+def test_a_copy_under_another_subject_joins_the_two_groups(base, load):
+    frame = pd.concat([base, base[:1]]).assign(who=np.arange(ROWS + 1) // 10)
+    groups = load(frame, target="y", group="who", duplicates="together").groups
+    assert (groups[-1], len(set(groups))) == (groups[0], 60)
+
+
+def test_a_code_for_missing_is_found_and_cleared_only_where_it_is_one(base, load, notice):
+    frame = base.assign(balance=np.linspace(-599.5, 599.5, ROWS))
+    frame.loc[:9, "y"], frame.loc[20:29, "b"], frame.loc[40:49, "c"] = -200, -200, 999
+    frame.loc[60:69, "balance"] = -200
+    code = notice(load(frame, target="y"), "possible_missing_code")
+    assert (code.severity, code.columns) == ("grave", ("y", "b", "c"))
+    cleared = load(frame, target="y", **code.remedies[0].changes)
+    assert cleared.summary.dropped == {"missing target": 10}
+    assert cleared.features.isna().sum().to_dict() == {"a": 0, "b": 10, "c": 10, "balance": 0}
+    assert load(frame, target="y", missing_codes=["-200"]).features["balance"].isna().sum() == 10
+
+
+def test_dates_suggest_a_split_by_time(orders, load, notice):
+    hint = notice(load(orders.assign(birth_date=orders["day"]), target="paid"), "possible_time")
+    assert hint.columns == ("day",)
+    assert not notice(load(orders, **hint.remedies[0].changes), "possible_time")
+
+
+def test_notices_ignore_column_order_and_every_remedy_is_valid(base, rng, load):
+    frame = base.assign(
+        z=base["y"] * 2,
+        row=np.arange(ROWS),
+        user_id=rng.integers(0, 50, ROWS),
+        day=pd.Timestamp("2024-01-01") + pd.to_timedelta(rng.integers(0, 99, ROWS), "D"),
+        b=base["b"].mask(base["b"] > 65, -999),
+    )
+    frame = pd.concat([frame, frame[:30]])
+    settings = Settings(target="y", method="fixed", replace=True)
+    notices = load(frame, target="y").notices
+    assert notices == load(frame.iloc[:, ::-1], target="y").notices
+    codes = {"possible_leak", "possible_id", "possible_group", "possible_time", "possible_missing_code"}
+    assert codes | {"duplicate_rows"} <= {notice.code for notice in notices}
+    for remedy in (remedy for notice in notices for remedy in notice.remedies):
+        assert settings.change(**json.loads(json.dumps(remedy.changes))) != settings
