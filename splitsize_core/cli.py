@@ -5,25 +5,22 @@ import os
 import sys
 from argparse import Namespace
 from dataclasses import fields
-from pathlib import Path
 from typing import Any
-
-from tqdm import tqdm
 
 from splitsize_core.advice.findings import Findings
 from splitsize_core.advice.planning import HoldoutPlan, TrainingPlan, plan_test_rows, plan_training_rows
 from splitsize_core.arguments import build_parser
-from splitsize_core.curves.effort import Progress
 from splitsize_core.data import Table, find_column, inspect_table, prepare, read_table
-from splitsize_core.errors import SplitsizeError
+from splitsize_core.errors import OUT_OF_MEMORY, SplitsizeError
 from splitsize_core.fitting.cache import cache_bytes, cache_file, clear_cache
 from splitsize_core.fitting.fitter import Runtime
 from splitsize_core.holdout_study import study_predictions
 from splitsize_core.output import terminal
 from splitsize_core.output.document import FORMAT, as_text, inspection, plain
 from splitsize_core.output.plans import plan_sentence
-from splitsize_core.output.sentences import time_estimate
-from splitsize_core.settings import Settings, whole_number
+from splitsize_core.output.progress import showing_progress
+from splitsize_core.serving import serve
+from splitsize_core.settings import Settings
 from splitsize_core.study import Destinations, Study, expected_seconds, run_study
 
 BAD_INPUT = 2
@@ -36,17 +33,14 @@ def main(argv: list[str] | None = None) -> int:
             stream.reconfigure(errors="replace")
     try:
         args = build_parser().parse_args(argv)
-        commands = {
-            "inspect": _inspect,
-            "analyze": _analyze,
-            "holdout": _holdout,
-            "plan": _plan,
-            "cache": _cache,
-        }
+        commands = {"inspect": _inspect, "analyze": _analyze, "holdout": _holdout, "plan": _plan, "cache": _cache}
         commands.get(args.command, _serve)(args)
     except SplitsizeError as error:
         _tell(f"splitsize: {error}")
         return BAD_INPUT
+    except MemoryError:
+        _tell(f"splitsize: {OUT_OF_MEMORY}")
+        return 1
     except KeyboardInterrupt:
         _tell("splitsize: interrupted. Unless the cache is off, the same command resumes from the finished fits.")
         return INTERRUPTED
@@ -96,16 +90,7 @@ def _analyze(args: Namespace) -> None:
     destinations.require_free()
     table, settings = _open(args)
     dataset = prepare(table, settings)
-    seconds = expected_seconds(dataset.summary, settings, runtime.threads)
-    # The delay keeps the bar off the screen for bad input and for a study that is cached.
-    layout = "{percentage:3.0f}%|{bar:30}| {desc}"
-    with tqdm(total=1.0, bar_format=layout, leave=False, delay=1e-3, mininterval=0.3, miniters=0) as bar:
-
-        def report(progress: Progress) -> None:
-            left = time_estimate(progress.seconds_left or seconds)
-            bar.set_description_str(f"{progress.fits_done} of {progress.fits_planned} fits, {left} left", refresh=False)
-            bar.update(max(progress.share - bar.n, 0))
-
+    with showing_progress(expected_seconds(dataset.summary, settings, runtime.threads)) as report:
         record = run_study(dataset, settings, runtime, report)
     study = Study(record, dataset)
     for line in destinations.write(study):
@@ -130,11 +115,7 @@ def _plan(args: Namespace) -> None:
         )
     if args.margin is not None and score is not None:
         plans["test"] = plan_test_rows(
-            metric=args.metric,
-            score=score,
-            margin=args.margin,
-            prevalence=args.prevalence,
-            confidence=args.confidence,
+            metric=args.metric, score=score, margin=args.margin, prevalence=args.prevalence, confidence=args.confidence
         )
     elif args.margin is not None or not plans:
         raise SplitsizeError(
@@ -155,18 +136,4 @@ def _cache(args: Namespace) -> None:
 
 
 def _serve(args: Namespace) -> None:
-    from streamlit.web import cli as streamlit
-
-    package = Path(__file__).parent
-    installed = package / "_dashboard" / "app.py"
-    options = ["--server.headless=true"] * args.no_browser
-    if args.port is not None:
-        options.append(f"--server.port={whole_number('The port', args.port, 1, 65_535)}")
-    if args.address:
-        options.append(f"--server.address={args.address}")
-        # The default list of host names suits only this machine.
-        if args.address not in ("127.0.0.1", "localhost") and "STREAMLIT_SERVER_ALLOWED_HOSTS" not in os.environ:
-            options.append("--server.allowedHosts=*")
-    if args.scheduler:
-        os.environ["SPLITSIZE_SCHEDULER"] = args.scheduler
-    streamlit.main(["run", str(installed if installed.exists() else package.parent / "app.py"), *options])
+    serve(args.address, args.port, args.scheduler, browser=not args.no_browser)

@@ -8,6 +8,8 @@ from typing import Any, Literal
 Severity = Literal["grave", "warning", "info"]
 SEVERITIES: tuple[Severity, ...] = ("grave", "warning", "info")
 
+OUT_OF_MEMORY = "This machine ran out of memory. Use a sample of the rows, fewer columns or fewer jobs."
+
 
 class SplitsizeError(ValueError):
     """Bad input. The message names the cause and what to do, and is shown to users as it is."""

@@ -10,7 +10,7 @@ from splitsize_core.advice.findings import Record
 from splitsize_core.curves.effort import Progress
 from splitsize_core.curves.measure import Cancelled
 from splitsize_core.data import Dataset
-from splitsize_core.errors import SplitsizeError
+from splitsize_core.errors import OUT_OF_MEMORY, SplitsizeError
 from splitsize_core.fitting.fitter import Runtime
 from splitsize_core.settings import Settings
 from splitsize_core.study import run_study
@@ -35,10 +35,11 @@ class Job:
             pass
         except SplitsizeError as error:
             self.error = str(error)
-        except Exception as error:  # One user's fault must not take a thread from everyone else.
+        except MemoryError:
+            self.error = OUT_OF_MEMORY
+        except BaseException as error:  # One user's fault must not take a place from everyone else.
             logging.getLogger(__name__).exception("A study failed")
             self.error = f"The study stopped on an unexpected {type(error).__name__}. The server's log has the details."
-        self._end()
 
     def _note(self, progress: Progress) -> None:
         self.progress = progress
@@ -60,9 +61,7 @@ class JobQueue:
         job = Job(dataset, settings, Runtime(scheduler=scheduler))
         with self._lock:
             self._waiting.append(job)
-            if self._free:
-                self._free -= 1
-                threading.Thread(target=self._work, name="splitsize-study", daemon=True).start()
+            self._start_next()
         return job
 
     def place(self, job: Job) -> int | None:
@@ -77,12 +76,16 @@ class JobQueue:
                 self._waiting.remove(job)
                 job._end()
 
-    def _work(self) -> None:
-        while True:
-            with self._lock:
-                if not self._waiting:
-                    self._free += 1
-                    return
-                job = self._waiting.popleft()
-                job.state = "running"
-            job._run()
+    def _start_next(self) -> None:
+        if self._free and self._waiting:
+            self._free -= 1
+            job = self._waiting.popleft()
+            job.state = "running"
+            threading.Thread(target=self._work, args=(job,), name="splitsize-study", daemon=True).start()
+
+    def _work(self, job: Job) -> None:
+        job._run()
+        with self._lock:
+            self._free += 1
+            self._start_next()
+        job._end()

@@ -2,8 +2,8 @@
 
 import math
 import os
-from collections.abc import Iterable
-from dataclasses import dataclass, field, fields, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import MISSING, dataclass, field, fields, replace
 from numbers import Integral, Real
 from typing import Any
 
@@ -38,6 +38,7 @@ DATA_FIELDS = (
 )
 # These only change how finished measurements are read, so a saved study can revise them without its data.
 ADVICE_FIELDS = ("margin", "confidence", "tolerance", "parts", "max_holdout", "split")
+_TEXT_FIELDS = (*CHOICES, "sheet", "encoding", "separator", "target", "positive", "group", "time", "metric", "split")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,7 +66,7 @@ class Settings:
     duplicates: str = "keep"
 
     model: Any = "xgboost"
-    model_params: dict[str, float] = field(default_factory=dict)
+    model_params: dict[str, int | float] = field(default_factory=dict)
     compare: tuple[Any, ...] = ()
     metric: str | None = None
     method: str = "rotating"
@@ -82,6 +83,9 @@ class Settings:
     split: str | None = None
 
     def __post_init__(self) -> None:
+        for item in fields(self):
+            if getattr(self, item.name) is None and item.default is not MISSING:
+                object.__setattr__(self, item.name, item.default)
         for name, value in _tidied(self).items():
             object.__setattr__(self, name, value)
         for name, choices in CHOICES.items():
@@ -172,20 +176,39 @@ def _as_tuple(value: Any) -> tuple[Any, ...]:
     return tuple(value) if several else (value,)
 
 
+def _as_dict(name: str, value: object) -> dict[str, Any]:
+    if not isinstance(value, Mapping | None):
+        raise SplitsizeError(f"{name} must be a dict of names and values, not {value!r}.")
+    return {str(key): entry for key, entry in (value or {}).items()}
+
+
+def _confidence(value: object) -> float:
+    if not isinstance(value, Real) or not 0.5 <= float(value) <= 0.999:
+        raise SplitsizeError(f"confidence must be a number from 0.5 to 0.999, such as 0.95, not {value}.")
+    return float(value)
+
+
+def _yes_or_no(name: str, value: object) -> bool:
+    if value not in (True, False):
+        raise SplitsizeError(f"{name} must be True or False, not {value!r}.")
+    return bool(value)
+
+
 def _tidied(settings: Settings) -> dict[str, Any]:
-    """Each field in its one stored form, so that equal choices compare and hash equal."""
+    """Each field in its one stored form, so that equal choices compare equal."""
     tidy: dict[str, Any] = {
         "compare": _as_tuple(settings.compare),
-        "kinds": {str(column): kind for column, kind in (settings.kinds or {}).items()},
-        "model_params": dict(settings.model_params or {}),
+        "kinds": _as_dict("kinds", settings.kinds),
+        "model_params": _as_dict("model_params", settings.model_params),
         "seed": whole_number("seed", settings.seed, 0, 2**31 - 1),
         "parts": whole_number("parts", settings.parts, 2, 3),
-        "confidence": number_between("confidence", settings.confidence, 0.499, 0.9991),
+        "confidence": _confidence(settings.confidence),
+        "replace": _yes_or_no("replace", settings.replace),
     }
     for name in ("exclude", "include", "missing_codes"):
         tidy[name] = tuple(dict.fromkeys(str(item) for item in _as_tuple(getattr(settings, name))))
     optional: dict[str, Any] = {
-        **dict.fromkeys(("target", "positive", "group", "time", "sheet", "split"), lambda _, text: str(text)),
+        **dict.fromkeys(_TEXT_FIELDS, lambda _, text: str(text)),
         **dict.fromkeys(("margin", "tolerance", "max_holdout"), lambda name, x: number_between(name, x, 0)),
         "grid": lambda _, grid: parse_grid(grid),
         "repeats": lambda name, count: whole_number(name, count, 1, MAX_REPEATS),

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from importlib import metadata
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -28,7 +27,7 @@ from splitsize_core.modeling.metrics import choose_metric
 from splitsize_core.output import sentences, tables
 from splitsize_core.output.document import as_text, from_document, to_document
 from splitsize_core.output.figures import FIGURES
-from splitsize_core.output.files import Location, require_free, write_files
+from splitsize_core.output.files import Location, located, require_free, write_files
 from splitsize_core.output.report import report_html
 from splitsize_core.output.split_files import assignment, split_files, split_paths
 from splitsize_core.output.spreadsheets import changed_cells_sentence, safe_csv
@@ -114,15 +113,15 @@ class Study:
         return assignment(self._rows(), self._findings.settings.seed, self._findings.chosen)
 
     def save(self, path: Location, *, overwrite: bool = False) -> None:
-        write_files({Path(path): as_text(self.to_dict()).encode()}, overwrite=overwrite)
+        write_files({located(path): as_text(self.to_dict()).encode()}, overwrite=overwrite)
 
     def write_report(self, path: Location, *, overwrite: bool = False) -> None:
-        write_files({Path(path): report_html(self._findings).encode()}, overwrite=overwrite)
+        write_files({located(path): report_html(self._findings).encode()}, overwrite=overwrite)
 
     def write_tables(self, folder: Location, *, overwrite: bool = False) -> int:
         """Write each table as CSV. Returns how many cells were changed so as not to be spreadsheet formulas."""
         written = {
-            Path(folder, f"{name}.csv"): safe_csv(table)
+            located(folder, f"{name}.csv"): safe_csv(table)
             for name, table in tables.readable_tables(self._findings).items()
         }
         write_files({path: content for path, (content, _) in written.items()}, overwrite=overwrite)
@@ -150,9 +149,9 @@ class Destinations:
     overwrite: bool
 
     def require_free(self) -> None:
-        paths = [Path(self.report)] if self.report else []
+        paths = [located(self.report)] if self.report else []
         paths += split_paths(self.split_dir) if self.split_dir else []
-        paths += [Path(self.tables_dir, f"{name}.csv") for name in tables.TITLES] if self.tables_dir else []
+        paths += [located(self.tables_dir, f"{name}.csv") for name in tables.TITLES] if self.tables_dir else []
         require_free(paths, overwrite=self.overwrite)
 
     def write(self, study: Study) -> list[str]:
@@ -200,10 +199,7 @@ def analyze(
 
 
 def run_study(
-    dataset: Dataset,
-    settings: Settings,
-    runtime: Runtime,
-    report: Callable[[Progress], None] = lambda _: None,
+    dataset: Dataset, settings: Settings, runtime: Runtime, report: Callable[[Progress], None] = lambda _: None
 ) -> Record:
     data = dataset.summary
     assert data.task is not None
@@ -243,7 +239,7 @@ def expected_seconds(data: DataSummary, settings: Settings, threads: int) -> flo
 def load_study(path: Location) -> Study:
     """Open a saved study. It needs neither the data nor any refitting."""
     try:
-        content = Path(path).read_bytes()
+        content = located(path).read_bytes()
     except OSError as error:
         raise SplitsizeError(f"{os.fspath(path)} could not be opened: {error.strerror}.") from error
-    return Study(from_document(content, Path(path).name))
+    return Study(from_document(content, located(path).name))

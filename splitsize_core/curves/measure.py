@@ -51,11 +51,7 @@ _MEASURED = TypeAdapter(Measured)
 
 
 def measure(
-    dataset: Dataset,
-    settings: Settings,
-    learners: list[Learner],
-    fitter: Fitter,
-    report: Callable[[Progress], None],
+    dataset: Dataset, settings: Settings, learners: list[Learner], fitter: Fitter, report: Callable[[Progress], None]
 ) -> Measured:
     """The evidence for settings whose metric and grid are filled in, from the cache if it is there."""
     key = None
@@ -267,8 +263,7 @@ class _Run:
             counts = list(posts)
             scored = {count: found for count, found in posts.items() if np.isfinite(found).any()}
             noise = replace(
-                noise,
-                curve=tuple(describe(found, count, resampler.units, None) for count, found in scored.items()),
+                noise, curve=tuple(describe(found, count, resampler.units, None) for count, found in scored.items())
             )
         self.notices += holdout_notices(noise, counts, list(self.dataset.summary.classes))
         return noise

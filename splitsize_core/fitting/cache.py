@@ -11,8 +11,8 @@ import os
 import sqlite3
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Callable
+from contextlib import closing, suppress
 from functools import cache
 from importlib import import_module
 from pathlib import Path
@@ -26,10 +26,12 @@ from splitsize_core.errors import Notice, SplitsizeError
 from splitsize_core.settings import whole_number_from_environment
 
 DEFAULT_MEGABYTES = 2_000
+LOCK_SECONDS = 20
+_TOO_SMALL = "it is full: SPLITSIZE_CACHE_MB is too small for the work in hand"
 _SCHEMA = """
 PRAGMA auto_vacuum = FULL;
 CREATE TABLE IF NOT EXISTS entries (key TEXT PRIMARY KEY, checksum BLOB, value BLOB);
-CREATE TABLE IF NOT EXISTS uses (key TEXT PRIMARY KEY, used REAL, bytes INTEGER);
+CREATE TABLE IF NOT EXISTS uses (key TEXT PRIMARY KEY, used REAL);
 """
 
 
@@ -39,7 +41,12 @@ def cache_file() -> Path:
 
 
 def cache_bytes() -> int:
-    return cache_file().stat().st_size if cache_file().exists() else 0
+    try:
+        return cache_file().stat().st_size
+    except FileNotFoundError:
+        return 0
+    except OSError as error:
+        raise SplitsizeError(f"The cache in {cache_file().parent} cannot be used: {error.strerror}.") from error
 
 
 def clear_cache() -> None:
@@ -58,11 +65,12 @@ def library_versions() -> dict[str, str]:
 
 
 @cache
-def _code_hash() -> str:
-    """Installs from a git URL share one version number, so the code that makes results is hashed itself."""
+def environment() -> dict[str, str]:
+    """What makes results. Installs from a git URL share one version number, so the code is hashed itself."""
     package = Path(__file__).parent.parent
     files = sorted(path for name in ("modeling", "sampling", "curves") for path in (package / name).glob("*.py"))
-    return hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()
+    code = "".join(path.read_text(encoding="utf-8") for path in files)
+    return {"splitsize": hashlib.sha256(code.encode()).hexdigest(), **library_versions()}
 
 
 def key_of(*parts: Any) -> str:
@@ -71,7 +79,7 @@ def key_of(*parts: Any) -> str:
     def hashed(array: Values) -> str:
         return hashlib.sha256(array.dtype.str.encode() + array.tobytes()).hexdigest()
 
-    described = json.dumps([_code_hash(), library_versions(), *parts], sort_keys=True, default=hashed)
+    described = json.dumps([environment(), *parts], sort_keys=True, default=hashed)
     return hashlib.sha256(described.encode()).hexdigest()
 
 
@@ -81,7 +89,7 @@ class Cache:
         self._path = cache_file()
         self._most_bytes = whole_number_from_environment("SPLITSIZE_CACHE_MB", DEFAULT_MEGABYTES) * 1000**2
         self._trouble: str | None = None
-        self._lock = threading.Lock()
+        self._opened, self._lock = time.time(), threading.Lock()
 
     @property
     def notices(self) -> tuple[Notice, ...]:
@@ -91,26 +99,35 @@ class Cache:
         return (Notice("cache_unavailable", message),)
 
     def get(self, key: str | None) -> bytes | None:
-        if not self._enabled or key is None:
+        if key is None:
             return None
-        value = None
-        with self._database() as database:
-            found = database.execute("SELECT checksum, value FROM entries WHERE key = ?", (key,)).fetchone()
-            if found and isinstance(found[1], bytes) and found[0] == _checksum(key, found[1]):
-                value = found[1]
-                database.execute("UPDATE uses SET used = ? WHERE key = ?", (time.time(), key))
-            elif found:
-                self._trouble = "an entry was damaged"
+        found = self._transact(
+            lambda database: database.execute("SELECT checksum, value FROM entries WHERE key = ?", (key,)).fetchone()
+        )
+        if found is None:
+            return None
+        checksum, value = found
+        if not isinstance(value, bytes) or checksum != _checksum(key, value):
+            self._trouble = "an entry was damaged"
+            return None
+        # A transaction of its own, so that a read-only cache still gives what it has.
+        self._transact(lambda database: database.execute("UPDATE uses SET used = ? WHERE key = ?", (time.time(), key)))
         return value
 
     def put(self, key: str | None, value: bytes) -> None:
-        if not self._enabled or key is None:
+        if key is None:
             return
-        with self._database() as database:
+
+        def store(database: sqlite3.Connection) -> None:
+            if len(value) > self._most_bytes / 2:
+                self._trouble = _TOO_SMALL
+                return
             database.execute("REPLACE INTO entries VALUES (?, ?, ?)", (key, _checksum(key, value), value))
-            database.execute("REPLACE INTO uses VALUES (?, ?, ?)", (key, time.time(), len(value)))
-            if self._bytes_used(database) > self._most_bytes:
+            database.execute("REPLACE INTO uses VALUES (?, ?)", (key, time.time()))
+            if _bytes_used(database) > self._most_bytes:
                 self._evict(database)
+
+        self._transact(store)
 
     def get_array(self, key: str | None) -> Values | None:
         stored = self.get(key)
@@ -121,58 +138,53 @@ class Cache:
         np.save(buffer, array, allow_pickle=False)
         self.put(key, buffer.getvalue())
 
-    @staticmethod
-    def _bytes_used(database: sqlite3.Connection) -> int:
-        pages, free, size = (
-            database.execute(f"PRAGMA {name}").fetchone()[0] for name in ("page_count", "freelist_count", "page_size")
-        )
-        return int((pages - free) * size)
-
     def _evict(self, database: sqlite3.Connection) -> None:
         """Drop the longest unused entries, down to four fifths of the cap so that this is seldom needed."""
-        excess = self._bytes_used(database) - 0.8 * self._most_bytes
-        for key, size in database.execute("SELECT key, bytes FROM uses ORDER BY used").fetchall():
-            if excess <= 0:
+        for key, used in database.execute("SELECT key, CAST(used AS REAL) FROM uses ORDER BY used").fetchall():
+            if _bytes_used(database) <= 0.8 * self._most_bytes:
                 break
+            if used and used > self._opened:
+                self._trouble = _TOO_SMALL
             database.execute("DELETE FROM entries WHERE key = ?", (key,))
             database.execute("DELETE FROM uses WHERE key = ?", (key,))
-            excess -= size
 
-    @contextmanager
-    def _database(self) -> Iterator[sqlite3.Connection]:
-        """One transaction. Trouble is noted instead of raised."""
+    def _transact(self, work: Callable[[sqlite3.Connection], Any]) -> Any:
+        """The result of one transaction. Trouble is noted instead of raised, and gives None."""
         with self._lock:
+            if not self._enabled:
+                return None
             try:
-                connection = self._connect()
-            except (sqlite3.Error, OSError) as error:
+                self._path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+                with closing(sqlite3.connect(self._path, timeout=LOCK_SECONDS)) as database, database:
+                    # A killed process loses nothing this way. After a power cut, the checksums catch any damage.
+                    database.execute("PRAGMA synchronous = OFF")
+                    if not database.execute("SELECT 1 FROM sqlite_master WHERE name = 'uses'").fetchone():
+                        database.executescript(_SCHEMA)
+                    return work(database)
+            except (FileExistsError, NotADirectoryError):
+                self._trouble = "its place is a file, not a folder"
+            except OSError as error:
+                self._trouble = error.strerror
+            except (sqlite3.Error, UnicodeDecodeError) as error:
                 self._note(error)
-                connection = sqlite3.connect(":memory:")
-                connection.executescript(_SCHEMA)
-            try:
-                with closing(connection), connection:
-                    yield connection
-            except sqlite3.Error as error:
-                self._note(error)
-
-    def _connect(self) -> sqlite3.Connection:
-        self._path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-        connection = sqlite3.connect(self._path, timeout=20)
-        try:
-            # A killed process loses nothing this way. After a power cut, the checksums catch any damage.
-            connection.execute("PRAGMA synchronous = OFF")
-            if not connection.execute("SELECT 1 FROM sqlite_master WHERE name = 'uses'").fetchone():
-                connection.executescript(_SCHEMA)
-        except sqlite3.Error:
-            connection.close()
-            raise
-        return connection
+            return None
 
     def _note(self, error: Exception) -> None:
-        self._trouble = getattr(error, "strerror", None) or str(error)
-        if getattr(error, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
-            self._trouble = "it was damaged, and has been started afresh"
+        kind = getattr(error, "sqlite_errorname", "SQLITE_CORRUPT").split("_")[1]
+        self._trouble = str(error)
+        if kind == "BUSY":
+            self._enabled = False  # Every fit would otherwise wait for the lock again.
+        elif kind in ("CORRUPT", "NOTADB", "ERROR", "CONSTRAINT"):
             with suppress(SplitsizeError):
                 clear_cache()
+                self._trouble = "it was damaged, and has been started afresh"
+
+
+def _bytes_used(database: sqlite3.Connection) -> int:
+    pages, free, size = (
+        database.execute(f"PRAGMA {name}").fetchone()[0] for name in ("page_count", "freelist_count", "page_size")
+    )
+    return int((pages - free) * size)
 
 
 def _checksum(key: str, value: bytes) -> bytes:

@@ -6,13 +6,14 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import joblib
 
 from splitsize_core.errors import Notice, SplitsizeError
 from splitsize_core.fitting.cache import Cache, key_of
-from splitsize_core.fitting.workers import Outcome, Workers, cluster_lost, cluster_workers, local_workers
+from splitsize_core.fitting.cluster import cluster_failure, cluster_workers
+from splitsize_core.fitting.workers import Outcome, Workers, local_workers, one_thread_each
 from splitsize_core.modeling.encoding import Problem
 from splitsize_core.modeling.learner import Learner
 from splitsize_core.sampling.folds import Design
@@ -32,6 +33,8 @@ class Runtime:
     def __post_init__(self) -> None:
         if whole_number("jobs", self.jobs, -1_024, 1_024) == 0:
             raise SplitsizeError("jobs must be a number of threads, or -1 for one on each core, not 0.")
+        if not isinstance(self.scheduler, str | None):
+            raise SplitsizeError(f"scheduler must be an address, such as tcp://HOST:8786, not {self.scheduler!r}.")
 
     @property
     def threads(self) -> int:
@@ -52,6 +55,11 @@ class Fitter(ExitStack):
         super().__init__()
         self.problem, self.seed, self.runtime = problem, seed, runtime
         self.cache = Cache(enabled=runtime.cache)
+
+    def __enter__(self) -> Self:
+        # Held throughout, so that scoring adds up in one order whether or not a fit is running beside it.
+        self.enter_context(one_thread_each)
+        return self
 
     def notices(self, learners: list[Learner]) -> list[Notice]:
         why = "was not cached: it holds code or state that could change without its settings changing."
@@ -87,7 +95,7 @@ class Fitter(ExitStack):
             # Stored from the worker's thread, so that an interrupt here loses nothing that has finished.
             future.add_done_callback(partial(self._store, key))
             in_hand[future] = fit
-            while len(in_hand) >= self._workers.slots:
+            while len(in_hand) >= self._workers.slots():
                 yield from self._collect(in_hand, cancel)
         while in_hand:
             yield from self._collect(in_hand, cancel)
@@ -104,10 +112,11 @@ class Fitter(ExitStack):
         if cancel.is_set():
             for future in [future for future in in_hand if future.cancel()]:
                 del in_hand[future]
-        if not wait(in_hand, timeout=1, return_when=FIRST_COMPLETED).done and in_hand:
+        wait(in_hand, timeout=0.25, return_when=FIRST_COMPLETED)
+        if in_hand:
             self._workers.check()
         for future in [future for future in in_hand if future.done()]:
             fit = in_hand.pop(future)
-            if future.cancelled() or future.exception():
-                raise cluster_lost("its workers or its scheduler went away")
+            if self.runtime.scheduler and (future.cancelled() or future.exception()):
+                raise cluster_failure(None if future.cancelled() else future.exception())
             yield fit, future.result(), False

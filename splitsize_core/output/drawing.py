@@ -1,12 +1,13 @@
 """What all charts share: colours, layout, bands, and keeping users' text as text."""
 
 import html
+import math
 import textwrap
 
 import pandas as pd
 import plotly.graph_objects as go
 
-from splitsize_core.output.numbers import score_places
+from splitsize_core.output.numbers import places_for
 
 # From Okabe and Ito's colour-blind-safe set, with the blue lightened to read on a dark page too.
 COLOURS = {"train": "#2B87C8", "validation": "#E69F00", "test": "#009E73"}
@@ -21,23 +22,13 @@ def literal(text: str) -> str:
 
 
 def new_figure(title: str, across: str, up: str) -> go.Figure:
-    lines = [literal(line) for line in textwrap.wrap(title, _TITLE_WIDTH)]
+    even_width = len(title) // math.ceil(len(title) / _TITLE_WIDTH or 1) + 8
+    lines = [literal(line) for line in textwrap.wrap(title, even_width)]
     return go.Figure(
         layout={
             "template": "none",
-            "title": {
-                "text": "<br>".join(lines),
-                "x": 0,
-                "xref": "container",
-                "pad": {"l": 4},
-                "font": {"size": 16},
-            },
-            "xaxis": {
-                "title": {"text": literal(across)},
-                "tickformat": ",",
-                "automargin": True,
-                "zeroline": False,
-            },
+            "title": {"text": "<br>".join(lines), "x": 0, "xref": "container", "pad": {"l": 4}, "font": {"size": 16}},
+            "xaxis": {"title": {"text": literal(across)}, "tickformat": ",", "automargin": True, "zeroline": False},
             "yaxis": {"title": {"text": literal(up)}, "automargin": True, "zeroline": False},
             "legend": {"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom", "x": 0},
             "margin": {"l": 10, "r": 20, "t": 34 + 22 * len(lines), "b": 10},
@@ -72,7 +63,7 @@ def add_curve(
 ) -> None:
     """A line of `mean` against `rows`, in a band from `low` to `high`."""
     add_band(figure, curve["rows"], curve["low"], curve["high"], band, tint(colour, 0.12 if dashed else 0.22))
-    places = max(score_places(0, float((curve["high"] - curve["low"]).median()) / 2), 0)
+    places = max(places_for(float((curve["high"] - curve["low"]).median()) / 4), 0)
     value, low, high = (f"%{{{field}:,.{places}f}}" for field in ("y", "customdata[0]", "customdata[1]"))
     figure.add_scatter(
         x=curve["rows"].tolist(),

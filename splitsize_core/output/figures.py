@@ -8,7 +8,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from splitsize_core.advice.findings import Findings
-from splitsize_core.advice.splits import Alternative
+from splitsize_core.advice.splits import Alternative, Splits
 from splitsize_core.curves.evidence import Curves
 from splitsize_core.modeling.metrics import METRICS
 from splitsize_core.output import sentences, tables
@@ -24,7 +24,7 @@ from splitsize_core.output.drawing import (
     new_figure,
     tint,
 )
-from splitsize_core.output.numbers import amount, score, share
+from splitsize_core.output.numbers import plus_minus, score, share
 from splitsize_core.output.sentences import capital
 
 
@@ -75,19 +75,14 @@ def training_curve(study: Findings, *, refit_spread: bool = False) -> go.Figure:
     curve, train = pd.DataFrame(tables.training_curve(study)), study.chosen.train
     if refit_spread and not study.curves.fixed and curve["refit_low"].notna().all():
         add_band(
-            figure,
-            curve["rows"],
-            curve["refit_low"],
-            curve["refit_high"],
-            "Spread between refits",
-            tint(NEUTRAL, 0.3),
+            figure, curve["rows"], curve["refit_low"], curve["refit_high"], "Spread between refits", tint(NEUTRAL, 0.3)
         )
     if study.chosen.projected:
         rows = np.linspace(curve["rows"].iloc[-1], train, 8).round()
         projected = study.splits.smooth_curve(rows).assign(rows=rows)
         add_curve(figure, projected, "Projected", COLOURS["train"], band=None, dashed=True)
     mark_size(figure, train, f"{_choice(study)}: {train:,} rows")
-    _mark_baseline_if_near(figure, study, curve["low"].min(), curve["high"].max())
+    _mark_baseline(figure, study, curve["low"].min(), curve["high"].max())
     return figure
 
 
@@ -106,7 +101,7 @@ def holdout_figure(lines: tables.Lines, title: str, label: str, confidence: floa
 
 def holdout_curve(study: Findings) -> go.Figure:
     split, label = study.chosen, study.metric.label
-    title = f"{split.test:,} test rows measure {label} to ±{amount(split.margin)}"
+    title = f"{split.test:,} test rows measure {label} to {plus_minus(split.margin)}"
     figure = holdout_figure(tables.holdout_curve(study), title, label, study.settings.confidence)
     mark_size(figure, split.test, f"{_choice(study)}: {split.test:,} rows")
     return figure
@@ -114,19 +109,29 @@ def holdout_curve(study: Findings) -> go.Figure:
 
 def tradeoff(study: Findings, selected: Alternative | None = None) -> go.Figure:
     three_way, advice = study.settings.parts == 3, study.recommendation
-    across = "Test rows (with as many again for validation)" if three_way else "Test rows"
-    figure = new_figure(sentences.tradeoff_finding(study), across, f"Expected {study.metric.label}")
-    steps = study.splits.tradeoff(max(0.35 if three_way else 0.55, advice.test / study.data.rows))
+    figure = new_figure(sentences.tradeoff_finding(study), "Test rows", f"Expected {study.metric.label}")
+    reach = max(0.35, advice.test / study.data.rows)
+    steps = study.splits.tradeoff(reach if three_way else max(reach, 0.55))
     mean, margin = steps["expected_score"], steps["margin"]
     curve = pd.DataFrame({"rows": steps["test"], "mean": mean, "low": mean - margin, "high": mean + margin})
     curve[["low", "high"]] = curve[["low", "high"]].clip(*study.metric.bounds)
     add_curve(figure, curve, "Expected score", COLOURS["test"], band="Test margin", dashed=True)
-    for split, colour, symbol in (
-        (advice, COLOURS["train"], "circle"),
-        (selected, OTHER_MODELS[0], "diamond"),
-    ):
+    if selected is not None and bool(selected.validation) != three_way:
+        other = study.settings.change(parts=3 if selected.validation else 2, max_holdout=None)
+        steps = Splits(study.record.evidence, study.record.layout, other).tradeoff(
+            max(reach, selected.test / study.data.rows)
+        )
+        figure.add_scatter(
+            x=steps["test"].tolist(),
+            y=steps["expected_score"].tolist(),
+            mode="lines",
+            line={"color": OTHER_MODELS[0], "dash": "dash", "width": 1.5},
+            name=f"With{'' if selected.validation else 'out'} a validation set",
+            hoverinfo="skip",
+        )
+    for split, colour, symbol in ((advice, COLOURS["train"], "circle"), (selected, OTHER_MODELS[0], "diamond")):
         if split is not None:
-            words = f"{score(split.expected_score, split.margin)} ±{amount(split.margin)}"
+            words = f"{score(split.expected_score, split.margin)} {plus_minus(split.margin)}"
             figure.add_scatter(
                 x=[split.test],
                 y=[split.expected_score],
@@ -137,7 +142,7 @@ def tradeoff(study: Findings, selected: Alternative | None = None) -> go.Figure:
                 hoverinfo="name",
                 hoverlabel={"namelength": -1},
             )
-    _mark_baseline_if_near(figure, study, curve["low"].min(), curve["high"].max())
+    _mark_baseline(figure, study, curve["low"].min(), curve["high"].max())
     return figure
 
 
@@ -146,16 +151,10 @@ def forecast(study: Findings) -> go.Figure:
         study.curves, study.settings.confidence, sentences.forecast_finding(study), every_model=False
     )
     rows = np.geomspace(study.forecast["rows"].min(), study.forecast["rows"].max(), 40).round()
-    add_curve(
-        figure,
-        study.splits.smooth_curve(rows),
-        "Forecast",
-        COLOURS["train"],
-        band="Forecast range",
-        dashed=True,
-    )
+    add_curve(figure, study.splits.smooth_curve(rows), "Forecast", COLOURS["train"], band="Forecast range", dashed=True)
     mark_size(figure, study.data.rows, f"All your rows: {study.data.rows:,}")
-    return figure
+    ticks = [step * 10**power for power in range(9) for step in (1, 3)]
+    return figure.update_xaxes(type="log", tickvals=ticks, title_text="Training rows (logarithmic scale)")
 
 
 def comparison(study: Findings) -> go.Figure:
@@ -171,21 +170,35 @@ def _choice(study: Findings) -> str:
     return "Your split" if study.adopted else "Recommended"
 
 
-def _mark_baseline_if_near(figure: go.Figure, study: Findings, low: float, high: float) -> None:
-    """A far-off baseline would flatten the curve, so then the legend gives its value and a click shows it."""
+def _mark_baseline(figure: go.Figure, study: Findings, low: float, high: float) -> None:
+    """A far-off baseline would flatten the curve, so it then gets a strip of its own, past a break in the axis."""
     level = study.curves.baseline.mean
-    name = f"No model: {score(level, study.recommendation.margin)}"
+    value = score(level, study.recommendation.margin)
     if not study.beats_guessing or 2 * low - high <= level <= 2 * high - low:
-        mark_level(figure, level, name)
+        mark_level(figure, level, f"No model: {value}")
         return
     across = [x for trace in figure.data for x in trace.x]
     figure.add_scatter(
         x=[min(across), max(across)],
         y=[level, level],
+        yaxis="y2",
         mode="lines",
-        line={"color": NEUTRAL, "dash": "dashdot"},
-        name=f"{name} (off the chart)",
-        visible="legendonly",
+        line={"color": NEUTRAL, "dash": "dashdot", "width": 1.5},
+        name=f"No model: {value} (not to scale)",
+        hoverinfo="skip",
+    )
+    strip, rest = ([0, 0.08], [0.13, 1]) if level < low else ([0.92, 1], [0, 0.87])
+    figure.update_layout(
+        xaxis={"anchor": "free", "position": 0},
+        yaxis={"domain": rest},
+        yaxis2={
+            "domain": strip,
+            "anchor": "x",
+            "tickvals": [level],
+            "ticktext": [value],
+            "showgrid": False,
+            "zeroline": False,
+        },
     )
 
 

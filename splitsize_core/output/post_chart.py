@@ -26,12 +26,7 @@ def plot_size_df(summary: pd.DataFrame, title: str | None = None, plot_std: bool
     figure = new_figure(title or default, f"{varied} rows (share and count)", "AUC")
     spread = "Spread between refits" if refits else "Resamples"
     add_band(
-        figure,
-        rows,
-        summary["AUC_025"],
-        summary["AUC_975"],
-        f"{spread}, 2.5 to 97.5 percentile",
-        tint(colour, 0.25),
+        figure, rows, summary["AUC_025"], summary["AUC_975"], f"{spread}, 2.5 to 97.5 percentile", tint(colour, 0.25)
     )
     if plot_std:
         twice = 2 * summary["AUC_std"].fillna(0)

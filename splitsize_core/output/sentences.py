@@ -10,11 +10,13 @@ from splitsize_core.advice.verdicts import Comparison
 from splitsize_core.curves.bands import Band
 from splitsize_core.curves.evidence import Size
 from splitsize_core.data import DataSummary
+from splitsize_core.data.wording import counted
 from splitsize_core.errors import Notice, gravest_first
 from splitsize_core.modeling.metrics import Metric
-from splitsize_core.output.numbers import about, amount, counted, score, share, with_range
+from splitsize_core.output.numbers import about, amount, plus_minus, score, share, with_range
 from splitsize_core.settings import LEAST_RARE_ROWS
 
+MARK_NAMES = {"\t": "tab", " ": "space", ",": "comma", ";": "semicolon", ".": "point", "|": "pipe"}
 CHOOSING_FLATTERS = "Choosing a model on all the rows, as this comparison does, flatters a later test slightly."
 
 
@@ -46,12 +48,11 @@ def split_sentence(study: Findings, split: Split) -> str:
 
 def precision(study: Findings) -> str:
     advice, margin = study.recommendation, study.chosen.margin
-    figures = 3 if margin > advice.target_margin and amount(margin) == amount(advice.target_margin) else 2
-    measures = f"That test measures {study.metric.label} to ±{amount(margin, figures)}."
+    measures = f"That test measures {study.metric.label} to {_against(margin, advice.target_margin)}."
     if study.adopted:
         return (
             f"{measures} You chose this split; the recommended one tests on {advice.test:,} rows, "
-            f"for ±{amount(advice.margin)}."
+            f"for {plus_minus(advice.margin)}."
         )
     if advice.limited_by == "margin":
         if advice.rows_for_margin >= 0.9 * advice.test:
@@ -67,7 +68,25 @@ def precision(study: Findings) -> str:
     else:
         reason = "which this file cannot spare"
     scope = "Testing on all five periods" if study.curves.periods else "Cross-validation on all rows"
-    return f"{measures} {needs}, {reason}. {scope} gives ±{amount(advice.cross_validation_margin)}."
+    return f"{measures} {needs}, {reason}. {scope} gives {plus_minus(advice.cross_validation_margin)}."
+
+
+def _against(margin: float, target: float) -> str:
+    """A margin that misses its target must not read as if it met it, nor the other way round."""
+    shown = float(plus_minus(margin)[1:].replace(",", ""))
+    agrees = (shown <= float(amount(target).replace(",", ""))) == (margin <= target)
+    return plus_minus(margin) if agrees else f"±{amount(margin, 3)}"
+
+
+def margin_outcome(study: Findings) -> str:
+    advice = study.recommendation
+    reason = {
+        "margin": "which meets the margin wanted",
+        "score": "and a larger one would cost more in score than it gains in precision",
+        "cap": "and it is as large as a hold-out may be",
+    }[advice.limited_by]
+    margin = _against(advice.margin, advice.target_margin)
+    return f"The recommended test set has {advice.test:,} rows. Its margin is {margin}, {reason}."
 
 
 def rows_needed(rows: int, groups: int | None, rare_rows: int | None, rare_label: str | None) -> str:
@@ -109,15 +128,19 @@ def curve_finding(study: Findings) -> str:
         return "The model does not clearly beat guessing"
     if study.more_data.verdict == "yes":
         return f"{capital(study.metric.label)} is still improving: more rows would help"
-    if study.enough != study.curves.main[-1].size:
+    if _saves_rows(study) or study.more_data.verdict == "little":
         return f"{capital(study.metric.label)} levels off by {study.enough.rows:,} training rows"
     return "Too close to call: more rows may or may not help"
 
 
+def _saves_rows(study: Findings) -> bool:
+    return study.enough.rows <= 0.75 * study.curves.main[-1].size.rows
+
+
 def enough(study: Findings) -> str:
     largest, within = study.curves.main[-1].size, amount(study.tolerance)
-    if study.enough == largest:
-        return f"No smaller training set is sure to come within {within} of the score on {size_words(largest)}."
+    if not _saves_rows(study):
+        return f"Use all the training rows: far fewer would not surely score within {within} of {size_words(largest)}."
     return (
         f"For quick experiments, {size_words(study.enough)} are enough: they score within {within} of "
         f"{largest.rows:,} rows."
@@ -166,7 +189,8 @@ def alternative(study: Findings, other: Alternative) -> str:
     rare = f' ({other.rare_rows:,} of them "{study.rare_label}")' if study.rare_label else ""
     tests = (
         f"{other.name} trains on {other.train:,} rows and tests on {other.test:,}{rare}. It measures "
-        f"{study.metric.label} to ±{amount(other.margin)}, against ±{amount(advice.margin)} for the recommended split,"
+        f"{study.metric.label} to {plus_minus(other.margin)}, against {plus_minus(advice.margin)} for the "
+        "recommended split,"
     )
     if abs(cost) < study.tolerance / 10:
         trade = "and scores about the same."
@@ -180,7 +204,7 @@ def tradeoff_finding(study: Findings) -> str:
     return {
         "margin": f"{study.recommendation.test:,} test rows are precise enough; the rest can train",
         "score": f"Past {study.recommendation.test:,} test rows, precision costs more score than it is worth",
-        "cap": f"Precision is scarce here: {study.recommendation.test:,} test rows is the limit set",
+        "cap": f"The margin is still shrinking at the limit of {study.recommendation.test:,} test rows",
     }[study.recommendation.limited_by]
 
 
@@ -191,8 +215,7 @@ def comparison(study: Findings, other: Comparison) -> list[str]:
     found = [at + two_models(study.metric, other.model, study.model_label, gain, other.rows_to_tell_apart)]
     if match := other.match:
         found.insert(
-            0,
-            f"{match.model} on {match.rows:,} rows about matches or beats {match.other_model} on {match.other_rows:,}.",
+            0, f"{match.model} on {match.rows:,} rows about matches {match.other_model} on {match.other_rows:,}."
         )
     if crossing := other.crossing:
         doubt = "" if crossing.clear else ", though that may be noise"
@@ -240,9 +263,10 @@ def data_sentence(data: DataSummary) -> str:
 
 
 def reading_sentence(reading: dict[str, Any]) -> str:
-    spelled = {"\t": "tab", " ": "space", ",": "comma", ";": "semicolon", ".": "point", "|": "pipe"}
     found = [
-        f"{name.replace('_', ' ')}: {spelled.get(value, value)}" for name, value in reading.items() if value is not None
+        f"{name.replace('_', ' ')}: {MARK_NAMES.get(value, value)}"
+        for name, value in reading.items()
+        if value is not None
     ]
     return f"Read with {', '.join(found)}."
 

@@ -8,25 +8,27 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from splitsize_core.data import Dataset
-from splitsize_core.output.files import Location, require_free, write_files
+from splitsize_core.data import Dataset, Table
+from splitsize_core.output.files import Location, located, write_files
 from splitsize_core.output.spreadsheets import changed_cells_sentence, safe_csv
 from splitsize_core.sampling.final_split import PARTS, Parts, assign
 
 
 def split_paths(folder: Location) -> list[Path]:
-    return [Path(folder, f"{name}.csv") for name in (*PARTS, "assignment")]
+    return [located(folder, f"{name}.csv") for name in (*PARTS, "assignment")]
 
 
 @dataclass(frozen=True)
 class SplitFiles:
     contents: dict[str, bytes]
     changed_cells: int
+    separator: str
 
     @property
     def note(self) -> str:
         exact = " For the exact cells, apply assignment.csv to your own file." * bool(self.changed_cells)
-        return changed_cells_sentence(self.changed_cells) + exact
+        kept = " The parts keep your file's semicolons, which tell how its numbers or dates are written."
+        return changed_cells_sentence(self.changed_cells) + exact + kept * (self.separator == ";")
 
     def zipped(self) -> bytes:
         buffer = io.BytesIO()
@@ -36,12 +38,8 @@ class SplitFiles:
         return buffer.getvalue()
 
     def write(self, folder: Location, *, overwrite: bool) -> None:
-        require_free(split_paths(folder), overwrite=overwrite)
-        write_files({Path(folder, name): content for name, content in self.contents.items()}, overwrite=overwrite)
-        # An earlier three-way split's validation rows would now also be training rows.
-        for path in split_paths(folder):
-            if path.name not in self.contents:
-                path.unlink(missing_ok=True)
+        # An earlier three-way split's validation.csv has to go: its rows would now also be training rows.
+        write_files({path: self.contents.get(path.name) for path in split_paths(folder)}, overwrite=overwrite)
 
 
 def assignment(dataset: Dataset, seed: int, parts: Parts) -> pd.DataFrame:
@@ -54,6 +52,15 @@ def assignment(dataset: Dataset, seed: int, parts: Parts) -> pd.DataFrame:
 def split_files(dataset: Dataset, seed: int, parts: Parts) -> SplitFiles:
     assigned, table = assignment(dataset, seed, parts), dataset.table
     frames = {part: table.cells[(assigned["part"] == part).to_numpy()] for part in PARTS if getattr(parts, part)}
-    written = {f"{part}.csv": safe_csv(frame, table.headers) for part, frame in frames.items()}
+    separator = _separator(table)
+    written = {f"{part}.csv": safe_csv(frame, table.headers, separator) for part, frame in frames.items()}
     written["assignment.csv"] = safe_csv(assigned)
-    return SplitFiles({name: csv for name, (csv, _) in written.items()}, sum(count for _, count in written.values()))
+    changed = sum(count for _, count in written.values())
+    return SplitFiles({name: csv for name, (csv, _) in written.items()}, changed, separator)
+
+
+def _separator(table: Table) -> str:
+    """A comma, unless only the semicolons show that 1,234 is a decimal or that 01/02/2024 is in February."""
+    by_semicolons = {"decimal": ",", "date_order": "day-first"}
+    needed = any(table.reading[option] == by_semicolons.get(option) for option in table.guessed)
+    return ";" if needed and table.reading.get("separator") == ";" else ","

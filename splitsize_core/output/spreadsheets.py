@@ -4,14 +4,18 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from splitsize_core.output.numbers import counted
+from splitsize_core.data.numbers import SIGN
+from splitsize_core.data.wording import counted
 
 _FORMULA_START = r"[\t\r]|[\s\xa0]*[=+\-@＝＋－＠]"
-# A sign on its own, or before nothing but digits and the marks that numbers are written with, runs no formula.
-_NUMBER = r"(?i) *[+\-] *(?:[$€£¥]? *[\d.,][\d.,' " "\xa0\u202f" r"]*(?:e[+\-]?\d+)? *[%$€£¥]?|inf|infinity)? *"
+# A sign on its own, or before one number with its currency or unit, has no operator or call with which to act.
+_GAP = "[ \xa0\u202f]*"
+_DIGITS = "[\\d.,][\\d.,'’ \xa0\u202f]*(?:[eE][+\\-]?\\d+)?"
+_UNIT = "[A-Za-z°μΩ][A-Za-z°²³]{0,7}(?:/[a-z²³]{1,3})?"
+_NUMBER = rf" *[+\-]{_GAP}(?:{SIGN}?{_GAP}{_DIGITS}{_GAP}(?:{SIGN}|{_UNIT})?|(?i:inf|infinity))?{_GAP}"
 
 
-def safe_csv(table: pd.DataFrame, headers: Sequence[str] | None = None) -> tuple[bytes, int]:
+def safe_csv(table: pd.DataFrame, headers: Sequence[str] | None = None, separator: str = ",") -> tuple[bytes, int]:
     """The table as CSV, and how many text cells and headers got an apostrophe to stop them being formulas."""
     names, changed = _neutralised(pd.Series(headers or list(map(str, table.columns)), dtype="str"))
     columns = []
@@ -20,7 +24,9 @@ def safe_csv(table: pd.DataFrame, headers: Sequence[str] | None = None) -> tuple
         columns.append(safe)
         changed += count
     # With this line end, a lone carriage return inside a cell is quoted too, and cannot start a new row.
-    text = pd.concat(columns, axis="columns").to_csv(index=False, header=names.tolist(), lineterminator="\r\n")
+    text = pd.concat(columns, axis="columns").to_csv(
+        sep=separator, index=False, header=names.tolist(), lineterminator="\r\n"
+    )
     return text.encode(), changed
 
 

@@ -10,8 +10,9 @@ from splitsize_core.advice.splits import Alternative
 from splitsize_core.curves.evidence import Curves, Point
 from splitsize_core.curves.holdout import HoldoutNoise
 from splitsize_core.data import DataSummary
+from splitsize_core.data.wording import counted
 from splitsize_core.modeling.metrics import METRICS
-from splitsize_core.output.numbers import counted, rounded, score_places
+from splitsize_core.output.numbers import places_for, rounded
 from splitsize_core.output.sentences import capital
 
 Lines = list[dict[str, Any]]
@@ -71,10 +72,10 @@ def periods(study: Findings) -> Lines:
 
 
 def readable(lines: Lines | pd.DataFrame, headings: dict[str, str], margin: float) -> pd.DataFrame:
-    """The columns that have a heading and any value, rounded one place finer than the margin supports."""
+    """The columns that have a heading and any value, rounded a little finer than a sentence would be."""
     table = pd.DataFrame(lines).dropna(axis="columns", how="all")
     table = table[[name for name in headings if name in table]]
-    places = max(score_places(0, margin), 0)
+    places = max(places_for(margin / 2), 0)
     return table.round(places).rename(columns=headings)
 
 
@@ -90,11 +91,7 @@ def readable_alternatives(study: Findings, others: list[Alternative]) -> pd.Data
         line["test_from"] = line["dates"] and line["dates"]["test"][0]
     headings = {
         **{"name": "Split", "train": "Train", "validation": "Validation", "test": "Test"},
-        **{
-            "test_groups": "Test groups",
-            "test_from": "Test from",
-            "rare_rows": f'"{study.rare_label}" in test',
-        },
+        **{"test_groups": "Test groups", "test_from": "Test from", "rare_rows": f'"{study.rare_label}" in test'},
         **{"margin": "Margin (±)", "expected_score": f"Expected {study.metric.label}"},
         "score_given_up": "Score given up",
     }
