@@ -1,0 +1,74 @@
+"""The frame around every page: its title, the menu, and bad input shown as one message."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import streamlit as st
+
+from pages.shell import widgets
+from pages.shell.session import link_params, survive_refresh, workspace
+from pages.shell.text import problem
+from pages.shell.workspace import Workspace
+from splitsize_core.errors import SplitsizeError
+
+PAGES = {
+    "start": ("Start", "upload_file"),
+    "data": ("Data and choices", "table"),
+    "answer": ("The answer", "insights"),
+    "other_splits": ("Why not 75/25?", "balance"),
+    "more_data": ("Would more data help?", "trending_up"),
+    "other_models": ("Or a different model?", "compare_arrows"),
+    "take_away": ("Report and files", "download"),
+    "why_80_20": ("Why 80/20?", "school"),
+    "without_training": ("Size without training", "straighten"),
+}
+_MENU_SECTIONS = {"start": "Your study", "why_80_20": "No study needed"}
+_STYLE = """<style>
+[data-testid="stMainBlockContainer"] { max-width: 62rem; padding: 3.8rem 2rem 4rem; }
+[data-testid="stMainBlockContainer"] h1 { font-size: 1.7rem; padding: 0 0 1rem; }
+[data-testid="stMainBlockContainer"] h3 { font-size: 1.25rem; padding-bottom: 0.7rem; }
+[class*="st-key-headline-"] [data-testid="stText"] * { font-size: 1.35rem; font-weight: 600; line-height: 1.35; }
+[data-testid="stText"] * { overflow-wrap: anywhere; }
+[data-testid="stAlertContainer"] code, button code { color: inherit; background: none; font: inherit; padding: 0; }
+[data-testid="stCaptionContainer"] code { color: inherit; background: none; font: inherit; padding: 0; }
+</style>"""
+
+
+@contextmanager
+def page(name: str, heading: str | None = None) -> Iterator[Workspace]:
+    title = PAGES[name][0]
+    st.set_page_config(page_title=f"{title} · splitsize", layout="wide", initial_sidebar_state=250)
+    st.html(_STYLE)
+    own = workspace()
+    widgets.start_run()
+    with st.sidebar:
+        st.header("splitsize", anchor=False)
+        for other in PAGES:
+            if other in _MENU_SECTIONS:
+                st.caption(_MENU_SECTIONS[other])
+            link(own, other)
+        survive_refresh(own)
+    st.title(heading or title, anchor=False)
+    with bad_input_shown():
+        yield own
+
+
+@contextmanager
+def bad_input_shown() -> Iterator[None]:
+    try:
+        yield
+    except SplitsizeError as error:
+        problem(error)
+
+
+def link(own: Workspace, name: str, label: str | None = None) -> None:
+    title, icon = PAGES[name]
+    st.page_link(_script(name), label=label or title, icon=f":material/{icon}:", query_params=link_params(own))
+
+
+def go_to(own: Workspace, name: str) -> None:
+    st.switch_page(_script(name), query_params=link_params(own))
+
+
+def _script(name: str) -> str:
+    return "app.py" if name == "start" else f"pages/{name}.py"

@@ -1,0 +1,44 @@
+"""Showing sentences that may hold users' text, which must never be read as Markdown, LaTeX or a link."""
+
+import re
+
+import streamlit as st
+
+_PLAIN_WORD = re.compile(
+    r"""["'(]*[±−]?-?[^\W_]+(?:[-_/'’][^\W_]+|[.,]\d+)*[%²]?["')]*[.,;:?!]?["')]*|"[<>]=?\w+"[.,]?"""
+)
+
+
+def literal(text: str) -> str:
+    """For places that render Markdown. Escaping would still link addresses, so doubtful words become code."""
+    return " ".join(
+        word if _is_plain(word, first=not place) else _code(word) for place, word in enumerate(text.split())
+    )
+
+
+def _is_plain(word: str, *, first: bool) -> bool:
+    starts_a_list = first and re.fullmatch(r"\d+[.)]", word)
+    return bool(_PLAIN_WORD.fullmatch(word)) and not starts_a_list and not re.search(r"<[A-Za-z]|www\.", word)
+
+
+def _code(word: str) -> str:
+    fence = "`" * (1 + max(map(len, re.findall("`+", word)), default=0))
+    # Streamlit rewrites this icon prefix even inside code; a word joiner hides it.
+    return f"{fence} {word} {fence}".replace(":material/", ":\u2060material/")
+
+
+def say(*sentences: str) -> None:
+    st.text(" ".join(sentences), width="stretch")
+
+
+def headline(sentence: str) -> None:
+    with st.container(key=f"headline-{abs(hash(sentence))}"):
+        say(sentence)
+
+
+def aside(*sentences: str) -> None:
+    st.caption(literal(" ".join(sentences)))
+
+
+def problem(message: object) -> None:
+    st.error(literal(str(message)), icon=":material/error:")

@@ -1,0 +1,37 @@
+"""The argument of Gholamy, Kreinovich and Kosheleva, to try out."""
+
+import streamlit as st
+
+from pages.shell import widgets
+from pages.shell.frame import link, page
+from pages.shell.text import headline, say
+from splitsize_core.output import plans, sentences
+
+with page("why_80_20", "Why does everyone say 80/20?") as own:
+    st.markdown(
+        """
+Mostly habit, but Gholamy, Kreinovich and Kosheleva (2018) gave the habit a reason.
+Say a share *p* of *N* rows trains the model, and the rest test it.
+
+1. **There are two errors.** The model is off by about σ/√(*pN*), as it saw only so many rows.
+   The test is off by about σ/√((1 − *p*)*N*), for the same reason.
+2. **Together they are least at 50/50.** In units of σ², their combined variance is 1/(*p*(1 − *p*)*N*).
+3. **But a test should never flatter the model.** The paper makes sure of that by asking the test's error to be at
+   least twice the model's. With that safety factor of 2, only shares of 0.8 and up are allowed.
+4. **So the best safe share is the smallest one:** 0.8.
+"""
+    )
+    size, factor = st.columns(2, gap="medium")
+    rows = size.number_input("Rows (N)", 10, 10**9, 10_000, step=1_000, key="paper-rows", persist_state="session")
+    safety = factor.slider("Safety factor", 0.5, 5.0, 2.0, 0.1, "%.1f", key="paper-safety", persist_state="session")
+    headline(plans.paper_sentence(rows, safety))
+    widgets.chart(plans.paper_figure(rows, safety), "paper")
+    st.caption("More rows shrink both errors alike, so N moves the scale and never the best share.")
+
+    st.subheader("On your data", anchor=False)
+    if (study := own.findings()) is None:
+        say("Once a study has run, this page sets its measured errors beside the paper's assumption that they match.")
+        link(own, "start", "Upload a file, or try the example")
+    else:
+        for sentence in sentences.paper_here(study, safety):
+            say(sentence)
