@@ -64,10 +64,7 @@ def read_curves(path: Path) -> list[RealCurve]:
 
 
 def forecast_real(
-    curves: list[RealCurve],
-    calibration: Calibration,
-    confidence: float = CONFIDENCE,
-    sizes: slice = slice(None),
+    curves: list[RealCurve], calibration: Calibration, confidence: float = CONFIDENCE, sizes: slice = slice(None)
 ) -> pd.DataFrame:
     results = []
     for curve in curves:
@@ -287,9 +284,7 @@ def report_speed() -> None:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("path", type=Path, help="the real curves")
-    parser.add_argument(
-        "--files", type=int, default=40, help="files drawn from each population; 0 skips them"
-    )
+    parser.add_argument("--files", type=int, default=40, help="files drawn from each population; 0 skips them")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     with threadpool_limits(1):
