@@ -1,6 +1,13 @@
+import socket
+import time
+
 import numpy as np
 import pandas as pd
 import pytest
+
+from splitsize_core import analyze
+from splitsize_core.cli import main
+from splitsize_core.modeling.learner import Learner
 
 
 @pytest.fixture(autouse=True)
@@ -28,3 +35,62 @@ def _made_up(rows=600, task="binary", seed=0):
 def made_up():
     """Makes a table whose "outcome" depends on two numbers and a category."""
     return _made_up
+
+
+@pytest.fixture(scope="session")
+def quick():
+    """Runs a small study of a linear model on "outcome"."""
+
+    def run(data, target="outcome", **options):
+        return analyze(data, target, **{"model": "linear", "grid": (0.25, 0.5, 1), "cache": False, "jobs": 1} | options)
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def study(made_up, quick):
+    return quick(made_up(2_000))
+
+
+@pytest.fixture
+def fits(monkeypatch):
+    """The training size of each fit that this process makes."""
+    made, fit = [], Learner.fit
+
+    def counted(learner, problem, train, held_out, seed):
+        made.append(len(train))
+        return fit(learner, problem, train, held_out, seed)
+
+    monkeypatch.setattr(Learner, "fit", counted)
+    return made
+
+
+@pytest.fixture
+def command(capsys):
+    """Runs the command in this process, and gives its exit code, output and errors."""
+
+    def run(*arguments):
+        code = main(list(map(str, arguments)))
+        return code, *capsys.readouterr()
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def free_port():
+    def find():
+        with socket.create_server(("127.0.0.1", 0)) as server:
+            return server.getsockname()[1]
+
+    return find
+
+
+@pytest.fixture(scope="session")
+def wait_until():
+    def wait(condition, seconds=90):
+        deadline = time.monotonic() + seconds
+        while not condition():
+            assert time.monotonic() < deadline, "waited in vain"
+            time.sleep(0.02)
+
+    return wait

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal
 
+import numpy as np
 from scipy.special import ndtri
 
 from splitsize_core.curves.bands import Band, quantile
@@ -99,8 +100,8 @@ def compare(curves: Curves, label: str, tolerance: float, confidence: float) -> 
     gains = {other.size.rows: curves.gain(other, own, confidence) for other, own in pairs}
     other, own = pairs[-1]
     leader, trailer, goal = (label, main_label, own) if gains[own.size.rows].mean > 0 else (main_label, label, other)
-    reaching = (point for point in curves.models[leader] if curves.gain(point, goal, confidence).mean >= -tolerance)
-    rows = next(reaching).size.rows
+    leads = {point.size.rows: curves.gain(point, goal, confidence).mean + tolerance for point in curves.models[leader]}
+    rows = _rows_reaching(leads)
     return Comparison(
         model=label,
         differences=tuple(Difference(size, *gain) for size, gain in gains.items()),
@@ -108,6 +109,15 @@ def compare(curves: Curves, label: str, tolerance: float, confidence: float) -> 
         match=Match(leader, rows, trailer, goal.size.rows) if rows <= 0.75 * goal.size.rows else None,
         rows_to_tell_apart=rows_to_tell_apart(curves, other, own, confidence),
     )
+
+
+def _rows_reaching(leads: dict[int, float]) -> int:
+    """Where a lead first stops being negative. Between sizes, a curve is close to straight in 1/rows."""
+    first = next(rows for rows, lead in leads.items() if lead >= 0)
+    before = max((rows for rows in leads if rows < first), default=None)
+    if before is None:
+        return first
+    return round(1 / float(np.interp(0, [leads[before], leads[first]], [1 / before, 1 / first])))
 
 
 def _last_crossing(gains: dict[int, Band], leader: str) -> Crossing | None:

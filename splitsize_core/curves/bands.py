@@ -50,11 +50,14 @@ class Estimate:
         z = quantile(confidence, self.freedom)
         variance = max(self.variance, LEAST_ERRORS * self.one_error**2, _least_variance(self.mean))
         added = (variance - self.variance) / self.one_error if self.one_error else 0.0
+        # Refits can vary around a score that happens to be flawless. Their variance then sets the errors' worth.
+        least_loss = math.sqrt(LEAST_ERRORS * variance)
         if math.isfinite(metric.bounds[1] - metric.bounds[0]):
-            return wilson(self.mean, variance / (self.mean * (1 - self.mean) + added), z).within(metric.bounds)
+            per_row = variance / max(self.mean * (1 - self.mean) + added, least_loss)
+            return wilson(self.mean, per_row, z).within(metric.bounds)
         # A sum of positive losses has a variance that grows with its mean, and faster with heavy tails.
-        loss = abs(self.mean - metric.bounds[metric.higher_is_better]) + added
-        slope = max(variance / loss if loss else 0.0, -metric.sign * self.skew * math.sqrt(self.variance))
+        loss = max(abs(self.mean - metric.bounds[metric.higher_is_better]) + added, least_loss)
+        slope = max(variance / loss, -metric.sign * self.skew * math.sqrt(self.variance))
         middle = self.mean - metric.sign * z**2 * slope / 2
         half = z * math.sqrt(variance + (z * slope / 2) ** 2)
         return Band(self.mean, middle - half, middle + half).within(metric.bounds)

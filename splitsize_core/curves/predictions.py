@@ -130,6 +130,8 @@ def _from_one_column(column: pd.Series, labels: list[str], metric: Metric, notic
         return np.asarray(column.to_numpy())
     known = pd.Index(labels) if is_text else pd.Index(_as_numbers(labels))
     codes = known.get_indexer(column) if known.is_unique else np.full(len(column), -1)
+    if len(labels) == 2 and not is_text and (codes < 0).any() and column.isin((0, 1)).all():
+        codes = column.to_numpy(dtype=int)
     if is_text or (codes >= 0).all() or (len(labels) > 2 and not (column % 1).any()):
         return _from_labels(column, codes, labels, metric, notices)
     if len(labels) > 2:

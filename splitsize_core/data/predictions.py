@@ -15,7 +15,7 @@ from splitsize_core.data.outcome import choice_notices, class_counts, find_outco
 from splitsize_core.data.roles import read_roles, with_exact_names
 from splitsize_core.data.selection import Selection
 from splitsize_core.data.table import Table, find_column, folded
-from splitsize_core.data.target import Target, read_target
+from splitsize_core.data.target import NO, YES, Target, read_target
 from splitsize_core.data.wording import quoted
 from splitsize_core.errors import SplitsizeError, gravest_first
 from splitsize_core.settings import Settings
@@ -76,6 +76,9 @@ def _read_prediction(reader: ColumnReader, name: str, target: Target, selection:
             f'"{name}" holds {found}, which cannot be predictions of "{target.column.name}". Choose another column.'
         )
     classes = {folded(label): label for label in class_counts(target, selection)}
+    # True and False predict 1 and 0, or yes and no.
+    if len(classes) == 2 and len(pair := [classes[word] for word in (*YES, *NO) if word in classes]) == 2:
+        classes = dict.fromkeys(YES, pair[0]) | dict.fromkeys(NO, pair[1]) | classes
     levels = [classes.get(folded(level), level) for level in column.values.categories]
     spelled = [None if level not in classes.values() and folded(level) in NOT_AVAILABLE else level for level in levels]
     labels = np.array([*spelled, None], dtype=object)[column.values.codes]

@@ -4,6 +4,7 @@ import shlex
 from collections.abc import Mapping
 from typing import Any
 
+from splitsize_core.modeling.models import MODELS
 from splitsize_core.settings import Settings
 
 # Flags that take one item each, and so are named in the singular.
@@ -14,8 +15,10 @@ def flag(name: str) -> str:
     return _ONE_AT_A_TIME.get(name, f"--{name.replace('_', '-')}")
 
 
-def command_for(file_name: str, settings: Settings) -> str:
-    """The command that repeats a study."""
+def command_for(file_name: str, settings: Settings) -> str | None:
+    """The command that repeats a study, unless it used an estimator given in Python."""
+    if not {settings.model, *settings.compare} <= MODELS.keys():
+        return None
     file_name = f"./{file_name}" if file_name.startswith("-") else file_name
     return f"splitsize analyze {shlex.quote(file_name)} {flags_for(vars(settings))}"
 

@@ -53,6 +53,8 @@ def to_document(study: Findings) -> dict[str, Any]:
             "comparisons": [{**asdict(each), "training_curve": curves[each.model]} for each in study.comparisons],
             "versions": record.versions,
             "measurements": {"evidence": record.evidence, "layout": record.layout, "notices": record.notices},
+            # Not every tool that stores JSON keeps the order of an object's keys.
+            "order": {"classes": list(study.data.classes), "models": list(study.curves.models)},
         }
     )
     return dict(document | {"checksum": _checksum(document)})
@@ -78,12 +80,14 @@ def from_document(content: bytes, name: str) -> Record:
         raise damaged("its content has changed since it was saved")
     try:
         parts = {key: document[key] for key in ("data", "settings", "versions")} | document["measurements"]
+        for name, holder in (("classes", parts["data"]), ("models", parts["evidence"]["curves"])):
+            holder[name] = {key: holder[name][key] for key in document["order"][name]}
         return _RECORD.validate_python(parts)
     except (ValidationError, KeyError, TypeError):
         raise damaged("its measurements cannot be read") from None
 
 
 def _checksum(document: dict[str, Any]) -> str:
-    """Unchanged by a tool that only reformats the JSON, or writes 1.0 as 1."""
+    """Unchanged by a tool that only reformats the JSON, sorts its keys or writes 1.0 as 1."""
     same_numbers = json.loads(json.dumps(document), parse_int=float)
-    return hashlib.sha256(json.dumps(same_numbers).encode()).hexdigest()
+    return hashlib.sha256(json.dumps(same_numbers, sort_keys=True).encode()).hexdigest()

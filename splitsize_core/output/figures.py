@@ -161,8 +161,7 @@ def comparison(study: Findings) -> go.Figure:
     matches = [each.match for each in study.comparisons if each.match]
     title = "The models' curves, on the same folds and rows"
     if matches:
-        match = min(matches, key=lambda each: each.rows)
-        title = f"{match.model} on {match.rows:,} rows matches {match.other_model} on {match.other_rows:,}"
+        title = sentences.matching(min(matches, key=lambda each: each.rows))
     return measured_curves(study.curves, study.settings.confidence, title, every_model=True)
 
 

@@ -24,7 +24,8 @@ def require_free(paths: Iterable[Path], *, overwrite: bool) -> None:
                 raise SplitsizeError(
                     f"{path} is a {'folder' if path.is_dir() else 'device'}. Give a name for the file."
                 )
-            if os.path.lexists(path) and not overwrite:
+            # An empty file, such as one that `mktemp` reserved, has nothing to lose.
+            if os.path.lexists(path) and path.lstat().st_size and not overwrite:
                 raise SplitsizeError(
                     f"{path} already exists. Choose another place, or give --overwrite (in Python, overwrite=True)."
                 )

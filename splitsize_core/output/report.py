@@ -8,7 +8,6 @@ from markupsafe import Markup
 from plotly.offline import get_plotlyjs
 
 from splitsize_core.advice.findings import Findings
-from splitsize_core.modeling.models import MODELS
 from splitsize_core.output import sentences, tables
 from splitsize_core.output.command import command_for
 from splitsize_core.output.figures import FIGURES
@@ -31,13 +30,12 @@ def report_html(study: Findings) -> str:
 
     source = resources.files(__package__).joinpath("report.html").read_text(encoding="utf-8")
     template = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined).from_string(source)
-    built_in = all(model in MODELS for model in (study.settings.model, *study.settings.compare))
     return template.render(
         study=study,
         say=sentences,
         chart=chart,
         table=table,
         tables=readable,
-        command=command_for(study.data.name, study.settings) if built_in else None,
+        command=command_for(study.data.name, study.settings),
         plotly=Markup(get_plotlyjs()),
     )

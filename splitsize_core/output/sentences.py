@@ -6,7 +6,7 @@ from splitsize_core.advice.findings import Findings
 from splitsize_core.advice.forecast import FORECAST_REACH
 from splitsize_core.advice.rules_of_thumb import gholamy_share
 from splitsize_core.advice.splits import Alternative, Split
-from splitsize_core.advice.verdicts import Comparison
+from splitsize_core.advice.verdicts import Comparison, Match
 from splitsize_core.curves.bands import Band
 from splitsize_core.curves.evidence import Size
 from splitsize_core.data import DataSummary
@@ -214,9 +214,7 @@ def comparison(study: Findings, other: Comparison) -> list[str]:
     at = f"On {last.rows:,} training rows, "
     found = [at + two_models(study.metric, other.model, study.model_label, gain, other.rows_to_tell_apart)]
     if match := other.match:
-        found.insert(
-            0, f"{match.model} on {match.rows:,} rows about matches {match.other_model} on {match.other_rows:,}."
-        )
+        found.insert(0, f"{matching(match)}.")
     if crossing := other.crossing:
         doubt = "" if crossing.clear else ", though that may be noise"
         found.append(
@@ -226,6 +224,10 @@ def comparison(study: Findings, other: Comparison) -> list[str]:
     else:
         found.append("The curves do not cross at the sizes measured.")
     return found
+
+
+def matching(match: Match) -> str:
+    return f"{match.model} on {about(match.rows)} rows about matches {match.other_model} on {about(match.other_rows)}"
 
 
 def two_models(metric: Metric, first: str, second: str, gain: Band, rows: int | None) -> str:

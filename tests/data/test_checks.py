@@ -34,7 +34,7 @@ CLEAN = {
     "breast cancer": lambda: datasets.load_breast_cancer(return_X_y=True),
     "classification": lambda: datasets.make_classification(1000, random_state=0),
     "easy classification": lambda: datasets.make_classification(
-        1000, n_informative=5, class_sep=2, flip_y=0, random_state=0
+        1000, n_informative=5, class_sep=1.5, flip_y=0, random_state=0
     ),
     "noise-free regression": lambda: datasets.make_regression(500, 20, random_state=0),
     "wide regression": lambda: datasets.make_regression(40, 150, noise=5, random_state=0),

@@ -1,0 +1,72 @@
+"""Verdicts on curves whose means and errors are known."""
+
+import numpy as np
+import pytest
+
+from splitsize_core.advice.verdicts import compare, enough_rows, more_data
+from splitsize_core.curves.evidence import Curves, Point, Size
+
+ROWS = (250, 500, 1_000, 2_000)
+
+
+def curves(error, metric="roc_auc", rows=ROWS, **models):
+    """Any two points differ with this standard error, though each alone is far less sure."""
+    points, count = {}, len(rows) * len(models)
+    for place, (label, means) in enumerate(models.items()):
+        points[label] = tuple(
+            Point(index=place * len(rows) + at, size=Size(fraction=n / 2_000, rows=n), fits=5, mean=mean, skew=0)
+            for at, (n, mean) in enumerate(zip(rows, means, strict=True))
+        )
+    covariance = 0.01 + np.eye(count) * error**2 / 2
+    return Curves(
+        metric=metric, models=points, covariance=covariance, scored_rows=2_500, scored_units=2_500, one_error=0
+    )
+
+
+@pytest.mark.parametrize(
+    ("gain", "error", "verdict"),
+    [
+        (0.02, 0.005, "yes"),
+        (0.002, 0.001, "little"),
+        (-0.01, 0.005, "little"),
+        (0.02, 0.02, "cannot tell"),
+        (0.004, 0.001, "cannot tell"),
+    ],
+)
+@pytest.mark.parametrize(("metric", "sign"), [("roc_auc", 1), ("rmse", -1)])
+def test_more_data_is_judged_by_the_last_doubling(gain, error, verdict, metric, sign):
+    found = more_data(curves(error, metric, main=[0.5, 0.5, 0.5, 0.5 + sign * gain]), 0.005, 0.95)
+    assert (found.verdict, found.from_rows, found.to_rows) == (verdict, 1_000, 2_000)
+    assert (found.low, found.high) == pytest.approx((gain - 1.96 * error, gain + 1.96 * error), abs=1e-4)
+
+
+def test_a_step_that_is_no_doubling_proves_only_what_it_can():
+    assert more_data(curves(0.001, rows=(100, 2_000), main=[0.7, 0.8]), 0.005, 0.95).verdict == "cannot tell"
+    assert more_data(curves(0.001, rows=(1_900, 2_000), main=[0.8, 0.8]), 0.005, 0.95).verdict == "cannot tell"
+
+
+@pytest.mark.parametrize(("error", "rows"), [(0.0001, 500), (0.001, 1_000), (0.01, 2_000)])
+def test_enough_rows_allows_for_the_interval(error, rows):
+    assert enough_rows(curves(error, main=[0.7, 0.796, 0.799, 0.8]), 0.005, 0.95).rows == rows
+
+
+def test_a_comparison_gives_the_crossing_the_match_and_the_rows_to_tell_apart():
+    both = curves(0.005, main=[0.75, 0.76, 0.77, 0.78], other=[0.70, 0.755, 0.795, 0.81])
+    found = compare(both, "other", 0.005, 0.95)
+    assert (found.crossing.from_rows, found.crossing.to_rows, found.crossing.ahead_after) == (500, 1_000, "other")
+    assert found.crossing.clear
+    assert (found.match.model, found.match.rows, found.match.other_rows) == ("other", 667, 2_000)
+    assert found.rows_to_tell_apart == pytest.approx(2_500 * (2.8016 * 0.005 / 0.03) ** 2, abs=1)
+
+
+def test_models_within_noise_cannot_be_told_apart():
+    found = compare(curves(0.02, main=[0.7, 0.7, 0.7, 0.8], other=[0.7, 0.7, 0.7, 0.81]), "other", 0.005, 0.95)
+    assert found.rows_to_tell_apart is None
+
+
+def test_a_compared_model_gets_the_fits_it_would_get_alone(made_up, quick):
+    options = {"model": "xgboost", "model_params": {"n_estimators": 30}, "repeats": 2}
+    both, linear = quick(made_up(), compare="linear", **options), quick(made_up(), repeats=2)
+    paired = [line.mean for line in both.comparisons[0].differences]
+    assert paired == pytest.approx((linear.training_curve["mean"] - both.training_curve["mean"]).tolist())
+    assert any("flatters a later test" in notice.message for notice in both.notices)

@@ -1,0 +1,82 @@
+"""Saved studies."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from splitsize_core import SplitsizeError, load_study
+from splitsize_core.output.figures import FIGURES
+
+STORED = sorted(Path(__file__).with_name("saved").glob("*.json"))
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"group": "shop", "metric": "log_loss"}, {"time": "shop"}, {"method": "fixed", "repeats": 3, "split": "3:1"}],
+    ids=str,
+)
+def test_a_study_opens_whole_without_data_or_fitting(options, made_up, quick, tmp_path, fits):
+    study = quick(made_up().assign(shop=np.arange(600) // 10), **options)
+    study.save(tmp_path / "study.json")
+    fits.clear()
+    opened = load_study(tmp_path / "study.json")
+    assert opened.to_dict() == study.to_dict()
+    assert opened.revise(margin=0.08).to_dict() == study.revise(margin=0.08).to_dict() != study.to_dict()
+    assert all(opened.figure(name) == study.figure(name) for name in FIGURES)
+    opened.write_report(tmp_path / "report.html")
+    assert "Train on" in (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert not fits
+    with pytest.raises(SplitsizeError, match="another metric needs the data"):
+        opened.revise(metric="f1")
+    with pytest.raises(SplitsizeError, match="split files need the data"):
+        opened.write_split(tmp_path)
+
+
+@pytest.mark.parametrize("path", STORED, ids=lambda path: path.stem)
+def test_studies_saved_by_earlier_releases_open_whole(path, tmp_path):
+    """These files are never made again: each stands for what users have stored."""
+    stored, study = json.loads(path.read_bytes()), load_study(path)
+    opened = study.to_dict()
+    for key in ("data", "settings", "measurements"):
+        assert stored[key].items() <= opened[key].items()
+    for key in ("training_curve", "holdout_curve"):
+        for before, now in zip(stored[key], opened[key], strict=True):
+            assert {name: now[name] for name in before} == pytest.approx(before)
+    assert opened["recommendation"]["test"] == stored["recommendation"]["test"]
+    study.write_report(tmp_path / "report.html")
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (lambda text: text[:-200], "not complete JSON"),
+        (lambda text: "a,b\n1,2", "not complete JSON"),
+        (lambda text: "[1]", "lacks a study's format"),
+        (lambda text: text.replace('"rows": 2000', '"rows": 2001'), "content has changed"),
+        (lambda text: text.replace('"format": 1', '"format": 2'), "newer splitsize"),
+    ],
+)
+def test_a_damaged_or_newer_file_gets_a_message(damage, message, study, tmp_path):
+    (tmp_path / "study.json").write_text(damage(json.dumps(study.to_dict())))
+    with pytest.raises(SplitsizeError, match=message):
+        load_study(tmp_path / "study.json")
+
+
+def test_a_reformatted_file_still_opens(study, tmp_path):
+    text = json.dumps(study.to_dict(), indent=4, ensure_ascii=False).replace("\n", "\r\n")
+    (tmp_path / "study.json").write_text(text, encoding="utf-16")
+    assert load_study(tmp_path / "study.json").to_dict() == study.to_dict()
+
+
+def test_sorting_the_keys_does_not_spoil_a_file(made_up, quick, tmp_path):
+    study = quick(
+        made_up().replace({"yes": "agreed"}),
+        positive="agreed",
+        model="xgboost",
+        model_params={"n_estimators": 5},
+        compare="linear",
+    )
+    (tmp_path / "study.json").write_text(json.dumps(study.to_dict(), sort_keys=True))
+    assert load_study(tmp_path / "study.json").to_dict() == study.to_dict()
