@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from splitsize_core.advice.findings import Record
-from splitsize_core.curves.effort import Progress
 from splitsize_core.curves.measure import Cancelled
+from splitsize_core.curves.progress import Progress
 from splitsize_core.data import Dataset
 from splitsize_core.errors import OUT_OF_MEMORY, SplitsizeError
 from splitsize_core.fitting.fitter import Runtime

@@ -14,8 +14,9 @@ from splitsize_core.advice.findings import Findings, Record
 from splitsize_core.advice.forecast import RowsForScore
 from splitsize_core.advice.splits import Alternative, Recommendation
 from splitsize_core.advice.verdicts import Comparison, MoreData
-from splitsize_core.curves.effort import Progress, estimate_seconds
+from splitsize_core.curves.effort import estimate_seconds
 from splitsize_core.curves.measure import measure
+from splitsize_core.curves.progress import Progress
 from splitsize_core.curves.sizes import default_grid
 from splitsize_core.data import Dataset, DataSummary, prepare, read_table
 from splitsize_core.errors import Notice, SplitsizeError, not_one_of

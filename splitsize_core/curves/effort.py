@@ -5,7 +5,6 @@ is displayed enters, so a rerun makes the same fits.
 """
 
 import math
-from dataclasses import dataclass
 
 from splitsize_core.curves.bands import quantile
 from splitsize_core.curves.evidence import Curves, Point
@@ -23,17 +22,6 @@ LEAST_SCORED_ROWS = 10_000
 MOST_DRAWS = 6
 FIXED_REPEATS = 30
 _LEAST_FREEDOM = 5
-
-
-@dataclass(frozen=True)
-class Progress:
-    share: float
-    """Of the work planned so far."""
-    fits_done: int
-    fits_planned: int
-    seconds_left: float | None
-    curves: Curves | None
-    """The sizes finished so far."""
 
 
 def could_spare_folds(fold_rows: int) -> bool:
@@ -54,17 +42,28 @@ def anchor_draws(folds: int) -> int:
     return 1 + math.ceil(_LEAST_FREEDOM / folds)
 
 
-def draws_wanted(curves: Curves, point: Point, folds: int) -> int:
-    """More draws only where refits rival rows in the band: two to measure their spread, then as it needs."""
-    draws, fraction = len(point.draw_scores), point.size.fraction
-    rows, refits = curves.row_variance(point), point.refit_variance or 0.0
-    rows = max(rows, (curves.one_error / curves.scored_rows) ** 2)
-    if fraction == 1 or point.refit_noise <= rows / 2:
-        return draws
-    if draws == 1:
-        return 2
+def draws_to_measure(curves: Curves, point: Point, anchor: Point) -> int:
+    """A second draw where refits are likely to rival rows in the band.
+
+    It goes by the smallest size alone, so that adding a size to the grid changes no other size's fits.
+    """
+    refits = (anchor.refit_variance or 0.0) * anchor.size.rows / point.size.rows
+    noise = refits * refit_share(point.size.fraction, point.fits, len(point.fold_scores))
+    return 2 if noise > _row_noise(curves, point) / 2 else 1
+
+
+def draws_to_settle(curves: Curves, point: Point, _: Point) -> int:
+    """Where the measured spread bears that out, draws until their noise is half of what no draw can remove."""
+    rows, refits, folds = _row_noise(curves, point), point.refit_variance or 0.0, len(point.fold_scores)
+    if len(point.draw_scores) == 1 or point.refit_noise <= rows / 2:
+        return 1
+    fraction = point.size.fraction
     lasting = rows + refits * (refit_share(fraction, 1, folds) - (1 - fraction))
-    return max(draws, min(math.ceil(2 * refits * (1 - fraction) / folds / lasting), MOST_DRAWS))
+    return min(math.ceil(2 * refits * (1 - fraction) / folds / lasting), MOST_DRAWS)
+
+
+def _row_noise(curves: Curves, point: Point) -> float:
+    return max(curves.row_variance(point), (curves.one_error / curves.scored_rows) ** 2)
 
 
 def estimate_seconds(data: DataSummary, settings: Settings, learners: list[Learner], threads: int) -> float:

@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
+from typing import Any
 
 from threadpoolctl import ThreadpoolController
 
@@ -31,7 +32,7 @@ class Workers:
 class _OneThreadEach:
     """Keeps numerical libraries to one thread while any study runs, which also keeps their sums repeatable.
 
-    The limit and the warning filter belong to the whole process, so the first user in sets them and the
+    The limit and the showing of warnings belong to the whole process, so the first user in sets them and the
     last one out restores them.
     """
 
@@ -39,14 +40,11 @@ class _OneThreadEach:
         self._lock, self._users, self._restore = threading.Lock(), 0, ExitStack()
 
     def __enter__(self) -> None:
-        from sklearn.exceptions import ConvergenceWarning
-
         with self._lock:
             if not self._users:
                 self._restore.enter_context(_libraries().limit(limits=1, user_api="blas"))
                 self._restore.enter_context(warnings.catch_warnings())
-                # A limit on iterations is one of a model's settings, and the score shows what it costs.
-                warnings.simplefilter("ignore", ConvergenceWarning)
+                warnings.showwarning = partial(_show_unless_expected, warnings.showwarning)
             self._users += 1
 
     def __exit__(self, *_: object) -> None:
@@ -57,6 +55,16 @@ class _OneThreadEach:
 
 
 one_thread_each = _OneThreadEach()
+
+
+def _show_unless_expected(show: Callable[..., None], message: Any, category: type[Warning], *place: Any) -> None:
+    """A filter would not do: scikit-learn's fits in different threads keep emptying each other's filters.
+
+    That is also what its warning about `delayed` then means. A limit on iterations is one of a model's
+    settings, and the score shows what it costs.
+    """
+    if category.__name__ != "ConvergenceWarning" and "sklearn.utils.parallel.delayed" not in str(message):
+        show(message, category, *place)
 
 
 @cache

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 from tqdm import tqdm
 
-from splitsize_core.curves.effort import Progress
+from splitsize_core.curves.progress import Progress
 from splitsize_core.output.sentences import time_estimate
 
 _LOG_STEPS = 5

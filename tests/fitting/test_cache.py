@@ -10,6 +10,7 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
+from sklearn.tree import DecisionTreeClassifier
 
 from splitsize_core.fitting import cache
 from splitsize_core.fitting.cache import Cache, cache_bytes, cache_file
@@ -54,6 +55,15 @@ def test_an_added_size_or_model_fits_only_itself(run, fits):
     fits.clear()
     run(model="xgboost", model_params={"n_estimators": 5}, compare="linear")
     assert not fits
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_an_added_size_changes_no_other_sizes_draws(seed, run, fits):
+    unstable = partial(run, model=DecisionTreeClassifier(), seed=seed)
+    assert unstable(grid=(0.1, 0.5, 0.7, 1)).training_curve["fits"].sum() == len(fits)
+    fits.clear()
+    unstable(grid=(0.1, 0.3, 0.5, 0.7, 1))
+    assert set(fits) == {144}
 
 
 def test_one_cell_a_setting_or_a_library_version_misses_the_cache(run, made_up, quick, fits, monkeypatch):

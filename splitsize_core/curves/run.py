@@ -1,0 +1,155 @@
+"""One study's fits, from the first coarse curve to the last draw."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+
+from splitsize_core.arrays import Values
+from splitsize_core.curves import effort
+from splitsize_core.curves.evidence import Curves, Point, Size
+from splitsize_core.curves.fixed import TRAINING_CURVE_HOLDS_OUT
+from splitsize_core.curves.progress import Progress, Tracker
+from splitsize_core.curves.scoreboard import Predictions, Scoreboard
+from splitsize_core.curves.sizes import usable_sizes
+from splitsize_core.data import Dataset
+from splitsize_core.fitting.fitter import Fit, Fitter
+from splitsize_core.modeling.learner import Learner
+from splitsize_core.modeling.metrics import DEFAULT_METRIC, METRICS, Metric
+from splitsize_core.sampling.final_split import time_label
+from splitsize_core.sampling.folds import Design, FixedDesign, RotatingDesign, TimeDesign
+from splitsize_core.sampling.resamples import time_blocks
+from splitsize_core.sampling.units import Stream, Units
+from splitsize_core.settings import Settings
+
+
+def _design(dataset: Dataset, settings: Settings) -> Design:
+    if settings.method == "fixed":
+        return FixedDesign(len(dataset.y), TRAINING_CURVE_HOLDS_OUT, settings.seed, replace=settings.replace)
+    if dataset.times is not None:
+        return TimeDesign(dataset.times)
+    return RotatingDesign(Units.of(dataset.y, dataset.groups, classes=len(dataset.summary.classes)), settings.seed)
+
+
+class Run:
+    def __init__(
+        self,
+        dataset: Dataset,
+        settings: Settings,
+        learners: list[Learner],
+        fitter: Fitter,
+        report: Callable[[Progress], None],
+    ) -> None:
+        assert settings.grid and settings.metric and dataset.summary.task
+        self.dataset, self.settings, self.learners, self.fitter = dataset, settings, learners, fitter
+        self.grid, self.metric = settings.grid, METRICS[settings.metric]
+        self.steering_metric = METRICS[DEFAULT_METRIC[dataset.summary.task]]
+        self.fixed = settings.method == "fixed"
+        self.design = _design(dataset, settings)
+        self.folds = len(self.design.held_out)
+        self.sizes, self.notices = usable_sizes(dataset, self.design, self.grid)
+        self.predictions = Predictions()
+        self.failures: dict[Fit, str] = {}
+        self.tracker = Tracker(len(dataset.y), self._curves_so_far, report)
+        self._scoreboards: dict[tuple[str, int], Scoreboard] = {}
+
+    @property
+    def cancelled(self) -> bool:
+        return self.fitter.runtime.cancel.is_set()
+
+    def fit_everything(self) -> None:
+        chosen = self.settings.repeats is None and not self.fixed and self.design.redraws
+        if chosen and effort.could_spare_folds(len(self.design.held_out[0])):
+            self._choose_folds()
+        draws = self.settings.repeats or (effort.FIXED_REPEATS if self.fixed else 1)
+        anchor = effort.anchor_draws(self.folds) if chosen else 2
+        smallest, *middle, largest = self.sizes
+        # The two ends and the middle come first, for an early coarse curve; the quickest fits fill the tail.
+        order = dict.fromkeys([largest, *middle[len(middle) // 2 :][:1], *reversed(middle), smallest])
+        first = [fit for learner in self.learners for fit in self._fits(learner, smallest, anchor)]
+        rest = [fit for size in order for learner in self.learners for fit in self._fits(learner, size, draws)]
+        self._fit(first + sorted(rest, key=lambda fit: fit.draw))
+        if self.failures:
+            # The smallest size that could be fitted anchors the refit spread.
+            self._fit_further(self.metric, lambda _, point, first: anchor if point is first else 1)
+        if chosen:
+            self._fit_further(self.steering_metric, effort.draws_to_measure)
+            self._fit_further(self.steering_metric, effort.draws_to_settle)
+        if self.dataset.times is not None:
+            self._scoreboards.clear()  # Their blocks were chosen early, from whichever fits had finished.
+
+    def _fits(self, learner: Learner, size: Size, draws: int) -> list[Fit]:
+        draws = draws if self.design.redraws and size.fraction < 1 else 1
+        return [Fit(learner, size.fraction, fold, draw) for draw, fold in product(range(draws), range(self.folds))]
+
+    def _choose_folds(self) -> None:
+        """A pilot fit tells how precise one fold is. Its size is fixed, so that another grid reuses the fits."""
+        main, pilot = self.learners[0], Size(fraction=effort.PILOT_FRACTION, rows=1)
+        needed_anyway = [Fit(main, self.sizes[0].fraction, 0, draw) for draw in (0, 1)]
+        self._fit([Fit(main, pilot.fraction, 0, 0), *needed_anyway], pilot=True)
+        first = Predictions()
+        found = self.predictions.found[main, pilot.fraction, 0]
+        labels = self.dataset.y[self.design.held_out[0]]
+        if 0 in found and len(np.unique(labels)) >= max(len(self.dataset.summary.classes), 2):
+            first.found[main, pilot.fraction, 0] = {0: found[0]}
+            self.folds = effort.folds_needed(self.scoreboard(self.steering_metric, 1).curves(first, [pilot], [main]))
+
+    def _fit_further(self, metric: Metric, draws: Callable[[Curves, Point, Point], int]) -> None:
+        """`draws` is given the curves so far, a point, and its model's first point."""
+        if not self.cancelled:
+            curves, fits = self.curves(metric), []
+            for learner, points in zip(self.learners, curves.models.values(), strict=True):
+                for point in points:
+                    fits += self._fits(learner, point.size, draws(curves, point, points[0]))
+            self._fit(fits)
+
+    def _fit(self, wanted: list[Fit], *, pilot: bool = False) -> None:
+        for fit, outcome, cached in self.fitter.run(self.design, self.tracker.plan(wanted)):
+            self.tracker.finish(fit, cached=cached)
+            if isinstance(outcome, str):
+                self.failures[fit] = outcome
+            else:
+                self.predictions.found[fit.learner, fit.fraction, fit.fold][fit.draw] = outcome
+            if not pilot:
+                self.tracker.tell(fit, self.folds)
+
+    def _curves_so_far(self) -> Curves | None:
+        """None until the band can include the spread between refits."""
+        curves = self.curves(self.metric)
+        return curves if curves.main and (curves.main[0].refit_variance is not None or curves.periods) else None
+
+    def scoreboard(self, metric: Metric, folds: int) -> Scoreboard:
+        if (metric.name, folds) not in self._scoreboards:
+            y, classes = self.dataset.y, len(self.dataset.summary.classes)
+            held_out, rng = self.design.held_out[:folds], Stream.BASELINE.rng(self.settings.seed)
+            pools = [y[self.design.training_rows(fold, 0, 1.0)] for fold in range(folds)]
+            guesses = [metric.guess(pool, classes, len(rows), rng) for pool, rows in zip(pools, held_out, strict=True)]
+            scored = np.concatenate(held_out)
+            groups = None if self.dataset.groups is None else self.dataset.groups[scored]
+            if self.dataset.times is not None:
+                groups = self._blocks(y[scored])
+            units = Units.of(y[scored], groups, classes=classes)
+            self._scoreboards[metric.name, folds] = Scoreboard(metric, y, held_out, units, guesses, self.settings.seed)
+        return self._scoreboards[metric.name, folds]
+
+    def _blocks(self, y: Values) -> Values:
+        """Blocks from the memory of the target, and of the errors of the largest size fitted so far."""
+        series = [y.astype(float)]
+        if (predictions := self.largest_predictions()) is not None:
+            errors = y - predictions if predictions.ndim == 1 else 1 - predictions[np.arange(len(y)), y]
+            series += [errors, errors**2]
+        return time_blocks(*series)
+
+    def largest_predictions(self) -> Values | None:
+        for size in reversed(self.sizes):
+            if draws := self.predictions.whole_draws(self.learners[0], size.fraction, self.folds):
+                return np.concatenate(self.predictions.by_fold(self.learners[0], size.fraction, draws[0]))
+        return None
+
+    def curves(self, metric: Metric) -> Curves:
+        curves = self.scoreboard(metric, self.folds).curves(self.predictions, self.sizes, self.learners)
+        times = self.dataset.times
+        ends = [] if times is None else [(times[rows[0]], times[rows[-1]]) for rows in self.design.held_out]
+        periods = tuple((time_label(first), time_label(last)) for first, last in ends)
+        return replace(curves, periods=periods, fixed=self.fixed)
