@@ -12,6 +12,7 @@ from scipy.spatial import KDTree
 from scipy.special import softmax
 from sklearn.base import BaseEstimator
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+from xgboost import XGBClassifier
 
 from splitsize_core.arrays import Values
 
@@ -113,6 +114,7 @@ class Population:
 
 _LINE, _PLANE = LeastSquares(), Discriminant()
 _FULL_TREE, _SMALL_TREE = DecisionTreeClassifier(), DecisionTreeClassifier(max_depth=3)
+_BOOSTED = XGBClassifier(n_estimators=25, learning_rate=0.2, n_jobs=1)
 _RARE, _UNEVEN = partial(classes, shares=(0.96, 0.04), apart=1.8), partial(classes, shares=(0.8, 0.2), apart=1.5)
 _FOUR = partial(classes, shares=(0.4, 0.3, 0.2, 0.1), apart=2)
 _BY_SUBJECT = {"group": "subject"}
@@ -136,6 +138,7 @@ HARDER = {
     "tree-precision": Population(_UNEVEN, 1_500, _SMALL_TREE, "average_precision"),
     "tree-regression": Population(amounts, 500, DecisionTreeRegressor(), "mae", {"repeats": 2, "grid": (0.2, 0.5, 1)}),
     "nearest-row": Population(partial(classes, columns=2), 600, NearestRow(), "accuracy", {"repeats": 1}),
+    "boosting": Population(_UNEVEN, 800, _BOOSTED, "roc_auc", {"grid": (0.1, 0.3, 0.6, 1)}),
     "short-grid": Population(_UNEVEN, 1_000, _PLANE, "brier", {"grid": (0.05, 1)}),
     "heavy-tails": Population(partial(amounts, tail_freedom=4), 1_000, _LINE, "rmse"),
     "prices": Population(prices, 1_000, _LINE, "r2"),

@@ -1,6 +1,6 @@
 """All that a study measured, without its rows. Every band, verdict and split derives from it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -45,6 +45,7 @@ class Curves:
     """Of the points' scores under one set of resampled rows, which is what pairs them."""
     scored_rows: int
     scored_units: int
+    effective_units: float
     one_error: float
     periods: tuple[tuple[str, str], ...] = ()
     """The first and last time of each held-out period."""
@@ -63,15 +64,27 @@ class Curves:
     def estimate(self, point: Point, minus: Point | None = None) -> Estimate:
         """A point's score, or its paired difference from another."""
         points = [point] if minus is None else [point, minus]
+        rows = self.row_variance(point, minus)
+        gap = self._pooling_gap(point) - self._pooling_gap(minus) if minus else 0.0
         return Estimate(
             mean=point.mean - (minus.mean if minus else 0),
-            variance=(rows := self.row_variance(point, minus)) + sum(each.refit_noise for each in points),
+            variance=rows + sum(each.refit_noise for each in points) + gap**2,
             freedom=pooled_freedom(
-                (rows, self.scored_units - 1), *((each.refit_noise, each.refit_freedom) for each in points)
+                (rows + gap**2, self.effective_units - 1), *((each.refit_noise, each.refit_freedom) for each in points)
             ),
             one_error=self.one_error / self.scored_rows,
             skew=point.skew,
         )
+
+    def _pooling_gap(self, point: Point | None) -> float:
+        """Pooling ranks one model's predictions against another's, which biases the score where their scales differ.
+
+        Averaging the folds' own scores has another bias, so a band covers both, and in a difference the gap is error.
+        """
+        scores = np.array(point.fold_scores if point else (), dtype=float)
+        if point is None or METRICS[self.metric].reads != "ranking" or not len(scores) or np.isnan(scores).any():
+            return 0.0
+        return point.mean - float(scores.mean())
 
     def row_variance(self, point: Point, minus: Point | None = None) -> float:
         variance = self.covariance[point.index][point.index]
@@ -93,7 +106,9 @@ class Curves:
     def band(self, point: Point, confidence: float) -> Band:
         """The confidence band for the true mean score of models trained on this many rows."""
         metric = METRICS[self.metric]
-        band = self.estimate(point).score_band(metric, confidence)
+        pooled = self.estimate(point)
+        by_fold = replace(pooled, mean=pooled.mean - self._pooling_gap(point))
+        band = pooled.score_band(metric, confidence).covering(by_fold.score_band(metric, confidence))
         return self._or_wider(band, self.over_periods(point), confidence).within(metric.bounds)
 
     def gain(self, point: Point, over: Point, confidence: float) -> Band:

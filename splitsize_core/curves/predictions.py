@@ -61,6 +61,7 @@ def score_predictions(
         covariance=tuple(map(tuple, covariance.tolist())),
         scored_rows=len(dataset.y),
         scored_units=units.count,
+        effective_units=units.effective_count,
         one_error=error,
     )
     return Scored(curves, holdout, (*notices, *holdout_notices(holdout, counts, list(dataset.summary.classes))))

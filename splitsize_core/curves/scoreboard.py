@@ -97,6 +97,7 @@ class Scoreboard:
             covariance=tuple(map(tuple, covariance.tolist())),
             scored_rows=len(self.y),
             scored_units=units,
+            effective_units=self.resampler.units.effective_count,
             one_error=one_error(self.metric, self.y),
         )
 

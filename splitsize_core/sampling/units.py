@@ -55,6 +55,11 @@ class Units:
     def mean_size(self) -> float:
         return len(self.of_row) / self.count
 
+    @property
+    def effective_count(self) -> float:
+        """How many units of equal size would carry as much evidence (Kish's formula)."""
+        return len(self.of_row) ** 2 / float(np.square(self.sizes, dtype=float).sum())
+
     @cached_property
     def holding(self) -> Rows:
         """For each class, how many units hold it."""

@@ -19,7 +19,13 @@ def curves(error, metric="roc_auc", rows=ROWS, **models):
         )
     covariance = 0.01 + np.eye(count) * error**2 / 2
     return Curves(
-        metric=metric, models=points, covariance=covariance, scored_rows=2_500, scored_units=2_500, one_error=0
+        metric=metric,
+        models=points,
+        covariance=covariance,
+        scored_rows=2_500,
+        scored_units=2_500,
+        effective_units=2_500,
+        one_error=0,
     )
 
 

@@ -4,6 +4,7 @@ import pytest
 from scipy import stats
 from sklearn.linear_model import LinearRegression
 from sklearn.metrics import r2_score
+from sklearn.svm import LinearSVC
 
 from benchmarks.calibration import calibrate
 from splitsize_core import size_holdout
@@ -30,6 +31,21 @@ def test_refits_that_vary_around_a_flawless_score_give_a_band_of_their_size(metr
 
 def test_refit_noise_follows_the_calibrated_formula():
     assert refit_share(0.3, 10, 5) == pytest.approx(0.7 / 10 + 0.8 * 0.3 / 3)
+
+
+def test_a_band_allows_for_folds_whose_models_use_other_scales(made_up, quick):
+    class Shifted(LinearSVC):
+        def decision_function(self, X):
+            return super().decision_function(X) + 9 * np.sin(1e4 * self.coef_[0, 0])
+
+    plain, shifted = (quick(made_up(2_000), model=kind()).training_curve.iloc[-1] for kind in (LinearSVC, Shifted))
+    assert shifted["mean"] < plain["low"] - 0.05
+    assert shifted["high"] > plain["mean"]
+
+
+def test_one_large_group_counts_as_little_evidence():
+    assert Units.of(np.zeros(100), np.arange(100) // 10, classes=0).effective_count == 10
+    assert Units.of(np.zeros(100), np.maximum(np.arange(100), 90), classes=0).effective_count == 100**2 / (91**2 + 9)
 
 
 def test_a_size_scores_the_predictions_pooled_over_the_folds(made_up, quick):
