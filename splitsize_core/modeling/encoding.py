@@ -11,10 +11,12 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from splitsize_core.arrays import Values
+from splitsize_core.arrays import Rows, Values
 from splitsize_core.data import Dataset
 
 _LARGEST = 1e30
+_FEW_LEVELS = 256
+_SORTED_BY_AT_MOST = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +33,19 @@ class Problem:
     @cached_property
     def has_gaps(self) -> bool:
         return bool(np.isnan(self.matrix).any())
+
+    def alike_together(self, rows: Rows) -> Rows:
+        """The same rows, with similar ones as neighbours. They take the same branches, so trees grow sooner."""
+        return rows[np.argsort(self._likeness[rows], kind="stable")]
+
+    @cached_property
+    def _likeness(self) -> Rows:
+        """Each row's place when sorted by the columns with the fewest levels."""
+        sample = self.matrix[:: max(1, len(self.y) // 2_000)]
+        levels = np.array([len(np.unique(column)) for column in sample.T])
+        columns = [column for column in np.argsort(levels, kind="stable") if levels[column] <= _FEW_LEVELS]
+        keys = [self.matrix[:, column] for column in reversed(columns[:_SORTED_BY_AT_MOST])]
+        return np.argsort(np.lexsort(keys)) if keys else np.zeros(len(self.y), dtype=int)
 
     @cached_property
     def sha256(self) -> str:

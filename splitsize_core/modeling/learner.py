@@ -29,6 +29,8 @@ class Learner:
 
     def fit(self, problem: Problem, train: Rows, held_out: Rows, seed: int) -> Values:
         """Predictions for the held-out rows, in the form that metrics take."""
+        if self.built_in and MODELS[self.name].sorts_rows:
+            train = problem.alike_together(train)
         y = problem.y[train]
         if not problem.classes:
             # Built-in models work in float32 or assume a target near unit size.

@@ -44,6 +44,8 @@ class Model:
     """Fits, then returns the held-out rows' values, or their probabilities with a column for each class."""
     seconds: Callable[[float, int, int, Params], float]
     """A rough time for one fit on one core, from its rows, columns, classes and settings."""
+    sorts_rows: bool = False
+    """Whether it fits sooner, and no differently, with similar rows as neighbours."""
 
 
 def _xgboost(lesson: Lesson, params: Params) -> Values:
@@ -59,8 +61,13 @@ def _xgboost(lesson: Lesson, params: Params) -> Values:
     if lesson.classes > 2:
         options["num_class"] = lesson.classes
     matrix = lesson.problem.matrix
-    rows = xgboost.QuantileDMatrix(matrix[lesson.train], lesson.y, nthread=1, enable_categorical=False)
-    booster = xgboost.train(options, rows, params["n_estimators"])
+    # The quantile form takes longer to build, but a fraction of the memory.
+    form = xgboost.QuantileDMatrix if matrix.size > 2_000_000 else xgboost.DMatrix
+    rows = form(matrix[lesson.train], lesson.y, nthread=1, enable_categorical=False)
+    booster = xgboost.Booster(options, [rows])
+    # xgboost.train would run its callbacks after each tree, holding the lock that the other fits wait for.
+    for tree in range(params["n_estimators"]):
+        booster.update(rows, tree)
     predictions = np.asarray(booster.inplace_predict(matrix[lesson.held_out]))
     return np.column_stack([1 - predictions, predictions]) if lesson.classes == 2 else predictions
 
@@ -129,6 +136,7 @@ MODELS = {
             "max_depth": Param("Tree depth", 6, 1, 20),
         },
         predict=_xgboost,
+        sorts_rows=True,
         seconds=lambda rows, columns, classes, params: (
             params["n_estimators"]
             * (classes if classes > 2 else 1)

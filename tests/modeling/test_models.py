@@ -45,8 +45,9 @@ def test_every_model_learns_every_task_from_awkward_data(model, task, made_up):
     assert score > {"binary": 0.82, "multiclass": 0.55, "regression": 0.5}[task]
 
 
-def test_xgboost_defaults_to_300_trees_at_rate_003(made_up):
-    frame = made_up().drop(columns="colour")
+@pytest.mark.parametrize("decimals", [1, 9], ids=["rows sorted", "rows as given"])
+def test_xgboost_defaults_to_300_trees_at_rate_003(made_up, decimals):
+    frame = made_up().drop(columns="colour").round(decimals)
     X, y = frame[["a", "b"]].to_numpy(), (frame["outcome"] == "yes").to_numpy()
     reference = xgboost.XGBClassifier(n_estimators=300, learning_rate=0.03, n_jobs=1).fit(X[TRAIN], y[TRAIN])
     assert fitted(frame, "xgboost")[0] == pytest.approx(reference.predict_proba(X[HELD_OUT])[:, 1], abs=1e-6)
