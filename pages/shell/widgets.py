@@ -106,9 +106,15 @@ def chart(figure: go.Figure, name: str) -> None:
 
 
 def table(frame: pd.DataFrame, name: str) -> None:
-    numbers: Any = {title: {"alignment": "right"} for title, column in frame.items() if column.dtype.kind in "if"}
+    def look(title: str) -> Any:
+        if frame[title].dtype.kind in "if":
+            return {"alignment": "right"}
+        # Streamlit's own fitting passes over a long cell among short ones, and clips it.
+        return {"width": min(24 + 7 * max(len(str(cell)) for cell in [title, *frame[title]]), 600)}
+
+    looks = {title: look(title) for title in frame.columns}
     height: Any = "content" if len(frame) <= 16 else "auto"
-    st.dataframe(as_text(frame), hide_index=True, column_config=numbers, height=height, width="content")
+    st.dataframe(as_text(frame), hide_index=True, column_config=looks, height=height, width="content")
     csv_button(frame, name, "Download as CSV", type="tertiary")
 
 

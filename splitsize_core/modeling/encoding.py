@@ -69,7 +69,7 @@ def encode(dataset: Dataset, *, keep_frame: bool) -> Problem:
             parts = [np.where(codes < 0, np.nan, codes)]
         elif column.dtype.kind == "M":
             days = (column - column.min()) / pd.Timedelta(days=1)
-            calendar = (column.dt.month, column.dt.dayofweek, column.dt.hour)
+            calendar = (column.dt.month, column.dt.day_of_week, column.dt.hour)
             parts = [part.to_numpy(dtype=float, na_value=np.nan) for part in (days, *calendar)]
         else:
             parts = [_within_float32(column.to_numpy(dtype=float))]

@@ -140,7 +140,7 @@ def _saves_rows(study: Findings) -> bool:
 def enough(study: Findings) -> str:
     largest, within = study.curves.main[-1].size, amount(study.tolerance)
     if not _saves_rows(study):
-        return f"Use all the training rows: far fewer would not surely score within {within} of {size_words(largest)}."
+        return f"Do not cut the training rows: a much smaller set may lose over {within} against {size_words(largest)}."
     return (
         f"For quick experiments, {size_words(study.enough)} are enough: they score within {within} of "
         f"{largest.rows:,} rows."
