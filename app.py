@@ -32,3 +32,4 @@ with page("start", "How should I split this data, and do I have enough?") as own
         if file := widgets.upload("A saved study"):
             own.open_study(*file)
             go_to(own, "answer")
+    widgets.load_charts_early()

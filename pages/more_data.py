@@ -20,6 +20,9 @@ with page("more_data") as own:
     st.subheader("How many rows for a given score?", anchor=False)
     places = places_for(study.score.margin)
     at_double = round(float(study.splits.smooth_curve([2 * study.curves.main[-1].size.rows])["mean"].iloc[0]), places)
+    # A flawless score is out of any forecast's reach, and so a poor first question.
+    least, most = study.metric.bounds
+    at_double = min(max(at_double, least + 10.0**-places), round(most - 10.0**-places, places))
     label, name = f"{sentences.capital(study.metric.label)} to reach", f"goal-{study.data.target}-{study.metric.name}"
     goal = page_choice(st.number_input, label, own.data, name, at_double, step=10.0**-places, format="%g", width=260)
     say(sentences.reaching(study, goal))

@@ -1,7 +1,7 @@
 """Widgets whose value lives in the workspace, and the ways to show charts, tables and notices."""
 
 from collections.abc import Callable, Iterable
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 import pandas as pd
@@ -103,6 +103,13 @@ def chart(figure: go.Figure, name: str) -> None:
     # Without a template of its own, a chart follows the page's light or dark theme.
     figure.update_layout(template="streamlit")
     st.plotly_chart(figure, key=name, config=tools | ({"displayModeBar": False} if name == "split" else {}))
+
+
+def load_charts_early() -> None:
+    """Streamlit loads its 5 MB of chart code at the first chart, when the fits have taken every core."""
+    for script in Path(st.__file__).parent.glob("static/static/js/PlotlyChart.*.js"):
+        address = f"new URL('{script.name}', document.querySelector('script[type=module][src]').src)"
+        st.html(f"<script>import({address})</script>", unsafe_allow_javascript=True)
 
 
 def table(frame: pd.DataFrame, name: str) -> None:

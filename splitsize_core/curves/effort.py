@@ -63,7 +63,9 @@ def draws_to_settle(curves: Curves, point: Point, _: Point) -> int:
 
 
 def _row_noise(curves: Curves, point: Point) -> float:
-    return max(curves.row_variance(point), (curves.one_error / curves.scored_rows) ** 2)
+    """At least so much that refits too close to change any verdict get no further draws."""
+    negligible = METRICS[curves.metric].default_tolerance(point.mean) / 8
+    return max(curves.row_variance(point), (curves.one_error / curves.scored_rows) ** 2, negligible**2)
 
 
 def estimate_seconds(data: DataSummary, settings: Settings, learners: list[Learner], threads: int) -> float:

@@ -139,8 +139,8 @@ MODELS = {
         sorts_rows=True,
         seconds=lambda rows, columns, classes, params: (
             params["n_estimators"]
-            * (classes if classes > 2 else 1)
-            * (1e-5 * min(rows, 2_500) ** 0.5 + 5e-9 * rows * (columns + 4))
+            * {0: 2, 2: 1}.get(classes, classes)
+            * (min(rows, 2_500) ** 0.5 * (columns + 4) * 6e-7 + rows * (columns + 4) * 3e-9)
         ),
     ),
     "linear": Model(

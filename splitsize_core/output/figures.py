@@ -102,7 +102,13 @@ def holdout_figure(lines: tables.Lines, title: str, label: str, confidence: floa
 def holdout_curve(study: Findings) -> go.Figure:
     split, label = study.chosen, study.metric.label
     title = f"{split.test:,} test rows measure {label} to {plus_minus(split.margin)}"
-    figure = holdout_figure(tables.holdout_curve(study), title, label, study.settings.confidence)
+    lines = tables.holdout_curve(study)
+    figure = holdout_figure(lines, title, label, study.settings.confidence)
+    if lines and split.test < lines[0]["rows"]:
+        rows, mean = np.geomspace(split.test, lines[0]["rows"], 12).round(), lines[0]["mean"]
+        low, high = (np.clip(mean + side * study.splits.margin(rows), *study.metric.bounds) for side in (-1, 1))
+        smaller = pd.DataFrame({"rows": rows, "mean": mean, "low": low, "high": high})
+        add_curve(figure, smaller, "Margin of smaller tests", COLOURS["test"], band=None, dashed=True)
     mark_size(figure, split.test, f"{_choice(study)}: {split.test:,} rows")
     return figure
 

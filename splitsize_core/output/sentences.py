@@ -14,7 +14,7 @@ from splitsize_core.data.wording import counted
 from splitsize_core.errors import Notice, gravest_first
 from splitsize_core.modeling.metrics import Metric
 from splitsize_core.output.numbers import about, amount, plus_minus, score, share, with_range
-from splitsize_core.settings import LEAST_RARE_ROWS
+from splitsize_core.settings import LEAST_HOLDOUT_ROWS, LEAST_RARE_ROWS
 
 MARK_NAMES = {"\t": "tab", " ": "space", ",": "comma", ";": "semicolon", ".": "point", "|": "pipe"}
 CHOOSING_FLATTERS = "Choosing a model on all the rows, as this comparison does, flatters a later test slightly."
@@ -57,8 +57,10 @@ def precision(study: Findings) -> str:
     if advice.limited_by == "margin":
         if advice.rows_for_margin >= 0.9 * advice.test:
             return measures
-        fewer = f"About {about(advice.rows_for_margin)} rows would give ±{amount(advice.target_margin)}"
-        return f"{measures} {fewer}, but so small a test set is fragile."
+        fewer = "Fewer" if advice.rows_for_margin < LEAST_HOLDOUT_ROWS / 2 else f"About {about(advice.rows_for_margin)}"
+        return (
+            f"{measures} {fewer} rows would give ±{amount(advice.target_margin)}, but so small a test set is fragile."
+        )
     rows = rows_needed(advice.rows_for_margin, advice.groups_for_margin, advice.rare_rows_for_margin, study.rare_label)
     needs = f"For ±{amount(advice.target_margin)} it would need {rows}"
     if advice.limited_by == "score" and advice.rows_for_margin * (study.settings.parts - 1) < study.data.rows / 2:
