@@ -29,7 +29,7 @@ with page("answer") as own:
     aside(sentences.metric_meaning(metric), sentences.data_sentence(study.data), source.page_choices.get("credit", ""))
 
     st.subheader("How exact must the test be?", anchor=False)
-    slider, choice = st.columns([2, 1], gap="medium")
+    slider, choice = st.columns([5, 4], gap="medium")
     with slider:
         default = metric.default_margin(study.score.mean)
         study_choices.margin(source, metric.label, default, study.recommendation.target_margin)

@@ -24,7 +24,7 @@ with page("data") as own:
     about = st.container()
     first, second, third = st.columns(3)
     with first:
-        file_choices.target(source, table, "Target: the column to predict")
+        file_choices.target(source, table, "Target to predict")
     with second:
         study_choices.model(source)
     with third:

@@ -54,7 +54,8 @@ def reading(source: Source, table: Table | None) -> None:
             "encoding",
             shown=source.settings.encoding or "",
             changes=lambda text: {"encoding": text.strip() or None},
-            placeholder="As found, or such as cp1251",
+            help="A name such as cp1251 or shift_jis.",
+            **_FOUND,
         )
 
 
@@ -176,7 +177,7 @@ def columns(source: Source, table: Table, data: DataSummary | None) -> None:
             settings.missing_codes,
             shown=list(settings.missing_codes),
             accept_new_options=True,
-            placeholder="Type one, such as -999 or age=0",
+            placeholder="Type -999 or age=0",
         )
     with copies:
         names = {"keep": "Keep them", "together": "Keep copies on one side", "drop": "Drop the repeats"}

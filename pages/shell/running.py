@@ -90,9 +90,8 @@ def _progress() -> None:
 def _curves_so_far(job: Job) -> None:
     if job.progress is not None and job.progress.curves is not None:
         title = "The training curve so far"
-        widgets.chart(
-            figures.measured_curves(job.progress.curves, job.settings.confidence, title, every_model=True), "so_far"
-        )
+        figure = figures.measured_curves(job.progress.curves, job.settings.confidence, title, every_model=True)
+        widgets.chart(figure.update_xaxes(range=[0, job.dataset.summary.rows]), "so_far")
 
 
 def warnings_beside(own: Workspace, study: Findings, *, only_grave: bool) -> None:

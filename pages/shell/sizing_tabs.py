@@ -11,7 +11,7 @@ from pages.shell.text import aside, headline, say
 from pages.shell.widgets import page_choice, setting
 from pages.shell.workspace import Source, Workspace
 from splitsize_core.advice.planning import HoldoutPlan, TrainingPlan, plan_test_rows, plan_training_rows
-from splitsize_core.data import Table
+from splitsize_core.data import Table, named_like_prediction, suggest_actual
 from splitsize_core.holdout_study import HoldoutStudy, study_predictions
 from splitsize_core.output import plans
 from splitsize_core.output.document import as_text
@@ -22,7 +22,7 @@ _KEPT: dict[str, Any] = {"persist_state": "session"}
 def from_predictions(own: Workspace) -> None:
     say("Upload rows that the model was not trained on, with the actual values and its predictions.")
     if file := widgets.upload("A file of predictions"):
-        own.predictions = Source(*file)
+        own.predictions = Source(*file, suggest=suggest_actual)
         st.rerun()
     source = own.predictions
     if source.content is None or (table := file_choices.opened(source)) is None:
@@ -49,9 +49,9 @@ def _prediction_columns(source: Source, table: Table) -> list[str]:
     with actual:
         file_choices.target(source, table, "Actual values")
     others = [name for name in table.cells.columns if name != source.settings.target]
-    source.page_choices["columns"] = [
-        name for name in source.page_choices.get("columns", others[:1] * (len(others) == 1)) if name in others
-    ]
+    likely = others if len(others) == 1 else [name for name in others if named_like_prediction(name)]
+    chosen = source.page_choices.get("columns", likely if len(likely) == 1 else [])
+    source.page_choices["columns"] = [name for name in chosen if name in others]
     with predicted:
         meaning = "One column, or one for each class. Add a second model's to compare the two."
         columns: list[str] = page_choice(st.multiselect, "Predictions", source, "columns", [], others, help=meaning)

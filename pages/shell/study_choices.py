@@ -146,9 +146,7 @@ def method(source: Source) -> None:
         if source.settings.method == "fixed":
             setting(st.checkbox, "Draw with replacement", source, "replace")
     with second:
-        setting(
-            st.number_input, "Repeats of each size", source, "repeats", 1, MAX_REPEATS, None, placeholder="Automatic"
-        )
+        setting(st.number_input, "Repeats of each size", source, "repeats", 1, MAX_REPEATS, None, placeholder="Auto")
     with third:
         setting(st.number_input, "Seed", source, "seed", 0, 2**31 - 1)
 

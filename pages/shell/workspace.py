@@ -26,6 +26,7 @@ class Source:
     name: str = ""
     content: bytes | None = None
     settings: Settings = field(default_factory=Settings)
+    suggest: Callable[[Table], str] = suggest_target
     refused: dict[str, tuple[Any, str]] = field(default_factory=dict)
     """For a widget whose entry was refused: the entry, and why."""
     page_choices: dict[str, Any] = field(default_factory=dict)
@@ -53,7 +54,7 @@ class Source:
         # Another sheet or header gives other columns, to which the earlier choices mean nothing.
         if not named | ({settings.group, settings.time} - {None}) <= set(table.cells.columns):
             fresh = Settings().pick(name for name in (*DATA_FIELDS, "metric") if name not in READING_FIELDS)
-            self.change(**fresh | {"target": suggest_target(table)})
+            self.change(**fresh | {"target": self.suggest(table)})
         return table
 
     def dataset(self) -> Dataset:

@@ -4,7 +4,7 @@ from splitsize_core.data.arrays import dataset_from_arrays
 from splitsize_core.data.columns import column_kinds
 from splitsize_core.data.dataset import Dataset, DataSummary
 from splitsize_core.data.examples import EXAMPLES, Example
-from splitsize_core.data.predictions import prepare_predictions
+from splitsize_core.data.predictions import named_like_prediction, prepare_predictions, suggest_actual
 from splitsize_core.data.preparation import inspect_table, prepare
 from splitsize_core.data.reading.read import read_table
 from splitsize_core.data.table import Table, find_column
@@ -20,8 +20,10 @@ __all__ = [
     "dataset_from_arrays",
     "find_column",
     "inspect_table",
+    "named_like_prediction",
     "prepare",
     "prepare_predictions",
     "read_table",
+    "suggest_actual",
     "suggest_target",
 ]

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from splitsize_core.data.cells import NOT_AVAILABLE
-from splitsize_core.data.checks.unusable import are_whole
+from splitsize_core.data.checks.unusable import are_whole, name_words, named_like_id
 from splitsize_core.data.checks.values import value_notices
 from splitsize_core.data.columns import Column, ColumnReader
 from splitsize_core.data.dataset import Dataset, summarize
@@ -18,9 +18,26 @@ from splitsize_core.data.table import Table, find_column, folded
 from splitsize_core.data.target import NO, YES, Target, read_target
 from splitsize_core.data.wording import quoted
 from splitsize_core.errors import SplitsizeError, gravest_first
-from splitsize_core.settings import Settings
+from splitsize_core.settings import MAX_CLASSES, Settings
 
 LEAST_ROWS = 10
+ACTUAL_WORDS = {"actual", "true", "truth", "observed", "label", "target", "outcome", "y"}
+PREDICTION_STARTS = ("pred", "prob", "score", "model", "hat", "yhat", "fitted", "forecast", "estimate")
+
+
+def named_like_prediction(name: str) -> bool:
+    return any(word.startswith(PREDICTION_STARTS) for word in name_words(name))
+
+
+def suggest_actual(table: Table) -> str:
+    """The column whose name says so, else the first with the fewest values that is not named like a prediction."""
+
+    def doubt(name: str) -> tuple[bool, bool, int]:
+        values = table.cells[name].head(1_000).nunique()
+        unsuited = values < 2 or named_like_id(name) or named_like_prediction(name)
+        return unsuited, not ACTUAL_WORDS & set(name_words(name)), min(values, MAX_CLASSES)
+
+    return str(min(table.cells.columns, key=doubt))
 
 
 def prepare_predictions(table: Table, settings: Settings, columns: Sequence[str]) -> Dataset:

@@ -142,7 +142,7 @@ def _saves_rows(study: Findings) -> bool:
 def enough(study: Findings) -> str:
     largest, within = study.curves.main[-1].size, amount(study.tolerance)
     if not _saves_rows(study):
-        return f"Do not cut the training rows: a much smaller set may lose over {within} against {size_words(largest)}."
+        return f"A much smaller training set could lose more than {within} in score against {size_words(largest)}."
     return (
         f"For quick experiments, {size_words(study.enough)} are enough: they score within {within} of "
         f"{largest.rows:,} rows."

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import pytest
+from sklearn.metrics import roc_auc_score
 from streamlit.testing.v1 import AppTest
 
 from pages.shell.frame import PAGES
@@ -136,3 +137,12 @@ def test_planning_gives_rows_or_the_allowed_range():
     widget(app.number_input, "Share of rows").set_value(0.018).run()
     assert "Collect 4,252 test rows" in words(widget(app.number_input, "Margin wanted").set_value(0.05).run())
     assert "above 0" in widget(app.number_input, "Margin wanted").set_value(0).run().error[0].value
+
+
+@pytest.mark.parametrize("names", [("id", "actual", "score"), ("id", "y_true", "y_pred"), ("id", "churn", "xgb prob")])
+@pytest.mark.parametrize("step", [1, -1])
+def test_a_file_of_predictions_needs_no_choice_where_its_names_tell(names, step, made_up):
+    frame = made_up().reset_index()[["index", "outcome", "a"]].set_axis(names, axis=1)
+    app = go_to(start(), "without_training")
+    app.file_uploader[0].upload("scores.csv", frame.iloc[:, ::step].to_csv(index=False).encode()).run()
+    assert f"AUC is {roc_auc_score(frame[names[1]], frame[names[2]]):.2f}" in words(app)
