@@ -103,7 +103,7 @@ class HoldoutStudy:
             self.rows_for_margin, needs["groups_for_margin"], needs["rare_rows_for_margin"], rare
         )
         said = [
-            sentences.measured_score(self._metric, self.score, data.rows),
+            sentences.measured_score(self._metric, self.score, data.rows, first if self.difference else None),
             f"Measuring it to ±{amount(self.target_margin)} takes {rows}.",
         ]
         if (other := self.difference) is not None:

@@ -37,8 +37,9 @@ def from_predictions(own: Workspace) -> None:
             _show_score(source, study)
         else:
             st.info("Choose the column that holds the predictions.")
-    with choices:
-        file_choices.task_and_metric(source, study._data if study else None)
+    if columns:
+        with choices:
+            file_choices.task_and_metric(source, study._data if study else None)
     with st.expander("The file, and how it is read"):
         file_choices.preview(table)
         file_choices.reading(source, table)

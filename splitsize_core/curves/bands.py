@@ -55,12 +55,17 @@ class Estimate:
         if math.isfinite(metric.bounds[1] - metric.bounds[0]):
             per_row = variance / max(self.mean * (1 - self.mean) + added, least_loss)
             return wilson(self.mean, per_row, z).within(metric.bounds)
-        # A sum of positive losses has a variance that grows with its mean, and faster with heavy tails.
+
+        def growing_by(slope: float) -> Band:
+            middle = self.mean - metric.sign * z**2 * slope / 2
+            half = z * math.sqrt(variance + (z * slope / 2) ** 2)
+            return Band(self.mean, middle - half, middle + half)
+
+        # A sum of positive losses has a variance that grows with its mean, and faster with heavy tails. A measured
+        # skew is noisy, so it may stretch the worse end of the band but never pull in the better one.
         loss = max(abs(self.mean - metric.bounds[metric.higher_is_better]) + added, least_loss)
-        slope = max(variance / loss, -metric.sign * self.skew * math.sqrt(self.variance))
-        middle = self.mean - metric.sign * z**2 * slope / 2
-        half = z * math.sqrt(variance + (z * slope / 2) ** 2)
-        return Band(self.mean, middle - half, middle + half).within(metric.bounds)
+        steep = max(variance / loss, -metric.sign * self.skew * math.sqrt(self.variance))
+        return growing_by(variance / loss).covering(growing_by(steep)).within(metric.bounds)
 
     def plain_band(self, confidence: float) -> Band:
         """A t-interval, for differences and for scores of a few periods."""

@@ -40,6 +40,9 @@ class Predictions:
 class _Scored(NamedTuple):
     pooled: float
     by_fold: Values
+    on_one_scale: Values
+    """The folds' scores, scaled so that each moves as much as it moves the pooled score. A fold of a few similar
+    subjects has an R² of its own that swings far more."""
     resampled: Values | None
 
 
@@ -49,6 +52,7 @@ class Scoreboard:
     ) -> None:
         self.metric = metric
         self._y_by_fold = [y[rows] for rows in held_out]
+        self._divisors = np.array([metric.divisor(fold) for fold in self._y_by_fold])
         self.y = np.concatenate(self._y_by_fold)
         self.resampler = Resampler(units, needs_every_class=metric.needs_every_class)
         count = units.count
@@ -73,7 +77,7 @@ class Scoreboard:
         if resampled:
             matrix = tally.by_unit(self.resampler.units.of_row, self.resampler.units.count)
             scores = np.concatenate([tally.finish((matrix @ weights).T) for weights in self._weights])
-        return _Scored(tally.score(), np.array(folds), scores)
+        return _Scored(tally.score(), np.array(folds), folds * self._divisors / self.metric.divisor(self.y), scores)
 
     def curves(self, predictions: Predictions, sizes: list[Size], learners: list[Learner]) -> Curves:
         """Curves from the fits so far. A size counts once each fold has a fit of it."""
@@ -116,7 +120,7 @@ def _point(draws: list[_Scored], size: Size, resampled: list[Values]) -> Point:
     scores = np.mean([draw.resampled for draw in draws if draw.resampled is not None], axis=0)
     resampled.append(scores)
     by_fold = np.array([draw.by_fold for draw in draws])
-    scored = by_fold[:, np.isfinite(by_fold).all(axis=0)]
+    scored = np.array([draw.on_one_scale for draw in draws])[:, np.isfinite(by_fold).all(axis=0)]
     freedom = (len(draws) - 1) * scored.shape[1]
     return Point(
         index=len(resampled) - 1,

@@ -154,6 +154,8 @@ class Metric:
     """From the classes' shares: rows × how far one more wrong row moves the score."""
     guess: Guess = _usual_outcome
     """The best predictions without a model, from the pool's targets, the classes and the rows to predict."""
+    divisor: Callable[[Values], float] = lambda y: 1.0
+    """From the targets: what the score divides its errors by."""
 
     @property
     def sign(self) -> int:
@@ -249,6 +251,7 @@ _ENTRIES = (
         tasks=("regression",),
         reads="values",
         bounds=(-math.inf, 1.0),
+        divisor=lambda y: float(np.var(y)),
     ),
     Metric(
         name="rmse",

@@ -70,7 +70,8 @@ def precision(study: Findings) -> str:
     else:
         reason = "which this file cannot spare"
     scope = "Testing on all five periods" if study.curves.periods else "Cross-validation on all rows"
-    return f"{measures} {needs}, {reason}. {scope} gives {plus_minus(advice.cross_validation_margin)}."
+    instead = f" {scope} gives {plus_minus(advice.cross_validation_margin)}."
+    return f"{measures} {needs}, {reason}." + instead * (advice.cross_validation_margin < 0.9 * margin)
 
 
 def _against(margin: float, target: float) -> str:
@@ -97,8 +98,9 @@ def rows_needed(rows: int, groups: int | None, rare_rows: int | None, rare_label
     return f"about {about(rows)} rows" + (f' ({about(rare_rows)} of them "{rare_label}")' if rare_rows else "")
 
 
-def measured_score(metric: Metric, band: Band, rows: int) -> str:
-    return f"On these {rows:,} rows, {metric.label} is {with_range(band)}."
+def measured_score(metric: Metric, band: Band, rows: int, model: str | None) -> str:
+    whose = "" if model is None else f' for "{model}"'
+    return f"On these {rows:,} rows, {metric.label} is {with_range(band)}{whose}."
 
 
 def expectation(study: Findings) -> str:

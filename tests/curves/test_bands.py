@@ -9,7 +9,9 @@ from sklearn.svm import LinearSVC
 from benchmarks.calibration import calibrate
 from splitsize_core import size_holdout
 from splitsize_core.curves.bands import Estimate
-from splitsize_core.curves.scoreboard import refit_share
+from splitsize_core.curves.evidence import Size
+from splitsize_core.curves.scoreboard import Predictions, Scoreboard, refit_share
+from splitsize_core.modeling.learner import choose_learner
 from splitsize_core.modeling.metrics import METRICS, metrics_for
 from splitsize_core.sampling.folds import RotatingDesign
 from splitsize_core.sampling.units import Units
@@ -27,6 +29,15 @@ def test_the_band_of_an_accuracy_is_wilsons_interval(right, rows):
 def test_refits_that_vary_around_a_flawless_score_give_a_band_of_their_size(metric, mean):
     band = Estimate(mean, 0.01**2, np.inf, 0.001).score_band(METRICS[metric], 0.95)
     assert 0.0196 <= band.high - band.low <= 0.06
+
+
+@pytest.mark.parametrize(("metric", "mean", "skew"), [("r2", -0.65, -2), ("rmse", 1.65, 2)])
+def test_a_skew_stretches_the_worse_end_of_a_band_and_leaves_the_better(metric, mean, skew):
+    _, low, high = Estimate(mean, 0.3**2, np.inf, 0, skew).score_band(METRICS[metric], 0.95)
+    best, worst = (1 - high, 1 - low) if metric == "r2" else (low, high)
+    on_a_log_scale = 1.65 * np.exp(np.array([-1.96, 1.96]) * 0.3 / 1.65)
+    assert best == pytest.approx(on_a_log_scale[0], rel=0.01)
+    assert worst > on_a_log_scale[1] + 0.5
 
 
 def test_refit_noise_follows_the_calibrated_formula():
@@ -56,6 +67,22 @@ def test_a_size_scores_the_predictions_pooled_over_the_folds(made_up, quick):
             LinearRegression().fit(np.delete(X, held_out, 0), np.delete(y, held_out)).predict(X[held_out])
         )
     assert quick(frame, model=LinearRegression()).training_curve["mean"].iloc[-1] == pytest.approx(r2_score(y, pooled))
+
+
+def test_a_fold_of_alike_targets_does_not_swell_the_refit_noise_of_r2():
+    rng, learner, predictions = (
+        np.random.default_rng(0),
+        choose_learner("linear", {}, "regression", METRICS["r2"]),
+        Predictions(),
+    )
+    y, folds = rng.normal(size=500) * np.repeat([0.01, 1, 1, 1, 1], 100), list(np.arange(500).reshape(5, 100))
+    guesses = y + rng.normal(size=(400, 500))
+    for fold, rows in enumerate(folds):
+        predictions.found[learner, 0.5, fold] = dict(enumerate(guesses[:, rows]))
+    board = Scoreboard(METRICS["r2"], y, folds, Units.of(y, None, classes=0), [np.zeros(100)] * 5, 0)
+    point = board.curves(predictions, [Size(fraction=0.5, rows=200)], [learner]).main[0]
+    pooled = [r2_score(y, guess) for guess in guesses]
+    assert point.refit_variance * (1 - 0.5) / 5 == pytest.approx(np.var(pooled), rel=0.2)
 
 
 @pytest.mark.parametrize("metric", metrics_for("binary"))
