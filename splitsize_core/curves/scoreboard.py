@@ -77,7 +77,7 @@ class Scoreboard:
         if resampled:
             matrix = tally.by_unit(self.resampler.units.of_row, self.resampler.units.count)
             scores = np.concatenate([tally.finish((matrix @ weights).T) for weights in self._weights])
-        return _Scored(tally.score(), np.array(folds), folds * self._divisors / self.metric.divisor(self.y), scores)
+        return _Scored(tally.score(), np.array(folds), self._divisors * folds / self.metric.divisor(self.y), scores)
 
     def curves(self, predictions: Predictions, sizes: list[Size], learners: list[Learner]) -> Curves:
         """Curves from the fits so far. A size counts once each fold has a fit of it."""
