@@ -43,7 +43,6 @@ def dataset_from_arrays(X: Any, y: Any) -> Dataset:
         features=pd.DataFrame({column.name: column.values for column in columns}, copy=False),
         y=outcome.y,
         source_rows=selection.source_rows,
-        dropped_rows={},
         groups=None,
         times=None,
         notices=(),

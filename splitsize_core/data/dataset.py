@@ -47,8 +47,6 @@ class Dataset:
     """Class codes from 0 (in a binary task 1 is the positive class), or float64 values."""
     source_rows: NDArray[np.intp]
     """Each used row's position in `table`."""
-    dropped_rows: dict[str, NDArray[np.intp]]
-    """For each reason, the dropped rows' positions in `table`."""
     groups: NDArray[np.intp] | None
     """Codes from 0 of rows that must stay on one side: a subject's rows, or copies of a row."""
     times: NDArray[Any] | None

@@ -67,7 +67,6 @@ def prepare_predictions(table: Table, settings: Settings, columns: Sequence[str]
         features=pd.DataFrame({column.name: column.values[used] for column in predictions}),
         y=outcome.y,
         source_rows=selection.source_rows,
-        dropped_rows=selection.dropped,
         groups=pd.factorize(roles.group.values[used])[0] if roles.group else None,
         times=roles.time.values[used] if roles.time else None,
         notices=gravest_first(notices),

@@ -107,7 +107,6 @@ def _examine(table: Table, settings: Settings, least_rows: int) -> Dataset:
         features=features,
         y=outcome.y if outcome else np.zeros(0),
         source_rows=selection.source_rows,
-        dropped_rows=selection.dropped,
         groups=groups,
         times=roles.time.values[selection.used] if roles.time else None,
         notices=gravest_first(notices),

@@ -150,7 +150,7 @@ def test_copies_are_kept_held_together_or_dropped(base, load, notice):
     assert (kept.summary.rows, kept.groups, copies.severity) == (650, None, "warning")
     together, dropped = (load(frame, target="y", **remedy.changes) for remedy in copies.remedies)
     assert together.groups.tolist() == [*range(ROWS), *range(50)]
-    assert dropped.dropped_rows["repeated row"].tolist() == list(range(600, 650))
+    assert (dropped.summary.dropped, dropped.source_rows.tolist()) == ({"repeated row": 50}, list(range(600)))
     assert load(frame, target="y", time="row", duplicates="together").groups is None
 
 

@@ -76,7 +76,7 @@ def test_tiny_classes_are_left_out_and_accuracy_is_discouraged(load, notice):
     frame = labelled(["a"] * 110 + ["b"] * 6 + ["c"] * 4)
     dataset = load(frame, metric="accuracy")
     assert dataset.summary.classes == {"a": 110, "b": 6}
-    assert dataset.dropped_rows["class with under 5 rows"].tolist() == [116, 117, 118, 119]
+    assert (dataset.summary.dropped, dataset.source_rows.tolist()) == ({"class with under 5 rows": 4}, list(range(116)))
     assert notice(dataset, "rare_class").remedies[0].changes == {"metric": "balanced_accuracy"}
 
 
@@ -107,7 +107,8 @@ def test_what_cannot_be_studied_is_refused(frame, choices, message, load):
 def test_rows_without_a_group_or_time_are_dropped(orders, load):
     orders.loc[2, "city"], orders.loc[5, "day"] = None, None
     by_city, by_day = load(orders, group="CITY"), load(orders, time="day")
-    assert by_city.dropped_rows["missing group"].tolist() == [2]
+    assert by_city.summary.dropped == {"missing group": 1}
+    assert 2 not in by_city.source_rows
     assert by_city.summary.excluded == {"city": "the group column"}
     np.testing.assert_array_equal(by_city.groups, pd.factorize(orders["city"].dropna())[0])
     assert by_day.summary.dropped == {"missing time": 1}
