@@ -76,7 +76,10 @@ class Visitor:
         self.sees("The first rows")
 
     def choose(self, label, option):
-        self.main.get_by_role("combobox", name=label).first.click()
+        box = self.main.get_by_role("combobox", name=label).first
+        box.scroll_into_view_if_needed()
+        self.page.wait_for_timeout(600)  # A list closes if the page is still scrolling or unfolding when it opens.
+        box.click()
         self.page.get_by_role("option", name=option, exact=True).click()
         self.page.wait_for_timeout(300)
         self.settle()
