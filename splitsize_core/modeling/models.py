@@ -97,9 +97,10 @@ def _fit_scikit_learn(lesson: Lesson, estimator: Any, *, prepare: bool) -> Value
 def _linear(lesson: Lesson, params: Params) -> Values:
     from sklearn.linear_model import LogisticRegression, Ridge
 
-    penalty = params["penalty"]
-    estimator = LogisticRegression(C=1 / penalty, max_iter=1_000) if lesson.classes else Ridge(alpha=penalty)
-    return _fit_scikit_learn(lesson, estimator, prepare=True)
+    estimator = LogisticRegression(max_iter=1_000) if lesson.classes else Ridge()
+    # Before scikit-learn 1.10, LogisticRegression takes only C. From 1.10 on, C is deprecated.
+    penalty = {"alpha": params["penalty"]} if "alpha" in estimator.get_params() else {"C": 1 / params["penalty"]}
+    return _fit_scikit_learn(lesson, estimator.set_params(**penalty), prepare=True)
 
 
 def _forest(lesson: Lesson, params: Params) -> Values:

@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
 import xgboost
+from scipy.optimize import root
+from scipy.special import expit
 from sklearn.compose import make_column_transformer
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.pipeline import make_pipeline
@@ -16,7 +18,7 @@ from splitsize_core.modeling.metrics import METRICS, choose_metric
 from splitsize_core.modeling.models import MODELS
 from splitsize_core.settings import TASKS, Settings
 
-pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning", "error::FutureWarning")
 
 TRAIN, HELD_OUT = np.arange(400), np.arange(400, 600)
 
@@ -58,6 +60,15 @@ def test_each_setting_changes_the_fit(model, name, made_up):
     param = MODELS[model].params[name]
     other = 2 if isinstance(param.default, int) else 10 * param.default
     assert not np.array_equal(fitted(made_up(), model)[0], fitted(made_up(), model, **{name: other})[0])
+
+
+@pytest.mark.parametrize("penalty", [0.1, 1.0, 50.0])
+def test_the_logistic_penalty_weighs_half_the_squared_weights(penalty, made_up):
+    frame = made_up().drop(columns="colour")
+    X, y = frame[["a", "b"]].to_numpy(), (frame["outcome"] == "yes").to_numpy()
+    X = np.column_stack([np.ones(len(X)), (X - X[TRAIN].mean(axis=0)) / X[TRAIN].std(axis=0)])
+    weights = root(lambda w: X[TRAIN].T @ (expit(X[TRAIN] @ w) - y[TRAIN]) + penalty * w * [0, 1, 1], np.zeros(3)).x
+    assert fitted(frame, "linear", penalty=penalty)[0] == pytest.approx(expit(X[HELD_OUT] @ weights), abs=2e-3)
 
 
 def test_nothing_is_learned_from_the_held_out_rows(made_up):
