@@ -196,8 +196,8 @@ def _few_strays(spellings: Spellings, read: Flags, strays: Flags) -> bool:
     good, bad = int(spellings.counts[read].sum()), int(spellings.counts[strays].sum())
     if good == 0 or bad > 0.25 * (good + bad):
         return False
-    varied = read.sum() > max(10, 5 * strays.sum())
-    return bool(varied or bad <= max(3, 0.02 * (good + bad)))
+    varied = int(read.sum()) > max(10, 5 * int(strays.sum()))
+    return varied or bad <= max(3, 0.02 * (good + bad))
 
 
 def _are_padded_codes(spellings: Spellings) -> bool:

@@ -97,4 +97,4 @@ def stratified_order(strata: Rows, rng: np.random.Generator) -> Rows:
     shuffled = rng.permutation(len(strata))
     strata = strata[shuffled]
     progress = (place_in_stratum(strata) + 0.5) / np.bincount(strata)[strata]
-    return shuffled[np.argsort(progress, kind="stable")]
+    return np.asarray(shuffled[np.argsort(progress, kind="stable")])
