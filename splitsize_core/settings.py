@@ -29,6 +29,7 @@ CHOICES: dict[str, tuple[str, ...]] = {
     "target_na": ("class", "missing"),
     "decimal": (".", ","),
     "date_order": ("day-first", "month-first"),
+    "strategy": ("auto", "split", "cv_test", "cv"),
 }
 READING_FIELDS = ("sheet", "encoding", "separator", "skip_rows", "header_rows", "decimal", "date_order")
 DATA_FIELDS = (
@@ -37,7 +38,11 @@ DATA_FIELDS = (
     *("exclude", "include", "kinds", "missing_codes", "duplicates"),
 )
 # These only change how finished measurements are read, so a saved study can revise them without its data.
-ADVICE_FIELDS = ("margin", "confidence", "tolerance", "parts", "max_holdout", "split")
+ADVICE_FIELDS = (
+    *("margin", "confidence", "tolerance", "parts", "max_holdout", "split"),
+    *("strategy", "extra_rows", "row_cost"),
+)
+_POSITIVE_FIELDS = ("margin", "tolerance", "max_holdout", "row_cost")
 _TEXT_FIELDS = (*CHOICES, "sheet", "encoding", "separator", "target", "positive", "group", "time", "metric", "split")
 
 
@@ -81,6 +86,9 @@ class Settings:
     parts: int = 3
     max_holdout: float | None = None
     split: str | None = None
+    strategy: str = "auto"
+    extra_rows: int | None = None
+    row_cost: float | None = None
 
     def __post_init__(self) -> None:
         for item in fields(self):
@@ -209,7 +217,8 @@ def _tidied(settings: Settings) -> dict[str, Any]:
         tidy[name] = tuple(dict.fromkeys(str(item) for item in _as_tuple(getattr(settings, name))))
     optional: dict[str, Any] = {
         **dict.fromkeys(_TEXT_FIELDS, lambda _, text: str(text)),
-        **dict.fromkeys(("margin", "tolerance", "max_holdout"), lambda name, x: number_between(name, x, 0)),
+        **dict.fromkeys(_POSITIVE_FIELDS, lambda name, x: number_between(name, x, 0)),
+        "extra_rows": lambda name, count: whole_number(name, count, 1, 10 * MAX_ROWS),
         "grid": lambda _, grid: parse_grid(grid),
         "repeats": lambda name, count: whole_number(name, count, 1, MAX_REPEATS),
         "skip_rows": lambda name, count: whole_number(name, count, 0, MAX_ROWS),
