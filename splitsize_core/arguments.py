@@ -34,7 +34,7 @@ def _choice(name: str, meaning: str) -> Option:
 _OPTIONS: dict[str, Option] = {
     "sheet": (str, "NAME", "the Excel sheet"),
     "encoding": (str, "NAME", "the text encoding, such as cp1251"),
-    "separator": (str, "CHAR", "what stands between cells"),
+    "separator": (str, "CHAR", "the one character that stands between cells"),
     "skip_rows": (int, "N", "lines above the table"),
     "header_rows": (int, "N", "rows of column names; 0 for none"),
     "decimal": _choice("decimal", "the decimal mark"),
@@ -63,6 +63,9 @@ _OPTIONS: dict[str, Option] = {
     "parts": (int, "2|3", "train/test, or train/validation/test (3)"),
     "max_holdout": (float, "X", "the largest hold-out, as a share or as rows (0.2; 0.3 for two parts)"),
     "split": (str, "RATIO", "adopt a ratio such as 75/25 in place of the recommendation"),
+    "strategy": _choice("strategy", "one split, cross-validation with a test set, or cross-validation alone (auto)"),
+    "extra_rows": (int, "N", "say what this many more rows would gain"),
+    "row_cost": (float, "X", "the cost of one more row"),
 }
 _REPEATABLE = ("exclude", "include", "kinds", "missing_codes", "model_params", "compare")
 _TARGET = ("task", "positive", "target_na", "group", "missing_codes", "kinds")
