@@ -32,7 +32,7 @@ from splitsize_core.output.files import Location, located, require_free, write_f
 from splitsize_core.output.report import report_html
 from splitsize_core.output.split_files import assignment, split_files, split_paths
 from splitsize_core.output.spreadsheets import changed_cells_sentence, safe_csv
-from splitsize_core.sampling.final_split import lay_out
+from splitsize_core.sampling.schemes import divide
 from splitsize_core.settings import ADVICE_FIELDS, Settings
 
 NEEDS_DATA = "A saved study holds no rows, so {} the data. Run the study again on its file."
@@ -216,14 +216,15 @@ def run_study(
         model_params=learners[0].params,
         compare=[learner.name for learner in learners[1:]],
     )
+    scheme = divide(dataset, settings)
     problem = encode(dataset, keep_frame=not all(learner.built_in for learner in learners))
     with Fitter(problem, settings.seed, runtime) as fitter:
-        measured = measure(dataset, settings, learners, fitter, report)
+        measured = measure(dataset, scheme, settings, learners, fitter, report)
     return Record(
         data=data,
         settings=settings,
         evidence=measured.evidence,
-        layout=lay_out(dataset, settings.seed),
+        layout=scheme.layout(),
         notices=(*dataset.notices, *measured.notices, *fitter.notices(learners)),
         versions={"splitsize": metadata.version("splitsize"), **library_versions()},
     )

@@ -16,6 +16,7 @@ from splitsize_core.data import DataSummary
 from splitsize_core.errors import Notice
 from splitsize_core.modeling.metrics import METRICS, Metric
 from splitsize_core.sampling.final_split import Layout
+from splitsize_core.sampling.schemes import scheme_for
 from splitsize_core.settings import Settings
 
 _FORECAST_STEPS = (1, 1.25, 1.5, 2, 3, 4, 5, 6, 8, FORECAST_REACH)
@@ -39,6 +40,7 @@ class Findings:
         self.data, self.settings = record.data, record.settings
         self.curves: Curves = record.evidence.curves
         self.metric: Metric = METRICS[self.curves.metric]
+        self.scheme = scheme_for(record.settings)
         self.splits = Splits(record.evidence, record.layout, record.settings)
 
     @property

@@ -15,12 +15,12 @@ from splitsize_core.modeling.learner import Learner
 from splitsize_core.modeling.metrics import METRICS
 from splitsize_core.modeling.models import MODELS
 from splitsize_core.sampling.folds import FOLDS
+from splitsize_core.sampling.schemes import scheme_for
 from splitsize_core.settings import Settings
 
 PILOT_FRACTION = 0.1
 LEAST_SCORED_ROWS = 10_000
 MOST_DRAWS = 6
-FIXED_REPEATS = 30
 _LEAST_FREEDOM = 5
 
 
@@ -70,12 +70,13 @@ def _row_noise(curves: Curves, point: Point) -> float:
 
 def estimate_seconds(data: DataSummary, settings: Settings, learners: list[Learner], threads: int) -> float:
     """A rough time for a study of built-in models with nothing cached, before any fit."""
-    fixed, chosen = settings.method == "fixed", settings.repeats is None and data.time is None
-    folds = 1 if fixed else FOLDS
-    if chosen and not fixed:
+    scheme = scheme_for(settings)
+    folds, repeats = scheme.fold_count, settings.repeats or scheme.default_repeats or 1.25
+    if settings.repeats is None and scheme.default_repeats is None:
         folds = min(FOLDS, math.ceil(1.6 * LEAST_SCORED_ROWS * FOLDS / data.rows))
-    repeats = 1 if data.time else settings.repeats or (FIXED_REPEATS if fixed else 1.25)
-    pool = data.rows * (0.6 if data.time else 0.8)
+    if not scheme.redraws:
+        repeats = 1
+    pool = data.rows * scheme.pool_share
     seconds = sum(
         MODELS[learner.name].seconds(fraction * pool, len(data.features), len(data.classes), learner.params)
         * (repeats if fraction < 1 else 1)

@@ -7,6 +7,7 @@ import numpy as np
 from splitsize_core.curves.bands import Band, Estimate, pooled_freedom, quantile
 from splitsize_core.curves.holdout import HoldoutNoise
 from splitsize_core.modeling.metrics import METRICS
+from splitsize_core.sampling.schemes.scheme import NO_MODEL
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,7 +51,9 @@ class Curves:
     periods: tuple[tuple[str, str], ...] = ()
     """The first and last time of each held-out period."""
     fixed: bool = False
+    """Whether what is shown is the percentiles of refits and resamples as they fell, and no confidence band."""
     no_model: Point | None = None
+    baseline_name: str = NO_MODEL
 
     @property
     def baseline(self) -> Point:

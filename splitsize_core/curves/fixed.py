@@ -17,13 +17,11 @@ from splitsize_core.modeling.encoding import encode
 from splitsize_core.modeling.learner import Learner, choose_learner
 from splitsize_core.modeling.metrics import METRICS, Metric
 from splitsize_core.modeling.tally import Tally
-from splitsize_core.sampling.folds import FixedDesign, share_of
+from splitsize_core.sampling.folds import Design, share_of
 from splitsize_core.sampling.resamples import Resampler
+from splitsize_core.sampling.schemes.fixed import HOLDOUT_CURVE_HOLDS_OUT, TRAINING_CURVE_HOLDS_OUT, FixedDesign
 from splitsize_core.sampling.units import Stream, Units
 from splitsize_core.settings import MAX_REPEATS, TENTHS, parse_grid, whole_number
-
-TRAINING_CURVE_HOLDS_OUT = 0.2
-HOLDOUT_CURVE_HOLDS_OUT = 0.3
 
 
 def estimate_impact_size(
@@ -57,7 +55,8 @@ def estimate_impact_size(
         if what == "train":
             lines, cause = _refit_lines(fitter, learner, fractions, repeats, replace=replace, verbose=verbose)
         else:
-            _, resampler, scores = holdout_experiment(fitter, learner, metric, fractions, repeats)
+            design = FixedDesign(len(problem.y), HOLDOUT_CURVE_HOLDS_OUT, fitter.seed)
+            _, resampler, scores = holdout_experiment(fitter, design, learner, metric, fractions, repeats)
             valid, cause = resampler.units.count, "the sample lacked a class"
             sized = {fraction: share_of(fraction, valid) for fraction in fractions}
             lines = [
@@ -78,11 +77,10 @@ def estimate_impact_size(
 
 
 def holdout_experiment(
-    fitter: Fitter, learner: Learner, metric: Metric, grid: tuple[float, ...], repeats: int
+    fitter: Fitter, design: Design, learner: Learner, metric: Metric, grid: tuple[float, ...], repeats: int
 ) -> tuple[Tally, Resampler, dict[int, Values]]:
-    """One model on 70% of the rows, and its scores on resamples of the rest, by size."""
+    """One model, and its scores on resamples of the rows held out, by size."""
     y = fitter.problem.y
-    design = FixedDesign(len(y), HOLDOUT_CURVE_HOLDS_OUT, fitter.seed)
     [(_, predictions, _)] = fitter.run(design, [Fit(learner, 1.0, 0, 0)], cancellable=False)
     if isinstance(predictions, str):
         raise SplitsizeError(f"{learner.label} could not be fitted: {predictions}")

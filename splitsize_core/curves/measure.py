@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 from pydantic import TypeAdapter
 
-from splitsize_core.curves import effort
 from splitsize_core.curves.evidence import Curves, Evidence
 from splitsize_core.curves.fixed import holdout_experiment
 from splitsize_core.curves.holdout import HoldoutNoise, describe, holdout_notices, resample, summarise
@@ -21,9 +20,10 @@ from splitsize_core.fitting.cache import key_of
 from splitsize_core.fitting.fitter import Fitter
 from splitsize_core.modeling.learner import Learner
 from splitsize_core.sampling.folds import FOLDS, share_of
+from splitsize_core.sampling.schemes import Scheme
 from splitsize_core.settings import Settings
 
-_PLAN_FIELDS = ("metric", "method", "grid", "repeats", "replace", "seed")
+_PLAN_FIELDS = ("metric", "grid", "repeats", "seed")
 _SMALLEST_RUNG = 40
 
 
@@ -41,17 +41,22 @@ _MEASURED = TypeAdapter(Measured)
 
 
 def measure(
-    dataset: Dataset, settings: Settings, learners: list[Learner], fitter: Fitter, report: Callable[[Progress], None]
+    dataset: Dataset,
+    scheme: Scheme,
+    settings: Settings,
+    learners: list[Learner],
+    fitter: Fitter,
+    report: Callable[[Progress], None],
 ) -> Measured:
     """The evidence for settings whose metric and grid are filled in, from the cache if it is there."""
     key = None
     if all(learner.fingerprint is not None for learner in learners):
         models = [(learner.label, learner.fingerprint) for learner in learners]
-        about = list(dataset.summary.classes), dataset.summary.group is None, dataset.groups, dataset.times
+        about = list(dataset.summary.classes), scheme.fingerprint()
         key = key_of("evidence", fitter.problem.sha256, about, models, settings.pick(_PLAN_FIELDS))
     if (stored := fitter.cache.get(key)) is not None:
         return _MEASURED.validate_json(stored)
-    run = Run(dataset, settings, learners, fitter, report)
+    run = Run(dataset, scheme, settings, learners, fitter, report)
     run.fit_everything()
     measured = _gather(run)
     if measured.evidence.complete and not run.failures:
@@ -69,7 +74,7 @@ def _gather(run: Run) -> Measured:
     holdout = _holdout(run, curves)
     if run.failures:
         run.notices.append(Notice("fits_failed", _failure_report(run), severity="warning"))
-    if run.folds < FOLDS and not run.fixed:
+    if run.folds < run.scheme.fold_count:
         message = f"{run.folds} of {FOLDS} folds were used: their {curves.scored_rows:,} rows give a precise score."
         run.notices.append(Notice("fewer_folds", message))
     distinct = pd.util.hash_pandas_object(pd.DataFrame(run.fitter.problem.matrix), index=False).nunique()
@@ -90,9 +95,10 @@ def _holdout(run: Run, curves: Curves) -> HoldoutNoise:
     board, predictions = run.scoreboard(run.metric, run.folds), run.largest_predictions()
     assert predictions is not None
     tally, resampler, posts = run.metric.tally(board.y, predictions), board.resampler, None
-    if run.fixed and not run.cancelled:
-        repeats = run.settings.repeats or effort.FIXED_REPEATS
-        tally, resampler, posts = holdout_experiment(run.fitter, run.learners[0], run.metric, run.grid, repeats)
+    if (design := run.scheme.holdout_design()) is not None and not run.cancelled:
+        tally, resampler, posts = holdout_experiment(
+            run.fitter, design, run.learners[0], run.metric, run.grid, run.repeats or 1
+        )
     half = len(run.dataset.y) / 2 / resampler.units.mean_size
     counts = [max(share_of(fraction, round(half)), 2) for fraction in run.grid]
     rungs = max(1, math.floor(math.log2(len(run.dataset.y) / _SMALLEST_RUNG)))

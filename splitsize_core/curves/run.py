@@ -9,7 +9,6 @@ import numpy as np
 from splitsize_core.arrays import Values
 from splitsize_core.curves import effort
 from splitsize_core.curves.evidence import Curves, Point, Size
-from splitsize_core.curves.fixed import TRAINING_CURVE_HOLDS_OUT
 from splitsize_core.curves.progress import Progress, Tracker
 from splitsize_core.curves.scoreboard import Predictions, Scoreboard
 from splitsize_core.curves.sizes import usable_sizes
@@ -17,25 +16,16 @@ from splitsize_core.data import Dataset
 from splitsize_core.fitting.fitter import Fit, Fitter
 from splitsize_core.modeling.learner import Learner
 from splitsize_core.modeling.metrics import DEFAULT_METRIC, METRICS, Metric
-from splitsize_core.sampling.final_split import time_label
-from splitsize_core.sampling.folds import Design, FixedDesign, RotatingDesign, TimeDesign
-from splitsize_core.sampling.resamples import time_blocks
-from splitsize_core.sampling.units import Stream, Units
+from splitsize_core.sampling.schemes import Scheme
+from splitsize_core.sampling.units import Units
 from splitsize_core.settings import Settings
-
-
-def _design(dataset: Dataset, settings: Settings) -> Design:
-    if settings.method == "fixed":
-        return FixedDesign(len(dataset.y), TRAINING_CURVE_HOLDS_OUT, settings.seed, replace=settings.replace)
-    if dataset.times is not None:
-        return TimeDesign(dataset.times)
-    return RotatingDesign(Units.of(dataset.y, dataset.groups, classes=len(dataset.summary.classes)), settings.seed)
 
 
 class Run:
     def __init__(
         self,
         dataset: Dataset,
+        scheme: Scheme,
         settings: Settings,
         learners: list[Learner],
         fitter: Fitter,
@@ -45,10 +35,10 @@ class Run:
         self.dataset, self.settings, self.learners, self.fitter = dataset, settings, learners, fitter
         self.grid, self.metric = settings.grid, METRICS[settings.metric]
         self.steering_metric = METRICS[DEFAULT_METRIC[dataset.summary.task]]
-        self.fixed = settings.method == "fixed"
-        self.design = _design(dataset, settings)
+        self.scheme, self.design = scheme, scheme.design()
+        self.repeats = settings.repeats or scheme.default_repeats
         self.folds = len(self.design.held_out)
-        self.sizes, self.notices = usable_sizes(dataset, self.design, self.grid)
+        self.sizes, self.notices = usable_sizes(scheme, self.design, self.grid)
         self.predictions = Predictions()
         self.failures: dict[Fit, str] = {}
         self.tracker = Tracker(len(dataset.y), self._curves_so_far, report)
@@ -59,10 +49,10 @@ class Run:
         return self.fitter.runtime.cancel.is_set()
 
     def fit_everything(self) -> None:
-        chosen = self.settings.repeats is None and not self.fixed and self.design.redraws
+        chosen = self.repeats is None
         if chosen and effort.could_spare_folds(len(self.design.held_out[0])):
             self._choose_folds()
-        draws = self.settings.repeats or (effort.FIXED_REPEATS if self.fixed else 1)
+        draws = self.repeats or 1
         anchor = effort.anchor_draws(self.folds) if chosen else 2
         smallest, *middle, largest = self.sizes
         # The two ends and the middle come first, for an early coarse curve; the quickest fits fill the tail.
@@ -76,11 +66,16 @@ class Run:
         if chosen:
             self._fit_further(self.steering_metric, effort.draws_to_measure)
             self._fit_further(self.steering_metric, effort.draws_to_settle)
-        if self.dataset.times is not None:
-            self._scoreboards.clear()  # Their blocks were chosen early, from whichever fits had finished.
+        self._settle_units()
+
+    def _settle_units(self) -> None:
+        """Units may depend on the errors, and were chosen early, from whichever fits had finished."""
+        board = self._scoreboards.get((self.metric.name, self.folds))
+        if board and not np.array_equal(board.resampler.units.of_row, self._units(self.folds).of_row):
+            self._scoreboards.clear()
 
     def _fits(self, learner: Learner, size: Size, draws: int) -> list[Fit]:
-        draws = draws if self.design.redraws and size.fraction < 1 else 1
+        draws = draws if self.scheme.redraws and size.fraction < 1 else 1
         return [Fit(learner, size.fraction, fold, draw) for draw, fold in product(range(draws), range(self.folds))]
 
     def _choose_folds(self) -> None:
@@ -117,29 +112,20 @@ class Run:
     def _curves_so_far(self) -> Curves | None:
         """None until the band can include the spread between refits."""
         curves = self.curves(self.metric)
-        return curves if curves.main and (curves.main[0].refit_variance is not None or curves.periods) else None
+        return (
+            curves if curves.main and (curves.main[0].refit_variance is not None or not self.scheme.redraws) else None
+        )
 
     def scoreboard(self, metric: Metric, folds: int) -> Scoreboard:
         if (metric.name, folds) not in self._scoreboards:
-            y, classes = self.dataset.y, len(self.dataset.summary.classes)
-            held_out, rng = self.design.held_out[:folds], Stream.BASELINE.rng(self.settings.seed)
-            pools = [y[self.design.training_rows(fold, 0, 1.0)] for fold in range(folds)]
-            guesses = [metric.guess(pool, classes, len(rows), rng) for pool, rows in zip(pools, held_out, strict=True)]
-            scored = np.concatenate(held_out)
-            groups = None if self.dataset.groups is None else self.dataset.groups[scored]
-            if self.dataset.times is not None:
-                groups = self._blocks(y[scored])
-            units = Units.of(y[scored], groups, classes=classes)
-            self._scoreboards[metric.name, folds] = Scoreboard(metric, y, held_out, units, guesses, self.settings.seed)
+            baselines = self.scheme.baselines(metric, self.design, folds)
+            self._scoreboards[metric.name, folds] = Scoreboard(
+                metric, self.dataset.y, self.design.held_out[:folds], self._units(folds), baselines, self.settings.seed
+            )
         return self._scoreboards[metric.name, folds]
 
-    def _blocks(self, y: Values) -> Values:
-        """Blocks from the memory of the target, and of the errors of the largest size fitted so far."""
-        series = [y.astype(float)]
-        if (predictions := self.largest_predictions()) is not None:
-            errors = y - predictions if predictions.ndim == 1 else 1 - predictions[np.arange(len(y)), y]
-            series += [errors, errors**2]
-        return time_blocks(*series)
+    def _units(self, folds: int) -> Units:
+        return self.scheme.units(np.concatenate(self.design.held_out[:folds]), self.largest_predictions())
 
     def largest_predictions(self) -> Values | None:
         for size in reversed(self.sizes):
@@ -149,7 +135,4 @@ class Run:
 
     def curves(self, metric: Metric) -> Curves:
         curves = self.scoreboard(metric, self.folds).curves(self.predictions, self.sizes, self.learners)
-        times = self.dataset.times
-        ends = [] if times is None else [(times[rows[0]], times[rows[-1]]) for rows in self.design.held_out]
-        periods = tuple((time_label(first), time_label(last)) for first, last in ends)
-        return replace(curves, periods=periods, fixed=self.fixed)
+        return replace(curves, periods=self.scheme.periods(self.design), fixed=self.scheme.spread_only)

@@ -48,7 +48,13 @@ class _Scored(NamedTuple):
 
 class Scoreboard:
     def __init__(
-        self, metric: Metric, y: Values, held_out: list[Rows], units: Units, guesses: list[Values], seed: int
+        self,
+        metric: Metric,
+        y: Values,
+        held_out: list[Rows],
+        units: Units,
+        baselines: dict[str, list[Values]],
+        seed: int,
     ) -> None:
         self.metric = metric
         self._y_by_fold = [y[rows] for rows in held_out]
@@ -63,7 +69,8 @@ class Scoreboard:
             for _ in range(0, int(np.clip(10**7 // count, 256, 1_000)), batch)
         ]
         self._scored: dict[tuple[Learner, float, tuple[int, ...]], _Scored] = {}
-        self._baseline = self._score(guesses, resampled=True)
+        scored = {name: self._score(guesses, resampled=True) for name, guesses in baselines.items()}
+        self._baseline_name, self._baseline = max(scored.items(), key=lambda item: metric.sign * item[1].pooled)
         if np.isnan(self._baseline.pooled):
             raise SplitsizeError(
                 f"The held-out rows all have the same target, so they give no {metric.label}. More rows of the "
@@ -98,6 +105,7 @@ class Scoreboard:
             metric=self.metric.name,
             models=models,
             no_model=baseline,
+            baseline_name=self._baseline_name,
             covariance=tuple(map(tuple, covariance.tolist())),
             scored_rows=len(self.y),
             scored_units=units,

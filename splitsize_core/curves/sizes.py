@@ -4,9 +4,9 @@ import numpy as np
 
 from splitsize_core.arrays import Rows
 from splitsize_core.curves.evidence import Size
-from splitsize_core.data import Dataset
 from splitsize_core.errors import Notice, SplitsizeError
 from splitsize_core.sampling.folds import Design
+from splitsize_core.sampling.schemes import Scheme
 from splitsize_core.settings import TENTHS
 
 LARGE_FILE_ROWS = 250_000
@@ -26,23 +26,23 @@ def percent(fraction: float) -> str:
     return f"{round(100 * fraction, 6):g}%"
 
 
-def usable_sizes(dataset: Dataset, design: Design, grid: tuple[float, ...]) -> tuple[list[Size], list[Notice]]:
+def usable_sizes(scheme: Scheme, design: Design, grid: tuple[float, ...]) -> tuple[list[Size], list[Notice]]:
     folds = range(len(design.held_out))
-    needed = [_classes_in(dataset, design.training_rows(fold, 0, 1.0)) for fold in folds]
+    needed = [_classes_in(scheme, design.training_rows(fold, 0, 1.0)) for fold in folds]
 
     def measure(fraction: float) -> Size | None:
         subsets = [design.training_rows(fold, 0, fraction) for fold in folds]
-        held = [_classes_in(dataset, rows) for rows in subsets]
+        held = [_classes_in(scheme, rows) for rows in subsets]
         # Groups and periods can lack a class by chance at any size, so most folds decide.
         if min(held) < 2 or np.mean(np.less(held, needed)) > 0.5:
             return None
-        return _describe(dataset, fraction, subsets)
+        return Size(fraction=fraction, rows=round(np.mean([len(rows) for rows in subsets])), **scheme.extent(subsets))
 
     measured = {fraction: measure(fraction) for fraction in grid}
     sizes = {size.rows: size for size in measured.values() if size is not None}
     notices = []
     if small := [percent(fraction) for fraction, size in measured.items() if size is None]:
-        reason = "hold every class" if dataset.summary.classes else "fit a model"
+        reason = "hold every class" if scheme.class_rows else "fit a model"
         notices.append(
             Notice("size_skipped", f"Skipped as too small to {reason}: {', '.join(small)} of the training rows.")
         )
@@ -56,7 +56,7 @@ def usable_sizes(dataset: Dataset, design: Design, grid: tuple[float, ...]) -> t
             message = f"A curve needs two sizes, so {percent(added.fraction)} of the training rows was measured too."
             notices.append(Notice("size_added", message))
     if len(sizes) < 2:
-        lack = "hold every class" if dataset.summary.classes else "fit a model"
+        lack = "hold every class" if scheme.class_rows else "fit a model"
         raise SplitsizeError(
             f"Too few rows for this grid: fewer than two of its sizes are large enough to {lack} in each fold. "
             "Use larger shares, or more rows."
@@ -64,15 +64,6 @@ def usable_sizes(dataset: Dataset, design: Design, grid: tuple[float, ...]) -> t
     return sorted(sizes.values(), key=lambda size: size.rows), notices
 
 
-def _classes_in(dataset: Dataset, rows: Rows) -> int:
+def _classes_in(scheme: Scheme, rows: Rows) -> int:
     """For regression, 2 stands for enough rows to fit."""
-    return int(np.count_nonzero(np.bincount(dataset.y[rows]))) if dataset.summary.classes else min(len(rows), 2)
-
-
-def _describe(dataset: Dataset, fraction: float, subsets: list[Rows]) -> Size:
-    groups = days = None
-    if dataset.groups is not None and dataset.summary.group is not None:
-        groups = round(np.mean([np.count_nonzero(np.bincount(dataset.groups[rows])) for rows in subsets]))
-    if dataset.times is not None and dataset.times.dtype.kind == "M":
-        days = round(float(np.mean([np.ptp(dataset.times[rows]) / np.timedelta64(1, "D") for rows in subsets])), 2)
-    return Size(fraction=fraction, rows=round(np.mean([len(rows) for rows in subsets])), groups=groups, days=days)
+    return int(np.count_nonzero(np.bincount(scheme.y[rows]))) if scheme.class_rows else min(len(rows), 2)

@@ -281,22 +281,7 @@ def method(study: Findings) -> str:
     curves, level = study.curves, share(study.settings.confidence)
     fits = sum(point.fits for point in curves.main)
     sizes = f"{study.model_label} was fitted {fits:,} times, at {len(curves.main)} training sizes"
-    if curves.fixed:
-        how = (
-            "on draws from one fixed 80% of the rows, and scored on the other 20%. The training curve's band is the "
-            f"middle {level} of those refits: a spread, not a confidence interval."
-        )
-    elif curves.periods:
-        how = (
-            "each time on the rows just before one of five consecutive periods, and scored on that period. The "
-            f"{level} band is the wider of a block bootstrap and a t-interval over the periods."
-        )
-    else:
-        unit = "whole groups" if study.record.layout.group_size else "rows"
-        how = (
-            f"and scored on {curves.scored_rows:,} held-out rows in {study.record.evidence.folds} of 5 folds. The "
-            f"{level} confidence band combines a bootstrap over {unit} with the variation between refits."
-        )
+    how = study.scheme.how_scored.format(level=level, rows=curves.scored_rows, folds=study.record.evidence.folds)
     return (
         f"{sizes}, {how} The test margin comes from resampling the held-out predictions. The hold-outs grow until "
         "they reach the margin wanted, cost more in score than they gain in precision, or meet their limit."
@@ -325,15 +310,7 @@ def notices(study: Findings) -> tuple[Notice, ...]:
     if not study.record.evidence.complete:
         message = "The study was cancelled, so this rests on the fits that had finished. Run it again to complete it."
         found.append(Notice("cancelled", message, severity="warning"))
-    if study.curves.periods:
-        message = "The intervals cover periods like those in the file. Future drift is outside them."
-        found.append(Notice("future_drift", message, severity="warning"))
-    if study.curves.fixed:
-        message = (
-            "With the fixed method, the training curve's band is the spread between refits on one validation set. "
-            "It understates how unsure the score is; the rotating method gives a true interval."
-        )
-        found.append(Notice("refit_spread_only", message, severity="warning"))
+    found += study.scheme.caveats
     if (rare := study.chosen.rare_rows) is not None and rare < LEAST_RARE_ROWS / 2:
         message = (
             f'The test set has only {counted(rare, "row")} of "{study.rare_label}", so its score will be rough. '

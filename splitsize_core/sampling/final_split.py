@@ -1,15 +1,13 @@
-"""The split that is handed over: where cuts may fall, and which rows land in each part."""
+"""The split that is handed over: its parts, and where cuts may fall."""
 
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
-import pandas as pd
 
 from splitsize_core.arrays import Rows, Values
 from splitsize_core.data import Dataset
-from splitsize_core.sampling.folds import timestamp_edges
-from splitsize_core.sampling.units import Stream, Units, stratified_order
+from splitsize_core.settings import Settings
 
 PARTS = ("train", "validation", "test")
 MOST_CUTS = 500
@@ -100,61 +98,32 @@ def allocate(class_rows: Rows, rows: int) -> Rows:
     return np.asarray(whole)
 
 
-def time_label(time: Any) -> str:
-    if not isinstance(time, np.datetime64):
-        return f"{time:.15g}"
-    return str(pd.Timestamp(time)).removesuffix(" 00:00:00")
+def edges_between(keys: Values) -> Rows:
+    """The positions at which a cut does not fall inside a run of one key, both ends included."""
+    return np.flatnonzero(np.r_[True, keys[1:] != keys[:-1], True])
 
 
-def lay_out(dataset: Dataset, seed: int) -> Layout:
-    rows, class_rows = len(dataset.y), tuple(dataset.summary.classes.values())
-    if dataset.times is None and dataset.groups is None:
-        return Layout("rows", rows, class_rows, ())
-    order, edges = _from_the_test_end(dataset, seed)
-    is_rare = dataset.y[order] == np.argmin(class_rows) if class_rows else np.zeros(rows, dtype=bool)
+def cuts_at(edges: Rows, is_rare: Values) -> list[Cut]:
+    """At most `MOST_CUTS` of the edges, evenly spread. `is_rare` is for the rows in the order they are held out."""
     rare_rows = np.r_[0, is_rare.cumsum()]
     kept = np.arange(len(edges))
     if len(edges) > MOST_CUTS:
-        kept = np.unique(np.searchsorted(edges, np.linspace(0, rows, MOST_CUTS + 1)))
+        kept = np.unique(np.searchsorted(edges, np.linspace(0, len(is_rare), MOST_CUTS + 1)))
+    return [Cut(int(edges[index]), index, int(rare_rows[edges[index]])) for index in kept.tolist()]
 
-    def cut(index: int) -> Cut:
-        edge, times = int(edges[index]), dataset.times
-        before = None if times is None or edge == rows else time_label(times[order[edge]])
-        after = None if times is None or edge == 0 else time_label(times[order[edge - 1]])
-        return Cut(edge, index, int(rare_rows[edge]), before, after)
 
-    cuts = tuple(map(cut, kept.tolist()))
-    if dataset.times is not None:
-        return Layout("time", rows, class_rows, cuts)
-    return Layout("copies" if dataset.summary.group is None else "groups", rows, class_rows, cuts)
+def parts_in_order(order: Rows, parts: Parts) -> Rows:
+    """Each row's index into `PARTS`, where the test set takes the first rows of `order` and validation the next."""
+    part = np.zeros(len(order), dtype=np.intp)
+    part[order[: parts.test + parts.validation]] = 1
+    part[order[: parts.test]] = 2
+    return part
 
 
 def assign(dataset: Dataset, seed: int, parts: Parts) -> Rows:
     """Each used row's index into `PARTS`."""
-    part = np.zeros(len(dataset.y), dtype=np.intp)
-    if dataset.times is not None or dataset.groups is not None:
-        order, _ = _from_the_test_end(dataset, seed)
-        part[order[: parts.test + parts.validation]] = 1
-        part[order[: parts.test]] = 2
-        return part
-    labels = dataset.y if dataset.summary.classes else np.zeros_like(part)
-    counts = np.bincount(labels)
-    test = allocate(counts, parts.test)
-    validation = allocate(counts - test, parts.validation)
-    shuffled = Stream.SPLIT.rng(seed).permutation(len(labels))
-    for label in range(len(counts)):
-        members = shuffled[labels[shuffled] == label]
-        part[members[: test[label] + validation[label]]] = 1
-        part[members[: test[label]]] = 2
-    return part
+    from splitsize_core.sampling.schemes import divide
 
-
-def _from_the_test_end(dataset: Dataset, seed: int) -> tuple[Rows, Rows]:
-    """Rows in the order in which they are held out, and the positions where a cut may fall."""
-    if dataset.times is not None:
-        order = np.argsort(dataset.times, kind="stable")[::-1]
-        return order, timestamp_edges(dataset.times[order])
-    units = Units.of(dataset.y, dataset.groups, classes=len(dataset.summary.classes))
-    turn = np.argsort(stratified_order(units.strata, Stream.SPLIT.rng(seed)))[units.of_row]
-    order = np.argsort(turn, kind="stable")
-    return order, timestamp_edges(turn[order])
+    summary = dataset.summary
+    copies = "keep" if dataset.groups is None else "together"
+    return divide(dataset, Settings(group=summary.group, time=summary.time, duplicates=copies, seed=seed)).assign(parts)

@@ -1,14 +1,13 @@
-"""Drawing units with replacement, and choosing blocks for a series."""
+"""Drawing units with replacement."""
 
 from functools import cached_property
 
 import numpy as np
 
-from splitsize_core.arrays import Rows, Values
+from splitsize_core.arrays import Rows
 from splitsize_core.sampling.units import Units, place_in_stratum
 
 MOST_LACKING = 0.05
-LEAST_BLOCKS = 10
 
 
 class Resampler:
@@ -56,26 +55,3 @@ class Resampler:
         place = place_in_stratum(strata)
         pattern = strata[np.argsort(np.where(place == 0, 0, (place + 0.5) / counts[strata]), kind="stable")]
         return np.argsort(strata, kind="stable"), (counts.cumsum() - counts)[pattern], counts[pattern]
-
-
-def time_blocks(*series: Values) -> Rows:
-    """Consecutive blocks for rows in time order, long enough to hold the series' autocorrelation.
-
-    A series' memory is the factor by which autocorrelation raises the variance of its mean, by the method
-    of batch means. The length that balances bias and noise grows as memory^(2/3) × rows^(1/3) (Carlstein
-    1986); twice that is used, because a band that is too narrow is the worse error.
-    """
-    rows = len(series[0])
-    memory = max(_memory(values) for values in series)
-    length = 2 * (memory - 1 / memory) ** (2 / 3) * rows ** (1 / 3) / 2 ** (2 / 3)
-    blocks = int(np.clip(rows / max(length, 1), min(LEAST_BLOCKS, rows), rows))
-    return np.arange(rows) * blocks // rows
-
-
-def _memory(values: Values) -> float:
-    factors, length = [1.0], 2
-    while values.var() > 0 and len(values) // length >= 2 * LEAST_BLOCKS:
-        means = values[: len(values) // length * length].reshape(-1, length).mean(axis=1)
-        factors.append(float(length * means.var(ddof=1) / values.var()))
-        length *= 2
-    return max(factors)

@@ -7,8 +7,11 @@ import pytest
 from scipy.signal import lfilter
 
 from splitsize_core.errors import SplitsizeError
-from splitsize_core.sampling.folds import FOLDS, FixedDesign, RotatingDesign, TimeDesign, share_of
-from splitsize_core.sampling.resamples import Resampler, time_blocks
+from splitsize_core.sampling.blocks import time_blocks
+from splitsize_core.sampling.folds import FOLDS, RotatingDesign, share_of
+from splitsize_core.sampling.resamples import Resampler
+from splitsize_core.sampling.schemes.by_time import TimeDesign
+from splitsize_core.sampling.schemes.fixed import FixedDesign
 from splitsize_core.sampling.units import Units
 
 SEEDS = range(12)
@@ -65,11 +68,11 @@ def test_training_rows_are_the_latest_before_their_period(seed):
         assert len(train) == pytest.approx(600 * fraction, abs=20)
 
 
-def test_too_few_groups_or_times_are_refused():
+def test_too_few_groups_or_times_are_refused(made_up, quick):
     with pytest.raises(SplitsizeError, match="only 4 groups"):
-        RotatingDesign(Units.of(np.zeros(100), np.arange(100) % 4, classes=0), 0)
+        quick(made_up(100).assign(shop=np.arange(100) % 4), group="shop")
     with pytest.raises(SplitsizeError, match=r"too few distinct values \(3\)"):
-        TimeDesign(np.arange(99) % 3)
+        quick(made_up(99).assign(day=np.arange(99) % 3), time="day")
 
 
 def test_the_fixed_method_draws_without_replacement_unless_asked():

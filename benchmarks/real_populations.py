@@ -1,0 +1,106 @@
+"""A large real file as a population: a study sees a sample of it, and the other rows tell the truth."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.interpolate import PchipInterpolator
+from sklearn import metrics
+
+from splitsize_core import Study, analyze
+from splitsize_core.arrays import Rows, Values
+from splitsize_core.data import EXAMPLES, Dataset, prepare, read_table
+from splitsize_core.modeling.encoding import Problem, encode
+from splitsize_core.modeling.learner import choose_learner
+from splitsize_core.modeling.metrics import choose_metric
+from splitsize_core.sampling.units import stratified_order
+from splitsize_core.settings import Settings
+
+Rng = np.random.Generator
+
+SAMPLE_ROWS = (400, 2_000, 8_000)
+LEAST_CLASS_ROWS = 5
+LEAST_TEST_ROWS, MOST_TEST_ROWS = 1_000, 10_000
+# The sizes at which the true curve is measured, and how many rounds of fits they get for each trial. Small fits
+# are cheap and vary most. Each sample size stands beside its double, so that their difference is paired.
+TRUTH_SIZES = {(32, 64, 110, 200, 400, 800): 2.5, (1_300, 2_000, 4_000): 1.0, (8_000, 16_000): 0.5}
+
+
+@dataclass(frozen=True, eq=False)
+class RealPopulation:
+    name: str
+    dataset: Dataset
+
+    @classmethod
+    def open(cls, described: str) -> "RealPopulation":
+        """From `adult`, or from `PATH,TARGET` and then any columns to leave out."""
+        if described == "adult":
+            example = EXAMPLES["adult"]
+            settings = Settings(target=example.target)
+            return cls("Adult", prepare(read_table(example.content(), settings, name=example.file_name), settings))
+        path, target, *exclude = described.split(",")
+        settings = Settings(target=target, exclude=tuple(exclude))
+        table = read_table(path, settings)
+        return cls(table.name.partition(".")[0], prepare(table, settings))
+
+    @cached_property
+    def _problem(self) -> Problem:
+        return encode(self.dataset, keep_frame=False)
+
+    @property
+    def task(self) -> str:
+        return f"{self.dataset.summary.task}"
+
+    @property
+    def sample_rows(self) -> list[int]:
+        """Those that can be doubled with rows left over to test on."""
+        return [rows for rows in SAMPLE_ROWS if 2 * rows + LEAST_TEST_ROWS <= len(self.dataset.y)]
+
+    def draw(self, rows: int, rng: Rng) -> tuple[Rows, Rows]:
+        """A random sample with enough of each class for a study, and other rows to test on."""
+        y, classes = self.dataset.y, len(self.dataset.summary.classes)
+        while True:
+            order = rng.permutation(len(y))
+            if not classes or np.bincount(y[order[:rows]], minlength=classes).min() >= LEAST_CLASS_ROWS:
+                return order[:rows], order[rows:][:MOST_TEST_ROWS]
+
+    def study(self, sample: Rows, model: str, **options: Any) -> Study:
+        features = self.dataset.features.iloc[sample].reset_index(drop=True)
+        positive = 1 if self.task == "binary" else None
+        frame = features.assign(outcome=self.dataset.y[sample])
+        return analyze(frame, "outcome", model=model, task=self.task, positive=positive, **options)
+
+    def predict(self, model: str, train: Rows, test: Rows) -> Values:
+        learner = choose_learner(model, {}, self.task, choose_metric(None, self.task))
+        return learner.fit(self._problem, train, test, 0)
+
+    def score(self, test: Rows, predictions: Values) -> float:
+        """The task's default metric, by scikit-learn."""
+        y = self.dataset.y[test]
+        if self.task == "regression":
+            return float(metrics.r2_score(y, predictions))
+        if self.task == "multiclass":
+            return float(metrics.balanced_accuracy_score(y, predictions.argmax(axis=1)))
+        return float(metrics.roc_auc_score(y, predictions))
+
+    def true_scores(self, model: str, trials: int, rng: Rng) -> pd.Series:
+        """By training rows, the mean score of models fitted to fresh rows and tested on others."""
+        y = self.dataset.y
+        strata = y if self.dataset.summary.classes else np.zeros(len(y), dtype=int)
+        found: dict[int, list[float]] = {}
+        for sizes, rounds in TRUTH_SIZES.items():
+            possible = [size for size in sizes if size + LEAST_TEST_ROWS <= len(y)]
+            for _ in range(max(round(rounds * trials), 2) if possible else 0):
+                order = stratified_order(strata, rng)
+                test = order[possible[-1] :][:MOST_TEST_ROWS]
+                for size in possible:
+                    if len(np.unique(y[order[:size]])) > 1:
+                        predictions = self.predict(model, order[:size], test)
+                        found.setdefault(size, []).append(self.score(test, predictions))
+        return pd.Series({size: np.mean(scores) for size, scores in found.items()})
+
+
+def true_curve(true_scores: pd.Series, rows: Values) -> Values:
+    return np.asarray(PchipInterpolator(np.log(true_scores.index), true_scores.to_numpy())(np.log(rows)))

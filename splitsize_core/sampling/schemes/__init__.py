@@ -1,0 +1,23 @@
+"""The ways of dividing rows, one file each. No code outside them asks which one it has."""
+
+from splitsize_core.data import Dataset
+from splitsize_core.sampling.schemes.by_row import ByRow
+from splitsize_core.sampling.schemes.by_subject import ByCopies, BySubject
+from splitsize_core.sampling.schemes.by_time import ByTime
+from splitsize_core.sampling.schemes.fixed import FixedSplit
+from splitsize_core.sampling.schemes.scheme import Scheme
+from splitsize_core.settings import Settings
+
+__all__ = ["Scheme", "divide", "scheme_for"]
+
+# The first that the settings ask for is taken.
+SCHEMES: tuple[type[Scheme], ...] = (FixedSplit, ByTime, BySubject, ByCopies, ByRow)
+
+
+def scheme_for(settings: Settings) -> type[Scheme]:
+    """The class alone says all that needs no rows, which is what a saved study has."""
+    return next(scheme for scheme in SCHEMES if scheme.is_asked_for(settings))
+
+
+def divide(dataset: Dataset, settings: Settings) -> Scheme:
+    return scheme_for(settings)(dataset, settings)

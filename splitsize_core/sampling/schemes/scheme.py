@@ -1,0 +1,99 @@
+"""What every way of dividing rows provides."""
+
+from abc import ABC, abstractmethod
+from typing import Any, ClassVar
+
+import numpy as np
+
+from splitsize_core.arrays import Rows, Values
+from splitsize_core.data import Dataset
+from splitsize_core.errors import Notice
+from splitsize_core.modeling.metrics import Metric
+from splitsize_core.sampling.final_split import Layout, Parts
+from splitsize_core.sampling.folds import FOLDS, Design, Folds
+from splitsize_core.sampling.units import Stream, Units
+from splitsize_core.settings import Settings
+
+NO_MODEL = "no model"
+
+
+class Scheme(ABC):
+    """It owns a study's folds, its resamples, its baseline, the final split and the folds that are handed over.
+
+    Rows are positions among the dataset's used rows.
+    """
+
+    fold_count: ClassVar[int] = FOLDS
+    pool_share: ClassVar[float] = 1 - 1 / FOLDS
+    """Of the rows, in the largest training set."""
+    redraws: ClassVar[bool] = True
+    """Whether another draw of a size gives other rows."""
+    default_repeats: ClassVar[int | None] = None
+    """Draws of each size. None leaves them, and the number of folds, to the study."""
+    spread_only: ClassVar[bool] = False
+    """Whether the training curve shows the spread between refits in place of a confidence band."""
+    strategy: ClassVar[tuple[str, str] | None] = None
+    """The way to evaluate that it calls for whatever the prices, and why."""
+    caveats: ClassVar[tuple[Notice, ...]] = ()
+    how_scored: ClassVar[str]
+    """Ends "The model was fitted n times, at m sizes, …". It may use {level}, {rows} and {folds}."""
+    folds_words: ClassVar[str] = "{folds} folds"
+    final_step: ClassVar[str] = ""
+    """What is left to do after the test."""
+    more_rows_are: ClassVar[str] = "data"
+
+    def __init__(self, dataset: Dataset, settings: Settings) -> None:
+        self.y, self.seed = dataset.y, settings.seed
+        self.class_rows = tuple(dataset.summary.classes.values())
+
+    @staticmethod
+    @abstractmethod
+    def is_asked_for(settings: Settings) -> bool: ...
+
+    @abstractmethod
+    def design(self) -> Design:
+        """The study's own folds."""
+
+    @abstractmethod
+    def folds(self, rows: Rows) -> Folds:
+        """Cross-validation within these rows."""
+
+    @abstractmethod
+    def units(self, scored: Rows, predictions: Values | None = None) -> Units:
+        """What is drawn together when these rows are resampled."""
+
+    @abstractmethod
+    def layout(self) -> Layout: ...
+
+    @abstractmethod
+    def assign(self, parts: Parts) -> Rows:
+        """Each row's index into `PARTS`."""
+
+    def fingerprint(self) -> list[Any]:
+        """All that its rows depend on besides the target and the seed, for the cache."""
+        return [type(self).__name__]
+
+    def holdout_design(self) -> Design | None:
+        """A split of its own for the hold-out curve, where the study's predictions are not to be used."""
+        return None
+
+    def baselines(self, metric: Metric, design: Design, folds: int) -> dict[str, list[Values]]:
+        """By name, each fold's predictions without a model. The study is held against the best."""
+        rng, guesses = Stream.BASELINE.rng(self.seed), []
+        for fold, held_out in enumerate(design.held_out[:folds]):
+            pool = self.y[design.training_rows(fold, 0, 1.0)]
+            guesses.append(metric.guess(pool, len(self.class_rows), len(held_out), rng))
+        return {NO_MODEL: guesses}
+
+    def extent(self, subsets: list[Rows]) -> dict[str, Any]:
+        """What training sets hold besides rows, as fields of a `Size`."""
+        return {}
+
+    def periods(self, design: Design) -> tuple[tuple[str, str], ...]:
+        """The first and last time of each fold, where folds are periods."""
+        return ()
+
+    def _is_rare(self, rows: Rows) -> Values:
+        if not self.class_rows:
+            return np.zeros(len(rows), dtype=bool)
+        return np.asarray(self.y[rows] == np.argmin(self.class_rows))
