@@ -118,11 +118,12 @@ def build_parser() -> argparse.ArgumentParser:
     holdout = command("holdout", "size a test set from a model's predictions", *READING_FIELDS, *_TARGET, *scoring)
     holdout.add_argument(
         "--prediction",
-        metavar="COL",
+        metavar="COL[=CLASS]",
         required=True,
         action="extend",
         nargs="+",
-        help="the predictions: one column, or one for each class; then a second model's, to compare",
+        help="the predictions: one column, or one for each class; and a second model's, to compare. "
+        "A column is for the class that its name holds, unless you give one",
     )
 
     plan = command("plan", "work out the rows to collect, before there is any data")

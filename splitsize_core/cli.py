@@ -2,6 +2,7 @@
 
 import io
 import os
+import shlex
 import sys
 from argparse import Namespace
 from dataclasses import fields
@@ -11,6 +12,7 @@ from splitsize_core.advice.findings import Findings
 from splitsize_core.advice.planning import HoldoutPlan, TrainingPlan, plan_test_rows, plan_training_rows
 from splitsize_core.arguments import build_parser
 from splitsize_core.data import Table, find_column, inspect_table, prepare, read_table
+from splitsize_core.data.table import folded
 from splitsize_core.errors import OUT_OF_MEMORY, SplitsizeError
 from splitsize_core.fitting.cache import cache_bytes, cache_file, clear_cache
 from splitsize_core.fitting.fitter import Runtime
@@ -100,9 +102,32 @@ def _analyze(args: Namespace) -> None:
 
 def _holdout(args: Namespace) -> None:
     table, settings = _open(args)
-    study = study_predictions(table, _columns(table, tuple(args.prediction)), settings)
-    curve = terminal.titled_table("Hold-out curve", study._readable_curve())
-    _show(args, study.to_dict(), [terminal.paragraph(study.verdict), terminal.notice_list(study.notices), curve])
+    columns = _prediction_columns(table, args.prediction)
+    classes = {column: label for column, label in columns if label is not None}
+    study = study_predictions(table, [column for column, _ in columns], settings, classes=classes)
+    blocks = [terminal.paragraph(study.verdict), terminal.notice_list(study.notices)]
+    if better := study.suggested_classes:
+        words = [f"{column}={better[column]}" if column in better else column for column, _ in columns]
+        blocks.append(f"To change the pairing: {shlex.join(['--prediction', *words])}")
+    _show(args, study.to_dict(), [*blocks, terminal.titled_table("Hold-out curve", study.readable_curve())])
+
+
+def _prediction_columns(table: Table, texts: list[str]) -> list[tuple[str, str | None]]:
+    """Each text is a column, COL=CLASS, or several of those with commas. Names and classes may hold "=" too."""
+    known = {folded(column) for column in table.cells.columns}
+    columns: list[tuple[str, str | None]] = []
+    for text in texts:
+        cuts = [at for at, sign in enumerate(text) if sign == "=" and folded(text[:at]) in known]
+        parts = text.split(",")
+        if folded(text) in known:
+            columns.append((find_column(table, text), None))
+        elif cuts and not any(folded(part.partition("=")[0]) in known for part in text[cuts[-1] :].split(",")[1:]):
+            columns.append((find_column(table, text[: cuts[-1]]), text[cuts[-1] + 1 :]))
+        elif len(parts) > 1:
+            columns += _prediction_columns(table, parts)
+        else:
+            columns.append((find_column(table, text.partition("=")[0]), None))
+    return columns
 
 
 def _plan(args: Namespace) -> None:

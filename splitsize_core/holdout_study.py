@@ -1,7 +1,7 @@
 """Sizing a hold-out from a model's own predictions."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -13,8 +13,9 @@ import plotly.graph_objects as go
 from splitsize_core.advice.verdicts import rows_to_tell_apart
 from splitsize_core.curves.bands import Band
 from splitsize_core.curves.predictions import Scored, score_predictions
-from splitsize_core.data import DataSummary, Table, prepare_predictions, read_table
-from splitsize_core.errors import Notice, SplitsizeError, gravest_first
+from splitsize_core.data import DataSummary, Table, find_column, prepare_predictions, read_table
+from splitsize_core.data.pairing import ModelColumns, named_positive, pair_columns, pairing_notices
+from splitsize_core.errors import Notice, Remedy, SplitsizeError, gravest_first
 from splitsize_core.fitting.fitter import Runtime
 from splitsize_core.modeling.metrics import METRICS, Metric, choose_metric
 from splitsize_core.output import figures, sentences, tables
@@ -31,7 +32,8 @@ MAX_RESAMPLES = 100_000
 class HoldoutStudy:
     """A score with its interval, and the rows needed to know it better."""
 
-    _data: DataSummary
+    data: DataSummary
+    models: tuple[ModelColumns, ...]
     _settings: Settings
     _scored: Scored
     notices: tuple[Notice, ...]
@@ -40,8 +42,19 @@ class HoldoutStudy:
         return f"<HoldoutStudy: {self.verdict}>"
 
     @property
-    def _metric(self) -> Metric:
+    def metric(self) -> Metric:
         return METRICS[self._scored.curves.metric]
+
+    @property
+    def classes(self) -> dict[str, str]:
+        """The class that each column of scores was taken to be for."""
+        return {column: label for model in self.models for column, label in model.pairing.items()}
+
+    @property
+    def suggested_classes(self) -> dict[str, str]:
+        """Another pairing, where `classes` gives a score far worse than this one would. Otherwise empty."""
+        changes = {column: label for doubt in self._scored.doubts for column, label in doubt.classes.items()}
+        return self.classes | changes if changes else {}
 
     @property
     def score(self) -> Band:
@@ -53,15 +66,15 @@ class HoldoutStudy:
 
     @property
     def target_margin(self) -> float:
-        return self._settings.margin or self._metric.default_margin(self.score.mean)
+        return self._settings.margin or self.metric.default_margin(self.score.mean)
 
     @cached_property
     def rows_for_margin(self) -> int:
-        return self._scored.holdout.rows_for(self.target_margin, self._metric, self._settings.confidence)
+        return self._scored.holdout.rows_for(self.target_margin, self.metric, self._settings.confidence)
 
     @cached_property
     def holdout_curve(self) -> pd.DataFrame:
-        scored, by_group = self._scored, self._data.group is not None
+        scored, by_group = self._scored, self.data.group is not None
         return pd.DataFrame(
             tables.holdout_lines(scored.curves, scored.holdout, self._settings.confidence, by_group=by_group)
         )
@@ -83,7 +96,7 @@ class HoldoutStudy:
 
     @property
     def _needs(self) -> dict[str, Any]:
-        data, portion = self._data, self.rows_for_margin / self._data.rows
+        data, portion = self.data, self.rows_for_margin / self.data.rows
         return {
             "margin": self.score.margin,
             "target_margin": self.target_margin,
@@ -94,35 +107,43 @@ class HoldoutStudy:
 
     @property
     def verdict(self) -> str:
-        return " ".join(self._sentences())
+        return " ".join(self.sentences())
 
-    def _sentences(self) -> list[str]:
-        data, needs, first = self._data, self._needs, next(iter(self._scored.curves.models))
+    def sentences(self) -> list[str]:
+        data, needs, first = self.data, self._needs, next(iter(self._scored.curves.models))
         rare = min(data.classes, key=lambda label: data.classes[label], default=None)
         rows = sentences.rows_needed(
             self.rows_for_margin, needs["groups_for_margin"], needs["rare_rows_for_margin"], rare
         )
         said = [
-            sentences.measured_score(self._metric, self.score, data.rows, first if self.difference else None),
+            sentences.measured_score(self.metric, self.score, data.rows, first if self.difference else None),
             f"Measuring it to ±{amount(self.target_margin)} takes {rows}.",
         ]
-        if (other := self.difference) is not None:
+        if self._scored.doubts:
+            what = "The models cannot be compared" if self.difference else "Do not rely on this"
+            said.append(f"{what} until the warning about the predictions is settled.")
+        elif (other := self.difference) is not None:
             gain = Band(other["mean"], other["low"], other["high"])
             said.append(
                 sentences.two_models(
-                    self._metric, f'"{other["model"]}"', f'"{first}"', gain, other["rows_to_tell_apart"]
+                    self.metric, f'"{other["model"]}"', f'"{first}"', gain, other["rows_to_tell_apart"]
                 )
             )
         return said
 
-    def _readable_curve(self) -> pd.DataFrame:
-        return tables.readable_holdout(self.holdout_curve.to_dict("records"), self._metric.label, self.score.margin)
+    def readable_curve(self) -> pd.DataFrame:
+        return tables.readable_holdout(self.holdout_curve.to_dict("records"), self.metric.label, self.score.margin)
+
+    _data = property(lambda self: self.data)
+    _metric = metric
+    _sentences = sentences
+    _readable_curve = readable_curve
 
     def figure(self) -> go.Figure:
-        label, rows = self._metric.label, self.rows_for_margin
+        label, rows = self.metric.label, self.rows_for_margin
         title = f"About {about(rows)} test rows measure {label} to ±{amount(self.target_margin)}"
         figure = figures.holdout_figure(self.holdout_curve.to_dict("records"), title, label, self._settings.confidence)
-        if rows <= 2 * self._data.rows:
+        if rows <= 2 * self.data.rows:
             mark_size(figure, rows, f"Needed: about {about(rows)} rows")
         return figure
 
@@ -137,8 +158,10 @@ class HoldoutStudy:
             "holdout_curve": self.holdout_curve.to_dict("records"),
             "recommendation": self._needs,
             "difference": self.difference,
+            "classes": self.classes,
+            "suggested_classes": self.suggested_classes,
         }
-        return dict(inspection(self._data, self.notices) | plain(result))
+        return dict(inspection(self.data, self.notices) | plain(result))
 
 
 def size_holdout(
@@ -156,19 +179,30 @@ def size_holdout(
     confidence: float = 0.95,
     seed: int = 0,
     jobs: int = -1,
+    classes: Any = None,
+    compare_classes: Any = None,
 ) -> HoldoutStudy:
     """A score's interval, its hold-out curve and the rows needed for a margin, from predictions on held-out rows.
 
     `predictions` are scores for the positive class, labels, values, or a column of probabilities for each
     class. `compare` is a second model's, and `groups` tells which rows belong to one subject. `sizes` are rows,
     or shares of the rows given.
+
+    A column of scores is for the class that its name holds. To say so yourself, give `classes` (and
+    `compare_classes`): a class for each column in order, such as a model's `classes_`, or a dict by column name.
     """
     actual = _columns("y_true", y_true, None)
     if len(actual.columns) != 1:
         raise SplitsizeError(f"y_true must be one column of actual values, not {len(actual.columns)}.")
     given = {"predictions": predictions, "compare": compare, "groups": groups}
     frames = {name: _columns(name, values, len(actual)) for name, values in given.items() if values is not None}
-    names = [column for name, frame in frames.items() if name != "groups" for column in frame.columns]
+    names: dict[str, str] = {}
+    chosen: dict[str, Any] = {}
+    for argument, wanted in (("predictions", classes), ("compare", compare_classes)):
+        if argument in frames:
+            own = dict(zip(frames[argument].columns, _own_names(given[argument]), strict=True))
+            names |= own
+            chosen |= _chosen_classes(argument, own, wanted)
     settings = Settings(
         target="y_true",
         group=None if groups is None else "groups",
@@ -180,7 +214,9 @@ def size_holdout(
         seed=seed,
     )
     table = read_table(pd.concat([actual, *frames.values()], axis="columns"), settings)
-    return study_predictions(table, names, settings, sizes=sizes, resamples=resamples, jobs=jobs)
+    return study_predictions(
+        table, list(names), settings, classes=chosen, names=names, sizes=sizes, resamples=resamples, jobs=jobs
+    )
 
 
 def study_predictions(
@@ -188,20 +224,36 @@ def study_predictions(
     columns: list[str],
     settings: Settings,
     *,
+    classes: Mapping[str, Any] | None = None,
+    names: Mapping[str, str] | None = None,
     sizes: Iterable[float] | None = None,
     resamples: int = RESAMPLES,
     jobs: int = -1,
 ) -> HoldoutStudy:
+    """`classes` gives columns their class. The others go by their `names`, which by default are the table's."""
     resamples = whole_number("resamples", resamples, 20, MAX_RESAMPLES)
     dataset = prepare_predictions(table, settings, columns)
     # A count with few values looks like classes, until a metric for amounts or the predictions say otherwise.
     if settings.task is None and dataset.summary.task == "multiclass" and _predicts_amounts(dataset.features, settings):
         dataset = prepare_predictions(table, settings.change(task="regression"), columns)
-    data = dataset.summary
+    names = {find_column(table, column): column if names is None else names[column] for column in columns}
+    chosen = {find_column(table, column): str(label) for column, label in (classes or {}).items()}
+    if strays := [column for column in chosen if column not in names]:
+        raise SplitsizeError(f'"{strays[0]}" has a class, but is not among the columns of predictions.')
+    notices = []
+    if settings.positive is None and (positive := named_positive(dataset, names)):
+        dataset = prepare_predictions(table, settings.change(positive=positive), columns)
+        other = next(iter(dataset.summary.classes))
+        message = f'"{positive}" is taken as the positive class, as the predictions are named after it.'
+        remedy = Remedy(f'Make "{other}" the positive class', {"positive": other})
+        notices.append(Notice("positive_guessed", message, (str(dataset.summary.target),), remedies=(remedy,)))
+    data, models = dataset.summary, pair_columns(dataset, chosen, names)
     metric = choose_metric(settings.metric, f"{data.task}")
     settings = settings.change(target=data.target, task=data.task, positive=data.positive, metric=metric.name)
-    scored = score_predictions(dataset, metric, sizes, resamples, settings.seed, Runtime(jobs=jobs).threads)
-    return HoldoutStudy(data, settings, scored, gravest_first([*dataset.notices, *scored.notices]))
+    scored = score_predictions(dataset, models, metric, sizes, resamples, settings.seed, Runtime(jobs=jobs).threads)
+    notices += [*dataset.notices, *scored.notices, *pairing_notices(models, names)]
+    notices += [doubt.notice for doubt in scored.doubts]
+    return HoldoutStudy(data, tuple(models), settings, scored, gravest_first(notices))
 
 
 def _predicts_amounts(predictions: pd.DataFrame, settings: Settings) -> bool:
@@ -219,6 +271,26 @@ def _columns(name: str, values: Any, rows: int | None) -> pd.DataFrame:
         raise SplitsizeError(f"{name} has {len(frame):,} rows, but y_true has {rows:,}. They must match, row for row.")
     if len(frame.columns) == 1:
         return frame.set_axis([name], axis="columns")
-    # Unnamed columns must not end in a digit, which could be taken for the label of a class.
     pattern = "{} {}" if isinstance(values, pd.DataFrame) else "{} [{}]"
     return frame.rename(columns=lambda column: pattern.format(name, column))
+
+
+def _own_names(values: Any) -> list[str]:
+    """What the user calls each column. The numbers that pandas gives to unnamed columns are no names."""
+    columns = pd.DataFrame(values).columns
+    unnamed = list(columns) == list(range(len(columns)))
+    return ["" if unnamed else str(name) for name in columns]
+
+
+def _chosen_classes(argument: str, names: dict[str, str], wanted: Any) -> dict[str, Any]:
+    if wanted is None:
+        return {}
+    if isinstance(wanted, Mapping):
+        columns = {name: column for column, name in names.items()} | {column: column for column in names}
+        if unknown := [name for name in wanted if str(name) not in columns]:
+            raise SplitsizeError(f'{argument} has no column "{unknown[0]}". Give its classes as a list, in order.')
+        return {columns[str(name)]: label for name, label in wanted.items()}
+    labels = list(wanted) if np.ndim(wanted) else [wanted]
+    if len(labels) != len(names):
+        raise SplitsizeError(f"Give one class for each column of {argument}: {len(names)}, not {len(labels)}.")
+    return dict(zip(names, labels, strict=True))

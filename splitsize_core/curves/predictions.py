@@ -1,18 +1,21 @@
 """Curves from a model's own predictions, with no fitting here."""
 
-import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from numbers import Real
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit
 
 from splitsize_core.arrays import Values
 from splitsize_core.curves.bands import skewness
 from splitsize_core.curves.evidence import Curves, Point, Size
+from splitsize_core.curves.guessing import Doubt, worse_than_guessing
 from splitsize_core.curves.holdout import HoldoutNoise, holdout_notices, one_error, resample, summarise
 from splitsize_core.data import Dataset
+from splitsize_core.data.pairing import ModelColumns, adds_up_to
+from splitsize_core.data.target import label_values
 from splitsize_core.errors import Notice, SplitsizeError
 from splitsize_core.modeling.metrics import Metric
 from splitsize_core.sampling.folds import FOLDS, share_of
@@ -27,13 +30,24 @@ class Scored:
     """One point for each model."""
     holdout: HoldoutNoise
     notices: tuple[Notice, ...]
+    doubts: tuple[Doubt, ...]
 
 
 def score_predictions(
-    dataset: Dataset, metric: Metric, sizes: Iterable[float] | None, resamples: int, seed: int, threads: int
+    dataset: Dataset,
+    columns: list[ModelColumns],
+    metric: Metric,
+    sizes: Iterable[float] | None,
+    resamples: int,
+    seed: int,
+    threads: int,
 ) -> Scored:
     notices: list[Notice] = []
-    models = _models(dataset, metric, notices)
+    models = {model.label: _predictions(dataset, model, metric, notices) for model in columns}
+    if len(models) > 2:
+        raise SplitsizeError(
+            f"These columns hold {len(models)} models' predictions. Give one model, or two to compare."
+        )
     units = Units.of(dataset.y, dataset.groups, classes=len(dataset.summary.classes))
     if units.count < FOLDS:
         raise SplitsizeError(f"The rows fall into only {units.count} groups; an interval needs at least {FOLDS}.")
@@ -64,7 +78,9 @@ def score_predictions(
         effective_units=units.effective_count,
         one_error=error,
     )
-    return Scored(curves, holdout, (*notices, *holdout_notices(holdout, counts, list(dataset.summary.classes))))
+    notices += holdout_notices(holdout, counts, list(dataset.summary.classes))
+    doubts = [worse_than_guessing(dataset, model, models[model.label], units.effective_count) for model in columns]
+    return Scored(curves, holdout, tuple(notices), tuple(filter(None, doubts)))
 
 
 def _unit_counts(sizes: Iterable[float], units: Units) -> list[int]:
@@ -79,74 +95,59 @@ def _unit_counts(sizes: Iterable[float], units: Units) -> list[int]:
     return [max(share_of(size, units.count) if size <= 1 else round(size / units.mean_size), 2) for size in wanted]
 
 
-def _models(dataset: Dataset, metric: Metric, notices: list[Notice]) -> dict[str, Values]:
-    """Each model's predictions as metrics take them: from one column, or from a column for each class."""
-    left, labels, models = dataset.features, list(dataset.summary.classes), {}
-    while len(left.columns):
-        block, name = left.iloc[:, : len(labels)], left.columns[0]
-        if labels and len(block.columns) == len(labels) and _are_class_scores(block, labels):
-            models[", ".join(block.columns)] = _from_class_columns(block, labels, metric, notices)
-        else:
-            block, models[name] = left.iloc[:, :1], _from_one_column(left[name], labels, metric, notices)
-        left = left.drop(columns=block.columns)
-    if len(models) > 2:
-        raise SplitsizeError(
-            f"These columns hold {len(models)} models' predictions. Give one model, or two to compare."
-        )
-    return models
-
-
-def _are_class_scores(block: pd.DataFrame, labels: list[str]) -> bool:
-    if any(dtype.kind != "f" for dtype in block.dtypes):
-        return False
-    return len(labels) > 2 or bool(np.allclose(block.sum(axis=1), 1, atol=0.011))
-
-
-def _from_class_columns(block: pd.DataFrame, labels: list[str], metric: Metric, notices: list[Notice]) -> Values:
-    """Columns are matched to classes by the end of their names, or else taken in the labels' sorted order."""
-    longest_first = sorted(labels, key=len, reverse=True)
-    named = [
-        next((label for label in longest_first if name.casefold().endswith(label.casefold())), None)
-        for name in block.columns
-    ]
-    if set(named) != set(labels):
-        numbers = _as_numbers(labels)
-        named = [labels[index] for index in np.argsort(labels if np.isnan(numbers).any() else numbers)]
-    pairs = ", ".join(f'"{column}" for "{label}"' for column, label in zip(block.columns, named, strict=True))
-    notices.append(Notice("class_columns", f"Read as one score for each class: {pairs}.", tuple(block.columns)))
-    scores = block.to_numpy()[:, [named.index(label) for label in labels]]
-    if metric.reads == "probabilities" and (scores.min() < 0 or not np.allclose(scores.sum(axis=1), 1, atol=0.011)):
-        raise SplitsizeError(
-            f"The {metric.label} needs probabilities from 0 to 1 that add up to 1 in each row, and these columns "
-            "hold other scores. Give probabilities, or choose AUC, which only needs their order."
-        )
-    return np.asarray(scores[:, 1] if len(labels) == 2 else scores)
-
-
-def _from_one_column(column: pd.Series, labels: list[str], metric: Metric, notices: list[Notice]) -> Values:
+def _predictions(dataset: Dataset, model: ModelColumns, metric: Metric, notices: list[Notice]) -> Values:
+    """One model's predictions as metrics take them."""
+    labels, column = list(dataset.summary.classes), dataset.features[model.columns[0]]
     is_text = column.dtype.kind != "f"
     if not labels:
         if is_text:
             raise SplitsizeError(f'"{column.name}" holds text, but the target is a number. Choose a number column.')
         return np.asarray(column.to_numpy())
-    known = pd.Index(labels) if is_text else pd.Index(_as_numbers(labels))
-    codes = known.get_indexer(column) if known.is_unique else np.full(len(column), -1)
-    if len(labels) == 2 and not is_text and (codes < 0).any() and column.isin((0, 1)).all():
-        codes = column.to_numpy(dtype=int)
-    if is_text or (codes >= 0).all() or (len(labels) > 2 and not (column % 1).any()):
-        return _from_labels(column, codes, labels, metric, notices)
-    if len(labels) > 2:
+    if len(model.classes) > 1:
+        in_order = [model.columns[model.classes.index(label)] for label in labels]
+        return _from_class_columns(dataset.features[in_order], metric)
+    if model.classes:
+        return _from_one_class(column, labels, model.classes[0], metric, notices)
+    if not is_text and (column % 1).any() and not column.isin(label_values(labels)).all():
         raise SplitsizeError(
             f'"{column.name}" holds scores, but the target has {len(labels)} classes. Give the predicted class, '
             "or one column of probabilities for each class. If the target is an amount, set the task to regression."
         )
-    if metric.reads != "ranking" and not column.between(0, 1).all():
+    known = pd.Index(labels if is_text else label_values(labels))
+    codes = known.get_indexer(column) if known.is_unique else np.full(len(column), -1)
+    return _from_labels(column, codes, labels, metric, notices)
+
+
+def _from_class_columns(scores: pd.DataFrame, metric: Metric) -> Values:
+    if adds_up_to(scores, 100):
+        scores = scores / 100
+    values = np.asarray(scores.to_numpy())
+    if values.min() >= 0 and adds_up_to(scores, 1):
+        return values[:, 1] if len(scores.columns) == 2 else values
+    if metric.reads == "probabilities":
+        raise SplitsizeError(
+            f"The {metric.label} needs probabilities from 0 to 1 that add up to 1 in each row, and these columns "
+            "hold other scores. Give probabilities, or choose AUC, which only needs their order."
+        )
+    # Of two raw scores, the greater one decides.
+    return np.asarray(expit(values[:, 1] - values[:, 0])) if len(scores.columns) == 2 else values
+
+
+def _from_one_class(column: pd.Series, labels: list[str], label: str, metric: Metric, notices: list[Notice]) -> Values:
+    """The positive class's scores, from those for either of two classes."""
+    scores, is_positive = np.asarray(column.to_numpy()), label == labels[1]
+    if column.isin((0, 1)).all():
+        return _from_labels(column, (scores if is_positive else 1 - scores).astype(int), labels, metric, notices)
+    if metric.reads == "ranking":
+        # Subtracting from 1 would round very small probabilities into ties.
+        return scores if is_positive else -scores
+    if not column.between(0, 1).all():
         need = "probabilities" if metric.reads == "probabilities" else "labels, or probabilities to cut at 0.5"
         raise SplitsizeError(
             f'"{column.name}" runs from {column.min():.3g} to {column.max():.3g}, but {metric.label} needs {need}, '
             "between 0 and 1. Give those, or choose AUC, which only needs the scores' order."
         )
-    return np.asarray(column.to_numpy())
+    return scores if is_positive else 1 - scores
 
 
 def _from_labels(column: pd.Series, codes: Values, labels: list[str], metric: Metric, notices: list[Notice]) -> Values:
@@ -164,7 +165,3 @@ def _from_labels(column: pd.Series, codes: Values, labels: list[str], metric: Me
         )
         notices.append(Notice("hard_labels", message, (name,), "warning"))
     return codes.astype(float) if len(labels) == 2 else np.asarray(np.eye(len(labels) + 1)[codes])
-
-
-def _as_numbers(labels: list[str]) -> Values:
-    return np.asarray(pd.to_numeric(pd.Series(labels), errors="coerce").to_numpy(dtype=float, na_value=math.nan))

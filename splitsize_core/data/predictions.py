@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from splitsize_core.data.cells import NOT_AVAILABLE
+from splitsize_core.data.cells import NOT_AVAILABLE, as_text, matches
 from splitsize_core.data.checks.unusable import are_whole, name_words, named_like_id
 from splitsize_core.data.checks.values import value_notices
 from splitsize_core.data.columns import Column, ColumnReader
@@ -51,8 +51,10 @@ def prepare_predictions(table: Table, settings: Settings, columns: Sequence[str]
     reader, selection = ColumnReader(table, settings), Selection(table)
     roles = read_roles(reader, selection)
     target = roles.target or read_target(reader, str(settings.target))
+    if settings.task is None and _has_class_columns(target, names):
+        target = read_target(ColumnReader(table, settings.change(task="multiclass")), target.column.name)
     predictions = [_read_prediction(reader, name, target, selection) for name in names]
-    if settings.task is None and _are_estimates(predictions, target):
+    if settings.task is None and len(names) <= 2 and _are_estimates(predictions, target):
         target = read_target(ColumnReader(table, settings.change(task="regression")), target.column.name)
     for column in predictions:
         selection.drop("missing prediction", column.missing)
@@ -73,6 +75,13 @@ def prepare_predictions(table: Table, settings: Settings, columns: Sequence[str]
     )
 
 
+def _has_class_columns(target: Target, names: list[str]) -> bool:
+    """Whether ratings, which could be a quantity, come with a column for each of their values."""
+    if target.column.kind != "number":
+        return False
+    return 2 < pd.Series(target.column.values).nunique() <= len(names)
+
+
 def _are_estimates(predictions: list[Column], target: Target) -> bool:
     """Whether numbers such as 3.7 predict a rating, which its few values would pass off as classes."""
     if not target.numbered or target.column.kind != "category" or len(target.column.values.categories) < 3:
@@ -84,6 +93,14 @@ def _are_estimates(predictions: list[Column], target: Target) -> bool:
 def _read_prediction(reader: ColumnReader, name: str, target: Target, selection: Selection) -> Column:
     column = reader.read(name)
     if column.kind == "number":
+        # A percentage of a class is a probability. One of an amount is in the unit that the target has.
+        if (
+            "%" in column.signs
+            and target.column.kind == "category"
+            and "%" not in reader.read(target.column.name).signs
+        ):
+            in_percent = matches(as_text(reader.cells(name)), "[%％]")
+            return replace(column, values=np.where(in_percent, column.values / 100, column.values))
         return column
     if column.kind == "date" or target.column.kind == "number":
         example = reader.cells(name)[~column.missing].head(1).tolist()
