@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import MISSING, dataclass, field, fields, replace
 from numbers import Integral, Real
@@ -20,6 +21,8 @@ LEAST_HOLDOUT_ROWS = 100
 LEAST_RARE_ROWS = 25
 
 TENTHS = tuple(step / 10 for step in range(1, 11))
+# A grid with no number under 1 is in percent, if it reaches this far. "1, 2" is more likely a slip.
+_LEAST_TOP_PERCENT = 10
 TASKS = ("binary", "multiclass", "regression")
 KINDS = ("number", "category", "date")
 CHOICES: dict[str, tuple[str, ...]] = {
@@ -116,6 +119,13 @@ class Settings:
         return {name: getattr(self, name) for name in names}
 
 
+def as_asked(choices: Mapping[str, Any]) -> dict[str, Any]:
+    """Naming the parts asks for a single split, even where it names their default."""
+    if choices.get("parts") == Settings.parts and "strategy" not in choices:
+        return {**choices, "strategy": "split"}
+    return dict(choices)
+
+
 def whole_number(name: str, value: object, least: int, most: int) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral) or not least <= int(value) <= most:
         raise SplitsizeError(f"{name} must be a whole number from {least:,} to {most:,}, not {value}.")
@@ -139,15 +149,23 @@ def parse_grid(grid: object) -> tuple[float, ...]:
 
     >>> parse_grid("50%, 0.1 1")
     (0.1, 0.5, 1.0)
+    >>> parse_grid("10, 25, 50, 100")
+    (0.1, 0.25, 0.5, 1.0)
     """
     advice = "Give shares above 0 and up to 1, such as 0.1,0.5,1."
-    shares = set()
-    items = grid.replace(",", " ").replace(";", " ").split() if isinstance(grid, str) else _as_tuple(grid)
-    for item in items:
+    text = re.sub(r"\s+%", "%", grid) if isinstance(grid, str) else None
+    items = re.split(r"[,;\s]+", text.strip(",; \t")) if text is not None else _as_tuple(grid)
+    numbers = {}
+    for item in filter(None, map(str, items)):
         try:
-            share = round(float(str(item).removesuffix("%")) / (100 if str(item).endswith("%") else 1), 10)
+            numbers[item] = float(item.removesuffix("%"))
         except ValueError:
             raise SplitsizeError(f'The grid holds "{item}", which is not a number. {advice}') from None
+    bare = [number for item, number in numbers.items() if not item.endswith("%")]
+    in_percent = bool(bare) and min(bare) >= 1 and _LEAST_TOP_PERCENT <= max(bare) <= 100
+    shares = set()
+    for item, number in numbers.items():
+        share = round(number / 100 if in_percent or item.endswith("%") else number, 10)
         if not 0 < share <= 1:
             raise SplitsizeError(f"The grid holds {item}, which is not a share of the rows. {advice}")
         shares.add(share)

@@ -1,10 +1,11 @@
 """The study: from a file to an answer."""
 
 import os
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import cached_property
 from importlib import metadata
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -12,28 +13,35 @@ import plotly.graph_objects as go
 
 from splitsize_core.advice.findings import Findings, Record
 from splitsize_core.advice.forecast import RowsForScore
+from splitsize_core.advice.more_data import MoreData
 from splitsize_core.advice.splits import Alternative, Recommendation
-from splitsize_core.advice.verdicts import Comparison, MoreData
+from splitsize_core.advice.strategies import ChosenStrategy
+from splitsize_core.advice.verdicts import Comparison, Yardstick
 from splitsize_core.curves.effort import estimate_seconds
 from splitsize_core.curves.measure import measure
 from splitsize_core.curves.progress import Progress
 from splitsize_core.curves.sizes import default_grid
 from splitsize_core.data import Dataset, DataSummary, prepare, read_table
+from splitsize_core.destinations import Destinations as Destinations
+from splitsize_core.destinations import input_paths
 from splitsize_core.errors import Notice, SplitsizeError, not_one_of
 from splitsize_core.fitting.cache import library_versions
 from splitsize_core.fitting.fitter import Fitter, Runtime
 from splitsize_core.modeling.encoding import encode
 from splitsize_core.modeling.learner import choose_learners
 from splitsize_core.modeling.metrics import choose_metric
-from splitsize_core.output import sentences, tables
+from splitsize_core.output import frames, sentences, tables
+from splitsize_core.output.code import code_for
 from splitsize_core.output.document import as_text, from_document, to_document
 from splitsize_core.output.figures import FIGURES
 from splitsize_core.output.files import Location, located, require_free, write_files
-from splitsize_core.output.report import report_html
+from splitsize_core.output.folds_file import cross_validation, folds_csv
+from splitsize_core.output.report import report_html, summary_html
 from splitsize_core.output.split_files import assignment, split_files, split_paths
-from splitsize_core.output.spreadsheets import changed_cells_sentence, safe_csv
+from splitsize_core.output.spreadsheets import safe_csv
+from splitsize_core.sampling.cross_validation import CrossValidation
 from splitsize_core.sampling.schemes import divide
-from splitsize_core.settings import ADVICE_FIELDS, Settings
+from splitsize_core.settings import ADVICE_FIELDS, Settings, as_asked
 
 NEEDS_DATA = "A saved study holds no rows, so {} the data. Run the study again on its file."
 
@@ -41,8 +49,9 @@ NEEDS_DATA = "A saved study holds no rows, so {} the data. Run the study again o
 class Study:
     """The answer, with the tables, figures and files that go with it."""
 
-    def __init__(self, record: Record, dataset: Dataset | None = None) -> None:
+    def __init__(self, record: Record, dataset: Dataset | None = None, source: object = None) -> None:
         self._findings, self._dataset = Findings(record), dataset
+        self._inputs = input_paths(source)
 
     def __repr__(self) -> str:
         return f"<Study: {sentences.headline(self._findings)}>"
@@ -50,6 +59,37 @@ class Study:
     @property
     def verdict(self) -> str:
         return " ".join(sentences.verdict(self._findings))
+
+    @property
+    def strategy(self) -> ChosenStrategy:
+        """The way to evaluate that is recommended or was chosen, with its reason."""
+        return sentences.chosen_strategy(self._findings)
+
+    @property
+    def strategies(self) -> pd.DataFrame:
+        return pd.DataFrame(tables.strategies(self._findings))
+
+    @property
+    def yardstick(self) -> Yardstick | None:
+        return self._findings.yardstick
+
+    @cached_property
+    def cv(self) -> CrossValidation:
+        """The strategy's folds as a scikit-learn splitter, over the input's rows by position."""
+        return cross_validation(self._findings, self._rows("the folds need"))
+
+    @property
+    def code(self) -> str:
+        """Python that carries out the strategy."""
+        return code_for(self._findings)
+
+    def features_and_target(self) -> tuple[pd.DataFrame, pd.Series]:
+        """Every row of the input as the study read it, to go with `cv`.
+
+        Features are numbers or categories, with dates as days since 1970. Classes are numbered from 0, and in a
+        binary task 1 is the positive class. A dropped row is blank, and its class is −1.
+        """
+        return frames.features_and_target(self._rows("the features need"))
 
     @property
     def recommendation(self) -> Recommendation:
@@ -92,14 +132,14 @@ class Study:
         return self._findings.splits.rows_for_score(score)
 
     def revise(self, **changes: Any) -> "Study":
-        """The same measurements under another margin, confidence, tolerance, parts, max_holdout or split."""
+        """The same measurements under other advice options, such as `margin`, `strategy` or `extra_rows`."""
         record = self._findings.record
-        settings = record.settings.change(**changes)
+        settings = record.settings.change(**as_asked(changes))
         if others := [name for name in changes if name not in ADVICE_FIELDS]:
             if self._dataset is None:
                 raise SplitsizeError(NEEDS_DATA.format(f"another {others[0]} needs"))
             raise SplitsizeError(f"For another {others[0]}, call analyze again. It reuses every fit that it can.")
-        return Study(replace(record, settings=settings), self._dataset)
+        return Study(replace(record, settings=settings), self._dataset, *self._inputs)
 
     def figure(self, name: str = "training_curve") -> go.Figure:
         if name not in FIGURES:
@@ -114,10 +154,20 @@ class Study:
         return assignment(self._rows(), self._findings.settings.seed, self._findings.chosen)
 
     def save(self, path: Location, *, overwrite: bool = False) -> None:
-        write_files({located(path): as_text(self.to_dict()).encode()}, overwrite=overwrite)
+        # A study that was opened from a file may be saved back to it.
+        inputs = self._inputs if self._dataset else ()
+        write_files({located(path): as_text(self.to_dict()).encode()}, overwrite=overwrite, inputs=inputs)
 
     def write_report(self, path: Location, *, overwrite: bool = False) -> None:
-        write_files({located(path): report_html(self._findings).encode()}, overwrite=overwrite)
+        self._write({located(path): report_html(self._findings).encode()}, overwrite)
+
+    def write_summary(self, path: Location, *, overwrite: bool = False) -> None:
+        """Write the one page to forward."""
+        self._write({located(path): summary_html(self._findings).encode()}, overwrite)
+
+    def write_folds(self, path: Location, *, overwrite: bool = False) -> None:
+        """Write every source row's number and fold as CSV."""
+        self._write({located(path): folds_csv(self._findings, self._rows("the folds need"))}, overwrite)
 
     def write_tables(self, folder: Location, *, overwrite: bool = False) -> int:
         """Write each table as CSV. Returns how many cells were changed so as not to be spreadsheet formulas."""
@@ -125,50 +175,23 @@ class Study:
             located(folder, f"{name}.csv"): safe_csv(table)
             for name, table in tables.readable_tables(self._findings).items()
         }
-        write_files({path: content for path, (content, _) in written.items()}, overwrite=overwrite)
+        self._write({path: content for path, (content, _) in written.items()}, overwrite)
         return sum(changed for _, changed in written.values())
 
     def write_split(self, folder: Location, *, overwrite: bool = False) -> int:
         """Write the parts and assignment.csv. Returns how many cells were changed, as `write_tables` does."""
         files = split_files(self._rows(), self._findings.settings.seed, self._findings.chosen)
+        require_free(split_paths(folder), overwrite=overwrite, inputs=self._inputs)
         files.write(folder, overwrite=overwrite)
         return files.changed_cells
 
-    def _rows(self) -> Dataset:
+    def _write(self, contents: Mapping[Path, bytes], overwrite: bool) -> None:
+        write_files(contents, overwrite=overwrite, inputs=self._inputs)
+
+    def _rows(self, use: str = "the split files need") -> Dataset:
         if self._dataset is None:
-            raise SplitsizeError(NEEDS_DATA.format("the split files need"))
+            raise SplitsizeError(NEEDS_DATA.format(use))
         return self._dataset
-
-
-@dataclass(frozen=True)
-class Destinations:
-    """Files to write once a study ends. They are checked first, so that no run is wasted on a taken name."""
-
-    report: Location | None
-    split_dir: Location | None
-    tables_dir: Location | None
-    overwrite: bool
-
-    def require_free(self) -> None:
-        paths = [located(self.report)] if self.report else []
-        paths += split_paths(self.split_dir) if self.split_dir else []
-        paths += [located(self.tables_dir, f"{name}.csv") for name in tables.TITLES] if self.tables_dir else []
-        require_free(paths, overwrite=self.overwrite)
-
-    def write(self, study: Study) -> list[str]:
-        """Write them, and say what was written."""
-        said = []
-        if self.report:
-            study.write_report(self.report, overwrite=self.overwrite)
-            said.append(f"Wrote the report to {self.report}.")
-        for what, folder, write in (
-            ("split", self.split_dir, study.write_split),
-            ("tables", self.tables_dir, study.write_tables),
-        ):
-            if folder:
-                changed = write(folder, overwrite=self.overwrite)
-                said.append(f"Wrote the {what} to {folder}. {changed_cells_sentence(changed)}")
-        return said
 
 
 def analyze(
@@ -179,6 +202,8 @@ def analyze(
     cache: bool = True,
     scheduler: str | None = None,
     report: Location | None = None,
+    summary: Location | None = None,
+    folds: Location | None = None,
     split_dir: Location | None = None,
     tables_dir: Location | None = None,
     overwrite: bool = False,
@@ -189,13 +214,13 @@ def analyze(
     `data` is a DataFrame or a file's path. `options` are the command's options as keywords, such as `model`,
     `metric`, `grid`, `group`, `time`, `margin` and `seed`; the reference in the docs lists them all.
     """
-    settings = Settings().change(target=target, **options)
+    settings = Settings().change(target=target, **as_asked(options))
     runtime = Runtime(jobs=jobs, cache=cache, scheduler=scheduler)
-    destinations = Destinations(report, split_dir, tables_dir, overwrite)
+    destinations = Destinations(report, split_dir, tables_dir, overwrite, summary, folds, source=data)
     destinations.require_free()
     dataset = prepare(read_table(data, settings), settings)
-    study = Study(run_study(dataset, settings, runtime), dataset)
-    destinations.write(study)
+    study = Study(run_study(dataset, settings, runtime), dataset, data)
+    list(destinations.write(study))
     return study
 
 
@@ -244,4 +269,4 @@ def load_study(path: Location) -> Study:
         content = located(path).read_bytes()
     except OSError as error:
         raise SplitsizeError(f"{os.fspath(path)} could not be opened: {error.strerror}.") from error
-    return Study(from_document(content, located(path).name))
+    return Study(from_document(content, located(path).name), source=path)

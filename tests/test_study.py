@@ -96,7 +96,7 @@ def test_a_large_precise_file_uses_fewer_folds_unless_repeats_are_set(made_up, q
 def test_failed_fits_are_counted(made_up, quick):
     study = quick(made_up(), model=Fussy(), repeats=1)
     [message] = [notice.message for notice in study.notices if notice.code == "fits_failed"]
-    assert "10 of 25 fits failed, at 25%" in message
+    assert "10 of 30 fits failed, at 25%" in message
     assert "too few rows for me" in message
     assert study.training_curve["rows"].tolist() == [240, 480]
     with pytest.raises(SplitsizeError, match="too few rows for me"):
@@ -123,7 +123,7 @@ def test_knowing_the_subjects_is_no_skill_on_new_ones(quick):
     assert by_subject.training_curve["mean"].iloc[-1] < 0.2
     assert codes(by_subject)[0] == "no_better_than_guessing"
     assert by_subject.training_curve["groups"].tolist() == [8, 16, 32]
-    assert "on 720 rows (24 groups)" in by_subject.verdict
+    assert "on 720 rows (24 subjects)" in by_subject.revise(strategy="split").verdict
 
 
 def test_a_study_by_time_gives_dates_periods_and_its_limit(made_up, quick):

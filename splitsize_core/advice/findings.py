@@ -9,7 +9,10 @@ import pandas as pd
 
 from splitsize_core.advice import verdicts
 from splitsize_core.advice.forecast import FORECAST_REACH
+from splitsize_core.advice.gain import GainForecast
+from splitsize_core.advice.more_data import MoreData, more_data
 from splitsize_core.advice.splits import Alternative, Recommendation, Split, Splits
+from splitsize_core.advice.strategies import Strategies, Strategy
 from splitsize_core.curves.bands import Band
 from splitsize_core.curves.evidence import Curves, Evidence, Size
 from splitsize_core.data import DataSummary
@@ -49,8 +52,13 @@ class Findings:
 
     @property
     def rare_label(self) -> str | None:
+        """The rarest class with its column, as in "Churn = Yes"."""
         rare = self.record.layout.rare_class
-        return None if rare is None else list(self.data.classes)[rare]
+        return None if rare is None else f"{self.data.target} = {list(self.data.classes)[rare]}"
+
+    @property
+    def complete(self) -> bool:
+        return self.record.evidence.complete
 
     @property
     def tolerance(self) -> float:
@@ -84,7 +92,7 @@ class Findings:
 
     @property
     def chosen(self) -> Split:
-        """The split that the verdict describes and the files follow."""
+        """The single split that the split files follow."""
         return self.adopted or self.recommendation
 
     @cached_property
@@ -92,8 +100,26 @@ class Findings:
         return verdicts.enough_rows(self.curves, self.tolerance, self.settings.confidence)
 
     @cached_property
-    def more_data(self) -> verdicts.MoreData:
-        return verdicts.more_data(self.curves, self.tolerance, self.settings.confidence)
+    def strategies(self) -> Strategies:
+        target = self.recommendation.target_margin
+        return Strategies(
+            self.curves, self.record.layout, self.settings, self.splits, self.chosen, target, self.tolerance
+        )
+
+    @property
+    def strategy(self) -> Strategy:
+        """The one recommended, or the one that the user adopted."""
+        asked = self.settings.strategy
+        return self.strategies.by_name[self.strategies.recommended if asked == "auto" else asked]
+
+    @cached_property
+    def more_data(self) -> MoreData:
+        forecast = GainForecast(self.curves)
+        return more_data(self.curves, forecast, self.record.layout, self.settings, self.strategy, self.tolerance)
+
+    @cached_property
+    def yardstick(self) -> verdicts.Yardstick | None:
+        return verdicts.yardstick(self.curves, self.settings.confidence)
 
     @cached_property
     def comparisons(self) -> list[verdicts.Comparison]:

@@ -12,6 +12,7 @@ from splitsize_core.advice.rules_of_thumb import gholamy_share, joseph_test_shar
 from splitsize_core.arrays import Values
 from splitsize_core.curves.bands import Band, quantile
 from splitsize_core.curves.evidence import Evidence
+from splitsize_core.curves.holdout import MOST_ROWS
 from splitsize_core.modeling.metrics import METRICS
 from splitsize_core.sampling.final_split import Layout, Parts
 from splitsize_core.settings import LEAST_HOLDOUT_ROWS, LEAST_RARE_ROWS, Settings, parse_ratio
@@ -38,7 +39,8 @@ class Split(Parts):
 class Recommendation(Split):
     target_margin: float
     limited_by: Literal["margin", "score", "cap"]
-    rows_for_margin: int
+    rows_for_margin: int | None
+    """None where no number of rows would do."""
     rare_rows_for_margin: int | None
     groups_for_margin: int | None
     cross_validation_margin: float
@@ -58,17 +60,18 @@ class Splits:
         self._metric = METRICS[evidence.curves.metric]
         curves = evidence.curves
         self._largest = curves.main[-1]
+        self.reach = FORECAST_REACH * curves.whole[-1].size.rows
         self._measured = (
-            [point.size.rows for point in curves.main],
-            [point.mean for point in curves.main],
-            [curves.band(point, 0.95).margin / quantile(0.95) for point in curves.main],
+            [point.size.rows for point in curves.whole],
+            [point.mean for point in curves.whole],
+            [curves.band(point, 0.95).margin / quantile(0.95) for point in curves.whole],
         )
 
     def smooth_curve(self, rows: Values | list[int]) -> pd.DataFrame:
         """The fitted learning curve. It is held level beyond the reach of a forecast."""
         return forecast_curve(
             *self._measured,
-            np.minimum(rows, FORECAST_REACH * self._largest.size.rows),
+            np.minimum(rows, self.reach),
             bounds=self._metric.bounds,
             higher_is_better=self._metric.higher_is_better,
             confidence=self._settings.confidence,
@@ -111,17 +114,27 @@ class Splits:
         stop = int(np.argmax((margins <= target) | np.r_[costly, True]))
         size = int(test[stop])
         split = self._split("Recommended", layout.place(size * (settings.parts - 2), size))
+        reachable = needed < MOST_ROWS
         return Recommendation(
             **asdict(split),
             target_margin=target,
             limited_by="margin" if margins[stop] <= target else "score" if stop < len(costly) else "cap",
-            rows_for_margin=needed,
-            rare_rows_for_margin=math.ceil(needed * layout.rare_share) if layout.rare_share else None,
-            groups_for_margin=math.ceil(needed / layout.group_size)
-            if layout.by == "groups" and layout.group_size
-            else None,
-            cross_validation_margin=self._cross_validation_margin(),
+            rows_for_margin=needed if reachable else None,
+            rare_rows_for_margin=math.ceil(needed * layout.rare_share) if reachable and layout.rare_share else None,
+            groups_for_margin=layout.subjects_in(needed) if reachable else None,
+            cross_validation_margin=self.cross_validation_margin(),
         )
+
+    def smallest_test(self, target: float, largest_share: float) -> Split | None:
+        """Training and the smallest sound test set that meets a margin, if one within this share does."""
+        most = largest_share * self._layout.rows
+        needed = self._evidence.holdout.rows_for(target, self._metric, self._settings.confidence)
+        test = self._candidates(min(self._least_rows(), most), most, including=needed)
+        enough = test[(self.margin(test) <= target) & (test <= most) & (test >= self._least_rows())]
+        return self.with_test(enough[0]) if len(enough) else None
+
+    def with_test(self, rows: float) -> Split:
+        return self._split("Train and test", self._layout.place(0, rows))
 
     def alternatives(self, recommended: Split) -> list[Alternative]:
         joseph = joseph_test_share(self._evidence.distinct_rows)
@@ -156,10 +169,11 @@ class Splits:
             projected=parts.train > largest.size.rows + 1,
         )
 
-    def _cross_validation_margin(self) -> float:
+    def cross_validation_margin(self) -> float:
         curves, confidence = self._evidence.curves, self._settings.confidence
+        # Periods are all scored, though they are not all the rows.
         if curves.periods or curves.scored_rows == self._layout.rows:
-            return curves.band(self._largest, confidence).margin
+            return curves.band(curves.whole[-1], confidence).margin
         return float(self.margin(self._layout.rows))
 
     def _least_rows(self) -> float:

@@ -1,25 +1,27 @@
-"""Questions answered by paired differences: enough rows, more data, and one model against another."""
+"""Questions answered by paired differences: enough rows, and one model against another."""
 
 import math
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Literal
 
 import numpy as np
 from scipy.special import ndtri
 
 from splitsize_core.curves.bands import Band, quantile
 from splitsize_core.curves.evidence import Curves, Point, Size
+from splitsize_core.curves.run import YARDSTICK
+from splitsize_core.modeling.models import MODELS
 
 POWER = 0.8
 
 
 @dataclass(frozen=True)
-class MoreData:
-    verdict: Literal["yes", "little", "cannot tell"]
-    from_rows: int
-    to_rows: int
-    gain: float
+class Yardstick:
+    """The linear model's score at the largest size, and its lead over the main model with that lead's interval."""
+
+    rows: int
+    mean: float
+    lead: float
     low: float
     high: float
 
@@ -69,17 +71,14 @@ def enough_rows(curves: Curves, tolerance: float, confidence: float) -> Size:
     return next(close, largest).size
 
 
-def more_data(curves: Curves, tolerance: float, confidence: float) -> MoreData:
-    *smaller, largest = curves.main
-    half = min(smaller, key=lambda point: abs(math.log(2 * point.size.rows / largest.size.rows)))
-    gain, step = curves.gain(largest, half, confidence), largest.size.rows / half.size.rows
-    verdict: Literal["yes", "little", "cannot tell"] = "cannot tell"
-    # A grid may hold no doubling. A much longer step overstates its gain, and a much shorter one understates it.
-    if gain.low > 0 and gain.mean > tolerance and step < 2.9:
-        verdict = "yes"
-    elif gain.high < tolerance and step > 1.6:
-        verdict = "little"
-    return MoreData(verdict, half.size.rows, largest.size.rows, *gain)
+def yardstick(curves: Curves, confidence: float) -> Yardstick | None:
+    """A study saved without one has it all the same if the linear model was among those compared."""
+    largest = curves.main[-1]
+    compared = dict(list(curves.models.items())[1:]).get(MODELS[YARDSTICK].label)
+    linear = curves.yardstick or (compared[-1] if compared else None)
+    if linear is None or linear.size != largest.size:
+        return None
+    return Yardstick(largest.size.rows, linear.mean, *curves.gain(linear, largest, confidence))
 
 
 def rows_to_tell_apart(curves: Curves, first: Point, second: Point, confidence: float) -> int | None:

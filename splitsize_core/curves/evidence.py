@@ -1,6 +1,6 @@
 """All that a study measured, without its rows. Every band, verdict and split derives from it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -8,6 +8,9 @@ from splitsize_core.curves.bands import Band, Estimate, pooled_freedom, quantile
 from splitsize_core.curves.holdout import HoldoutNoise
 from splitsize_core.modeling.metrics import METRICS
 from splitsize_core.sampling.schemes.scheme import NO_MODEL
+
+ADDED_LATER = {"saved": "only when used"}
+"""Marks a field that studies saved by the first release lack."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,7 +56,11 @@ class Curves:
     fixed: bool = False
     """Whether what is shown is the percentiles of refits and resamples as they fell, and no confidence band."""
     no_model: Point | None = None
-    baseline_name: str = NO_MODEL
+    baseline_name: str = field(default=NO_MODEL, metadata=ADDED_LATER)
+    support: tuple[Point, ...] = field(default=(), metadata=ADDED_LATER)
+    """The main model at sizes that the advice needs and the user's grid lacks."""
+    yardstick: Point | None = field(default=None, metadata=ADDED_LATER)
+    """The linear model at the largest size."""
 
     @property
     def baseline(self) -> Point:
@@ -63,6 +70,11 @@ class Curves:
     @property
     def main(self) -> tuple[Point, ...]:
         return next(iter(self.models.values()))
+
+    @property
+    def whole(self) -> tuple[Point, ...]:
+        """Every size at which the main model was measured, ascending."""
+        return tuple(sorted((*self.main, *self.support), key=lambda point: point.size.rows))
 
     def estimate(self, point: Point, minus: Point | None = None) -> Estimate:
         """A point's score, or its paired difference from another."""

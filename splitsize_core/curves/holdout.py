@@ -19,7 +19,7 @@ from splitsize_core.sampling.units import Stream, Units
 
 # Percentiles are kept at these normal scores, so that the confidence can change without resampling again.
 _NORMAL_SCORES = np.linspace(-3.5, 3.5, 29)
-_MOST_ROWS = 10**12
+MOST_ROWS = 10**12
 
 
 @dataclass(frozen=True)
@@ -61,8 +61,8 @@ class HoldoutNoise:
         return np.asarray(np.minimum(np.maximum(z * sd, floor), (metric.bounds[1] - metric.bounds[0]) / 2))
 
     def rows_for(self, margin: float, metric: Metric, confidence: float) -> int:
-        """The fewest rows whose margin is at most this."""
-        too_few, enough = 1, _MOST_ROWS
+        """The fewest rows whose margin is at most this, or `MOST_ROWS` if no number would do."""
+        too_few, enough = 1, MOST_ROWS
         while enough - too_few > 1:
             middle = max(math.isqrt(too_few * enough), too_few + 1)
             too_few, enough = (

@@ -74,6 +74,10 @@ def _gather(run: Run) -> Measured:
     holdout = _holdout(run, curves)
     if run.failures:
         run.notices.append(Notice("fits_failed", _failure_report(run), severity="warning"))
+    if curves.support:
+        shares = " and ".join(percent(point.size.fraction) for point in curves.support)
+        message = f"To judge more data, {shares} of the training rows was fitted too. It is kept out of your curve."
+        run.notices.append(Notice("size_added", message))
     if run.folds < run.scheme.fold_count:
         message = f"{run.folds} of {FOLDS} folds were used: their {curves.scored_rows:,} rows give a precise score."
         run.notices.append(Notice("fewer_folds", message))

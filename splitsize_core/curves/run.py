@@ -11,14 +11,24 @@ from splitsize_core.curves import effort
 from splitsize_core.curves.evidence import Curves, Point, Size
 from splitsize_core.curves.progress import Progress, Tracker
 from splitsize_core.curves.scoreboard import Predictions, Scoreboard
-from splitsize_core.curves.sizes import usable_sizes
+from splitsize_core.curves.sizes import supporting_sizes, usable_sizes
 from splitsize_core.data import Dataset
 from splitsize_core.fitting.fitter import Fit, Fitter
-from splitsize_core.modeling.learner import Learner
+from splitsize_core.modeling.learner import Learner, choose_learner
 from splitsize_core.modeling.metrics import DEFAULT_METRIC, METRICS, Metric
 from splitsize_core.sampling.schemes import Scheme
 from splitsize_core.sampling.units import Units
 from splitsize_core.settings import Settings
+
+YARDSTICK = "linear"
+
+
+def yardstick_for(learners: list[Learner], task: str, metric: Metric) -> Learner | None:
+    """The linear model, unless it is the main one. Where it is among those compared, their fits serve."""
+    if learners[0].name == YARDSTICK:
+        return None
+    linear = choose_learner(YARDSTICK, {}, task, metric)
+    return next((learner for learner in learners if learner.fingerprint == linear.fingerprint), linear)
 
 
 class Run:
@@ -39,6 +49,8 @@ class Run:
         self.repeats = settings.repeats or scheme.default_repeats
         self.folds = len(self.design.held_out)
         self.sizes, self.notices = usable_sizes(scheme, self.design, self.grid)
+        self.support = supporting_sizes(scheme, self.design, self.sizes)
+        self.yardstick = yardstick_for(learners, dataset.summary.task, self.metric)
         self.predictions = Predictions()
         self.failures: dict[Fit, str] = {}
         self.tracker = Tracker(len(dataset.y), self._curves_so_far, report)
@@ -59,6 +71,9 @@ class Run:
         order = dict.fromkeys([largest, *middle[len(middle) // 2 :][:1], *reversed(middle), smallest])
         first = [fit for learner in self.learners for fit in self._fits(learner, smallest, anchor)]
         rest = [fit for size in order for learner in self.learners for fit in self._fits(learner, size, draws)]
+        rest += [fit for size in self.support for fit in self._fits(self.learners[0], size, draws)]
+        if self.yardstick:
+            rest += self._fits(self.yardstick, largest, 1)
         self._fit(first + sorted(rest, key=lambda fit: fit.draw))
         if self.failures:
             # The smallest size that could be fitted anchors the refit spread.
@@ -94,9 +109,10 @@ class Run:
         """`draws` is given the curves so far, a point, and its model's first point."""
         if not self.cancelled:
             curves, fits = self.curves(metric), []
-            for learner, points in zip(self.learners, curves.models.values(), strict=True):
-                for point in points:
-                    fits += self._fits(learner, point.size, draws(curves, point, points[0]))
+            every_size = [curves.whole, *list(curves.models.values())[1:]]
+            for learner, points in zip(self.learners, every_size, strict=True):
+                for point in points if curves.models[learner.label] else ():
+                    fits += self._fits(learner, point.size, draws(curves, point, curves.models[learner.label][0]))
             self._fit(fits)
 
     def _fit(self, wanted: list[Fit], *, pilot: bool = False) -> None:
@@ -134,5 +150,6 @@ class Run:
         return None
 
     def curves(self, metric: Metric) -> Curves:
-        curves = self.scoreboard(metric, self.folds).curves(self.predictions, self.sizes, self.learners)
+        board = self.scoreboard(metric, self.folds)
+        curves = board.curves(self.predictions, self.sizes, self.learners, self.support, self.yardstick)
         return replace(curves, periods=self.scheme.periods(self.design), fixed=self.scheme.spread_only)

@@ -1,6 +1,7 @@
 """Scoring held-out predictions as they arrive, under one set of resampled rows."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -86,15 +87,28 @@ class Scoreboard:
             scores = np.concatenate([tally.finish((matrix @ weights).T) for weights in self._weights])
         return _Scored(tally.score(), np.array(folds), self._divisors * folds / self.metric.divisor(self.y), scores)
 
-    def curves(self, predictions: Predictions, sizes: list[Size], learners: list[Learner]) -> Curves:
+    def curves(
+        self,
+        predictions: Predictions,
+        sizes: list[Size],
+        learners: list[Learner],
+        support: Sequence[Size] = (),
+        yardstick: Learner | None = None,
+    ) -> Curves:
         """Curves from the fits so far. A size counts once each fold has a fit of it."""
         resampled: list[Values] = []
         baseline = _point([self._baseline], Size(fraction=0, rows=0), resampled)
-        models = {}
-        for learner in learners:
-            draws = {size: self._draws(predictions, learner, size.fraction) for size in sizes}
+
+        def points_of(learner: Learner, wanted: Sequence[Size]) -> tuple[Point, ...]:
+            ascending = sorted(wanted, key=lambda size: size.rows)
+            draws = {size: self._draws(predictions, learner, size.fraction) for size in ascending}
             points = [_point(scored, size, resampled) for size, scored in draws.items() if scored]
-            models[learner.label] = _with_refit_noise(points, len(self._y_by_fold))
+            return _with_refit_noise(points, len(self._y_by_fold))
+
+        whole = points_of(learners[0], [*sizes, *support])
+        models = {learners[0].label: tuple(point for point in whole if point.size in sizes)}
+        models |= {learner.label: points_of(learner, sizes) for learner in learners[1:]}
+        linear = points_of(yardstick, sizes[-1:]) if yardstick else ()
         scores = np.array(resampled)
         scores = scores[:, np.isfinite(scores).all(axis=0)]
         scores -= scores.mean(axis=1, keepdims=True)
@@ -104,6 +118,8 @@ class Scoreboard:
         return Curves(
             metric=self.metric.name,
             models=models,
+            support=tuple(point for point in whole if point.size not in sizes),
+            yardstick=next(iter(linear), None),
             no_model=baseline,
             baseline_name=self._baseline_name,
             covariance=tuple(map(tuple, covariance.tolist())),

@@ -1,5 +1,7 @@
 """From a grid of shares to the training sizes that can be measured."""
 
+from functools import partial
+
 import numpy as np
 
 from splitsize_core.arrays import Rows
@@ -12,6 +14,9 @@ from splitsize_core.settings import TENTHS
 LARGE_FILE_ROWS = 250_000
 # On a very large file the curve bends in the first tenth, and the later tenths cost most of the time.
 LARGE_FILE_GRID = (0.01, 0.02, 0.05, 0.1, 0.25, 0.5, 1.0)
+_LEAST_TOP = 0.5
+# A size within this factor of a wanted one serves in its place.
+_NEAR = 1.35
 
 
 def default_grid(rows: int) -> tuple[float, ...]:
@@ -26,18 +31,35 @@ def percent(fraction: float) -> str:
     return f"{round(100 * fraction, 6):g}%"
 
 
-def usable_sizes(scheme: Scheme, design: Design, grid: tuple[float, ...]) -> tuple[list[Size], list[Notice]]:
+def usable_size(scheme: Scheme, design: Design, fraction: float) -> Size | None:
+    """None where this share of the rows is too small to fit a model to."""
     folds = range(len(design.held_out))
     needed = [_classes_in(scheme, design.training_rows(fold, 0, 1.0)) for fold in folds]
+    subsets = [design.training_rows(fold, 0, fraction) for fold in folds]
+    held = [_classes_in(scheme, rows) for rows in subsets]
+    # Groups and periods can lack a class by chance at any size, so most folds decide.
+    if min(held) < 2 or np.mean(np.less(held, needed)) > 0.5:
+        return None
+    return Size(fraction=fraction, rows=round(np.mean([len(rows) for rows in subsets])), **scheme.extent(subsets))
 
-    def measure(fraction: float) -> Size | None:
-        subsets = [design.training_rows(fold, 0, fraction) for fold in folds]
-        held = [_classes_in(scheme, rows) for rows in subsets]
-        # Groups and periods can lack a class by chance at any size, so most folds decide.
-        if min(held) < 2 or np.mean(np.less(held, needed)) > 0.5:
-            return None
-        return Size(fraction=fraction, rows=round(np.mean([len(rows) for rows in subsets])), **scheme.extent(subsets))
 
+def supporting_sizes(scheme: Scheme, design: Design, sizes: list[Size]) -> list[Size]:
+    """What a verdict on more data needs besides these: a size near all the rows, its half, and a third size."""
+    fractions = [size.fraction for size in sizes]
+    # On a very large file, a grid of small shares is a way to save time, which this must not undo.
+    if max(fractions) < _LEAST_TOP and len(scheme.y) <= LARGE_FILE_ROWS:
+        fractions.append(1.0)
+    top = max(fractions)
+    if not any(1 / _NEAR <= fraction / (top / 2) <= _NEAR for fraction in fractions):
+        fractions.append(top / 2)
+    if len(fractions) < 3:
+        fractions.append(top / 4)
+    added = (usable_size(scheme, design, fraction) for fraction in fractions[len(sizes) :])
+    return [size for size in added if size and size.rows not in [other.rows for other in sizes]]
+
+
+def usable_sizes(scheme: Scheme, design: Design, grid: tuple[float, ...]) -> tuple[list[Size], list[Notice]]:
+    measure = partial(usable_size, scheme, design)
     measured = {fraction: measure(fraction) for fraction in grid}
     sizes = {size.rows: size for size in measured.values() if size is not None}
     notices = []

@@ -6,7 +6,7 @@ Predictions are the positive class's probability (binary), a column of probabili
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
@@ -147,6 +147,8 @@ class Metric:
     tally: Callable[[Values, Values], Tally]
     tasks: tuple[str, ...]
     reads: Literal["ranking", "probabilities", "labels", "values"]
+    scorers: dict[str, str] = field(default_factory=dict)
+    """For a task, scikit-learn's name for it, where that is not `name`."""
     bounds: tuple[float, float] = (0.0, 1.0)
     higher_is_better: bool = True
     needs_every_class: bool = False
@@ -172,6 +174,7 @@ _CLASSES = ("binary", "multiclass")
 _ENTRIES = (
     Metric(
         name="roc_auc",
+        scorers={"multiclass": "roc_auc_ovr"},
         label="AUC",
         meaning="how often the model ranks a case of a class above one outside it: 0.5 is chance, 1 is perfect",
         tally=_auc,
@@ -194,6 +197,7 @@ _ENTRIES = (
     ),
     Metric(
         name="log_loss",
+        scorers=dict.fromkeys(_CLASSES, "neg_log_loss"),
         label="log loss",
         meaning="how surprised the model is by what happened: lower is better, 0 is perfect",
         tally=_log_loss,
@@ -205,6 +209,7 @@ _ENTRIES = (
     ),
     Metric(
         name="brier",
+        scorers={"binary": "neg_brier_score"},
         label="Brier score",
         meaning="the average squared error of the model's probabilities: lower is better, 0 is perfect",
         tally=lambda y, predictions: _average((y - predictions.astype(float)) ** 2),
@@ -234,6 +239,7 @@ _ENTRIES = (
     ),
     Metric(
         name="f1",
+        scorers={"multiclass": "f1_macro"},
         label="F1",
         meaning="a balance of finding a class's cases and raising no false alarms: 1 is perfect",
         tally=_f1,
@@ -255,6 +261,7 @@ _ENTRIES = (
     ),
     Metric(
         name="rmse",
+        scorers={"regression": "neg_root_mean_squared_error"},
         label="RMSE",
         meaning="the typical error in the target's units, with large errors counting most: lower is better",
         tally=_rmse,
@@ -265,6 +272,7 @@ _ENTRIES = (
     ),
     Metric(
         name="mae",
+        scorers={"regression": "neg_mean_absolute_error"},
         label="MAE",
         meaning="the average error in the target's units: lower is better",
         tally=lambda y, predictions: _average(np.abs(y - predictions)),

@@ -3,12 +3,13 @@
 import hashlib
 import json
 from collections.abc import Iterable
-from dataclasses import asdict
+from dataclasses import asdict, fields
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
 from splitsize_core.advice.findings import Findings, Record
+from splitsize_core.curves.evidence import ADDED_LATER
 from splitsize_core.data import DataSummary
 from splitsize_core.errors import Notice, SplitsizeError
 from splitsize_core.output import sentences, tables
@@ -40,24 +41,45 @@ def to_document(study: Findings) -> dict[str, Any]:
         {
             "settings": study.settings,
             "verdict": " ".join(sentences.verdict(study)),
+            "complete": study.complete,
+            "strategy": sentences.chosen_strategy(study),
+            "strategies": tables.strategies(study),
             "training_curve": curves[study.model_label],
             "holdout_curve": tables.holdout_curve(study),
-            "baseline": {"mean": study.curves.baseline.mean, "model_lead": study.over_baseline._asdict()},
+            "baseline": {
+                "name": study.curves.baseline_name,
+                "mean": study.curves.baseline.mean,
+                "model_lead": study.over_baseline._asdict(),
+            },
             "periods": tables.periods(study),
             "recommendation": study.recommendation,
             "adopted": study.adopted,
             "alternatives": study.alternatives,
             "enough": {**asdict(study.enough), "tolerance": study.tolerance},
             "more_data": study.more_data,
+            "yardstick": study.yardstick,
             "forecast": study.forecast.to_dict("records"),
             "comparisons": [{**asdict(each), "training_curve": curves[each.model]} for each in study.comparisons],
             "versions": record.versions,
-            "measurements": {"evidence": record.evidence, "layout": record.layout, "notices": record.notices},
+            "measurements": _measurements(record),
             # Not every tool that stores JSON keeps the order of an object's keys.
             "order": {"classes": list(study.data.classes), "models": list(study.curves.models)},
         }
     )
     return dict(document | {"checksum": _checksum(document)})
+
+
+def _measurements(record: Record) -> dict[str, Any]:
+    """A field added since format 1 is left out while it is unused, so an older study is saved again as it was."""
+    found = plain({"evidence": record.evidence, "layout": record.layout, "notices": record.notices})
+    for holder, original in (
+        (found["evidence"], record.evidence),
+        (found["evidence"]["curves"], record.evidence.curves),
+    ):
+        for item in fields(original):
+            if item.metadata == ADDED_LATER and getattr(original, item.name) == item.default:
+                del holder[item.name]
+    return dict(found)
 
 
 def from_document(content: bytes, name: str) -> Record:

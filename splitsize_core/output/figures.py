@@ -26,37 +26,8 @@ from splitsize_core.output.drawing import (
 )
 from splitsize_core.output.numbers import plus_minus, score, share
 from splitsize_core.output.sentences import capital
-
-
-def split_bar(study: Findings) -> go.Figure:
-    figure, split = new_figure("", "", ""), study.chosen
-    for part, colour in COLOURS.items():
-        if rows := getattr(split, part):
-            portion = share(round(rows / study.data.rows, 3 if rows < 0.1 * study.data.rows else 2))
-            name = f"{part.capitalize()}: {rows:,} rows"
-            figure.add_bar(
-                x=[rows],
-                y=[0],
-                orientation="h",
-                name=name,
-                marker={"color": colour},
-                text=portion,
-                textposition="inside",
-                insidetextanchor="middle",
-                textangle=0,
-                textfont={"color": "black" if part == "validation" else "white", "size": 15},
-                hovertemplate=f"{name} ({literal(portion)})<extra></extra>",
-            )
-    return figure.update_layout(
-        barmode="stack",
-        bargap=0,
-        height=84,
-        margin={"l": 0, "r": 0, "t": 0, "b": 0},
-        xaxis={"visible": False, "fixedrange": True, "range": [0, study.data.rows]},
-        yaxis={"visible": False, "fixedrange": True},
-        legend={"traceorder": "normal", "itemclick": False, "itemdoubleclick": False, "font": {"size": 14}},
-        uniformtext={"mode": "hide", "minsize": 12},
-    )
+from splitsize_core.output.split_picture import single_split_bar as single_split_bar
+from splitsize_core.output.split_picture import split_bar as split_bar
 
 
 def measured_curves(curves: Curves, confidence: float, title: str, *, every_model: bool) -> go.Figure:
@@ -72,16 +43,25 @@ def measured_curves(curves: Curves, confidence: float, title: str, *, every_mode
 
 def training_curve(study: Findings, *, refit_spread: bool = False) -> go.Figure:
     figure = measured_curves(study.curves, study.settings.confidence, sentences.curve_finding(study), every_model=False)
-    curve, train = pd.DataFrame(tables.training_curve(study)), study.chosen.train
+    curve, train = pd.DataFrame(tables.training_curve(study)), study.strategy.train
     if refit_spread and not study.curves.fixed and curve["refit_low"].notna().all():
         add_band(
             figure, curve["rows"], curve["refit_low"], curve["refit_high"], "Spread between refits", tint(NEUTRAL, 0.3)
         )
-    if study.chosen.projected:
+    if train > curve["rows"].iloc[-1] + 1:
         rows = np.linspace(curve["rows"].iloc[-1], train, 8).round()
         projected = study.splits.smooth_curve(rows).assign(rows=rows)
         add_curve(figure, projected, "Projected", COLOURS["train"], band=None, dashed=True)
-    mark_size(figure, train, f"{_choice(study)}: {train:,} rows")
+    if (linear := study.yardstick) is not None and sentences.yardstick(study):
+        figure.add_scatter(
+            x=[linear.rows],
+            y=[linear.mean],
+            mode="markers",
+            marker={"color": OTHER_MODELS[0], "size": 10, "symbol": "diamond"},
+            name=f"Linear model: {score(linear.mean, study.score.margin)}",
+            hoverinfo="name",
+        )
+    mark_size(figure, train, f"Final model: {train:,} rows")
     _mark_baseline(figure, study, curve["low"].min(), curve["high"].max())
     return figure
 
@@ -100,7 +80,7 @@ def holdout_figure(lines: tables.Lines, title: str, label: str, confidence: floa
 
 
 def holdout_curve(study: Findings) -> go.Figure:
-    split, label = study.chosen, study.metric.label
+    split, label = study.strategies.test_split(study.strategy.name) or study.chosen, study.metric.label
     title = f"{split.test:,} test rows measure {label} to {plus_minus(split.margin)}"
     lines = tables.holdout_curve(study)
     figure = holdout_figure(lines, title, label, study.settings.confidence)
@@ -109,7 +89,7 @@ def holdout_curve(study: Findings) -> go.Figure:
         low, high = (np.clip(mean + side * study.splits.margin(rows), *study.metric.bounds) for side in (-1, 1))
         smaller = pd.DataFrame({"rows": rows, "mean": mean, "low": low, "high": high})
         add_curve(figure, smaller, "Margin of smaller tests", COLOURS["test"], band=None, dashed=True)
-    mark_size(figure, split.test, f"{_choice(study)}: {split.test:,} rows")
+    mark_size(figure, split.test, f"{'Test set' if study.strategy.test else _choice(study)}: {split.test:,} rows")
     return figure
 
 
@@ -144,7 +124,7 @@ def tradeoff(study: Findings, selected: Alternative | None = None) -> go.Figure:
                 error_y={"array": [split.margin], "color": colour},
                 mode="markers",
                 marker={"color": colour, "size": 12, "symbol": symbol},
-                name=literal(f"{split.name}: {words}"),
+                name=literal(f"{'Best single split' if split is advice else split.name}: {words}"),
                 hoverinfo="name",
                 hoverlabel={"namelength": -1},
             )
@@ -164,15 +144,12 @@ def forecast(study: Findings) -> go.Figure:
 
 
 def comparison(study: Findings) -> go.Figure:
-    matches = [each.match for each in study.comparisons if each.match]
     title = "The models' curves, on the same folds and rows"
-    if matches:
-        title = sentences.matching(min(matches, key=lambda each: each.rows))
     return measured_curves(study.curves, study.settings.confidence, title, every_model=True)
 
 
 def _choice(study: Findings) -> str:
-    return "Your split" if study.adopted else "Recommended"
+    return "Your split" if study.adopted else "Best single split"
 
 
 def _mark_baseline(figure: go.Figure, study: Findings, low: float, high: float) -> None:
@@ -209,6 +186,7 @@ def _mark_baseline(figure: go.Figure, study: Findings, low: float, high: float) 
 
 FIGURES: dict[str, Callable[[Findings], go.Figure]] = {
     "split": split_bar,
+    "single_split": single_split_bar,
     "training_curve": training_curve,
     "holdout_curve": holdout_curve,
     "tradeoff": tradeoff,

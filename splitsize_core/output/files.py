@@ -1,9 +1,10 @@
-"""Writing files so that none is overwritten unasked or left half-written."""
+"""Writing files so that none is overwritten unasked or left half-written, and no input is ever replaced."""
 
 import os
-import tempfile
+import secrets
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
+from itertools import permutations, product
 from pathlib import Path
 
 from splitsize_core.errors import SplitsizeError
@@ -16,39 +17,74 @@ def located(location: Location, *names: str) -> Path:
     return Path(os.path.expanduser(location), *names)  # noqa: PTH111
 
 
-def require_free(paths: Iterable[Path], *, overwrite: bool) -> None:
+def require_free(paths: Iterable[Path], *, overwrite: bool, inputs: Iterable[Path] = ()) -> None:
     """Refuse now, changing nothing, whatever would stop these files from being written."""
+    paths, inputs = list(paths), list(inputs)
+    # Inputs come first: the advice to overwrite must never be given for one.
+    for path, source in product(paths, inputs):
+        with _as_plain_message(path):
+            if _same_file(path, source):
+                raise SplitsizeError(
+                    f"{path} is the input file {source.name}, which is never replaced. Choose another place."
+                )
+    for first, second in permutations(paths, 2):
+        with _as_plain_message(first):
+            if any(_same_file(first, place) for place in (second, *_real(second).parents)):
+                raise SplitsizeError(f"Two outputs collide at {first}. Give each a place of its own.")
     for path in paths:
         with _as_plain_message(path):
-            if path.exists() and not path.is_file():
-                raise SplitsizeError(
-                    f"{path} is a {'folder' if path.is_dir() else 'device'}. Give a name for the file."
-                )
-            # An empty file, such as one that `mktemp` reserved, has nothing to lose.
-            if os.path.lexists(path) and path.lstat().st_size and not overwrite:
-                raise SplitsizeError(
-                    f"{path} already exists. Choose another place, or give --overwrite (in Python, overwrite=True)."
-                )
-            nearest = next(parent for parent in path.parents if parent.exists())
-            if not nearest.is_dir():
-                raise SplitsizeError(f"{nearest} is a file, not a folder. Choose another place.")
-            tempfile.TemporaryFile(dir=nearest).close()
+            _require_writable(path, overwrite=overwrite)
 
 
-def write_files(contents: Mapping[Path, bytes | None], *, overwrite: bool) -> None:
+def _real(path: Path) -> Path:
+    return Path(os.path.realpath(path))
+
+
+def _same_file(first: Path, second: Path) -> bool:
+    """By any spelling or link. Names that differ only in case count as one, as they do on Windows and macOS."""
+    first, second = _real(first), _real(second)
+    if first.exists() and second.exists():
+        return first.samefile(second)
+    return not first.exists() and not second.exists() and str(first).casefold() == str(second).casefold()
+
+
+def _require_writable(path: Path, *, overwrite: bool) -> None:
+    if path.exists() and not path.is_file():
+        raise SplitsizeError(f"{path} is a {'folder' if path.is_dir() else 'device'}. Give a name for the file.")
+    # An empty file, such as one that `mktemp` reserved, has nothing to lose.
+    if os.path.lexists(path) and path.lstat().st_size and not overwrite:
+        raise SplitsizeError(
+            f"{path} already exists. Choose another place, or give --overwrite (in Python, overwrite=True)."
+        )
+    nearest = next((parent for parent in path.parents if parent.exists()), None)
+    if nearest is None:
+        raise SplitsizeError(f"{path} cannot be written: there is no drive {path.anchor}. Choose another place.")
+    if not nearest.is_dir():
+        raise SplitsizeError(f"{nearest} is a file, not a folder. Choose another place.")
+    trial = _draft_in(nearest)
+    trial.touch(exist_ok=False)
+    trial.unlink()
+
+
+def _draft_in(folder: Path) -> Path:
+    """Not by `tempfile`: on Windows it takes a denied permission for a taken name, and tries billions more."""
+    return folder / f".splitsize-{secrets.token_hex(8)}"
+
+
+def write_files(contents: Mapping[Path, bytes | None], *, overwrite: bool, inputs: Iterable[Path] = ()) -> None:
     """All are written in full beside their places first, and only then moved in.
 
     A path with no content is one that an earlier set of these files may have had. It is removed.
     """
-    require_free(contents, overwrite=overwrite)
+    require_free(contents, overwrite=overwrite, inputs=inputs)
     with ExitStack() as scratch:
         drafts = {}
         for path, content in contents.items():
             if content is not None:
                 with _as_plain_message(path):
                     path.parent.mkdir(parents=True, exist_ok=True)
-                    folder = scratch.enter_context(tempfile.TemporaryDirectory(dir=path.parent, prefix=".splitsize-"))
-                    drafts[path] = Path(folder, path.name)
+                    drafts[path] = _draft_in(path.parent)
+                    scratch.callback(drafts[path].unlink, missing_ok=True)
                     drafts[path].write_bytes(content)
         for path in contents:
             with _as_plain_message(path):

@@ -1,41 +1,85 @@
-"""One self-contained HTML page to forward."""
+"""Self-contained HTML pages to forward: the one-page summary, and the full report that starts with it."""
 
-from importlib import resources
+from dataclasses import replace
+from textwrap import shorten
+from typing import Any
 
 import jinja2
 import pandas as pd
+import plotly.graph_objects as go
 from markupsafe import Markup
 from plotly.offline import get_plotlyjs
 
 from splitsize_core.advice.findings import Findings
+from splitsize_core.data.wording import counted
 from splitsize_core.output import sentences, tables
+from splitsize_core.output.answers import three_answers
+from splitsize_core.output.code import code_for
 from splitsize_core.output.command import command_for
 from splitsize_core.output.figures import FIGURES
 
-# The printable width of A4 and Letter. A chart of fixed size needs no redrawing to print.
-_CHART_PIXELS = 680
+# What one page has room for. The chart gives up some height for each warning.
+_MOST_WARNINGS, _WARNING_LETTERS = 5, 300
+_CHART_PIXELS, _WARNING_PIXELS = 370, 30
+
+
+def summary_html(study: Findings) -> str:
+    return _study_page("summary.html", study)
 
 
 def report_html(study: Findings) -> str:
     readable = tables.readable_tables(study)
+    return _study_page(
+        "report.html",
+        study,
+        tables=readable,
+        table=lambda name: table_html(readable[name], name),
+        command=command_for(study.data.name, study.settings),
+        code=code_for(study),
+    )
 
-    def chart(name: str) -> Markup:
-        figure = FIGURES[name](study).update_layout(width=_CHART_PIXELS, font={"family": "system-ui, sans-serif"})
-        config = {"displayModeBar": False}
-        return Markup(figure.to_html(full_html=False, include_plotlyjs=False, div_id=name, config=config))
 
-    def table(name: str) -> Markup:
-        frame: pd.DataFrame = tables.as_text(readable[name])
-        return Markup(frame.to_html(index=False, border=0, escape=True, classes=name))
-
-    source = resources.files(__package__).joinpath("report.html").read_text(encoding="utf-8")
-    template = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined).from_string(source)
-    return template.render(
+def _study_page(template: str, study: Findings, **others: Any) -> str:
+    found = [each for each in sentences.notices(study) if each.severity != "info" and each.code != "cancelled"]
+    shown = [
+        replace(each, message=shorten(each.message, _WARNING_LETTERS, placeholder=" …"))
+        for each in found[:_MOST_WARNINGS]
+    ]
+    unshown = len(found) - len(shown)
+    return render(
+        template,
         study=study,
         say=sentences,
-        chart=chart,
-        table=table,
-        tables=readable,
-        command=command_for(study.data.name, study.settings),
-        plotly=Markup(get_plotlyjs()),
+        answers=three_answers(study),
+        warnings=shown,
+        more_warnings=f"The full report has {counted(unshown, 'more warning')}." if unshown else "",
+        chart=lambda name, height=None: chart_html(FIGURES[name](study), name, height),
+        chart_height=_CHART_PIXELS - _WARNING_PIXELS * len(shown),
+        **others,
     )
+
+
+def render(template: str, **values: Any) -> str:
+    loader = jinja2.PackageLoader("splitsize_core.output")
+    environment = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined)
+    return environment.get_template(template).render(plotly=Markup(get_plotlyjs()), **values)
+
+
+def chart_html(figure: go.Figure, name: str, height: int | None = None) -> Markup:
+    """The title becomes a heading, which wraps on a phone as a chart's own title cannot."""
+    # It was escaped for Plotly, which reads the same entities as a browser.
+    title = Markup((figure.layout.title.text or "").replace("<br>", " "))
+    figure.update_layout(
+        title_text="",
+        margin_t=10 if title else 0,
+        height=height or figure.layout.height,
+        font_family="system-ui, sans-serif",
+    )
+    config = {"displayModeBar": False, "responsive": True}
+    chart = figure.to_html(full_html=False, include_plotlyjs=False, div_id=name, config=config)
+    return (Markup("<h3>{}</h3>").format(title) if title else Markup()) + Markup(chart)
+
+
+def table_html(table: pd.DataFrame, name: str) -> Markup:
+    html = tables.as_text(table).to_html(index=False, border=0, escape=True, classes=name)
+    return Markup(f'<div class="wide">{html}</div>')

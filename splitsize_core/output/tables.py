@@ -13,13 +13,14 @@ from splitsize_core.data import DataSummary
 from splitsize_core.data.wording import counted
 from splitsize_core.modeling.metrics import METRICS
 from splitsize_core.output.numbers import places_for, rounded
-from splitsize_core.output.sentences import capital
+from splitsize_core.output.sentences import STRATEGY_NAMES, capital
 
 Lines = list[dict[str, Any]]
 TITLES = {
     "training_curve": "Training curve",
     "holdout_curve": "Hold-out curve",
     "periods": "Each period's score",
+    "strategies": "Ways to evaluate",
     "alternatives": "Other splits",
     "forecast": "Forecast",
     "comparison": "Models compared",
@@ -80,18 +81,35 @@ def readable(lines: Lines | pd.DataFrame, headings: dict[str, str], margin: floa
 
 
 def readable_holdout(lines: Lines, label: str, margin: float) -> pd.DataFrame:
-    headings = {"rows": "Test rows", "groups": "Groups", **_score_headings(label), "margin": "Margin (±)"}
+    headings = {"rows": "Test rows", "groups": "Subjects", **_score_headings(label), "margin": "Margin (±)"}
     return readable(lines, headings, margin)
 
 
 def readable_alternatives(study: Findings, others: list[Alternative]) -> pd.DataFrame:
-    lines = [{**asdict(study.recommendation), "score_given_up": 0.0}, *map(asdict, others)]
+    lines = [{**asdict(study.recommendation), "name": "Best single split", "score_given_up": 0.0}, *map(asdict, others)]
     for line in lines:
         line["test_groups"] = line["groups"] and line["groups"]["test"]
         line["test_from"] = line["dates"] and line["dates"]["test"][0]
     headings = {
         **{"name": "Split", "train": "Train", "validation": "Validation", "test": "Test"},
-        **{"test_groups": "Test groups", "test_from": "Test from", "rare_rows": f'"{study.rare_label}" in test'},
+        **{"test_groups": "Test subjects", "test_from": "Test from", "rare_rows": f"{study.rare_label} in test"},
+        **{"margin": "Margin (±)", "expected_score": f"Expected {study.metric.label}"},
+        "score_given_up": "Score given up",
+    }
+    return readable(lines, headings, study.score.margin)
+
+
+def strategies(study: Findings) -> Lines:
+    return [asdict(strategy) for strategy in study.strategies.by_name.values()]
+
+
+def readable_strategies(study: Findings) -> pd.DataFrame:
+    lines = strategies(study)
+    for line in lines:
+        advised = " (advised)" if line["name"] == study.strategies.recommended else ""
+        line["name"] = STRATEGY_NAMES[line["name"]] + advised
+    headings = {
+        **{"name": "Strategy", "train": "Trains on", "test": "Untouched test", "folds": "Folds"},
         **{"margin": "Margin (±)", "expected_score": f"Expected {study.metric.label}"},
         "score_given_up": "Score given up",
     }
@@ -106,7 +124,7 @@ def left_out(data: DataSummary) -> pd.DataFrame:
 def readable_tables(study: Findings) -> dict[str, pd.DataFrame]:
     """By name; a table that does not apply to the study is left out."""
     label, margin = study.metric.label, study.score.margin
-    sizes = {"rows": "Training rows", "groups": "Groups", "days": "Days"}
+    sizes = {"rows": "Training rows", "groups": "Subjects", "days": "Days"}
     differences = [{"model": each.model, **asdict(line)} for each in study.comparisons for line in each.differences]
     lead = {"mean": f"Lead over {study.model_label}", "low": "Low", "high": "High"}
     period = {"from": "From", "to": "To", "score": capital(label), "baseline": "No model"}
@@ -114,6 +132,7 @@ def readable_tables(study: Findings) -> dict[str, pd.DataFrame]:
         "training_curve": readable(training_curve(study), {**sizes, **_score_headings(label), "fits": "Fits"}, margin),
         "holdout_curve": readable_holdout(holdout_curve(study), label, margin),
         "periods": readable(periods(study), period, margin),
+        "strategies": readable_strategies(study),
         "alternatives": readable_alternatives(study, study.alternatives),
         "forecast": readable(study.forecast, {**sizes, **_score_headings(label)}, margin),
         "comparison": readable(differences, {"model": "Model", **sizes, **lead}, margin),

@@ -14,7 +14,7 @@ from splitsize_core.output import sentences, tables
 from splitsize_core.output.command import flags_for
 
 _WIDTH = 100
-_TABLES = ("training_curve", "periods", "holdout_curve", "alternatives")
+_TABLES = ("strategies", "training_curve", "periods", "holdout_curve", "alternatives")
 
 
 def printable(text: str) -> str:
@@ -46,8 +46,9 @@ def study_summary(study: Findings) -> list[str]:
     return [
         paragraph(*sentences.verdict(study)),
         notice_list(sentences.open_warnings(study)),
-        paragraph(sentences.more_data_answer(study), sentences.last_doubling(study), sentences.enough(study)),
-        paragraph(f"{sentences.forecast_finding(study)}."),
+        paragraph(sentences.more_data_answer(study), *sentences.purchase(study)),
+        paragraph(sentences.enough(study), f"{sentences.forecast_finding(study)}."),
+        paragraph(sentences.comparison_headline(study)) if study.comparisons else "",
         *(paragraph(*sentences.comparison(study, other)) for other in study.comparisons),
         *(titled_table(tables.TITLES[name], readable[name]) for name in _TABLES if name in readable),
         paragraph(sentences.data_sentence(study.data)),

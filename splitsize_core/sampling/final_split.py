@@ -1,5 +1,6 @@
 """The split that is handed over: its parts, and where cuts may fall."""
 
+import math
 from dataclasses import dataclass
 from typing import Literal
 
@@ -56,6 +57,10 @@ class Layout:
     @property
     def group_size(self) -> float | None:
         return self.rows / self.cuts[-1].units if self.by in ("groups", "copies") else None
+
+    def subjects_in(self, rows: float) -> int | None:
+        """How many subjects so many rows take, where rows belong to subjects."""
+        return math.ceil(round(rows / self.group_size, 6)) if self.by == "groups" and self.group_size else None
 
     def place(self, validation: float, test: float) -> Parts:
         """The possible split nearest to these sizes, with no wanted part left empty."""

@@ -53,3 +53,11 @@ class Folds(NamedTuple):
 
     training: list[Rows]
     held_out: list[Rows]
+
+
+class FoldSpan(NamedTuple):
+    """One fold along the rows: it scores those from `start` to `end`, and trains on all others before `last`."""
+
+    start: int
+    end: int
+    last: int

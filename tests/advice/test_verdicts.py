@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from splitsize_core.advice.verdicts import compare, enough_rows, more_data
+from splitsize_core.advice.verdicts import compare, enough_rows
 from splitsize_core.curves.evidence import Curves, Point, Size
 
 ROWS = (250, 500, 1_000, 2_000)
@@ -27,28 +27,6 @@ def curves(error, metric="roc_auc", rows=ROWS, **models):
         effective_units=2_500,
         one_error=0,
     )
-
-
-@pytest.mark.parametrize(
-    ("gain", "error", "verdict"),
-    [
-        (0.02, 0.005, "yes"),
-        (0.002, 0.001, "little"),
-        (-0.01, 0.005, "little"),
-        (0.02, 0.02, "cannot tell"),
-        (0.004, 0.001, "cannot tell"),
-    ],
-)
-@pytest.mark.parametrize(("metric", "sign"), [("roc_auc", 1), ("rmse", -1)])
-def test_more_data_is_judged_by_the_last_doubling(gain, error, verdict, metric, sign):
-    found = more_data(curves(error, metric, main=[0.5, 0.5, 0.5, 0.5 + sign * gain]), 0.005, 0.95)
-    assert (found.verdict, found.from_rows, found.to_rows) == (verdict, 1_000, 2_000)
-    assert (found.low, found.high) == pytest.approx((gain - 1.96 * error, gain + 1.96 * error), abs=1e-4)
-
-
-def test_a_step_that_is_no_doubling_proves_only_what_it_can():
-    assert more_data(curves(0.001, rows=(100, 2_000), main=[0.7, 0.8]), 0.005, 0.95).verdict == "cannot tell"
-    assert more_data(curves(0.001, rows=(1_900, 2_000), main=[0.8, 0.8]), 0.005, 0.95).verdict == "cannot tell"
 
 
 @pytest.mark.parametrize(("error", "rows"), [(0.0001, 500), (0.001, 1_000), (0.01, 2_000)])

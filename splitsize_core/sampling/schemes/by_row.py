@@ -1,10 +1,12 @@
 """New rows like these: any row may go anywhere, and classes keep their shares."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from splitsize_core.arrays import Rows, Values
 from splitsize_core.sampling.final_split import Layout, Parts, allocate
-from splitsize_core.sampling.folds import FOLDS, Design, Folds, RotatingDesign
+from splitsize_core.sampling.folds import FOLDS, Design, Folds, FoldSpan, RotatingDesign
 from splitsize_core.sampling.schemes.scheme import Scheme
 from splitsize_core.sampling.units import Stream, Units
 from splitsize_core.settings import Settings
@@ -27,6 +29,13 @@ class ByRow(Scheme):
         units = self.units(rows)
         held_out = RotatingDesign(units, self.seed, min(FOLDS, units.count)).held_out
         return Folds([np.delete(rows, fold) for fold in held_out], [rows[fold] for fold in held_out])
+
+    @staticmethod
+    def fold_plan(layout: Layout, test_rows: int) -> list[FoldSpan]:
+        rows = layout.rows - test_rows
+        units = sum(cut.rows > test_rows for cut in layout.cuts) if layout.cuts else rows
+        ends = np.linspace(0, rows, min(FOLDS, units) + 1).round().astype(int).tolist()
+        return [FoldSpan(start, end, rows) for start, end in pairwise(ends)]
 
     def units(self, scored: Rows, predictions: Values | None = None) -> Units:
         return Units.of(self.y[scored], None, classes=len(self.class_rows))

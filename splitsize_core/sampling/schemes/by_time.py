@@ -12,12 +12,21 @@ from splitsize_core.data import Dataset
 from splitsize_core.errors import Notice, SplitsizeError
 from splitsize_core.sampling.blocks import time_blocks
 from splitsize_core.sampling.final_split import Cut, Layout, Parts, cuts_at, edges_between, parts_in_order
-from splitsize_core.sampling.folds import FOLDS, Design, Folds
+from splitsize_core.sampling.folds import FOLDS, Design, Folds, FoldSpan
 from splitsize_core.sampling.schemes.scheme import Scheme
 from splitsize_core.sampling.units import Units
 from splitsize_core.settings import Settings
 
 SCORED_SHARE = 0.4
+
+
+def _nearest(edges: Rows, row: float) -> int:
+    return int(edges[np.abs(edges - row).argmin()])
+
+
+def _period_cuts(edges: Rows) -> list[int]:
+    even = np.linspace((1 - SCORED_SHARE) * edges[-1], edges[-1], FOLDS + 1)
+    return sorted({_nearest(edges, row) for row in even} - {0})
 
 
 class TimeDesign(Design):
@@ -30,16 +39,12 @@ class TimeDesign(Design):
         self._order = np.argsort(times, kind="stable")
         self._edges = edges_between(times[self._order])
         self._window = (1 - SCORED_SHARE) * len(times)
-        cuts = {self._nearest_edge(row) for row in np.linspace(self._window, len(times), FOLDS + 1)}
-        self._cuts = sorted(cuts - {0})
+        self._cuts = _period_cuts(self._edges)
         self.held_out = [self._order[start:end] for start, end in pairwise(self._cuts)]
-
-    def _nearest_edge(self, row: float) -> int:
-        return int(self._edges[np.abs(self._edges - row).argmin()])
 
     def training_rows(self, fold: int, draw: int, fraction: float) -> Rows:
         end = self._cuts[fold]
-        return np.sort(self._order[self._nearest_edge(end - fraction * self._window) : end])
+        return np.sort(self._order[_nearest(self._edges, end - fraction * self._window) : end])
 
     def history(self, fold: int) -> Rows:
         """Every row that a period may be predicted from."""
@@ -69,6 +74,7 @@ class ByTime(Scheme):
     folds_words = "{folds} rolling periods"
     final_step = "Then refit through the last row."
     more_rows_are = "history"
+    extra_rows_are = "older rows"
 
     def __init__(self, dataset: Dataset, settings: Settings) -> None:
         super().__init__(dataset, settings)
@@ -96,6 +102,11 @@ class ByTime(Scheme):
         design = TimeDesign(self._times[rows])
         training = [rows[design.history(fold)] for fold in range(len(design.held_out))]
         return Folds(training, [np.sort(rows[period]) for period in design.held_out])
+
+    @staticmethod
+    def fold_plan(layout: Layout, test_rows: int) -> list[FoldSpan]:
+        edges = np.array([layout.rows - cut.rows for cut in reversed(layout.cuts) if cut.rows >= test_rows])
+        return [FoldSpan(start, end, start) for start, end in pairwise(_period_cuts(edges))]
 
     def units(self, scored: Rows, predictions: Values | None = None) -> Units:
         """Blocks, sized from the autocorrelation of the target and of the errors. `scored` is in time order."""

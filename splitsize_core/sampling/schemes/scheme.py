@@ -10,7 +10,7 @@ from splitsize_core.data import Dataset
 from splitsize_core.errors import Notice
 from splitsize_core.modeling.metrics import Metric
 from splitsize_core.sampling.final_split import Layout, Parts
-from splitsize_core.sampling.folds import FOLDS, Design, Folds
+from splitsize_core.sampling.folds import FOLDS, Design, Folds, FoldSpan
 from splitsize_core.sampling.units import Stream, Units
 from splitsize_core.settings import Settings
 
@@ -41,6 +41,7 @@ class Scheme(ABC):
     final_step: ClassVar[str] = ""
     """What is left to do after the test."""
     more_rows_are: ClassVar[str] = "data"
+    extra_rows_are: ClassVar[str] = "rows"
 
     def __init__(self, dataset: Dataset, settings: Settings) -> None:
         self.y, self.seed = dataset.y, settings.seed
@@ -68,6 +69,11 @@ class Scheme(ABC):
     @abstractmethod
     def assign(self, parts: Parts) -> Rows:
         """Each row's index into `PARTS`."""
+
+    @staticmethod
+    @abstractmethod
+    def fold_plan(layout: Layout, test_rows: int) -> list[FoldSpan]:
+        """Where `folds` will put each fold of the rows outside a test set, worked out without the rows."""
 
     def fingerprint(self) -> list[Any]:
         """All that its rows depend on besides the target and the seed, for the cache."""

@@ -1,0 +1,69 @@
+"""Would more data help? The answer is about the next rows, and comes from the whole curve."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+from splitsize_core.advice.gain import GainForecast
+from splitsize_core.advice.strategies import Strategy
+from splitsize_core.curves.evidence import Curves
+from splitsize_core.sampling.final_split import Layout
+from splitsize_core.settings import Settings
+
+Verdict = Literal["yes", "little", "cannot tell"]
+
+# A verdict is a decision, so it needs less certainty than an interval. benchmarks/backtest.py checks these.
+YES_FROM = 0.7
+LITTLE_UP_TO = 0.3
+
+
+@dataclass(frozen=True)
+class MoreData:
+    verdict: Verdict
+    from_rows: int
+    to_rows: int
+    gain: float
+    low: float
+    high: float
+    """With the four before it, the last doubling as it was measured."""
+    extra_rows: int
+    extra_groups: int | None
+    expected_gain: float | None
+    expected_low: float | None
+    expected_high: float | None
+    """The gain from the extra rows, with its range. None beyond the reach of a forecast."""
+    margin_after: float
+    cost: float | None
+
+
+def more_data(
+    curves: Curves, forecast: GainForecast, layout: Layout, settings: Settings, strategy: Strategy, tolerance: float
+) -> MoreData:
+    *smaller, largest = curves.whole
+    half = min(smaller, key=lambda point: abs(math.log(2 * point.size.rows / largest.size.rows)))
+    rows, extra = layout.rows, settings.extra_rows or layout.rows
+    within_reach = rows + extra <= forecast.reach
+    gain = forecast.gain(min(rows, forecast.reach), min(rows + extra, forecast.reach))
+    verdict: Verdict = "cannot tell"
+    if gain.chance_above(tolerance) >= YES_FROM:
+        verdict = "yes"
+    elif gain.chance_above(tolerance) <= LITTLE_UP_TO and within_reach:
+        verdict = "little"
+    expected = gain.band(settings.confidence) if within_reach else None
+    measured = curves.gain(largest, half, settings.confidence)
+    return MoreData(
+        verdict=verdict,
+        from_rows=half.size.rows,
+        to_rows=largest.size.rows,
+        gain=measured.mean,
+        low=measured.low,
+        high=measured.high,
+        extra_rows=extra,
+        extra_groups=layout.subjects_in(extra),
+        expected_gain=expected.mean if expected else None,
+        expected_low=expected.low if expected else None,
+        expected_high=expected.high if expected else None,
+        # The same strategy in the same shares: every margin falls as 1/√rows.
+        margin_after=strategy.margin * math.sqrt(rows / (rows + extra)),
+        cost=None if settings.row_cost is None else extra * settings.row_cost,
+    )

@@ -1,0 +1,62 @@
+"""A manager's three questions, answered as they open the dashboard, the summary and the report."""
+
+from typing import NamedTuple
+
+from splitsize_core.advice.findings import Findings
+from splitsize_core.output import sentences
+from splitsize_core.output.numbers import places_for, rounded, share
+
+
+class Answer(NamedTuple):
+    question: str
+    figure: str
+    """A few words or a number, to be set large."""
+    sentence: str
+    further: tuple[str, ...]
+    """Lines to set smaller beneath it."""
+
+
+def three_answers(study: Findings) -> tuple[Answer, Answer, Answer]:
+    return _how_to_evaluate(study), _how_good(study), _enough_data(study)
+
+
+def _said(*lines: str) -> tuple[str, ...]:
+    return tuple(line for line in lines if line)
+
+
+def _how_to_evaluate(study: Findings) -> Answer:
+    strategy, split = study.strategy, study.chosen
+    figure = sentences.STRATEGY_NAMES[strategy.name]
+    if strategy.name == "split":
+        held_out = [round(100 * rows / study.data.rows) for rows in (split.validation, split.test) if rows]
+        shares = [100 - sum(held_out), *held_out]
+        figure = f"Split {' / '.join(map(str, shares))}" if all(shares) else figure
+    sentence = f"{sentences.strategy_sentence(study, strategy)} {sentences.strategy_precision(study)}"
+    further = _said(sentences.second_line(study), sentences.strategy_reason(study))
+    return Answer("How should we evaluate?", figure, sentence, further)
+
+
+def _how_good(study: Findings) -> Answer:
+    places = places_for(study.score.margin)
+    mean, low, high, guess = (rounded(value, places) for value in (*study.score, study.curves.baseline.mean))
+    sentence = (
+        f"{study.model_label} scores {low} to {high} ({share(study.settings.confidence)} sure), against {guess} for "
+        f"{sentences.baseline_words(study)}."
+    )
+    if not study.beats_guessing:
+        sentence += " That is worse than no model." if study.over_baseline.high < 0 else " That is not clearly better."
+    further = _said(sentences.metric_meaning(study.metric))
+    return Answer("How good is the model?", f"{sentences.capital(study.metric.label)} {mean}", sentence, further)
+
+
+def _enough_data(study: Findings) -> Answer:
+    verdict = study.more_data.verdict
+    precise = study.strategy.margin <= study.recommendation.target_margin
+    figure = {
+        "yes": f"More {study.scheme.more_rows_are} would help",
+        "little": "Enough data" if precise else "Enough to train on",
+        "cannot tell": "Borderline",
+    }[verdict]
+    sentence = " ".join(_said(sentences.yardstick(study), sentences.expected_gain(study)))
+    further = _said(sentences.margin_after(study), sentences.rows_to_measure(study))
+    return Answer("Is there enough data?", figure, sentence, further)

@@ -1,0 +1,57 @@
+"""Sentences that hold one model against another."""
+
+from splitsize_core.advice.findings import Findings
+from splitsize_core.advice.verdicts import Comparison, Match
+from splitsize_core.curves.bands import Band
+from splitsize_core.modeling.metrics import Metric
+from splitsize_core.output.numbers import about, with_range
+
+CHOOSING_FLATTERS = "Choosing a model on all the rows, as this comparison does, flatters a later test slightly."
+
+
+def comparison_headline(study: Findings) -> str:
+    """The best model against the next best, at the largest size that all of them reached."""
+    by_size = [{point.size: point for point in points} for points in study.curves.models.values()]
+    shared = [size for size in by_size[0] if all(size in points for points in by_size)]
+    if len(by_size) < 2 or not shared:
+        return "No two models finished the same training size, so there is no winner."
+    points = {label: found[shared[-1]] for label, found in zip(study.curves.models, by_size, strict=True)}
+    first, second, *_ = sorted(points, key=lambda label: -study.metric.sign * points[label].mean)
+    gain = study.curves.gain(points[first], points[second], study.settings.confidence)
+    by = f"{with_range(gain)} in {study.metric.label}, on {shared[-1].rows:,} training rows"
+    if gain.low > 0:
+        return f"{first} wins: it leads {second} by {by}."
+    return f"Too close to call: {first} leads {second} by only {by}."
+
+
+def comparison(study: Findings, other: Comparison) -> list[str]:
+    last = other.differences[-1]
+    gain = Band(last.mean, last.low, last.high)
+    at = f"On {last.rows:,} training rows, "
+    found = [at + two_models(study.metric, other.model, study.model_label, gain, other.rows_to_tell_apart)]
+    # Where neither leads beyond doubt, "matches on fewer rows" would name a winner that the data does not.
+    if other.match and other.rows_to_tell_apart is not None:
+        found.append(f"{matching(other.match)}.")
+    if crossing := other.crossing:
+        doubt = "" if crossing.clear else ", though that may be noise"
+        found.append(
+            f"The curves cross between {crossing.from_rows:,} and {crossing.to_rows:,} rows, with "
+            f"{crossing.ahead_after} ahead after that{doubt}."
+        )
+    else:
+        found.append("The curves do not cross at the sizes measured.")
+    return found
+
+
+def matching(match: Match) -> str:
+    return f"{match.model} on {about(match.rows)} rows about matches {match.other_model} on {about(match.other_rows)}"
+
+
+def two_models(metric: Metric, first: str, second: str, gain: Band, rows: int | None) -> str:
+    """`gain` is how much better the first is."""
+    if gain.mean < 0:
+        first, second, gain = second, first, Band(-gain.mean, -gain.high, -gain.low)
+    leads = f"{first} leads {second} by {with_range(gain)} in {metric.label}."
+    if rows is None:
+        return f"{leads} That may be chance: this data cannot tell them apart."
+    return f"{leads} Telling them apart takes about {about(rows)} validation rows."

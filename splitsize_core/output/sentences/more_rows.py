@@ -1,0 +1,136 @@
+"""Sentences about whether more rows would help, and what they would buy."""
+
+import math
+
+from splitsize_core.advice.findings import Findings
+from splitsize_core.curves.bands import Band
+from splitsize_core.data.wording import counted
+from splitsize_core.output.numbers import about, amount, plus_minus, with_range
+from splitsize_core.output.sentences.words import capital, rows_needed, size_words
+
+
+def curve_finding(study: Findings) -> str:
+    if not study.beats_guessing:
+        return "The model does not clearly beat guessing"
+    if study.more_data.verdict == "yes":
+        return f"{capital(study.metric.label)} is still improving: more rows would help"
+    if study.more_data.verdict == "little":
+        return f"{capital(study.metric.label)} is levelling off: more rows would add little"
+    return "Too close to call: more rows may or may not help"
+
+
+def _saves_rows(study: Findings) -> bool:
+    return study.enough.rows <= 0.75 * study.curves.main[-1].size.rows
+
+
+def enough(study: Findings) -> str:
+    largest, within = study.curves.main[-1].size, amount(study.tolerance)
+    if not _saves_rows(study):
+        return f"A much smaller training set could lose more than {within} in score against {size_words(largest)}."
+    return (
+        f"For quick experiments, {size_words(study.enough)} are enough: they score within {within} of "
+        f"{largest.rows:,} rows."
+    )
+
+
+def forecast_finding(study: Findings) -> str:
+    rows, *band = study.forecast.iloc[-1]
+    return f"With {about(rows)} training rows, {study.metric.label} would be about {with_range(Band(*band))}"
+
+
+def reaching(study: Findings, target: float) -> str:
+    needed, goal = study.splits.rows_for_score(target), f"{study.metric.label} {target:g}"
+    reach = about(study.splits.reach)
+    if needed.fewest is None:
+        return f"Not by more rows alone: even {reach} training rows are unlikely to reach {goal}."
+    if needed.most is None:
+        likely = f"most likely about {about(needed.likely)}" if needed.likely else "and most likely more than that"
+        return f"{capital(goal)} needs from {about(needed.fewest)} to over {reach} training rows, {likely}."
+    if about(needed.fewest) == about(needed.most):
+        return f"{capital(goal)} needs at most about {about(needed.most)} training rows."
+    return (
+        f"{capital(goal)} needs {about(needed.fewest)} to {about(needed.most)} training rows, "
+        f"most likely about {about(needed.likely or needed.most)}."
+    )
+
+
+def more_data_answer(study: Findings) -> str:
+    what = study.scheme.more_rows_are
+    return {
+        "yes": f"Yes, more {what} would help.",
+        "little": f"More {what} would help little.",
+        "cannot tell": f"It is too close to call whether more {what} would help.",
+    }[study.more_data.verdict]
+
+
+def last_doubling(study: Findings) -> str:
+    step = study.more_data
+    change, band = "improved", Band(step.gain, step.low, step.high)
+    if step.gain < 0:
+        change, band = "worsened", Band(-step.gain, -step.high, -step.low)
+    return (
+        f"As measured, going from {step.from_rows:,} to {step.to_rows:,} training rows {change} "
+        f"{study.metric.label} by {with_range(band)}."
+    )
+
+
+def expected_gain(study: Findings) -> str:
+    more, extra = study.more_data, _extra(study)
+    if more.expected_gain is None or more.expected_low is None or more.expected_high is None:
+        return (
+            f"{extra} are beyond a forecast's reach, which ends at {about(study.splits.reach)} rows in all: "
+            "ten times the largest size measured."
+        )
+    if more.expected_high < study.tolerance / 10:
+        return f"{extra} would leave {study.metric.label} as it is."
+    gain = with_range(Band(more.expected_gain, more.expected_low, more.expected_high))
+    return f"{extra} would improve {study.metric.label} by about {gain}."
+
+
+def _extra(study: Findings) -> str:
+    more = study.more_data
+    subjects = f" ({counted(more.extra_groups, 'subject')})" if more.extra_groups else ""
+    return f"Another {more.extra_rows:,} {study.scheme.extra_rows_are}{subjects}"
+
+
+def margin_after(study: Findings) -> str:
+    before, after = plus_minus(study.strategy.margin), plus_minus(study.more_data.margin_after)
+    return f"The margin would stay {before}." if before == after else f"The margin would go from {before} to {after}."
+
+
+def purchase(study: Findings) -> list[str]:
+    """What the extra rows buy. A linear model that does as well comes first, as it costs nothing."""
+    more = study.more_data
+    said = [yardstick(study), expected_gain(study), margin_after(study)]
+    if more.cost is not None:
+        price = f"{more.cost:,.2f}".removesuffix(".00")
+        each = f"{study.settings.row_cost:,.10g}"
+        unit = study.metric.default_margin(study.score.mean)
+        worth = ""
+        if more.expected_gain and more.expected_gain >= study.tolerance / 10:
+            per_unit = amount(more.cost * unit / more.expected_gain)
+            worth = f", or about {per_unit} for each {amount(unit)} of {study.metric.label}"
+        said.append(f"At {each} a row they cost {price}{worth}.")
+    said.append(f"A gain under {amount(study.tolerance)} counts as little.")
+    return [sentence for sentence in said if sentence]
+
+
+def yardstick(study: Findings) -> str:
+    """Empty unless the linear model leads or matches."""
+    linear = study.yardstick
+    if linear is None or linear.lead < -study.tolerance or linear.high < 0:
+        return ""
+    lead = with_range(Band(linear.lead, linear.low, linear.high))
+    if linear.low > 0:
+        return f"Try a linear model before more rows: at no cost, it beats {study.model_label} here by {lead}."
+    return f"A linear model does about as well as {study.model_label} here: its lead is {lead}."
+
+
+def rows_to_measure(study: Findings) -> str:
+    """Whether the rows are enough to measure with, under the strategy in force."""
+    margin, target = study.strategy.margin, study.recommendation.target_margin
+    if margin <= target:
+        return f"There are enough rows to measure {study.metric.label} to ±{amount(target)}."
+    needed = math.ceil(study.data.rows * (margin / target) ** 2) if target else None
+    subjects = None if needed is None else study.record.layout.subjects_in(needed)
+    return f"Measuring it this way to ±{amount(target)} would take {rows_needed(needed, subjects, None, None)} in all."

@@ -1,0 +1,116 @@
+"""The verdict, the notices, and the account of the data and the method."""
+
+from typing import Any
+
+from splitsize_core.advice.findings import Findings
+from splitsize_core.data import DataSummary
+from splitsize_core.data.wording import counted, quoted
+from splitsize_core.errors import Notice, gravest_first
+from splitsize_core.output.numbers import score, share, with_range
+from splitsize_core.output.sentences.models import CHOOSING_FLATTERS
+from splitsize_core.output.sentences.single_split import expectation, precision
+from splitsize_core.output.sentences.strategy import (
+    period_spread,
+    second_line,
+    strategy_precision,
+    strategy_reason,
+    strategy_sentence,
+)
+from splitsize_core.output.sentences.words import MARK_NAMES
+from splitsize_core.settings import LEAST_RARE_ROWS
+
+PARTIAL = "Partial result: the study was cancelled, so this rests on the fits that had finished."
+_MOST_NAMED = 8
+
+
+def headline(study: Findings) -> str:
+    return strategy_sentence(study, study.strategy) if study.beats_guessing else guessing(study)
+
+
+def verdict(study: Findings) -> list[str]:
+    """The headline, then what backs it."""
+    said = [] if study.complete else [PARTIAL]
+    if not study.beats_guessing:
+        said.append(guessing(study))
+    said.append(strategy_sentence(study, study.strategy))
+    if study.strategy.name == "split":
+        said += [precision(study), period_spread(study), second_line(study), expectation(study)]
+    else:
+        said += [strategy_precision(study), second_line(study), strategy_reason(study), measured(study)]
+    return [sentence for sentence in said if sentence]
+
+
+def measured(study: Findings) -> str:
+    return (
+        f"On {study.curves.main[-1].size.rows:,} training rows, {study.model_label} reaches {study.metric.label} "
+        f"{with_range(study.score)}, against {score(study.curves.baseline.mean, study.score.margin)} with no model."
+    )
+
+
+def columns_left_out(data: DataSummary) -> str:
+    """Empty where every column is used."""
+    named = [f"{quoted(name)} ({reason})" for name, reason in list(data.excluded.items())[:_MOST_NAMED]]
+    if others := len(data.excluded) - len(named):
+        named.append(counted(others, "other column"))
+    return f"Not used to predict: {', '.join(named)}." if named else ""
+
+
+def guessing(study: Findings) -> str:
+    does = "does worse than" if study.over_baseline.high < 0 else "is not clearly better than"
+    return (
+        f"{study.model_label} {does} guessing here, and no split will change that: {study.metric.label} "
+        f"{with_range(study.score)}, against {score(study.curves.baseline.mean, study.score.margin)} with no model."
+    )
+
+
+def data_sentence(data: DataSummary) -> str:
+    dropped = f" ({data.rows_dropped:,} of {data.rows_read:,} dropped)" if data.rows_dropped else ""
+    target = f', to predict "{data.target}" ({data.task})' if data.target else ""
+    return f"{data.name}: {data.rows:,} rows{dropped} and {counted(len(data.features), 'feature')}{target}."
+
+
+def reading_sentence(reading: dict[str, Any]) -> str:
+    found = [
+        f"{name.replace('_', ' ')}: {MARK_NAMES.get(value, value)}"
+        for name, value in reading.items()
+        if value is not None
+    ]
+    return f"Read with {', '.join(found)}."
+
+
+def method(study: Findings) -> str:
+    curves, level = study.curves, share(study.settings.confidence)
+    fits = sum(point.fits for point in curves.main)
+    sizes = f"{study.model_label} was fitted {fits:,} times, at {len(curves.main)} training sizes"
+    how = study.scheme.how_scored.format(level=level, rows=curves.scored_rows, folds=study.record.evidence.folds)
+    return (
+        f"{sizes}, {how} A test's margin comes from resampling the held-out predictions. One split is advised "
+        "where it reaches the margin wanted at little cost in score, then cross-validation with a test set, and "
+        "otherwise cross-validation on all rows."
+    )
+
+
+def notices(study: Findings) -> tuple[Notice, ...]:
+    """The data's and the run's notices, with those that follow from the result."""
+    found = []
+    if not study.beats_guessing:
+        found.append(Notice("no_better_than_guessing", guessing(study), severity="grave"))
+    if not study.complete:
+        message = f"{PARTIAL} Run it again to complete it."
+        found.append(Notice("cancelled", message, severity="warning"))
+    found += study.scheme.caveats
+    split = study.strategies.test_split(study.strategy.name)
+    if split is not None and (rare := split.rare_rows) is not None and rare < LEAST_RARE_ROWS / 2:
+        message = (
+            f"The test set has only {counted(rare, 'row')} with {study.rare_label}, so its score will be rough. "
+            "Cross-validation on all rows suits this data better."
+        )
+        found.append(Notice("few_rare_rows", message, severity="warning"))
+    if study.comparisons:
+        found.append(Notice("model_choice", CHOOSING_FLATTERS))
+    return gravest_first([*found, *study.record.notices])
+
+
+def open_warnings(study: Findings) -> list[Notice]:
+    """What must stand beside the verdict, which itself already says if the model is no better than guessing."""
+    return [each for each in notices(study) if each.severity != "info" and each.code != "no_better_than_guessing"]

@@ -1,0 +1,126 @@
+"""Sentences about one split, and about others held against it."""
+
+import math
+
+from splitsize_core.advice.findings import Findings
+from splitsize_core.advice.rules_of_thumb import gholamy_share
+from splitsize_core.advice.splits import Alternative, Split
+from splitsize_core.curves.bands import Band
+from splitsize_core.data.wording import counted
+from splitsize_core.output.numbers import about, amount, plus_minus, score, share, with_range
+from splitsize_core.output.sentences.words import margin_against, rows_needed
+from splitsize_core.settings import LEAST_HOLDOUT_ROWS
+
+
+def split_sentence(study: Findings, split: Split) -> str:
+    choose = f", choose the model on {part_words(split, 'validation')}" if split.validation else ""
+    return f"Train on {part_words(split, 'train', ' rows')}{choose} and test on {test_words(study, split)}."
+
+
+def part_words(split: Split, part: str, unit: str = "") -> str:
+    count = f"{getattr(split, part):,}{unit}"
+    if split.groups:
+        return f"{count} ({counted(split.groups[part], 'subject')})"
+    return f"{count} ({' to '.join(dict.fromkeys(split.dates[part]))})" if split.dates else count
+
+
+def test_words(study: Findings, split: Split, unit: str = "") -> str:
+    if not study.rare_label:
+        return part_words(split, "test", unit)
+    verb = "has" if split.rare_rows == 1 else "have"
+    return f"{part_words(split, 'test', unit)}, of which {split.rare_rows:,} {verb} {study.rare_label}"
+
+
+def sizes_of(split: Split) -> str:
+    return " / ".join(f"{rows:,}" for rows in (split.train, split.validation, split.test) if rows)
+
+
+def precision(study: Findings) -> str:
+    advice, margin = study.recommendation, study.chosen.margin
+    measures = f"That test measures {study.metric.label} to {margin_against(margin, advice.target_margin)}."
+    if study.adopted:
+        return (
+            f"{measures} You chose this split; the best single split tests on {advice.test:,} rows, "
+            f"for {plus_minus(advice.margin)}."
+        )
+    needed = math.inf if advice.rows_for_margin is None else advice.rows_for_margin
+    if advice.limited_by == "margin":
+        if needed >= 0.9 * advice.test:
+            return measures
+        fewer = "Fewer" if needed < LEAST_HOLDOUT_ROWS / 2 else f"About {about(needed)}"
+        return (
+            f"{measures} {fewer} rows would give ±{amount(advice.target_margin)}, but so small a test set is fragile."
+        )
+    rows = rows_needed(advice.rows_for_margin, advice.groups_for_margin, advice.rare_rows_for_margin, study.rare_label)
+    needs = f"For ±{amount(advice.target_margin)} it would need {rows}"
+    if advice.limited_by == "score" and needed * (study.settings.parts - 1) < study.data.rows / 2:
+        reason = "which would cost more in score than they gain in precision"
+    elif study.settings.max_holdout and advice.limited_by == "cap":
+        reason = "more than your limit allows"
+    else:
+        reason = "which this file cannot spare"
+    return f"{measures} {needs}, {reason}."
+
+
+def margin_outcome(study: Findings) -> str:
+    advice = study.recommendation
+    reason = {
+        "margin": "which meets the margin wanted",
+        "score": "and a larger one would cost more in score than it gains in precision",
+        "cap": "and it is as large as a hold-out may be",
+    }[advice.limited_by]
+    margin = margin_against(advice.margin, advice.target_margin)
+    return f"In the best single split, the test set has {advice.test:,} rows. Its margin is {margin}, {reason}."
+
+
+def expectation(study: Findings) -> str:
+    split = study.chosen
+    expected = Band(split.expected_score, split.expected_low, split.expected_high)
+    measured = study.curves.main[-1].size.rows
+    projected = f" That is projected from fits on up to {measured:,} rows." if split.projected else ""
+    return (
+        f"Expect the test to show {study.metric.label} {with_range(expected)}, against "
+        f"{score(study.curves.baseline.mean, expected.margin)} with no model.{projected}"
+    )
+
+
+def tradeoff_finding(study: Findings) -> str:
+    return {
+        "margin": f"{study.recommendation.test:,} test rows are precise enough; the rest can train",
+        "score": f"Past {study.recommendation.test:,} test rows, precision costs more score than it is worth",
+        "cap": f"The margin is still shrinking at the limit of {study.recommendation.test:,} test rows",
+    }[study.recommendation.limited_by]
+
+
+def paper_here(study: Findings, safety: float) -> list[str]:
+    if study.spreads is None:
+        return ["This study cannot be set beside the paper: it has only one fit for each period, or no errors."]
+    refit, holdout = study.spreads
+    return [
+        f"The paper takes the two errors to be equal for equal rows. Here, as SD·√rows, the spread between refits is "
+        f"{amount(refit)} and the test noise is {amount(holdout)}.",
+        f"By the same argument, {share(round(gholamy_share(safety, refit, holdout), 2))} of the rows would train. The "
+        f"best single split trains on {share(round(study.recommendation.train / study.data.rows, 2))}.",
+        "That is an analogy, not advice. The argument counts only how much results vary. It leaves out the score "
+        "lost by training on fewer rows, so its share can be far too low.",
+    ]
+
+
+def alternative(study: Findings, other: Alternative) -> str:
+    advice = study.recommendation
+    choose = f", chooses the model on {other.validation:,}" if other.validation else ""
+    rare = f" ({other.rare_rows:,} of them with {study.rare_label})" if study.rare_label else ""
+    said = (
+        f"{other.name} trains on {other.train:,} rows{choose} and tests on {other.test:,}{rare}. It measures "
+        f"{study.metric.label} to {plus_minus(other.margin)}, against {plus_minus(advice.margin)} for the "
+        f"best single split, and {score_trade(study, other.score_given_up)}."
+    )
+    if advice.validation and not other.validation:
+        return f"{said} It keeps no rows for choosing between models."
+    return said
+
+
+def score_trade(study: Findings, given_up: float) -> str:
+    if abs(given_up) < study.tolerance / 10:
+        return "scores about the same"
+    return f"{'gives up' if given_up > 0 else 'gains'} about {amount(abs(given_up), 1)} in score"

@@ -1,0 +1,118 @@
+"""Sentences about the way to evaluate."""
+
+from dataclasses import asdict
+
+from splitsize_core.advice.findings import Findings
+from splitsize_core.advice.strategies import LARGEST_TEST_SHARE, ChosenStrategy, Strategy
+from splitsize_core.output.numbers import amount, plus_minus, score, share
+from splitsize_core.output.sentences.single_split import part_words, score_trade, sizes_of, split_sentence, test_words
+from splitsize_core.output.sentences.words import capital, margin_against
+
+STRATEGY_NAMES = {"split": "One split", "cv_test": "Cross-validate, then test", "cv": "Cross-validate"}
+_IN_A_SENTENCE = {
+    "split": "one split",
+    "cv_test": "cross-validation with an untouched test",
+    "cv": "cross-validation on all rows",
+}
+_NUMBER_WORDS = ("no", "one", "two", "three", "four", "five")
+
+
+def chosen_strategy(study: Findings) -> ChosenStrategy:
+    return ChosenStrategy(
+        **asdict(study.strategy), reason=strategy_reason(study), recommended=study.strategies.recommended
+    )
+
+
+def strategy_sentence(study: Findings, strategy: Strategy) -> str:
+    """What to do."""
+    split = study.strategies.test_split(strategy.name)
+    folds = study.scheme.folds_words.format(folds=_NUMBER_WORDS[strategy.folds])
+    if split is None:
+        return f"Cross-validate on all {strategy.train:,} rows in {folds}, then train the final model on all of them."
+    if not strategy.folds:
+        return split_sentence(study, split)
+    return (
+        f"Choose the model on {part_words(split, 'train', ' rows')} in {folds}, and keep an untouched test of "
+        f"{test_words(study, split)}. {study.scheme.final_step}"
+    ).strip()
+
+
+def strategy_precision(study: Findings) -> str:
+    strategy = study.strategy
+    margin = margin_against(strategy.margin, study.recommendation.target_margin)
+    said = f"That {'test ' if strategy.test else ''}measures {study.metric.label} to {margin}."
+    return f"{said} {period_spread(study)}".strip()
+
+
+def period_spread(study: Findings) -> str:
+    """One period's margin leaves out drift, which this shows. Empty where there are no periods."""
+    scores = [
+        each
+        for _, each in zip(study.curves.periods, study.curves.main[-1].fold_scores, strict=False)
+        if each is not None
+    ]
+    if len(scores) < 2:
+        return ""
+    low, high = (
+        score(each, min(study.strategy.margin, max(scores) - min(scores))) for each in (min(scores), max(scores))
+    )
+    return f"From one period to another it ran from {low} to {high}."
+
+
+def strategy_reason(study: Findings) -> str:
+    strategies, strategy = study.strategies, study.strategy
+    if strategy.name != strategies.recommended:
+        advised = strategies.by_name[strategies.recommended]
+        if strategies.ground == "asked":
+            return "You chose this strategy."
+        return (
+            f"You chose this strategy; the advice is {_IN_A_SENTENCE[advised.name]}, which gives "
+            f"{plus_minus(advised.margin)} and {score_trade(study, advised.score_given_up - strategy.score_given_up)}."
+        )
+    if strategies.ground == "scheme" and study.scheme.strategy:
+        return study.scheme.strategy[1]
+    wanted, single = f"±{amount(study.recommendation.target_margin)}", strategies.by_name["split"]
+    single_fails = f"miss {wanted}" if single.margin > study.recommendation.target_margin else "cost too much score"
+    return {
+        "asked": "You asked for a single split.",
+        "split suffices": f"There are rows enough for one split to reach {wanted} and lose next to nothing in score.",
+        "test suffices": f"The file can spare one hold-out that reaches {wanted}, but two would {single_fails}.",
+        "too imprecise": (
+            f"Even {share(LARGEST_TEST_SHARE)} of the rows are too few for a test that reaches {wanted}, so every "
+            "row should both train and test."
+        ),
+        "too costly": f"A test set that reaches {wanted} would take rows that the model still needs to learn from.",
+    }[strategies.ground]
+
+
+def strategy_cost(strategy: Strategy) -> str:
+    """What it asks of the analyst."""
+    fits = f"{capital(_NUMBER_WORDS[strategy.folds])} fits" if strategy.folds else "One fit"
+    if strategy.test:
+        return f"{fits} for each candidate model, and an untouched test set."
+    return f"{fits} for each candidate model, inner folds for any tuning, and no untouched test set."
+
+
+def second_line(study: Findings) -> str:
+    """The best single split beside the strategy, or else what cross-validation would give."""
+    strategies, strategy = study.strategies, study.strategy
+    if strategy.name == "split":
+        every_row = strategies.by_name["cv"]
+        if strategy.margin <= study.recommendation.target_margin or every_row.margin > 0.9 * strategy.margin:
+            return ""
+        return f"Cross-validation on all rows gives {plus_minus(every_row.margin)}."
+    single, whose = strategies.by_name["split"], "Your" if study.adopted else "The best"
+    return (
+        f"{whose} single split ({sizes_of(study.chosen)}) measures it to {plus_minus(single.margin)} and "
+        f"{score_trade(study, single.score_given_up - strategy.score_given_up)}."
+    )
+
+
+def eighty_twenty(study: Findings) -> str:
+    usual, strategy = study.splits.alternative("80/20", study.recommendation), study.strategy
+    given_up = study.metric.sign * (strategy.expected_score - usual.expected_score)
+    return (
+        f"On this file, 80/20 ({sizes_of(usual)}) measures {study.metric.label} to {plus_minus(usual.margin)}, against "
+        f"{plus_minus(strategy.margin)} for {_IN_A_SENTENCE[strategy.name]}, and {score_trade(study, given_up)}. "
+        "It keeps no rows for choosing between models."
+    )

@@ -1,0 +1,61 @@
+"""Small pieces that many sentences share."""
+
+from splitsize_core.advice.findings import Findings
+from splitsize_core.curves.bands import Band
+from splitsize_core.curves.evidence import Size
+from splitsize_core.data.wording import counted
+from splitsize_core.modeling.metrics import Metric
+from splitsize_core.output.numbers import about, amount, plus_minus, with_range
+from splitsize_core.sampling.schemes.scheme import NO_MODEL
+
+MARK_NAMES = {"\t": "tab", " ": "space", ",": "comma", ";": "semicolon", ".": "point", "|": "pipe"}
+_BILLION = 10**9
+
+
+def margin_against(margin: float, target: float) -> str:
+    """A margin that misses its target must not read as if it met it, nor the other way round."""
+    shown = float(plus_minus(margin)[1:].replace(",", ""))
+    agrees = (shown <= float(amount(target).replace(",", ""))) == (margin <= target)
+    return plus_minus(margin) if agrees else f"±{amount(margin, 3)}"
+
+
+def rows_needed(rows: int | None, groups: int | None, rare_rows: int | None, rare_label: str | None) -> str:
+    """So large a number only says that the search for it gave up."""
+    if rows is None or rows > _BILLION:
+        return "more rows than anyone could collect"
+    if groups:
+        return f"about {about(rows)} rows ({about(groups)} subjects)"
+    return f"about {about(rows)} rows" + (f" ({about(rare_rows)} of them with {rare_label})" if rare_rows else "")
+
+
+def size_words(size: Size) -> str:
+    if size.groups:
+        return f"{size.rows:,} rows ({counted(size.groups, 'subject')})"
+    return f"{size.rows:,} rows ({amount(size.days)} days)" if size.days else f"{size.rows:,} rows"
+
+
+def measured_score(metric: Metric, band: Band, rows: int, model: str | None) -> str:
+    whose = "" if model is None else f' for "{model}"'
+    return f"On these {rows:,} rows, {metric.label} is {with_range(band)}{whose}."
+
+
+def metric_meaning(metric: Metric) -> str:
+    return f"{capital(metric.label)} is {metric.meaning}."
+
+
+def time_estimate(seconds: float) -> str:
+    """
+    >>> time_estimate(12), time_estimate(400)
+    ('about 10 seconds', 'about 7 minutes')
+    """
+    if seconds < 90:
+        return f"about {5 * round(seconds / 5)} seconds" if seconds > 4 else "a few seconds"
+    return f"about {about(seconds / 60)} minutes" if seconds < 90 * 60 else f"about {about(seconds / 3_600)} hours"
+
+
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def baseline_words(study: Findings) -> str:
+    return "guessing" if study.curves.baseline_name == NO_MODEL else f"repeating the {study.curves.baseline_name}"

@@ -1,0 +1,66 @@
+"""The folds that a study advises, as a scikit-learn splitter."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from splitsize_core.arrays import Rows
+from splitsize_core.data import Dataset
+from splitsize_core.errors import SplitsizeError
+from splitsize_core.sampling.final_split import PARTS, Parts
+from splitsize_core.sampling.schemes import divide
+from splitsize_core.settings import Settings
+
+
+class CrossValidation:
+    """Folds over the input's rows, by position. Give it as `cv` to scikit-learn, with all the input's rows.
+
+    Test rows and dropped rows are in no fold. Subjects stay whole, and by time no fold trains on later rows.
+
+    Attributes
+    ----------
+    rows : ndarray
+        The rows that the folds divide. A chosen model is trained on these.
+    test : ndarray
+        The untouched test rows. Empty where all rows are cross-validated.
+    """
+
+    def __init__(self, dataset: Dataset, settings: Settings, parts: Parts | None) -> None:
+        self._scheme, self._used = divide(dataset, settings), dataset.source_rows
+        self._input_rows = len(dataset.table.cells)
+        is_test = np.zeros(len(self._used), dtype=bool)
+        if parts is not None:
+            is_test = self._scheme.assign(parts) == PARTS.index("test")
+        self.rows, self.test = self._used[~is_test], self._used[is_test]
+        self._folds = [(self.rows[train], self.rows[held_out]) for train, held_out in self.within(self.rows)]
+
+    def __repr__(self) -> str:
+        return f"CrossValidation({len(self._folds)} folds of {len(self.rows):,} rows, {len(self.test):,} test rows)"
+
+    def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
+        return len(self._folds)
+
+    def split(self, X: Any = None, y: Any = None, groups: Any = None) -> Iterator[tuple[Rows, Rows]]:
+        """Each fold's training and held-out positions. `X`, if given, must hold every row of the input."""
+        if X is not None and (given := X.shape[0] if hasattr(X, "shape") else len(X)) != self._input_rows:
+            raise SplitsizeError(
+                f"These folds are for the input's {self._input_rows:,} rows in their order, but were given "
+                f"{given:,}. Give them all, or use cv.within(rows) for some of them."
+            )
+        return ((train.copy(), held_out.copy()) for train, held_out in self._folds)
+
+    def within(self, rows: Any) -> list[tuple[Rows, Rows]]:
+        """Inner folds of some rows, for tuning: as `cv` for `X.iloc[rows]`, so their positions are within `rows`."""
+        used = pd.Index(self._used).get_indexer(rows)
+        if (used < 0).any() or len(np.unique(used)) < len(used):
+            raise SplitsizeError("within takes the positions of rows that the study used, each of them once.")
+        place = pd.Index(used)
+        folds = self._scheme.folds(np.sort(used))
+        if not folds.held_out or not all(map(len, folds.training)):
+            raise SplitsizeError(
+                f"These {len(used):,} rows hold too few subjects or timestamps to cross-validate. "
+                "Keep fewer rows for the test."
+            )
+        return [(place.get_indexer(train), place.get_indexer(held_out)) for train, held_out in zip(*folds, strict=True)]
