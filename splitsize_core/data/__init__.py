@@ -3,6 +3,7 @@
 from splitsize_core.data.arrays import dataset_from_arrays
 from splitsize_core.data.columns import column_kinds
 from splitsize_core.data.dataset import Dataset, DataSummary
+from splitsize_core.data.derived import source_column
 from splitsize_core.data.examples import EXAMPLES, Example
 from splitsize_core.data.predictions import named_like_prediction, prepare_predictions, suggest_actual
 from splitsize_core.data.preparation import inspect_table, prepare
@@ -24,6 +25,7 @@ __all__ = [
     "prepare",
     "prepare_predictions",
     "read_table",
+    "source_column",
     "suggest_actual",
     "suggest_target",
 ]

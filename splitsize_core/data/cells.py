@@ -10,10 +10,9 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from splitsize_core.arrays import Rows
+from splitsize_core.data.spelling import TEXT, spelled
 
 Flags = NDArray[np.bool_]
-
-TEXT = pd.StringDtype("pyarrow", na_value=np.nan)
 
 NO_VALUE = (
     *("", "?", ".", "nan", "nat", "<na>", "\\n", "#n/a", "#na", "#value!", "#div/0!"),
@@ -37,7 +36,7 @@ class Spellings:
 
 def as_text(cells: pd.Series) -> pa.Array:
     """Each cell as a CSV file would hold it."""
-    text = pa.array((cells if cells.dtype == TEXT else cells.astype(TEXT)).array)
+    text = pa.array((cells if cells.dtype == TEXT else spelled(cells)).array)
     if isinstance(text, pa.ChunkedArray):
         text = text.chunk(0) if text.num_chunks == 1 else text.combine_chunks()
     return text.fill_null("") if text.null_count else text
@@ -54,8 +53,10 @@ def spellings_of(cells: pd.Series) -> Spellings:
 
 
 def is_typed(cells: pd.Series) -> bool:
-    """Whether the cells are numbers or moments already, as in a frame or a Parquet file."""
-    return cells.dtype.kind in "iufM"
+    """Whether the cells are numbers, moments or durations already, as in a frame or a Parquet file."""
+    if isinstance(cells.dtype, pd.ArrowDtype):
+        return cells.dtype.kind in "iuf"
+    return cells.dtype.kind in "iufmM"
 
 
 def trimmed(text: pa.Array) -> pa.Array:

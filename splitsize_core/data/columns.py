@@ -23,16 +23,24 @@ from splitsize_core.data.cells import (
     spellings_of,
 )
 from splitsize_core.data.dates import dates_from_numbers, read_dates
+from splitsize_core.data.derived import derive, find_derived
+from splitsize_core.data.durations import read_seconds
 from splitsize_core.data.labels import read_labels
-from splitsize_core.data.numbers import plain_number, read_numbers
-from splitsize_core.data.table import Table, find_column, folded
-from splitsize_core.errors import SplitsizeError
+from splitsize_core.data.missing_codes import declared_codes
+from splitsize_core.data.names import named_like_birth
+from splitsize_core.data.numbers import plain_number, read_bounds, read_numbers
+from splitsize_core.data.table import Table, find_column
 from splitsize_core.settings import Settings
 
 PADDED_CODE = r"^0\d\d+$"
 BARE = re.compile(r"[-+\d.,eE ]*")
 DIGITS = r"[0-9０-９]|^-?[iI]nf"
 GLANCE = 50
+MASKED_CODE = r"^\d+(?i:x+|\*+)$|^(?i:x+|\*+)\d+$"
+# From here on a float no longer holds every whole number.
+LARGEST_EXACT = 2**53
+# With fewer different numbers, <1 and >5 are more likely the ends of a list of levels.
+LEAST_VALUES_WITH_BOUNDS = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +56,13 @@ class Column:
     either_way: str | None = None
     merged: tuple[str, str] | None = None
     signs: tuple[str, ...] = ()
+    bounds: tuple[str, ...] = ()
+    """The spellings such as <3 that were given a value, the commonest first."""
+    bounded: int = 0
+    """The cells that hold one of them."""
+    in_seconds: bool = False
+    short_years: tuple[int, int] | None = None
+    half_swapped: str | None = None
 
     @property
     def missing(self) -> Flags:
@@ -66,25 +81,36 @@ class ColumnReader:
         # Semicolons are the mark of places that may write 1.234 for a thousand and more.
         unsure = "decimal" in table.guessed and table.reading.get("separator") == ";"
         self._points_in_doubt = self.decimal == "," or (unsure and settings.decimal is None)
-        self._codes = [_declared_code(table, entry) for entry in settings.missing_codes]
+        self._codes = [code for entry in settings.missing_codes for code in declared_codes(table, entry, self.decimal)]
 
     def cells(self, name: str) -> pd.Series:
+        if name not in self.table.cells and (derived := find_derived(self.table, name)):
+            return derive(self.cells(derived[0]), derived[1])
         cells = self.table.cells[name]
         return cells.iloc[self.rows] if self.table.set_aside else cells
 
     def read(self, name: str, kind: str | None = None) -> Column:
         """The column as `kind`, else as the kind that the user chose, else as what it looks like."""
         cells, kind = self.cells(name), kind or self.kinds.get(name)
-        if cells.dtype.kind == "M" and kind in (None, "date") and not self._codes_of(name):
+        if is_typed(cells) and cells.dtype.kind == "M" and kind in (None, "date") and not self._codes_of(name):
             moments = pd.to_datetime(cells, utc=True).dt.tz_localize(None)
             return Column(name, "date", moments.to_numpy().astype("datetime64[us]"))
+        column = self._read(name, cells, kind)
+        if kind is None and column.kind == "number" and (np.abs(column.values) >= LARGEST_EXACT).any():
+            spellings = spellings_of(cells)
+            if _are_long_keys(spellings, column.values):
+                return self._as_labels(name, spellings, NO_NUMBER)
+        return column
+
+    def _read(self, name: str, cells: pd.Series, kind: str | None) -> Column:
         if kind in (None, "number") and (plain := self._plain_numbers(cells)) is not None:
-            return self._without_infinities(Column(name, "number", plain))
+            return self._without_infinities(Column(name, "number", plain, in_seconds=cells.dtype.kind == "m"))
         spellings = spellings_of(cells)
         if kind == "category" or (kind is None and not matches(spellings.trimmed, DIGITS).any()):
             return self._as_labels(name, spellings)
         return (
-            self._as_numbers(name, spellings, kind)
+            self._as_seconds(name, spellings, kind)
+            or self._as_numbers(name, spellings, kind)
             or self._as_dates(name, spellings, kind)
             or self._as_labels(name, spellings)
         )
@@ -98,7 +124,9 @@ class ColumnReader:
         if not codes:
             return np.zeros(len(spellings.typed), dtype=bool)
         by_value = np.isin(self.numbers(spellings.trimmed), _code_values(codes))
-        return is_among(spellings.trimmed, tuple(code.lower() for code in codes)) | by_value
+        days = pc.replace_substring_regex(spellings.trimmed, r"^(\d{4}-\d\d-\d\d)[ T].*", r"\1")
+        words = tuple(code.lower() for code in codes)
+        return is_among(spellings.trimmed, words) | is_among(days, words) | by_value
 
     def _codes_of(self, name: str) -> list[str]:
         return [code for column, code in self._codes if column in (None, name)]
@@ -108,6 +136,8 @@ class ColumnReader:
         if is_typed(cells):
             if cells.dtype.kind == "M":
                 return None
+            if cells.dtype.kind == "m":
+                return np.asarray(cells.dt.total_seconds())
             if cells.dtype.kind == "f" and cells.dtype.itemsize == 4:
                 # Through text, so that 0.1 is 0.1 as in the frame's CSV, not 0.10000000149.
                 narrow = pa.array(cells.to_numpy(np.float32, na_value=np.nan))
@@ -145,21 +175,46 @@ class ColumnReader:
             stray=column.stray or str(values[infinite][0]),
         )
 
-    def _as_numbers(self, name: str, spellings: Spellings, kind: str | None) -> Column | None:
-        if kind == "date" or (kind is None and _are_padded_codes(spellings)):
+    def _as_seconds(self, name: str, spellings: Spellings, kind: str | None) -> Column | None:
+        if kind == "date" or not _any_holds(spellings.trimmed, ":"):
             return None
-        numbers = read_numbers(spellings.trimmed, self.decimal, forced=self.settings.decimal is not None)
+        seconds = read_seconds(spellings.trimmed)
+        read = ~np.isnan(seconds)
+        strays = self._strays(name, spellings, read)
+        if not _few_strays(spellings, read, strays):
+            return None
+        seconds[self.declared_missing(name, spellings)] = np.nan
+        return _noting(Column(name, "number", seconds[spellings.codes], in_seconds=True), spellings, strays)
+
+    def _as_numbers(self, name: str, spellings: Spellings, kind: str | None) -> Column | None:
+        if kind == "date" or (kind is None and (_are_padded_codes(spellings) or _are_masked_codes(spellings))):
+            return None
+        numbers, bounded = read_bounds(spellings.trimmed, self.decimal, forced=self.settings.decimal is not None)
+        if kind is None and (~np.isnan(numbers.values) & ~bounded).sum() < LEAST_VALUES_WITH_BOUNDS:
+            numbers.values[bounded] = np.nan
         read = ~np.isnan(numbers.values)
         strays = self._strays(name, spellings, read)
         if kind is None and not _few_strays(spellings, read, strays):
             return None
+        numbers.values[self.declared_missing(name, spellings)] = np.nan
+        bounds = np.flatnonzero(bounded & ~np.isnan(numbers.values))
+        bounds = bounds[np.argsort(-spellings.counts[bounds], kind="stable")]
         either_way = numbers.either_way if self._points_in_doubt or "," in (numbers.either_way or "") else None
-        column = Column(name, "number", numbers.values[spellings.codes], signs=numbers.signs)
-        return self._without_infinities(replace(_noting(column, spellings, strays), either_way=either_way))
+        column = Column(
+            name,
+            "number",
+            numbers.values[spellings.codes],
+            either_way=either_way,
+            signs=numbers.signs,
+            bounds=tuple(spellings.trimmed.take(bounds).to_pylist()),
+            bounded=int(spellings.counts[bounds].sum()),
+        )
+        return self._without_infinities(_noting(column, spellings, strays))
 
     def _as_dates(self, name: str, spellings: Spellings, kind: str | None) -> Column | None:
         order = self.settings.date_order or self.table.reading.get("date_order") or "month-first"
-        dates = read_dates(spellings.trimmed, order, forced=self.settings.date_order is not None)
+        forced = self.settings.date_order is not None
+        dates = read_dates(spellings.trimmed, order, forced=forced, past=named_like_birth(name))
         values = dates.values
         if kind == "date" and np.isnat(values).all():
             values = dates_from_numbers(self.numbers(spellings.trimmed))
@@ -167,13 +222,16 @@ class ColumnReader:
         strays = self._strays(name, spellings, read)
         if kind is None and not _few_strays(spellings, read, strays):
             return None
-        values = np.where(self.declared_missing(name, spellings), np.datetime64("NaT", "us"), values)
+        codes = read_dates(pa.array(self._codes_of(name), pa.large_string()), order).values
+        declared = self.declared_missing(name, spellings) | np.isin(values, codes)
+        values = np.where(declared, np.datetime64("NaT", "us"), values)
         settled = "date_order" in self.table.reading and "date_order" not in self.table.guessed
         column = Column(name, "date", values[spellings.codes], either_way=None if settled else dates.either_way)
+        column = replace(column, short_years=dates.short_years, half_swapped=dates.half_swapped)
         return _noting(column, spellings, strays)
 
-    def _as_labels(self, name: str, spellings: Spellings) -> Column:
-        missing = is_among(spellings.trimmed, NO_VALUE) | self.declared_missing(name, spellings)
+    def _as_labels(self, name: str, spellings: Spellings, no_value: tuple[str, ...] = NO_VALUE) -> Column:
+        missing = is_among(spellings.trimmed, no_value) | self.declared_missing(name, spellings)
         labels = read_labels(spellings, missing)
         return Column(name, "category", labels.values, merged=labels.merged)
 
@@ -206,19 +264,27 @@ def _are_padded_codes(spellings: Spellings) -> bool:
     return bool(matches(text, PADDED_CODE).any() and not matches(text, r"\d[.,]\d|^-\d").any())
 
 
+def _are_masked_codes(spellings: Spellings) -> bool:
+    """Whether some digits are hidden, as in 860xx. Unlike the factors 2x and 10x, such codes have one length."""
+    masked = spellings.trimmed.filter(matches(spellings.trimmed, MASKED_CODE))
+    lengths = pc.utf8_length(masked).unique().to_pylist()
+    return len(masked) > 1 and (bool(matches(masked, r"\D\D").any()) or (len(lengths) == 1 and lengths[0] > 3))
+
+
+def _are_long_keys(spellings: Spellings, values: NDArray[np.float64]) -> bool:
+    """Whether huge whole numbers name things: they have one length, or floats would not tell them apart."""
+    written = spellings.trimmed.filter(matches(spellings.trimmed, r"\d")).unique()
+    if not matches(written, r"^-?\d+$").all():
+        return False
+    one_length = len(pc.utf8_length(written).unique()) == 1
+    return one_length or len(pd.unique(values[~np.isnan(values)])) < len(written)
+
+
 def _noting(column: Column, spellings: Spellings, strays: Flags) -> Column:
     if not strays.any():
         return column
     example = spellings.trimmed[int(strays.argmax())].as_py()
     return replace(column, unreadable=int(spellings.counts[strays].sum()), stray=example)
-
-
-def _declared_code(table: Table, entry: str) -> tuple[str | None, str]:
-    """The column, if any, and the code in "COLUMN=CODE" or "CODE"."""
-    column, _, code = entry.rpartition("=")
-    if not code.strip():
-        raise SplitsizeError(f'"{entry}" gives no code for missing. Write it like -999 or age=-999.')
-    return find_column(table, column) if folded(column) else None, code.strip()
 
 
 def _code_values(codes: Iterable[str]) -> NDArray[np.float64]:

@@ -1,5 +1,6 @@
 """Dates and times in their usual spellings."""
 
+import datetime
 import re
 from dataclasses import dataclass
 
@@ -20,9 +21,10 @@ MONTH = (
 YEAR = r"(?:1[6-9]|2[0-2])\d\d"
 NTH = r"\d\d?(?:st|nd|rd|th|\.)?"
 # With points and a short year, only padded parts count: 1.2.10 is a version.
-YEAR_LAST = rf"\d\d?[-/.] ?\d\d?[-/.] ?{YEAR}|\d\d?[-/]\d\d?[-/]\d\d|\d\d\.\d\d\.\d\d"
+# Databases write "never" and "always" as far dates, such as 9999-12-31 and 0001-01-01. Those are always padded.
+YEAR_LAST = rf"\d\d?[-/.] ?\d\d?[-/.] ?{YEAR}|\d\d[-/.]\d\d[-/.]\d{{4}}|\d\d?[-/]\d\d?[-/]\d\d|\d\d\.\d\d\.\d\d"
 DAY = (
-    rf"{YEAR}[-/.]\d\d?[-/.]\d\d?|{YEAR_LAST}|{YEAR}[-/ ]{MONTH}(?:[-/ ]\d\d?)?"
+    rf"{YEAR}[-/.]\d\d?[-/.]\d\d?|\d{{4}}[-/]\d\d[-/]\d\d|{YEAR_LAST}|{YEAR}[-/ ]{MONTH}(?:[-/ ]\d\d?)?"
     rf"|{NTH}[-/ ]?{MONTH},?[-/ ]?(?:{YEAR}|\d\d)|{MONTH}[-/ ]{NTH},?[-/ ](?:{YEAR}|\d\d)"
     rf"|{YEAR}[-/]\d\d?|\d\d?[-/]{YEAR}|{MONTH},?[-/ ]{YEAR}|{MONTH}-\d\d|{YEAR}[- ]?q[1-4]"
 )
@@ -36,6 +38,11 @@ UNMISTAKABLE = (
     *("%Y-%m-%d", "%d-%b-%Y", "%d-%b-%y", "%b-%d-%Y", "%b-%d-%y", "%Y-%b-%d"),
     *("%Y-%m", "%m-%Y", "%b-%Y", "%Y-%b", "%b-%y"),
 )
+# Due dates and expiries lie some years ahead. A column that would end later than this is from the last century.
+MOST_YEARS_AHEAD = 20
+LEAST_GAP_YEARS = 5
+# Three dates all fall on the 12th or earlier 6% of the time, and three others all after it 22%.
+LEAST_OF_EACH_HALF = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,10 +51,17 @@ class Dates:
     """In UTC where the text has a zone; NaT where it is no date."""
     either_way: str | None
     """An example such as 01/02/2024, where nothing in the text says whether the day comes first."""
+    short_years: tuple[int, int] | None = None
+    """The first and last year given to dates whose year has two digits."""
+    half_swapped: str | None = None
+    """The order of the dates that a spreadsheet left as text, where it read the others the other way round."""
 
 
-def read_dates(text: pa.Array, order: str, *, forced: bool = False) -> Dates:
-    """Parse trimmed text. Its own evidence of the order outranks `order`, unless that is forced."""
+def read_dates(text: pa.Array, order: str, *, forced: bool = False, past: bool = False) -> Dates:
+    """Parse trimmed text. Its own evidence of the order outranks `order`, unless that is forced.
+
+    `past` says that no date can lie ahead, as with births.
+    """
     values = np.full(len(text), np.datetime64("NaT", "us"))
     dated = matches(text, MOMENT)
     if not dated.any():
@@ -59,10 +73,16 @@ def read_dates(text: pa.Array, order: str, *, forced: bool = False) -> Dates:
     shown = None if forced else _better_order(either)
     chosen = either[shown or order]
     midnights = np.where(np.isnat(chosen), _parsed(dashed, UNMISTAKABLE), chosen)
+    half_swapped = _half_swapped(dashed, either)
+    if forced and half_swapped == order:
+        midnights = np.where(np.isnat(chosen), _parsed(dashed, ("%Y-%d-%m", *UNMISTAKABLE)), chosen)
+    short_years = None
+    if (short := ~matches(dashed, r"\d{4}") & ~np.isnat(midnights)).any():
+        midnights[short], short_years = _in_their_century(midnights[short], past)
     values[dated] = midnights[days.indices.to_numpy()] + _since_midnight(parts)
     differ = np.flatnonzero(~np.isnat(chosen) & (either["day-first"] != either["month-first"]))
     doubtful = len(differ) and not forced and not shown
-    return Dates(values, days.dictionary[differ[0]].as_py() if doubtful else None)
+    return Dates(values, days.dictionary[differ[0]].as_py() if doubtful else None, short_years, half_swapped)
 
 
 def order_shown(text: pa.Array) -> str | None:
@@ -89,7 +109,37 @@ def dates_from_numbers(numbers: NDArray[np.float64]) -> Moments:
 
 def _better_order(either: dict[str, Moments]) -> str | None:
     lead = int(np.isnat(either["month-first"]).sum()) - int(np.isnat(either["day-first"]).sum())
-    return None if lead == 0 else "day-first" if lead > 0 else "month-first"
+    if lead == 0:
+        return None
+    return "day-first" if lead > 0 else "month-first"
+
+
+def _half_swapped(dashed: pa.Array, either: dict[str, Moments]) -> str | None:
+    """Given 03/01 and 13/01, a spreadsheet set to months first stores 1 March, and leaves the second as text."""
+    stored = pd.DatetimeIndex(_parsed(dashed, ("%Y-%m-%d",))).dropna()
+    day_first, month_first = (int((~np.isnat(either[order])).sum()) for order in ("day-first", "month-first"))
+    if min(len(stored), day_first + month_first) < LEAST_OF_EACH_HALF or (day_first and month_first):
+        return None
+    if (stored.day > 12).any() or (stored.day == stored.month).all():
+        return None
+    return "day-first" if day_first else "month-first"
+
+
+def _in_their_century(dates: Moments, past: bool) -> tuple[Moments, tuple[int, int]]:
+    """Two-digit years as one unbroken run, which ends at their widest gap and not decades from now."""
+    years = pd.DatetimeIndex(dates).year.to_numpy()
+    this_year = datetime.date.today().year
+    used = np.unique(years % 100)
+    gaps = np.diff(used, append=used[0] + 100)
+    if past or gaps.max() < LEAST_GAP_YEARS:
+        last = this_year
+    else:
+        limit = this_year + MOST_YEARS_AHEAD - 1
+        last = limit - (limit - int(used[gaps.argmax()])) % 100
+    wanted = last - (last - years) % 100
+    months = dates.astype("datetime64[M]")
+    moved = months + (12 * (wanted - years)).astype("timedelta64[M]") + (dates - months)
+    return moved, (int(wanted.min()), int(wanted.max()))
 
 
 def _dashed(days: pa.Array) -> pa.Array:
@@ -121,7 +171,8 @@ def _since_midnight(parts: pa.StructArray) -> NDArray[np.timedelta64]:
         return np.array(pc.if_else(pc.equal(text, ""), "0", text).cast(pa.float64()))
 
     half = parts.field("half")
-    hour = np.where(matches(half, "."), part("hour") % 12 + 12 * matches(half, "[pP]"), part("hour"))
+    hour = np.where(matches(half, "."), part("hour") % 12, part("hour"))
+    hour[matches(half, "[pP]")] += 12
     ahead = part("ahead") * 60 + np.copysign(part("ahead_minutes"), part("ahead"))
     seconds = np.where(hour <= 24, (hour * 60 + part("minute") - ahead) * 60 + part("second"), np.nan)
     return np.round(seconds * 1e6).astype("timedelta64[us]")

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from splitsize_core.data.cells import flags, matches
+from splitsize_core.data.cells import Flags, flags, matches
 
 PLAIN = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 INFINITE = r"(?i)^[-+]?(inf|infinity)$"
@@ -20,6 +20,9 @@ LOOKS_NUMERIC = re.compile(
     rf"[-+−–(]?\s*{SIGN}?\s*[-+−(]?[.,]?\d[\d.,'’\s]*([eE][-+]?\d+)?\s*{SIGN}?[-)]?|[-+]?(?i:inf|infinity)"
 )
 """A loose test for one cell, enough to tell a row of data from a row of names."""
+
+BOUND = r"^(?P<sign><=?|>=?|[≤≥＜＞]) ?(?P<limit>.*\d.*)$"
+BELOW_DETECTION = r"(?i)^(< ?(l?lo[dq]|m?dl)|bdl|bl[dq])$"
 
 # A unit on a handful of values ("36 months", "4a") more often marks levels than measurements.
 LEAST_VALUES_WITH_UNIT = 10
@@ -53,6 +56,22 @@ def read_numbers(text: pa.Array, decimal: str, *, forced: bool = False) -> Numbe
     return Numbers(values, text[doubtful[0]].as_py() if len(doubtful) else None, signs)
 
 
+def read_bounds(text: pa.Array, decimal: str, *, forced: bool = False) -> tuple[Numbers, Flags]:
+    """As `read_numbers`, with cells such as <3 and >100 too, and which those are.
+
+    A value below a limit counts as half of it, as is usual in laboratories (Hornung and Reed 1990).
+    """
+    bounded = matches(text, BOUND)
+    limits = pc.replace_substring_regex(text, BOUND, r"\2") if bounded.any() else text
+    numbers = read_numbers(limits, decimal, forced=forced)
+    values = numbers.values
+    undetected = matches(text, BELOW_DETECTION)
+    if undetected.any() and (values > 0).any():
+        values[undetected] = values[values > 0].min() / 2
+    values[bounded & matches(text, "^[<≤＜]") & (values > 0)] /= 2
+    return numbers, (bounded | undetected) & ~np.isnan(values)
+
+
 def plain_number(text: str) -> float:
     """One number as Python spells it, or with a decimal comma; NaN for anything else."""
     spelled = text.strip().replace("−", "-").replace(",", ".")
@@ -66,7 +85,9 @@ def decimal_shown(bare: pa.Array) -> str | None:
         return None
     point, comma = (matches(marked, f"{_ungrouped(mark)}|{_grouped(mark)}") for mark in ".,")
     lead = int(point.sum()) - int(comma.sum())
-    return None if lead == 0 else "." if lead > 0 else ","
+    if lead == 0:
+        return None
+    return "." if lead > 0 else ","
 
 
 def bare_numbers(text: pa.Array) -> tuple[pa.Array, tuple[str, ...]]:

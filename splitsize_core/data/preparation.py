@@ -7,16 +7,14 @@ import pandas as pd
 
 from splitsize_core.arrays import Rows
 from splitsize_core.data.checks.copies import copy_notices, first_copies, joined_groups
-from splitsize_core.data.checks.leaks import find_leaks, leak_notices
-from splitsize_core.data.checks.missing_codes import missing_code_notices
-from splitsize_core.data.checks.order import time_notices
-from splitsize_core.data.checks.subjects import find_keys, key_notices
+from splitsize_core.data.checks.subjects import dominant_subject_notices
+from splitsize_core.data.checks.traps import Examined, trap_notices
 from splitsize_core.data.checks.unusable import EMPTY, FREE_TEXT, ID, NEARLY_ALL, unusable_notices, why_unusable
 from splitsize_core.data.checks.values import value_notices
 from splitsize_core.data.columns import Column, ColumnReader
 from splitsize_core.data.dataset import Dataset, DataSummary, summarize
+from splitsize_core.data.derived import source_column
 from splitsize_core.data.outcome import (
-    Outcome,
     check_class_sizes,
     choice_notices,
     drop_tiny_classes,
@@ -60,25 +58,33 @@ def _examine(table: Table, settings: Settings, least_rows: int) -> Dataset:
     settings = with_exact_names(table, settings)
     reader, selection = ColumnReader(table, settings), Selection(table)
     selection.require(least_rows)
-    roles = read_roles(reader, selection)
+    roles = read_roles(reader, selection, scales=True)
     selection.require(least_rows)
     tiny = drop_tiny_classes(roles.target, selection) if roles.target else {}
 
-    chosen = dict.fromkeys(settings.exclude, "left out by you")
-    chosen |= {c.name: f"the {role} column" for role, c in (("group", roles.group), ("time", roles.time)) if c}
+    dividers = (("group", roles.group), ("time", roles.time))
+    with_role = {source_column(table, column.name): f"the {role} column" for role, column in dividers if column}
+    chosen = dict.fromkeys(settings.exclude, "left out by you") | with_role
     names = [name for name in table.cells.columns if name != settings.target]
     columns = {name: reader.read(name) for name in names if name not in chosen}
+    # A key that the user left out of the features still ties its rows together.
+    left_out = {name: reader.read(name) for name in names if name in settings.exclude and name not in with_role}
     cases = [column for column in roles.columns if column is not roles.group]
     firsts = _first_copies([*columns.values(), *cases], selection)
     unusable = _unusable(columns, firsts, selection, settings)
     used = [column for name, column in columns.items() if name not in unusable]
-    if unusable or not used:
-        firsts = _first_copies([*used, *cases] if used else [], selection)
+    # Rows that differ in their text are no copies, though no model reads it.
+    texts = [columns[name] for name in unusable if unusable[name] == FREE_TEXT]
+    texts += [c for c in left_out.values() if why_unusable(c.name, _in_use(c, selection)) == FREE_TEXT]
+    if unusable or texts or not used:
+        firsts = _first_copies([*used, *texts, *cases] if used else [], selection)
 
-    labels = [columns[name] for name in sorted(unusable) if unusable[name] in (ID, FREE_TEXT)]
-    apart = _told_apart_by(labels, used, firsts, selection)
+    ids = _telling_ids([columns[name] for name in sorted(unusable) if unusable[name] == ID], used, firsts, selection)
+    if ids and settings.duplicates == "drop" and not _all_differ(ids, firsts, selection):
+        firsts = _first_copies([*used, *texts, *ids, *cases], selection)
+    apart = _all_differ(ids, firsts, selection)
     notices = copy_notices(firsts, _groups(roles, selection, firsts, settings), apart, settings)
-    if settings.duplicates == "drop":
+    if settings.duplicates == "drop" and apart is None:
         repeats = np.zeros(len(selection.used), dtype=bool)
         repeats[selection.used] = firsts != np.arange(len(firsts))
         selection.drop("repeated row", repeats)
@@ -86,14 +92,15 @@ def _examine(table: Table, settings: Settings, least_rows: int) -> Dataset:
         firsts = np.arange(selection.used.sum())
     selection.require(least_rows)
 
-    # A key that the user left out of the features still ties its rows together.
-    left_out = [name for name in names if name in settings.exclude and name not in (settings.group, settings.time)]
-    others = [reader.read(name) for name in left_out]
-    series = {column.name: _in_use(column, selection) for column in (*columns.values(), *others)}
+    series = {name: _in_use(column, selection) for name, column in (columns | left_out).items()}
     features = pd.DataFrame({c.name: series[c.name] for c in used}, index=pd.RangeIndex(len(firsts)), copy=False)
     outcome = find_outcome(roles.target, selection, settings) if roles.target else None
     groups = _groups(roles, selection, firsts, settings)
-    notices += _trap_notices(series, features, outcome, groups, firsts, settings)
+    originals = np.flatnonzero(firsts == np.arange(len(firsts)))
+    notices += trap_notices(Examined(reader, selection, series, features, outcome, groups, originals))
+    if roles.group:
+        subjects, name = _in_use(roles.group, selection), roles.group.name
+        notices += dominant_subject_notices(subjects, name, can_drop=name in table.cells, settings=settings)
     if roles.target and outcome:
         notices += rare_class_notices(roles.target, outcome, tiny, settings)
         notices += [*roles.target.notices, *choice_notices(roles.target, outcome, settings)]
@@ -133,13 +140,19 @@ def _unusable(columns: dict[str, Column], firsts: Rows, selection: Selection, se
     return reasons
 
 
-def _told_apart_by(labels: list[Column], used: list[Column], firsts: Rows, selection: Selection) -> str | None:
-    """A name or ID that shows rows to be different cases, where their features could match by chance."""
+def _telling_ids(ids: list[Column], used: list[Column], firsts: Rows, selection: Selection) -> list[Column]:
+    """The names and IDs that show rows to be different cases, where their features could match by chance."""
+    originals = int((firsts == np.arange(len(firsts))).sum())
+    texts = [column for column in ids if column.kind == "category"] if originals < len(firsts) else []
+    if texts and any(_in_use(column, selection).nunique() > originals / 2 for column in used):
+        return []
+    return texts
+
+
+def _all_differ(ids: list[Column], firsts: Rows, selection: Selection) -> str | None:
+    """The first of these columns in which every repeat differs from the row that it repeats."""
     repeats = np.flatnonzero(firsts != np.arange(len(firsts)))
-    texts = [column for column in labels if column.kind == "category"] if len(repeats) else []
-    if not texts or any(_in_use(c, selection).nunique() > (len(firsts) - len(repeats)) / 2 for c in used):
-        return None
-    for column in texts:
+    for column in ids if len(repeats) else []:
         codes = column.values.codes[selection.used]
         if (codes[repeats] != codes[firsts[repeats]]).all():
             return column.name
@@ -162,28 +175,3 @@ def _groups(roles: Roles, selection: Selection, firsts: Rows, settings: Settings
         return np.asarray(pd.factorize(firsts)[0], dtype=np.intp) if together else None
     groups = np.asarray(pd.factorize(roles.group.values[selection.used])[0], dtype=np.intp)
     return joined_groups(groups, firsts) if together else groups
-
-
-def _trap_notices(
-    series: dict[str, pd.Series],
-    features: pd.DataFrame,
-    outcome: Outcome | None,
-    groups: Rows | None,
-    firsts: Rows,
-    settings: Settings,
-) -> list[Notice]:
-    originals = np.flatnonzero(firsts == np.arange(len(firsts)))
-    by_row = settings.group is None and settings.time is None
-    keys = find_keys(series, outcome.y if outcome else None, originals) if by_row else []
-    notices = []
-    numbers = {name: column.to_numpy() for name, column in features.items() if column.dtype.kind == "f"}
-    if outcome and settings.target is not None:
-        # A key matches the target only for subjects already seen, which its own notice says better.
-        suspects = features.drop(columns=[key.name for key in keys if key.named], errors="ignore")
-        leaks = find_leaks(suspects, outcome, groups, originals)
-        keys = [key for key in keys if (key.name,) not in leaks]
-        notices += leak_notices(leaks, settings.target, set(settings.include), settings)
-        if outcome.task == "regression":
-            numbers[settings.target] = outcome.y
-    notices += key_notices(keys, settings.target)
-    return [*notices, *missing_code_notices(numbers, settings.target, settings), *time_notices(series, settings)]

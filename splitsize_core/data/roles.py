@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from splitsize_core.data.columns import Column, ColumnReader
+from splitsize_core.data.columns import LARGEST_EXACT, Column, ColumnReader
+from splitsize_core.data.derived import derived_name, find_derived, source_column
 from splitsize_core.data.selection import Selection
 from splitsize_core.data.table import Table, find_column
 from splitsize_core.data.target import Target, read_target
@@ -27,22 +28,25 @@ class Roles:
 
 def with_exact_names(table: Table, settings: Settings) -> Settings:
     """The same choices, with every column in the table's own spelling."""
-    single = settings.pick(("target", "group", "time"))
+    single = settings.pick(("target", "time"))
     names = {role: find_column(table, name) for role, name in single.items() if name is not None}
+    if settings.group is not None:
+        derived = find_derived(table, settings.group)
+        names["group"] = derived_name(*derived) if derived else find_column(table, settings.group)
     exclude, include = ([find_column(table, name) for name in some] for some in (settings.exclude, settings.include))
     for role in ("group", "time"):
-        if role in names and names[role] == names.get("target"):
+        if role in names and source_column(table, names[role]) == names.get("target"):
             raise SplitsizeError(f'"{names[role]}" cannot be both the target and the {role} column. Choose another.')
     if both := [name for name in exclude if name in include]:
         raise SplitsizeError(f'"{both[0]}" is both left out and put back. Choose one.')
     return settings.change(**names, exclude=exclude, include=include)
 
 
-def read_roles(reader: ColumnReader, selection: Selection) -> Roles:
+def read_roles(reader: ColumnReader, selection: Selection, *, scales: bool = False) -> Roles:
     """Read the target, group and time columns, and drop the rows that lack one."""
     settings = reader.settings
     roles = Roles(
-        None if settings.target is None else read_target(reader, settings.target),
+        None if settings.target is None else read_target(reader, settings.target, scales=scales),
         None if settings.group is None else _read_group(reader, settings.group),
         None if settings.time is None else _read_time(reader, settings.time),
     )
@@ -55,9 +59,11 @@ def read_roles(reader: ColumnReader, selection: Selection) -> Roles:
 
 def _read_group(reader: ColumnReader, name: str) -> Column:
     """As numbers where that is exact, so that 7 and 7.0 are one subject; long IDs would collide as floats."""
+    if name not in reader.table.cells:
+        return reader.read(name, "category")
     column = reader.read(name)
-    exact = not column.unreadable and (column.kind != "number" or not (np.abs(column.values) >= 2**53).any())
-    return column if exact else reader.read(name, "category")
+    too_long = column.kind == "number" and (np.abs(column.values) >= LARGEST_EXACT).any()
+    return reader.read(name, "category") if too_long or column.unreadable or column.bounded else column
 
 
 def _read_time(reader: ColumnReader, name: str) -> Column:

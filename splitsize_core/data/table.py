@@ -1,6 +1,7 @@
 """A file's cells as typed, before any meaning is given to them."""
 
 import difflib
+import re
 import unicodedata
 from dataclasses import dataclass, field
 from typing import Any
@@ -18,7 +19,7 @@ class Table:
     name: str
     sha256: str
     cells: pd.DataFrame
-    """One row for each row read, under unique column names. Text files give text, exactly as typed."""
+    """One row for each row read, under unique column names. Text stays as typed, and a frame keeps its dtypes."""
     headers: tuple[str, ...] | None
     """The column names as typed, or None where the file has none."""
     reading: dict[str, Any]
@@ -29,6 +30,8 @@ class Table:
     """For each reason, the positions in `cells` of rows that are not data, such as a totals row."""
     guessed: tuple[str, ...] = ()
     """The options in `reading` that the file left open, so that a column which depends on one must say so."""
+    aliases: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """For each column, its other names in a header of several rows."""
 
     def data_rows(self) -> Rows:
         is_data = np.ones(len(self.cells), dtype=bool)
@@ -48,6 +51,7 @@ def find_column(table: Table, name: str) -> str:
     if name.strip() in names:
         return name.strip()
     matches = [column for column in names if folded(column) == folded(name)]
+    matches = matches or [column for column, others in table.aliases.items() if folded(name) in map(folded, others)]
     if len(matches) == 1:
         return matches[0]
     if matches:
@@ -55,4 +59,16 @@ def find_column(table: Table, name: str) -> str:
     spellings = {folded(column): column for column in names}
     nearest = difflib.get_close_matches(folded(name), spellings, n=1)
     hint = f'Did you mean "{spellings[nearest[0]]}"? ' if nearest else ""
+    if mark := _mark_beside(name, names) if table.reading.get("format") == "text" else None:
+        hint = f'The separator is probably wrong: set it to "{mark}". '
     raise SplitsizeError(f'There is no column "{name}". {hint}The columns are {listed(names, most=20)}.')
+
+
+def _mark_beside(name: str, columns: list[str]) -> str | None:
+    """The character that joins this name to others within one column's name, as a missed separator does."""
+    marks = r"[^\w\s()\[\]\"]" if len(columns) == 1 else "[,;|]"
+    for column in columns:
+        for mark in dict.fromkeys(re.findall(marks, column)):
+            if folded(name) in (folded(piece.strip('"')) for piece in column.split(mark)):
+                return str(mark)
+    return None

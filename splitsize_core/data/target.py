@@ -21,6 +21,7 @@ from splitsize_core.data.cells import (
 from splitsize_core.data.columns import Column, ColumnReader
 from splitsize_core.data.labels import label_keys, read_labels
 from splitsize_core.data.numbers import plain_number
+from splitsize_core.data.quantity import MOST_EVEN_CLASSES, asks_for_classes, is_count_or_rating, is_quantity
 from splitsize_core.data.table import Table, folded
 from splitsize_core.data.wording import counted, listed, quoted
 from splitsize_core.errors import Notice, Remedy, Severity, SplitsizeError, not_one_of
@@ -29,8 +30,6 @@ from splitsize_core.settings import MAX_CLASSES, Settings
 YES = ("yes", "y", "true", "t", "1", "positive", "pos", "ja", "oui", "si", "sí", "sim", "wahr", "vrai")
 NO = ("no", "n", "false", "f", "0", "-1", "negative", "neg", "nein", "nee", "non", "não", "falsch", "faux")
 TARGET_NAMES = ("target", "label", "class", "y", "outcome", "response", "churn", "survived", "default")
-MOST_NUMBERED_CLASSES = 10
-MOST_EVEN_CLASSES = 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +41,8 @@ class Target:
     """Whether it holds numbers, so that it could be either kind of task."""
 
 
-def read_target(reader: ColumnReader, name: str) -> Target:
+def read_target(reader: ColumnReader, name: str, *, scales: bool = False) -> Target:
+    """`scales` takes counts and ratings as quantities. In a file of predictions, the predictions settle that."""
     settings = reader.settings
     column = reader.read(name, "number" if settings.task == "regression" else None)
     if column.kind == "date":
@@ -59,7 +59,9 @@ def read_target(reader: ColumnReader, name: str) -> Target:
         raise SplitsizeError(f'"{name}" has no values. Choose another target.')
     numbered = column.kind == "number"
     chosen_number = settings.task is None and reader.kinds.get(name) == "number"
-    guessed_number = settings.task is None and numbered and _is_quantity(column.values)
+    guessed_number = settings.task is None and numbered and is_quantity(column.values)
+    if scales and settings.task is None and numbered and not guessed_number:
+        guessed_number = is_count_or_rating(name, column.values) and not asks_for_classes(settings)
     if settings.task == "regression" or chosen_number or guessed_number:
         cells = reader.cells(name)[column.missing]
         spellings = spellings_of(cells)
@@ -120,21 +122,9 @@ def suggest_target(table: Table) -> str:
     return names[0] if first_is_flag else usable[-1]
 
 
-def _is_quantity(values: NDArray[np.float64]) -> bool:
-    """Whether numbers measure something, rather than name classes."""
-    distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
-    if len(distinct) <= 2:
-        return False
-    if (distinct != np.round(distinct)).any():
-        return True
-    # Class numbers run without gaps over similar counts, whereas counts and ratings thin out at the ends.
-    numbered = distinct[0] in (0, 1) and np.ptp(distinct) + 1 == len(distinct)
-    even = numbered and len(distinct) <= MOST_EVEN_CLASSES and counts.min() >= max(20, counts.max() / 1.5)
-    return len(distinct) > MOST_NUMBERED_CLASSES and not even
-
-
 def _as_classes(reader: ColumnReader, column: Column) -> Target:
-    name, numbered = column.name, column.kind == "number"
+    name = column.name
+    numbered = column.kind == "number" and not (column.bounded or column.in_seconds)
     spellings = spellings_of(reader.cells(name))
     text = spellings.trimmed
     missing = is_among(text, NO_VALUE) | reader.declared_missing(name, spellings)

@@ -26,9 +26,12 @@ class SplitFiles:
 
     @property
     def note(self) -> str:
-        exact = " For the exact cells, apply assignment.csv to your own file." * bool(self.changed_cells)
-        kept = " The parts keep your file's semicolons, which tell how its numbers or dates are written."
-        return changed_cells_sentence(self.changed_cells) + exact + kept * (self.separator == ";")
+        sentences = [changed_cells_sentence(self.changed_cells)]
+        if self.changed_cells:
+            sentences.append("For the exact cells, apply assignment.csv to your own file.")
+        if self.separator == ";":
+            sentences.append("The parts keep your file's semicolons, which go with how it writes numbers or dates.")
+        return " ".join(sentences)
 
     def zipped(self) -> bytes:
         buffer = io.BytesIO()
@@ -60,7 +63,7 @@ def split_files(dataset: Dataset, seed: int, parts: Parts) -> SplitFiles:
 
 
 def _separator(table: Table) -> str:
-    """A comma, unless only the semicolons show that 1,234 is a decimal or that 01/02/2024 is in February."""
-    by_semicolons = {"decimal": ",", "date_order": "day-first"}
-    needed = any(table.reading[option] == by_semicolons.get(option) for option in table.guessed)
-    return ";" if needed and table.reading.get("separator") == ";" else ","
+    """A comma, unless the file has decimal commas, or only its semicolons show that 01/02/2024 is in February."""
+    reading = table.reading
+    day_first_by_guess = "date_order" in table.guessed and reading["date_order"] == "day-first"
+    return ";" if reading.get("separator") == ";" and (reading["decimal"] == "," or day_first_by_guess) else ","

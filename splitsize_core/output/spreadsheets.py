@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from splitsize_core.data.numbers import SIGN
+from splitsize_core.data.spelling import spelled
 from splitsize_core.data.wording import counted
 
 _FORMULA_START = r"[\t\r]|[\s\xa0]*[=+\-@＝＋－＠]"
@@ -12,7 +13,8 @@ _FORMULA_START = r"[\t\r]|[\s\xa0]*[=+\-@＝＋－＠]"
 _GAP = "[ \xa0\u202f]*"
 _DIGITS = "[\\d.,][\\d.,'’ \xa0\u202f]*(?:[eE][+\\-]?\\d+)?"
 _UNIT = "[A-Za-z°μΩ][A-Za-z°²³]{0,7}(?:/[a-z²³]{1,3})?"
-_NUMBER = rf" *[+\-]{_GAP}(?:{SIGN}?{_GAP}{_DIGITS}{_GAP}(?:{SIGN}|{_UNIT})?|(?i:inf|infinity))?{_GAP}"
+_DURATION = r"\d+ days?,? \+?\d+:\d\d:\d\d(?:\.\d+)?"
+_NUMBER = rf" *[+\-]{_GAP}(?:{SIGN}?{_GAP}{_DIGITS}{_GAP}(?:{SIGN}|{_UNIT})?|(?i:inf|infinity)|{_DURATION})?{_GAP}"
 
 
 def safe_csv(table: pd.DataFrame, headers: Sequence[str] | None = None, separator: str = ",") -> tuple[bytes, int]:
@@ -20,7 +22,7 @@ def safe_csv(table: pd.DataFrame, headers: Sequence[str] | None = None, separato
     names, changed = _neutralised(pd.Series(headers or list(map(str, table.columns)), dtype="str"))
     columns = []
     for _, column in table.items():
-        safe, count = (column, 0) if column.dtype.kind in "biufmM" else _neutralised(column.astype("str"))
+        safe, count = _written(column)
         columns.append(safe)
         changed += count
     # With this line end, a lone carriage return inside a cell is quoted too, and cannot start a new row.
@@ -28,6 +30,12 @@ def safe_csv(table: pd.DataFrame, headers: Sequence[str] | None = None, separato
         sep=separator, index=False, header=names.tolist(), lineterminator="\r\n"
     )
     return text.encode(), changed
+
+
+def _written(column: pd.Series) -> tuple[pd.Series, int]:
+    if column.dtype.kind in "biuf" and not isinstance(column.dtype, pd.ArrowDtype):
+        return column, 0
+    return (spelled(column), 0) if column.dtype.kind in "mM" else _neutralised(spelled(column))
 
 
 def _neutralised(cells: pd.Series) -> tuple[pd.Series, int]:

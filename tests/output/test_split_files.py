@@ -114,3 +114,13 @@ def test_the_split_and_the_tables_say_how_many_cells_changed(made_up, quick, tmp
     assert study.write_split(tmp_path) == (frame["colour"] == "=red").sum() + len(PARTS)
     assert study.write_tables(tmp_path) == 1
     assert read(tmp_path, "left_out").iloc[0, 0] == "'@same"
+
+
+@pytest.mark.parametrize(("decimal", "separator"), [(",", ";"), (".", ",")])
+def test_semicolons_are_written_back_where_they_go_with_decimal_commas(decimal, separator, made_up, quick, tmp_path):
+    frame = made_up()
+    frame.to_csv(tmp_path / "source.csv", sep=";", decimal=decimal, index=False)
+    quick(tmp_path / "source.csv", split_dir=tmp_path)
+    lines = (tmp_path / "source.csv").read_text().replace(";", separator).splitlines()
+    written = [line for part in PARTS for line in (tmp_path / f"{part}.csv").read_text().splitlines()[1:]]
+    assert sorted(written) == sorted(lines[1:])

@@ -51,18 +51,21 @@ def copy_notices(firsts: Rows, groups: Rows | None, told_apart_by: str | None, s
         f"{counted(int(repeats.sum()), 'row repeats', 'rows repeat')} an earlier row "
         f"in every column used ({repeats.mean():.1%} of rows)."
     )
-    if settings.duplicates == "drop":
+    if settings.duplicates == "drop" and told_apart_by is None:
         keep = Remedy("Keep the repeats", {"duplicates": "keep"})
         return [Notice("duplicate_rows", f"{found} The repeats are left out.", remedies=(keep,))]
     drop = Remedy("Drop the repeats", {"duplicates": "drop"})
+    if told_apart_by is not None:
+        changes = {"duplicates": "drop", "exclude": [*settings.exclude, told_apart_by]}
+        drop = Remedy(f"Ignore {quoted(told_apart_by)} and drop the repeats", changes)
     exposed = repeats if groups is None else groups != groups[firsts]
-    if settings.time is not None or not exposed.any():
+    if settings.duplicates != "drop" and (settings.time is not None or not exposed.any()):
         return [Notice("duplicate_rows", f"{found} Copies stay on one side of each split.", remedies=(drop,))]
     severity: Severity = "info"
-    if exposed.mean() < NOTABLE_SHARE:
-        verdict = "That is too few to matter much, so nothing is dropped."
-    elif told_apart_by is not None:
+    if told_apart_by is not None:
         verdict = f"They differ in {quoted(told_apart_by)}, so they are kept as separate cases."
+    elif exposed.mean() < NOTABLE_SHARE:
+        verdict = "That is too few to matter much, so nothing is dropped."
     else:
         severity = "warning"
         verdict = "If they are the same case twice, copies on both sides of a split flatter the model."

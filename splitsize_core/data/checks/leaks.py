@@ -7,14 +7,18 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from splitsize_core.arrays import Rows
+from splitsize_core.data.cells import spread
+from splitsize_core.data.checks.giveaways import find_combination, marked_class
 from splitsize_core.data.checks.sums import find_rule, find_sum
 from splitsize_core.data.outcome import Outcome
 from splitsize_core.data.target import label_values
-from splitsize_core.data.wording import joined, listed
+from splitsize_core.data.wording import joined, listed, quoted
 from splitsize_core.errors import Notice, Remedy, Severity
 from splitsize_core.settings import Settings
 
 Leak = tuple[str, ...]
+Mark = tuple[str, str]
+"""A state of a column, such as "filled", and the one class that has it."""
 
 SAMPLE_ROWS = 3_000
 MOST_SAMPLE_ROWS = 50_000
@@ -25,7 +29,10 @@ QUANTITY_LEFT = 0.01
 MOST_LEVELS_AS_LABELS = 12
 
 
-def find_leaks(features: pd.DataFrame, outcome: Outcome, groups: Rows | None, originals: Rows) -> list[Leak]:
+def find_leaks(
+    features: pd.DataFrame, outcome: Outcome, groups: Rows | None, originals: Rows, suspected: Rows | None = None
+) -> list[Leak]:
+    """`suspected` gives each row's subject where the data seems to have subjects that the user has not named."""
     rarest = min(outcome.classes.values(), default=len(outcome.y))
     size = min(max(SAMPLE_ROWS, 50 * len(outcome.y) // rarest), MOST_SAMPLE_ROWS, len(originals))
     # Columns with few values make copies by chance, and then the copies are the evidence.
@@ -47,20 +54,49 @@ def find_leaks(features: pd.DataFrame, outcome: Outcome, groups: Rows | None, or
         numbers = {name: column for name, column in numbers.items() if name not in found}
     if not leaks and outcome.task == "binary" and (found := find_rule(numbers, y)):
         leaks.append(found)
+    if outcome.classes:
+        rest = sample.drop(columns=[name for leak in leaks for name in leak])
+        while found := find_combination(rest, y, subjects if suspected is None else suspected[rows]):
+            leaks.append(found)
+            rest = rest.drop(columns=list(found))
     return leaks
 
 
-def leak_notices(leaks: list[Leak], target: str, kept: set[str], settings: Settings) -> list[Notice]:
-    if not leaks:
+def find_marks(features: pd.DataFrame, outcome: Outcome, subjects: Rows, originals: Rows) -> dict[str, Mark]:
+    """The columns that only one class fills in, or leaves empty."""
+    rows = originals[spread(len(originals), MOST_SAMPLE_ROWS)]
+    y, labels = outcome.y[rows], [quoted(label) for label in outcome.classes]
+    if not outcome.classes:
+        # An amount that is often 0, such as a claim, hides two classes.
+        y, labels = (y != 0).astype(np.intp), ["0", "not 0"]
+    marks = {name: marked_class(features[name].iloc[rows], y, subjects[rows]) for name in sorted(features.columns)}
+    return {name: (mark[0], labels[mark[1]]) for name, mark in marks.items() if mark}
+
+
+def leak_notices(
+    leaks: list[Leak], target: str, kept: set[str], settings: Settings, marks: dict[str, Mark] | None = None
+) -> list[Notice]:
+    sentences = []
+    if leaks:
+        ways = joined((f"{listed(leak)}{' together' if len(leak) > 1 else ''}" for leak in leaks), "or")
+        sentences.append(f'"{target}" can be worked out almost exactly from {ways}.')
+    marks = {name: mark for name, mark in (marks or {}).items() if not any(name in leak for leak in leaks)}
+    if marks:
+        ways = joined(
+            (
+                f'{quoted(name)} is {state} almost only where "{target}" is {label}'
+                for name, (state, label) in marks.items()
+            ),
+            most=3,
+        )
+        sentences.append(f"{ways}, which gives the answer away.")
+    if not sentences:
         return []
+    leaks = [*leaks, *((name,) for name in marks)]
     names = tuple(name for leak in leaks for name in leak)
     undecided = [name for leak in leaks if not set(leak) <= kept for name in leak]
-    ways = joined((f"{listed(leak)}{' together' if len(leak) > 1 else ''}" for leak in leaks), "or")
     them = "it" if len(names) == 1 else "them"
-    message = (
-        f'"{target}" can be worked out almost exactly from {ways}. '
-        f"If you will not know {them} when you predict, the scores are far too good."
-    )
+    message = f"{' '.join(sentences)} If you will not know {them} when you predict, the scores are far too good."
     leaving = undecided or list(names)
     include = [name for name in settings.include if name not in leaving]
     remedies = [Remedy(f"Leave out {listed(leaving)}", {"exclude": [*settings.exclude, *leaving], "include": include})]

@@ -6,12 +6,14 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from splitsize_core.data.wording import joined, listed
+from splitsize_core.data.wording import joined, listed, quoted
 from splitsize_core.errors import Notice, Remedy
 from splitsize_core.settings import Settings
 
 CODE = re.compile(r"-?9{2,}[78]?(\.9+)?|-9|-1|-[1-9]00+|-?(888+|777+)|-32768")
 LEAST_ROWS = 3
+# Databases write "never" and "unknown" as dates beyond these, such as 9999-12-31 and 0001-01-01.
+REAL_DATES = np.datetime64("1000-01-02"), np.datetime64("2900-01-01")
 
 
 def missing_code_notices(
@@ -34,6 +36,20 @@ def missing_code_notices(
         entries += [f"{name}={code}" for name in columns] if real_elsewhere or len(columns) <= 2 else [code]
     remedy = Remedy(f"Treat {joined(found)} as missing", {"missing_codes": [*settings.missing_codes, *entries]})
     return [Notice("possible_missing_code", message, names, "grave" if target in names else "warning", (remedy,))]
+
+
+def far_date_notices(dates: dict[str, NDArray[np.datetime64]], settings: Settings) -> list[Notice]:
+    first, last = REAL_DATES
+    far = {name: np.unique(values[(values < first) | (values > last)]) for name, values in sorted(dates.items())}
+    found = [(name, moment) for name, moments in far.items() if len(moments) <= 3 for moment in moments]
+    if not found:
+        return []
+    days = list(dict.fromkeys((name, str(moment.astype("datetime64[D]"))) for name, moment in found))
+    places = joined(f"{day} in {quoted(name)}" for name, day in days)
+    message = f'A date far from all the others may stand for "never" or "unknown": {places}. It is used as stored.'
+    entries = [f"{name}={day}" for name, day in days]
+    remedy = Remedy("Treat it as missing", {"missing_codes": [*settings.missing_codes, *entries]})
+    return [Notice("far_date", message, tuple(dict(days)), "warning", (remedy,))]
 
 
 def _codes_in(values: NDArray[np.float64]) -> list[str]:

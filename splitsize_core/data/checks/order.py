@@ -2,13 +2,12 @@
 
 import pandas as pd
 
-from splitsize_core.data.checks.unusable import name_words
+from splitsize_core.data.names import name_words, named_like_birth
 from splitsize_core.data.wording import listed, quoted
 from splitsize_core.errors import Notice, Remedy
 from splitsize_core.settings import Settings
 
 TIME_WORDS = {"date", "datetime", "timestamp", "year", "epoch"}
-BIRTH_WORDS = {"birth", "birthday", "birthdate", "dob", "born", "built"}
 # Years, spreadsheet day counts, 202401, 20240131, and Unix times in seconds and milliseconds.
 DATE_RANGES = ((1900, 2100), (2e4, 6e4), (1900e2, 2100e2), (1900e4, 2100e4), (3e8, 4e9), (3e11, 4e12))
 LEAST_MOMENTS = 5
@@ -30,7 +29,7 @@ def time_notices(columns: dict[str, pd.Series], settings: Settings) -> list[Noti
 
 def _tells_time(name: str, column: pd.Series) -> bool:
     words = set(name_words(name))
-    if words & BIRTH_WORDS:
+    if named_like_birth(name):
         return False
     if column.dtype.kind == "f" and words & TIME_WORDS and (words != {"year"} or column.is_monotonic_increasing):
         dated = any(low <= column.min() and column.max() <= high for low, high in DATE_RANGES)

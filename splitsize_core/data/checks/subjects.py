@@ -8,9 +8,11 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from splitsize_core.arrays import Rows
-from splitsize_core.data.checks.unusable import ID_WORDS, are_whole, name_words
+from splitsize_core.data.checks.unusable import are_whole
+from splitsize_core.data.names import ID_WORDS, name_words
 from splitsize_core.data.wording import quoted
 from splitsize_core.errors import Notice, Remedy, Severity
+from splitsize_core.settings import Settings
 
 PEOPLE = {"subject", "subj", "patient", "participant", "person", "respondent", "customer", "client", "speaker"}
 # These also name ordinary features ("device" is phone or laptop), so alone they need many values.
@@ -24,6 +26,7 @@ LEAST_SUBJECTS = 5
 LEAST_UNNAMED_SUBJECTS = 10
 MANY_SUBJECTS = 30
 MOST_ROWS = 50_000
+MOST_DISTINCT = 0.9
 # The share of the target's variation that lies between subjects, beyond chance.
 MATTERS = 0.1
 STRIKING = 0.3
@@ -34,14 +37,16 @@ class Key:
     name: str
     subjects: int
     rows_each: float
-    likeness: float
+    correlation: float
     named: bool
+    hint: str = ""
+    """For a subject without a column of its own: where it was found, as a sentence."""
 
 
 def find_keys(columns: dict[str, pd.Series], y: NDArray[Any] | None, originals: Rows) -> list[Key]:
     """Likely keys, the likeliest first. Only `originals` count: copies of a row would look like a subject."""
     keys = (_as_key(name, columns, y, originals) for name in sorted(columns))
-    return sorted(filter(None, keys), key=lambda key: (key.likeness < MATTERS, not key.named, -key.likeness))
+    return sorted(filter(None, keys), key=lambda key: (key.correlation < MATTERS, not key.named, -key.correlation))
 
 
 def key_notices(keys: list[Key], target: str | None) -> list[Notice]:
@@ -50,15 +55,34 @@ def key_notices(keys: list[Key], target: str | None) -> list[Notice]:
     keys = [key for key in keys if key.named == keys[0].named][:3]
     best = keys[0]
     each = f"{best.rows_each:.1f}" if best.rows_each < 3 else f"{best.rows_each:,.0f}"
-    message = f"{quoted(best.name)} looks like a key: {best.subjects:,} values with about {each} rows each. "
+    message = f"{best.hint}{quoted(best.name)} looks like a key: {best.subjects:,} values with about {each} rows each. "
     severity: Severity = "warning"
-    if best.likeness >= MATTERS:
+    if best.correlation >= MATTERS:
         severity = "grave"
         message += f"Rows that share one have a similar {quoted(target)}, so a split by row flatters the model. "
     message += "If the model will be used on new ones, keep each one's rows on one side."
     by_group = {"time": None, "method": "rotating", "replace": False}
     remedies = tuple(Remedy(f"Split by {quoted(key.name)}", {"group": key.name, **by_group}) for key in keys)
     return [Notice("possible_group", message, tuple(key.name for key in keys), severity, remedies)]
+
+
+def dominant_subject_notices(subjects: pd.Series, name: str, *, can_drop: bool, settings: Settings) -> list[Notice]:
+    """A subject with most of the rows lands on one side of every split, and outweighs all the others there."""
+    sizes = subjects.value_counts()
+    if len(sizes) < 2 or sizes.iloc[0] <= len(subjects) / 2:
+        return []
+    subject = sizes.index[0]
+    label = f"{subject:.15g}" if isinstance(subject, float) else str(subject)
+    message = (
+        f"One subject, {quoted(label)} in {quoted(name)}, holds {sizes.iloc[0]:,} of the {len(subjects):,} rows "
+        f"({sizes.iloc[0] / len(subjects):.0%}). Its rows stay on one side of every split, so the parts are uneven "
+        "and the scores say more about it than about new subjects."
+    )
+    remedies = [Remedy("Split by row", {"group": None})]
+    if can_drop:
+        codes = [*settings.missing_codes, f"{name}={label}"]
+        remedies.insert(0, Remedy(f"Leave out the rows of {quoted(label)}", {"missing_codes": codes}))
+    return [Notice("dominant_group", message, (name,), "warning", tuple(remedies))]
 
 
 def _as_key(name: str, columns: dict[str, pd.Series], y: NDArray[Any] | None, rows: Rows) -> Key | None:
@@ -70,31 +94,35 @@ def _as_key(name: str, columns: dict[str, pd.Series], y: NDArray[Any] | None, ro
     rows, codes = rows[codes >= 0], codes[codes >= 0]
     sizes = np.bincount(codes)
     count = int(np.count_nonzero(sizes))
-    # A key has many values, none of them dominant, and a fair share of its rows are repeat visits.
-    if count < LEAST_SUBJECTS or count > 0.9 * len(rows) or sizes.max() > len(rows) / 2 or len(rows) < len(column) / 10:
+    # A key has many values, and a fair share of its rows are repeat visits.
+    if count < LEAST_SUBJECTS or count > MOST_DISTINCT * len(rows) or len(rows) < len(column) / 10:
         return None
-    likeness = 0.0 if y is None else _likeness(codes, y[rows])
+    correlation = 0.0 if y is None else intraclass_correlation(codes, y[rows])
     many = count >= LEAST_UNNAMED_SUBJECTS
     words = name_words(name)
-    of_subject = _names_a_subject(words, SUBJECTS if many else PEOPLE)
+    of_subject = names_a_subject(name, SUBJECTS if many else PEOPLE)
+    # One value in most rows marks an ordinary feature, unless the name leaves no doubt.
+    if sizes.max() > len(rows) / 2 and not (many and of_subject and (words[-1] in ID_WORDS or words[-1] in PEOPLE)):
+        return None
     named = of_subject or (many and bool(words) and words[-1] in ("id", "key", "uuid", "#"))
     if named:
-        likely = of_subject or likeness >= MATTERS or count >= MANY_SUBJECTS
+        likely = of_subject or correlation >= MATTERS or count >= MANY_SUBJECTS
     else:
-        likely = many and count <= len(rows) / 2 and y is not None and likeness >= STRIKING
+        likely = many and count <= len(rows) / 2 and y is not None and correlation >= STRIKING
         likely = likely and _behaves_like_key(name, columns, rows, codes, np.asarray(y)[rows])
-    return Key(name, count, len(rows) / count, likeness, named) if likely else None
+    return Key(name, count, len(rows) / count, correlation, named) if likely else None
 
 
-def _names_a_subject(words: list[str], subjects: set[str]) -> bool:
+def names_a_subject(name: str, subjects: set[str] = SUBJECTS) -> bool:
     """As "patient", "patientid" and "patient_no" do, and "patient_age" does not."""
+    words = name_words(name)
     whole = "".join(words)
     if whole in subjects or whole.removesuffix("id") in subjects:
         return True
     return len(words) > 1 and words[-2] in subjects and words[-1] in (*ID_WORDS, "code", "name")
 
 
-def _likeness(codes: NDArray[Any], y: NDArray[Any]) -> float:
+def intraclass_correlation(codes: NDArray[Any], y: NDArray[Any]) -> float:
     """The intraclass correlation (one-way analysis of variance), less twice its error where there is none."""
     sizes = np.bincount(codes)
     count, rows = np.count_nonzero(sizes), len(codes)
@@ -135,5 +163,7 @@ def _behaves_like_key(
     fixed = 0
     for other in columns.keys() - {name}:
         values = pd.factorize(columns[other].iloc[rows[order]])[0]
-        fixed += 1 < values.max() + 1 != count and not np.diff(values)[same_subject].any()
+        levels = values.max() + 1
+        if levels > 1 and levels != count and not np.diff(values)[same_subject].any():
+            fixed += 1
     return fixed >= 2

@@ -1,35 +1,21 @@
 """Columns that a model cannot learn from: IDs, row counters, free text, constants and empty columns."""
 
 import math
-import re
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from splitsize_core.data.names import name_words as name_words
+from splitsize_core.data.names import named_like_id as named_like_id
 from splitsize_core.data.wording import joined, quoted
 from splitsize_core.errors import Notice, Remedy
 from splitsize_core.settings import Settings
 
 EMPTY, CONSTANT = "empty", "the same in every row"
 ID, COUNTER, FREE_TEXT = "looks like an ID", "looks like a row counter", "free text"
-ID_WORDS = ("id", "uuid", "guid", "key", "#", "no", "nr", "nbr", "num", "number", "index", "idx")
 LEAST_ROWS = 10
 NEARLY_ALL = 0.9
-
-
-def name_words(name: str) -> list[str]:
-    """The words of a column name.
-
-    >>> name_words("customerID"), name_words("subject#")
-    (['customer', 'id'], ['subject', '#'])
-    """
-    return re.findall(r"[^\W\d_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
-
-
-def named_like_id(name: str) -> bool:
-    words = name_words(name)
-    return bool(words) and (words[-1] in ID_WORDS or words[0] == "id")
 
 
 def are_whole(values: NDArray[np.float64]) -> bool:

@@ -12,6 +12,10 @@ def value_notices(columns: list[Column], reader: ColumnReader, deciding: set[str
         _unreadable([column for column in columns if column.unreadable], reader, deciding),
         _doubtful_numbers([c for c in columns if c.either_way and c.kind == "number"], reader),
         _doubtful_dates([c for c in columns if c.either_way and c.kind == "date"], reader, deciding),
+        _half_swapped([column for column in columns if column.half_swapped], reader, deciding),
+        _short_years([column for column in columns if column.short_years]),
+        _bounded([column for column in columns if column.bounded], reader, deciding),
+        _in_seconds([column for column in columns if column.in_seconds], reader, deciding),
         _mixed_signs([column for column in columns if len(column.signs) > 1]),
         _merged([column for column in columns if column.merged]),
     )
@@ -23,12 +27,69 @@ def _unreadable(columns: list[Column], reader: ColumnReader, deciding: set[str |
         return None
     places = joined(f"{counted(c.unreadable, 'cell')} in {quoted(c.name)} (such as {quoted(c.stray)})" for c in columns)
     kinds = joined(sorted({"dates" if column.kind == "date" else "numbers" for column in columns}), "or")
-    remedies = tuple(
+    remedies = _as_categories(columns, reader, deciding)
+    message = f"Not readable as {kinds}, so counted as missing: {places}."
+    return Notice("values_unreadable", message, _names(columns), "warning", remedies)
+
+
+def _as_categories(columns: list[Column], reader: ColumnReader, deciding: set[str | None]) -> tuple[Remedy, ...]:
+    return tuple(
         Remedy(f"Read {quoted(name)} as categories", {"kinds": {**reader.kinds, name: "category"}})
         for name in _names([c for c in columns if c.kind == "category" or c.name not in deciding])[:3]
     )
-    message = f"Not readable as {kinds}, so counted as missing: {places}."
-    return Notice("values_unreadable", message, _names(columns), "warning", remedies)
+
+
+def _bounded(columns: list[Column], reader: ColumnReader, deciding: set[str | None]) -> Notice | None:
+    if not columns:
+        return None
+    places = joined(
+        f"{counted(c.bounded, 'cell')} in {quoted(c.name)} (such as {quoted(c.bounds[0])})" for c in columns
+    )
+    message = (
+        f"Some cells give a limit in place of a value: {places}. "
+        "A value below a limit is taken as half of it, and one above a limit as the limit."
+    )
+    if not all(any(map(str.isdigit, bound)) for column in columns for bound in column.bounds):
+        message += " Where no limit is given, it is the smallest value measured."
+    entries = [f"{column.name}={bound}" for column in columns for bound in column.bounds]
+    as_missing = Remedy("Treat them as missing", {"missing_codes": [*reader.settings.missing_codes, *entries]})
+    severity: Severity = "warning" if deciding & set(_names(columns)) else "info"
+    remedies = (as_missing, *_as_categories(columns, reader, deciding))
+    return Notice("values_at_limit", message, _names(columns), severity, remedies)
+
+
+def _in_seconds(columns: list[Column], reader: ColumnReader, deciding: set[str | None]) -> Notice | None:
+    if not columns:
+        return None
+    message = f"The times in {listed(_names(columns))} are used as numbers of seconds: 01:30 counts as 5,400."
+    return Notice("times_in_seconds", message, _names(columns), remedies=_as_categories(columns, reader, deciding))
+
+
+def _short_years(columns: list[Column]) -> Notice | None:
+    spans = {column.name: column.short_years for column in columns if column.short_years}
+    if not spans:
+        return None
+    places = joined(
+        f"{first if first == last else f'{first} to {last}'} in {quoted(name)}" for name, (first, last) in spans.items()
+    )
+    message = f"Years of two digits are read as {places}. If that is the wrong century, save them with four digits."
+    return Notice("two_digit_years", message, _names(columns))
+
+
+def _half_swapped(columns: list[Column], reader: ColumnReader, deciding: set[str | None]) -> Notice | None:
+    if not columns:
+        return None
+    found = (
+        f"In {listed(_names(columns))}, a spreadsheet seems to have swapped day and month wherever it could: "
+        "the dates up to the 12th are stored as dates, and the later ones were left as text."
+    )
+    unmended = [column for column in columns if column.half_swapped != reader.settings.date_order]
+    if not unmended:
+        return Notice("swapped_dates", f"{found} They are swapped back.", _names(columns))
+    order = str(unmended[0].half_swapped)
+    remedy = Remedy(f"Swap them back: all are {order.replace('-', ' ')}", {"date_order": order})
+    severity: Severity = "grave" if deciding & set(_names(unmended)) else "warning"
+    return Notice("swapped_dates", f"{found} They are used as stored.", _names(columns), severity, (remedy,))
 
 
 def _doubtful_numbers(columns: list[Column], reader: ColumnReader) -> Notice | None:

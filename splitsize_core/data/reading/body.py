@@ -1,64 +1,82 @@
 """The rows of delimited text below its header, and what is wrong with any that do not fit."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
+from splitsize_core.data.reading.buffers import arrow_reader
 from splitsize_core.data.reading.limits import check_shape
 from splitsize_core.data.reading.profile import Row, is_value
 from splitsize_core.data.reading.rows import TOTAL
 from splitsize_core.data.reading.separator import lines_before, split_rows
 from splitsize_core.data.wording import counted, quoted
 from splitsize_core.errors import SplitsizeError
+from splitsize_core.settings import MAX_ROWS
 
 BLOCK_BYTES = 8_000_000
 MOST_NOTE_LINES = 50
+# Room for titles, notes and empty lines around a table at the limit.
+SPARE_LINES = 1_000
 
 
 def read_body(body: pa.Buffer, separator: str, width: int, first_line: int) -> pd.DataFrame:
     """Parse the rows. One of another width is put back in its place if harmless, else refused."""
+    table, odd, unexplained = _parsed(body, separator, width, BLOCK_BYTES)
+    if table is None and len(unexplained) <= MOST_NOTE_LINES:
+        # A row must fit in one block. Small blocks save memory, so they are tried first.
+        table, odd, unexplained = _parsed(body, separator, width, body.size + 1)
+    notes = set() if table is None else _notes_at_end(odd, len(table) + len(odd), width)
+    if ragged := [at for at in unexplained if at not in notes]:
+        raise _ragged(body, separator, ragged[0], odd[ragged[0]], width, first_line)
+    if table is None:
+        raise SplitsizeError("The rows cannot be told apart. Look for a quotation mark that is never closed.")
+    if odd:
+        table = _with_odd_rows(table, odd, separator)
+    _check_quotes_close(table, separator, first_line)
+    return table.to_pandas().set_axis(range(width), axis=1)
+
+
+def check_row_count(content: bytes) -> None:
+    """Refuse far too many rows before they fill the memory. The exact limit waits until notes are set aside."""
+    if _line_count(content) > MAX_ROWS:
+        check_shape(_line_count(re.sub(rb'"[^"]*"', b"", content)) - SPARE_LINES, 1)
+
+
+def _line_count(content: bytes) -> int:
+    return content.count(b"\n") or content.count(b"\r")
+
+
+def _parsed(
+    body: pa.Buffer, separator: str, width: int, block_bytes: int
+) -> tuple[pa.Table | None, dict[int, Row], list[int]]:
+    """The rows of the right width, or None if parsing broke off; the others; and which of those do harm."""
     names = [str(place) for place in range(width)]
     odd: dict[int, Row] = {}
     unexplained: list[int] = []
 
     def keep_odd(row: pyarrow.csv.InvalidRow) -> str:
-        cells = odd[row.number - 1] = next(split_rows(row.text[:100_000], separator), [])
+        cells = odd[row.number - 1] = next(split_rows(row.text, separator), [])
         if not _is_harmless(cells, width):
             unexplained.append(row.number - 1)
         return "skip" if len(unexplained) <= MOST_NOTE_LINES else "error"
 
-    schema = pa.schema(dict.fromkeys(names, pa.large_string()))
-    batches: list[pa.RecordBatch] = []
-    complete = True
     try:
-        for batch in pyarrow.csv.open_csv(
-            body if body.size else pa.py_buffer(b"\n"),
-            pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=BLOCK_BYTES),
+        # Not the streaming reader, whose threads outlive a refusal and can abort Python as it exits.
+        table = pyarrow.csv.read_csv(
+            arrow_reader(body if body.size else b"\n"),
+            pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=block_bytes),
             pyarrow.csv.ParseOptions(
                 delimiter=separator, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=keep_odd
             ),
-            pyarrow.csv.ConvertOptions(column_types=schema),
-        ):
-            batches.append(batch)
-            # Empty rows and notes below the table are not known yet, so the exact limit is applied later.
-            check_shape(sum(map(len, batches)) - MOST_NOTE_LINES, width)
-    except pa.ArrowInvalid:
-        complete = False
-    table = pa.Table.from_batches(batches, schema)
-    notes = _notes_at_end(odd, len(table) + len(odd), width) if complete else set()
-    if ragged := [at for at in unexplained if at not in notes]:
-        raise _ragged(body, separator, ragged[0], odd[ragged[0]], width, first_line)
-    if not complete:
-        raise SplitsizeError(
-            f"The file cannot be read beyond line {first_line + len(table) + len(odd):,} or so. "
-            "Look for a quotation mark that is never closed."
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
         )
-    if odd:
-        table = _with_odd_rows(table, odd, separator)
-    _check_quotes_close(table, separator, first_line)
-    return table.to_pandas().set_axis(range(width), axis=1)
+    except pa.ArrowInvalid:
+        table = None
+    return table, odd, unexplained
 
 
 def _is_harmless(cells: Row, width: int) -> bool:

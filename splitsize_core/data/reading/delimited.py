@@ -1,7 +1,7 @@
 """CSV and other delimited text."""
 
 import codecs
-import csv
+import math
 import re
 from dataclasses import replace
 from itertools import islice
@@ -9,27 +9,31 @@ from itertools import islice
 import charset_normalizer
 import pyarrow as pa
 
-from splitsize_core.data.reading.body import read_body
+from splitsize_core.data.reading.body import check_row_count, read_body
 from splitsize_core.data.reading.grid import Grid
 from splitsize_core.data.reading.header import HEAD_ROWS, find_layout
 from splitsize_core.data.reading.limits import check_shape
-from splitsize_core.data.reading.separator import chosen_separator, find_separator, first_rows, usual_width
-from splitsize_core.errors import Notice, SplitsizeError
+from splitsize_core.data.reading.separator import SEPARATORS, chosen_separator, find_separators, first_rows, usual_width
+from splitsize_core.errors import Notice, Remedy, SplitsizeError
 from splitsize_core.settings import Settings
 
 LINE_END = re.compile(rb"\r\n?|\n")
-SEP_LINE = re.compile(rb'"?sep=(.)"?[,;\t ]*(?:\r\n?|\n)', re.IGNORECASE)
+SEP_LINE = re.compile(rb'"?sep=(.[\x80-\xbf]*)"?[,;\t ]*(?:\r\n?|\n)', re.IGNORECASE)
 MANY_COMMENTS = re.compile(rb"(?:#(?!\w)[^\r\n]*+(?:\r\n?|\n)){50,}+")
 QUOTED = rb'("[^"]*")'
-HEAD_BYTES = 2_000_000
+# The separator is told from the first of these, and the header from as many rows as fit in the second.
+HEAD_BYTES = 500_000
+MOST_HEAD_BYTES = 30_000_000
+STAND_INS = "\x01\x02\x03\x04\x05\x06\x07\x08"
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+# The detector's default of 0.2 takes text that is rich in accents, such as Portuguese, for noise.
+MOST_NOISE = 0.5
 
 
 def read_delimited(content: bytes, settings: Settings) -> Grid:
     content, encoding = _as_utf8(content, settings.encoding)
-    try:
-        grid = _read_utf8(content, settings)
-    except csv.Error:
-        raise SplitsizeError("A cell runs on for pages. Look for a quotation mark that is never closed.") from None
+    check_row_count(content)
+    grid = _read_utf8(content, settings)
     notices = grid.notices
     if encoding == "cp1252" and settings.encoding is None:
         message = "The file is not UTF-8, so it was read as Windows-1252. If letters look wrong, set the encoding."
@@ -47,10 +51,12 @@ def _read_utf8(content: bytes, settings: Settings) -> Grid:
     head = _head(content, _after_lines(content, start, first))
     _check_is_table(head)
     given = settings.separator or (declared[1].decode() if declared else None)
-    separator = chosen_separator(given) if given else find_separator(head)
+    separator, *rivals = [chosen_separator(given)] if given else find_separators(head)
+    if not separator.isascii() or separator in '"\0':
+        return _read_with_stand_in(content, separator, settings)
     content = _without_padding(content, separator, head)
     start = _after_lines(content, start, first)
-    rows, lines = first_rows(_head(content, start), separator, HEAD_ROWS)
+    rows, lines = first_rows(content[start : start + MOST_HEAD_BYTES], separator, HEAD_ROWS)
     width = usual_width(rows)
     check_shape(0, width)
     if separator == " ":
@@ -61,13 +67,43 @@ def _read_utf8(content: bytes, settings: Settings) -> Grid:
     body = pa.py_buffer(content)[_after_lines(content, start, before_body) :]
     cells = read_body(body, separator, width, first + before_body + 1)
     reading = {"separator": separator, "skip_rows": first + lines[above], "header_rows": layout.header_rows}
-    return Grid(cells, layout.headers, reading, layout.notices)
+    return Grid(
+        cells, layout.headers, reading, layout.notices + _rival_notices(separator, rivals), aliases=layout.aliases
+    )
+
+
+def _read_with_stand_in(content: bytes, separator: str, settings: Settings) -> Grid:
+    """The parser divides at one ASCII byte, so a control character stands in for any other separator."""
+    stand_in = next((mark for mark in STAND_INS if mark.encode() not in content), None)
+    if stand_in is None:
+        raise SplitsizeError("The file is not plain text. Save it as CSV in UTF-8, or set its encoding.")
+    try:
+        grid = _read_utf8(content.replace(separator.encode(), stand_in.encode()), settings.change(separator=stand_in))
+    except SplitsizeError as error:
+        raise SplitsizeError(str(error).replace(stand_in, separator)) from None
+    cells = grid.cells.apply(lambda column: column.str.replace(stand_in, separator))
+    headers = grid.headers and tuple(header.replace(stand_in, separator) for header in grid.headers)
+    return replace(grid, cells=cells, headers=headers, reading=grid.reading | {"separator": separator})
+
+
+def _rival_notices(separator: str, rivals: list[str]) -> tuple[Notice, ...]:
+    if not rivals:
+        return ()
+    names = {mark: f"{name}s" for name, mark in SEPARATORS.items()}
+    message = f"The lines are split at the {names[separator]}, though {names[rivals[0]]} would fit them as well."
+    remedies = (
+        Remedy(f"Split at the {names[rivals[0]]}", {"separator": rivals[0]}),
+        Remedy("That is right", {"separator": separator}),
+    )
+    return (Notice("separator_guessed", message, severity="warning", remedies=remedies),)
 
 
 def _as_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str]:
     if encoding is None:
-        found = charset_normalizer.from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-        if found is None:
+        readings = charset_normalizer.from_bytes(content, cp_isolation=ENCODINGS, threshold=math.inf)
+        # Bytes are not valid UTF-8 by chance, though the detector finds less noise in "â‚¬" than in "€".
+        found = min(readings, key=lambda reading: reading.encoding == "cp1252", default=None)
+        if found is None or (found.encoding == "cp1252" and found.chaos > MOST_NOISE):
             raise SplitsizeError(
                 "The file is not Excel, Parquet or text in UTF-8, UTF-16 or Windows-1252. "
                 "Save it as CSV in UTF-8, or set its encoding."
@@ -100,9 +136,9 @@ def _after_lines(content: bytes, start: int, count: int) -> int:
 def _head(content: bytes, start: int) -> str:
     """The first lines from `start`, whole where they fit."""
     head = content[start : start + HEAD_BYTES]
-    whole = head[: _after_lines(head, 0, HEAD_ROWS)]
-    if len(whole) == HEAD_BYTES:
-        whole = whole[: max(whole.rfind(b"\n"), whole.rfind(b"\r")) + 1] or whole
+    whole = head
+    if len(head) == HEAD_BYTES:
+        whole = head[: max(head.rfind(b"\n"), head.rfind(b"\r")) + 1] or head
     return whole.decode(errors="ignore")
 
 

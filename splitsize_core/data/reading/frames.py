@@ -8,28 +8,31 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet
 
-from splitsize_core.data.cells import TEXT, as_text, is_typed
+from splitsize_core.data.cells import as_text, is_typed
+from splitsize_core.data.reading.buffers import arrow_reader
 from splitsize_core.data.reading.grid import Grid
 from splitsize_core.data.reading.limits import check_bytes, check_shape
+from splitsize_core.data.spelling import TEXT
 from splitsize_core.errors import SplitsizeError
+
+NULLABLE_INTEGERS = ("Int8", "Int16", "Int32", "Int64", "UInt8", "UInt16", "UInt32", "UInt64")
 
 
 def read_frame(frame: pd.DataFrame, form: str = "frame") -> Grid:
-    """Numbers and moments keep their type, which is exact and fast; all else becomes the text of its CSV."""
+    """Every column keeps its own type."""
     check_shape(*frame.shape)
     columns = {}
     for place in range(frame.shape[1]):
         cells = frame.iloc[:, place].reset_index(drop=True)
-        if isinstance(cells.dtype, pd.SparseDtype):
-            cells = cells.sparse.to_dense()
-        columns[place] = cells if is_typed(cells) else pd.Series(as_text(cells), dtype=TEXT)
+        columns[place] = cells.sparse.to_dense() if isinstance(cells.dtype, pd.SparseDtype) else cells
     headers = tuple(_header(name) for name in frame.columns)
     return Grid(pd.DataFrame(columns, copy=False), headers, {"format": form})
 
 
 def read_parquet(content: bytes) -> Grid:
     try:
-        file = pyarrow.parquet.ParquetFile(pa.BufferReader(content))
+        # Spark's and Impala's timestamps would overflow as nanoseconds, turning the year 9999 into 1816.
+        file = pyarrow.parquet.ParquetFile(arrow_reader(content), coerce_int96_timestamp_unit="us")
         about = file.metadata
         check_shape(about.num_rows, len(file.schema_arrow))
         # Repeated values are stored once, so the stated size can be far below the size in memory.
@@ -39,18 +42,31 @@ def read_parquet(content: bytes) -> Grid:
         for batch in file.iter_batches(batch_size=16_384):
             batches.append(batch)
             check_bytes(size := size + batch.nbytes, unpacked=True)
-        frame = pa.Table.from_batches(batches, file.schema_arrow).to_pandas()
+        frame = _exact_frame(pa.Table.from_batches(batches, file.schema_arrow))
     except (pa.ArrowException, OSError):
         raise SplitsizeError("The Parquet file is damaged or cut short. Export it again.") from None
     named = [name for name in frame.index.names if name is not None and name not in frame.columns]
     return read_frame(frame.reset_index(named) if named else frame, "parquet")
 
 
+def _exact_frame(table: pa.Table) -> pd.DataFrame:
+    """By default, whole numbers beside a blank would become floats, also within lists, and times would be cut."""
+    nullable = {pa.type_for_alias(name.lower()): pd.api.types.pandas_dtype(name) for name in NULLABLE_INTEGERS}
+    with_blanks = [column.type for column in table.columns if column.null_count and pa.types.is_integer(column.type)]
+
+    def dtype_for(kind: pa.DataType) -> object:
+        if pa.types.is_nested(kind) or pa.types.is_time(kind) or pa.types.is_date(kind):
+            return pd.ArrowDtype(kind)
+        return nullable[kind] if kind in with_blanks else None
+
+    return table.to_pandas(types_mapper=dtype_for)
+
+
 def fingerprint(grid: Grid) -> str:
     """The SHA-256 of every name and cell."""
     digest = hashlib.sha256(repr((grid.headers, grid.cells.shape)).encode())
     for _, cells in grid.cells.items():
-        digest.update(str(cells.dtype).encode())
+        digest.update(str(cells.dtype if is_typed(cells) else TEXT).encode())
         if is_typed(cells) and isinstance(cells.dtype, np.dtype):
             digest.update(np.ascontiguousarray(cells.to_numpy()).view(np.uint8).data)
         elif len(cells):

@@ -16,3 +16,5 @@ class Grid:
     reading: dict[str, Any]
     notices: tuple[Notice, ...] = ()
     sheets: tuple[str, ...] = ()
+    aliases: tuple[tuple[str, ...], ...] = ()
+    """For each column, its other names in a header of several rows."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import accumulate
 
 from splitsize_core.data.reading.profile import PROFILE_ROWS, Profile, Row, filled_cells, is_value
+from splitsize_core.data.table import folded
 from splitsize_core.data.wording import counted, listed, quoted
 from splitsize_core.errors import Notice, Remedy, SplitsizeError
 from splitsize_core.settings import Settings
@@ -13,6 +14,9 @@ from splitsize_core.settings import Settings
 HEAD_ROWS = 400
 MOST_HEADER_ROWS = 4
 UNIT = re.compile(r"[(\[].*[)\]]|[^\w\s]+|°.*")
+CODE = re.compile(r"[A-Za-z]{1,3}[_.]?\d+([_.]?\d+|[a-z])*|[A-Za-z]")
+# What survey tools put under a question that has only one column.
+SURVEY_FILLERS = ("Response", "Open-Ended Response")
 
 
 @dataclass(frozen=True)
@@ -21,6 +25,8 @@ class Layout:
     header_rows: int
     headers: tuple[str, ...] | None
     notices: tuple[Notice, ...]
+    aliases: tuple[tuple[str, ...], ...]
+    """For each column, its other names in a header of several rows."""
 
 
 def find_layout(typed: list[Row], width: int, settings: Settings, first: int = 0) -> Layout:
@@ -38,7 +44,7 @@ def find_layout(typed: list[Row], width: int, settings: Settings, first: int = 0
             start += min(_names_row(rows[start : start + count]), count - settings.header_rows)
         count = settings.header_rows
     block = typed[start : start + count]
-    headers = _headers(block, body, first + start) if block else None
+    headers = _headers(block, body, first + start, settings.target) if block else None
     notices = []
     before = rows[start - 1] if start and settings.header_rows is None else []
     if not count and filled_cells(before) > width and body.is_wordy(before) and before[0][:1] not in ("#", "@", "%"):
@@ -51,7 +57,7 @@ def find_layout(typed: list[Row], width: int, settings: Settings, first: int = 0
         notices.append(Notice("lines_skipped", message))
     if settings.header_rows is None and count != 1:
         notices.append(_header_notice(count, first + start, headers))
-    return Layout(first + start, count, headers, tuple(notices))
+    return Layout(first + start, count, headers, tuple(notices), _aliases(block, body.width))
 
 
 def unique_names(headers: tuple[str, ...]) -> tuple[list[str], list[Notice]]:
@@ -84,8 +90,10 @@ def _header_block(rows: list[Row], body: Profile, *, from_top: bool) -> tuple[in
     end = top + 1
     while end - top < MOST_HEADER_ROWS and end < len(rows) - 1 and _continues_header(rows[end], body):
         end += 1
+    if end == top + 1 < len(rows) - 1 and _lists_options(rows[end], rows[top], body):
+        end += 1
     if top and not from_top and len(rows[top - 1]) >= body.reach and filled_cells(rows[top - 1]) >= 2:
-        top -= not any(map(is_value, rows[top - 1]))
+        top = top if any(map(is_value, rows[top - 1])) else top - 1
     return top, end - top
 
 
@@ -115,6 +123,32 @@ def _continues_header(row: Row, body: Profile) -> bool:
     return _are_units(row) and not body.echoes(row) and any(cell[:1] in ("(", "[") for cell in row)
 
 
+def _lists_options(row: Row, names: Row, body: Profile) -> bool:
+    """Whether it is a survey's second header row, whose options come again below it as answers.
+
+    A row of data may show any one of the signs, so it takes two.
+    """
+    if len(row) < len(names) or not any(row) or body.values(row):
+        return False
+    under_blanks = [cell for name, cell in zip(names[: body.reach], row, strict=False) if not name]
+    skips_a_column = any(not row[place] for place in body.always_filled if place < len(row))
+    signs = (
+        skips_a_column,
+        any(under_blanks[1:] if not names[0] else under_blanks) and all(under_blanks),
+        body.novelties(row) >= 2,
+        _are_codes(names) and body.novelties(row) > filled_cells(row) / 2,
+        any(cell in SURVEY_FILLERS for cell in row) and body.novelties(row) > 0,
+    )
+    return sum(signs) >= 2
+
+
+def _are_codes(row: Row) -> bool:
+    """As in X1, X2, Y or Q1, Q2a: a row that numbers the columns more than it names them."""
+    cells = [cell.strip() for cell in row if cell.strip()]
+    codes = [cell for cell in cells if CODE.fullmatch(cell)]
+    return len(codes) >= 0.7 * len(cells) and sum(len(code) > 1 for code in codes) >= 2
+
+
 def _are_units(row: Row) -> bool:
     return sum(bool(UNIT.fullmatch(cell)) for cell in row) > filled_cells(row) / 2
 
@@ -125,17 +159,39 @@ def _names_row(block: list[Row]) -> int:
     def merit(at: int) -> tuple[bool, bool, int]:
         row = block[at]
         distinct = len(set(row) - {""})
-        complete = distinct >= max(map(filled_cells, block)) - (not row[0]) if row else False
+        widest = max(map(filled_cells, block))
+        # A first column of row names often has no name.
+        complete = bool(row) and distinct >= (widest if row[0] else widest - 1)
         return not _are_units(row), complete and distinct == filled_cells(row) and at == 0, distinct + filled_cells(row)
 
     return max(range(len(block)), key=merit)
 
 
-def _headers(block: list[Row], body: Profile, first: int) -> tuple[str, ...]:
+def _row_to_name_by(block: list[Row], target: str | None) -> int:
+    """Descriptions outrank codes, unless the user calls the target by its code."""
+    if len(block) < 2:
+        return 0
+    for codes, words in ((0, 1), (1, 0)):
+        described = len(set(block[words]) - {""}) >= filled_cells(block[codes]) and not _are_units(block[words])
+        if _are_codes(block[codes]) and not _are_codes(block[words]) and described:
+            by_code = target is not None and folded(target) in set(map(folded, block[codes]))
+            return codes if by_code else words
+    return 0 if any(cell in SURVEY_FILLERS for cell in block[1]) else _names_row(block)
+
+
+def _aliases(block: list[Row], width: int) -> tuple[tuple[str, ...], ...]:
+    rows = [[cell.strip() for cell in row[:width]] for row in block]
+    if len(rows) < 2 or any(len(row) < width for row in rows):
+        return ()
+    joined = [f"{group} {cell}" for group, cell in zip(accumulate(rows[0], _carried), rows[1], strict=True)]
+    return tuple(zip(*rows, joined, strict=True))
+
+
+def _headers(block: list[Row], body: Profile, first: int, target: str | None) -> tuple[str, ...]:
     # R leaves out the name of its first column, which holds row names and so is never a measurement.
     if not any(re.fullmatch(r"-?\d*[.,]\d+", row[0]) for row in body.rows):
         block = [["", *row] if len(row) == body.reach - 1 else row for row in block]
-    best = _names_row([[cell.strip() for cell in row] for row in block])
+    best = _row_to_name_by([[cell.strip() for cell in row] for row in block], target)
     if len(block[best]) < body.reach or "".join(block[best][body.width :]).strip():
         raise _misfit(block[best], first + best, body)
     block = [(row + [""] * body.width)[: body.width] for row in block]
@@ -149,7 +205,8 @@ def _headers(block: list[Row], body: Profile, first: int) -> tuple[str, ...]:
     unclear = [names.count(name) > 1 if name.strip() else bool(other[at]) for at, name in enumerate(names)]
     # A group's name sits over its first column, which is no clearer than the rest of the group.
     for at in range(len(names) - 1):
-        unclear[at] |= not best and unclear[at + 1] and not names[at + 1].strip()
+        if not best and unclear[at + 1] and not names[at + 1].strip():
+            unclear[at] = True
     return tuple(f"{groups[at]} {lower[at].strip()}".strip() if unclear[at] else name for at, name in enumerate(names))
 
 

@@ -12,6 +12,7 @@ from splitsize_core.data.numbers import LOOKS_NUMERIC
 Row = list[str]
 
 PROFILE_ROWS = 30
+LONGEST_VALUE = 400
 
 
 class Profile:
@@ -22,6 +23,7 @@ class Profile:
         self.rows = [row for row in rows if len(row) >= width and filled_cells(row)] or [[""] * width]
         sample = self.rows[len(self.rows) // 2 :][-PROFILE_ROWS:]
         self.filled = median(filled_cells(row) for row in sample)
+        self.always_filled = [place for place in range(width) if all(row[place] for row in sample)]
         self.valued: list[int] = []
         self.texts: dict[int, Counter[str]] = {}
         for place in range(width):
@@ -50,6 +52,11 @@ class Profile:
         cells = [(row[place], seen) for place, seen in self.texts.items() if place < len(row)]
         return sum(seen[cell] > copies for cell, seen in cells if not _is_missing(cell))
 
+    def novelties(self, row: Row) -> int:
+        """How many of a row's texts are found nowhere else in a column of few levels."""
+        few_levels = {place: seen for place, seen in self.texts.items() if len(seen) <= len(self.rows) / 4}
+        return sum(seen[row[place]] == 1 for place, seen in few_levels.items() if place < len(row) and row[place])
+
     def is_wordy(self, row: Row) -> bool:
         """Whether a row has words where the data has values, as names and units do."""
         words = self.words(row)
@@ -77,8 +84,12 @@ class Profile:
         return [row[place] for place in self.valued if place < len(row)]
 
 
-@lru_cache(maxsize=4096)
 def is_value(cell: str) -> bool:
+    return len(cell) <= LONGEST_VALUE and _is_number_or_date(cell)
+
+
+@lru_cache(maxsize=4096)
+def _is_number_or_date(cell: str) -> bool:
     return bool(LOOKS_NUMERIC.fullmatch(cell) or LOOKS_DATED.match(cell))
 
 

@@ -5,7 +5,6 @@ import hashlib
 import io
 import os
 import zipfile
-import zlib
 from pathlib import Path, PureWindowsPath
 
 import numpy as np
@@ -29,29 +28,33 @@ from splitsize_core.settings import Settings
 GZIP, ZIP, OLD_EXCEL, PARQUET = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1\x15"
 CHUNK_BYTES = 8_000_000
 SAMPLE_CELLS = 20_000
+LOCK_FILE_BYTES = range(160, 172)
 
 
 def read_table(
     source: str | os.PathLike[str] | bytes | pd.DataFrame, settings: Settings, *, name: str | None = None
 ) -> Table:
     """Read a path, a file's bytes or a frame. The format is told from the content, never from the name."""
+    if name is None:
+        name = os.fspath(source) if isinstance(source, str | os.PathLike) else "data"
+    name = PureWindowsPath(name).name
     if isinstance(source, pd.DataFrame):
         grid = read_frame(source)
         sha256 = fingerprint(grid)
     else:
         content = source if isinstance(source, bytes) else _file_bytes(source)
         check_bytes(len(content))
+        _check_is_no_lock_file(name, content)
         sha256 = hashlib.sha256(content).hexdigest()
         grid = _read_content(content, settings)
         del content
-    if name is None:
-        name = os.fspath(source) if isinstance(source, str | os.PathLike) else "data"
     cells, headers = _without_empty_edges(grid)
     check_shape(*cells.shape)
     names, renamed = unique_names(headers or ("",) * cells.shape[1])
     spelling, guessed = _spelling(cells, grid.reading.get("separator"), settings)
+    aliases = {name: grid.aliases[place] for name, place in zip(names, cells.columns, strict=True) if grid.aliases}
     return Table(
-        name=PureWindowsPath(name).name,
+        name=name,
         sha256=sha256,
         cells=cells.set_axis(names, axis=1),
         headers=headers,
@@ -60,18 +63,27 @@ def read_table(
         notices=(*grid.notices, *renamed),
         set_aside=find_set_aside(cells, headers, spelling["decimal"]),
         guessed=guessed,
+        aliases=aliases,
     )
 
 
 def _file_bytes(source: object) -> bytes:
     if not isinstance(source, str | os.PathLike):
         raise SplitsizeError(f"The data must be a file's path or a pandas DataFrame, not {type(source).__name__}.")
-    path = Path(source).expanduser()
+    # Path.expanduser would fail on "~$book.csv", for want of a user called "$book.csv".
+    path = Path(os.path.expanduser(source))  # noqa: PTH111
+    if "\0" in str(path):
+        raise SplitsizeError("The path holds a NUL character, which no file's name does. Check the path.")
     try:
         check_bytes(path.stat().st_size)
         return path.read_bytes()
     except OSError as error:
         raise SplitsizeError(f'"{path}" cannot be opened: {error.strerror}. Check the path.') from None
+
+
+def _check_is_no_lock_file(name: str, content: bytes) -> None:
+    if name.startswith("~$") and len(content) in LOCK_FILE_BYTES and b"\0" in content:
+        raise SplitsizeError(f'"{name}" is the lock file that Excel keeps beside an open file. Choose "{name[2:]}".')
 
 
 def _read_content(content: bytes, settings: Settings) -> Grid:
@@ -80,7 +92,12 @@ def _read_content(content: bytes, settings: Settings) -> Grid:
             content = _gunzipped(content)
         if content.startswith(ZIP):
             content = _unzipped(content)
-    except (OSError, EOFError, RuntimeError, zlib.error, zipfile.BadZipFile):
+    except (SplitsizeError, MemoryError):
+        raise
+    except NotImplementedError:
+        raise SplitsizeError("The archive is packed in a way that cannot be read here. Unpack it first.") from None
+    except Exception:
+        # Each way of packing (deflate, bzip2, LZMA, Zstandard) has an error class of its own.
         raise SplitsizeError("The file is damaged, cut short or locked. Download or save it again.") from None
     if content.startswith((ZIP, OLD_EXCEL)):
         return read_workbook(content, settings)

@@ -10,9 +10,10 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from splitsize_core.arrays import Rows
-from splitsize_core.data.cells import TEXT, Flags, as_text, flags, is_typed, matches, spellings_of, trimmed
+from splitsize_core.data.cells import Flags, as_text, flags, is_typed, matches, spellings_of, trimmed
 from splitsize_core.data.numbers import read_numbers
 from splitsize_core.data.reading.profile import Row, is_value
+from splitsize_core.data.spelling import spelled
 
 TOTAL = re.compile(
     r"(?i)^\W*((grand|sub|overall)[- ]?)?"
@@ -37,8 +38,12 @@ def blank_rows(cells: pd.DataFrame, columns: Iterable[int] | None = None) -> Row
 
 def rows_as_text(cells: pd.DataFrame, rows: Rows) -> list[Row]:
     """A few rows as trimmed text."""
-    typed = cells.take(rows).to_numpy(dtype=object, na_value="")
-    return [["" if cell is pd.NaT else str(cell).strip() for cell in row] for row in typed]
+    taken = cells.take(rows)
+    for name, dtype in taken.dtypes.items():
+        if isinstance(dtype, pd.ArrowDtype):
+            taken[name] = spelled(taken[name])
+    typed = taken.to_numpy(dtype=object)
+    return [[str(cell).strip() for cell in row] for row in np.where(pd.isna(typed), "", typed)]
 
 
 def find_set_aside(cells: pd.DataFrame, headers: tuple[str, ...] | None, decimal: str) -> dict[str, Rows]:
@@ -68,7 +73,7 @@ def _hold(column: pd.Series, rows: Rows, text: str) -> Flags:
 
 def _header_repeats(cells: pd.DataFrame, headers: tuple[str, ...] | None) -> Rows:
     """Left behind where files were joined, or a report was printed page by page."""
-    if not headers or len(headers) < 2 or any(dtype != TEXT for dtype in cells.dtypes):
+    if not headers or len(headers) < 2 or any(is_typed(column) for _, column in cells.items()):
         return np.arange(0)
     rows = np.arange(len(cells))
     for place, header in enumerate(headers):
@@ -121,8 +126,9 @@ def _columns_summed(cells: pd.DataFrame, rows: Rows, usual: list[Row], last: Row
 
 def _subtotals(cells: pd.DataFrame, rows: Rows, total: int) -> list[int]:
     """Rows further up that are labelled as totals and have the gaps of the closing one."""
-    texts = [place for place, dtype in enumerate(cells.dtypes) if dtype == TEXT]
-    gaps = [place for place in texts if not cells.iat[total, place].strip()]
+    texts = [place for place in range(cells.shape[1]) if not is_typed(cells.iloc[:, place])]
+    closing = rows_as_text(cells, np.array([total]))[0]
+    gaps = [place for place in texts if not closing[place]]
     if not gaps:
         return []
     alike = np.intersect1d(blank_rows(cells, gaps), rows)

@@ -1,62 +1,99 @@
 """Which character separates the cells of a text file."""
 
+import _csv
 import csv
 import io
 import re
 from collections import Counter, deque
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
 from splitsize_core.data.reading.profile import Row, is_value
 from splitsize_core.errors import SplitsizeError
+from splitsize_core.settings import MAX_BYTES
 
-SEPARATORS = {"tab": "\t", "semicolon": ";", "pipe": "|", "comma": ",", "space": " "}
+SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "pipe": "|", "space": " "}
 UNSPLIT = re.compile(r"[\t;|,]|^-?\d+ +\S")
+QUOTED_CELL = re.compile(r""""(?<![^,;|\t\r\n]")(?:[^"]++|"")*+(?:"(?![^,;|\t\r\n])|\Z)""")
 SAMPLE_ROWS = 100
+# A header, with any titles above it, lies within this many lines.
+TOP_LINES = 10
+# Titles and notes cost the right separator some rows, so any that comes this near the best is still in the running.
+CLOSE_SHARE = 0.7
+LEAST_SHARE_FOR_SPACES = 0.6
+
+# Python's default of 131,072 characters refuses a column of documents. It cannot be set for one reader alone.
+csv.field_size_limit(max(csv.field_size_limit(), MAX_BYTES))
 
 
 def chosen_separator(typed: str) -> str:
     """The character that the user means, whether typed or named."""
     separator = {**SEPARATORS, "\\t": "\t"}.get(typed.lower(), typed)
-    if len(separator) != 1 or not separator.isascii() or separator in '"\r\n\0':
+    if len(separator) != 1 or separator in "\r\n":
         raise SplitsizeError(f'The separator must be one character or one of {", ".join(SEPARATORS)}, not "{typed}".')
     return separator
 
 
-def find_separator(head: str) -> str:
-    """Of the separators that give most rows one width, the one that leaves the cleanest cells."""
-    lines = [line for line in re.split(r"\r\n?|\n", head) if line.strip()]
+@dataclass(frozen=True)
+class Fit:
+    """How well one separator divides the first lines."""
+
+    share: float
+    """Of the rows, those with the usual width."""
+    unsplit: float
+    """Of the cells, those that still hold a separator."""
+    start: int
+    """The first line of the usual width: 0 where the header fits too."""
+
+
+def find_separators(head: str) -> list[str]:
+    """The likeliest separator, and after it any other that divides every line just as evenly."""
+    # The lines of one long cell must not pass for the rows of the table.
+    head = QUOTED_CELL.sub(lambda cell: '""' if "\n" in cell[0] else cell[0], head)
+    lines = [line for line in head.replace("\r", "\n").split("\n") if line.strip()]
     text = "\n".join(([line for line in lines if not line.startswith("#")] or lines)[: 4 * SAMPLE_ROWS])
-    spaced = "\n".join(line.strip() for line in text.replace("\t", " ").split("\n"))
-    steady: dict[str, tuple[float, float]] = {}
-    for separator in SEPARATORS.values():
-        if separator not in (spaced if separator == " " else text):
-            continue
-        rows = list(split_rows(spaced if separator == " " else text, separator))
-        rows = rows[-SAMPLE_ROWS:]
-        width = usual_width(rows)
-        alike = [row for row in rows if len(row) == width]
-        if width > 1 and (separator != " " or len(alike) >= 0.6 * len(rows)):
-            cells = [cell.strip() for row in alike[-5:] for cell in row]
-            unsplit = sum(bool(UNSPLIT.search(cell)) and not is_value(cell) for cell in cells)
-            # Ordinary text is full of spaces, so they only win outright.
-            doubt = bool(unsplit) if separator == " " else unsplit / len(cells)
-            steady[separator] = len(alike) / len(rows), doubt
-    if not steady:
-        return ","
-    best = max(share for share, _ in steady.values())
-    close = [separator for separator, (share, _) in steady.items() if share >= 0.7 * best]
-    return min(close, key=lambda separator: (steady[separator][1], -steady[separator][0]))
+    fits = {separator: fit for separator in SEPARATORS.values() if (fit := _fit(text, separator))}
+    if not fits:
+        return [","]
+    best = max(fit.share for fit in fits.values())
+    close = {separator: fit for separator, fit in fits.items() if fit.share >= CLOSE_SHARE * best}
+    # A mark that divides the rows but not their header, as the pipes in "red|big" do, belongs to the cells.
+    marks = [fit for separator, fit in close.items() if separator != " "]
+    start = min((fit.start for fit in marks if fit.share == best), default=TOP_LINES)
+    ranked = sorted(close, key=lambda mark: (close[mark].start > start, close[mark].unsplit, -close[mark].share))
+    rivals = [mark for mark in ranked[1:] if mark != " " and close[mark].share == 1 and close[mark].start == 0]
+    return [ranked[0], *rivals] if close[ranked[0]].unsplit else ranked[:1]
+
+
+def _fit(text: str, separator: str) -> Fit | None:
+    if separator == " ":
+        text = "\n".join(line.strip() for line in text.replace("\t", " ").split("\n"))
+    if separator not in text:
+        return None
+    every_row = list(split_rows(text, separator))
+    rows = every_row[-SAMPLE_ROWS:]
+    width = usual_width(rows)
+    alike = [row for row in rows if len(row) == width]
+    if width == 1 or (separator == " " and len(alike) < LEAST_SHARE_FOR_SPACES * len(rows)):
+        return None
+    cells = [cell.strip() for row in alike[-5:] for cell in row]
+    unsplit = sum(bool(UNSPLIT.search(cell)) and not is_value(cell) for cell in cells) / len(cells)
+    if separator == " " and unsplit:
+        # Ordinary text is full of spaces, so they only win outright.
+        unsplit = 1.0
+    start = next((at for at, row in enumerate(every_row[:TOP_LINES]) if len(row) == width), TOP_LINES)
+    return Fit(len(alike) / len(rows), unsplit, start)
 
 
 def split_rows(text: str, separator: str) -> Iterator[Row]:
     return csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
 
 
-def first_rows(text: str, separator: str, most: int) -> tuple[list[Row], list[int]]:
+def first_rows(content: bytes, separator: str, most: int) -> tuple[list[Row], list[int]]:
     """The first rows as typed, and the number of lines before each row and after the last."""
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator)
+    reader = _reader(content, separator)
     rows, lines = [], [0]
     for row in islice(reader, most):
         rows.append(row)
@@ -65,9 +102,13 @@ def first_rows(text: str, separator: str, most: int) -> tuple[list[Row], list[in
 
 
 def lines_before(content: Any, separator: str, row: int) -> int:
-    reader = csv.reader(io.TextIOWrapper(io.BytesIO(content), "utf-8", newline=""), delimiter=separator)
+    reader = _reader(content, separator)
     deque(islice(reader, row), maxlen=0)
     return reader.line_num
+
+
+def _reader(content: Any, separator: str) -> "_csv.Reader":
+    return csv.reader(io.TextIOWrapper(io.BytesIO(content), "utf-8", "ignore", newline=""), delimiter=separator)
 
 
 def usual_width(rows: list[Row]) -> int:

@@ -2,17 +2,24 @@
 
 import datetime
 import io
+import os
 import re
+import sys
+import threading
 import zipfile
-import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from decimal import Decimal
 
 import pandas as pd
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from splitsize_core.data.cells import TEXT
 from splitsize_core.data.reading.grid import Grid
 from splitsize_core.data.reading.header import HEAD_ROWS, find_layout
 from splitsize_core.data.reading.limits import check_shape
+from splitsize_core.data.reading.profile import Row, filled_cells
+from splitsize_core.data.reading.rows import TOTAL
+from splitsize_core.data.spelling import TEXT
 from splitsize_core.data.table import folded
 from splitsize_core.data.wording import listed
 from splitsize_core.errors import Notice, Remedy, SplitsizeError, not_one_of
@@ -23,26 +30,31 @@ LEAST_DATA_SHEET_ROWS = 30
 MOST_CELLS = 30_000_000
 EXTENT = re.compile(rb'<dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"')
 FILLED_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>]*(?<!/)><[vif]')
+# Up to here a whole number may be a key, and is written with all its digits.
+LONGEST_KEY = 1e24
+_REDIRECTING = threading.Lock()
 
 
 def read_workbook(content: bytes, settings: Settings) -> Grid:
-    try:
+    with _one_message():
         _check_extent(content)
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         found = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
         names = [sheet.name for sheet in sorted(found, key=lambda s: s.visible != SheetVisibleEnum.Visible)]
         sheet = _chosen_sheet(book, names, settings.sheet)
-    except (CalamineError, zipfile.BadZipFile, zlib.error) as error:
-        raise SplitsizeError(
-            f"The workbook cannot be opened ({error}). Save it again as .xlsx without a password, or as CSV."
-        ) from None
-    check_shape(sheet.height - 1, sheet.width)
-    above = sheet.start[0] if sheet.start else 0
+        check_shape(sheet.height - 1, sheet.width)
+        values, merged = sheet.to_python(), sheet.merged_cell_ranges or []
+    above, left = sheet.start or (0, 0)
     first = above if settings.skip_rows is None else settings.skip_rows
-    rows = [[_typed(cell) for cell in row] for row in sheet.to_python()]
+    rows = [[_typed(cell) for cell in row] for row in values]
+    del values
     rows = [[""] * sheet.width] * max(above - first, 0) + rows[max(first - above, 0) :]
     layout = find_layout(rows[:HEAD_ROWS], sheet.width, settings, first)
-    body = rows[layout.skip_rows - first + layout.header_rows :]
+    top = layout.skip_rows + layout.header_rows
+    body = rows[top - first :]
+    for (row, column), (last_row, last_column) in merged:
+        if row >= top and left <= column < left + sheet.width:
+            _fill_merged(body[row - top : last_row - top + 1], column - left, last_column - left)
     notices = layout.notices
     if len(names) > 1 and settings.sheet is None:
         others = [name for name in names if name != sheet.name]
@@ -51,7 +63,52 @@ def read_workbook(content: bytes, settings: Settings) -> Grid:
         notices += (Notice("sheet_chosen", message, remedies=remedies),)
     places = {"skip_rows": layout.skip_rows, "header_rows": layout.header_rows}
     cells = pd.DataFrame(body, columns=range(sheet.width), dtype=TEXT)
-    return Grid(cells, layout.headers, {"format": "excel", "sheet": sheet.name} | places, notices, tuple(names))
+    reading = {"format": "excel", "sheet": sheet.name} | places
+    return Grid(cells, layout.headers, reading, notices, tuple(names), layout.aliases)
+
+
+@contextmanager
+def _one_message() -> Iterator[None]:
+    """Whatever goes wrong in opening a workbook, as one error."""
+    advice = "Save it again as .xlsx without a password, or as CSV."
+    try:
+        with _without_standard_error():
+            yield
+    except (SplitsizeError, MemoryError):
+        raise
+    except Exception as error:
+        raise SplitsizeError(f"The workbook cannot be opened ({error}). {advice}") from None
+    except BaseException as error:
+        # A panic in calamine's Rust code is no Exception, and its class cannot be imported.
+        if type(error).__name__ != "PanicException":
+            raise
+        raise SplitsizeError(f"The workbook cannot be opened: a cell or a part of it is damaged. {advice}") from None
+
+
+@contextmanager
+def _without_standard_error() -> Iterator[None]:
+    """Rust prints a panic straight to the process's standard error, before Python hears of it."""
+    if sys.__stderr__ is None:
+        yield
+        return
+    with _REDIRECTING, open(os.devnull, "wb") as nowhere:  # noqa: PTH123
+        kept = os.dup(2)
+        try:
+            os.dup2(nowhere.fileno(), 2)
+            yield
+        finally:
+            os.dup2(kept, 2)
+            os.close(kept)
+
+
+def _fill_merged(rows: list[Row], first: int, last: int) -> None:
+    """Give a merged range's value to all its cells. A heading, note or total across a row stays one cell."""
+    if not rows or not (value := rows[0][first]):
+        return
+    if last > first and (filled_cells(rows[0]) == 1 or TOTAL.match(value)):
+        return
+    for row in rows:
+        row[first : last + 1] = [value] * len(row[first : last + 1])
 
 
 def _check_extent(content: bytes) -> None:
@@ -100,8 +157,8 @@ def _chosen_sheet(book: CalamineWorkbook, names: list[str], wanted: str | None) 
 
 def _typed(cell: object) -> str:
     """A cell as it would be typed. Workbooks keep every number as a float, but 3 is typed without a point."""
-    if isinstance(cell, float) and cell.is_integer() and abs(cell) < 1e16:
-        return str(int(cell))
+    if isinstance(cell, float) and cell.is_integer() and abs(cell) < LONGEST_KEY:
+        return str(int(Decimal(repr(cell))))
     if isinstance(cell, datetime.datetime) and cell.time() == datetime.time.min:
         return str(cell.date())
     return str(cell)

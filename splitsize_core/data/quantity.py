@@ -1,0 +1,77 @@
+"""Whether a target of numbers measures something, or names classes."""
+
+import re
+
+import numpy as np
+from numpy.typing import NDArray
+
+from splitsize_core.data.names import name_words
+from splitsize_core.settings import Settings
+
+MOST_NUMBERED_CLASSES = 10
+MOST_EVEN_CLASSES = 30
+# Three or four classes often have one peak by chance, as those of scikit-learn's wine data do.
+LEAST_STEPS_OF_A_SCALE = 5
+# The thinner end of a scale holds at most this share of its peak's rows.
+THIN_END = 0.25
+AMOUNT_WORDS = {
+    *("rating", "ratings", "stars", "star", "score", "quality", "satisfaction", "grade", "points", "likert", "nps"),
+    *("count", "counts", "cnt", "quantity", "qty", "amount", "total", "times", "visits", "claims", "children"),
+    *("goals", "days", "nights", "weeks", "months", "years", "hours", "rooms", "bedrooms"),
+}
+COUNT_STARTS = {"n", "num", "number", "nb", "no"}
+CLASS_WORDS = {"class", "type", "code", "category", "cluster", "species", "digit", "id", "group", "segment", "kind"}
+# The metrics of a quantity, by their own names and by scikit-learn's.
+QUANTITY_METRIC = re.compile(r"\b(r2|mae|mse|rmse|mape|rmsle)(\b|_)|_error|_deviance|_variance|pinball|tweedie")
+
+
+def is_quantity(values: NDArray[np.float64]) -> bool:
+    """Whether the numbers have fractions, or are too many to be classes."""
+    distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
+    if len(distinct) <= 2:
+        return False
+    if (distinct != np.round(distinct)).any():
+        return True
+    # Class numbers run without gaps over similar counts, whereas counts and ratings thin out at the ends.
+    numbered = distinct[0] in (0, 1) and np.ptp(distinct) + 1 == len(distinct)
+    even = numbered and len(distinct) <= MOST_EVEN_CLASSES and counts.min() >= max(20, counts.max() / 1.5)
+    return len(distinct) > MOST_NUMBERED_CLASSES and not even
+
+
+def is_count_or_rating(name: str, values: NDArray[np.float64]) -> bool:
+    """Whether a few whole numbers are steps on a scale, by the column's name or else by their frequencies."""
+    distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
+    words = name_words(name)
+    if len(distinct) <= 2 or CLASS_WORDS & set(words):
+        return False
+    if AMOUNT_WORDS & set(words) or (len(words) > 1 and words[0] in COUNT_STARTS):
+        return True
+    return len(distinct) >= LEAST_STEPS_OF_A_SCALE and _thin_out_from_one_peak(distinct, counts)
+
+
+def asks_for_classes(settings: Settings) -> bool:
+    """Whether another choice only makes sense with classes."""
+    if settings.positive is not None or settings.target_na == "class":
+        return True
+    if settings.metric is not None and not QUANTITY_METRIC.search(str(settings.metric)):
+        return True
+    estimators = [model for model in (settings.model, *settings.compare) if hasattr(model, "__sklearn_tags__")]
+    if not estimators:
+        return False
+    # Importing scikit-learn is slow, and whoever gives an estimator has done it already.
+    from sklearn.base import is_classifier
+
+    return any(is_classifier(model) for model in estimators if not isinstance(model, type))
+
+
+def _thin_out_from_one_peak(distinct: NDArray[np.float64], counts: NDArray[np.intp]) -> bool:
+    if np.ptp(distinct) >= 3 * len(distinct):
+        return False
+    rows = np.bincount((distinct - distinct[0]).astype(np.intp), counts)
+    peak = int(rows.argmax())
+    for outwards in (rows[peak:], rows[peak::-1]):
+        # The root of a count varies by about a half, so a rise of 1.5 is over twice the error of a difference.
+        roots = np.sqrt(outwards + 3 / 8)
+        if (roots - np.minimum.accumulate(roots)).max() > 1.5:
+            return False
+    return bool(min(rows[0], rows[-1]) <= THIN_END * rows[peak])
