@@ -1,12 +1,17 @@
 """How should I split this data, and do I have enough? Everything outside `__all__` is private."""
 
-from splitsize_core.advice.forecast import forecast_curve
-from splitsize_core.advice.planning import plan_test_rows, plan_training_rows
-from splitsize_core.curves.fixed import estimate_impact_size
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
 from splitsize_core.errors import SplitsizeError
-from splitsize_core.holdout_study import HoldoutStudy, size_holdout
-from splitsize_core.output.post_chart import plot_size_df
-from splitsize_core.study import Study, analyze, load_study
+
+if TYPE_CHECKING:
+    from splitsize_core.advice.forecast import forecast_curve
+    from splitsize_core.advice.planning import plan_test_rows, plan_training_rows
+    from splitsize_core.curves.fixed import estimate_impact_size
+    from splitsize_core.holdout_study import HoldoutStudy, size_holdout
+    from splitsize_core.output.post_chart import plot_size_df
+    from splitsize_core.study import Study, analyze, load_study
 
 __all__ = [
     "HoldoutStudy",
@@ -21,3 +26,27 @@ __all__ = [
     "plot_size_df",
     "size_holdout",
 ]
+
+# Loaded at first use, so that the command can handle Ctrl-C before the libraries load.
+_MODULES = {
+    "HoldoutStudy": "holdout_study",
+    "Study": "study",
+    "analyze": "study",
+    "estimate_impact_size": "curves.fixed",
+    "forecast_curve": "advice.forecast",
+    "load_study": "study",
+    "plan_test_rows": "advice.planning",
+    "plan_training_rows": "advice.planning",
+    "plot_size_df": "output.post_chart",
+    "size_holdout": "holdout_study",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

@@ -1,164 +1,62 @@
-"""The `splitsize` command."""
+"""The `splitsize` command as a process: its streams, its exit codes and Ctrl-C."""
 
+import codecs
 import io
 import os
-import shlex
 import sys
-from argparse import Namespace
-from dataclasses import fields
-from typing import Any
+from contextlib import suppress
 
-from splitsize_core.advice.findings import Findings
-from splitsize_core.advice.planning import HoldoutPlan, TrainingPlan, plan_test_rows, plan_training_rows
-from splitsize_core.arguments import build_parser
-from splitsize_core.data import Table, find_column, inspect_table, prepare, read_table
-from splitsize_core.data.table import folded
 from splitsize_core.errors import OUT_OF_MEMORY, SplitsizeError
-from splitsize_core.fitting.cache import cache_bytes, cache_file, clear_cache
-from splitsize_core.fitting.fitter import Runtime
-from splitsize_core.holdout_study import study_predictions
-from splitsize_core.output import terminal
-from splitsize_core.output.document import FORMAT, as_text, inspection, plain
-from splitsize_core.output.plans import plan_sentence
-from splitsize_core.output.progress import showing_progress
-from splitsize_core.serving import serve
-from splitsize_core.settings import Settings
-from splitsize_core.study import Destinations, Study, expected_seconds, run_study
+from splitsize_core.interrupts import INTERRUPTED, MESSAGE, leave_on_ctrl_c
 
+FAILED = 1
 BAD_INPUT = 2
-INTERRUPTED = 130
+
+_IN_ASCII = {
+    **{"−": "-", "–": "-", "—": "-", "±": "+/-", "×": "x", "²": "2", "…": "...", "≥": ">=", "≤": "<=", "≈": "~"},
+    **{"‘": "'", "’": "'", "“": '"', "”": '"', "→": "->", "\N{NO-BREAK SPACE}": " "},
+}
 
 
 def main(argv: list[str] | None = None) -> int:
+    """Without `argv` this is the whole process, and Ctrl-C ends it at once."""
+    if argv is None:
+        leave_on_ctrl_c()
+    codecs.register_error("splitsize.spell_out", _spell_out)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
+            stream.reconfigure(errors="splitsize.spell_out")
+    # Only now, as the libraries take a second to load and Ctrl-C must already be handled.
+    from splitsize_core.commands import OutputFailed, run, tell
+
     try:
-        args = build_parser().parse_args(argv)
-        commands = {"inspect": _inspect, "analyze": _analyze, "holdout": _holdout, "plan": _plan, "cache": _cache}
-        commands.get(args.command, _serve)(args)
+        run(argv)
     except SplitsizeError as error:
-        _tell(f"splitsize: {error}")
+        tell(f"splitsize: {error}")
         return BAD_INPUT
     except MemoryError:
-        _tell(f"splitsize: {OUT_OF_MEMORY}")
-        return 1
+        tell(f"splitsize: {OUT_OF_MEMORY}")
+        return FAILED
     except KeyboardInterrupt:
-        _tell("splitsize: interrupted. Unless the cache is off, the same command resumes from the finished fits.")
+        tell(MESSAGE)
         return INTERRUPTED
-    except BrokenPipeError:
-        # A reader such as `head` has seen enough. Python would otherwise fail again when it flushes at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OutputFailed as error:
+        _discard_output()
+        # A reader such as `head` has seen enough, which is no failure.
+        if not isinstance(error.__cause__, BrokenPipeError):
+            tell(f"splitsize: The output could not be written: {error}. Make room, or send it elsewhere.")
+            return FAILED
     return 0
 
 
-def _tell(message: str) -> None:
-    print(terminal.printable(message), file=sys.stderr)
+def _spell_out(error: UnicodeError) -> tuple[str, int]:
+    """Windows redirects output in a code page that has no minus sign, and a "?" would turn a loss into a gain."""
+    assert isinstance(error, UnicodeEncodeError)
+    character = error.object[error.start]
+    return _IN_ASCII.get(character) or character.encode("ascii", "backslashreplace").decode(), error.start + 1
 
 
-def _show(args: Namespace, document: dict[str, Any], blocks: list[str]) -> None:
-    print(as_text(document) if args.json else terminal.printable("\n\n".join(filter(None, blocks))), flush=True)
-
-
-def _open(args: Namespace) -> tuple[Table, Settings]:
-    given = {item.name: value for item in fields(Settings) if (value := getattr(args, item.name, None)) is not None}
-    for name in {"kinds", "model_params"} & given.keys():
-        given[name] = dict(given[name])
-    given["compare"] = [model for text in given.get("compare", ()) for model in text.split(",")]
-    settings = Settings(**given)
-    table = read_table(args.file, settings)
-    return table, settings.change(exclude=_columns(table, settings.exclude), include=_columns(table, settings.include))
-
-
-def _columns(table: Table, texts: tuple[str, ...]) -> list[str]:
-    """Each text is a column's name, or else several names with commas between them."""
-    names = []
-    for text in texts:
-        try:
-            names.append(find_column(table, text))
-        except SplitsizeError:
-            names += [find_column(table, name) for name in text.split(",")]
-    return names
-
-
-def _inspect(args: Namespace) -> None:
-    data, notices = inspect_table(*_open(args))
-    _show(args, inspection(data, notices), terminal.inspection_summary(data, notices))
-
-
-def _analyze(args: Namespace) -> None:
-    runtime = Runtime(jobs=args.jobs, cache=not args.no_cache, scheduler=args.scheduler)
-    destinations = Destinations(args.report, args.split_dir, args.tables_dir, args.overwrite)
-    destinations.require_free()
-    table, settings = _open(args)
-    dataset = prepare(table, settings)
-    with showing_progress(expected_seconds(dataset.summary, settings, runtime.threads)) as report:
-        record = run_study(dataset, settings, runtime, report)
-    study = Study(record, dataset)
-    for line in destinations.write(study):
-        _tell(line)
-    _show(args, study.to_dict(), terminal.study_summary(Findings(record)))
-
-
-def _holdout(args: Namespace) -> None:
-    table, settings = _open(args)
-    columns = _prediction_columns(table, args.prediction)
-    classes = {column: label for column, label in columns if label is not None}
-    study = study_predictions(table, [column for column, _ in columns], settings, classes=classes)
-    blocks = [terminal.paragraph(study.verdict), terminal.notice_list(study.notices)]
-    if better := study.suggested_classes:
-        words = [f"{column}={better[column]}" if column in better else column for column, _ in columns]
-        blocks.append(f"To change the pairing: {shlex.join(['--prediction', *words])}")
-    _show(args, study.to_dict(), [*blocks, terminal.titled_table("Hold-out curve", study.readable_curve())])
-
-
-def _prediction_columns(table: Table, texts: list[str]) -> list[tuple[str, str | None]]:
-    """Each text is a column, COL=CLASS, or several of those with commas. Names and classes may hold "=" too."""
-    known = {folded(column) for column in table.cells.columns}
-    columns: list[tuple[str, str | None]] = []
-    for text in texts:
-        cuts = [at for at, sign in enumerate(text) if sign == "=" and folded(text[:at]) in known]
-        parts = text.split(",")
-        if folded(text) in known:
-            columns.append((find_column(table, text), None))
-        elif cuts and not any(folded(part.partition("=")[0]) in known for part in text[cuts[-1] :].split(",")[1:]):
-            columns.append((find_column(table, text[: cuts[-1]]), text[cuts[-1] + 1 :]))
-        elif len(parts) > 1:
-            columns += _prediction_columns(table, parts)
-        else:
-            columns.append((find_column(table, text.partition("=")[0]), None))
-    return columns
-
-
-def _plan(args: Namespace) -> None:
-    plans: dict[str, TrainingPlan | HoldoutPlan] = {}
-    score = args.auc if args.score is None and args.metric == "roc_auc" else args.score
-    if args.parameters is not None:
-        auc = score if args.auc is None and args.r2 is None and args.metric == "roc_auc" else args.auc
-        plans["training"] = plan_training_rows(
-            parameters=args.parameters, r2=args.r2, auc=auc, prevalence=args.prevalence
-        )
-    if args.margin is not None and score is not None:
-        plans["test"] = plan_test_rows(
-            metric=args.metric, score=score, margin=args.margin, prevalence=args.prevalence, confidence=args.confidence
-        )
-    elif args.margin is not None or not plans:
-        raise SplitsizeError(
-            "For training rows, give --parameters with --r2 or --auc. For test rows, give --margin with --auc, "
-            "or with --metric and --score. A yes/no outcome also needs --prevalence."
-        )
-    assumptions = dict.fromkeys(line for plan in plans.values() for line in plan.assumptions)
-    blocks = [terminal.paragraph(plan_sentence(plan)) for plan in plans.values()]
-    document = plain({"format": FORMAT, "training": None, "test": None} | plans)
-    _show(args, document, [*blocks, "\n".join(terminal.paragraph(line, indent="- ") for line in assumptions)])
-
-
-def _cache(args: Namespace) -> None:
-    megabytes = cache_bytes() / 1000**2
-    if args.clear:
-        clear_cache()
-    print(f"{cache_file()}: {megabytes:,.1f} MB{' cleared' * args.clear}")
-
-
-def _serve(args: Namespace) -> None:
-    serve(args.address, args.port, args.scheduler, browser=not args.no_browser)
+def _discard_output() -> None:
+    """Python would otherwise fail again when it flushes at exit."""
+    with suppress(OSError):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -38,6 +38,9 @@ class Job:
         except MemoryError:
             self.error = OUT_OF_MEMORY
         except BaseException as error:  # One user's fault must not take a place from everyone else.
+            # Once the server is stopping, Python refuses to start work. That is no fault, and nobody is waiting.
+            if not threading.main_thread().is_alive():
+                return
             logging.getLogger(__name__).exception("A study failed")
             self.error = f"The study stopped on an unexpected {type(error).__name__}. The server's log has the details."
 

@@ -6,6 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+from splitsize_core import interrupts
 from splitsize_core.errors import SplitsizeError
 from splitsize_core.settings import whole_number
 
@@ -31,7 +32,7 @@ def serve(address: str | None, port: int | None, scheduler: str | None, *, brows
     package = Path(__file__).parent
     installed = package / "_dashboard" / "app.py"
     app = installed if installed.exists() else package.parent / "app.py"
-    command = [sys.executable, "-m", "streamlit", "run", str(app), *options]
+    command = [sys.executable, "-m", interrupts.__name__, "streamlit", "run", str(app), *options]
     # Taking over this process lets a signal to it stop the server. Windows has no way to do so.
     if os.name == "nt":
         sys.exit(subprocess.call(command))

@@ -96,6 +96,10 @@ def test_plan_gives_the_published_sizes(command):
         ("plan", "--parameters"),
         ("plan --parameters 5 --r2 0.9 --prevalence 0.1", "0.478"),
         ("plan --auc 0.8 --prevalence 0.1 --margin 0", "above 0"),
+        ("plan --auc 0.3 --prevalence 0.1 --margin 0.05", "worse than guessing"),
+        ("plan --parameters 5 --r2 0.3 --mean 2", "Give both"),
+        ("plan --parameters 5 --r2 0.3 --mean 0 --sd 1", "other than 0"),
+        ("plan --parameters 5 --r2 0.1 --prevalence 0.2 --mean 2 --sd 1", "no prevalence"),
         ("--port 70000", "65,535"),
     ],
 )
@@ -103,6 +107,13 @@ def test_bad_input_exits_2_with_one_message(arguments, cause, command):
     code, output, errors = command(*arguments.split())
     assert (code, output, len(errors.splitlines())) == (2, "", 1)
     assert cause in errors
+
+
+@pytest.mark.parametrize("separator", ["-", "=", "~", "\t", "§", "\x1f", "\\"])
+def test_any_character_can_be_the_separator(separator, command, made_up):
+    made_up().assign(a=lambda frame: frame["a"].abs()).drop(columns="b").to_csv("data.csv", index=False, sep=separator)
+    document = json.loads(command("inspect", "data.csv", "--separator", separator, "--json")[1])
+    assert list(document["data"]["features"]) == ["a", "colour", "outcome"]
 
 
 def test_a_taken_port_gets_a_message(command):

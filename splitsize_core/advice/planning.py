@@ -4,10 +4,11 @@ import math
 from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import dataclass
+from numbers import Real
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import entr, log_expit, logit, ndtri, roots_hermitenorm
+from scipy.special import entr, log_expit, logit, ndtri, roots_hermitenorm, stdtrit
 
 from splitsize_core.errors import SplitsizeError, not_one_of
 from splitsize_core.settings import LEAST_HOLDOUT_ROWS, LEAST_RARE_ROWS, number_between, whole_number
@@ -19,6 +20,7 @@ MAX_PLANNED_ROWS = 10**12
 _SHRINKAGE = 0.9
 _OPTIMISM = 0.05
 _RISK_MARGIN = 0.05
+_MEAN_MARGIN = 0.1
 _ROWS_FOR_RESIDUAL_SPREAD = 234
 _FEW_ERRORS = 10
 
@@ -74,12 +76,20 @@ class HoldoutPlan:
 
 
 def plan_training_rows(
-    *, parameters: int, r2: float | None = None, auc: float | None = None, prevalence: float | None = None
+    *,
+    parameters: int,
+    r2: float | None = None,
+    auc: float | None = None,
+    prevalence: float | None = None,
+    mean: float | None = None,
+    sd: float | None = None,
+    mean_margin: float | None = None,
 ) -> TrainingPlan:
     """The least training rows for a regression model, by the criteria of Riley et al., as in pmsampsize.
 
     With `prevalence` (the share of rows that are events) the outcome is binary, and the expected score is
-    a Cox-Snell `r2` or an `auc`. Without it the outcome is a number, and `r2` is the adjusted R².
+    a Cox-Snell `r2` or an `auc`. Without it the outcome is a number, and `r2` is the adjusted R². Given that number's
+    `mean` and `sd`, the rows also estimate the mean to within `mean_margin` of itself (0.1).
 
     >>> plan_training_rows(parameters=24, r2=0.288, prevalence=0.174).rows
     662
@@ -87,13 +97,18 @@ def plan_training_rows(
     parameters = whole_number("parameters", parameters, 1, MAX_PARAMETERS)
     if (r2 is None) == (auc is None):
         raise SplitsizeError("Give the score you expect as either r2 or auc, and not both.")
+    about_the_mean = (mean, sd, mean_margin) != (None, None, None)
     assumptions = [_MODEL_KIND, _COUNTING, _INDEPENDENCE]
     if prevalence is None:
         if auc is not None:
             raise SplitsizeError("An AUC needs the prevalence too: the share of events, above 0 and below 1.")
         r2 = number_between("r2", r2, 0, 1)
         criteria = _continuous_criteria(parameters, r2)
+        if about_the_mean:
+            criteria |= _mean_criterion(parameters, r2, mean, sd, mean_margin)
     else:
+        if about_the_mean:
+            raise SplitsizeError("A mean and a standard deviation describe a number, which has no prevalence.")
         prevalence = number_between("prevalence", prevalence, 0, 1)
         if auc is None:
             r2 = _possible_cox_snell(r2, prevalence)
@@ -121,6 +136,8 @@ def plan_test_rows(
         raise not_one_of("metric", metric, PLAN_METRICS)
     confidence = number_between("confidence", confidence, 0.499, 0.9991)
     score = number_between("score", score, 0, math.inf if metric == "rmse" else 1)
+    if metric == "roc_auc" and score < 0.5:
+        raise SplitsizeError(f"An AUC of {score:g} is worse than guessing, which scores 0.5. Give one from 0.5 to 1.")
     margin = number_between("margin", margin, 0, score if metric == "rmse" else 0.5)
     if prevalence is not None:
         if metric == "rmse":
@@ -209,6 +226,21 @@ def _continuous_criteria(parameters: int, r2: float) -> dict[str, int]:
         _FLATTERY: _round_up(1 + parameters * (1 - r2) / _OPTIMISM),
         _RESIDUAL_SPREAD: _ROWS_FOR_RESIDUAL_SPREAD + parameters,
     }
+
+
+def _mean_criterion(parameters: int, r2: float, mean: object, sd: object, margin: object) -> dict[str, int]:
+    """The intercept's 95% interval, with the predictors centred, lies within a share of the mean."""
+    if mean is None or sd is None:
+        raise SplitsizeError("Give both the mean and the standard deviation (sd) of the number to predict.")
+    if isinstance(mean, bool) or not isinstance(mean, Real) or not 0 < abs(float(mean)) < math.inf:
+        raise SplitsizeError(f"mean must be a number other than 0, as its margin is a share of it, not {mean}.")
+    share = number_between("mean_margin", _MEAN_MARGIN if margin is None else margin, 0, 1)
+    residual_sd, allowed = number_between("sd", sd, 0) * math.sqrt(1 - r2), share * abs(float(mean))
+
+    def precise_enough(rows: int) -> bool:
+        return bool(stdtrit(rows - parameters - 1, 0.975) * residual_sd / math.sqrt(rows) <= allowed)
+
+    return {f"the mean is known to within {100 * share:g}%": _first_size(precise_enough, parameters + 2)}
 
 
 def _margin(

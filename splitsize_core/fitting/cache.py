@@ -23,6 +23,7 @@ import platformdirs
 
 from splitsize_core.arrays import Values
 from splitsize_core.errors import Notice, SplitsizeError
+from splitsize_core.modeling.models import xgboost_trouble
 from splitsize_core.settings import whole_number_from_environment
 
 DEFAULT_MEGABYTES = 2_000
@@ -60,7 +61,10 @@ def clear_cache() -> None:
 
 @cache
 def library_versions() -> dict[str, str]:
-    names = ("numpy", "pandas", "scipy", "sklearn", "xgboost")
+    """Of those that load on this machine."""
+    names = ["numpy", "pandas", "scipy", "sklearn"]
+    if xgboost_trouble() is None:
+        names.append("xgboost")
     return {name.replace("sklearn", "scikit-learn"): import_module(name).__version__ for name in names}
 
 

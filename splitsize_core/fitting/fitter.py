@@ -13,12 +13,17 @@ import joblib
 from splitsize_core.errors import Notice, SplitsizeError
 from splitsize_core.fitting.cache import Cache, key_of
 from splitsize_core.fitting.cluster import cluster_failure, cluster_workers
-from splitsize_core.fitting.workers import Outcome, Workers, local_workers, one_thread_each
+from splitsize_core.fitting.thread_limits import one_thread_each
+from splitsize_core.fitting.workers import Outcome, Workers, local_workers
 from splitsize_core.modeling.encoding import Problem
 from splitsize_core.modeling.learner import Learner
 from splitsize_core.sampling.folds import Design
 from splitsize_core.sampling.units import Stream
 from splitsize_core.settings import whole_number
+
+_POLL_SECONDS = 0.1
+_GRACE_SECONDS = 0.4
+"""How long the fits under way get to finish after a cancel, which must answer within two seconds."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,7 +63,7 @@ class Fitter(ExitStack):
 
     def __enter__(self) -> Self:
         # Held throughout, so that scoring adds up in one order whether or not a fit is running beside it.
-        self.enter_context(one_thread_each)
+        self.enter_context(one_thread_each())
         return self
 
     def notices(self, learners: list[Learner]) -> list[Notice]:
@@ -77,7 +82,7 @@ class Fitter(ExitStack):
     ) -> Iterator[tuple[Fit, Outcome, bool]]:
         """Each fit with its outcome and whether it was cached, as it finishes.
 
-        After a cancel, only the fits already started follow.
+        After a cancel, only the fits that finish within a moment follow.
         """
         in_hand: dict[Future[Outcome], Fit] = {}
         cancel = self.runtime.cancel if cancellable else threading.Event()
@@ -110,9 +115,10 @@ class Fitter(ExitStack):
         self, in_hand: dict[Future[Outcome], Fit], cancel: threading.Event
     ) -> Iterator[tuple[Fit, Outcome, bool]]:
         if cancel.is_set():
-            for future in [future for future in in_hand if future.cancel()]:
+            finished, _ = wait([future for future in in_hand if not future.cancel()], timeout=_GRACE_SECONDS)
+            for future in in_hand.keys() - finished:
                 del in_hand[future]
-        wait(in_hand, timeout=0.25, return_when=FIRST_COMPLETED)
+        wait(in_hand, timeout=_POLL_SECONDS, return_when=FIRST_COMPLETED)
         if in_hand:
             self._workers.check()
         for future in [future for future in in_hand if future.done()]:

@@ -1,20 +1,24 @@
 """Running one fit, and the threads of this process that do so."""
 
+import atexit
 import threading
-import warnings
+import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from concurrent.futures import Future
+from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache, partial
+from queue import SimpleQueue
 from typing import Any
-
-from threadpoolctl import ThreadpoolController
+from weakref import WeakSet
 
 from splitsize_core.arrays import Rows, Values
-from splitsize_core.fitting.cache import library_versions
+from splitsize_core.fitting.thread_limits import one_thread_each
 from splitsize_core.modeling.encoding import Problem
 from splitsize_core.modeling.learner import Learner
+from splitsize_core.modeling.models import STOP, Stopped
+
+_SECONDS_AT_EXIT = 1
+"""How long a process that is ending waits for its fits to stop."""
 
 Outcome = Values | str
 """A fit's predictions, or why it failed."""
@@ -29,52 +33,8 @@ class Workers:
     """Raises if the fits in hand can no longer finish."""
 
 
-class _OneThreadEach:
-    """Keeps numerical libraries to one thread while any study runs, which also keeps their sums repeatable.
-
-    The limit and the showing of warnings belong to the whole process, so the first user in sets them and the
-    last one out restores them.
-    """
-
-    def __init__(self) -> None:
-        self._lock, self._users, self._restore = threading.Lock(), 0, ExitStack()
-
-    def __enter__(self) -> None:
-        with self._lock:
-            if not self._users:
-                self._restore.enter_context(_libraries().limit(limits=1, user_api="blas"))
-                self._restore.enter_context(warnings.catch_warnings())
-                warnings.showwarning = partial(_show_unless_expected, warnings.showwarning)
-            self._users += 1
-
-    def __exit__(self, *_: object) -> None:
-        with self._lock:
-            self._users -= 1
-            if not self._users:
-                self._restore.close()
-
-
-one_thread_each = _OneThreadEach()
-
-
-def _show_unless_expected(show: Callable[..., None], message: Any, category: type[Warning], *place: Any) -> None:
-    """A filter would not do: scikit-learn's fits in different threads keep emptying each other's filters.
-
-    That is also what its warning about `delayed` then means. A limit on iterations is one of a model's
-    settings, and the score shows what it costs.
-    """
-    if category.__name__ != "ConvergenceWarning" and "sklearn.utils.parallel.delayed" not in str(message):
-        show(message, category, *place)
-
-
-@cache
-def _libraries() -> ThreadpoolController:
-    library_versions()  # Loads the libraries, so that their thread pools are found.
-    return ThreadpoolController()
-
-
 def fit_one(problem: Problem, learner: Learner, train: Rows, held_out: Rows, seed: int) -> Outcome:
-    with one_thread_each, _libraries().select(user_api="openmp").limit(limits=1):
+    with one_thread_each():
         try:
             return learner.fit(problem, train, held_out, seed)
         except Exception as error:  # An estimator may raise anything; the study counts and reports it.
@@ -83,12 +43,61 @@ def fit_one(problem: Problem, learner: Learner, train: Rows, held_out: Rows, see
 
 @contextmanager
 def local_workers(problem: Problem, jobs: int) -> Iterator[Workers]:
-    """Threads suffice, as the heavy libraries release the interpreter lock, and they share one copy of the data."""
-    pool = ThreadPoolExecutor(jobs, thread_name_prefix="splitsize-fit")
+    """Threads suffice, as the heavy libraries release the interpreter lock, and they share one copy of the data.
+
+    Leaving the block waits for no fit. One that cannot stop early finishes unwatched, and is stored.
+    """
+    pool = _Pool(problem, jobs)
     try:
-        yield Workers(lambda *fit: pool.submit(fit_one, problem, *fit), lambda: 2 * jobs)
-    except BaseException:
-        # Ctrl-C answers at once. The fits under way still finish, and are stored.
-        pool.shutdown(wait=False, cancel_futures=True)
-        raise
-    pool.shutdown()
+        yield Workers(pool.submit, lambda: 2 * jobs)
+    finally:
+        pool.stop()
+
+
+class _Pool:
+    """Python waits at exit for a ThreadPoolExecutor's work, however long a fit takes. These threads are daemons."""
+
+    def __init__(self, problem: Problem, jobs: int) -> None:
+        self.threads: list[threading.Thread] = []
+        self._problem, self._jobs, self._stopped = problem, jobs, threading.Event()
+        self._waiting: SimpleQueue[tuple[Future[Outcome], Any] | None] = SimpleQueue()
+        _pools.add(self)
+
+    def submit(self, *fit: Any) -> Future[Outcome]:
+        future: Future[Outcome] = Future()
+        self._waiting.put((future, fit))
+        if len(self.threads) < self._jobs:
+            thread = threading.Thread(target=self._work, name="splitsize-fit", daemon=True)
+            thread.start()
+            self.threads.append(thread)
+        return future
+
+    def stop(self) -> None:
+        self._stopped.set()
+        self._waiting.put(None)
+
+    def _work(self) -> None:
+        STOP.set(self._stopped)
+        while (task := self._waiting.get()) and not self._stopped.is_set():
+            future, fit = task
+            if future.set_running_or_notify_cancel():
+                try:
+                    future.set_result(fit_one(self._problem, *fit))
+                except Stopped:
+                    break
+                except BaseException as error:  # The study's own thread raises it.
+                    future.set_exception(error)
+        self._waiting.put(None)  # For the next thread.
+
+
+_pools: WeakSet[_Pool] = WeakSet()
+
+
+@atexit.register
+def _stop_every_fit() -> None:
+    """A thread that is still inside a library when that is unloaded can crash the process."""
+    pools, deadline = list(_pools), time.monotonic() + _SECONDS_AT_EXIT
+    for pool in pools:
+        pool.stop()
+    for thread in [thread for pool in pools for thread in pool.threads]:
+        thread.join(max(deadline - time.monotonic(), 0))

@@ -13,6 +13,7 @@ import pandas as pd
 
 from splitsize_core.arrays import Rows, Values
 from splitsize_core.data import Dataset
+from splitsize_core.modeling.own_data import OwnData, own_data
 
 _LARGEST = 1e30
 _FEW_LEVELS = 256
@@ -27,19 +28,15 @@ class Problem:
     y: Values
     classes: int
     """0 for regression."""
-    frame: pd.DataFrame | None
-    """The features under their own names, kept only for users' own estimators."""
+    own: OwnData | None
+    """Kept only for users' own estimators."""
 
-    @cached_property
-    def has_gaps(self) -> bool:
-        return bool(np.isnan(self.matrix).any())
-
-    def alike_together(self, rows: Rows) -> Rows:
+    def sorted_by_features(self, rows: Rows) -> Rows:
         """The same rows, with similar ones as neighbours. They take the same branches, so trees grow sooner."""
-        return rows[np.argsort(self._likeness[rows], kind="stable")]
+        return rows[np.argsort(self._sort_rank[rows], kind="stable")]
 
     @cached_property
-    def _likeness(self) -> Rows:
+    def _sort_rank(self) -> Rows:
         """Each row's place when sorted by the columns with the fewest levels."""
         sample = self.matrix[:: max(1, len(self.y) // 2_000)]
         levels = np.array([len(np.unique(column)) for column in sample.T])
@@ -52,9 +49,13 @@ class Problem:
         digest = hashlib.sha256(repr((self.matrix.shape, self.classes)).encode())
         for array in (self.matrix, self.is_category, self.y):
             digest.update(np.ascontiguousarray(array).data)
-        if self.frame is not None:
-            digest.update(repr(list(self.frame.columns)).encode())
-            digest.update(pd.util.hash_pandas_object(self.frame, index=False).to_numpy().tobytes())
+        if self.own is not None:
+            for frame in (self.own.frame, self.own.parsed):
+                kinds = [(name, str(dtype), _levels(dtype)) for name, dtype in frame.dtypes.items()]
+                digest.update(repr((kinds, self.own.labels.tolist())).encode())
+                # A cell that is no number can be a list, which has no hash.
+                hashable = frame.astype({name: "str" for name, dtype in frame.dtypes.items() if dtype.kind == "O"})
+                digest.update(pd.util.hash_pandas_object(hashable, index=False).to_numpy().tobytes())
         return digest.hexdigest()
 
 
@@ -80,7 +81,7 @@ def encode(dataset: Dataset, *, keep_frame: bool) -> Problem:
         is_category=np.array(is_category),
         y=dataset.y,
         classes=len(dataset.summary.classes),
-        frame=_plain_frame(features) if keep_frame else None,
+        own=own_data(dataset) if keep_frame else None,
     )
 
 
@@ -98,6 +99,5 @@ def _within_float32(values: Values) -> Values:
     return np.asarray(np.clip(values, -_LARGEST, _LARGEST))
 
 
-def _plain_frame(features: pd.DataFrame) -> pd.DataFrame:
-    categories = features.select_dtypes("category").columns
-    return features.astype(dict.fromkeys(categories, object)).reset_index(drop=True)
+def _levels(dtype: object) -> object:
+    return (dtype.categories.tolist(), dtype.ordered) if isinstance(dtype, pd.CategoricalDtype) else None

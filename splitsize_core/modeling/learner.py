@@ -13,7 +13,7 @@ from splitsize_core.errors import SplitsizeError, not_one_of
 from splitsize_core.modeling.encoding import Problem
 from splitsize_core.modeling.estimators import NoFingerprint, fingerprint, predict_with
 from splitsize_core.modeling.metrics import Metric
-from splitsize_core.modeling.models import MODELS, Lesson, Params
+from splitsize_core.modeling.models import MODELS, FitInput, Params
 from splitsize_core.settings import Settings
 
 
@@ -24,26 +24,26 @@ class Learner:
     params: dict[str, Any]
     fingerprint: Any
     """None where its fits must not be cached."""
-    predict: Callable[[Lesson], Values]
+    predict: Callable[[FitInput], Values]
     built_in: bool = True
 
     def fit(self, problem: Problem, train: Rows, held_out: Rows, seed: int) -> Values:
         """Predictions for the held-out rows, in the form that metrics take."""
         if self.built_in and MODELS[self.name].sorts_rows:
-            train = problem.alike_together(train)
+            train = problem.sorted_by_features(train)
         y = problem.y[train]
         if not problem.classes:
             # Built-in models work in float32 or assume a target near unit size.
             middle, spread = (y.mean(), y.std() or 1.0) if self.built_in else (0.0, 1.0)
-            lesson = Lesson(problem, train, held_out, (y - middle) / spread, 0, seed)
-            predictions = self.predict(lesson).astype(float) * spread + middle
+            given = FitInput(problem, train, held_out, (y - middle) / spread, 0, seed)
+            predictions = self.predict(given).astype(float) * spread + middle
         else:
             present, y = np.unique(y, return_inverse=True)
             if len(present) < 2:
                 raise ValueError("its training rows hold only one class")
-            chances = self.predict(Lesson(problem, train, held_out, y, len(present), seed))
-            predictions = np.zeros((len(held_out), problem.classes), dtype=np.result_type(chances, np.float32))
-            predictions[:, present] = chances
+            probabilities = self.predict(FitInput(problem, train, held_out, y, len(present), seed))
+            predictions = np.zeros((len(held_out), problem.classes), dtype=np.result_type(probabilities, np.float32))
+            predictions[:, present] = probabilities
             if problem.classes == 2:
                 predictions = predictions[:, 1].copy()
         if len(predictions) != len(held_out) or not np.isfinite(predictions).all():
@@ -68,6 +68,9 @@ def choose_learner(model: Any, params: Params, task: str, metric: Metric) -> Lea
     if model not in MODELS:
         raise not_one_of("The model", model, MODELS)
     entry = MODELS[model]
+    if trouble := entry.trouble():
+        others = ", ".join(name for name in MODELS if name != model)
+        raise SplitsizeError(f"{trouble}, then start splitsize again. Or choose another model: {others}.")
     chosen = {name: param.default for name, param in entry.params.items()}
     for name, value in params.items():
         if name not in entry.params:
@@ -83,8 +86,8 @@ def choose_learner(model: Any, params: Params, task: str, metric: Metric) -> Lea
     return Learner(model, entry.label, chosen, [model, chosen], partial(_predict_built_in, model, chosen))
 
 
-def _predict_built_in(model: str, params: Params, lesson: Lesson) -> Values:
-    return MODELS[model].predict(lesson, params)
+def _predict_built_in(model: str, params: Params, given: FitInput) -> Values:
+    return MODELS[model].predict(given, params)
 
 
 def _own_estimator(estimator: Any, params: Params, task: str, metric: Metric) -> Learner:

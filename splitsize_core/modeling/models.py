@@ -3,8 +3,13 @@
 The libraries are imported inside the fits, so that a command which fits nothing starts quickly.
 """
 
+import sys
+import threading
 from collections.abc import Callable, Mapping
+from contextvars import ContextVar
 from dataclasses import dataclass
+from functools import cache
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -14,10 +19,29 @@ from splitsize_core.modeling.encoding import Problem
 
 Params = Mapping[str, Any]
 MOST_LEVELS = 50
+_TREES_AT_ONCE = 25
+"""How many a forest grows before it looks whether to stop. Each round checks the rows again."""
+_INSTALL_OPENMP = {
+    "darwin": "Run `brew install libomp`",
+    "win32": "Install the Microsoft Visual C++ Redistributable",
+    "linux": "Install your system's libgomp package (libgomp1 on Debian and Ubuntu)",
+}
+
+STOP: ContextVar[threading.Event] = ContextVar("STOP")
+"""In a thread that fits: an event that is set once its fits are no longer wanted."""
+
+
+class Stopped(BaseException):
+    """A fit ended early because nobody waits for it. That is not a failure of the model."""
+
+
+def _stop_if_asked() -> None:
+    if (stop := STOP.get(None)) and stop.is_set():
+        raise Stopped
 
 
 @dataclass(frozen=True, eq=False)
-class Lesson:
+class FitInput:
     """One fit's input. Its `y` holds every class from 0 to `classes` − 1, or standardised values."""
 
     problem: Problem
@@ -40,36 +64,52 @@ class Param:
 class Model:
     label: str
     params: dict[str, Param]
-    predict: Callable[[Lesson, Params], Values]
+    predict: Callable[[FitInput, Params], Values]
     """Fits, then returns the held-out rows' values, or their probabilities with a column for each class."""
     seconds: Callable[[float, int, int, Params], float]
     """A rough time for one fit on one core, from its rows, columns, classes and settings."""
     sorts_rows: bool = False
     """Whether it fits sooner, and no differently, with similar rows as neighbours."""
+    trouble: Callable[[], str | None] = lambda: None
+    """Why it cannot run on this machine, and what to do."""
 
 
-def _xgboost(lesson: Lesson, params: Params) -> Values:
+@cache
+def xgboost_trouble() -> str | None:
+    try:
+        # Removing one of its two builds leaves an empty package behind.
+        import_module("xgboost").Booster  # noqa: B018
+    except (ImportError, AttributeError):
+        return "XGBoost is not installed, or not whole. Run `pip install --force-reinstall --no-deps xgboost`"
+    except (OSError, ValueError):  # XGBoostError is a ValueError.
+        install = _INSTALL_OPENMP.get(sys.platform, _INSTALL_OPENMP["linux"])
+        return f"XGBoost could not load, most likely because this machine lacks OpenMP. {install}"
+    return None
+
+
+def _xgboost(given: FitInput, params: Params) -> Values:
     import xgboost
 
     options = {
-        "objective": {0: "reg:squarederror", 2: "binary:logistic"}.get(lesson.classes, "multi:softprob"),
+        "objective": {0: "reg:squarederror", 2: "binary:logistic"}.get(given.classes, "multi:softprob"),
         "eta": params["learning_rate"],
         "max_depth": params["max_depth"],
         "nthread": 1,
-        "seed": lesson.seed,
+        "seed": given.seed,
     }
-    if lesson.classes > 2:
-        options["num_class"] = lesson.classes
-    matrix = lesson.problem.matrix
+    if given.classes > 2:
+        options["num_class"] = given.classes
+    matrix = given.problem.matrix
     # The quantile form takes longer to build, but a fraction of the memory.
     form = xgboost.QuantileDMatrix if matrix.size > 2_000_000 else xgboost.DMatrix
-    rows = form(matrix[lesson.train], lesson.y, nthread=1, enable_categorical=False)
+    rows = form(matrix[given.train], given.y, nthread=1, enable_categorical=False)
     booster = xgboost.Booster(options, [rows])
     # xgboost.train would run its callbacks after each tree, holding the lock that the other fits wait for.
     for tree in range(params["n_estimators"]):
+        _stop_if_asked()
         booster.update(rows, tree)
-    predictions = np.asarray(booster.inplace_predict(matrix[lesson.held_out]))
-    return np.column_stack([1 - predictions, predictions]) if lesson.classes == 2 else predictions
+    predictions = np.asarray(booster.inplace_predict(matrix[given.held_out]))
+    return np.column_stack([1 - predictions, predictions]) if given.classes == 2 else predictions
 
 
 def preparation(is_category: Values, *, scale: bool) -> Any:
@@ -85,47 +125,52 @@ def preparation(is_category: Values, *, scale: bool) -> Any:
     return ColumnTransformer([("numbers", numbers, ~is_category), ("levels", levels, is_category)])
 
 
-def _fit_scikit_learn(lesson: Lesson, estimator: Any, *, prepare: bool) -> Values:
-    train, held_out = lesson.problem.matrix[lesson.train], lesson.problem.matrix[lesson.held_out]
-    if prepare:
-        steps = preparation(lesson.problem.is_category, scale=True)
-        train, held_out = steps.fit_transform(train.astype(float)), steps.transform(held_out.astype(float))
-    estimator.fit(train, lesson.y)
-    return np.asarray(estimator.predict_proba(held_out) if lesson.classes else estimator.predict(held_out))
+def _fit_prepared(given: FitInput, estimator: Any) -> Values:
+    matrix, steps = given.problem.matrix, preparation(given.problem.is_category, scale=True)
+    estimator.fit(steps.fit_transform(matrix[given.train].astype(float)), given.y)
+    return _predict(given, estimator, steps.transform(matrix[given.held_out].astype(float)))
 
 
-def _linear(lesson: Lesson, params: Params) -> Values:
+def _predict(given: FitInput, estimator: Any, held_out: Values) -> Values:
+    return np.asarray(estimator.predict_proba(held_out) if given.classes else estimator.predict(held_out))
+
+
+def _linear(given: FitInput, params: Params) -> Values:
     from sklearn.linear_model import LogisticRegression, Ridge
 
-    estimator = LogisticRegression(max_iter=1_000) if lesson.classes else Ridge()
+    estimator = LogisticRegression(max_iter=1_000) if given.classes else Ridge()
     # Before scikit-learn 1.10, LogisticRegression takes only C. From 1.10 on, C is deprecated.
     penalty = {"alpha": params["penalty"]} if "alpha" in estimator.get_params() else {"C": 1 / params["penalty"]}
-    return _fit_scikit_learn(lesson, estimator.set_params(**penalty), prepare=True)
+    return _fit_prepared(given, estimator.set_params(**penalty))
 
 
-def _forest(lesson: Lesson, params: Params) -> Values:
+def _forest(given: FitInput, params: Params) -> Values:
     from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
-    kind = RandomForestClassifier if lesson.classes else RandomForestRegressor
-    return _fit_scikit_learn(lesson, kind(**params, random_state=lesson.seed), prepare=False)
+    kind = RandomForestClassifier if given.classes else RandomForestRegressor
+    forest, train = kind(**params, random_state=given.seed, warm_start=True), given.problem.matrix[given.train]
+    for trees in (*range(_TREES_AT_ONCE, params["n_estimators"], _TREES_AT_ONCE), params["n_estimators"]):
+        _stop_if_asked()
+        forest.set_params(n_estimators=trees).fit(train, given.y)
+    return _predict(given, forest, given.problem.matrix[given.held_out])
 
 
-def _neural(lesson: Lesson, params: Params) -> Values:
+def _neural(given: FitInput, params: Params) -> Values:
     from sklearn.neural_network import MLPClassifier, MLPRegressor
 
-    kind = MLPClassifier if lesson.classes else MLPRegressor
+    kind = MLPClassifier if given.classes else MLPRegressor
     estimator = kind(
         hidden_layer_sizes=(params["hidden_units"],),
         alpha=params["penalty"],
         learning_rate_init=params["learning_rate"],
         max_iter=params["epochs"],
         # Small samples would otherwise get one step an epoch, and look worse than they are.
-        batch_size=min(200, max(1, len(lesson.y) // 10)),
+        batch_size=min(200, max(1, len(given.y) // 10)),
         tol=1e-3,
         n_iter_no_change=5,
-        random_state=lesson.seed,
+        random_state=given.seed,
     )
-    return _fit_scikit_learn(lesson, estimator, prepare=True)
+    return _fit_prepared(given, estimator)
 
 
 MODELS = {
@@ -138,6 +183,7 @@ MODELS = {
         },
         predict=_xgboost,
         sorts_rows=True,
+        trouble=xgboost_trouble,
         seconds=lambda rows, columns, classes, params: (
             params["n_estimators"]
             * {0: 2, 2: 1}.get(classes, classes)

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy import stats
 from scipy.special import ndtri
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss, roc_auc_score
@@ -153,3 +154,12 @@ def test_impossible_training_plans_say_what_is_allowed(inputs, message):
 def test_impossible_test_plans_say_what_is_allowed(inputs, message):
     with pytest.raises(SplitsizeError, match=message):
         plan_test_rows(**{"metric": "accuracy", "score": 0.9, "margin": 0.01} | inputs)
+
+
+@pytest.mark.parametrize(("mean", "sd", "margin"), [(1.9, 0.6, 0.1), (1.9, 2, 0.1), (0.5, 2, 0.1), (-40, 90, 0.05)])
+def test_the_mean_is_estimated_to_within_its_margin(mean, sd, margin):
+    plan = plan_training_rows(parameters=25, r2=0.2, mean=mean, sd=sd, mean_margin=margin)
+    rows = np.arange(27, 20_000)
+    half_widths = stats.t.ppf(0.975, rows - 26) * np.sqrt(sd**2 * 0.8 / rows)
+    assert plan.rows == max(918, rows[half_widths <= margin * abs(mean)][0])
+    assert ("the mean" in plan.criterion) == (plan.rows > 918)

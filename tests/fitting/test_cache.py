@@ -169,7 +169,9 @@ def arguments(made_up, tmp_path):
 
 
 def start(arguments):
-    script = "import sys, splitsize_core.cli as cli; sys.exit(cli.main())"
+    # A suite that is started in the background inherits SIGINT as ignored.
+    script = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+    script += "import sys, splitsize_core.cli as cli; sys.exit(cli.main())"
     return subprocess.Popen(
         [sys.executable, "-c", script, *arguments], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
     )

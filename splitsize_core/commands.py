@@ -1,0 +1,178 @@
+"""What each of the commands does."""
+
+import io
+import shlex
+import sys
+from argparse import Namespace
+from contextlib import redirect_stdout
+from dataclasses import fields
+from typing import Any
+
+from splitsize_core.advice.findings import Findings
+from splitsize_core.advice.planning import HoldoutPlan, TrainingPlan, plan_test_rows, plan_training_rows
+from splitsize_core.arguments import build_parser
+from splitsize_core.data import Table, find_column, inspect_table, prepare, read_table
+from splitsize_core.data.table import folded
+from splitsize_core.errors import SplitsizeError
+from splitsize_core.fitting.cache import cache_bytes, cache_file, clear_cache
+from splitsize_core.fitting.fitter import Runtime
+from splitsize_core.holdout_study import study_predictions
+from splitsize_core.interrupts import cleaning_up_first
+from splitsize_core.output import terminal
+from splitsize_core.output.document import FORMAT, as_text, inspection, plain
+from splitsize_core.output.plans import plan_sentence
+from splitsize_core.output.progress import showing_progress
+from splitsize_core.serving import serve
+from splitsize_core.settings import Settings
+from splitsize_core.study import Destinations, Study, expected_seconds, run_study
+
+
+class OutputFailed(Exception):
+    """Standard output took no more: its disk is full, or its reader has gone."""
+
+
+def run(argv: list[str] | None) -> None:
+    # argparse prints --help and --version itself, and would hide a failure to do so.
+    with redirect_stdout(io.StringIO()) as printed:
+        try:
+            args = build_parser().parse_args(argv)
+        except SystemExit:
+            args = None
+    if args is None:
+        _print(printed.getvalue().removesuffix("\n"))
+        sys.exit(0)
+    commands = {"inspect": _inspect, "analyze": _analyze, "holdout": _holdout, "plan": _plan, "cache": _cache}
+    commands.get(args.command, _serve)(args)
+
+
+def tell(message: str) -> None:
+    print(terminal.printable(message), file=sys.stderr)
+
+
+def _print(text: str) -> None:
+    try:
+        print(text, flush=True)
+    except OSError as error:
+        raise OutputFailed(error.strerror) from error
+
+
+def _show(args: Namespace, document: dict[str, Any], blocks: list[str]) -> None:
+    _print(as_text(document) if args.json else terminal.printable("\n\n".join(filter(None, blocks))))
+
+
+def _open(args: Namespace) -> tuple[Table, Settings]:
+    given = {item.name: value for item in fields(Settings) if (value := getattr(args, item.name, None)) is not None}
+    for name in {"kinds", "model_params"} & given.keys():
+        given[name] = dict(given[name])
+    given["compare"] = [model for text in given.get("compare", ()) for model in text.split(",")]
+    settings = Settings(**given)
+    table = read_table(args.file, settings)
+    return table, settings.change(exclude=_columns(table, settings.exclude), include=_columns(table, settings.include))
+
+
+def _columns(table: Table, texts: tuple[str, ...]) -> list[str]:
+    """Each text is a column's name, or else several names with commas between them."""
+    names = []
+    for text in texts:
+        try:
+            names.append(find_column(table, text))
+        except SplitsizeError:
+            names += [find_column(table, name) for name in text.split(",")]
+    return names
+
+
+def _inspect(args: Namespace) -> None:
+    data, notices = inspect_table(*_open(args))
+    _show(args, inspection(data, notices), terminal.inspection_summary(data, notices))
+
+
+def _analyze(args: Namespace) -> None:
+    runtime = Runtime(jobs=args.jobs, cache=not args.no_cache, scheduler=args.scheduler)
+    destinations = Destinations(args.report, args.split_dir, args.tables_dir, args.overwrite)
+    destinations.require_free()
+    table, settings = _open(args)
+    dataset = prepare(table, settings)
+    with showing_progress(expected_seconds(dataset.summary, settings, runtime.threads)) as report:
+        record = run_study(dataset, settings, runtime, report)
+    study = Study(record, dataset)
+    # The answer and the files do not depend on each other: where one cannot be written, the other still is.
+    try:
+        _show(args, study.to_dict(), terminal.study_summary(Findings(record)))
+    finally:
+        with cleaning_up_first():
+            for line in destinations.write(study):
+                tell(line)
+
+
+def _holdout(args: Namespace) -> None:
+    table, settings = _open(args)
+    columns = _prediction_columns(table, args.prediction)
+    classes = {column: label for column, label in columns if label is not None}
+    study = study_predictions(table, [column for column, _ in columns], settings, classes=classes)
+    blocks = [terminal.paragraph(study.verdict), terminal.notice_list(study.notices)]
+    if better := study.suggested_classes:
+        words = [f"{column}={better[column]}" if column in better else column for column, _ in columns]
+        blocks.append(f"To change the pairing: {shlex.join(['--prediction', *words])}")
+    _show(args, study.to_dict(), [*blocks, terminal.titled_table("Hold-out curve", study.readable_curve())])
+
+
+def _prediction_columns(table: Table, texts: list[str]) -> list[tuple[str, str | None]]:
+    """Each text is a column, COL=CLASS, or several of those with commas. Names and classes may hold "=" too."""
+    known = {folded(column) for column in table.cells.columns}
+    columns: list[tuple[str, str | None]] = []
+    for text in texts:
+        cuts = [at for at, sign in enumerate(text) if sign == "=" and folded(text[:at]) in known]
+        parts = text.split(",")
+        if folded(text) in known:
+            columns.append((find_column(table, text), None))
+        elif cuts and not any(folded(part.partition("=")[0]) in known for part in text[cuts[-1] :].split(",")[1:]):
+            columns.append((find_column(table, text[: cuts[-1]]), text[cuts[-1] + 1 :]))
+        elif len(parts) > 1:
+            columns += _prediction_columns(table, parts)
+        else:
+            columns.append((find_column(table, text.partition("=")[0]), None))
+    return columns
+
+
+def _plan(args: Namespace) -> None:
+    plans: dict[str, TrainingPlan | HoldoutPlan] = {}
+    score = args.auc if args.score is None and args.metric == "roc_auc" else args.score
+    if args.parameters is not None:
+        auc = score if args.auc is None and args.r2 is None and args.metric == "roc_auc" else args.auc
+        plans["training"] = plan_training_rows(
+            parameters=args.parameters,
+            r2=args.r2,
+            auc=auc,
+            prevalence=args.prevalence,
+            mean=args.mean,
+            sd=args.sd,
+            mean_margin=args.mean_margin,
+        )
+    elif (args.mean, args.sd, args.mean_margin) != (None, None, None):
+        raise SplitsizeError("--mean and --sd size the training rows, so give --parameters and --r2 too.")
+    if args.margin is not None and score is not None:
+        plans["test"] = plan_test_rows(
+            metric=args.metric, score=score, margin=args.margin, prevalence=args.prevalence, confidence=args.confidence
+        )
+    elif args.margin is not None or not plans:
+        raise SplitsizeError(
+            "For training rows, give --parameters with --r2 or --auc. For test rows, give --margin with --auc, "
+            "or with --metric and --score. A yes/no outcome also needs --prevalence."
+        )
+    assumptions = dict.fromkeys(line for plan in plans.values() for line in plan.assumptions)
+    blocks = [terminal.paragraph(plan_sentence(plan)) for plan in plans.values()]
+    document = plain({"format": FORMAT, "training": None, "test": None} | plans)
+    _show(args, document, [*blocks, "\n".join(terminal.paragraph(line, indent="- ") for line in assumptions)])
+
+
+def _cache(args: Namespace) -> None:
+    megabytes = cache_bytes() / 1000**2
+    if args.clear:
+        clear_cache()
+        _print(f"{cache_file()}: {megabytes:,.1f} MB cleared")
+    else:
+        _print(f"{cache_file()}: {megabytes:,.1f} MB")
+
+
+def _serve(args: Namespace) -> None:
+    serve(args.address, args.port, args.scheduler, browser=not args.no_browser)

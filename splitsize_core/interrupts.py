@@ -1,0 +1,64 @@
+"""Ctrl-C ends the process at once, with no traceback, whatever it is doing.
+
+A KeyboardInterrupt could land inside an import or a second one's clean-up, and Python would then wait for threads.
+Nothing is lost by leaving at once: each finished fit is already in the cache.
+
+Run as a module, this starts another module under the same rule. It imports nothing heavy, so as to act early.
+"""
+
+import os
+import runpy
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from types import FrameType
+from typing import NoReturn
+
+INTERRUPTED = 130
+MESSAGE = "splitsize: interrupted. Unless the cache is off, the same command resumes from the finished fits."
+
+
+def leave(*_: object) -> NoReturn:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    with suppress(OSError):
+        # Not through sys.stderr, which the interrupted code may be in the middle of using.
+        os.write(2, f"\n{MESSAGE}\n".encode() if os.isatty(2) else f"{MESSAGE}\n".encode())
+    os._exit(INTERRUPTED)
+
+
+def leave_on_ctrl_c() -> None:
+    """A process that was started in the background keeps ignoring Ctrl-C."""
+    if _handled_by(signal.default_int_handler):
+        signal.signal(signal.SIGINT, leave)
+
+
+@contextmanager
+def cleaning_up_first() -> Iterator[None]:
+    """While files are written, Ctrl-C first lets the code remove what is half done."""
+
+    def interrupt(number: int, frame: FrameType | None) -> None:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        raise KeyboardInterrupt
+
+    if not _handled_by(leave):
+        yield
+        return
+    try:
+        signal.signal(signal.SIGINT, interrupt)
+        yield
+    except KeyboardInterrupt:
+        leave()
+    finally:
+        signal.signal(signal.SIGINT, leave)
+
+
+def _handled_by(handler: Callable[..., object]) -> bool:
+    return threading.current_thread() is threading.main_thread() and signal.getsignal(signal.SIGINT) is handler
+
+
+if __name__ == "__main__":
+    leave_on_ctrl_c()
+    del sys.argv[0]
+    runpy.run_module(sys.argv[0], run_name="__main__", alter_sys=True)

@@ -1,0 +1,79 @@
+"""A dataset in the user's own dtypes and labels, as their estimator would get it from `cross_val_score`."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from splitsize_core.arrays import Values
+from splitsize_core.data import Dataset
+from splitsize_core.data.cells import NO_VALUE, as_text, is_among, trimmed
+
+_TYPED_FORMATS = ("frame", "parquet")
+_BOOLEANS = {"true": True, "false": False}
+_EXACT_IN_A_FLOAT = 2**53
+
+
+@dataclass(frozen=True, eq=False)
+class OwnData:
+    frame: pd.DataFrame
+    """The features as a DataFrame or Parquet file has them, or as pandas would read them from any other file."""
+    parsed: pd.DataFrame
+    """The features as the study read them: floats, dates, and categories as objects."""
+    labels: Values
+    """The user's label for each class code. Empty for regression."""
+    has_numbered_categories: bool
+    """Whether an estimator that expects numbers would take a category, such as a postcode, for a quantity."""
+
+
+def own_data(dataset: Dataset) -> OwnData:
+    features = dataset.features.reset_index(drop=True)
+    categories = features.select_dtypes("category").columns
+    if dataset.table.reading.get("format") in _TYPED_FORMATS:
+        frame = pd.DataFrame({name: _as_given(_cells(dataset, name), column) for name, column in features.items()})
+    else:
+        frame = pd.DataFrame({name: _as_pandas_reads(column) for name, column in features.items()})
+    levels = [pd.to_numeric(features[name].cat.categories, errors="coerce") for name in categories]
+    return OwnData(
+        frame=frame,
+        parsed=features.astype(dict.fromkeys(categories, object)),
+        labels=_labels(dataset),
+        has_numbered_categories=any(found.notna().all() for found in levels),
+    )
+
+
+def _cells(dataset: Dataset, name: str) -> pd.Series:
+    return dataset.table.cells[name].iloc[dataset.source_rows].reset_index(drop=True)
+
+
+def _as_given(cells: pd.Series, read: pd.Series) -> pd.Series:
+    """The user's cells, under what the user chose for the study: a column's kind, and codes for missing."""
+    if cells.dtype.kind in "iuf" and read.dtype.kind != "f":
+        return read
+    lost = (read.isna() & cells.notna()).to_numpy()
+    if lost.any() and read.dtype == "category":
+        # An empty text or a "?" is missing to the built-in models, and a value like any other to a pipeline.
+        lost = lost & ~is_among(trimmed(as_text(cells)), NO_VALUE)
+    return cells.mask(lost) if lost.any() else cells
+
+
+def _as_pandas_reads(column: pd.Series) -> pd.Series:
+    if column.dtype == "category":
+        is_boolean = set(column.cat.categories.str.lower()) <= _BOOLEANS.keys() and column.notna().all()
+        return column.astype("str").str.lower().eq("true") if is_boolean else column.astype("str")
+    is_whole = column.dtype.kind == "f" and ((column % 1 == 0) & (column.abs() < _EXACT_IN_A_FLOAT)).all()
+    return column.astype(np.int64) if is_whole else column
+
+
+def _labels(dataset: Dataset) -> Values:
+    texts, target = list(dataset.summary.classes), str(dataset.summary.target)
+    in_table = target in dataset.table.cells and target not in dataset.features
+    if texts and in_table and dataset.table.reading.get("format") in _TYPED_FORMATS:
+        _, first_rows = np.unique(dataset.y, return_index=True)
+        labels = pd.Series(_cells(dataset, target).iloc[first_rows].tolist())
+    elif {text.lower() for text in texts} == _BOOLEANS.keys():
+        labels = pd.Series([_BOOLEANS[text.lower()] for text in texts])
+    else:
+        labels = pd.to_numeric(pd.Series(texts), errors="coerce")
+    usable = labels.notna().all() and labels.is_unique and labels.map(type).nunique() == 1
+    return np.asarray(labels.to_numpy() if usable else np.array(texts, dtype=object))
