@@ -110,6 +110,8 @@ def build_parser() -> argparse.ArgumentParser:
     analyze.add_argument("--no-cache", action="store_true", help="neither read nor write the cache")
     analyze.add_argument("--scheduler", metavar="ADDRESS", default=argparse.SUPPRESS, help="fit on this Dask cluster")
     analyze.add_argument("--report", metavar="FILE.html", help="write the report")
+    analyze.add_argument("--summary", metavar="FILE.html", help="write the one-page summary")
+    analyze.add_argument("--folds", metavar="FILE.csv", help="write each row's cross-validation fold")
     analyze.add_argument("--split-dir", metavar="DIR", help="write the split's files")
     analyze.add_argument("--tables-dir", metavar="DIR", help="write the tables as CSV")
     analyze.add_argument("--overwrite", action="store_true", help="replace files that exist")

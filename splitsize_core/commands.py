@@ -13,6 +13,7 @@ from splitsize_core.advice.planning import HoldoutPlan, TrainingPlan, plan_test_
 from splitsize_core.arguments import build_parser
 from splitsize_core.data import Table, find_column, inspect_table, prepare, read_table
 from splitsize_core.data.table import folded
+from splitsize_core.destinations import Destinations
 from splitsize_core.errors import SplitsizeError
 from splitsize_core.fitting.cache import cache_bytes, cache_file, clear_cache
 from splitsize_core.fitting.fitter import Runtime
@@ -24,7 +25,7 @@ from splitsize_core.output.plans import plan_sentence
 from splitsize_core.output.progress import showing_progress
 from splitsize_core.serving import serve
 from splitsize_core.settings import Settings
-from splitsize_core.study import Destinations, Study, expected_seconds, run_study
+from splitsize_core.study import Study, expected_seconds, run_study
 
 
 class OutputFailed(Exception):
@@ -88,13 +89,21 @@ def _inspect(args: Namespace) -> None:
 
 def _analyze(args: Namespace) -> None:
     runtime = Runtime(jobs=args.jobs, cache=not args.no_cache, scheduler=args.scheduler)
-    destinations = Destinations(args.report, args.split_dir, args.tables_dir, args.overwrite)
+    destinations = Destinations(
+        source=args.file,
+        report=args.report,
+        summary=args.summary,
+        folds=args.folds,
+        split_dir=args.split_dir,
+        tables_dir=args.tables_dir,
+        overwrite=args.overwrite,
+    )
     destinations.require_free()
     table, settings = _open(args)
     dataset = prepare(table, settings)
     with showing_progress(expected_seconds(dataset.summary, settings, runtime.threads)) as report:
         record = run_study(dataset, settings, runtime, report)
-    study = Study(record, dataset)
+    study = Study(record, dataset, source=args.file)
     # The answer and the files do not depend on each other: where one cannot be written, the other still is.
     try:
         _show(args, study.to_dict(), terminal.study_summary(Findings(record)))

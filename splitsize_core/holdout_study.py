@@ -119,16 +119,15 @@ class HoldoutStudy:
             sentences.measured_score(self.metric, self.score, data.rows, first if self.difference else None),
             f"Measuring it to ±{amount(self.target_margin)} takes {rows}.",
         ]
-        if self._scored.doubts:
-            what = "The models cannot be compared" if self.difference else "Do not rely on this"
-            said.append(f"{what} until the warning about the predictions is settled.")
-        elif (other := self.difference) is not None:
+        if (other := self.difference) is not None:
             gain = Band(other["mean"], other["low"], other["high"])
             said.append(
                 sentences.two_models(
                     self.metric, f'"{other["model"]}"', f'"{first}"', gain, other["rows_to_tell_apart"]
                 )
             )
+        if self._scored.doubts:
+            said.append("Do not rely on this until the warning about the predictions is settled.")
         return said
 
     def readable_curve(self) -> pd.DataFrame:

@@ -21,7 +21,7 @@ def data(made_up, tmp_path, monkeypatch):
 
 
 def test_analyze_prints_results_to_output_and_progress_to_errors(command):
-    code, output, errors = command("analyze", "data.csv", "--target", " OUTCOME ", *QUICK)
+    code, output, errors = command("analyze", "data.csv", "--target", " OUTCOME ", *QUICK, "--strategy", "split")
     assert code == 0
     assert output.startswith("Train on 360 rows, choose the model on 120 and test on 120")
     assert "fits," in errors
@@ -46,6 +46,16 @@ def test_the_reports_command_repeats_the_study(command, made_up):
     again = json.loads(command(*arguments, "--json")[1])
     for key in ("data", "settings", "verdict", "training_curve", "holdout_curve", "adopted"):
         assert again[key] == document[key]
+
+
+def test_flags_choose_the_strategy_and_write_its_files(command, tmp_path):
+    flags = ("--strategy", "cv", "--extra-rows", 300, "--row-cost", 2.5, "--folds", "f.csv", "--summary", "s.html")
+    settings = json.loads(command("analyze", "data.csv", "--target", "outcome", *QUICK, *flags, "--json")[1])[
+        "settings"
+    ]
+    assert (settings["strategy"], settings["extra_rows"], settings["row_cost"]) == ("cv", 300, 2.5)
+    assert len((tmp_path / "f.csv").read_text().splitlines()) == 601
+    assert "AUC" in (tmp_path / "s.html").read_text(encoding="utf-8")
 
 
 def test_inspect_needs_no_target(command):
@@ -90,7 +100,8 @@ def test_plan_gives_the_published_sizes(command):
         ("analyze data.csv --target outcome --exclude a,b,colour", "No usable feature"),
         ("analyze data.csv --target outcome --repeats many", "--repeats"),
         ("analyze data.csv --target outcome --margin nan", "margin must be"),
-        ("analyze data.csv --target outcome --report data.csv", "already exists"),
+        ("analyze data.csv --target outcome --report empty.csv", "already exists"),
+        ("analyze data.csv --target outcome --report data.csv --overwrite", "data.csv"),
         ("analyze data.csv --target outcome --split-dir data.csv", "not a folder"),
         ("holdout data.csv --target outcome --prediction a --metric brier", "needs probabilities"),
         ("plan", "--parameters"),

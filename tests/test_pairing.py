@@ -132,7 +132,7 @@ def test_a_score_far_worse_than_guessing_is_grave_and_its_remedy_works():
     columns = {"risk": good[:, 0], "old risk": worse[:, 0]}
     study = studied(y, columns)
     assert (study.notices[0].code, study.notices[0].severity) == ("worse_than_guessing", "grave")
-    assert "leads" not in study.verdict
+    assert "Do not rely on this" in study.verdict
     mended = studied(y, columns, **study.notices[0].remedies[0].changes)
     assert mended.score.mean == pytest.approx(roc_auc_score(y == "bad", good[:, 0]))
     assert not alarms(mended)
