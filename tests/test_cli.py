@@ -18,6 +18,7 @@ def data(made_up, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     made_up().to_csv("data.csv", index=False)
     (tmp_path / "empty.csv").touch()
+    (tmp_path / "taken.html").write_text("mine")
 
 
 def test_analyze_prints_results_to_output_and_progress_to_errors(command):
@@ -100,8 +101,8 @@ def test_plan_gives_the_published_sizes(command):
         ("analyze data.csv --target outcome --exclude a,b,colour", "No usable feature"),
         ("analyze data.csv --target outcome --repeats many", "--repeats"),
         ("analyze data.csv --target outcome --margin nan", "margin must be"),
-        ("analyze data.csv --target outcome --report empty.csv", "already exists"),
-        ("analyze data.csv --target outcome --report data.csv --overwrite", "data.csv"),
+        ("analyze data.csv --target outcome --report taken.html", "already exists"),
+        ("analyze data.csv --target outcome --report data.csv --overwrite", "is the input file"),
         ("analyze data.csv --target outcome --split-dir data.csv", "not a folder"),
         ("holdout data.csv --target outcome --prediction a --metric brier", "needs probabilities"),
         ("plan", "--parameters"),

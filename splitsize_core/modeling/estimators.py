@@ -52,7 +52,8 @@ def predict_with(estimator: Any, given: FitInput) -> Values:
                 errors.append(error)
         refusals.append(errors[0])
     # A bare estimator's complaint about raw columns would hide why the prepared ones failed.
-    raise refusals[0] if prepares_its_own_input(estimator) else refusals[-1]
+    names_its_categories = any(isinstance(value, list | tuple) for value in _params(estimator, *_TAKES_CATEGORIES))
+    raise refusals[0] if prepares_its_own_input(estimator) or names_its_categories else refusals[-1]
 
 
 def _column_forms(estimator: Any, given: FitInput) -> list[Callable[[], tuple[Any, Any]]]:

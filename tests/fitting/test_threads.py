@@ -33,7 +33,7 @@ def limits():
 def test_overlapping_studies_give_each_thread_its_own_limits_back():
     library_versions()
     thread_limits._libraries.cache_clear()
-    with threadpool_limits(2), ThreadPoolExecutor(1) as first, ThreadPoolExecutor(1) as second:
+    with ThreadPoolExecutor(1) as first, ThreadPoolExecutor(1) as second:
         threads = {first: one_thread_each(), second: one_thread_each()}
         for thread, count in zip(threads, (3, 5), strict=True):
             thread.submit(threadpool_limits, count, "openmp").result()

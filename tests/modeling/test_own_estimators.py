@@ -89,7 +89,7 @@ CASES = {
     ),
     "target encoding": (picking(Ridge(), (TargetEncoder(cv=KFold(2)), ["plan", "region"])), TABLE, "amount"),
     "native categories": (trees(HistGradientBoostingClassifier), ["plan", "region", "income"], "word"),
-    "named categories": (trees(HistGradientBoostingRegressor, categorical_features=["shop"]), TABLE, "amount"),
+    "named categories": (trees(HistGradientBoostingRegressor, categorical_features=["shop", "plan"]), TABLE, "amount"),
     "xgboost's categories": (XGBClassifier(n_estimators=5, enable_categorical=True), ["plan", "income"], "member"),
     "native gaps": (RandomForestClassifier(5, random_state=0), ["income", "visits"], "level"),
     "own imputer": (make_pipeline(SimpleImputer(), LogisticRegression()), ["income", "visits"], "word"),

@@ -1,0 +1,118 @@
+"""The test rows that measure an expected score to a margin."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.special import ndtri
+
+from splitsize_core.advice.planning.criteria import INDEPENDENCE, deciding, expected_events, first_size, round_up
+from splitsize_core.errors import SplitsizeError, not_one_of
+from splitsize_core.settings import LEAST_HOLDOUT_ROWS, LEAST_RARE_ROWS, number_between
+
+PLAN_METRICS = ("roc_auc", "accuracy", "rmse")
+_FEW_ERRORS = 10
+"""The usual least count for the normal approximation to a binomial."""
+
+
+@dataclass(frozen=True)
+class HoldoutPlan:
+    """The test rows that measure a score to a margin. `criterion` is the key of `criteria` that decides."""
+
+    rows: int
+    events: int | None
+    criterion: str
+    criteria: dict[str, int]
+    assumptions: tuple[str, ...]
+    metric: str
+    score: float
+    margin: float
+    prevalence: float | None
+    confidence: float
+
+    def margin_at(self, rows: ArrayLike) -> NDArray[np.float64]:
+        """The margin that test sets of these sizes would have."""
+        sizes = np.asarray(rows, dtype=float)
+        if not np.all(sizes >= 1):
+            raise SplitsizeError("A test set has at least 1 row.")
+        return _margin(sizes, self.metric, self.score, self.prevalence, self.confidence)
+
+
+def plan_test_rows(
+    *, metric: str, score: float, margin: float, prevalence: float | None = None, confidence: float = 0.95
+) -> HoldoutPlan:
+    """The least test rows that measure the expected `score` to ±`margin`, in the score's own unit.
+
+    >>> plan_test_rows(metric="roc_auc", score=0.8, margin=0.05, prevalence=0.018).rows
+    4252
+    """
+    if metric not in PLAN_METRICS:
+        raise not_one_of("metric", metric, PLAN_METRICS)
+    confidence = number_between("confidence", confidence, 0.499, 0.9991)
+    score = number_between("score", score, 0, math.inf if metric == "rmse" else 1)
+    if metric == "roc_auc" and score < 0.5:
+        raise SplitsizeError(f"An AUC of {score:g} is worse than guessing, which scores 0.5. Give one from 0.5 to 1.")
+    margin = number_between("margin", margin, 0, score if metric == "rmse" else 0.5)
+    if prevalence is not None:
+        if metric == "rmse":
+            raise SplitsizeError("RMSE scores a number, which has no prevalence. Leave the prevalence out.")
+        prevalence = number_between("prevalence", prevalence, 0, 1)
+
+    def precise_enough(rows: int) -> bool:
+        return bool(_margin(np.asarray(float(rows)), metric, score, prevalence, confidence) <= margin)
+
+    criteria = {
+        f"the margin is at most ±{margin:g}": first_size(precise_enough),
+        f"a test set has at least {LEAST_HOLDOUT_ROWS} rows": LEAST_HOLDOUT_ROWS,
+    }
+    if prevalence is not None:
+        for_rare_class = round_up(LEAST_RARE_ROWS / min(prevalence, 1 - prevalence))
+        criteria[f"a test set has at least {LEAST_RARE_ROWS} rows of the rarest class"] = for_rare_class
+    criterion, rows = deciding(criteria)
+    return HoldoutPlan(
+        rows=rows,
+        events=expected_events(rows, prevalence),
+        criterion=criterion,
+        criteria=criteria,
+        assumptions=_test_assumptions(rows, metric, score, confidence),
+        metric=metric,
+        score=score,
+        margin=margin,
+        prevalence=prevalence,
+        confidence=confidence,
+    )
+
+
+def _margin(
+    rows: NDArray[np.float64], metric: str, score: float, prevalence: float | None, confidence: float
+) -> NDArray[np.float64]:
+    """A normal interval's half-width. The AUC's variance is Newcombe's (2006), as in pmvalsampsize."""
+    z = float(ndtri((1 + confidence) / 2))
+    if metric == "rmse":
+        return z * score / np.sqrt(2 * rows)
+    if metric == "accuracy":
+        return z * np.sqrt(score * (1 - score) / rows)
+    if prevalence is None:
+        raise SplitsizeError("An AUC needs the prevalence too: the share of events, above 0 and below 1.")
+    pairs = 1 + (rows / 2 - 1) * ((1 - score) / (2 - score) + score / (1 + score))
+    return z * np.sqrt(score * (1 - score) * pairs / (prevalence * (1 - prevalence))) / rows
+
+
+def _test_assumptions(rows: int, metric: str, score: float, confidence: float) -> tuple[str, ...]:
+    sentences = [
+        f"The margin is half the width of a {100 * confidence:g}% interval, if the score is near {score:g}.",
+        INDEPENDENCE,
+    ]
+    if metric == "rmse":
+        sentences.append("Errors are normal. Occasional very large errors need more rows, often many more.")
+    elif metric == "roc_auc":
+        sentences.append("The model's scores are about equally spread in both classes.")
+    elif rows * min(score, 1 - score) < _FEW_ERRORS:
+        rarer = "wrong" if score > 0.5 else "right"
+        sentences.append(
+            f"Fewer than {_FEW_ERRORS} of these rows will be predicted {rarer}, so the real interval is "
+            f"lopsided and can be wider. The formula is reliable from "
+            f"{round_up(_FEW_ERRORS / min(score, 1 - score)):,} rows."
+        )
+    return tuple(sentences)
