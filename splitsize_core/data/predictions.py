@@ -79,7 +79,7 @@ def _has_class_columns(target: Target, names: list[str]) -> bool:
     """Whether ratings, which could be a quantity, come with a column for each of their values."""
     if target.column.kind != "number":
         return False
-    return 2 < pd.Series(target.column.values).nunique() <= len(names)
+    return 2 < int(pd.Series(target.column.values).nunique()) <= len(names)
 
 
 def _are_estimates(predictions: list[Column], target: Target) -> bool:

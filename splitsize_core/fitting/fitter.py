@@ -100,7 +100,7 @@ class Fitter(ExitStack):
             # Stored from the worker's thread, so that an interrupt here loses nothing that has finished.
             future.add_done_callback(partial(self._store, key))
             in_hand[future] = fit
-            while len(in_hand) >= self._workers.slots():
+            while len(in_hand) >= self._workers.slots() and not cancel.is_set():
                 yield from self._collect(in_hand, cancel)
         while in_hand:
             yield from self._collect(in_hand, cancel)
@@ -118,8 +118,11 @@ class Fitter(ExitStack):
             finished, _ = wait([future for future in in_hand if not future.cancel()], timeout=_GRACE_SECONDS)
             for future in in_hand.keys() - finished:
                 del in_hand[future]
+            # Stopped workers are not reused, in case a run that cannot be cancelled follows.
+            self._workers.stop()
+            del self._workers
         wait(in_hand, timeout=_POLL_SECONDS, return_when=FIRST_COMPLETED)
-        if in_hand:
+        if not all(future.done() for future in in_hand):
             self._workers.check()
         for future in [future for future in in_hand if future.done()]:
             fit = in_hand.pop(future)

@@ -31,6 +31,8 @@ class Workers:
     """How many fits to keep in hand."""
     check: Callable[[], None] = lambda: None
     """Raises if the fits in hand can no longer finish."""
+    stop: Callable[[], None] = lambda: None
+    """Asks the fits under way to end early. No more can be submitted."""
 
 
 def fit_one(problem: Problem, learner: Learner, train: Rows, held_out: Rows, seed: int) -> Outcome:
@@ -49,7 +51,7 @@ def local_workers(problem: Problem, jobs: int) -> Iterator[Workers]:
     """
     pool = _Pool(problem, jobs)
     try:
-        yield Workers(pool.submit, lambda: 2 * jobs)
+        yield Workers(pool.submit, lambda: 2 * jobs, stop=pool.stop)
     finally:
         pool.stop()
 
