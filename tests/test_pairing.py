@@ -78,7 +78,7 @@ def test_columns_are_paired_by_name(labels, names):
         ([0, 1], "proba_0"),
         ([1, 0], "model_0"),
         (["B", "A"], "model_a"),
-        (["yes", "no"], "score_no_tuning_yes"),
+        (["yes", "no"], "score_no_tuning"),
     ],
 )
 def test_a_lone_column_is_for_the_class_that_it_names(labels, name):

@@ -11,6 +11,7 @@ from splitsize_core.data.target import NO, YES
 _WORD = re.compile(r"[^\W\d_]+|\d+|[<>+≤≥]|(?<![^\W_])-(?=\d)|-(?![^\W_])")
 _NEGATIONS = ("no", "not", "non")
 _BEFORE_A_CLASS = ("p", "pr", "prob", "proba", "probs", "probability", "class")
+_AFTER_A_CLASS = ("prob", "pred", "score", "pct", "percent", "conf", "logit", "class")
 _SHORTEST_STEM = 4
 """Letters that "churn" must share with "churned". Three would take "pro" for "prob"."""
 _NOT_STEMS = ("prob", "pred", "model", "score", "class")
@@ -96,10 +97,14 @@ def _stands_at(words: list[str], start: int, wanted: list[str], *, by_stem: bool
     found = words[start : start + len(wanted)]
     if not wanted or len(found) < len(wanted):
         return False
-    # The "a" of "model_a" and the "1" of "run_1" count models, not classes.
-    is_counter = len(wanted) == 1 and (wanted[0].isdigit() or (len(wanted[0]) == 1 and wanted[0].isascii()))
-    if is_counter and not (start and words[start - 1] in _BEFORE_A_CLASS):
-        return False
+    if not (start and words[start - 1] in _BEFORE_A_CLASS) and len(wanted) == 1:
+        # The "a" of "model_a" and the "1" of "run_1" count models, not classes.
+        if wanted[0].isdigit() or (len(wanted[0]) == 1 and wanted[0].isascii()):
+            return False
+        # The "no" of "no_tuning" belongs to the word after it.
+        following = words[start + 1 : start + 2]
+        if wanted == ["no"] and following and following[0].isalpha() and not following[0].startswith(_AFTER_A_CLASS):
+            return False
     return all(_same_stem(*pair) if by_stem else pair[0] == pair[1] for pair in zip(found, wanted, strict=True))
 
 

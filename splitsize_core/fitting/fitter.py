@@ -100,7 +100,7 @@ class Fitter(ExitStack):
             # Stored from the worker's thread, so that an interrupt here loses nothing that has finished.
             future.add_done_callback(partial(self._store, key))
             in_hand[future] = fit
-            while len(in_hand) >= self._workers.slots() and not cancel.is_set():
+            while not cancel.is_set() and len(in_hand) >= self._workers.slots():
                 yield from self._collect(in_hand, cancel)
         while in_hand:
             yield from self._collect(in_hand, cancel)
