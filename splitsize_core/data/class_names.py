@@ -11,6 +11,7 @@ from splitsize_core.data.target import NO, YES
 _WORD = re.compile(r"[^\W\d_]+|\d+|[<>+≤≥]|(?<![^\W_])-(?=\d)|-(?![^\W_])")
 _NEGATIONS = ("no", "not", "non")
 _BEFORE_A_CLASS = ("p", "pr", "prob", "proba", "probs", "probability", "class")
+_GLUED_BEFORE = ("p", "prob", "proba", "pred", "score")
 _AFTER_A_CLASS = ("prob", "pred", "score", "pct", "percent", "conf", "logit", "class")
 _SHORTEST_STEM = 4
 """Letters that "churn" must share with "churned". Three would take "pro" for "prob"."""
@@ -44,12 +45,19 @@ def parallel_names(names: Mapping[str, str], labels: list[str]) -> list[dict[str
 
 
 def shortened_names(names: Mapping[str, str], labels: list[str]) -> dict[str, str]:
-    """One model's columns by the start of each class, as in "p_lo" and "p_hi". Empty unless every class has one."""
+    """One model's columns where a name or its class is cut short: "p_lo" for "low", or "p_benign" for "B".
+
+    Empty unless every class has one.
+    """
     words = {column: set(words_of(name)) for column, name in names.items()}
     shared, found = set.intersection(*words.values()), {}
     for column, own in words.items():
-        starts = tuple(word for word in own - shared if word.isalpha())
-        matching = [label for label in labels if any(word.startswith(starts) for word in words_of(label))]
+        telling = [word for word in own - shared if word.isalpha()]
+        matching = [
+            label
+            for label in labels
+            if any(word.startswith(part) or part.startswith(word) for word in telling for part in words_of(label))
+        ]
         if len(matching) == 1:
             found[column] = matching[0]
     return found if sorted(found.values()) == sorted(labels) else {}
@@ -62,6 +70,9 @@ def named_class(name: str, labels: list[str], target: str) -> str | None:
     ('stayed', None)
     """
     words = words_of(name)
+    glued = {start + "".join(words_of(label)): label for start in _GLUED_BEFORE for label in labels if len(label) > 1}
+    if len(words) == 1 and words[0] in glued and words[0] not in map(folded, labels):
+        return glued[words[0]]
     for spellings, by_stem in (({label: [label] for label in labels}, False), (_synonyms(labels, target), True)):
         places = [
             (start, start + len(wanted), label)
@@ -97,13 +108,15 @@ def _stands_at(words: list[str], start: int, wanted: list[str], *, by_stem: bool
     found = words[start : start + len(wanted)]
     if not wanted or len(found) < len(wanted):
         return False
-    if not (start and words[start - 1] in _BEFORE_A_CLASS) and len(wanted) == 1:
-        # The "a" of "model_a" and the "1" of "run_1" count models, not classes.
-        if wanted[0].isdigit() or (len(wanted[0]) == 1 and wanted[0].isascii()):
+    following = words[start + 1] if start + 1 < len(words) else ""
+    scored = following in _BEFORE_A_CLASS or following.startswith(_AFTER_A_CLASS)
+    if len(wanted) == 1 and not (start and words[start - 1] in _BEFORE_A_CLASS):
+        # The "a" of "model_a" and the "1" of "run_1_prob" count models, not classes.
+        is_counter = wanted[0].isdigit() or (len(wanted[0]) == 1 and wanted[0].isascii())
+        if is_counter and (start or not scored):
             return False
         # The "no" of "no_tuning" belongs to the word after it.
-        following = words[start + 1 : start + 2]
-        if wanted == ["no"] and following and following[0].isalpha() and not following[0].startswith(_AFTER_A_CLASS):
+        if wanted == ["no"] and following.isalpha() and not scored:
             return False
     return all(_same_stem(*pair) if by_stem else pair[0] == pair[1] for pair in zip(found, wanted, strict=True))
 

@@ -142,8 +142,10 @@ def _one_for_each_class(dataset: Dataset, names: dict[str, str], chosen: Mapping
     named = next(iter(parallel_names(names, labels)), {}) or shortened_names(names, labels)
     numbers = {column: _last_number(name) for column, name in names.items()}
     numbered = not named and len(set(numbers.values()) - {None}) == len(names)
-    if not named and not numbered:
-        named = {column: label for column, name in names.items() if (label := named_class(name, labels, target))}
+    held = {column: label for column, name in names.items() if (label := named_class(name, labels, target))}
+    # Of "p0" and "p1" for the classes 1 and 2, the second only seems to hold a class.
+    if not named and (not numbered or len(held) == len(names)):
+        named = held
     for column, label in named.items():
         if column not in paired and label not in paired.values() and list(named.values()).count(label) == 1:
             paired[column] = label
