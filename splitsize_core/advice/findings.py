@@ -9,7 +9,6 @@ import pandas as pd
 
 from splitsize_core.advice import verdicts
 from splitsize_core.advice.forecast import FORECAST_REACH
-from splitsize_core.advice.gain import GainForecast
 from splitsize_core.advice.more_data import MoreData, more_data
 from splitsize_core.advice.splits import Alternative, Recommendation, Split, Splits
 from splitsize_core.advice.strategies import Strategies, Strategy
@@ -114,8 +113,7 @@ class Findings:
 
     @cached_property
     def more_data(self) -> MoreData:
-        forecast = GainForecast(self.curves)
-        return more_data(self.curves, forecast, self.record.layout, self.settings, self.strategy, self.tolerance)
+        return more_data(self.curves, self.splits, self.record.layout, self.settings, self.strategy, self.tolerance)
 
     @cached_property
     def yardstick(self) -> verdicts.Yardstick | None:

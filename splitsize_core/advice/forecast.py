@@ -40,6 +40,8 @@ _GAIN_ERROR = 0.1
 _TAIL_FREEDOM = 4
 _UPSIDE = 1.5
 _KNOTS = 80
+# A forecast gain is off by about this share of itself, even where the slope is known. From benchmarks/backtest.py.
+_NEXT_GAIN_ERROR = 0.2
 
 
 @dataclass(frozen=True)
@@ -224,6 +226,20 @@ class Forecast:
         # A small size's wide band may touch a target that a larger size has since ruled out.
         still_possible = np.logical_and.accumulate(best_case[::-1])[::-1]
         return RowsForScore(first(still_possible, 0), first(mean, 1), first(worst_case, 2))
+
+    def gain(self, from_rows: int, to_rows: int) -> tuple[float, float]:
+        """How much better the score gets between two sizes, and that gain's standard error.
+
+        Doubt about the curve's level moves both ends alike, so only doubt about its slope and bend counts.
+        """
+        trend, distances = self.trend, self.curve.distance(np.array([from_rows, to_rows], dtype=float))
+        before, after = self._mean(distances)
+        steps = np.diff(_power_laws(distances), axis=0)[0]
+        progress = steps @ (trend.chances * trend.slopes)
+        from_exponent = (steps * trend.slopes - progress) ** 2 @ trend.chances
+        from_slope = (trend.slope_error * (steps @ trend.chances)) ** 2
+        error = math.hypot(self.room * math.sqrt(from_exponent + from_slope), _NEXT_GAIN_ERROR * (after - before))
+        return float(after - before), error
 
     def _band(self, sizes: Floats, confidence: float) -> _Band:
         level = (1 + number_between("confidence", confidence, 0.499, 0.9991)) / 2

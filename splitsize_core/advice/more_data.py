@@ -4,16 +4,19 @@ import math
 from dataclasses import dataclass
 from typing import Literal
 
-from splitsize_core.advice.gain import GainForecast
+from scipy.special import ndtr
+
+from splitsize_core.advice.splits import Splits
 from splitsize_core.advice.strategies import Strategy
+from splitsize_core.curves.bands import Band, quantile
 from splitsize_core.curves.evidence import Curves
 from splitsize_core.sampling.final_split import Layout
 from splitsize_core.settings import Settings
 
 Verdict = Literal["yes", "little", "cannot tell"]
 
-# A verdict is a decision, so it needs less certainty than an interval. benchmarks/backtest.py checks these.
-YES_FROM = 0.7
+# A verdict is a decision, so it needs less certainty than an interval. benchmarks/backtest.py set these.
+YES_FROM = 0.6
 LITTLE_UP_TO = 0.3
 
 
@@ -37,19 +40,26 @@ class MoreData:
 
 
 def more_data(
-    curves: Curves, forecast: GainForecast, layout: Layout, settings: Settings, strategy: Strategy, tolerance: float
+    curves: Curves, splits: Splits, layout: Layout, settings: Settings, strategy: Strategy, tolerance: float
 ) -> MoreData:
     *smaller, largest = curves.whole
     half = min(smaller, key=lambda point: abs(math.log(2 * point.size.rows / largest.size.rows)))
     rows, extra = layout.rows, settings.extra_rows or layout.rows
-    within_reach = rows + extra <= forecast.reach
-    gain = forecast.gain(min(rows, forecast.reach), min(rows + extra, forecast.reach))
+    within_reach = rows + extra <= splits.reach
+    gain, error = splits.forecast.gain(min(rows, splits.reach), min(rows + extra, splits.reach))
+    chance = _chance_above(tolerance, gain, error)
+    # The curve of a model that has learned nothing can rise by luck.
+    lead = curves.gain(largest, curves.baseline, 0.95)
+    has_skill = _chance_above(0, lead.mean, lead.margin / quantile(0.95))
     verdict: Verdict = "cannot tell"
-    if gain.chance_above(tolerance) >= YES_FROM:
+    if chance * has_skill >= YES_FROM:
         verdict = "yes"
-    elif gain.chance_above(tolerance) <= LITTLE_UP_TO and within_reach:
+    elif chance <= LITTLE_UP_TO and within_reach:
         verdict = "little"
-    expected = gain.band(settings.confidence) if within_reach else None
+    half_width = quantile(settings.confidence) * error
+    expected = (
+        Band(gain, gain - half_width, min(gain + half_width, splits.forecast.shortfall)) if within_reach else None
+    )
     measured = curves.gain(largest, half, settings.confidence)
     return MoreData(
         verdict=verdict,
@@ -67,3 +77,7 @@ def more_data(
         margin_after=strategy.margin * math.sqrt(rows / (rows + extra)),
         cost=None if settings.row_cost is None else extra * settings.row_cost,
     )
+
+
+def _chance_above(level: float, mean: float, error: float) -> float:
+    return float(ndtr((mean - level) / error)) if error else float(mean > level)

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from splitsize_core.advice.forecast import FORECAST_REACH, RowsForScore, forecast_curve, rows_for_score
+from splitsize_core.advice.forecast import FORECAST_REACH, Calibration, MeasuredCurve, RowsForScore, fit_forecast
 from splitsize_core.advice.rules_of_thumb import gholamy_share, joseph_test_share
 from splitsize_core.arrays import Values
 from splitsize_core.curves.bands import Band, quantile
@@ -61,30 +61,21 @@ class Splits:
         curves = evidence.curves
         self._largest = curves.main[-1]
         self.reach = FORECAST_REACH * curves.whole[-1].size.rows
-        self._measured = (
+        measured = MeasuredCurve.checked(
             [point.size.rows for point in curves.whole],
             [point.mean for point in curves.whole],
             [curves.band(point, 0.95).margin / quantile(0.95) for point in curves.whole],
+            self._metric.bounds,
+            self._metric.higher_is_better,
         )
+        self.forecast = fit_forecast(measured, Calibration())
 
     def smooth_curve(self, rows: Values | list[int]) -> pd.DataFrame:
         """The fitted learning curve. It is held level beyond the reach of a forecast."""
-        return forecast_curve(
-            *self._measured,
-            np.minimum(rows, self.reach),
-            bounds=self._metric.bounds,
-            higher_is_better=self._metric.higher_is_better,
-            confidence=self._settings.confidence,
-        )
+        return self.forecast.table(np.minimum(rows, self.reach), self._settings.confidence)
 
     def rows_for_score(self, score: float) -> RowsForScore:
-        return rows_for_score(
-            *self._measured,
-            score,
-            bounds=self._metric.bounds,
-            higher_is_better=self._metric.higher_is_better,
-            confidence=self._settings.confidence,
-        )
+        return self.forecast.rows_for(score, self._settings.confidence)
 
     def margin(self, test_rows: Values | int) -> Values:
         worth = self._layout.worth(np.asarray(test_rows))

@@ -76,6 +76,10 @@ class Curves:
         """Every size at which the main model was measured, ascending."""
         return tuple(sorted((*self.main, *self.support), key=lambda point: point.size.rows))
 
+    def learned_nothing(self, point: Point) -> bool:
+        """Too few rows can leave every fit predicting one value. Such fits agree, which says nothing of larger ones."""
+        return len(set(point.fold_scores)) == 1 and point.fold_scores == self.baseline.fold_scores
+
     def estimate(self, point: Point, minus: Point | None = None) -> Estimate:
         """A point's score, or its paired difference from another."""
         points = [point] if minus is None else [point, minus]

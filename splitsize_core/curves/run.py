@@ -75,9 +75,8 @@ class Run:
         if self.yardstick:
             rest += self._fits(self.yardstick, largest, 1)
         self._fit(first + sorted(rest, key=lambda fit: fit.draw))
-        if self.failures:
-            # The smallest size that could be fitted anchors the refit spread.
-            self._fit_further(self.metric, lambda _, point, first: anchor if point is first else 1)
+        # The spread between refits is anchored at the smallest size that could be fitted and that learned anything.
+        self._fit_further(self.steering_metric, lambda _, point, first: anchor if point is first else 1)
         if chosen:
             self._fit_further(self.steering_metric, effort.draws_to_measure)
             self._fit_further(self.steering_metric, effort.draws_to_settle)
@@ -106,13 +105,15 @@ class Run:
             self.folds = effort.folds_needed(self.scoreboard(self.steering_metric, 1).curves(first, [pilot], [main]))
 
     def _fit_further(self, metric: Metric, draws: Callable[[Curves, Point, Point], int]) -> None:
-        """`draws` is given the curves so far, a point, and its model's first point."""
+        """`draws` is given the curves so far, a point, and its model's anchor."""
         if not self.cancelled:
             curves, fits = self.curves(metric), []
             every_size = [curves.whole, *list(curves.models.values())[1:]]
             for learner, points in zip(self.learners, every_size, strict=True):
-                for point in points if curves.models[learner.label] else ():
-                    fits += self._fits(learner, point.size, draws(curves, point, curves.models[learner.label][0]))
+                own = curves.models[learner.label]
+                varying = [point for point in own if not curves.learned_nothing(point)] or own
+                for point in points if own else ():
+                    fits += self._fits(learner, point.size, draws(curves, point, varying[0]))
             self._fit(fits)
 
     def _fit(self, wanted: list[Fit], *, pilot: bool = False) -> None:

@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import shutil
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from itertools import permutations, product
@@ -83,8 +84,10 @@ def write_files(contents: Mapping[Path, bytes | None], *, overwrite: bool, input
             if content is not None:
                 with _as_plain_message(path):
                     path.parent.mkdir(parents=True, exist_ok=True)
-                    drafts[path] = _draft_in(path.parent)
-                    scratch.callback(drafts[path].unlink, missing_ok=True)
+                    folder = _draft_in(path.parent)
+                    folder.mkdir()
+                    scratch.callback(shutil.rmtree, folder, ignore_errors=True)
+                    drafts[path] = folder / path.name
                     drafts[path].write_bytes(content)
         for path in contents:
             with _as_plain_message(path):

@@ -1,0 +1,181 @@
+"""Check the advice against large real files: a study sees a small sample, and the other rows tell the truth.
+
+    python benchmarks/backtest.py [adult | PATH,TARGET[,COLUMN TO LEAVE OUT…]] … [--trials N] [--model NAME]
+
+Exits 1 if a target is missed.
+"""
+
+import argparse
+import sys
+import zlib
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from joblib import Parallel, delayed
+from sklearn.model_selection import train_test_split
+from threadpoolctl import threadpool_limits
+
+# Run as a file, this script has only its own folder on the path.
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+
+from benchmarks.real_populations import SAMPLE_ROWS, RealPopulation, Rng, true_curve
+from splitsize_core import Study
+from splitsize_core.arrays import Rows
+
+TRIALS = 20
+# Larger samples cost more and vary less, so they get a share of the trials.
+TRIAL_SHARES = dict(zip(SAMPLE_ROWS, (1, 0.5, 0.2), strict=True))
+TOLERANCE, CLEARLY_ABOVE, CLEARLY_BELOW = 0.005, 1.6, 0.5
+Z = 1.96
+CELL = ["population", "model", "rows"]
+
+
+def _rng(*place: Any) -> Rng:
+    return np.random.default_rng(zlib.crc32(repr(place).encode()))
+
+
+def follow_advice(population: RealPopulation, study: Study, model: str, sample: Rows, others: Rows) -> dict[str, float]:
+    """The score that the advised strategy reports, and the true score of the model that it ships."""
+    if study.strategy.name == "cv":
+        folds = [(sample[train], sample[held_out]) for train, held_out in study.cv.split()]
+        shipped = sample
+    else:
+        shipped = sample[study.cv.rows]
+        if study.strategy.name == "split":
+            shipped = sample[study.assignment()["part"] == "train"]
+        folds = [(shipped, sample[study.cv.test])]
+    predictions = np.concatenate([population.predict(model, train, held_out) for train, held_out in folds])
+    return {
+        "reported": population.score(np.concatenate([held_out for _, held_out in folds]), predictions),
+        "shipped": population.score(others, population.predict(model, shipped, others)),
+        "margin": study.strategy.margin,
+    }
+
+
+def follow_habit(population: RealPopulation, model: str, sample: Rows, others: Rows, seed: int) -> dict[str, float]:
+    classes = None if population.task == "regression" else population.dataset.y[sample]
+    train, test = train_test_split(sample, test_size=0.2, stratify=classes, random_state=seed)
+    predictions = population.predict(model, train, np.r_[test, others])
+    return {
+        "reported_80_20": population.score(test, predictions[: len(test)]),
+        "shipped_80_20": population.score(others, predictions[len(test) :]),
+    }
+
+
+def trial(
+    population: RealPopulation, model: str, rows: int, number: int, seed: int, truth: pd.Series
+) -> dict[str, Any]:
+    sample, others = population.draw(rows, _rng(population.name, rows, number, seed))
+    study = population.study(sample, model, jobs=1, seed=number, cache=False)
+    curve, more = study.training_curve, study.more_data
+    true = true_curve(truth, curve["rows"].to_numpy())
+    found = {
+        **dict(zip(CELL, (population.name, model, rows), strict=True)),
+        "band_held": ((curve["low"] <= true) & (true <= curve["high"])).mean(),
+        "verdict": more.verdict,
+        "true_gain": truth[2 * rows] - truth[rows],
+        "gain": more.expected_gain,
+        "low": more.expected_low,
+        "high": more.expected_high,
+    }
+    if rows == SAMPLE_ROWS[0]:
+        found |= follow_advice(population, study, model, sample, others)
+        found |= follow_habit(population, model, sample, others, number)
+    return found
+
+
+def run(population: RealPopulation, model: str, trials: int, seed: int) -> list[dict[str, Any]]:
+    with threadpool_limits(1):
+        truth = population.true_scores(model, trials, _rng(population.name, model, seed))
+        return [
+            trial(population, model, rows, number, seed, truth)
+            for rows in population.sample_rows
+            for number in range(max(round(TRIAL_SHARES[rows] * trials), 1))
+        ]
+
+
+def figures(trials: pd.DataFrame) -> dict[str, float]:
+    """Errors differ in scale from one file and size to the next, so each ratio of them is taken cell by cell."""
+
+    def mean_ratio(above: pd.Series, below: pd.Series) -> float:
+        return float((above / below).mean())
+
+    def mean(values: pd.Series) -> pd.Series:
+        return values.groupby([trials[name] for name in CELL]).mean()
+
+    def rms(values: pd.Series) -> pd.Series:
+        return mean(values**2) ** 0.5
+
+    gain = trials["true_gain"]
+    clear = trials[(gain >= CLEARLY_ABOVE * TOLERANCE) | (gain <= CLEARLY_BELOW * TOLERANCE)]
+    right = clear["verdict"] == np.where(clear["true_gain"] > TOLERANCE, "yes", "little")
+    error = trials["reported"] - trials["shipped"]
+    return {
+        "studies": len(trials),
+        "verdict right": right.mean(),
+        "verdict wrong": (~right & (clear["verdict"] != "cannot tell")).mean(),
+        "gain held": gain.between(trials["low"], trials["high"]).mean(),
+        "gain width": mean_ratio(mean(trials["high"] - trials["low"]) / 2, Z * rms(trials["gain"] - gain)),
+        "error against 80/20": mean_ratio(rms(error), rms(trials["reported_80_20"] - trials["shipped_80_20"])),
+        "shipped lead": (trials["shipped"] - trials["shipped_80_20"]).mean(),
+        "margin held": (error.abs() <= trials["margin"])[error.notna()].mean(),
+        "margin width": mean_ratio(mean(trials["margin"]), Z * rms(error)),
+        "band held": trials["band_held"].mean(),
+    }
+
+
+TARGETS = {
+    "verdict right": (0.8, 1),
+    "verdict wrong": (0, 0.05),
+    "gain held": (0.88, 1),
+    "gain width": (0, 1.5),
+    "error against 80/20": (0, 0.7),
+    "shipped lead": (0, np.inf),
+    "margin held": (0.92, 1),
+    "margin width": (0, 1.4),
+}
+DEFAULT_MODELS_BAND = (0.93, 0.97)
+
+
+def missed(trials: pd.DataFrame) -> list[str]:
+    found = figures(trials)
+    misses = [name for name, (least, most) in TARGETS.items() if not least <= found[name] <= most]
+    held = trials.loc[trials["model"] == "xgboost", "band_held"]
+    if len(held) and not DEFAULT_MODELS_BAND[0] <= held.mean() <= DEFAULT_MODELS_BAND[1]:
+        misses.append("band held")
+    return misses
+
+
+def report(trials: pd.DataFrame) -> int:
+    lines = {", ".join(name): figures(some) for name, some in trials.groupby(["population", "model"])}
+    lines |= {f"all, {model}": figures(some) for model, some in trials.groupby("model")} | {"all": figures(trials)}
+    print(pd.DataFrame(lines).T.round(3).to_string())
+    print(f"\nMissed: {', '.join(missed(trials)) or 'none'}.")
+    return int(bool(missed(trials)))
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("populations", nargs="*", default=["adult"], metavar="POPULATION")
+    parser.add_argument("--trials", type=int, default=TRIALS, help="samples of 400 rows; larger ones get fewer")
+    parser.add_argument("--model", choices=("xgboost", "linear"), action="append", help="only this one")
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--jobs", type=int, default=-1, help="processes")
+    parser.add_argument("--keep", type=Path, metavar="FILE.csv", help="write a line for each study")
+    options = parser.parse_args()
+    populations = [RealPopulation.open(described) for described in options.populations]
+    found = Parallel(options.jobs)(
+        delayed(run)(population, model, options.trials, options.seed)
+        for model in options.model or ("xgboost", "linear")
+        for population in populations
+    )
+    trials = pd.DataFrame([line for lines in found for line in lines])
+    if options.keep:
+        trials.to_csv(options.keep, index=False)
+    return report(trials)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
