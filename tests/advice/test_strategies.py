@@ -6,6 +6,7 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import GridSearchCV, cross_val_predict
+from threadpoolctl import threadpool_limits
 
 from splitsize_core import SplitsizeError, load_study
 
@@ -117,7 +118,8 @@ def test_the_code_runs_as_it_stands_and_reports_the_expected_score(
     monkeypatch.chdir(tmp_path)
     frame.to_csv('my "data".csv', sep=";", decimal=",", index=False)
     study, found = quick('my "data".csv', cache=True, **options), {}
-    exec(study.code, found)
+    with threadpool_limits(1):
+        exec(study.code, found)
     assert found["study"].strategy.test == study.strategy.test
     assert found["score"] == pytest.approx(study.strategy.expected_score, abs=2 * study.strategy.margin)
 
@@ -126,7 +128,8 @@ def test_tuning_on_noise_does_not_flatter_the_reported_score(quick):
     rng = np.random.default_rng(0)
     study = quick(pd.DataFrame(rng.normal(size=(300, 60))).assign(outcome=rng.integers(2, size=300)))
     found = {"study": study}
-    exec(study.code, found)
+    with threadpool_limits(1):
+        exec(study.code, found)
     assert found["score"] == pytest.approx(0.5, abs=study.strategy.margin)
     assert found["final_model"].score(found["X"], found["y"]) > 0.7
 
