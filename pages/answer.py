@@ -2,15 +2,17 @@
 
 import streamlit as st
 
-from pages.shell import file_choices, study_choices, widgets
+from pages.shell import advice_choices, file_choices, widgets
 from pages.shell.frame import link, page
-from pages.shell.running import finished_study, restart, warnings_beside
+from pages.shell.running import finished_study, lacks_rows, warnings
 from pages.shell.text import aside, headline, say
+from pages.shell.workspace import Workspace
 from splitsize_core.output import figures, sentences, tables
-from splitsize_core.study import NEEDS_DATA
 
-with page("answer") as own:
-    study, source = finished_study(own), own.data
+
+def show(own: Workspace) -> None:
+    finished = finished_study(own)
+    study = finished.findings
     metric, readable = study.metric, tables.readable_tables(study)
     lead, *rest = sentences.verdict(study)
     headline(lead)
@@ -18,23 +20,24 @@ with page("answer") as own:
     for sentence in rest:
         say(sentence)
     with st.container():
-        warnings_beside(own, study, only_grave=False)
-        if not study.record.evidence.complete and source.content is not None:
-            st.button("Resume the study", on_click=own.start)
+        others = [each for each in sentences.open_warnings(study) if each.severity == "warning"]
+        warnings(own, finished, [each for each in others if each.code != "cancelled"])
         if study.adopted:
-            st.button("Go back to the recommended split", on_click=lambda: source.change(split=None))
+            st.button("Go back to the recommended split", on_click=lambda: own.revise(split=None))
 
     refit_spread = st.session_state.get("refit-spread", False)
     widgets.chart(figures.training_curve(study, refit_spread=refit_spread), "training_curve")
-    aside(sentences.metric_meaning(metric), sentences.data_sentence(study.data), source.page_choices.get("credit", ""))
+    aside(sentences.metric_meaning(metric), sentences.data_sentence(study.data), finished.credit)
 
     st.subheader("How exact must the test be?", anchor=False)
     slider, choice = st.columns([5, 4], gap="medium")
     with slider:
         default = metric.default_margin(study.score.mean)
-        study_choices.margin(source, metric.label, default, study.recommendation.target_margin)
+        advice_choices.margin(
+            own.questions, metric.label, default, study.settings.margin, lambda wanted: own.revise(margin=wanted)
+        )
     with choice:
-        study_choices.parts(source)
+        advice_choices.parts(own, study.settings)
     say(sentences.margin_outcome(study))
     widgets.chart(figures.holdout_curve(study), "holdout_curve")
 
@@ -50,11 +53,11 @@ with page("answer") as own:
             widgets.table(readable[name], name)
 
     with st.expander("Metric, confidence and limits"):
-        if source.content is None:
-            aside(NEEDS_DATA.format("another metric needs"))
+        if finished.dataset is None:
+            aside(lacks_rows(finished, "use another metric"))
         else:
-            file_choices.metric(source, f"{study.data.task}", then=lambda: restart(own))
-        study_choices.fine_print(source, metric.default_tolerance(study.score.mean))
+            file_choices.metric(own.questions, f"{study.data.task}", metric.name, lambda name: own.amend(metric=name))
+        advice_choices.fine_print(own, study.settings, metric.default_tolerance(study.score.mean))
         if study.spreads and not study.curves.fixed:
             st.toggle("Show the spread between refits on the training curve", key="refit-spread")
     with st.expander("How this was worked out"):
@@ -63,3 +66,7 @@ with page("answer") as own:
     with st.container(horizontal=True):
         for next_page in ("other_splits", "more_data", "take_away"):
             link(own, next_page)
+
+
+with page("answer") as own:
+    show(own)

@@ -3,70 +3,111 @@
 import streamlit as st
 
 from pages.shell import file_choices, study_choices, widgets
+from pages.shell.column_editor import column_editor
+from pages.shell.draft import Draft
 from pages.shell.frame import bad_input_shown, go_to, link, page
+from pages.shell.running import lacks_rows
 from pages.shell.text import aside, say
-from splitsize_core.errors import Remedy
+from pages.shell.workspace import Workspace
+from splitsize_core.data import DataSummary, Table
+from splitsize_core.data.wording import counted
+from splitsize_core.errors import Notice, Remedy
 from splitsize_core.fitting.fitter import Runtime
 from splitsize_core.output import sentences, tables
-from splitsize_core.study import NEEDS_DATA, expected_seconds
+from splitsize_core.study import expected_seconds
 
-with page("data") as own:
-    source = own.data
-    if source.content is None:
-        say(NEEDS_DATA.format("changing its choices needs") if own.saved else "There is no data yet.")
-        link(own, "start", "Upload a file, or try the example")
-        st.stop()
-    table = file_choices.opened(source)
-    if table is None:
-        link(own, "start", "Upload another file")
-        st.stop()
 
-    about = st.container()
+def no_data(own: Workspace) -> None:
+    if own.draft.expired:
+        name = own.draft.expired[0]
+        say(f"The upload of {name} expired while it was not in use. Your choices wait for the same file.")
+    else:
+        say(lacks_rows(own.study, "change its choices") if own.study else "There is no data yet.")
+    link(own, "start", "Upload a file, or try the example")
+
+
+def main_choices(draft: Draft, table: Table) -> None:
     first, second, third = st.columns(3)
     with first:
-        file_choices.target(source, table, "Target to predict")
+        file_choices.target(draft, table, "Target to predict")
     with second:
-        study_choices.model(source)
+        study_choices.model(draft)
     with third:
-        grid_kind = study_choices.grid_kind(source)
-    study_choices.grid(source, grid_kind)
-    details = st.container()
-    study_choices.purpose(source, table)
+        grid_kind = study_choices.grid_kind(draft)
+    with st.container():
+        file_choices.target_passed_over(draft, table)
+        study_choices.grid(draft, grid_kind)
+
+
+def run_button(own: Workspace, data: DataSummary, found: tuple[Notice, ...]) -> None:
+    draft = own.draft
 
     def settle(remedy: Remedy) -> None:
-        source.change(**remedy.changes)
+        with bad_input_shown():
+            draft.change(**remedy.changes)
+
+    with st.container():
+        widgets.notices([notice for notice in found if notice.severity != "info"], settle)
+    with st.container(horizontal=True, vertical_alignment="center"), bad_input_shown():
+        seconds = expected_seconds(data, draft.settings, Runtime().threads)
+        if st.button("Run the study", type="primary", disabled=bool(draft.unfinished)):
+            own.start()
+            go_to(own, "answer")
+        aside(draft.unfinished or f"It should take {sentences.time_estimate(seconds)}, or less where fits are cached.")
+    st.subheader("Decided for you", anchor=False)
+    widgets.notices([notice for notice in found if notice.severity == "info"], settle, key="decided")
+
+
+def choices(own: Workspace, table: Table) -> None:
+    draft, about = own.draft, st.container()
+    main_choices(draft, table)
+    details = st.container()
+    study_choices.purpose(draft, table)
 
     dataset = None
     with st.container(), bad_input_shown(), st.spinner("Checking the data"):
-        dataset = source.dataset()
-    data, found = (dataset.summary, dataset.notices) if dataset else (None, ())
+        dataset = draft.dataset()
+    data = dataset.summary if dataset else None
     with details:
-        file_choices.task_and_metric(source, data)
-    if data is not None:
-        with about:
-            aside(sentences.data_sentence(data), source.page_choices.get("credit", ""))
-        widgets.notices([notice for notice in found if notice.severity != "info"], settle)
-        with st.container(horizontal=True, vertical_alignment="center"), bad_input_shown():
-            seconds = expected_seconds(data, source.settings, Runtime().threads)
-            unfinished = study_choices.lacks_purpose_column(source) or "grid" in source.refused
-            if st.button("Run the study", type="primary", disabled=unfinished):
-                own.start()
-                go_to(own, "answer")
-            wait = f"It should take {sentences.time_estimate(seconds)}, or less where fits are cached."
-            aside("Finish the choices above first." if unfinished else wait)
-        st.subheader("Decided for you", anchor=False)
-        widgets.notices([notice for notice in found if notice.severity == "info"], settle, key="decided")
+        file_choices.task_and_metric(draft, data)
+    with about:
+        name, credit = table.name, draft.upload.credit if draft.upload else ""
+        aside(f"{name}: {counted(len(table.cells), 'row')} and {counted(len(table.cells.columns), 'column')}.", credit)
+    with st.container():
+        if dataset is not None:
+            run_button(own, dataset.summary, dataset.notices)
 
     st.subheader("The first rows", anchor=False)
     file_choices.preview(table)
-    with st.expander("Columns: kinds, which are used, missing values and repeats", expanded=data is None):
-        file_choices.columns(source, table, data)
+    with st.expander("Columns: kinds, which are used, missing values and repeats"):
+        file_choices.missing_and_repeats(draft)
+        column_editor(draft, table, data)
         if data is not None:
             say(f"{data.rows_read:,} rows read = {data.rows:,} used + {data.rows_dropped:,} dropped.")
             if data.dropped:
                 widgets.table(tables.left_out(data), "left_out")
-    with st.expander("How the file is read"):
-        file_choices.reading(source, table)
-    with st.expander("Model settings, method, repeats and seed"):
-        study_choices.model_settings(source)
-        study_choices.method(source)
+
+
+def show(own: Workspace) -> None:
+    if own.draft.upload is None:
+        no_data(own)
+        st.stop()
+    table = file_choices.opened(own.draft)
+    with st.container():
+        if table is not None:
+            choices(own, table)
+        else:
+            link(own, "start", "Upload another file")
+    with st.expander("How the file is read", expanded=table is None):
+        file_choices.reading(own.draft, table)
+    if table is not None:
+        with st.expander("Model settings, method, repeats and seed"):
+            study_choices.model_settings(own.draft)
+            study_choices.method(own.draft)
+    if own.study is not None and own.draft_differs:
+        aside(f"The finished study of {own.study.record.data.name} stays until another has finished.")
+        st.button("Go back to its file and choices", on_click=own.discard_draft)
+
+
+with page("data") as own:
+    show(own)

@@ -4,38 +4,45 @@ import streamlit as st
 
 from pages.shell import widgets
 from pages.shell.frame import bad_input_shown, link, page
-from pages.shell.running import finished_study, warnings_beside
-from pages.shell.text import say
-from pages.shell.widgets import page_choice
+from pages.shell.inputs import page_choice
+from pages.shell.running import finished_study
+from pages.shell.text import headline, say
+from pages.shell.workspace import Workspace
+from splitsize_core.advice.splits import Alternative
 from splitsize_core.output import figures, sentences, tables
 
-with page("other_splits", "Why not 75/25? Or 50/50?") as own:
-    study, source = finished_study(own), own.data
-    warnings_beside(own, study, only_grave=True)
+
+def show(own: Workspace) -> None:
+    study, form = finished_study(own).findings, own.questions
     others = {other.name: other for other in study.alternatives}
-    if source.page_choices.get("ratio") not in others:
-        source.page_choices["ratio"] = study.adopted.name if study.adopted else "75/25"
+    if form.page_choices.get("ratio") not in others:
+        form.page_choices["ratio"] = study.adopted.name if study.adopted else "75/25"
 
     usual, own_ratio = st.columns(2)
     with own_ratio:
-        typed = page_choice(
-            st.text_input, "Or type your own", source, "typed_ratio", "", placeholder="65/35 or 70/20/10"
-        )
+        example = "65/35 or 70/20/10"
+        typed = page_choice(st.text_input, "Or type your own", form, "typed_ratio", "", placeholder=example).strip()
     with usual:
-        selected = others[
-            page_choice(st.selectbox, "A usual split", source, "ratio", None, list(others), disabled=bool(typed))
-        ]
+        name = page_choice(st.selectbox, "A usual split", form, "ratio", None, list(others), disabled=bool(typed))
+    selected: Alternative | None = None if typed else others[name]
     with st.container(), bad_input_shown():
-        if typed.strip():
-            selected = others.setdefault(typed.strip(), study.splits.alternative(typed.strip(), study.recommendation))
+        if typed:
+            selected = others.setdefault(typed, study.splits.alternative(typed, study.recommendation))
+        if selected is not None:
+            say(sentences.alternative(study, selected))
 
-    say(sentences.alternative(study, selected))
     with st.container(horizontal=True, vertical_alignment="center"):
-        if study.settings.split == selected.ratio:
-            st.button("Go back to the recommended split", on_click=lambda: source.change(split=None))
-            link(own, "take_away", "Adopted: get its report and files")
-        else:
-            st.button("Adopt this split", type="primary", on_click=lambda: source.change(split=selected.ratio))
+        # Not a callback, which would hold the ratio from before the click, without what was typed just now.
+        if st.button("Adopt this split", type="primary") and selected is not None:
+            own.revise(split=selected.ratio, strategy=None)
+            st.rerun()
+        if study.adopted:
+            st.button("Go back to the recommendation", on_click=lambda: own.revise(split=None, strategy=None))
+            link(own, "take_away", "Get its report and files")
+    with st.container():
+        if study.adopted:
+            headline(f"Adopted: {study.adopted.name}. {sentences.split_sentence(study, study.adopted)}")
+            widgets.chart(figures.split_bar(study), "split")
     widgets.chart(figures.tradeoff(study, selected), "tradeoff")
     widgets.table(tables.readable_alternatives(study, list(others.values())), "alternatives")
     st.caption(
@@ -43,3 +50,7 @@ with page("other_splits", "Why not 75/25? Or 50/50?") as own:
         "are projected. Joseph's rule sets the test share from the number of distinct rows."
     )
     link(own, "why_80_20", "Where the 80/20 rule comes from")
+
+
+with page("other_splits", "Why not 75/25? Or 50/50?") as own:
+    show(own)

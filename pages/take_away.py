@@ -4,18 +4,20 @@ import streamlit as st
 
 from pages.shell import widgets
 from pages.shell.frame import page
-from pages.shell.running import finished_study, warnings_beside
-from pages.shell.text import aside, say
+from pages.shell.row_downloads import from_rows, watch_for_expiry
+from pages.shell.running import finished_study, lacks_rows
+from pages.shell.text import aside, note, say
+from pages.shell.workspace import Workspace
 from splitsize_core.output import sentences, tables
 from splitsize_core.output.command import command_for
 from splitsize_core.output.document import as_text, to_document
 from splitsize_core.output.report import report_html
-from splitsize_core.output.split_files import SplitFiles, split_files
-from splitsize_core.study import NEEDS_DATA
+from splitsize_core.output.split_files import split_files
 
-with page("take_away") as own:
-    study = finished_study(own)
-    warnings_beside(own, study, only_grave=True)
+
+def show(own: Workspace) -> None:
+    finished = finished_study(own)
+    study = finished.findings
 
     st.subheader("The report", anchor=False)
     say("One page to forward: the verdict first, then the evidence. It opens without a network and prints well.")
@@ -26,19 +28,19 @@ with page("take_away") as own:
     st.subheader("The split", anchor=False)
     say(sentences.split_sentence(study, study.chosen))
 
-    def files() -> SplitFiles:
-        """Fetched from the workspace at each use, so that the download button keeps no rows in memory."""
-        source, seed = own.data, study.settings.seed
-        dataset = source.dataset()
-        return source.remember("split", (dataset, seed, study.chosen), lambda: split_files(dataset, seed, study.chosen))
-
-    if own.data.content is None:
-        aside(NEEDS_DATA.format("the split files need"))
+    if finished.dataset is None:
+        note(lacks_rows(finished, "get the split's files"))
     else:
+        split = from_rows(
+            own, finished, lambda rows, study: split_files(rows, study.settings.seed, study.chosen).zipped()
+        )
+        widgets.download("Download the split", split, "split.zip", "application/zip")
         with st.spinner("Writing the files"):
-            note = files().note
-        widgets.download("Download the split", lambda: files().zipped(), "split.zip", "application/zip")
-        aside("A zip with a CSV for each part, and assignment.csv with the part of every row in your file.", note)
+            about_cells = finished.split_note
+        aside(
+            "A zip with a CSV for each part, and assignment.csv with the part of every row in your file.", about_cells
+        )
+        watch_for_expiry(own)
 
     st.subheader("The study and its tables", anchor=False)
     say("The start page and Python open a saved study again, without the data and without fitting.")
@@ -49,3 +51,7 @@ with page("take_away") as own:
     if command := command_for(study.data.name, study.settings):
         with st.expander("The command that repeats it"):
             st.code(command, language=None, wrap_lines=True)
+
+
+with page("take_away") as own:
+    show(own)

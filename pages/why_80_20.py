@@ -4,10 +4,13 @@ import streamlit as st
 
 from pages.shell import widgets
 from pages.shell.frame import link, page
+from pages.shell.running import qualifications
 from pages.shell.text import headline, say
+from pages.shell.workspace import Workspace
 from splitsize_core.output import plans, sentences
 
-with page("why_80_20", "Why does everyone say 80/20?") as own:
+
+def show(own: Workspace) -> None:
     st.markdown(
         """
 Mostly habit, but Gholamy, Kreinovich and Kosheleva (2018) gave the habit a reason.
@@ -29,9 +32,14 @@ Say a share *p* of *N* rows trains the model, and the rest test it.
     st.caption("More rows shrink both errors alike, so N moves the scale and never the best share.")
 
     st.subheader("On your data", anchor=False)
-    if (study := own.findings()) is None:
+    if own.study is None:
         say("Once a study has run, this page sets its measured errors beside the paper's assumption that they match.")
         link(own, "start", "Upload a file, or try the example")
     else:
-        for sentence in sentences.paper_here(study, safety):
+        qualifications(own, own.study)
+        for sentence in sentences.paper_here(own.study.findings, safety):
             say(sentence)
+
+
+with page("why_80_20", "Why does everyone say 80/20?") as own:
+    show(own)

@@ -2,12 +2,13 @@
 
 import streamlit as st
 
-from pages.shell import sizing_tabs
 from pages.shell.frame import bad_input_shown, page
+from pages.shell.plan_tab import before_data
+from pages.shell.predictions_tab import from_predictions
 
 with page("without_training", "Size a split without training here") as own:
-    predictions, no_data = st.tabs(["I have predictions", "I have no data yet"])
+    predictions, no_data = st.tabs(["I have predictions", "I have no data yet"], key="tab", bind="query-params")
     with predictions, bad_input_shown():
-        sizing_tabs.from_predictions(own)
+        from_predictions(own)
     with no_data:
-        sizing_tabs.before_data()
+        before_data(own.plan)

@@ -1,13 +1,18 @@
-"""The frame around every page: its title, the menu, and bad input shown as one message."""
+"""The frame around every page: its title, the menu, and bad input shown as one message.
 
-from collections.abc import Iterator
+A new page is a script in `pages/` and a line in `PAGES`. It draws inside a function: a script's own variables live
+as long as any of its callbacks, and would keep an upload in memory past the idle limit.
+"""
+
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
 import streamlit as st
 
-from pages.shell import widgets
-from pages.shell.session import link_params, survive_refresh, workspace
-from pages.shell.text import problem
+from pages.shell import inputs
+from pages.shell.labels import LABELS, in_screen_words
+from pages.shell.session import link_params, note_what_this_tab_shows, survive_refresh, workspace
+from pages.shell.text import aside, problem
 from pages.shell.workspace import Workspace
 from splitsize_core.errors import SplitsizeError
 
@@ -23,14 +28,18 @@ PAGES = {
     "without_training": ("Size without training", "straighten"),
 }
 _MENU_SECTIONS = {"start": "Your study", "why_80_20": "No study needed"}
+# A cached study ends within this, and is then shown without a flash of the progress bar.
+_GRACE_SECONDS = 0.1
 _STYLE = """<style>
 [data-testid="stMainBlockContainer"] { max-width: 62rem; padding: 3.8rem 2rem 4rem; }
 [data-testid="stMainBlockContainer"] h1 { font-size: 1.7rem; padding: 0 0 1rem; }
 [data-testid="stMainBlockContainer"] h3 { font-size: 1.25rem; padding-bottom: 0.7rem; }
 [class*="st-key-headline-"] [data-testid="stText"] * { font-size: 1.35rem; font-weight: 600; line-height: 1.35; }
+[class*="st-key-chart-title-"] [data-testid="stText"] * { font-weight: 600; }
 [data-testid="stText"] * { overflow-wrap: anywhere; }
 [data-testid="stAlertContainer"] code, button code { color: inherit; background: none; font: inherit; padding: 0; }
 [data-testid="stCaptionContainer"] code { color: inherit; background: none; font: inherit; padding: 0; }
+@media (max-width: 640px) { [data-testid="stMainBlockContainer"] { padding-inline: 1rem; } }
 </style>"""
 
 
@@ -40,13 +49,19 @@ def page(name: str, heading: str | None = None) -> Iterator[Workspace]:
     st.set_page_config(page_title=f"{title} · splitsize", layout="wide", initial_sidebar_state=250)
     st.html(_STYLE)
     own = workspace()
-    widgets.start_run()
+    if own.run is not None:
+        own.run.job.ended.wait(_GRACE_SECONDS)
+    own.collect()
+    note_what_this_tab_shows(own)
+    inputs.start_run(name)
     with st.sidebar:
         st.header("splitsize", anchor=False)
         for other in PAGES:
             if other in _MENU_SECTIONS:
                 st.caption(_MENU_SECTIONS[other])
             link(own, other)
+        if own.study is not None:
+            aside(f"{'A partial study' if own.study.partial else 'The study'} of {own.study.record.data.name} is open.")
         survive_refresh(own)
     st.title(heading or title, anchor=False)
     with bad_input_shown():
@@ -54,11 +69,11 @@ def page(name: str, heading: str | None = None) -> Iterator[Workspace]:
 
 
 @contextmanager
-def bad_input_shown() -> Iterator[None]:
+def bad_input_shown(labels: Mapping[str, str] = LABELS) -> Iterator[None]:
     try:
         yield
     except SplitsizeError as error:
-        problem(error)
+        problem(in_screen_words(str(error), labels))
 
 
 def link(own: Workspace, name: str, label: str | None = None) -> None:

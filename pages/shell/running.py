@@ -1,79 +1,165 @@
-"""What a page shows in place of results: the run under way, or what to do next."""
-
-from contextlib import suppress
+"""What stands above a study's results, or in their place: a run, choices not yet run, and warnings."""
 
 import streamlit as st
 
 from pages.shell import widgets
+from pages.shell.draft import Upload, purpose_of
+from pages.shell.finished import FinishedStudy
 from pages.shell.frame import bad_input_shown, link
-from pages.shell.session import workspace
-from pages.shell.text import problem, say
-from pages.shell.workspace import Workspace
-from splitsize_core.advice.findings import Findings
+from pages.shell.labels import PURPOSE_NAMES, in_screen_words, label_of
+from pages.shell.session import workspace, workspace_for_another_file
+from pages.shell.text import aside, caution, note, problem, say
+from pages.shell.workspace import Run, Workspace
 from splitsize_core.data import EXAMPLES
-from splitsize_core.errors import Remedy, SplitsizeError
+from splitsize_core.data.wording import listed, quoted
+from splitsize_core.errors import Notice, Remedy, SplitsizeError
 from splitsize_core.jobs import Job
 from splitsize_core.output import figures, sentences
 
 _POLL_SECONDS = 0.4
-# A cached study ends within this, and is then shown without a flash of the progress bar.
-_GRACE_SECONDS = 0.1
+_REFUSED = "refused-run"
 
 
-def start_example(own: Workspace, name: str) -> None:
-    example = EXAMPLES[name]
-    own.open_data(example.file_name, example.content(), example.target)
-    own.data.page_choices["credit"] = example.credit
+def start_example(own: Workspace, name: str) -> Workspace:
+    own, example = workspace_for_another_file(own), EXAMPLES[name]
+    own.open_data(Upload(example.file_name, example.content(), example.credit), example.target)
     own.start()
+    return own
 
 
-def finished_study(own: Workspace) -> Findings:
-    """The current study. Until there is one, the page shows why not, and stops here."""
-    job = own.job
-    running = job is not None and not job.ended.wait(_GRACE_SECONDS)
-    study = None if running else own.findings()
+def finished_study(own: Workspace) -> FinishedStudy:
+    """The study, below all that qualifies it. Until there is one, the page shows why not, and stops here."""
+    study = own.study
+    with st.container():
+        if own.run is not None:
+            _progress()
+        elif own.stopped is not None:
+            _stopped(own, own.stopped)
+        elif study is None:
+            _no_study(own)
+        elif own.draft_differs:
+            _draft_not_run(own, study)
+        if study is not None:
+            qualifications(own, study)
     if study is None:
-        _show_instead(own, job, running=running)
         st.stop()
     return study
 
 
-def _show_instead(own: Workspace, job: Job | None, *, running: bool) -> None:
-    if running:
-        _progress()
-    elif own.data.content is None:
+def qualifications(own: Workspace, study: FinishedStudy) -> None:
+    """What no page may show a result without: which study it is, whether it is partial, and its grave warnings."""
+    if refused := st.session_state.pop(_REFUSED, None):
+        problem(refused)
+    notices = sentences.notices(study.findings)
+    warnings(own, study, [notice for notice in notices if notice.severity == "grave"])
+    if study.partial:
+        caution("Partial result: the study was cancelled, so this rests on the fits that had finished.")
+        if study.dataset is None:
+            aside(lacks_rows(study, "resume it"))
+        elif own.run is None:
+            st.button("Resume the study", on_click=amend, args=[own])
+    aside(_which_study(study))
+
+
+def warnings(own: Workspace, study: FinishedStudy, notices: list[Notice]) -> None:
+    """Settling one runs the study again."""
+
+    def settle(remedy: Remedy) -> None:
+        amend(own, **remedy.changes)
+
+    widgets.notices(notices, settle if study.dataset is not None else None)
+
+
+def amend(own: Workspace, **changes: object) -> None:
+    """For a button's callback, whose refusal has to wait for the page to be drawn."""
+    try:
+        own.amend(**changes)
+    except SplitsizeError as error:
+        st.session_state[_REFUSED] = f"The study was not run again. {in_screen_words(str(error))}"
+
+
+def lacks_rows(study: FinishedStudy, to_do: str) -> str:
+    why = "The upload expired while it was not in use" if study.expired else "A saved study holds no rows"
+    return f"{why}. To {to_do}, upload {study.record.data.name} again on the start page."
+
+
+def _which_study(study: FinishedStudy) -> str:
+    data, findings = study.record.data, study.findings
+    purpose = PURPOSE_NAMES[purpose_of(findings.settings)].lower()
+    if column := data.group or data.time:
+        purpose += f", by {quoted(column)}"
+    return f"{data.name}, {data.rows:,} rows: {findings.model_label} predicts {quoted(data.target)} for {purpose}."
+
+
+def _no_study(own: Workspace) -> None:
+    draft = own.draft
+    if draft.upload is not None:
+        say(f"{draft.upload.name} is loaded, but has not been studied yet.")
+        _offer_run(own)
+        return
+    if draft.expired:
+        say(f"The upload of {draft.expired[0]} expired while it was not in use. Your choices wait for the same file.")
+    else:
         say("There is no study yet. Upload a file to make one, or see how it looks on an example.")
-        link(own, "start", "Upload a file")
-        if st.button("Try the example", type="primary"):
-            start_example(own, "adult")
-            st.rerun()
-    else:
-        _offer_run(own, job)
+    link(own, "start", "Upload a file")
+    if st.button("Try the example", type="primary"):
+        start_example(own, "adult")
+        st.rerun()
 
 
-def _offer_run(own: Workspace, job: Job | None) -> None:
-    if job is not None and job.error:
-        problem(job.error)
-    elif job is not None:
-        say("The study was cancelled before it had a curve. Running it again resumes from its finished fits.")
-        _curves_so_far(job)
-    elif own.outdated:
-        say("The choices have changed since the last run, so its results are no longer shown.")
+def _draft_not_run(own: Workspace, study: FinishedStudy) -> None:
+    draft = own.draft
+    assert draft.upload is not None
+    if study.is_of(draft.upload):
+        changed = listed(map(label_of, study.differences(draft.settings)))
+        what = f"You have changed {changed or 'the choices'} on the Data page, and not run that yet."
     else:
-        say(f"{own.data.name} is loaded, but has not been studied yet.")
+        what = f"{draft.upload.name} is loaded, but has not been studied yet."
+    note(f"{what} This page still shows the earlier study.")
+    _offer_run(own)
+
+
+def _offer_run(own: Workspace) -> None:
+    ready = False
     with bad_input_shown():
-        own.data.dataset()
-        st.button("Run the study", type="primary", on_click=own.start)
-    link(own, "data", "Check the data and choices")
+        own.draft.dataset()
+        if own.draft.unfinished:
+            raise SplitsizeError(own.draft.unfinished)
+        ready = True
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if ready and st.button("Run the study", type="primary"):
+            own.start()
+            st.rerun()
+        if own.study is not None:
+            st.button("Discard the changes", on_click=own.discard_draft)
+        link(own, "data", "Check the data and choices")
+
+
+def _stopped(own: Workspace, run: Run) -> None:
+    job, kept = run.job, " This page still shows the earlier study." if own.study else ""
+    if job.error:
+        problem(f"{in_screen_words(job.error)}{kept}")
+    else:
+        note(f"The run on {run.upload.name} was cancelled, and can resume from its finished fits.{kept}")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.button("Try again" if job.error else "Resume the run", on_click=own.resume)
+        if job.record is not None:
+            st.button("Replace the study with its partial result", on_click=own.keep_stopped)
+        if own.study is not None:
+            st.button("Dismiss", on_click=own.dismiss_stopped)
+        else:
+            link(own, "data", "Check the data and choices")
+    if own.study is None:
+        _curves_so_far(job)
 
 
 @st.fragment(run_every=_POLL_SECONDS)
 def _progress() -> None:
     own = workspace()
-    job = own.job
-    if job is None or job.state == "ended":
+    run = own.run
+    if run is None or run.job.ended.is_set():
         st.rerun()
-    progress, words = job.progress, "Starting the first fits"
+    job, progress, words = run.job, run.job.progress, "Starting the first fits"
     if job.runtime.cancel.is_set():
         words = "Cancelling: finishing the fits under way"
     elif place := own.queue.place(job):
@@ -83,8 +169,11 @@ def _progress() -> None:
         words = f"{progress.fits_done:,} of {progress.fits_planned:,} fits done{left}"
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.progress(progress.share if progress else 0.0, words)
-        st.button("Cancel", on_click=own.queue.cancel, args=[job])
-    _curves_so_far(job)
+        st.button("Cancel", on_click=own.cancel)
+    if own.study is None or not own.study.is_of(run.upload) or job.settings.compare:
+        _curves_so_far(job)
+    if own.study is not None:
+        note(f"Until this run on {run.upload.name} has finished, the page below shows the earlier study.")
 
 
 def _curves_so_far(job: Job) -> None:
@@ -92,22 +181,3 @@ def _curves_so_far(job: Job) -> None:
         title = "The training curve so far"
         figure = figures.measured_curves(job.progress.curves, job.settings.confidence, title, every_model=True)
         widgets.chart(figure.update_xaxes(range=[0, job.dataset.summary.rows]), "so_far")
-
-
-def warnings_beside(own: Workspace, study: Findings, *, only_grave: bool) -> None:
-    """Open warnings follow the result. Settling one runs the study again."""
-
-    def settle(remedy: Remedy) -> None:
-        own.data.change(**remedy.changes)
-        restart(own)
-
-    found = sentences.open_warnings(study)
-    if only_grave:
-        found = [notice for notice in sentences.notices(study) if notice.severity == "grave"]
-    widgets.notices(found, settle if own.data.content is not None else None)
-
-
-def restart(own: Workspace) -> None:
-    """For callbacks. If the new choices leave nothing to study, the page that follows says why."""
-    with suppress(SplitsizeError):
-        own.start()

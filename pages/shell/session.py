@@ -6,10 +6,12 @@ import secrets
 import threading
 
 import streamlit as st
+from streamlit import runtime
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from pages.shell.workspace import Workspace, Workspaces
 from splitsize_core.fitting.cache import library_versions
-from splitsize_core.settings import whole_number_from_environment
+from splitsize_core.settings import number_between, whole_number_from_environment
 
 _COOKIE = "splitsize_browser"
 _TOKEN = "workspace"
@@ -19,13 +21,18 @@ _TOKEN = "workspace"
 def _workspaces() -> Workspaces:
     workspaces = Workspaces(
         runs_at_once=whole_number_from_environment("SPLITSIZE_RUNS", 2),
-        idle_seconds=60 * whole_number_from_environment("SPLITSIZE_IDLE_MINUTES", 30),
+        idle_seconds=60 * _idle_minutes(),
         scheduler=os.environ.get("SPLITSIZE_SCHEDULER") or None,
     )
     threading.Thread(target=workspaces.sweep_forever, name="splitsize-sweep", daemon=True).start()
     # The model libraries take a second or two to load, which the first study should not have to wait for.
     library_versions()
     return workspaces
+
+
+def _idle_minutes() -> float:
+    text = os.environ.get("SPLITSIZE_IDLE_MINUTES", "").strip() or "30"
+    return number_between("SPLITSIZE_IDLE_MINUTES", float(text) if re.fullmatch(r"\d*\.?\d+", text) else text, 0)
 
 
 def workspace() -> Workspace:
@@ -36,6 +43,31 @@ def workspace() -> Workspace:
     found = _workspaces().find_or_make(state.get(_TOKEN) or st.query_params.get(_TOKEN, ""), state[_COOKIE])
     state[_TOKEN] = found.token
     return found
+
+
+def note_what_this_tab_shows(own: Workspace) -> None:
+    own.tabs = {tab: own.tabs.get(tab) for tab in _other_open_tabs(own)} | {_this_tab(): own.study}
+
+
+def workspace_for_another_file(own: Workspace) -> Workspace:
+    """Tabs share a workspace until one opens another file. That one moves on, and leaves the others as they are."""
+    if not _other_open_tabs(own):
+        return own
+    apart = _workspaces().find_or_make("", own.browser)
+    apart.study, apart.plan = own.study, own.plan
+    apart.discard_draft()
+    own.tabs.pop(_this_tab(), None)
+    st.session_state[_TOKEN] = apart.token
+    return apart
+
+
+def _this_tab() -> str:
+    context = get_script_run_ctx()
+    return context.session_id if context else ""
+
+
+def _other_open_tabs(own: Workspace) -> list[str]:
+    return [tab for tab in list(own.tabs) if tab != _this_tab() and runtime.get_instance().is_active_session(tab)]
 
 
 def link_params(own: Workspace) -> dict[str, str]:

@@ -42,3 +42,11 @@ def aside(*sentences: str) -> None:
 
 def problem(message: object) -> None:
     st.error(literal(str(message)), icon=":material/error:")
+
+
+def caution(message: str) -> None:
+    st.warning(literal(message), icon=":material/warning:")
+
+
+def note(message: str) -> None:
+    st.info(literal(message), icon=":material/info:")

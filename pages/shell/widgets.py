@@ -1,4 +1,4 @@
-"""Widgets whose value lives in the workspace, and the ways to show charts, tables and notices."""
+"""The ways to take in a file, and to show charts, tables, downloads and notices."""
 
 from collections.abc import Callable, Iterable
 from pathlib import Path, PurePosixPath
@@ -9,84 +9,18 @@ import plotly.graph_objects as go
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from pages.shell.text import aside, literal, problem, say
-from pages.shell.workspace import Source
-from splitsize_core.errors import Notice, Remedy, SplitsizeError
+from pages.shell.draft import Upload
+from pages.shell.text import aside, caution, literal, problem, say
+from splitsize_core.errors import Notice, Remedy
+from splitsize_core.output.drawing import title_of
 from splitsize_core.output.spreadsheets import changed_cells_sentence, safe_csv
 from splitsize_core.output.tables import as_text
 
-Changes = Callable[[Any], dict[str, Any]]
-_OWN_VALUE = object()
+_CHART_PIXELS = 350
 
 
-def start_run() -> None:
-    st.session_state["drawn-before"], st.session_state["drawn"] = st.session_state.get("drawn", set()), set()
-
-
-def setting(
-    widget: Callable[..., Any],
-    label: str,
-    source: Source,
-    name: str,
-    *args: Any,
-    shown: Any = _OWN_VALUE,
-    changes: Changes | None = None,
-    then: Callable[[], None] = lambda: None,
-    **options: Any,
-) -> None:
-    """A widget for one setting. `shown` is what it displays, and `changes` turns an entry into settings."""
-
-    def apply(entry: Any) -> None:
-        source.change(**(changes(entry) if changes else {name: entry}))
-        then()
-
-    value = getattr(source.settings, name) if shown is _OWN_VALUE else shown
-    _bound(widget, label, source, name, value, apply, args, options)
-
-
-def page_choice(
-    widget: Callable[..., Any], label: str, source: Source, name: str, default: Any, *args: Any, **options: Any
-) -> Any:
-    """A widget for a choice that is not itself a setting. Returns its value."""
-    value = source.page_choices.get(name, default)
-    _bound(widget, label, source, name, value, lambda entry: source.page_choices.update({name: entry}), args, options)
-    return value
-
-
-def _bound(
-    widget: Callable[..., Any],
-    label: str,
-    source: Source,
-    name: str,
-    value: Any,
-    apply: Callable[[Any], None],
-    args: tuple[Any, ...],
-    options: dict[str, Any],
-) -> None:
-    key = f"choice-{name}"
-
-    def on_change() -> None:
-        source.refused.pop(name, None)
-        try:
-            apply(st.session_state[key])
-        except SplitsizeError as error:
-            source.refused[name] = st.session_state[key], str(error)
-
-    entry, reason = source.refused.pop(name, (value, None))
-    # What was typed stays in its box, to be mended; a refused pick goes back to the value in force.
-    if reason and widget == st.text_input:
-        value, source.refused[name] = entry, (entry, reason)
-    # Setting a value interrupts typing, so it is done only when it differs or the browser has no such widget yet.
-    if key not in st.session_state["drawn-before"] or key not in st.session_state or st.session_state[key] != value:
-        st.session_state[key] = value
-    st.session_state["drawn"].add(key)
-    widget(label, *args, key=key, on_change=on_change, **options)
-    if reason:
-        problem(reason)
-
-
-def upload(label: str, **options: Any) -> tuple[str, bytes] | None:
-    """A new file's name and content, once. The uploader's own copy is removed, so that idle data can leave memory."""
+def upload(label: str, **options: Any) -> Upload | None:
+    """A new file, once. The uploader's own copy is removed, so that idle data can leave memory."""
     count = f"uploads-{label}"
     file = st.file_uploader(label, key=f"{count}-{st.session_state.get(count, 0)}", **options)
     if file is None:
@@ -95,14 +29,22 @@ def upload(label: str, **options: Any) -> tuple[str, bytes] | None:
     context = get_script_run_ctx()
     if context is not None and hasattr(context.uploaded_file_mgr, "remove_file"):
         context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)
-    return PurePosixPath(file.name).name, file.getvalue()
+    return Upload(PurePosixPath(file.name).name, file.getvalue())
 
 
 def chart(figure: go.Figure, name: str) -> None:
-    tools: dict[str, Any] = {"modeBarButtons": [["toImage", "resetScale2d"]], "displaylogo": False}
+    tools: dict[str, Any] = {"modeBarButtons": [["toImage", "zoom2d", "resetScale2d"]], "displaylogo": False}
     # Without a template of its own, a chart follows the page's light or dark theme.
     figure.update_layout(template="streamlit")
-    st.plotly_chart(figure, key=name, config=tools | ({"displayModeBar": False} if name == "split" else {}))
+    with st.container(key=name, gap=None):
+        if title := title_of(figure):
+            # Plotly's own title cannot wrap to the width of the screen.
+            with st.container(key=f"chart-title-{name}"):
+                say(title)
+            figure.update_layout(title=None, margin={"t": 28}, height=_CHART_PIXELS)
+        # On a phone, a drag across a chart has to scroll the page.
+        figure.update_layout(dragmode=False)
+        st.plotly_chart(figure, key=f"chart-{name}", config=tools if title else {"displayModeBar": False})
 
 
 def load_charts_early() -> None:
@@ -155,7 +97,7 @@ def notices(found: Iterable[Notice], settle: Callable[[Remedy], None] | None = N
             elif notice.severity == "grave":
                 problem(notice.message)
             else:
-                st.warning(literal(notice.message), icon=":material/warning:")
+                caution(notice.message)
             if settle is not None and notice.remedies:
                 with st.container(horizontal=True, gap="xsmall", width="content"):
                     for number, remedy in enumerate(notice.remedies):

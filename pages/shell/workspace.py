@@ -1,66 +1,37 @@
-"""One visitor's files, choices and study, kept on the server so that they outlive a page or a refresh."""
+"""One visitor's work, kept on the server so that it outlives a page or a refresh.
 
-import hashlib
+It has three parts, kept apart: the draft, a run, and the finished study. Only another finished study replaces that.
+"""
+
 import secrets
 import threading
 import time
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
-from typing import Any, TypeVar
+from dataclasses import dataclass, field
+from typing import Any
 
-from splitsize_core.advice.findings import Findings, Record
-from splitsize_core.data import Dataset, Table, prepare, read_table, suggest_target
+from pages.shell.draft import Draft, Upload
+from pages.shell.finished import FinishedStudy
+from pages.shell.forms import Form
+from splitsize_core.data import Dataset
+from splitsize_core.errors import SplitsizeError
 from splitsize_core.jobs import Job, JobQueue
-from splitsize_core.modeling.models import MODELS
 from splitsize_core.output.document import from_document
-from splitsize_core.settings import ADVICE_FIELDS, DATA_FIELDS, READING_FIELDS, Settings
+from splitsize_core.settings import Settings
 
-T = TypeVar("T")
 KEEP_RESULTS_SECONDS = 24 * 3_600
+_MOST_SECONDS_BETWEEN_SWEEPS = 20
 
 
-@dataclass(eq=False)
-class Source:
-    """A file and the choices made about it."""
+@dataclass(frozen=True, eq=False)
+class Run:
+    job: Job
+    upload: Upload
 
-    name: str = ""
-    content: bytes | None = None
-    settings: Settings = field(default_factory=Settings)
-    suggest: Callable[[Table], str] = suggest_target
-    refused: dict[str, tuple[Any, str]] = field(default_factory=dict)
-    """For a widget whose entry was refused: the entry, and why."""
-    page_choices: dict[str, Any] = field(default_factory=dict)
-    """Choices that lead to settings without being one, such as how the grid is given."""
-    _results: dict[str, tuple[Any, Any]] = field(default_factory=dict)
-
-    def change(self, **changes: Any) -> None:
-        self.settings = self.settings.change(**changes)
-
-    def remember(self, name: str, depends_on: Any, make: Callable[[], T]) -> T:
-        """The last result under this name, made again only when what it depends on has changed."""
-        found = self._results.get(name)
-        if found is None or found[0] != depends_on:
-            found = self._results[name] = depends_on, make()
-        result: T = found[1]
-        return result
-
-    def table(self) -> Table:
-        return self.remember("table", self.settings.pick(READING_FIELDS), self._read)
-
-    def _read(self) -> Table:
-        assert self.content is not None
-        table, settings = read_table(self.content, self.settings, name=self.name), self.settings
-        named = {settings.target, *settings.exclude, *settings.include, *settings.kinds}
-        # Another sheet or header gives other columns, to which the earlier choices mean nothing.
-        if not named | ({settings.group, settings.time} - {None}) <= set(table.cells.columns):
-            fresh = Settings().pick(name for name in (*DATA_FIELDS, "metric") if name not in READING_FIELDS)
-            self.change(**fresh | {"target": self.suggest(table)})
-        return table
-
-    def dataset(self) -> Dataset:
-        table = self.table()
-        choices = self.settings.pick((*DATA_FIELDS, "metric"))
-        return self.remember("dataset", choices, lambda: prepare(table, self.settings))
+    def result(self) -> FinishedStudy | None:
+        job = self.job
+        if job.record is None:
+            return None
+        return FinishedStudy(job.record, job.settings, self.upload, job.dataset, self.upload.credit)
 
 
 @dataclass(eq=False)
@@ -70,70 +41,131 @@ class Workspace:
     scheduler: str | None = None
     token: str = field(default_factory=lambda: secrets.token_urlsafe(18))
     last_used: float = field(default_factory=time.monotonic)
-    data: Source = field(default_factory=Source)
-    predictions: Source = field(default_factory=Source)
-    saved: Record | None = None
-    """A study without its rows: opened from a file, or left after its upload was let go."""
-    _job: Job | None = None
 
-    def open_data(self, name: str, content: bytes, target: str | None = None) -> None:
-        saved, self.saved = self.saved, None
-        self._drop_job()
-        self.data = Source(name, content, Settings(target=target))
-        if saved and saved.data.sha256 == hashlib.sha256(content).hexdigest():
-            models = (saved.settings.model, *saved.settings.compare)
-            self.data.settings = saved.settings if set(models) <= set(MODELS) else self.data.settings
+    draft: Draft = field(default_factory=lambda: Draft("data"))
+    run: Run | None = None
+    stopped: Run | None = None
+    """The last run, if it failed or was cancelled and so did not become the study."""
+    study: FinishedStudy | None = None
 
-    def open_study(self, name: str, content: bytes) -> None:
-        self._keep_only(from_document(content, name))
+    predictions: Draft = field(default_factory=lambda: Draft("predictions"))
+    questions: Form = field(default_factory=lambda: Form("questions"))
+    """What was typed into the pages that ask about the study, such as a ratio."""
+    plan: Form = field(default_factory=lambda: Form("plan"))
+    tabs: dict[str, FinishedStudy | None] = field(default_factory=dict)
+    """The study that each open tab last drew, which its downloads must go on giving."""
+    _lock: threading.RLock = field(default_factory=threading.RLock)
+
+    def open_data(self, upload: Upload, target: str | None = None) -> None:
+        if self.draft.expired and self.draft.expired[1] == upload.sha256:
+            self.draft.upload, self.draft.expired = upload, None
+        elif self.study and self.study.dataset is None and self.study.is_of(upload):
+            self.draft = self.study.as_draft(upload)
+        else:
+            self.draft = Draft("data", Settings(target=target), upload=upload)
+        self.study, self.stopped = self.study and self.study.with_rows_of(upload), None
+
+    def open_study(self, upload: Upload) -> None:
+        record = from_document(upload.content, upload.name)
+        study = FinishedStudy(record, record.settings)
+        self._drop_run()
+        self._replace_study(study.with_rows_of(self.draft.upload) if self.draft.upload else study)
 
     def start(self) -> None:
-        dataset = self.data.dataset()
-        self._drop_job()
-        self._job = self.queue.submit(dataset, self.data.settings, scheduler=self.scheduler)
+        """Run the draft."""
+        self._submit(self.draft)
+
+    def amend(self, **changes: Any) -> None:
+        """Run the finished study again on its own rows, with these changes and none of the draft's."""
+        assert self.study is not None
+        draft = self.study.as_draft()
+        draft.change(**changes)
+        self._submit(draft)
+
+    def cancel(self) -> None:
+        if self.run is not None:
+            self.queue.cancel(self.run.job)
+
+    def resume(self) -> None:
+        """The finished fits are in the cache, so the same run goes on where it stopped."""
+        if self.stopped is not None:
+            self._queue_up(self.stopped.upload, self.stopped.job.dataset, self.stopped.job.settings)
+
+    def revise(self, **advice: Any) -> None:
+        with self._lock:
+            self.study = self.study and self.study.revised(**advice)
+
+    def collect(self) -> None:
+        """Take in a run that has ended. A partial result never displaces a complete study."""
+        with self._lock:
+            if self.run is None or not self.run.job.ended.is_set():
+                return
+            self.stopped, self.run = self.run, None
+            result, earlier = self.stopped.result(), self.study
+            if result and (not result.partial or earlier is None or (earlier.partial and earlier.is_of(result.upload))):
+                self.keep_stopped()
+
+    def keep_stopped(self) -> None:
+        """Make the last run's result the study."""
+        if result := self.stopped and self.stopped.result():
+            self._replace_study(result.with_advice_of(self.study) if self.study else result)
+            self.stopped = None
+
+    def dismiss_stopped(self) -> None:
+        self.stopped = None
+
+    def discard_draft(self) -> None:
+        if self.study is not None:
+            self.draft = self.study.as_draft()
 
     @property
-    def job(self) -> Job | None:
-        """The run of the present file and settings. A run of any others is never shown."""
-        job, settings = self._job, self.data.settings
-        return job if job and replace(job.settings, **settings.pick(ADVICE_FIELDS)) == settings else None
-
-    @property
-    def outdated(self) -> bool:
-        return self._job is not None and self.job is None
-
-    def findings(self) -> Findings | None:
-        record = self.job.record if self.job else self.saved
-        if record is None:
-            return None
-        advice = self.data.settings.pick(ADVICE_FIELDS)
-        revised = replace(record, settings=record.settings.change(**advice))
-        return self.data.remember("findings", revised, lambda: Findings(revised))
-
-    @property
-    def busy(self) -> bool:
-        return self._job is not None and self._job.state != "ended"
+    def draft_differs(self) -> bool:
+        """Whether the draft holds a file or choices that the study does not answer."""
+        draft, study = self.draft, self.study
+        if draft.upload is None:
+            return False
+        if study is None or not study.is_of(draft.upload):
+            return True
+        return bool(draft.unfinished or study.differences(draft.settings))
 
     def let_go_of_uploads(self) -> None:
-        findings = self.findings()
-        self._keep_only(findings.record if findings else None)
-        self.predictions = Source()
+        self.collect()
+        self.draft.let_go_of_upload()
+        self.predictions.let_go_of_upload()
+        self.study, self.stopped = self.study and self.study.without_rows(), None
+        self.tabs.clear()
 
-    def _keep_only(self, record: Record | None) -> None:
-        self._drop_job()
-        self.saved, self.data = record, Source(settings=record.settings if record else Settings())
+    def _replace_study(self, study: FinishedStudy) -> None:
+        # A draft with no changes of its own follows the study, so that the Data page shows the study's choices.
+        follows = not self.draft_differs
+        self.study = study
+        if follows and (self.draft.upload is None or self.draft_differs):
+            self.discard_draft()
+        self.questions = Form("questions")
 
-    def _drop_job(self) -> None:
-        if self._job is not None:
-            self.queue.cancel(self._job)
-        self._job = None
+    def _submit(self, draft: Draft) -> None:
+        if draft.unfinished:
+            raise SplitsizeError(draft.unfinished)
+        dataset = draft.dataset()
+        assert draft.upload is not None
+        self._queue_up(draft.upload, dataset, draft.settings)
+
+    def _queue_up(self, upload: Upload, dataset: Dataset, settings: Settings) -> None:
+        with self._lock:
+            self._drop_run()
+            self.run = Run(self.queue.submit(dataset, settings, scheduler=self.scheduler), upload)
+
+    def _drop_run(self) -> None:
+        self.collect()
+        self.cancel()
+        self.run = self.stopped = None
 
 
 class Workspaces:
     """Finding one takes both its token, from the address, and its browser's key, so a copied link opens nothing."""
 
     def __init__(self, *, runs_at_once: int, idle_seconds: float, scheduler: str | None = None) -> None:
-        self._queue, self._idle_seconds, self._scheduler = JobQueue(runs_at_once), idle_seconds, scheduler
+        self._queue, self.idle_seconds, self._scheduler = JobQueue(runs_at_once), idle_seconds, scheduler
         self._by_key: dict[tuple[str, str], Workspace] = {}
         self._lock = threading.Lock()
 
@@ -147,14 +179,14 @@ class Workspaces:
     def sweep(self, now: float) -> None:
         with self._lock:
             for key, workspace in list(self._by_key.items()):
-                if workspace.busy:
+                if workspace.run is not None and not workspace.run.job.ended.is_set():
                     workspace.last_used = now
-                elif now - workspace.last_used > self._idle_seconds:
+                elif now - workspace.last_used > self.idle_seconds:
                     workspace.let_go_of_uploads()
-                    if workspace.saved is None or now - workspace.last_used > KEEP_RESULTS_SECONDS:
+                    if now - workspace.last_used > KEEP_RESULTS_SECONDS:
                         del self._by_key[key]
 
     def sweep_forever(self) -> None:
         while True:
-            time.sleep(20)
+            time.sleep(min(self.idle_seconds / 4, _MOST_SECONDS_BETWEEN_SWEEPS))
             self.sweep(time.monotonic())

@@ -1,7 +1,7 @@
 """What all charts share: colours, layout, bands, and keeping users' text as text."""
 
 import html
-import math
+import re
 import textwrap
 
 import pandas as pd
@@ -13,7 +13,10 @@ from splitsize_core.output.numbers import places_for
 COLOURS = {"train": "#2B87C8", "validation": "#E69F00", "test": "#009E73"}
 OTHER_MODELS = ("#D55E00", "#CC79A7", "#56B4E9", "#B8A800")
 NEUTRAL = "#8A8F98"
-_TITLE_WIDTH = 56
+# In characters: what fits across a 390-pixel phone, since Plotly wraps no text by itself.
+_TITLE_WIDTH, _LEGEND_WIDTH = 38, 40
+# A fill alone fades into a dark page, so a band also has edges.
+_FILL_OPACITY, _FORECAST_OPACITY, _EDGE_OPACITY = 0.28, 0.16, 0.65
 
 
 def literal(text: str) -> str:
@@ -21,13 +24,32 @@ def literal(text: str) -> str:
     return html.escape(text, quote=False).replace("$", "&#36;").replace("%", "&#37;")
 
 
+def _wrap(text: str, width: int) -> list[str]:
+    return textwrap.wrap(text, width, break_on_hyphens=False, break_long_words=False)
+
+
+def _even_lines(text: str, width: int) -> list[str]:
+    """As few lines as fit the width, with no lone word left for the last."""
+    count = len(_wrap(text, width))
+    narrowest = next(narrow for narrow in range(width // 2, width + 1) if len(_wrap(text, narrow)) <= count)
+    return [literal(line) for line in _wrap(text, narrowest)]
+
+
+def _legend_name(name: str) -> str:
+    return "<br>".join(_even_lines(name, _LEGEND_WIDTH))
+
+
+def title_of(figure: go.Figure) -> str:
+    """As plain text, for a page that would rather wrap it to its own width."""
+    return html.unescape((figure.layout.title.text or "").replace("<br>", " "))
+
+
 def new_figure(title: str, across: str, up: str) -> go.Figure:
-    even_width = len(title) // math.ceil(len(title) / _TITLE_WIDTH or 1) + 8
-    lines = [literal(line) for line in textwrap.wrap(title, even_width)]
+    lines = _even_lines(title, _TITLE_WIDTH)
     return go.Figure(
         layout={
             "template": "none",
-            "title": {"text": "<br>".join(lines), "x": 0, "xref": "container", "pad": {"l": 4}, "font": {"size": 16}},
+            "title": {"text": "<br>".join(lines), "x": 0, "xref": "container", "pad": {"l": 4}, "font": {"size": 15}},
             "xaxis": {"title": {"text": literal(across)}, "tickformat": ",", "automargin": True, "zeroline": False},
             "yaxis": {"title": {"text": literal(up)}, "automargin": True, "zeroline": False},
             "legend": {"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom", "x": 0},
@@ -43,16 +65,20 @@ def tint(colour: str, opacity: float) -> str:
     return f"rgba({red},{green},{blue},{opacity})"
 
 
+def _edge(fill: str) -> str:
+    return re.sub(r"[\d.]+\)$", f"{_EDGE_OPACITY})", fill)
+
+
 def add_band(figure: go.Figure, x: pd.Series, low: pd.Series, high: pd.Series, name: str | None, fill: str) -> None:
     figure.add_scatter(
         x=[*x, *x[::-1]],
         y=[*high, *low[::-1]],
         # A lone point has no area to fill, so its band is drawn as a thick line.
-        line={"width": 12 * (len(x) == 1), "color": fill},
+        line={"width": 12, "color": fill} if len(x) == 1 else {"width": 1, "color": _edge(fill)},
         mode="lines",
         fill="toself",
         fillcolor=fill,
-        name=name and literal(name),
+        name=name and _legend_name(name),
         showlegend=name is not None,
         hoverinfo="skip",
     )
@@ -62,7 +88,14 @@ def add_curve(
     figure: go.Figure, curve: pd.DataFrame, name: str, colour: str, *, band: str | None, dashed: bool = False
 ) -> None:
     """A line of `mean` against `rows`, in a band from `low` to `high`."""
-    add_band(figure, curve["rows"], curve["low"], curve["high"], band, tint(colour, 0.12 if dashed else 0.22))
+    add_band(
+        figure,
+        curve["rows"],
+        curve["low"],
+        curve["high"],
+        band,
+        tint(colour, _FORECAST_OPACITY if dashed else _FILL_OPACITY),
+    )
     places = max(places_for(float((curve["high"] - curve["low"]).median()) / 4), 0)
     value, low, high = (f"%{{{field}:,.{places}f}}" for field in ("y", "customdata[0]", "customdata[1]"))
     figure.add_scatter(
@@ -71,7 +104,7 @@ def add_curve(
         customdata=curve[["low", "high"]].to_numpy().tolist(),
         mode="lines" if dashed else "lines+markers",
         line={"color": colour, "dash": "dash" if dashed else "solid", "width": 2.5},
-        name=literal(name),
+        name=_legend_name(name),
         hovertemplate=f"{literal(name)}<br>%{{x:,}} rows: {value} ({low} to {high})<extra></extra>",
     )
 
@@ -79,9 +112,9 @@ def add_curve(
 def mark_size(figure: go.Figure, rows: float, name: str, colour: str = NEUTRAL) -> None:
     """Named in the legend, where its label cannot be clipped or overlap the curve."""
     line = {"color": colour, "dash": "dot", "width": 2}
-    figure.add_vline(rows, line=line, opacity=1, name=literal(name), showlegend=True)
+    figure.add_vline(rows, line=line, opacity=1, name=_legend_name(name), showlegend=True)
 
 
 def mark_level(figure: go.Figure, level: float, name: str) -> None:
     line = {"color": NEUTRAL, "dash": "dashdot", "width": 1.5}
-    figure.add_hline(level, line=line, opacity=1, name=literal(name), showlegend=True)
+    figure.add_hline(level, line=line, opacity=1, name=_legend_name(name), showlegend=True)

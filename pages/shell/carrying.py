@@ -1,0 +1,57 @@
+"""Carrying choices over when a file is read another way, and so has other columns."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from pages.shell.labels import TASK_NAMES
+from splitsize_core.data.table import folded
+from splitsize_core.data.wording import quoted
+from splitsize_core.settings import Settings
+
+ABOUT_THE_TARGET = ("task", "positive", "metric", "target_na", "margin", "tolerance")
+ABOUT_COLUMNS = ("target", *ABOUT_THE_TARGET, "group", "time", "exclude", "include", "kinds", "missing_codes")
+
+
+def matching_columns(before: Sequence[str], after: Sequence[str], *, same_sheet: bool) -> dict[str, str]:
+    """Each earlier column's new name. A corrected header renames a sheet's columns and leaves them in place."""
+    if same_sheet and len(before) == len(after):
+        return dict(zip(before, after, strict=True))
+    return {name: name for name in before if name in after}
+
+
+def carried_over(settings: Settings, names: Mapping[str, str], *, keep_general_codes: bool) -> Settings:
+    """The choices about the columns in `names`, under their new names. Those about other columns are cleared."""
+    changes: dict[str, Any] = {role: names.get(getattr(settings, role)) for role in ("target", "group", "time")}
+    if changes["target"] is None:
+        changes |= dict.fromkeys(ABOUT_THE_TARGET)
+    for field in ("exclude", "include"):
+        changes[field] = [names[name] for name in getattr(settings, field) if name in names]
+    changes["kinds"] = {names[name]: kind for name, kind in settings.kinds.items() if name in names}
+    typed_names = {folded(before): after for before, after in names.items()}
+    changes["missing_codes"] = []
+    for entry in settings.missing_codes:
+        column, _, code = entry.rpartition("=")
+        if folded(column) in typed_names:
+            changes["missing_codes"].append(f"{typed_names[folded(column)]}={code}")
+        elif not column and keep_general_codes:
+            changes["missing_codes"].append(entry)
+    return settings.change(**changes)
+
+
+def in_words(settings: Settings) -> list[str]:
+    """Each choice about columns, as a phrase."""
+    single = {
+        "target": "the target",
+        "positive": "the positive class",
+        "group": "the subject column",
+        "time": "the time column",
+    }
+    phrases = [f"{words} {quoted(value)}" for name, words in single.items() if (value := getattr(settings, name))]
+    if settings.task:
+        phrases.append(f"the kind of target {quoted(TASK_NAMES[settings.task])}")
+    if settings.metric:
+        phrases.append("the metric")
+    phrases += [f"leaving out {quoted(name)}" for name in settings.exclude]
+    phrases += [f"putting back {quoted(name)}" for name in settings.include]
+    phrases += [f"{quoted(name)} as a {kind}" for name, kind in settings.kinds.items()]
+    return phrases + [f"{quoted(entry)} as missing" for entry in settings.missing_codes]

@@ -1,0 +1,165 @@
+"""A file and the choices being made about it. Nothing here is a result, and no result reads from here."""
+
+import hashlib
+from codecs import BOM_UTF8
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple, TypeVar
+
+from pages.shell import carrying
+from pages.shell.forms import Form
+from pages.shell.labels import LABELS, PURPOSE_NAMES
+from splitsize_core.data import Dataset, Table, prepare, read_table, suggest_target
+from splitsize_core.data.wording import joined, quoted
+from splitsize_core.errors import SplitsizeError
+from splitsize_core.settings import DATA_FIELDS, READING_FIELDS, Settings
+
+T = TypeVar("T")
+_ABOUT_THE_SHEET = ("skip_rows", "header_rows", "decimal", "date_order")
+_CHOICES_NAMED = 12
+
+
+@dataclass(frozen=True, eq=False)
+class Upload:
+    name: str
+    content: bytes = field(repr=False)
+    credit: str = ""
+
+    @cached_property
+    def sha256(self) -> str:
+        return hashlib.sha256(self.content).hexdigest()
+
+    @property
+    def is_saved_study(self) -> bool:
+        """Or looks enough like one that a message about a damaged study helps more than one about tables."""
+        return self.content[:100].removeprefix(BOM_UTF8).lstrip().startswith(b"{") and b'"format"' in self.content
+
+
+class Columns(NamedTuple):
+    sheet: str | None
+    names: tuple[str, ...]
+
+
+def purpose_of(settings: Settings) -> str:
+    return "group" if settings.group else "time" if settings.time else "rows"
+
+
+@dataclass(eq=False)
+class Draft(Form):
+    upload: Upload | None = None
+    suggest: Callable[[Table], str] = suggest_target
+    guessed_target: str | None = None
+    sheets: tuple[str, ...] = ()
+    carried: str = ""
+    """What became of the choices when the columns last changed."""
+    expired: tuple[str, str] | None = None
+    """The name and hash of an upload that was let go. Its choices wait for the same file."""
+    _columns: Columns | None = None
+    _choices_for: dict[Columns, dict[str, Any]] = field(default_factory=dict)
+    _reading_of: dict[str | None, dict[str, Any]] = field(default_factory=dict)
+    _results: dict[str, tuple[Any, Any]] = field(default_factory=dict)
+
+    def change(self, **changes: Any) -> None:
+        sheet = self.settings.sheet or (self._columns.sheet if self._columns else None)
+        if changes.get("sheet", sheet) != sheet:
+            self._reading_of[sheet] = self.settings.pick(_ABOUT_THE_SHEET)
+            changes = self._reading_of.get(changes["sheet"], dict.fromkeys(_ABOUT_THE_SHEET)) | changes
+        super().change(**changes)
+        if purpose_of(self.settings) != "rows":
+            self.page_choices["purpose"] = purpose_of(self.settings)
+
+    @property
+    def purpose(self) -> str:
+        """What the model is to predict. It can be chosen before the column that it needs."""
+        return str(self.page_choices.get("purpose", purpose_of(self.settings)))
+
+    @property
+    def unfinished(self) -> str | None:
+        """Why the settings are not yet what the user asked for, and so must not be run."""
+        if self.purpose != purpose_of(self.settings):
+            return f'"{PURPOSE_NAMES[self.purpose]}" needs a column: choose {LABELS[self.purpose].lower()}.'
+        for refusal in self.refused.values():
+            return f"Correct the entry in {quoted(refusal.label)}."
+        return None
+
+    def remember(self, name: str, depends_on: Any, make: Callable[[], T]) -> T:
+        """The last result under this name, made again only when what it depends on has changed."""
+        found = self._results.get(name)
+        if found is None or found[0] != depends_on:
+            found = self._results[name] = depends_on, make()
+        result: T = found[1]
+        return result
+
+    def table(self) -> Table:
+        return self.remember("table", self.settings.pick(READING_FIELDS), self._read)
+
+    def dataset(self) -> Dataset:
+        table = self.table()
+        return self.remember("dataset", self._data_choices, lambda: prepare(table, self.settings))
+
+    def reuse(self, dataset: Dataset) -> None:
+        """Take the rows that these very settings gave before, so that they are neither read nor held twice."""
+        self.remember("table", self.settings.pick(READING_FIELDS), lambda: self._follow(dataset.table))
+        self.remember("dataset", self._data_choices, lambda: dataset)
+
+    def let_go_of_upload(self) -> None:
+        """In place, as the widgets of an open tab still hold this draft."""
+        if self.upload is not None:
+            self.expired = self.upload.name, self.upload.sha256
+        self.upload, self._results = None, {}
+
+    @property
+    def _data_choices(self) -> dict[str, Any]:
+        return self.settings.pick((*DATA_FIELDS, "metric"))
+
+    def _read(self) -> Table:
+        if self.upload is None:
+            raise SplitsizeError("The upload has expired. Upload the file again.")
+        return self._follow(read_table(self.upload.content, self.settings, name=self.upload.name))
+
+    def _follow(self, table: Table) -> Table:
+        before, after = self._columns, Columns(table.reading.get("sheet"), tuple(table.cells.columns))
+        self._columns, self.sheets = after, table.sheets
+        if before is not None and before != after:
+            self._carry_over(before, after)
+        if self.settings.target is None:
+            self.guessed_target = self.suggest(table)
+            self.choose_target(self.guessed_target)
+        return table
+
+    def choose_target(self, name: str) -> None:
+        settings = self.settings
+        freed = {role: None for role in ("group", "time") if getattr(settings, role) == name}
+        exclude = [column for column in settings.exclude if column != name]
+        if settings.target is not None:
+            freed |= dict.fromkeys(carrying.ABOUT_THE_TARGET)
+        self.change(target=name, exclude=exclude, **freed)
+
+    def _carry_over(self, before: Columns, after: Columns) -> None:
+        old, same_sheet = self.settings, before.sheet == after.sheet
+        self._choices_for[before] = old.pick(carrying.ABOUT_COLUMNS)
+        if old.target == self.guessed_target and old.target not in after.names:
+            old = old.change(target=None, **dict.fromkeys(carrying.ABOUT_THE_TARGET))
+        renamed = same_sheet and len(before.names) == len(after.names)
+        if after in self._choices_for and not renamed:
+            self.settings = old.change(**self._choices_for[after])
+            self.carried = _sentence("Back in force, as chosen for these columns", carrying.in_words(self.settings))
+        else:
+            names = carrying.matching_columns(before.names, after.names, same_sheet=same_sheet)
+            general = same_sheet or before.names == after.names
+            self.settings = carrying.carried_over(old, names, keep_general_codes=general)
+            kept = carrying.carried_over(old, {name: name for name in names}, keep_general_codes=general)
+            gone = [choice for choice in carrying.in_words(old) if choice not in carrying.in_words(kept)]
+            said = (
+                _sentence("Kept", carrying.in_words(self.settings)),
+                _sentence("Set aside, as they do not apply", gone),
+            )
+            self.carried = " ".join(said).strip()
+        if not same_sheet:
+            self.page_choices["purpose"] = purpose_of(self.settings)
+            self.refused.pop("missing_codes", None)
+
+
+def _sentence(opening: str, choices: list[str]) -> str:
+    return f"{opening}: {joined(choices, most=_CHOICES_NAMED)}." if choices else ""
