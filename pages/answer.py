@@ -29,7 +29,7 @@ def show(own: Workspace) -> None:
     widgets.chart(figures.training_curve(study, refit_spread=refit_spread), "training_curve")
     aside(sentences.metric_meaning(metric), sentences.data_sentence(study.data), finished.credit)
 
-    st.subheader("How exact must the test be?", anchor=False)
+    st.expander("How exact")
     slider, choice = st.columns([5, 4], gap="medium")
     with slider:
         default = metric.default_margin(study.score.mean)

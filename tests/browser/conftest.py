@@ -1,17 +1,22 @@
 """A real dashboard on loopback, and Chromium to use it."""
 
+import io
+import json
 import os
 import shutil
 import socket
 import subprocess
 import sys
+import zipfile
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-PATIENCE = 90_000
+PATIENCE = 25_000
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+LOOPBACK_ONLY = ["--no-proxy-server", "--host-resolver-rules=MAP *.test 127.0.0.1"]
 
 
 @pytest.fixture(scope="session")
@@ -21,31 +26,53 @@ def chromium():
         (pytest.fail if os.environ.get("CI") else pytest.skip)("there is no chromium on PATH")
     expect.set_options(timeout=PATIENCE)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=QUIET)
+        yield playwright.chromium.launch(executable_path=path, args=[*QUIET, *LOOPBACK_ONLY])
 
 
 @pytest.fixture(scope="session")
-def server(chromium, tmp_path_factory, free_port, wait_until):
-    """The command, started outside the checkout. Its log must stay clean."""
-    folder, port = tmp_path_factory.mktemp("server"), free_port()
-    command = [Path(sys.executable).with_name("splitsize"), "--no-browser", "--port", str(port)]
-    with (folder / "log").open("w") as log:
-        environment = os.environ | {"SPLITSIZE_CACHE": str(folder)}
-        process = subprocess.Popen(command, cwd=folder, env=environment, stdout=log, stderr=log)
+def listening(tmp_path_factory, wait_until):
+    """Runs a command until the block ends, from when it listens on its port. Its log must stay clean."""
 
-    def listening():
-        assert process.poll() is None, (folder / "log").read_text()
-        with socket.socket() as probe:
-            return probe.connect_ex(("127.0.0.1", port)) == 0
+    @contextmanager
+    def run(command, port, **environment):
+        folder = tmp_path_factory.mktemp("server")
+        with (folder / "log").open("w") as log:
+            environment = os.environ | {"SPLITSIZE_CACHE": str(folder)} | environment
+            process = subprocess.Popen(command, cwd=folder, env=environment, stdout=log, stderr=log)
 
-    try:
-        wait_until(listening)
-        yield f"http://127.0.0.1:{port}"
-    finally:
-        process.kill()
-        process.wait()
-    said = (folder / "log").read_text()
-    assert not any(word in said.lower() for word in ("traceback", "deprecat", "warning")), said
+        def listens():
+            assert process.poll() is None, (folder / "log").read_text()
+            with socket.socket() as probe:
+                return probe.connect_ex(("127.0.0.1", port)) == 0
+
+        try:
+            wait_until(listens)
+            yield f"http://127.0.0.1:{port}"
+        finally:
+            process.kill()
+            process.wait()
+        said = (folder / "log").read_text()
+        assert not any(word in said.lower() for word in ("traceback", "deprecat", "warning")), said
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def dashboard(listening, free_port):
+    """The command, started outside the checkout."""
+
+    def run(*arguments, **environment):
+        port = free_port()
+        command = [Path(sys.executable).with_name("splitsize"), "--no-browser", "--port", str(port), *arguments]
+        return listening(command, port, **environment)
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def server(chromium, dashboard):
+    with dashboard() as address:
+        yield address
 
 
 class Visitor:
@@ -67,27 +94,61 @@ class Visitor:
     def press(self, name):
         self.main.get_by_role("button", name=name).first.click()
 
-    def upload(self, name, content, place=0):
+    def upload(self, name, content):
         file = {"name": name, "mimeType": "text/plain", "buffer": content}
-        self.page.locator("input[type=file]").nth(place).set_input_files(file)
+        self.page.locator("input[type=file]").first.set_input_files(file)
+
+    def unfold(self, title):
+        self.main.locator("summary", has_text=title).click()
+
+    def box(self, label):
+        return self.main.get_by_label(label, exact=True)
+
+    def enter(self, label, text):
+        self.box(label).fill(text)
+        self.box(label).press("Enter")
+        self.rest()
+
+    def rest(self):
+        self.page.wait_for_timeout(300)  # The page is marked as running only a moment after an entry.
+        self.settle()
 
     def upload_table(self, frame, name="data.csv"):
         self.upload(name, frame.to_csv(index=False).encode())
         self.sees("The first rows")
 
-    def choose(self, label, option):
-        box = self.main.get_by_role("combobox", name=label).first
+    def picker(self, label):
+        return self.main.get_by_role("combobox", name=label).first
+
+    def choose(self, label, option, typed=None):
+        box = self.picker(label)
         box.scroll_into_view_if_needed()
         self.page.wait_for_timeout(600)  # A list closes if the page is still scrolling or unfolding when it opens.
         box.click()
+        if typed is not None:
+            box.fill(typed)
         self.page.get_by_role("option", name=option, exact=True).click()
-        self.page.wait_for_timeout(300)
-        self.settle()
+        self.rest()
 
     def study(self, frame, name="data.csv"):
         self.upload_table(frame, name)
         self.choose("Model", "Linear model")
         self.press("Run the study")
+
+    def finish(self, frame, name="data.csv"):
+        self.study(frame, name)
+        self.sees(f"{name}, {len(frame):,} rows: Linear model predicts")
+
+    def second_tab(self):
+        return Visitor(self.page.context, self.page.url)
+
+    def saved(self):
+        self.go_to("Report and files")
+        return json.loads(self.download("Save the study"))
+
+    def split(self):
+        with zipfile.ZipFile(io.BytesIO(self.download("Download the split"))) as archive:
+            return {name: archive.read(name).decode("utf-8-sig") for name in archive.namelist()}
 
     def go_to(self, title):
         self.page.get_by_test_id("stSidebar").get_by_role("link", name=title).click()
@@ -106,13 +167,13 @@ class Visitor:
 
 
 @pytest.fixture
-def visit(chromium, server):
+def visit(chromium, request):
     """Opens the dashboard as a new person, with cookies of their own."""
     contexts = []
 
-    def start(address=server):
-        contexts.append(chromium.new_context(viewport={"width": 1_280, "height": 900}))
-        return Visitor(contexts[-1], address)
+    def start(address=None, width=1_280, **options):
+        contexts.append(chromium.new_context(viewport={"width": width, "height": 900}, **options))
+        return Visitor(contexts[-1], address or request.getfixturevalue("server"))
 
     yield start
     for context in contexts:
