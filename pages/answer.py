@@ -1,71 +1,71 @@
-"""The verdict, the split, and the two curves that back them."""
+"""The three answers, the ways to evaluate, and the curves that back them."""
 
 import streamlit as st
 
 from pages.shell import advice_choices, file_choices, widgets
+from pages.shell.finished import FinishedStudy
+from pages.shell.first_screen import first_screen, strategies
 from pages.shell.frame import link, page
 from pages.shell.running import finished_study, lacks_rows, warnings
-from pages.shell.text import aside, headline, say
+from pages.shell.text import aside, say
 from pages.shell.workspace import Workspace
+from splitsize_core.advice.findings import Findings
 from splitsize_core.output import figures, sentences, tables
 
 
 def show(own: Workspace) -> None:
     finished = finished_study(own)
     study = finished.findings
-    metric, readable = study.metric, tables.readable_tables(study)
-    lead, *rest = sentences.verdict(study)
-    headline(lead)
-    widgets.chart(figures.split_bar(study), "split")
-    for sentence in rest:
-        say(sentence)
+    first_screen(study, refit_spread=st.session_state.get("refit-spread", False))
     with st.container():
-        others = [each for each in sentences.open_warnings(study) if each.severity == "warning"]
-        warnings(own, finished, [each for each in others if each.code != "cancelled"])
-        if study.adopted:
-            st.button("Go back to the recommended split", on_click=lambda: own.revise(split=None))
+        found = [each for each in sentences.notices(study) if each.severity == "warning" and each.code != "cancelled"]
+        warnings(own, finished, found)
+    with st.container(horizontal=True):
+        link(own, "take_away", "Get the one-page summary and the files")
+        link(own, "more_data")
 
-    refit_spread = st.session_state.get("refit-spread", False)
-    widgets.chart(figures.training_curve(study, refit_spread=refit_spread), "training_curve")
-    aside(sentences.metric_meaning(metric), sentences.data_sentence(study.data), finished.credit)
+    st.subheader("Three ways to evaluate, and how exact each is", anchor=False)
+    with st.container(width=320):
+        default, wanted = study.metric.default_margin(study.score.mean), study.settings.margin
+        advice_choices.margin(own.questions, study.metric.label, default, wanted, lambda new: own.revise(margin=new))
+    strategies(own, study)
 
-    st.expander("How exact")
-    slider, choice = st.columns([5, 4], gap="medium")
-    with slider:
-        default = metric.default_margin(study.score.mean)
-        advice_choices.margin(
-            own.questions, metric.label, default, study.settings.margin, lambda wanted: own.revise(margin=wanted)
-        )
-    with choice:
-        advice_choices.parts(own, study.settings)
+    st.subheader("How large must a test set be?", anchor=False)
     say(sentences.margin_outcome(study))
     widgets.chart(figures.holdout_curve(study), "holdout_curve")
+    details(own, finished)
 
-    st.subheader("How many training rows are enough?", anchor=False)
-    say(sentences.enough(study), sentences.more_data_answer(study))
-    for other in study.comparisons:
-        say(sentences.comparison(study, other)[0])
 
-    st.subheader("The numbers", anchor=False)
-    names = [name for name in ("training_curve", "holdout_curve", "periods", "left_out") if name in readable]
-    for tab, name in zip(st.tabs([tables.TITLES[name] for name in names]), names, strict=True):
-        with tab:
-            widgets.table(readable[name], name)
-
+def details(own: Workspace, finished: FinishedStudy) -> None:
+    study, metric = finished.findings, finished.findings.metric
+    with st.expander("The numbers"):
+        numbers(study)
     with st.expander("Metric, confidence and limits"):
-        if finished.dataset is None:
-            aside(lacks_rows(finished, "use another metric"))
-        else:
-            file_choices.metric(own.questions, f"{study.data.task}", metric.name, lambda name: own.amend(metric=name))
+        first, second = st.columns(2)
+        with first:
+            if finished.dataset is None:
+                aside(lacks_rows(finished, "use another metric"))
+            else:
+                task = f"{study.data.task}"
+                file_choices.metric(own.questions, task, metric.name, lambda name: own.amend(metric=name))
+        with second:
+            advice_choices.parts(own, study.settings)
         advice_choices.fine_print(own, study.settings, metric.default_tolerance(study.score.mean))
         if study.spreads and not study.curves.fixed:
             st.toggle("Show the spread between refits on the training curve", key="refit-spread")
     with st.expander("How this was worked out"):
         say(sentences.method(study))
         widgets.notices([notice for notice in sentences.notices(study) if notice.severity == "info"])
-    with st.container(horizontal=True):
-        for next_page in ("other_splits", "more_data", "take_away"):
-            link(own, next_page)
+    aside(finished.credit)
+
+
+def numbers(study: Findings) -> None:
+    readable = tables.readable_tables(study)
+    shown = ("training_curve", "holdout_curve", "strategies", "periods", "left_out")
+    names = [name for name in shown if name in readable]
+    for tab, name in zip(st.tabs([tables.TITLES[name] for name in names]), names, strict=True):
+        with tab:
+            widgets.table(readable[name], name)
 
 
 with page("answer") as own:

@@ -19,16 +19,16 @@ def show(own: Workspace) -> None:
     finished = finished_study(own)
     study = finished.findings
     if study.comparisons:
-        said = [sentences.comparison(study, other) for other in study.comparisons]
-        headline(said[0].pop(0))
-        for about_one in said:
-            say(*about_one)
+        headline(sentences.comparison_headline(study))
+        for other in study.comparisons:
+            say(*sentences.comparison(study, other))
         widgets.chart(figures.comparison(study), "comparison")
         aside(sentences.CHOOSING_FLATTERS)
     else:
         say(
             f"See whether another model does as well as {study.model_label}, or needs fewer rows.",
             "Each is fitted on the very same rows.",
+            sentences.yardstick(study),
         )
 
     if finished.dataset is None:

@@ -6,7 +6,7 @@ from pages.shell import widgets
 from pages.shell.frame import bad_input_shown, link, page
 from pages.shell.inputs import page_choice
 from pages.shell.running import finished_study
-from pages.shell.text import headline, say
+from pages.shell.text import aside, headline, say
 from pages.shell.workspace import Workspace
 from splitsize_core.advice.splits import Alternative
 from splitsize_core.output import figures, sentences, tables
@@ -30,6 +30,8 @@ def show(own: Workspace) -> None:
             selected = others.setdefault(typed, study.splits.alternative(typed, study.recommendation))
         if selected is not None:
             say(sentences.alternative(study, selected))
+        if study.strategy.name != "split":
+            aside(f"In use: {sentences.strategy_sentence(study, study.strategy)}", sentences.strategy_precision(study))
 
     with st.container(horizontal=True, vertical_alignment="center"):
         # Not a callback, which would hold the ratio from before the click, without what was typed just now.
@@ -37,12 +39,12 @@ def show(own: Workspace) -> None:
             own.revise(split=selected.ratio, strategy=None)
             st.rerun()
         if study.adopted:
-            st.button("Go back to the recommendation", on_click=lambda: own.revise(split=None, strategy=None))
+            st.button("Go back to the advice", on_click=lambda: own.revise(split=None, strategy=None))
             link(own, "take_away", "Get its report and files")
     with st.container():
-        if study.adopted:
+        if study.adopted and study.strategy.name == "split":
             headline(f"Adopted: {study.adopted.name}. {sentences.split_sentence(study, study.adopted)}")
-            widgets.chart(figures.split_bar(study), "split")
+            widgets.chart(figures.single_split_bar(study), "split")
     widgets.chart(figures.tradeoff(study, selected), "tradeoff")
     widgets.table(tables.readable_alternatives(study, list(others.values())), "alternatives")
     st.caption(

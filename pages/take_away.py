@@ -1,56 +1,78 @@
-"""The report, the split's files, the tables and the saved study."""
+"""The summary and the report, the files that carry out the advice, the tables and the saved study."""
 
 import streamlit as st
 
 from pages.shell import widgets
+from pages.shell.finished import FinishedStudy
 from pages.shell.frame import page
 from pages.shell.row_downloads import from_rows, watch_for_expiry
 from pages.shell.running import finished_study, lacks_rows
 from pages.shell.text import aside, note, say
 from pages.shell.workspace import Workspace
+from splitsize_core.advice.findings import Findings
+from splitsize_core.data import Dataset
 from splitsize_core.output import sentences, tables
+from splitsize_core.output.code import code_for
 from splitsize_core.output.command import command_for
 from splitsize_core.output.document import as_text, to_document
-from splitsize_core.output.report import report_html
+from splitsize_core.output.folds_file import folds_csv
+from splitsize_core.output.report import report_html, summary_html
 from splitsize_core.output.split_files import split_files
 
 
 def show(own: Workspace) -> None:
     finished = finished_study(own)
     study = finished.findings
-
-    st.subheader("The report", anchor=False)
-    say("One page to forward: the verdict first, then the evidence. It opens without a network and prints well.")
-    widgets.download(
-        "Download the report", lambda: report_html(study).encode(), "report.html", "text/html", type="primary"
-    )
-
-    st.subheader("The split", anchor=False)
-    say(sentences.split_sentence(study, study.chosen))
-
-    if finished.dataset is None:
-        note(lacks_rows(finished, "get the split's files"))
-    else:
-        split = from_rows(
-            own, finished, lambda rows, study: split_files(rows, study.settings.seed, study.chosen).zipped()
-        )
-        widgets.download("Download the split", split, "split.zip", "application/zip")
-        with st.spinner("Writing the files"):
-            about_cells = finished.split_note
-        aside(
-            "A zip with a CSV for each part, and assignment.csv with the part of every row in your file.", about_cells
-        )
-        watch_for_expiry(own)
-
-    st.subheader("The study and its tables", anchor=False)
-    say("The start page and Python open a saved study again, without the data and without fitting.")
-    widgets.download("Save the study", lambda: as_text(to_document(study)).encode(), "study.json", "application/json")
+    st.subheader("To forward", anchor=False)
+    say("The summary is one printed page, and the report adds the evidence. Both open without a network.")
     with st.container(horizontal=True):
+        widgets.download("Download the summary", lambda: summary_html(study).encode(), "summary.html", type="primary")
+        widgets.download("Download the report", lambda: report_html(study).encode(), "report.html")
+
+    st.subheader("To carry out the advice", anchor=False)
+    say(sentences.strategy_sentence(study, study.strategy))
+    with st.container():
+        if finished.dataset is None:
+            note(lacks_rows(finished, "get the folds and the split"))
+        else:
+            row_files(own, finished)
+    with st.expander("Python to copy"):
+        aside(f"It runs as it stands in the folder of {study.data.name}.")
+        st.code(code_for(study), language="python")
+
+    st.subheader("To keep", anchor=False)
+    say("The start page and Python open a saved study again, without the data and without fitting.")
+    widgets.download("Save the study", lambda: as_text(to_document(study)).encode(), "study.json")
+    with st.expander("The tables, as CSV"), st.container(horizontal=True):
         for name, table in tables.readable_tables(study).items():
-            widgets.csv_button(table, name, f"{tables.TITLES[name]} (CSV)")
+            widgets.csv_button(table, name, tables.TITLES[name])
     if command := command_for(study.data.name, study.settings):
         with st.expander("The command that repeats it"):
             st.code(command, language=None, wrap_lines=True)
+
+
+def row_files(own: Workspace, finished: FinishedStudy) -> None:
+    """The file that carries out the strategy comes first."""
+    study = finished.findings
+    by_folds = bool(study.strategy.folds)
+    first, second = st.columns(2)
+    with first if by_folds else second:
+        widgets.download("Download the folds", from_rows(own, finished, folds_csv), "folds.csv")
+        aside(
+            "Every row's number in your file, with its fold."
+            if by_folds
+            else "To cross-validate in place of a validation set: folds for the rows outside the test set."
+        )
+    with second if by_folds else first:
+        widgets.download("Download the split", from_rows(own, finished, zipped_split), "split.zip")
+        instead = f"For one split instead: {sentences.split_sentence(study, study.chosen)}" if by_folds else ""
+        with st.spinner("Writing the files"):
+            aside(instead, "A zip with a CSV for each part, and the part of every row.", finished.split_note)
+    watch_for_expiry(own)
+
+
+def zipped_split(study: Findings, dataset: Dataset) -> bytes:
+    return split_files(dataset, study.settings.seed, study.chosen).zipped()
 
 
 with page("take_away") as own:

@@ -5,12 +5,18 @@ import streamlit as st
 from pages.shell import widgets
 from pages.shell.frame import link, page
 from pages.shell.running import qualifications
-from pages.shell.text import headline, say
+from pages.shell.text import headline, say, strong
 from pages.shell.workspace import Workspace
 from splitsize_core.output import plans, sentences
 
 
 def show(own: Workspace) -> None:
+    with st.container():
+        if own.study is not None:
+            qualifications(own, own.study)
+            headline(sentences.eighty_twenty(own.study.findings))
+            link(own, "other_splits", "Try other ratios on this file")
+            st.subheader("Where the habit comes from", anchor=False)
     st.markdown(
         """
 Mostly habit, but Gholamy, Kreinovich and Kosheleva (2018) gave the habit a reason.
@@ -27,7 +33,7 @@ Say a share *p* of *N* rows trains the model, and the rest test it.
     size, factor = st.columns(2, gap="medium")
     rows = size.number_input("Rows (N)", 10, 10**9, 10_000, step=1_000, key="paper-rows", persist_state="session")
     safety = factor.slider("Safety factor", 0.5, 5.0, 2.0, 0.1, "%.1f", key="paper-safety", persist_state="session")
-    headline(plans.paper_sentence(rows, safety))
+    strong(plans.paper_sentence(rows, safety))
     widgets.chart(plans.paper_figure(rows, safety), "paper")
     st.caption("More rows shrink both errors alike, so N moves the scale and never the best share.")
 
@@ -36,7 +42,6 @@ Say a share *p* of *N* rows trains the model, and the rest test it.
         say("Once a study has run, this page sets its measured errors beside the paper's assumption that they match.")
         link(own, "start", "Upload a file, or try the example")
     else:
-        qualifications(own, own.study)
         for sentence in sentences.paper_here(own.study.findings, safety):
             say(sentence)
 

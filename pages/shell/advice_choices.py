@@ -9,6 +9,7 @@ import streamlit as st
 from pages.shell.forms import Form
 from pages.shell.inputs import bound
 from pages.shell.labels import LABELS
+from pages.shell.text import aside
 from pages.shell.workspace import Workspace
 from splitsize_core.advice.splits import DEFAULT_CAP
 from splitsize_core.errors import SplitsizeError
@@ -19,8 +20,11 @@ _ROUND_NUMBERS = (1, 1.5, 2, 3, 5, 7.5)
 _AUTOMATIC = "Automatic"
 
 
-def advice(widget: Callable[..., Any], own: Workspace, name: str, value: Any, *args: Any, **options: Any) -> None:
+def advice(widget: Callable[..., Any], own: Workspace, name: str, value: Any, /, *args: Any, **options: Any) -> None:
     """A widget for one of the finished study's settings."""
+    if widget == st.number_input:
+        # Without a starting value of None, the box could not be emptied.
+        options["value"] = None
     bound(widget, LABELS[name], own.questions, name, value, lambda entry: own.revise(**{name: entry}), *args, **options)
 
 
@@ -45,6 +49,8 @@ def margin(form: Form, label: str, default: float, wanted: float | None, apply: 
         accept_new_options=True,
         help="How far the test's score may be from the true score. A smaller margin needs more rows. Pick or type one.",
     )
+    if wanted is None:
+        aside(f"Automatic aims for ±{amount(default)}, and accepts more where those rows cannot be spared.")
 
 
 def _typed_margin(text: str) -> float:
@@ -69,7 +75,7 @@ def fine_print(own: Workspace, settings: Settings, default_tolerance: float) -> 
         advice(st.selectbox, own, "confidence", settings.confidence, levels, format_func=share)
     with tolerance:
         looks = {"format": "%g", "step": default_tolerance or None, "placeholder": amount(default_tolerance)}
-        advice(st.number_input, own, "tolerance", settings.tolerance, None, None, None, **looks)
+        advice(st.number_input, own, "tolerance", settings.tolerance, **looks)
     with cap:
         default = DEFAULT_CAP[settings.parts]
         bound(

@@ -11,7 +11,7 @@ from splitsize_core.data import Dataset
 from splitsize_core.errors import SplitsizeError
 from splitsize_core.modeling.models import MODELS
 from splitsize_core.output.split_files import split_files
-from splitsize_core.sampling.final_split import lay_out
+from splitsize_core.sampling.schemes import divide
 from splitsize_core.settings import ADVICE_FIELDS, Settings
 
 _RUN_FIELDS = tuple(item.name for item in fields(Settings) if item.name not in ADVICE_FIELDS)
@@ -68,7 +68,7 @@ class FinishedStudy:
                 dataset = self.as_draft(upload).dataset()
                 compared = ("rows", "classes", "features")
                 same = all(getattr(dataset.summary, name) == getattr(record.data, name) for name in compared)
-                if same and lay_out(dataset, record.settings.seed) == record.layout:
+                if same and divide(dataset, record.settings).layout() == record.layout:
                     return replace(self, upload=upload, dataset=dataset, expired=False)
         return self
 

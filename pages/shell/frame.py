@@ -9,7 +9,7 @@ from contextlib import contextmanager
 
 import streamlit as st
 
-from pages.shell import inputs
+from pages.shell import inputs, text
 from pages.shell.labels import LABELS, in_screen_words
 from pages.shell.session import link_params, note_what_this_tab_shows, survive_refresh, workspace
 from pages.shell.text import aside, problem
@@ -31,11 +31,13 @@ _MENU_SECTIONS = {"start": "Your study", "why_80_20": "No study needed"}
 # A cached study ends within this, and is then shown without a flash of the progress bar.
 _GRACE_SECONDS = 0.1
 _STYLE = """<style>
-[data-testid="stMainBlockContainer"] { max-width: 62rem; padding: 3.8rem 2rem 4rem; }
-[data-testid="stMainBlockContainer"] h1 { font-size: 1.7rem; padding: 0 0 1rem; }
+[data-testid="stMainBlockContainer"] { max-width: 70rem; padding: 3rem 2rem 4rem; }
+[data-testid="stMainBlockContainer"] h1 { font-size: 1.7rem; padding: 0 0 0.6rem; }
 [data-testid="stMainBlockContainer"] h3 { font-size: 1.25rem; padding-bottom: 0.7rem; }
 [class*="st-key-headline-"] [data-testid="stText"] * { font-size: 1.35rem; font-weight: 600; line-height: 1.35; }
-[class*="st-key-chart-title-"] [data-testid="stText"] * { font-weight: 600; }
+[class*="st-key-strong-"] [data-testid="stText"] * { font-weight: 600; }
+[class*="st-key-large-"] [data-testid="stText"] * { font-size: 1.8rem; font-weight: 700; line-height: 1.15; }
+[data-testid="stCaptionContainer"] { opacity: 0.78; }
 [data-testid="stText"] * { overflow-wrap: anywhere; }
 [data-testid="stAlertContainer"] code, button code { color: inherit; background: none; font: inherit; padding: 0; }
 [data-testid="stCaptionContainer"] code { color: inherit; background: none; font: inherit; padding: 0; }
@@ -54,6 +56,7 @@ def page(name: str, heading: str | None = None) -> Iterator[Workspace]:
     own.collect()
     note_what_this_tab_shows(own)
     inputs.start_run(name)
+    text.start_run()
     with st.sidebar:
         st.header("splitsize", anchor=False)
         for other in PAGES:

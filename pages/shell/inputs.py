@@ -53,6 +53,7 @@ def bound(
     name: str,
     value: Any,
     apply: Callable[[Any], None],
+    /,
     *args: Any,
     **options: Any,
 ) -> None:

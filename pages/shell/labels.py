@@ -34,7 +34,7 @@ LABELS = {
     "margin": "Margin wanted",
     "confidence": "Confidence",
     "tolerance": "A gain too small to matter",
-    "parts": "Parts",
+    "parts": "Parts of a single split",
     "max_holdout": "Largest hold-out",
     "extra_rows": "Extra rows",
     "row_cost": "Price of a row",

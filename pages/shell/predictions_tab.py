@@ -1,16 +1,21 @@
 """Sizing a test from a file of predictions."""
 
+from functools import partial
+
 import streamlit as st
 
 from pages.shell import advice_choices, file_choices, widgets
 from pages.shell.draft import Draft
 from pages.shell.frame import bad_input_shown
-from pages.shell.inputs import page_choice, setting
-from pages.shell.text import aside, headline, note, say
+from pages.shell.inputs import bound, page_choice, setting
+from pages.shell.text import aside, headline, literal, note, say
 from pages.shell.workspace import Workspace
 from splitsize_core.data import Table, named_like_prediction, suggest_actual
+from splitsize_core.data.wording import quoted
+from splitsize_core.errors import Remedy
 from splitsize_core.holdout_study import HoldoutStudy, study_predictions
 from splitsize_core.output.document import as_text
+from splitsize_core.settings import READING_FIELDS
 
 
 def from_predictions(own: Workspace) -> None:
@@ -39,14 +44,50 @@ def _scored(draft: Draft, table: Table) -> None:
     choices, study = st.container(), None
     with bad_input_shown():
         if columns:
-            depends_on = columns, draft.settings
-            study = draft.remember("study", depends_on, lambda: study_predictions(table, columns, draft.settings))
+            study = _study(draft, table, columns)
             _show_score(draft, study)
         else:
             st.info("Choose the column that holds the predictions.")
     if columns:
         with choices:
-            file_choices.task_and_metric(draft, study._data if study else None)
+            file_choices.task_and_metric(draft, study.data if study else None)
+
+
+def _study(draft: Draft, table: Table, columns: list[str]) -> HoldoutStudy:
+    # A pairing is about these columns and this target's classes, and means nothing for others.
+    about = columns, draft.settings.pick((*READING_FIELDS, "target", "task"))
+    if draft.page_choices.get("paired") != about:
+        draft.page_choices |= {"paired": about, "classes": {}}
+    classes = draft.page_choices["classes"]
+    return draft.remember(
+        "study",
+        (columns, classes, draft.settings),
+        lambda: study_predictions(table, columns, draft.settings, classes=classes),
+    )
+
+
+def _pairing(draft: Draft, study: HoldoutStudy) -> None:
+    """The class that each column of scores is for."""
+    classes, models = study.classes, study.models
+
+    def pair(chosen: dict[str, str]) -> None:
+        draft.page_choices["classes"] = chosen
+
+    def choose(column: str, label: str) -> None:
+        # Within one model the two columns trade classes, so that every class keeps a column.
+        own = next(model.pairing for model in models if column in model.columns)
+        pair(classes | {other: own[column] for other in own if own[other] == label} | {column: label})
+
+    with st.container(horizontal=True):
+        if study.suggested_classes:
+            st.button("Use the suggested classes", on_click=pair, args=[study.suggested_classes])
+        if any(model.basis == "order" for model in models):
+            st.button("These classes are right", on_click=pair, args=[classes])
+    doubtful = bool(study.suggested_classes) or any(model.basis == "order" for model in models)
+    with st.expander("Which class each column is for", expanded=doubtful), st.container(horizontal=True):
+        for column, label in classes.items():
+            title, labels = literal(f"Class of {quoted(column)}"), list(study.data.classes)
+            bound(st.selectbox, title, draft, f"class-{column}", label, partial(choose, column), labels, width=220)
 
 
 def _prediction_columns(draft: Draft, table: Table) -> list[str]:
@@ -68,17 +109,26 @@ def _prediction_columns(draft: Draft, table: Table) -> list[str]:
 
 
 def _show_score(draft: Draft, study: HoldoutStudy) -> None:
-    first, *rest = study._sentences()
+    def settle(remedy: Remedy) -> None:
+        draft.change(**remedy.changes)
+
+    with st.container():
+        widgets.notices([notice for notice in study.notices if notice.severity == "grave"], settle, key="grave")
+    first, *rest = study.sentences()
     headline(first)
     say(*rest)
-    widgets.notices(study.notices, lambda remedy: draft.change(**remedy.changes))
+    with st.container():
+        widgets.notices([notice for notice in study.notices if notice.severity != "grave"], settle)
+    with st.container():
+        if study.classes:
+            _pairing(draft, study)
     advice_choices.margin(
         draft,
-        study._metric.label,
-        study._metric.default_margin(study.score.mean),
+        study.metric.label,
+        study.metric.default_margin(study.score.mean),
         draft.settings.margin,
         lambda wanted: draft.change(margin=wanted),
     )
     widgets.chart(study.figure(), "predictions")
-    widgets.table(study._readable_curve(), "holdout_curve")
-    widgets.download("Download as JSON", as_text(study.to_dict()).encode(), "holdout.json", "application/json")
+    widgets.table(study.readable_curve(), "holdout_curve")
+    widgets.download("Download as JSON", as_text(study.to_dict()).encode(), "holdout.json")

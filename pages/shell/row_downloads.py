@@ -15,7 +15,7 @@ from splitsize_core.errors import SplitsizeError
 _WATCH_SECONDS = 2
 
 
-def from_rows(own: Workspace, study: FinishedStudy, make: Callable[[Dataset, Findings], bytes]) -> Callable[[], bytes]:
+def from_rows(own: Workspace, study: FinishedStudy, make: Callable[[Findings, Dataset], bytes]) -> Callable[[], bytes]:
     """A file of the study on the page, whatever another tab has done since. The button itself holds no rows."""
     assert study.dataset is not None
     rows, findings = weakref.ref(study.dataset), study.findings
@@ -24,7 +24,7 @@ def from_rows(own: Workspace, study: FinishedStudy, make: Callable[[Dataset, Fin
         if (dataset := rows()) is None:
             raise SplitsizeError("The upload has expired.")
         own.last_used = time.monotonic()
-        return make(dataset, findings)
+        return make(findings, dataset)
 
     return content
 

@@ -53,7 +53,7 @@ def qualifications(own: Workspace, study: FinishedStudy) -> None:
     notices = sentences.notices(study.findings)
     warnings(own, study, [notice for notice in notices if notice.severity == "grave"])
     if study.partial:
-        caution("Partial result: the study was cancelled, so this rests on the fits that had finished.")
+        caution(sentences.PARTIAL)
         if study.dataset is None:
             aside(lacks_rows(study, "resume it"))
         elif own.run is None:

@@ -27,17 +27,36 @@ def _code(word: str) -> str:
     return f"{fence} {word} {fence}".replace(":material/", ":\u2060material/")
 
 
+def start_run() -> None:
+    st.session_state["styled"] = 0
+
+
 def say(*sentences: str) -> None:
     st.text(" ".join(sentences), width="stretch")
 
 
 def headline(sentence: str) -> None:
-    with st.container(key=f"headline-{abs(hash(sentence))}"):
-        say(sentence)
+    _styled("headline", sentence)
+
+
+def large(figure: str) -> None:
+    _styled("large", figure)
+
+
+def strong(words: str) -> None:
+    _styled("strong", words)
+
+
+def _styled(style: str, text: str) -> None:
+    """A container's key is the only handle for a style, and must be unique on its page."""
+    st.session_state["styled"] += 1
+    with st.container(key=f"{style}-{st.session_state['styled']}"):
+        say(text)
 
 
 def aside(*sentences: str) -> None:
-    st.caption(literal(" ".join(sentences)))
+    if text := literal(" ".join(sentences)):
+        st.caption(text)
 
 
 def problem(message: object) -> None:

@@ -10,13 +10,14 @@ import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from pages.shell.draft import Upload
-from pages.shell.text import aside, caution, literal, problem, say
+from pages.shell.text import aside, caution, literal, problem, say, strong
 from splitsize_core.errors import Notice, Remedy
 from splitsize_core.output.drawing import title_of
 from splitsize_core.output.spreadsheets import changed_cells_sentence, safe_csv
 from splitsize_core.output.tables import as_text
 
-_CHART_PIXELS = 350
+_CHART_PIXELS = 330
+_MEDIA_TYPES = {".csv": "text/csv", ".html": "text/html", ".json": "application/json", ".zip": "application/zip"}
 
 
 def upload(label: str, **options: Any) -> Upload | None:
@@ -39,8 +40,7 @@ def chart(figure: go.Figure, name: str) -> None:
     with st.container(key=name, gap=None):
         if title := title_of(figure):
             # Plotly's own title cannot wrap to the width of the screen.
-            with st.container(key=f"chart-title-{name}"):
-                say(title)
+            strong(title)
             figure.update_layout(title=None, margin={"t": 28}, height=_CHART_PIXELS)
         # On a phone, a drag across a chart has to scroll the page.
         figure.update_layout(dragmode=False)
@@ -69,17 +69,17 @@ def table(frame: pd.DataFrame, name: str) -> None:
 
 def csv_button(frame: pd.DataFrame, name: str, label: str, **options: Any) -> None:
     content, changed = safe_csv(frame)
-    download(label, content, f"{name}.csv", "text/csv", **options)
+    download(label, content, f"{name}.csv", **options)
     if changed:
         aside(changed_cells_sentence(changed))
 
 
-def download(label: str, content: bytes | Callable[[], bytes], file_name: str, mime: str, **options: Any) -> None:
+def download(label: str, content: bytes | Callable[[], bytes], file_name: str, **options: Any) -> None:
     st.download_button(
         label,
         content,
         file_name,
-        mime,
+        _MEDIA_TYPES[PurePosixPath(file_name).suffix],
         f"download-{file_name}",
         on_click="ignore",
         icon=":material/download:",
