@@ -21,7 +21,7 @@ def show(own: Workspace) -> None:
     if study.comparisons:
         headline(sentences.comparison_headline(study))
         for other in study.comparisons:
-            say(*sentences.comparison(study, other))
+            aside(*sentences.comparison(study, other))
         widgets.chart(figures.comparison(study), "comparison")
         aside(sentences.CHOOSING_FLATTERS)
     else:

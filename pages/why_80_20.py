@@ -16,7 +16,7 @@ def show(own: Workspace) -> None:
             qualifications(own, own.study)
             headline(sentences.eighty_twenty(own.study.findings))
             link(own, "other_splits", "Try other ratios on this file")
-            st.subheader("Where the habit comes from", anchor=False)
+            st.subheader("Where 80/20 comes from", anchor=False)
     st.markdown(
         """
 Mostly habit, but Gholamy, Kreinovich and Kosheleva (2018) gave the habit a reason.

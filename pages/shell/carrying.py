@@ -1,6 +1,6 @@
 """Carrying choices over when a file is read another way, and so has other columns."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 from pages.shell.labels import TASK_NAMES
@@ -10,13 +10,6 @@ from splitsize_core.settings import Settings
 
 ABOUT_THE_TARGET = ("task", "positive", "metric", "target_na", "margin", "tolerance")
 ABOUT_COLUMNS = ("target", *ABOUT_THE_TARGET, "group", "time", "exclude", "include", "kinds", "missing_codes")
-
-
-def matching_columns(before: Sequence[str], after: Sequence[str], *, same_sheet: bool) -> dict[str, str]:
-    """Each earlier column's new name. A corrected header renames a sheet's columns and leaves them in place."""
-    if same_sheet and len(before) == len(after):
-        return dict(zip(before, after, strict=True))
-    return {name: name for name in before if name in after}
 
 
 def carried_over(settings: Settings, names: Mapping[str, str], *, keep_general_codes: bool) -> Settings:

@@ -139,23 +139,23 @@ class Draft(Form):
     def _carry_over(self, before: Columns, after: Columns) -> None:
         old, same_sheet = self.settings, before.sheet == after.sheet
         self._choices_for[before] = old.pick(carrying.ABOUT_COLUMNS)
-        if old.target == self.guessed_target and old.target not in after.names:
-            old = old.change(target=None, **dict.fromkeys(carrying.ABOUT_THE_TARGET))
+        untouched = not (old.task or old.positive or old.metric)
+        if old.target == self.guessed_target and untouched and old.target not in after.names:
+            old = old.change(target=None)
+        # A corrected header renames a sheet's columns and leaves them in place.
         renamed = same_sheet and len(before.names) == len(after.names)
-        if after in self._choices_for and not renamed:
+        if renamed:
+            new_names = dict(zip(before.names, after.names, strict=True))
+            self.settings = carrying.carried_over(old, new_names, keep_general_codes=True)
+        elif after in self._choices_for:
             self.settings = old.change(**self._choices_for[after])
-            self.carried = _sentence("Back in force, as chosen for these columns", carrying.in_words(self.settings))
         else:
-            names = carrying.matching_columns(before.names, after.names, same_sheet=same_sheet)
+            shared = {name: name for name in before.names if name in after.names}
             general = same_sheet or before.names == after.names
-            self.settings = carrying.carried_over(old, names, keep_general_codes=general)
-            kept = carrying.carried_over(old, {name: name for name in names}, keep_general_codes=general)
-            gone = [choice for choice in carrying.in_words(old) if choice not in carrying.in_words(kept)]
-            said = (
-                _sentence("Kept", carrying.in_words(self.settings)),
-                _sentence("Set aside, as they do not apply", gone),
-            )
-            self.carried = " ".join(said).strip()
+            self.settings = carrying.carried_over(old, shared, keep_general_codes=general)
+        kept = carrying.in_words(self.settings)
+        gone = [] if renamed else [choice for choice in carrying.in_words(old) if choice not in kept]
+        self.carried = f"{_sentence('In force', kept)} {_sentence('Set aside, as they do not apply', gone)}".strip()
         if not same_sheet:
             self.page_choices["purpose"] = purpose_of(self.settings)
             self.refused.pop("missing_codes", None)

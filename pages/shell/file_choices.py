@@ -11,7 +11,8 @@ from pages.shell.frame import bad_input_shown
 from pages.shell.inputs import bound, setting
 from pages.shell.labels import LABELS, TASK_NAMES
 from pages.shell.text import aside, caution, note
-from splitsize_core.data import DataSummary, Table, column_kinds
+from splitsize_core.data import DataSummary, Table
+from splitsize_core.data.missing_codes import declared_codes
 from splitsize_core.data.reading.separator import SEPARATORS, chosen_separator
 from splitsize_core.data.table import folded
 from splitsize_core.data.target import TARGET_NAMES
@@ -155,10 +156,10 @@ def preview(table: Table) -> None:
 
 def missing_and_repeats(draft: Draft) -> None:
     def codes(text: str) -> dict[str, Any]:
-        changes = {"missing_codes": [entry.strip() for entry in text.split(";") if entry.strip()]}
-        # Reading with them refuses a column that the file lacks, before the entry can become a setting.
-        column_kinds(draft.table(), draft.settings.change(**changes))
-        return changes
+        """One entry for each code, so that the box shows how the text was understood."""
+        table, entries = draft.table(), [entry.strip() for entry in text.split(";") if entry.strip()]
+        found = [pair for entry in entries for pair in declared_codes(table, entry, table.reading["decimal"])]
+        return {"missing_codes": [f"{column}={code}" if column else code for column, code in found]}
 
     missing, copies = st.columns(2)
     with missing:

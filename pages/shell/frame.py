@@ -31,7 +31,7 @@ _MENU_SECTIONS = {"start": "Your study", "why_80_20": "No study needed"}
 # A cached study ends within this, and is then shown without a flash of the progress bar.
 _GRACE_SECONDS = 0.1
 _STYLE = """<style>
-[data-testid="stMainBlockContainer"] { max-width: 70rem; padding: 3rem 2rem 4rem; }
+[data-testid="stMainBlockContainer"] { max-width: 70rem; padding: 3.6rem 2rem 4rem; }
 [data-testid="stMainBlockContainer"] h1 { font-size: 1.7rem; padding: 0 0 0.6rem; }
 [data-testid="stMainBlockContainer"] h3 { font-size: 1.25rem; padding-bottom: 0.7rem; }
 [class*="st-key-headline-"] [data-testid="stText"] * { font-size: 1.35rem; font-weight: 600; line-height: 1.35; }

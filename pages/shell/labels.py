@@ -54,6 +54,7 @@ _PHRASES = {
     "use it as a group column": 'use it with "New subjects"',
     "or split by row": 'or choose "New rows like these"',
     "Cox-Snell r2": "Cox-Snell R²",
+    "standard deviation (sd)": "standard deviation",
     "not None": "not empty",
 }
 

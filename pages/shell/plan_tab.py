@@ -12,10 +12,14 @@ from pages.shell.inputs import page_choice
 from pages.shell.text import aside, headline
 from splitsize_core.advice.planning import HoldoutPlan, TrainingPlan, plan_test_rows, plan_training_rows
 from splitsize_core.output import plans
-from splitsize_core.settings import number_between
 
 _PREVALENCE = "Share of rows that are events (the prevalence)"
 _PARAMETERS = "Parameters in the model"
+_MEAN_LABELS = {
+    "mean": "Its mean, if known",
+    "sd": "Its standard deviation",
+    "mean_margin": "Margin for the mean (a share)",
+}
 
 
 def before_data(form: Form) -> None:
@@ -43,12 +47,29 @@ def _training_rows(form: Form, prevalence: float | None) -> None:
     label = f"Expected {known}"
     with second if prevalence is None else third:
         expected = _number(form, label, {"AUC": 0.8, "R²": 0.3}.get(known, 0.1))
-    score: dict[str, Any] = {"auc" if known == "AUC" else "r2": expected}
+    given: dict[str, Any] = {"auc" if known == "AUC" else "r2": expected}
+    with st.container():
+        if prevalence is None:
+            given |= _about_the_mean(form)
     with (
         st.container(),
-        bad_input_shown({"parameters": _PARAMETERS, "prevalence": _PREVALENCE, "auc": label, "r2": label}),
+        bad_input_shown(
+            {"parameters": _PARAMETERS, "prevalence": _PREVALENCE, "auc": label, "r2": label} | _MEAN_LABELS
+        ),
     ):
-        _show_plan(plan_training_rows(parameters=parameters, prevalence=prevalence, **score), "training_rows")
+        _show_plan(plan_training_rows(parameters=parameters, prevalence=prevalence, **given), "training_rows")
+
+
+def _about_the_mean(form: Form) -> dict[str, float | None]:
+    """All three may stay empty, which leaves out the criterion that the mean be known well."""
+    given = {}
+    for column, (name, label) in zip(st.columns(3), _MEAN_LABELS.items(), strict=True):
+        with column:
+            usual = "0.1" if name == "mean_margin" else "Optional"
+            given[name] = page_choice(
+                st.number_input, label, form, name, None, value=None, format="%g", placeholder=usual
+            )
+    return given
 
 
 def _test_rows(form: Form, prevalence: float | None) -> None:
@@ -63,9 +84,6 @@ def _test_rows(form: Form, prevalence: float | None) -> None:
     with third:
         margin = _number(form, labels["margin"], 0.5 if metric == "RMSE" else 0.02)
     with bad_input_shown(labels | {"prevalence": _PREVALENCE}):
-        if metric == "AUC" and score < 0.5:
-            # Guessing scores 0.5, so less is a slip of the hand.
-            number_between("score", score, 0.5, 1)
         plan = plan_test_rows(metric=metrics[metric], score=score, margin=margin, prevalence=prevalence)
         _show_plan(plan, "test_rows")
         widgets.chart(plans.margin_by_rows(plan), "plan")

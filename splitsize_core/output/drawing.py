@@ -81,6 +81,8 @@ def add_band(figure: go.Figure, x: pd.Series, low: pd.Series, high: pd.Series, n
         name=name and _legend_name(name),
         showlegend=name is not None,
         hoverinfo="skip",
+        # Behind every line, also those of curves that were added before it.
+        zorder=-1,
     )
 
 

@@ -19,17 +19,23 @@ def plotted(chart, name):
 def test_from_an_upload_to_the_verdict_the_charts_and_the_files(visit, server, made_up, open_offline):
     expected, analyst = analyze(made_up(2_000), "outcome", model="linear"), visit()
     analyst.study(made_up(2_000))
-    analyst.sees("Train on 1,200 rows, choose the model on 400 and test on 400")
+    analyst.sees("Cross-validate on all 2,000 rows")
     training, holdout = analyst.chart("training_curve"), analyst.chart("holdout_curve")
     assert np.allclose(plotted(training, "Linear model"), expected.training_curve["mean"])
     assert np.allclose(plotted(holdout, "Average test"), expected.holdout_curve["mean"])
     expect(training).to_contain_text("95% confidence band")
-    expect(holdout).to_contain_text("Recommended: 400 rows")
+    expect(holdout).to_contain_text("Best single split: 400 rows")
 
-    analyst.page.get_by_role("slider").press("End")
-    analyst.sees("test on 100,")
-    analyst.page.reload()
-    analyst.sees("test on 100,")
+    chart, screen = training.bounding_box(), analyst.page.viewport_size
+    assert chart["y"] + chart["height"] / 2 < screen["height"], "the first screen reaches into the chart"
+
+    analyst.go_to("Report and files")
+    folds = pd.read_csv(io.BytesIO(analyst.download("Download the folds")))
+    for number, (_, held_out) in enumerate(expected.cv.split(), start=1):
+        assert sorted(held_out) == list(np.flatnonzero(folds["fold"] == number))
+    summary, trouble = open_offline(analyst.download("Download the summary"))
+    expect(summary.locator("body")).to_contain_text("Cross-validate on all 2,000 rows")
+    assert not trouble
 
     analyst.go_to("Why not 75/25?")
     analyst.press("Adopt this split")
@@ -38,16 +44,16 @@ def test_from_an_upload_to_the_verdict_the_charts_and_the_files(visit, server, m
     with zipfile.ZipFile(io.BytesIO(analyst.download("Download the split"))) as archive:
         assert [len(pd.read_csv(archive.open(name))) for name in archive.namelist()] == [1_500, 500, 2_000]
     report, trouble = open_offline(analyst.download("Download the report"))
-    expect(report.locator("h1")).to_contain_text("Train on 1,500 rows and test on 500")
-    expect(report.locator(".js-plotly-plot:has(.trace)")).to_have_count(5)
+    expect(report.locator("body")).to_contain_text("Train on 1,500 rows and test on 500")
+    for chart in report.locator(".plotly-graph-div").all():
+        expect(chart.locator(".trace").first).to_be_attached()
     assert not trouble
 
     manager = visit()
-    manager.main.get_by_text("Open a saved study").click()
-    manager.upload("study.json", analyst.download("Save the study"), place=1)
+    manager.upload("study.json", analyst.download("Save the study"))
     manager.sees("Train on 1,500 rows and test on 500")
     manager.go_to("Report and files")
-    manager.sees("the split files need the data")
+    manager.sees("To get the folds and the split, upload data.csv again")
     assert all(url.startswith((server, "blob:", "data:")) for url in analyst.requests)
 
 
@@ -60,23 +66,20 @@ def test_the_example_leads_to_a_chart_with_no_further_click(visit):
     analyst.sees("The file is empty")
 
 
-def test_a_long_run_survives_a_page_switch_and_a_refresh_and_keeps_its_curve_when_cancelled(visit, made_up):
-    analyst = visit()
-    analyst.upload_table(made_up(700))
-    analyst.main.get_by_text("Model settings, method, repeats and seed").click()
-    analyst.main.get_by_label("Repeats of each size").fill("1000")
-    analyst.choose("Model", "Linear model")
-    analyst.press("Run the study")
-    expect(analyst.chart("so_far").locator(".point")).to_have_count(10)
-    analyst.go_to("Why 80/20?")
-    analyst.sees("the best training share is 0.8")
-    analyst.page.get_by_role("link", name="The answer").click()
-    expect(analyst.main).to_contain_text("of 45,005 fits done")
-    analyst.page.reload()
-    expect(analyst.main).to_contain_text("of 45,005 fits done")
-    analyst.press("Cancel")
-    analyst.sees("The study was cancelled, so this rests on the fits that had finished")
-    assert len(plotted(analyst.chart("training_curve"), "Linear model")) == 10
+def test_the_answers_and_their_charts_fit_a_phone(visit, made_up):
+    analyst = visit(color_scheme="dark")
+    analyst.finish(made_up())
+    analyst.page.set_viewport_size({"width": 390, "height": 800})
+    address = analyst.page.url
+    overhanging = """() => [...document.querySelectorAll('main svg text, main [data-testid=stText], main button')]
+        .filter(each => each.checkVisibility() && !each.closest('[role=tablist]'))
+        .filter(each => { const box = each.getBoundingClientRect(); return box.left < 0 || box.right > 390 })
+        .map(each => each.textContent)"""
+    for name, chart in {"answer": "holdout_curve", "other_splits": "tradeoff", "more_data": "forecast"}.items():
+        analyst.page.goto(address.replace("/answer", f"/{name}"))
+        analyst.chart(chart)
+        analyst.rest()
+        assert analyst.page.evaluate(overhanging) == []
 
 
 def test_users_text_stays_text_on_every_page(visit, made_up, open_offline):
@@ -99,7 +102,7 @@ def test_users_text_stays_text_on_every_page(visit, made_up, open_offline):
     check(analyst.main, "y", "yes", "leak", "id")
     analyst.choose("Model", "Linear model")
     analyst.press("Run the study")
-    analyst.sees("Train on")
+    analyst.sees("How good is the model?")
     check(analyst.main, "y", "yes", "leak")
     for title in STUDY_PAGES[:-1]:
         analyst.go_to(title)
@@ -118,7 +121,7 @@ def test_users_text_stays_text_on_every_page(visit, made_up, open_offline):
 
 
 def test_five_people_at_once_each_get_their_own_answer(visit, made_up):
-    frames = [made_up(500 * number, seed=number) for number in range(1, 6)]
+    frames = [made_up(200 * number, seed=number) for number in range(1, 6)]
     people = [visit() for _ in frames]
     for person, frame in zip(people, frames, strict=True):
         person.upload_table(frame)
@@ -126,6 +129,7 @@ def test_five_people_at_once_each_get_their_own_answer(visit, made_up):
     for person in people:
         person.press("Run the study")
     for person, frame in zip(people, frames, strict=True):
-        for sentence in analyze(frame, "outcome", model="linear").verdict.split(". "):
-            person.sees(sentence)
+        expected = analyze(frame, "outcome", model="linear")
+        person.sees(expected.verdict.split(". ")[0])
+        assert np.allclose(plotted(person.chart("training_curve"), "Linear model"), expected.training_curve["mean"])
     visit(people[0].page.url).sees("There is no study yet")

@@ -12,12 +12,7 @@ STUDY = "data.csv, 600 rows: Linear model predicts"
 
 def test_a_study_outlives_a_cancelled_comparison_and_an_unreadable_file(visit, made_up):
     analyst = visit()
-    analyst.upload_table(made_up())
-    analyst.unfold("Model settings")
-    analyst.enter("Repeats of each size", "6")
-    analyst.choose("Model", "Linear model")
-    analyst.press("Run the study")
-    analyst.sees(STUDY)
+    analyst.finish(made_up())
     before = analyst.saved()
 
     analyst.go_to("Or a different model?")
@@ -53,7 +48,7 @@ def test_choices_follow_a_corrected_header_and_separator(visit, made_up):
     analyst.sees("600 rows and 4 columns")
     analyst.choose("Target to predict", "colour")
     analyst.enter("Rows of column names", "0")
-    analyst.sees('Kept: the target "column_3"')
+    analyst.sees('In force: the target "column_3"')
     analyst.enter("Rows of column names", "1")
     expect(analyst.picker("Target to predict")).to_have_value("colour")
     analyst.choose("Separator", "pipe")
@@ -126,7 +121,7 @@ def test_eighty_columns_are_edited_in_bulk_and_without_losing_ones_place(visit, 
     analyst.sees("79 of 80 columns are used")
 
 
-def test_the_plan_outlives_a_reload_and_refuses_in_the_words_on_screen(visit):
+def test_the_plan_outlives_a_reload_and_refuses_an_auc_below_guessing(visit):
     analyst = visit()
     analyst.go_to("Size without training")
     analyst.main.get_by_role("tab", name="I have no data yet").click()
@@ -135,5 +130,5 @@ def test_the_plan_outlives_a_reload_and_refuses_in_the_words_on_screen(visit):
     analyst.page.reload()
     expect(analyst.main.get_by_text("Collect 4,252 test rows")).to_be_visible()
     analyst.enter("AUC expected on the test", "0.3")
-    analyst.sees('"AUC expected on the test" must be a number above 0.5')
+    analyst.sees("An AUC of 0.3 is worse than guessing")
     expect(analyst.main).not_to_contain_text("test rows,")

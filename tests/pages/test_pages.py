@@ -1,148 +1,152 @@
 """The pages' logic, without a browser."""
 
-from pathlib import Path
+import gc
+import weakref
 
+import numpy as np
+import pandas as pd
 import pytest
-from sklearn.metrics import roc_auc_score
-from streamlit.testing.v1 import AppTest
+from sklearn.metrics import accuracy_score, roc_auc_score
 
 from pages.shell.frame import PAGES
-
-ROOT = Path(__file__).parents[2]
-
-
-def start():
-    return AppTest.from_file(str(ROOT / "app.py"), default_timeout=90).run()
-
-
-def words(app):
-    assert not app.exception
-    kinds = ("text", "caption", "markdown", "error", "warning", "info")
-    return " ".join(element.value for kind in kinds for element in getattr(app, kind))
-
-
-def widget(widgets, label):
-    return next(each for each in widgets if each.label.startswith(label))
-
-
-def go_to(app, name):
-    return app.switch_page("app.py" if name == "start" else f"pages/{name}.py").run()
-
-
-def upload(app, content):
-    go_to(app, "start").file_uploader[0].upload("data.csv", content).run()
-    return go_to(app, "data")
+from splitsize_core import plan_training_rows
 
 
 @pytest.fixture
-def finish(wait_until):
-    def wait(app):
-        wait_until(lambda: "Cancel" not in [button.label for button in go_to(app, "answer").button])
-        return app
-
-    return wait
+def loaded(dashboard, made_up):
+    return lambda frame=None: dashboard.upload(made_up() if frame is None else frame).set("Model", "linear")
 
 
 @pytest.fixture
-def loaded(made_up):
-    def load(frame=None):
-        app = upload(start(), (made_up() if frame is None else frame).to_csv(index=False).encode())
-        return widget(app.selectbox, "Model").set_value("linear").run()
-
-    return load
+def answered(loaded):
+    return loaded().press("Run the study").finish()
 
 
-@pytest.fixture
-def answered(loaded, finish):
-    return finish(widget(loaded().button, "Run the study").click().run())
+def test_a_page_without_data_says_what_to_do(dashboard):
+    for name in ("data", "answer", "other_splits", "more_data", "other_models", "take_away"):
+        assert "There is no" in dashboard.go_to(name).words
+        assert any("Upload" in link.label for link in dashboard.app.main.get("page_link"))
 
 
-@pytest.mark.parametrize("name", ["data", "answer", "other_splits", "more_data", "other_models", "take_away"])
-def test_a_page_without_data_says_what_to_do(name):
-    app = go_to(start(), name)
-    assert "There is no" in words(app)
-    assert any("Upload" in link.label for link in app.main.get("page_link"))
+def test_the_papers_page_gives_08_and_follows_the_safety_factor(dashboard):
+    assert "the best training share is 0.8: 8,000 rows to train" in dashboard.go_to("why_80_20").words
+    assert "the best training share is 0.9:" in dashboard.set("Safety factor", 3.0).words
 
 
-def test_the_papers_page_gives_08_and_follows_the_safety_factor():
-    app = go_to(start(), "why_80_20")
-    assert "the best training share is 0.8: 8,000 rows to train" in words(app)
-    assert "the best training share is 0.9:" in words(app.slider[0].set_value(3.0).run())
-
-
-def test_every_page_shows_a_finished_study(answered):
+def test_every_page_shows_a_finished_study_and_holds_none_of_its_rows(answered):
     expected = {
-        "answer": "Train on 360 rows",
+        "answer": "Cross-validate on all 600 rows",
         "other_splits": "75/25 trains on 450 rows and tests on 150",
-        "more_data": "Going from 240 to 480 training rows",
+        "more_data": "Another 600 rows",
         "take_away": "No cell had to be changed",
-        "why_80_20": "By the same argument",
+        "why_80_20": "On this file, 80/20 (480 / 120)",
     }
+    upload = answered.workspace.draft.upload
     for name in PAGES:
-        assert expected.get(name, "") in words(go_to(answered, name))
-        assert not answered.error
+        assert expected.get(name, "") in answered.go_to(name).words
+        assert not answered.app.error
+        table = weakref.ref(answered.workspace.draft.table())
+        answered.workspace.let_go_of_uploads()
+        gc.collect()
+        assert table() is None, name
+        answered.workspace.open_data(upload)
 
 
-def test_the_margin_and_the_metric_refit_nothing(answered, finish, fits):
-    assert "test on 100" in words(answered.select_slider[0].set_value(0.1).run())
-    assert "measures F1" in words(finish(widget(answered.selectbox, "Metric").set_value("f1").run()))
+def test_the_margin_and_the_metric_refit_nothing(answered, fits):
+    assert "the test set has 100 rows" in answered.set("Margin wanted", "±0.1").words
+    assert "measures F1" in answered.set("Metric", "f1").finish().words
+    assert answered.find("Margin wanted").value == "Automatic"
+    assert answered.go_to("data").find("Metric").value == "f1"
     assert not fits
 
 
-def test_changed_choices_or_a_new_file_never_show_the_old_answer(answered, made_up):
-    widget(go_to(answered, "data").number_input, "Seed").set_value(1).run()
-    for name in ("answer", "take_away"):
-        assert "choices have changed" in words(go_to(answered, name))
-        assert "Train on" not in words(answered)
-    widget(go_to(answered, "data").number_input, "Seed").set_value(0).run()
-    assert "Train on 360" in words(go_to(answered, "answer"))
-    upload(answered, made_up(seed=1).to_csv(index=False).encode())
-    assert "has not been studied yet" in words(go_to(answered, "answer"))
+def test_another_strategy_is_adopted_everywhere_and_given_up_again(answered):
+    answered.app.button("adopt-cv_test").click().run()
+    for name in ("answer", "other_splits", "take_away"):
+        assert "Choose the model on 480 rows in five folds" in answered.go_to(name).words
+    assert "Cross-validate on all" not in answered.words
+    assert "Cross-validate on all" in answered.go_to("answer").press("Go back to the advice").go_to("take_away").words
 
 
-def test_a_leak_follows_the_result_until_one_click_settles_it(loaded, made_up, finish):
-    app = finish(widget(loaded(made_up().assign(copy=lambda frame: frame["outcome"])).button, "Run").click().run())
-    assert "worked out almost exactly" in app.error[0].value
-    assert not finish(widget(app.button, 'Leave out "copy"').click().run()).error
-    assert "Train on" in words(app)
+def test_extra_rows_are_priced_and_a_bad_price_is_named_by_its_label(answered):
+    words = answered.go_to("more_data").set("Extra rows", 1_500).set("Price of a row", 2.5).words
+    assert "Another 1,500 rows" in words
+    assert "cost 3,750" in words
+    assert '"Price of a row" must be a number above 0' in answered.set("Price of a row", -1).words
+    assert "Another 600 rows" in answered.set("Extra rows", None).words
 
 
-def test_a_typed_ratio_is_judged_or_refused(answered):
-    app = go_to(answered, "other_splits")
-    assert "65/35 trains on 390 rows" in words(app.text_input[0].set_value("65/35").run())
-    assert "is not a split" in words(app.text_input[0].set_value("65/45").run())
+def test_a_comparison_opens_with_its_verdict(answered):
+    answered.go_to("other_models").press("Compare").finish().go_to("other_models")
+    assert answered.app.text[0].value.startswith(("Linear model wins", "Too close to call"))
+    assert "on 480 training rows" in answered.app.text[0].value
+
+
+def test_a_leak_stands_above_the_result_until_one_click_settles_it(loaded, made_up):
+    dashboard = loaded(made_up().assign(copy=lambda frame: frame["outcome"])).press("Run").finish()
+    first = next(element for element in dashboard.app.main if element.type in ("error", "text", "caption"))
+    assert "worked out almost exactly" in first.value
+    assert not dashboard.press('Leave out "copy"').finish().app.error
+    assert 'Not used to predict: "copy"' in dashboard.words
+
+
+def test_a_typed_ratio_that_is_refused_cannot_be_adopted(answered):
+    assert "65/35 trains on 390 rows" in answered.go_to("other_splits").set("Or type", "65/35").words
+    assert "is not a split" in answered.set("Or type", "65/45").words
+    assert "Adopted" not in answered.press("Adopt").words
 
 
 def test_a_grid_can_be_a_range_or_typed_and_a_bad_one_stops_the_run(loaded):
-    app = widget(loaded().selectbox, "Training sizes").set_value("A range").run()
-    widget(app.number_input, "Steps").set_value(3).run()
-    assert "10%, 31.6%, 100%" in words(widget(app.selectbox, "Spacing").set_value("Logarithmic").run())
-    widget(app.selectbox, "Training sizes").set_value("Typed").run()
-    assert "not a share" in words(widget(app.text_input, "Shares").set_value("0.5, 7").run())
-    assert widget(app.button, "Run the study").disabled
+    dashboard = loaded().set("Training sizes", "A range").set("Steps", 3)
+    assert "10%, 31.6%, 100%" in dashboard.set("Spacing", "Logarithmic").words
+    assert "not a share" in dashboard.set("Training sizes", "Typed").set("Shares", "0.5, 7").words
+    assert dashboard.button("Run the study").disabled
+    assert not dashboard.set("Training sizes", "Standard").button("Run the study").disabled
+
+
+def test_messages_name_what_is_on_screen(loaded, made_up):
+    dashboard = loaded(made_up(task="multiclass"))
+    assert 'Choose "Several classes"' in dashboard.set("Kind of target", "binary").words
+    assert 'the kind "A number"' in dashboard.set("Kind of target", "regression").words
+    dashboard.set("Kind of target", "multiclass").set("Method", "fixed").set("What will", "time")
+    assert 'Set "Method" to "Rotating folds"' in dashboard.set("The date or time", "a").words
 
 
 @pytest.mark.parametrize(
     ("content", "cause"),
     [(b"", "empty"), (b"a,b\n1,2\n3,4\n", "Too few rows"), (b"a,b\n" + b"1,2\n" * 50 + b"1,2,3\n4,5\n", "Line 52")],
 )
-def test_a_bad_file_gets_one_message(content, cause):
-    app = upload(start(), content)
-    assert cause in words(app)
-    assert len(app.error) == 1
+def test_a_bad_file_gets_one_message(dashboard, content, cause):
+    assert cause in dashboard.upload(content).words
+    assert len(dashboard.app.error) == 1
 
 
-def test_planning_gives_rows_or_the_allowed_range():
-    app = go_to(start(), "without_training")
-    widget(app.number_input, "Share of rows").set_value(0.018).run()
-    assert "Collect 4,252 test rows" in words(widget(app.number_input, "Margin wanted").set_value(0.05).run())
-    assert "above 0" in widget(app.number_input, "Margin wanted").set_value(0).run().error[0].value
+def test_planning_gives_rows_or_the_allowed_range(dashboard):
+    dashboard.go_to("without_training").set("Share of rows", 0.018)
+    assert "Collect 4,252 test rows" in dashboard.set("Margin wanted", 0.05).words
+    assert '"Margin wanted for AUC (±)" must be a number above 0' in dashboard.set("Margin wanted", 0).words
+    rows = plan_training_rows(parameters=20, r2=0.3, mean=2, sd=30).rows
+    dashboard.set("What will", "A number").set("Its mean", 2.0)
+    assert f"Collect {rows:,} training rows" in dashboard.set("Its standard deviation", 30.0).words
 
 
 @pytest.mark.parametrize("names", [("id", "actual", "score"), ("id", "y_true", "y_pred"), ("id", "churn", "xgb prob")])
 @pytest.mark.parametrize("step", [1, -1])
-def test_a_file_of_predictions_needs_no_choice_where_its_names_tell(names, step, made_up):
+def test_a_file_of_predictions_needs_no_choice_where_its_names_tell(dashboard, names, step, made_up):
     frame = made_up().reset_index()[["index", "outcome", "a"]].set_axis(names, axis=1)
-    app = go_to(start(), "without_training")
-    app.file_uploader[0].upload("scores.csv", frame.iloc[:, ::step].to_csv(index=False).encode()).run()
-    assert f"AUC is {roc_auc_score(frame[names[1]], frame[names[2]]):.2f}" in words(app)
+    dashboard.upload(frame.iloc[:, ::step], page="without_training")
+    assert f"AUC is {roc_auc_score(frame[names[1]], frame[names[2]]):.2f}" in dashboard.words
+
+
+def test_columns_of_scores_can_be_given_other_classes(dashboard):
+    rng, labels = np.random.default_rng(0), np.array(["cat", "ant", "bee"])
+    scores = rng.dirichlet([0.3] * 3, 400)
+    actual = labels[[rng.choice(3, p=row) for row in scores]]
+    columns = ["first", "second", "third"]
+    dashboard.upload(pd.DataFrame(scores, columns=columns).assign(actual=actual), page="without_training")
+    dashboard.set("Predictions", columns).set("Metric", "accuracy")
+    assert "Their names do not say" in dashboard.words
+    dashboard.set('Class of "first"', "cat").set('Class of "second"', "ant")
+    assert dashboard.find('Class of "third"').value == "bee"
+    assert f"accuracy is {accuracy_score(actual, labels[scores.argmax(axis=1)]):.2f}" in dashboard.words
+    assert not dashboard.app.error and not dashboard.app.warning

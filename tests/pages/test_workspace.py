@@ -4,12 +4,34 @@ import weakref
 
 import pytest
 
+from pages.shell.draft import Upload
 from pages.shell.workspace import KEEP_RESULTS_SECONDS, Workspaces
+from splitsize_core.output.document import as_text, to_document
 
 
 @pytest.fixture
 def workspaces():
     return Workspaces(runs_at_once=1, idle_seconds=60)
+
+
+@pytest.fixture
+def upload(made_up):
+    return Upload("data.csv", made_up().to_csv(index=False).encode())
+
+
+def finish(own):
+    assert own.run.job.ended.wait(90)
+    own.collect()
+
+
+@pytest.fixture
+def own(workspaces, upload):
+    own = workspaces.find_or_make("", "mine")
+    own.open_data(upload)
+    own.draft.change(model="linear", grid=(0.5, 1))
+    own.start()
+    finish(own)
+    return own
 
 
 def test_a_workspace_needs_both_its_token_and_its_browser(workspaces):
@@ -19,18 +41,43 @@ def test_a_workspace_needs_both_its_token_and_its_browser(workspaces):
     assert workspaces.find_or_make("chosen", "mine").token not in ("chosen", own.token)
 
 
-def test_an_idle_upload_leaves_memory_and_its_answer_stays_for_a_day(workspaces, made_up):
-    own = workspaces.find_or_make("", "mine")
-    own.open_data("data.csv", made_up().to_csv(index=False).encode(), "outcome")
-    own.data.change(model="linear", grid=(0.5, 1))
-    own.start()
-    assert own.job.ended.wait(90)
-    advice, table = own.findings().recommendation, weakref.ref(own.data.table())
+def test_an_idle_upload_leaves_memory_and_its_answer_stays_for_a_day(workspaces, own):
+    advice, table = own.study.findings.recommendation, weakref.ref(own.draft.table())
     workspaces.sweep(time.monotonic() + 30)
-    assert own.data.content is not None
+    assert own.study.dataset is not None
     workspaces.sweep(time.monotonic() + 61)
     gc.collect()
-    assert own.data.content is table() is None
-    assert workspaces.find_or_make(own.token, "mine").findings().recommendation == advice
+    assert own.draft.upload is table() is None
+    assert workspaces.find_or_make(own.token, "mine").study.findings.recommendation == advice
     workspaces.sweep(time.monotonic() + KEEP_RESULTS_SECONDS + 1)
     assert workspaces.find_or_make(own.token, "mine") is not own
+
+
+def test_a_saved_study_gets_rows_from_its_own_file_only(workspaces, own, upload, made_up):
+    other = workspaces.find_or_make("", "theirs")
+    other.open_study(Upload("study.json", as_text(to_document(own.study.findings)).encode()))
+    other.open_data(Upload("data.csv", made_up(seed=1).to_csv(index=False).encode()))
+    assert other.study.dataset is None
+    other.open_data(upload)
+    assert other.study.dataset.summary == own.study.dataset.summary
+    assert not other.draft_differs
+
+
+def test_another_run_keeps_the_advice_that_still_means_the_same(own):
+    own.revise(margin=0.05, split="75/25")
+    own.draft.change(seed=7)
+    own.amend(repeats=2)
+    finish(own)
+    assert own.study.record.settings.pick(("margin", "split", "seed")) == {"margin": 0.05, "split": "75/25", "seed": 0}
+    assert own.draft.settings.seed == 7
+    own.amend(metric="f1")
+    finish(own)
+    assert own.study.record.settings.pick(("margin", "split")) == {"margin": None, "split": "75/25"}
+
+
+def test_a_run_that_fails_leaves_the_study(own):
+    study = own.study
+    own.amend(group="colour")
+    finish(own)
+    assert "only 3" in own.stopped.job.error
+    assert own.study is study
