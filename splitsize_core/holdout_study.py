@@ -133,11 +133,6 @@ class HoldoutStudy:
     def readable_curve(self) -> pd.DataFrame:
         return tables.readable_holdout(self.holdout_curve.to_dict("records"), self.metric.label, self.score.margin)
 
-    _data = property(lambda self: self.data)
-    _metric = metric
-    _sentences = sentences
-    _readable_curve = readable_curve
-
     def figure(self) -> go.Figure:
         label, rows = self.metric.label, self.rows_for_margin
         title = f"About {about(rows)} test rows measure {label} to ±{amount(self.target_margin)}"

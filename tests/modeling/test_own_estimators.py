@@ -87,7 +87,7 @@ CASES = {
         TABLE,
         "amount",
     ),
-    "target encoding": (picking(Ridge(), (TargetEncoder(cv=KFold(2)), ["plan", "region"])), TABLE, "amount"),
+    "target encoding": (picking(Ridge(), (TargetEncoder(random_state=0), ["plan", "region"])), TABLE, "amount"),
     "native categories": (trees(HistGradientBoostingClassifier), ["plan", "region", "income"], "word"),
     "named categories": (trees(HistGradientBoostingRegressor, categorical_features=["shop", "plan"]), TABLE, "amount"),
     "xgboost's categories": (XGBClassifier(n_estimators=5, enable_categorical=True), ["plan", "income"], "member"),
