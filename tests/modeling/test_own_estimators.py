@@ -12,7 +12,7 @@ from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler, TargetEncoder
+from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, OrdinalEncoder, StandardScaler
 from sklearn.svm import LinearSVC
 from xgboost import XGBClassifier
 
@@ -87,7 +87,7 @@ CASES = {
         TABLE,
         "amount",
     ),
-    "target encoding": (picking(Ridge(), (TargetEncoder(random_state=0), ["plan", "region"])), TABLE, "amount"),
+    "ordinal encoding": (picking(Ridge(), (OrdinalEncoder(), ["plan", "region"])), TABLE, "amount"),
     "native categories": (trees(HistGradientBoostingClassifier), ["plan", "region", "income"], "word"),
     "named categories": (trees(HistGradientBoostingRegressor, categorical_features=["shop", "plan"]), TABLE, "amount"),
     "xgboost's categories": (XGBClassifier(n_estimators=5, enable_categorical=True), ["plan", "income"], "member"),
