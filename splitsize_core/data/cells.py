@@ -55,7 +55,7 @@ def spellings_of(cells: pd.Series) -> Spellings:
 def is_typed(cells: pd.Series) -> bool:
     """Whether the cells are numbers, moments or durations already, as in a frame or a Parquet file."""
     if isinstance(cells.dtype, pd.ArrowDtype):
-        return cells.dtype.kind in "iuf"
+        return cells.dtype.kind in "iufm"
     return cells.dtype.kind in "iufmM"
 
 

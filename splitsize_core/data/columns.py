@@ -41,6 +41,12 @@ MASKED_CODE = r"^\d+(?i:x+|\*+)$|^(?i:x+|\*+)\d+$"
 LARGEST_EXACT = 2**53
 # With fewer different numbers, <1 and >5 are more likely the ends of a list of levels.
 LEAST_VALUES_WITH_BOUNDS = 8
+# Measurements with many different values may have words in a quarter of their cells, if the words are few.
+MOST_STRAYS = 0.25
+LEAST_VARIED_VALUES = 10
+VALUES_PER_STRAY_WORD = 5
+# Among few different values a word is a level, unless it is as rare as a slip.
+FEW_SLIPS, FEW_SLIPS_SHARE = 3, 0.02
 
 
 @dataclass(frozen=True, eq=False)
@@ -137,7 +143,7 @@ class ColumnReader:
             if cells.dtype.kind == "M":
                 return None
             if cells.dtype.kind == "m":
-                return np.asarray(cells.dt.total_seconds())
+                return np.asarray(cells.dt.total_seconds().to_numpy(np.float64, na_value=np.nan))
             if cells.dtype.kind == "f" and cells.dtype.itemsize == 4:
                 # Through text, so that 0.1 is 0.1 as in the frame's CSV, not 0.10000000149.
                 narrow = pa.array(cells.to_numpy(np.float32, na_value=np.nan))
@@ -252,10 +258,10 @@ def _any_holds(text: pa.Array, mark: str) -> bool:
 def _few_strays(spellings: Spellings, read: Flags, strays: Flags) -> bool:
     """Whether the words are slips among values, rather than levels like the "3+" in 0, 1, 2, 3+."""
     good, bad = int(spellings.counts[read].sum()), int(spellings.counts[strays].sum())
-    if good == 0 or bad > 0.25 * (good + bad):
+    if good == 0 or bad > MOST_STRAYS * (good + bad):
         return False
-    varied = int(read.sum()) > max(10, 5 * int(strays.sum()))
-    return varied or bad <= max(3, 0.02 * (good + bad))
+    varied = int(read.sum()) > max(LEAST_VARIED_VALUES, VALUES_PER_STRAY_WORD * int(strays.sum()))
+    return varied or bad <= max(FEW_SLIPS, FEW_SLIPS_SHARE * (good + bad))
 
 
 def _are_padded_codes(spellings: Spellings) -> bool:

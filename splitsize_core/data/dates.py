@@ -1,4 +1,8 @@
-"""Dates and times in their usual spellings."""
+"""Dates and times in their usual spellings.
+
+pandas does the parsing, with explicit formats. The patterns here decide what is a date at all, which its
+`format="mixed"` cannot: that takes "1.2.10" and "March" for dates, and picks day or month first cell by cell.
+"""
 
 import datetime
 import re

@@ -10,17 +10,29 @@ from splitsize_core.settings import Settings
 
 MOST_NUMBERED_CLASSES = 10
 MOST_EVEN_CLASSES = 30
+# Classes count as evenly filled if the largest is at most this many times the smallest, and enough rows show it.
+MOST_UNEVEN = 1.5
+LEAST_EVEN_ROWS = 20
 # Three or four classes often have one peak by chance, as those of scikit-learn's wine data do.
 LEAST_STEPS_OF_A_SCALE = 5
 # The thinner end of a scale holds at most this share of its peak's rows.
 THIN_END = 0.25
+# Values with a smaller share of the rows than this may come in any order.
+FAR_TAIL = 0.01
+# Anscombe's root of a count varies by a half, so this rise is over twice the error of a difference.
+RISE_BEYOND_CHANCE = 1.5
+# Steps on a scale use a fair share of the whole numbers in their range; codes such as 10, 20, 30 do not.
+MOST_RANGE_PER_VALUE = 3
 AMOUNT_WORDS = {
     *("rating", "ratings", "stars", "star", "score", "quality", "satisfaction", "grade", "points", "likert", "nps"),
     *("count", "counts", "cnt", "quantity", "qty", "amount", "total", "times", "visits", "claims", "children"),
     *("goals", "days", "nights", "weeks", "months", "years", "hours", "rooms", "bedrooms"),
 }
 COUNT_STARTS = {"n", "num", "number", "nb", "no"}
-CLASS_WORDS = {"class", "type", "code", "category", "cluster", "species", "digit", "id", "group", "segment", "kind"}
+CLASS_WORDS = {
+    *("class", "type", "code", "category", "cluster", "species", "digit", "id", "group", "segment", "kind"),
+    *("label", "status", "diagnosis", "topic"),
+}
 # The metrics of a quantity, by their own names and by scikit-learn's.
 QUANTITY_METRIC = re.compile(r"\b(r2|mae|mse|rmse|mape|rmsle)(\b|_)|_error|_deviance|_variance|pinball|tweedie")
 
@@ -34,7 +46,11 @@ def is_quantity(values: NDArray[np.float64]) -> bool:
         return True
     # Class numbers run without gaps over similar counts, whereas counts and ratings thin out at the ends.
     numbered = distinct[0] in (0, 1) and np.ptp(distinct) + 1 == len(distinct)
-    even = numbered and len(distinct) <= MOST_EVEN_CLASSES and counts.min() >= max(20, counts.max() / 1.5)
+    even = (
+        numbered
+        and len(distinct) <= MOST_EVEN_CLASSES
+        and counts.min() >= max(LEAST_EVEN_ROWS, counts.max() / MOST_UNEVEN)
+    )
     return len(distinct) > MOST_NUMBERED_CLASSES and not even
 
 
@@ -65,13 +81,17 @@ def asks_for_classes(settings: Settings) -> bool:
 
 
 def _thin_out_from_one_peak(distinct: NDArray[np.float64], counts: NDArray[np.intp]) -> bool:
-    if np.ptp(distinct) >= 3 * len(distinct):
+    if np.ptp(distinct) >= MOST_RANGE_PER_VALUE * len(distinct):
         return False
     rows = np.bincount((distinct - distinct[0]).astype(np.intp), counts)
+    # Counts often have more zeros than their peak at, say, 3 would suggest.
+    if distinct[0] == 0 and rows.argmax() == 0 and len(distinct) > LEAST_STEPS_OF_A_SCALE + 1:
+        rows = rows[1:]
     peak = int(rows.argmax())
+    thin = min(rows[0], rows[-1]) <= THIN_END * rows[peak]
+    rows = np.maximum(rows, FAR_TAIL * counts.sum())
     for outwards in (rows[peak:], rows[peak::-1]):
-        # The root of a count varies by about a half, so a rise of 1.5 is over twice the error of a difference.
         roots = np.sqrt(outwards + 3 / 8)
-        if (roots - np.minimum.accumulate(roots)).max() > 1.5:
+        if (roots - np.minimum.accumulate(roots)).max() > RISE_BEYOND_CHANCE:
             return False
-    return bool(min(rows[0], rows[-1]) <= THIN_END * rows[peak])
+    return bool(thin)

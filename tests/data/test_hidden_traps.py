@@ -66,6 +66,20 @@ def test_an_ordinary_id_hides_no_subject_even_in_a_sorted_file(form, noise, rng,
     assert key is None or key.columns == ("land",)
 
 
+def test_the_class_within_a_files_name_is_no_subject(noise, load, notice):
+    y = [f"{letter}at" for letter in "bcefhmoprstv"] * (ROWS // 12)
+    frame = noise.assign(file=[f"{label}_{row // 12}.jpg" for row, label in enumerate(y)], y=y)
+    assert not notice(load(frame), "possible_group")
+
+
+def test_a_class_made_of_categories_is_found_among_few_hidden_subjects(noise, load, notice):
+    mouse, trial = np.divmod(np.arange(ROWS), 10)
+    parts = {name: np.where(mouse >> bit & 1, "u", "v") for bit, name in enumerate("pqr")}
+    dataset = load(noise.assign(mouse=[f"{m}_{t}" for m, t in zip(mouse, trial, strict=True)], **parts, y=mouse % 8))
+    assert notice(dataset, "possible_leak").columns == ("p", "q", "r")
+    assert notice(dataset, "possible_group").columns == ("mouse (without last part)",)
+
+
 def test_a_subject_named_only_on_its_first_row_is_found(visits, load, notice):
     frame = visits.assign(patient=np.where(VISIT == 0, SUBJECT + 100.0, np.nan))
     key = notice(load(frame, target="y"), "possible_group")
@@ -130,6 +144,13 @@ def test_a_field_that_marks_one_class_is_a_leak(name, noise, rng, load, notice):
     assert 'only where "y" is "yes"' in leak.message
     more_often = rng.random(ROWS) < np.where(frame["y"] == "yes", 0.6, 0.15)
     assert not notice(load(frame.assign(z=MARKS[name](frame, more_often)), target="y"), "possible_leak")
+
+
+def test_a_field_filled_just_where_an_amount_is_due_is_a_leak(noise, rng, load, notice):
+    due = rng.random(ROWS) < 0.4
+    frame = noise.assign(reason=np.where(due, "fire", None), y=np.where(due, rng.lognormal(size=ROWS), 0))
+    assert notice(load(frame), "possible_leak").columns == ("reason",)
+    assert not notice(load(frame.assign(reason=frame["reason"].where(frame["a"] > 50))), "possible_leak")
 
 
 COMBINED = {

@@ -25,17 +25,22 @@ MOST_COLUMNS_COMBINED = 10
 MOST_CELLS = 36
 MOST_CELLS_PER_CLASS = 4
 LEAST_ROWS_PER_CELL = 8
+# Each case beyond the first of its cell could disagree. Twenty agree by chance about once in a million.
+LEAST_SPARE_CASES = 20
 IMPURITY_LEFT = 0.03
 
 
-def marked_class(column: pd.Series, y: Rows, subjects: Rows) -> tuple[str, int] | None:
-    """A state of the column ("filled", "empty" or "other than 0") that only one class has, and that class."""
+def marked_class(column: pd.Series, y: Rows, subjects: Rows, least: float) -> tuple[str, int] | None:
+    """A state of the column ("filled", "empty" or "other than 0") that only one class has, and that class.
+
+    It must mark at least the share `least` of the class.
+    """
     empty = column.isna().to_numpy()
     states = [("filled", ~empty, SOME_OF_CLASS), ("empty", empty, MOST_OF_CLASS)] if empty.any() else []
     if column.dtype.kind == "f" and (zero := column.to_numpy() == 0).any() and column.nunique() > LEAST_AMOUNTS:
         states.append(("other than 0", ~zero & ~empty, MOST_OF_CLASS))
     for state, marked, least_share in states:
-        if marked.any() and (label := _only_class(marked, y, subjects, least_share)) is not None:
+        if marked.any() and (label := _only_class(marked, y, subjects, max(least, least_share))) is not None:
             return state, label
     return None
 
@@ -49,7 +54,8 @@ def find_combination(features: pd.DataFrame, y: Rows, subjects: Rows) -> tuple[s
         return ()
     # A subject's rows are one piece of evidence, unless they differ in class.
     cases = len(np.unique(subjects * (y.max() + 1) + y))
-    most_cells = min(max(MOST_CELLS, MOST_CELLS_PER_CLASS * classes), cases // LEAST_ROWS_PER_CELL)
+    supported = min(len(y) // LEAST_ROWS_PER_CELL, cases // 2, cases - LEAST_SPARE_CASES)
+    most_cells = min(max(MOST_CELLS, MOST_CELLS_PER_CLASS * classes), supported)
     allowed = IMPURITY_LEFT * _impurity(np.zeros_like(y), y)
 
     def left(names: tuple[str, ...]) -> float:
@@ -78,7 +84,7 @@ def _only_class(marked: Flags, y: Rows, subjects: Rows, least_share: float) -> i
     others = 1 - in_class.mean()
     pure = (~in_class[marked]).mean() <= STRAYS_ALLOWED * others
     beyond_chance = len(np.unique(subjects[marked])) * others >= LEAST_STRAYS_EXPECTED
-    wide = marked[in_class].mean() >= (MOST_OF_CLASS if in_class.mean() > USUAL_CLASS else least_share)
+    wide = marked[in_class].mean() >= max(least_share, MOST_OF_CLASS if in_class.mean() > USUAL_CLASS else 0)
     return label if pure and beyond_chance and wide else None
 
 

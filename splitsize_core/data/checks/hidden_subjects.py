@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from splitsize_core.arrays import Rows
 from splitsize_core.data.cells import as_text, matches, trimmed
 from splitsize_core.data.checks.subjects import (
+    LEAST_SUBJECTS,
     LEAST_UNNAMED_SUBJECTS,
     MATTERS,
     MOST_DISTINCT,
@@ -80,10 +81,9 @@ def _rules(name: str, cells: pd.Series) -> Iterator[str]:
         yield from (f"part {place}" for place in range(1, min(parts, MOST_PARTS) + 1))
         yield from (f"parts 1-{last}" for last in range(2, min(parts, MOST_PARTS)))
     for digits, rule in enumerate(("without last 1 digit", "without last 2 digits", "without last 3 digits"), start=1):
-        endings = pc.extract_regex(text, rf".(?P<ending>\d{{{digits}}})$").drop_null()
-        if len(endings) == len(text) and len(endings.field("ending").unique()) <= MOST_ENDINGS_USED * min(
-            10**digits, len(text) / 2
-        ):
+        endings = pc.extract_regex(text, rf".(?P<ending>\d{{{digits}}})$").drop_null().field("ending")
+        possible = min(10**digits, len(text) / 2)
+        if len(endings) == len(text) and len(endings.unique()) <= MOST_ENDINGS_USED * possible:
             yield rule
 
 
@@ -91,17 +91,22 @@ def _as_key(name: str, subjects: pd.Series, y: NDArray[Any]) -> Key | None:
     known = (subjects.fillna("") != "").to_numpy()
     codes, distinct = pd.factorize(subjects[known])
     count, rows = len(distinct), len(codes)
-    if not LEAST_UNNAMED_SUBJECTS <= count <= MOST_DISTINCT * rows or np.bincount(codes).max() > rows / 2:
+    # In "cat_17.jpg" the first part is the class. Each class has several subjects.
+    least = LEAST_SUBJECTS if y.dtype.kind == "f" else max(LEAST_SUBJECTS, 2 * len(np.unique(y)))
+    if not least <= count <= MOST_DISTINCT * rows or np.bincount(codes).max() > rows / 2:
         return None
     return Key(name, count, rows / count, intraclass_correlation(codes, y[known]), named=True)
 
 
 def _is_likely(key: Key, rule: str, cells: pd.Series, subjects: pd.Series) -> bool:
-    """Every ID has parts, so it takes rows with a similar target; very similar, unless the rest numbers visits."""
-    if key.correlation >= STRIKING or key.correlation < MATTERS:
-        return key.correlation >= STRIKING
-    if rule == FILLED_DOWN:
-        return True
+    """Every ID has parts, so it takes rows with a similar target, and two of three further signs."""
+    if key.correlation < MATTERS:
+        return False
+    striking, many = key.correlation >= STRIKING, key.subjects >= LEAST_UNNAMED_SUBJECTS
+    return sum((striking, many, rule == FILLED_DOWN or _rest_numbers_visits(cells, subjects))) >= 2
+
+
+def _rest_numbers_visits(cells: pd.Series, subjects: pd.Series) -> bool:
     rests = {cell.replace(subject, "", 1) for cell, subject in zip(as_text(cells).to_pylist(), subjects, strict=True)}
     return bool(len(rests) <= VISITS_PER_LARGEST * subjects.value_counts().iloc[0])
 

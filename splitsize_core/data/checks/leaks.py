@@ -10,6 +10,7 @@ from splitsize_core.arrays import Rows
 from splitsize_core.data.cells import spread
 from splitsize_core.data.checks.giveaways import find_combination, marked_class
 from splitsize_core.data.checks.sums import find_rule, find_sum
+from splitsize_core.data.checks.unusable import NEARLY_ALL
 from splitsize_core.data.outcome import Outcome
 from splitsize_core.data.target import label_values
 from splitsize_core.data.wording import joined, listed, quoted
@@ -27,6 +28,7 @@ LEAST_PAIRS = 25
 CLASSES_LEFT = 0.06
 QUANTITY_LEFT = 0.01
 MOST_LEVELS_AS_LABELS = 12
+LEAST_ZEROS = 0.3
 
 
 def find_leaks(
@@ -69,7 +71,13 @@ def find_marks(features: pd.DataFrame, outcome: Outcome, subjects: Rows, origina
     if not outcome.classes:
         # An amount that is often 0, such as a claim, hides two classes.
         y, labels = (y != 0).astype(np.intp), ["0", "not 0"]
-    marks = {name: marked_class(features[name].iloc[rows], y, subjects[rows]) for name in sorted(features.columns)}
+        if y.mean() > 1 - LEAST_ZEROS:
+            return {}
+    # Whether an amount is 0 is only part of the answer, so a field has to give that part away in full.
+    least = 0.0 if outcome.classes else NEARLY_ALL
+    marks = {
+        name: marked_class(features[name].iloc[rows], y, subjects[rows], least) for name in sorted(features.columns)
+    }
     return {name: (mark[0], labels[mark[1]]) for name, mark in marks.items() if mark}
 
 

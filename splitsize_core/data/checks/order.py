@@ -31,7 +31,9 @@ def _tells_time(name: str, column: pd.Series) -> bool:
     words = set(name_words(name))
     if named_like_birth(name):
         return False
-    if column.dtype.kind == "f" and words & TIME_WORDS and (words != {"year"} or column.is_monotonic_increasing):
+    # "day" alone may be a spreadsheet's day count; in "sales_per_day" it is a unit.
+    named = bool(words & TIME_WORDS) or words == {"day"}
+    if column.dtype.kind == "f" and named and (words != {"year"} or column.is_monotonic_increasing):
         dated = any(low <= column.min() and column.max() <= high for low, high in DATE_RANGES)
         dated = dated and ("year" not in words or words == {"year"})
     else:

@@ -96,9 +96,10 @@ def _logistic_score(x: Floats, y: Floats) -> Floats:
     x = np.column_stack([x, np.ones(len(x))])
     weights = np.zeros(x.shape[1])
     for _ in range(25):
-        chance = 0.5 + 0.5 * np.tanh(x @ weights / 2)
-        curvature = (x.T * (chance * (1 - chance))) @ x + 1e-9 * np.eye(x.shape[1])
-        step = np.linalg.solve(curvature, x.T @ (y - chance))
+        # The logistic function. Importing SciPy for it would slow every `inspect` of a yes/no target.
+        probability = 0.5 + 0.5 * np.tanh(x @ weights / 2)
+        curvature = (x.T * (probability * (1 - probability))) @ x + 1e-9 * np.eye(x.shape[1])
+        step = np.linalg.solve(curvature, x.T @ (y - probability))
         weights += step
         if np.abs(step).max() < 1e-3:
             break

@@ -16,6 +16,13 @@ EMPTY, CONSTANT = "empty", "the same in every row"
 ID, COUNTER, FREE_TEXT = "looks like an ID", "looks like a row counter", "free text"
 LEAST_ROWS = 10
 NEARLY_ALL = 0.9
+# With under two rows for each level, a model learns nothing from most of them. A short list is kept all the same.
+MOSTLY_DISTINCT = 0.5
+MOST_LEVELS, MOST_PHRASES = 200, 50
+LEAST_WORDS = 3
+SAMPLE_LEVELS = 200
+# Where 12 repeats are expected, chance gives 3 or fewer about once in 400 columns.
+LEAST_REPEATS_EXPECTED = 12
 
 
 def are_whole(values: NDArray[np.float64]) -> bool:
@@ -55,12 +62,12 @@ def unusable_notices(reasons: dict[str, str], settings: Settings) -> list[Notice
 
 def _why_text(name: str, levels: pd.Index, rows: int) -> str | None:
     share = len(levels) / rows
-    if share <= 0.5:
+    if share <= MOSTLY_DISTINCT:
         return None
-    words = np.mean([len(level.split()) for level in levels[:: max(len(levels) // 200, 1)]])
-    if words >= 3 and (share >= NEARLY_ALL or len(levels) > 50):
+    words = np.mean([len(level.split()) for level in levels[:: max(len(levels) // SAMPLE_LEVELS, 1)]])
+    if words >= LEAST_WORDS and (share >= NEARLY_ALL or len(levels) > MOST_PHRASES):
         return FREE_TEXT
-    return ID if share >= NEARLY_ALL or named_like_id(name) or len(levels) > 200 else None
+    return ID if share >= NEARLY_ALL or named_like_id(name) or len(levels) > MOST_LEVELS else None
 
 
 def _why_whole_number(name: str, values: NDArray[np.float64]) -> str | None:
@@ -77,6 +84,6 @@ def _why_whole_number(name: str, values: NDArray[np.float64]) -> str | None:
     low, high = np.quantile(values, [0.25, 0.75])
     crowding = rows / (2 * (high - low) + 1)
     expected_repeats = rows * (1 + math.expm1(-crowding) / crowding)
-    if expected_repeats >= 12 and rows - distinct <= expected_repeats / 4:
+    if expected_repeats >= LEAST_REPEATS_EXPECTED and rows - distinct <= expected_repeats / 4:
         return COUNTER if (np.diff(values) >= 0).all() else ID
     return None

@@ -44,7 +44,7 @@ def read_delimited(content: bytes, settings: Settings) -> Grid:
 def _read_utf8(content: bytes, settings: Settings) -> Grid:
     start = len(codecs.BOM_UTF8) if content.startswith(codecs.BOM_UTF8) else 0
     declared = SEP_LINE.match(content, start)
-    first = max(int(bool(declared)), settings.skip_rows or 0)
+    first = max(1 if declared else 0, settings.skip_rows or 0)
     if settings.skip_rows is None and (comments := MANY_COMMENTS.match(content, start)):
         # They would crowd the table out of the head. The last ones stay, as one may hold the names.
         first = len(LINE_END.findall(comments[0])) - 2

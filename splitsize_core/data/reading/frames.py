@@ -1,6 +1,7 @@
 """Tables that come with types: data frames and Parquet files."""
 
 import hashlib
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -12,10 +13,16 @@ from splitsize_core.data.cells import as_text, is_typed
 from splitsize_core.data.reading.buffers import arrow_reader
 from splitsize_core.data.reading.grid import Grid
 from splitsize_core.data.reading.limits import check_bytes, check_shape
-from splitsize_core.data.spelling import TEXT
+from splitsize_core.data.spelling import TEXT, spelled
 from splitsize_core.errors import SplitsizeError
 
 NULLABLE_INTEGERS = ("Int8", "Int16", "Int32", "Int64", "UInt8", "UInt16", "UInt32", "UInt64")
+# Arrow cannot pick rows from these.
+VIEWS = (pa.string_view(), pa.binary_view())
+LEFT_IN_ARROW = (
+    *(pa.types.is_nested, pa.types.is_dictionary, pa.types.is_fixed_size_binary),
+    *(pa.types.is_time, pa.types.is_date),
+)
 
 
 def read_frame(frame: pd.DataFrame, form: str = "frame") -> Grid:
@@ -24,7 +31,11 @@ def read_frame(frame: pd.DataFrame, form: str = "frame") -> Grid:
     columns = {}
     for place in range(frame.shape[1]):
         cells = frame.iloc[:, place].reset_index(drop=True)
-        columns[place] = cells.sparse.to_dense() if isinstance(cells.dtype, pd.SparseDtype) else cells
+        if isinstance(cells.dtype, pd.SparseDtype):
+            cells = cells.sparse.to_dense()
+        elif isinstance(cells.dtype, pd.ArrowDtype) and cells.dtype.pyarrow_dtype in VIEWS:
+            cells = spelled(cells)
+        columns[place] = cells
     headers = tuple(_header(name) for name in frame.columns)
     return Grid(pd.DataFrame(columns, copy=False), headers, {"format": form})
 
@@ -46,7 +57,10 @@ def read_parquet(content: bytes) -> Grid:
     except (pa.ArrowException, OSError):
         raise SplitsizeError("The Parquet file is damaged or cut short. Export it again.") from None
     named = [name for name in frame.index.names if name is not None and name not in frame.columns]
-    return read_frame(frame.reset_index(named) if named else frame, "parquet")
+    grid = read_frame(frame.reset_index(named) if named else frame, "parquet")
+    # As in other files, what is no number or moment is text, which any page can show.
+    columns = {place: cells if is_typed(cells) else spelled(cells) for place, cells in grid.cells.items()}
+    return replace(grid, cells=pd.DataFrame(columns, copy=False))
 
 
 def _exact_frame(table: pa.Table) -> pd.DataFrame:
@@ -55,7 +69,7 @@ def _exact_frame(table: pa.Table) -> pd.DataFrame:
     with_blanks = [column.type for column in table.columns if column.null_count and pa.types.is_integer(column.type)]
 
     def dtype_for(kind: pa.DataType) -> object:
-        if pa.types.is_nested(kind) or pa.types.is_time(kind) or pa.types.is_date(kind):
+        if any(is_kind(kind) for is_kind in LEFT_IN_ARROW):
             return pd.ArrowDtype(kind)
         return nullable[kind] if kind in with_blanks else None
 

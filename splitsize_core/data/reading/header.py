@@ -15,6 +15,8 @@ HEAD_ROWS = 400
 MOST_HEADER_ROWS = 4
 UNIT = re.compile(r"[(\[].*[)\]]|[^\w\s]+|°.*")
 CODE = re.compile(r"[A-Za-z]{1,3}[_.]?\d+([_.]?\d+|[a-z])*|[A-Za-z]")
+# A row of codes may still name a few columns, such as the ID.
+SHARE_OF_CODES = 0.7
 # What survey tools put under a question that has only one column.
 SURVEY_FILLERS = ("Response", "Open-Ended Response")
 
@@ -146,7 +148,7 @@ def _are_codes(row: Row) -> bool:
     """As in X1, X2, Y or Q1, Q2a: a row that numbers the columns more than it names them."""
     cells = [cell.strip() for cell in row if cell.strip()]
     codes = [cell for cell in cells if CODE.fullmatch(cell)]
-    return len(codes) >= 0.7 * len(cells) and sum(len(code) > 1 for code in codes) >= 2
+    return len(codes) >= SHARE_OF_CODES * len(cells) and sum(len(code) > 1 for code in codes) >= 2
 
 
 def _are_units(row: Row) -> bool:

@@ -120,7 +120,8 @@ def _columns_summed(cells: pd.DataFrame, rows: Rows, usual: list[Row], last: Row
     for place in np.array(places)[sizes[:, -1] > np.sqrt(len(rows)) * sizes[:, :-1].mean(axis=1)]:
         values = _numbers(cells.iloc[:, place], decimal)[rows]
         several = np.count_nonzero(np.nan_to_num(values)) > 3
-        summed += bool(several and np.isclose(np.nansum(values[:-1]), values[-1], rtol=1e-4))
+        if several and np.isclose(np.nansum(values[:-1]), values[-1], rtol=1e-4):
+            summed += 1
     return summed
 
 
