@@ -13,8 +13,9 @@ from splitsize_core.data.table import Table, find_column, folded
 FILLED_DOWN = "filled down"
 RULE = r"filled down|without (?:first|last) part|without last [1-9] digits?|part [1-9]|parts 1-[2-9]"
 DERIVED_NAME = re.compile(rf"(?is)\s*(?P<column>.+?) *\((?P<rule>{RULE})\)\s*")
-MARKS = r"[^\pL\pN]+"
-PIECE = r"[\pL\pN]+"
+# Not Unicode's classes of letters and digits, which are slow to compile.
+MARK = "[[:punct:][:space:]]"
+LETTER_OR_DIGIT = "[^[:punct:][:space:]]"
 EXTENSION = r"\.[A-Za-z][A-Za-z0-9]{1,3}"
 
 
@@ -47,9 +48,11 @@ def derive(cells: pd.Series, rule: str) -> pd.Series:
     if rule == FILLED_DOWN:
         subjects = pc.fill_null_forward(pc.if_else(pc.equal(text, ""), None, text))
     elif rule == "without last part":
-        subjects = pc.replace_substring_regex(text, rf"([\pL\pN]){MARKS}{PIECE}(?:{EXTENSION})?$", r"\1")
+        subjects = pc.replace_substring_regex(
+            text, rf"({LETTER_OR_DIGIT}){MARK}+{LETTER_OR_DIGIT}+(?:{EXTENSION})?$", r"\1"
+        )
     elif rule == "without first part":
-        subjects = pc.replace_substring_regex(text, rf"^{PIECE}{MARKS}([\pL\pN])", r"\1")
+        subjects = pc.replace_substring_regex(text, rf"^{LETTER_OR_DIGIT}+{MARK}+({LETTER_OR_DIGIT})", r"\1")
     elif rule.startswith("without last"):
         subjects = pc.replace_substring_regex(text, rf"(.)\d{{{rule.split()[2]}}}(\.0)?$", r"\1")
     else:
@@ -62,5 +65,5 @@ def derive(cells: pd.Series, rule: str) -> pd.Series:
 
 def parts_of(text: pa.Array) -> pa.Array:
     """A part ends at punctuation or a space, and where digits give way to letters."""
-    spaced = pc.replace_substring_regex(pc.replace_substring_regex(text, r"(\pN)(\pL)", r"\1 \2"), MARKS, " ")
+    spaced = pc.replace_substring_regex(pc.replace_substring_regex(text, r"(\d)(\D)", r"\1 \2"), f"{MARK}+", " ")
     return pc.split_pattern(pc.utf8_trim(spaced, " "), " ")

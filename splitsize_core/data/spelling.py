@@ -1,6 +1,7 @@
 """Values of any type as the text of a CSV file, with nothing rounded or cut short."""
 
 import json
+from contextlib import suppress
 from decimal import Decimal
 from typing import Any
 
@@ -47,20 +48,16 @@ def _from_object(value: object) -> str:
         return f"{value:f}"
     if isinstance(value, np.ndarray | list | dict):
         # NumPy would print a long array as [1 2 ... 9], to eight digits.
-        return json.dumps(_plain(value), ensure_ascii=False)
+        # JSON has only text for keys, so a dict with others is written as Python writes it.
+        with suppress(TypeError):
+            return json.dumps(value, ensure_ascii=False, default=_for_json)
     return str(value)
 
 
-def _plain(value: object) -> object:
+def _for_json(value: object) -> object:
     if isinstance(value, np.ndarray | np.generic) and value.dtype.kind not in "mM":
-        return _plain(value.tolist())
-    if isinstance(value, dict):
-        return {str(key): _plain(entry) for key, entry in value.items()}
-    if isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.ndim):
-        return [_plain(entry) for entry in value]
-    if isinstance(value, np.ndarray):
-        return str(value)
-    return value if isinstance(value, str | int | float | None) else _from_object(value)
+        return value.tolist()
+    return list(value) if isinstance(value, np.ndarray) else _from_object(value)
 
 
 def _from_bytes(value: bytes) -> str:

@@ -25,9 +25,12 @@ from splitsize_core.data.checks.subjects import (
 from splitsize_core.data.checks.unusable import are_whole
 from splitsize_core.data.derived import FILLED_DOWN, derive, derived_name, parts_of
 from splitsize_core.data.names import named_like_id
+from splitsize_core.data.spelling import spelled
 from splitsize_core.data.wording import quoted
 
 MOST_PARTS = 6
+# Long enough for the path of a file.
+LONGEST_ID = 250
 # Visits are numbered afresh for each subject, so they have about as many values as the largest subject has rows.
 VISITS_PER_LARGEST = 2
 # A row counter also ends in digits that come again, but it uses all of them.
@@ -47,7 +50,7 @@ def find_hidden_key(
     name: str, cells: pd.Series, used: Rows, y: NDArray[Any], others: dict[str, pd.Series], originals: Rows
 ) -> tuple[Key, Rows] | None:
     """The likeliest subject within one column, and its code for each row in use. `used` are positions in `cells`."""
-    top = originals[:MOST_ROWS]
+    cells, top = spelled(cells), originals[:MOST_ROWS]
     head = cells.iloc[: used[top[-1]] + 1]
     keys = []
     for rule in _rules(name, head):
@@ -69,7 +72,7 @@ def _rules(name: str, cells: pd.Series) -> Iterator[str]:
     filled = matches(text, ".")
     if filled[0] and filled.mean() <= 0.5 and (named_like_id(name) or names_a_subject(name)):
         yield FILLED_DOWN
-    if filled.mean() <= 0.5:
+    if filled.mean() <= 0.5 or pc.mean(pc.binary_length(text)).as_py() > LONGEST_ID:
         return
     text = text.filter(filled)
     # Sentences have parts too, but their first word is no subject.
