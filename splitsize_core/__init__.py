@@ -6,17 +6,41 @@ from typing import TYPE_CHECKING, Any
 from splitsize_core.errors import SplitsizeError
 
 if TYPE_CHECKING:
-    from splitsize_core.advice.forecast import forecast_curve
-    from splitsize_core.advice.planning import plan_test_rows, plan_training_rows
+    from splitsize_core.advice.claims import Claim
+    from splitsize_core.advice.forecast import RowsForScore, forecast_curve
+    from splitsize_core.advice.more_data import MoreData
+    from splitsize_core.advice.planning import HoldoutPlan, TrainingPlan, plan_test_rows, plan_training_rows
+    from splitsize_core.advice.splits import Alternative, Recommendation
+    from splitsize_core.advice.strategies import ChosenStrategy
+    from splitsize_core.advice.verdicts import Comparison, Yardstick
+    from splitsize_core.curves.bands import Band
     from splitsize_core.curves.fixed import estimate_impact_size
+    from splitsize_core.errors import Notice, Remedy
     from splitsize_core.holdout_study import HoldoutStudy, size_holdout
+    from splitsize_core.output.frames import SplitParts
     from splitsize_core.output.post_chart import plot_size_df
+    from splitsize_core.sampling.cross_validation import CrossValidation
     from splitsize_core.study import Study, analyze, load_study
 
 __all__ = [
+    "Alternative",
+    "Band",
+    "ChosenStrategy",
+    "Claim",
+    "Comparison",
+    "CrossValidation",
+    "HoldoutPlan",
     "HoldoutStudy",
+    "MoreData",
+    "Notice",
+    "Recommendation",
+    "Remedy",
+    "RowsForScore",
+    "SplitParts",
     "SplitsizeError",
     "Study",
+    "TrainingPlan",
+    "Yardstick",
     "analyze",
     "estimate_impact_size",
     "forecast_curve",
@@ -29,6 +53,21 @@ __all__ = [
 
 # Loaded at first use, so that the command can handle Ctrl-C before the libraries load.
 _MODULES = {
+    "Alternative": "advice.splits",
+    "Band": "curves.bands",
+    "ChosenStrategy": "advice.strategies",
+    "Claim": "advice.claims",
+    "Comparison": "advice.verdicts",
+    "CrossValidation": "sampling.cross_validation",
+    "HoldoutPlan": "advice.planning",
+    "MoreData": "advice.more_data",
+    "Notice": "errors",
+    "Recommendation": "advice.splits",
+    "Remedy": "errors",
+    "RowsForScore": "advice.forecast",
+    "SplitParts": "output.frames",
+    "TrainingPlan": "advice.planning",
+    "Yardstick": "advice.verdicts",
     "HoldoutStudy": "holdout_study",
     "Study": "study",
     "analyze": "study",
@@ -43,6 +82,8 @@ _MODULES = {
 
 
 def __getattr__(name: str) -> Any:
+    if name == "__version__":
+        return import_module("importlib.metadata").version("splitsize")
     if name not in _MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)

@@ -44,6 +44,9 @@ _OPTIONS: dict[str, Option] = {
     "target_na": _choice("target_na", "what NA means in the target"),
     "group": (str, "COL", "predict new subjects: keep each value's rows on one side"),
     "time": (str, "COL", "predict the future: train only on earlier rows"),
+    "series": (str, "COL", "with --time: predict the future of these same subjects"),
+    "gap": (int, "N", "with --time: timestamps left out before each held-out part (0)"),
+    "segment": (str, "COL", "also score each value of this column on its own"),
     "exclude": (str, "COL", "columns to leave out"),
     "include": (str, "COL", "columns to keep in spite of the checks"),
     "kinds": (pair, "COL=KIND", f"a column's kind: {', '.join(KINDS)}"),
@@ -53,23 +56,27 @@ _OPTIONS: dict[str, Option] = {
     "model_params": (setting, "NAME=VALUE", "a setting of the model, such as n_estimators=100"),
     "compare": (str, "MODEL", "other models to run on the same rows"),
     "metric": (str, "NAME", f"one of {', '.join(METRICS)}"),
+    "threshold": (float, "X", "the probability above which a row is flagged (0.5)"),
+    "top": (float, "X", "the share of rows for precision_at_top and lift_at_top (0.1)"),
+    "specificity": (float, "X", "the specificity for recall_at_specificity (0.9)"),
     "method": _choice("method", "rotating folds (default), or one fixed split"),
-    "grid": (str, "SHARES", "training sizes as shares, such as 0.1,0.5,1 (tenths)"),
+    "grid": (str, "SHARES", "training sizes as shares, such as 0.1,0.5,1 (the study chooses)"),
     "repeats": (int, "N", "draws for each fold and size (the study chooses; fixed: 30)"),
     "seed": (int, "N", "the same seed gives the same numbers (0)"),
-    "margin": (float, "X", "the test margin wanted (0.01, or 2%% of a loss)"),
+    "margin": (float, "X", "the test margin wanted (by the metric: 0.01 for AUC, 2%% of a loss)"),
     "confidence": (float, "X", "the level of every interval (0.95)"),
-    "tolerance": (float, "X", "a difference in score too small to matter (0.005, or 1%% of a loss)"),
+    "tolerance": (float, "X", "a difference in score too small to matter (half the default margin)"),
     "parts": (int, "2|3", "train/test, or train/validation/test (3)"),
     "max_holdout": (float, "X", "the largest hold-out, as a share or as rows (0.2; 0.3 for two parts)"),
     "split": (str, "RATIO", "adopt a ratio such as 75/25 in place of the recommendation"),
     "strategy": _choice("strategy", "one split, cross-validation with a test set, or cross-validation alone (auto)"),
     "extra_rows": (int, "N", "say what this many more rows would gain"),
+    "claim": (float, "X", "a level that the test must show the score to clear"),
     "row_cost": (float, "X", "the cost of one more row"),
 }
 _REPEATABLE = ("exclude", "include", "kinds", "missing_codes", "model_params", "compare")
 _TARGET = ("task", "positive", "target_na", "group", "missing_codes", "kinds")
-_CHECKS = ("time", "exclude", "include", "duplicates")
+_CHECKS = ("time", "series", "exclude", "include", "duplicates")
 
 
 class _Parser(argparse.ArgumentParser):
@@ -104,7 +111,7 @@ def build_parser() -> argparse.ArgumentParser:
 
     command("inspect", "show how a file reads, and its notices", *READING_FIELDS, *_TARGET, *_CHECKS, "metric")
 
-    analyze = command("analyze", "run a study and recommend a split", *_OPTIONS)
+    analyze = command("analyze", "run a study and advise how to evaluate", *_OPTIONS)
     analyze.add_argument("--replace", action="store_true", help="fixed method: draw training rows with replacement")
     analyze.add_argument("--jobs", type=int, default=-1, metavar="N", help="fits at once (one on each core)")
     analyze.add_argument("--no-cache", action="store_true", help="neither read nor write the cache")
@@ -116,7 +123,7 @@ def build_parser() -> argparse.ArgumentParser:
     analyze.add_argument("--tables-dir", metavar="DIR", help="write the tables as CSV")
     analyze.add_argument("--overwrite", action="store_true", help="replace files that exist")
 
-    scoring = ("metric", "margin", "confidence", "seed")
+    scoring = ("time", "segment", "metric", "threshold", "top", "specificity", "margin", "claim", "confidence", "seed")
     holdout = command("holdout", "size a test set from a model's predictions", *READING_FIELDS, *_TARGET, *scoring)
     holdout.add_argument(
         "--prediction",
@@ -137,6 +144,7 @@ def build_parser() -> argparse.ArgumentParser:
     plan.add_argument("--sd", type=float, metavar="X", help="its standard deviation")
     plan.add_argument("--mean-margin", type=float, metavar="X", help="how well, as a share of the mean (0.1)")
     plan.add_argument("--margin", type=float, metavar="X", help="the margin wanted, for test rows")
+    plan.add_argument("--claim", type=float, metavar="X", help=_OPTIONS["claim"][2])
     plan.add_argument("--metric", default="roc_auc", metavar="|".join(PLAN_METRICS), help="what the test measures")
     plan.add_argument("--score", type=float, metavar="X", help="its expected value (--auc, for roc_auc)")
     plan.add_argument("--confidence", type=float, default=0.95, metavar="X", help=_OPTIONS["confidence"][2])

@@ -24,7 +24,7 @@ from splitsize_core.output.document import FORMAT, as_text, inspection, plain
 from splitsize_core.output.plans import plan_sentence
 from splitsize_core.output.progress import showing_progress
 from splitsize_core.serving import serve
-from splitsize_core.settings import Settings
+from splitsize_core.settings import Settings, as_asked
 from splitsize_core.study import Study, expected_seconds, run_study
 
 
@@ -66,7 +66,7 @@ def _open(args: Namespace) -> tuple[Table, Settings]:
     for name in {"kinds", "model_params"} & given.keys():
         given[name] = dict(given[name])
     given["compare"] = [model for text in given.get("compare", ()) for model in text.split(",")]
-    settings = Settings(**given)
+    settings = Settings(**as_asked(given))
     table = read_table(args.file, settings)
     return table, settings.change(exclude=_columns(table, settings.exclude), include=_columns(table, settings.include))
 
@@ -122,6 +122,8 @@ def _holdout(args: Namespace) -> None:
     if better := study.suggested_classes:
         words = [f"{column}={better[column]}" if column in better else column for column, _ in columns]
         blocks.append(f"To change the pairing: {shlex.join(['--prediction', *words])}")
+    if len(study.segments):
+        blocks.append(terminal.titled_table("Segments", study.readable_segments()))
     _show(args, study.to_dict(), [*blocks, terminal.titled_table("Hold-out curve", study.readable_curve())])
 
 
@@ -159,14 +161,20 @@ def _plan(args: Namespace) -> None:
         )
     elif (args.mean, args.sd, args.mean_margin) != (None, None, None):
         raise SplitsizeError("--mean and --sd size the training rows, so give --parameters and --r2 too.")
-    if args.margin is not None and score is not None:
+    sizes_a_test = args.margin is not None or args.claim is not None
+    if sizes_a_test and score is not None:
         plans["test"] = plan_test_rows(
-            metric=args.metric, score=score, margin=args.margin, prevalence=args.prevalence, confidence=args.confidence
+            metric=args.metric,
+            score=score,
+            margin=args.margin,
+            claim=args.claim,
+            prevalence=args.prevalence,
+            confidence=args.confidence,
         )
-    elif args.margin is not None or not plans:
+    elif sizes_a_test or not plans:
         raise SplitsizeError(
-            "For training rows, give --parameters with --r2 or --auc. For test rows, give --margin with --auc, "
-            "or with --metric and --score. A yes/no outcome also needs --prevalence."
+            "For training rows, give --parameters with --r2 or --auc. For test rows, give --margin or --claim with "
+            "--auc, or with --metric and --score. A yes/no outcome also needs --prevalence."
         )
     assumptions = dict.fromkeys(line for plan in plans.values() for line in plan.assumptions)
     blocks = [terminal.paragraph(plan_sentence(plan)) for plan in plans.values()]

@@ -1,12 +1,17 @@
 """The one error type, and notices: everything the product decides or suspects is one of the two."""
 
 import difflib
-from collections.abc import Iterable
+import inspect
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from functools import wraps
+from typing import Any, Literal, ParamSpec, TypeVar
 
 Severity = Literal["grave", "warning", "info"]
 SEVERITIES: tuple[Severity, ...] = ("grave", "warning", "info")
+
+_Arguments = ParamSpec("_Arguments")
+_Result = TypeVar("_Result")
 
 OUT_OF_MEMORY = "This machine ran out of memory. Use a sample of the rows, fewer columns or fewer jobs."
 
@@ -47,3 +52,22 @@ def not_one_of(what: str, given: object, choices: Iterable[str]) -> SplitsizeErr
     nearest = difflib.get_close_matches(str(given), names, n=1)
     hint = f' Did you mean "{nearest[0]}"?' if nearest else ""
     return SplitsizeError(f'{what} must be one of {", ".join(names)}, not "{given}".{hint}')
+
+
+_OUR_KEYWORDS = {"scoring": "metric", "n_jobs": "jobs", "random_state": "seed", "estimator": "model", "groups": "group"}
+
+
+def explains_keywords(function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
+    """An unknown keyword gets a message with ours, where it is scikit-learn's word for it or a slip."""
+    names = [name for name in inspect.signature(function).parameters if name != "self"]
+
+    @wraps(function)
+    def checked(*args: _Arguments.args, **keywords: _Arguments.kwargs) -> _Result:
+        for name in keywords:
+            if name not in names and _OUR_KEYWORDS.get(name) in names:
+                raise SplitsizeError(f'{function.__name__} has no keyword "{name}". Use "{_OUR_KEYWORDS[name]}".')
+            if name not in names:
+                raise not_one_of("An option", name, names)
+        return function(*args, **keywords)
+
+    return checked

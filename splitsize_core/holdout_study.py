@@ -10,22 +10,39 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from splitsize_core.advice.claims import Claim, assess_claim, check_claim
+from splitsize_core.advice.segments import SegmentScore, segment_scores
 from splitsize_core.advice.verdicts import rows_to_tell_apart
 from splitsize_core.curves.bands import Band
+from splitsize_core.curves.holdout import MOST_ROWS
 from splitsize_core.curves.predictions import Scored, score_predictions
 from splitsize_core.data import DataSummary, Table, find_column, prepare_predictions, read_table
 from splitsize_core.data.pairing import ModelColumns, named_positive, pair_columns, pairing_notices
-from splitsize_core.errors import Notice, Remedy, SplitsizeError, gravest_first
+from splitsize_core.errors import Notice, Remedy, SplitsizeError, explains_keywords, gravest_first, not_one_of
 from splitsize_core.fitting.fitter import Runtime
-from splitsize_core.modeling.metrics import METRICS, Metric, choose_metric
+from splitsize_core.modeling.metrics import METRICS, Metric, metric_for
 from splitsize_core.output import figures, sentences, tables
 from splitsize_core.output.document import inspection, plain
 from splitsize_core.output.drawing import mark_size
 from splitsize_core.output.numbers import about, amount
+from splitsize_core.output.progress import progress_bar
+from splitsize_core.output.report import chart_html, in_a_frame, render
+from splitsize_core.output.segments_chart import segments_figure
+from splitsize_core.sampling.schemes import divide
 from splitsize_core.settings import Settings, whole_number
 
 RESAMPLES = 2_000
 MAX_RESAMPLES = 100_000
+_NOTEBOOK_PIXELS = 640
+_SETTINGS_SHOWN = (
+    *("target", "task", "positive", "group", "time", "segment", "metric", "threshold", "top", "specificity"),
+    *("margin", "claim", "confidence", "seed"),
+)
+_TRAINING_UNSEEN = Notice(
+    "training_unseen",
+    "This cannot see the training rows. If they share rows, subjects or dates with these, the score is too good. "
+    "Check the split itself to find out (splitsize audit, or audit_split).",
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +60,7 @@ class HoldoutStudy:
 
     @property
     def metric(self) -> Metric:
-        return METRICS[self._scored.curves.metric]
+        return self._scored.curves.definition
 
     @property
     def classes(self) -> dict[str, str]:
@@ -69,8 +86,37 @@ class HoldoutStudy:
         return self._settings.margin or self.metric.default_margin(self.score.mean)
 
     @cached_property
-    def rows_for_margin(self) -> int:
-        return self._scored.holdout.rows_for(self.target_margin, self.metric, self._settings.confidence)
+    def rows_for_margin(self) -> int | None:
+        """None where no number of rows would do."""
+        rows = self._scored.holdout.rows_for(self.target_margin, self.metric, self._settings.confidence)
+        return rows if rows < MOST_ROWS else None
+
+    @cached_property
+    def claim(self) -> Claim | None:
+        """Its `chance` is for another test of as many rows as these."""
+        data, scored, settings = self.data, self._scored, self._settings
+        if settings.claim is None:
+            return None
+        rare_share = min(data.classes.values()) / data.rows if data.classes else None
+        group_size = data.rows / scored.curves.scored_units if data.group else None
+        return assess_claim(
+            settings.claim,
+            scored.curves,
+            scored.holdout,
+            settings.confidence,
+            self.score.margin,
+            rare_share,
+            group_size,
+        )
+
+    @cached_property
+    def _segment_scores(self) -> list[SegmentScore]:
+        rows = self.data.rows
+        return segment_scores(self._scored.segments, rows, rows, self.target_margin, self._settings.confidence)
+
+    @property
+    def segments(self) -> pd.DataFrame:
+        return pd.DataFrame(self._segment_scores)
 
     @cached_property
     def holdout_curve(self) -> pd.DataFrame:
@@ -96,13 +142,17 @@ class HoldoutStudy:
 
     @property
     def _needs(self) -> dict[str, Any]:
-        data, portion = self.data, self.rows_for_margin / self.data.rows
+        data, portion = self.data, (self.rows_for_margin or 0) / self.data.rows
         return {
             "margin": self.score.margin,
             "target_margin": self.target_margin,
             "rows_for_margin": self.rows_for_margin,
-            "rare_rows_for_margin": math.ceil(portion * min(data.classes.values())) if data.classes else None,
-            "groups_for_margin": math.ceil(portion * self._scored.curves.scored_units) if data.group else None,
+            "rare_rows_for_margin": math.ceil(portion * min(data.classes.values()))
+            if data.classes and portion
+            else None,
+            "groups_for_margin": math.ceil(portion * self._scored.curves.scored_units)
+            if data.group and portion
+            else None,
         }
 
     @property
@@ -111,7 +161,7 @@ class HoldoutStudy:
 
     def sentences(self) -> list[str]:
         data, needs, first = self.data, self._needs, next(iter(self._scored.curves.models))
-        rare = min(data.classes, key=lambda label: data.classes[label], default=None)
+        rare = f"{data.target} = {min(data.classes, key=lambda label: data.classes[label])}" if data.classes else None
         rows = sentences.rows_needed(
             self.rows_for_margin, needs["groups_for_margin"], needs["rare_rows_for_margin"], rare
         )
@@ -126,6 +176,12 @@ class HoldoutStudy:
                     self.metric, f'"{other["model"]}"', f'"{first}"', gain, other["rows_to_tell_apart"]
                 )
             )
+        if self.claim is not None:
+            said += sentences.claim_sentences(self.claim, self.metric, rare, "another test of this size")
+        if limit := sentences.segment_sentence(
+            self._segment_scores, self._settings.segment, self.metric, self.target_margin
+        ):
+            said.append(limit)
         if self._scored.doubts:
             said.append("Do not rely on this until the warning about the predictions is settled.")
         return said
@@ -133,36 +189,56 @@ class HoldoutStudy:
     def readable_curve(self) -> pd.DataFrame:
         return tables.readable_holdout(self.holdout_curve.to_dict("records"), self.metric.label, self.score.margin)
 
-    def figure(self) -> go.Figure:
-        label, rows = self.metric.label, self.rows_for_margin
-        title = f"About {about(rows)} test rows measure {label} to ±{amount(self.target_margin)}"
+    def readable_segments(self) -> pd.DataFrame:
+        return tables.readable_segments(self._segment_scores, self.metric.label, self.score.margin)
+
+    def figure(self, name: str = "holdout_curve") -> go.Figure:
+        if name == "segments":
+            return segments_figure(
+                self._segment_scores, self._settings.segment, self.metric, self.score.mean, self.target_margin
+            )
+        if name != "holdout_curve":
+            raise not_one_of("The figure", name, ("holdout_curve", "segments"))
+        label, rows, wanted = self.metric.label, self.rows_for_margin, f"±{amount(self.target_margin)}"
+        title = (
+            f"About {about(rows)} test rows measure {label} to {wanted}"
+            if rows
+            else f"No test measures {label} to {wanted}"
+        )
         figure = figures.holdout_figure(self.holdout_curve.to_dict("records"), title, label, self._settings.confidence)
-        if rows <= 2 * self.data.rows:
+        if rows and rows <= 2 * self.data.rows:
             mark_size(figure, rows, f"Needed: about {about(rows)} rows")
         return figure
 
-    def to_dict(self) -> dict[str, Any]:
-        settings = self._settings.pick(
-            ("target", "task", "positive", "group", "metric", "margin", "confidence", "seed")
+    def _repr_html_(self) -> str:
+        warnings = [notice for notice in self.notices if notice.severity != "info"]
+        page = render(
+            "holdout.html", said=self.sentences(), warnings=warnings, chart=chart_html(self.figure(), "curve")
         )
+        return in_a_frame(page, _NOTEBOOK_PIXELS)
+
+    def to_dict(self) -> dict[str, Any]:
         result = {
-            "settings": settings,
+            "settings": self._settings.pick(_SETTINGS_SHOWN),
             "verdict": self.verdict,
             "score": {**self.score._asdict(), "standard_error": self.standard_error},
             "holdout_curve": self.holdout_curve.to_dict("records"),
             "recommendation": self._needs,
             "difference": self.difference,
+            "claim": self.claim,
+            "segments": self._segment_scores,
             "classes": self.classes,
             "suggested_classes": self.suggested_classes,
         }
         return dict(inspection(self.data, self.notices) | plain(result))
 
 
+@explains_keywords
 def size_holdout(
     y_true: Any,
     predictions: Any,
     *,
-    metric: str | None = None,
+    metric: Any = None,
     sizes: Iterable[float] | None = None,
     resamples: int = RESAMPLES,
     margin: float | None = None,
@@ -170,25 +246,58 @@ def size_holdout(
     groups: Any = None,
     task: str | None = None,
     positive: Any = None,
-    confidence: float = 0.95,
-    seed: int = 0,
-    jobs: int = -1,
+    confidence: float = Settings.confidence,
+    seed: int = Settings.seed,
+    jobs: int = Runtime.jobs,
     classes: Any = None,
     compare_classes: Any = None,
+    times: Any = None,
+    segments: Any = None,
+    threshold: float = Settings.threshold,
+    top: float = Settings.top,
+    specificity: float = Settings.specificity,
+    claim: float | None = None,
 ) -> HoldoutStudy:
     """A score's interval, its hold-out curve and the rows needed for a margin, from predictions on held-out rows.
 
-    `predictions` are scores for the positive class, labels, values, or a column of probabilities for each
-    class. `compare` is a second model's, and `groups` tells which rows belong to one subject. `sizes` are rows,
-    or shares of the rows given.
+    Parameters
+    ----------
+    y_true : array-like
+        The actual classes or values of rows that the model was not trained on.
+    predictions, compare : array-like
+        Scores for the positive class, labels, values, or a column of probabilities for each class. `compare` is
+        a second model's.
+    metric, threshold, top, specificity, margin, claim, task, positive, confidence, seed, jobs : optional
+        As for `analyze`.
+    sizes : list of float, optional
+        The hold-out sizes to show, as rows or as shares of the rows given. By default tenths.
+    resamples : int
+        Of each size.
+    groups, times, segments : array-like, optional
+        Each row's subject, its time, or its segment. Subjects are resampled whole, and times in blocks.
+    classes, compare_classes : list or dict, optional
+        The class that each column of scores is for, such as a model's `classes_`. By default a column is for the
+        class that its name holds.
 
-    A column of scores is for the class that its name holds. To say so yourself, give `classes` (and
-    `compare_classes`): a class for each column in order, such as a model's `classes_`, or a dict by column name.
+    Returns
+    -------
+    HoldoutStudy
+
+    References
+    ----------
+    Wilson (1927) for the form of the interval, at the variance that the bootstrap gives.
+
+    Examples
+    --------
+    >>> y = [0, 1] * 200
+    >>> result = size_holdout(y, [1, 0] * 20 + y[40:], metric="accuracy")
+    >>> [round(value, 2) for value in result.score]
+    [0.9, 0.87, 0.93]
     """
     actual = _columns("y_true", y_true, None)
     if len(actual.columns) != 1:
         raise SplitsizeError(f"y_true must be one column of actual values, not {len(actual.columns)}.")
-    given = {"predictions": predictions, "compare": compare, "groups": groups}
+    given = {"predictions": predictions, "compare": compare, "groups": groups, "times": times, "segments": segments}
     frames = {name: _columns(name, values, len(actual)) for name, values in given.items() if values is not None}
     names: dict[str, str] = {}
     chosen: dict[str, Any] = {}
@@ -200,7 +309,13 @@ def size_holdout(
     settings = Settings(
         target="y_true",
         group=None if groups is None else "groups",
+        time=None if times is None else "times",
+        segment=None if segments is None else "segments",
         metric=metric,
+        threshold=threshold,
+        top=top,
+        specificity=specificity,
+        claim=claim,
         margin=margin,
         task=task,
         positive=positive,
@@ -222,7 +337,7 @@ def study_predictions(
     names: Mapping[str, str] | None = None,
     sizes: Iterable[float] | None = None,
     resamples: int = RESAMPLES,
-    jobs: int = -1,
+    jobs: int = Runtime.jobs,
 ) -> HoldoutStudy:
     """`classes` gives columns their class. The others go by their `names`, which by default are the table's."""
     resamples = whole_number("resamples", resamples, 20, MAX_RESAMPLES)
@@ -242,10 +357,13 @@ def study_predictions(
         remedy = Remedy(f'Make "{other}" the positive class', {"positive": other})
         notices.append(Notice("positive_guessed", message, (str(dataset.summary.target),), remedies=(remedy,)))
     data, models = dataset.summary, pair_columns(dataset, chosen, names)
-    metric = choose_metric(settings.metric, f"{data.task}")
+    metric = metric_for(settings, dataset)
+    check_claim(settings.claim, metric)
     settings = settings.change(target=data.target, task=data.task, positive=data.positive, metric=metric.name)
-    scored = score_predictions(dataset, models, metric, sizes, resamples, settings.seed, Runtime(jobs=jobs).threads)
-    notices += [*dataset.notices, *scored.notices, *pairing_notices(models, names)]
+    with progress_bar() as bar:
+        scheme, threads = divide(dataset, settings), Runtime(jobs=jobs).threads
+        scored = score_predictions(dataset, scheme, models, metric, sizes, resamples, threads, bar.update)
+    notices += [_TRAINING_UNSEEN, *dataset.notices, *scored.notices, *pairing_notices(models, names)]
     notices += [doubt.notice for doubt in scored.doubts]
     return HoldoutStudy(data, tuple(models), settings, scored, gravest_first(notices))
 

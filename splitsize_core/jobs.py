@@ -23,6 +23,8 @@ class Job:
     runtime: Runtime
     state: Literal["waiting", "running", "ended"] = "waiting"
     progress: Progress | None = None
+    provisional: Record | None = None
+    """A whole answer from the small sizes, while the others are being fitted."""
     record: Record | None = None
     """Also set for a cancelled job that had finished two sizes."""
     error: str | None = None
@@ -30,7 +32,7 @@ class Job:
 
     def _run(self) -> None:
         try:
-            self.record = run_study(self.dataset, self.settings, self.runtime, self._note)
+            self.record = run_study(self.dataset, self.settings, self.runtime, self._note, self._note_provisional)
         except Cancelled:
             pass
         except SplitsizeError as error:
@@ -46,6 +48,9 @@ class Job:
 
     def _note(self, progress: Progress) -> None:
         self.progress = progress
+
+    def _note_provisional(self, record: Record) -> None:
+        self.provisional = record
 
     def _end(self) -> None:
         self.state = "ended"

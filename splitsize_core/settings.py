@@ -37,16 +37,31 @@ CHOICES: dict[str, tuple[str, ...]] = {
 READING_FIELDS = ("sheet", "encoding", "separator", "skip_rows", "header_rows", "decimal", "date_order")
 DATA_FIELDS = (
     *READING_FIELDS,
-    *("target", "task", "positive", "target_na", "group", "time"),
+    *("target", "task", "positive", "target_na", "group", "time", "series", "gap", "segment"),
     *("exclude", "include", "kinds", "missing_codes", "duplicates"),
 )
 # These only change how finished measurements are read, so a saved study can revise them without its data.
 ADVICE_FIELDS = (
     *("margin", "confidence", "tolerance", "parts", "max_holdout", "split"),
-    *("strategy", "extra_rows", "row_cost"),
+    *("strategy", "extra_rows", "row_cost", "claim"),
 )
 _POSITIVE_FIELDS = ("margin", "tolerance", "max_holdout", "row_cost")
-_TEXT_FIELDS = (*CHOICES, "sheet", "encoding", "separator", "target", "positive", "group", "time", "metric", "split")
+_TEXT_FIELDS = (
+    *CHOICES,
+    "sheet",
+    "encoding",
+    "separator",
+    "target",
+    "positive",
+    "group",
+    "time",
+    "series",
+    "segment",
+    "split",
+)
+
+ADDED_LATER = {"saved": "only when used"}
+"""Marks a field that studies saved by the first release lack."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,6 +82,9 @@ class Settings:
     target_na: str | None = None
     group: str | None = None
     time: str | None = None
+    series: str | None = None
+    gap: int = 0
+    segment: str | None = None
     exclude: tuple[str, ...] = ()
     include: tuple[str, ...] = ()
     kinds: dict[str, str] = field(default_factory=dict)
@@ -76,7 +94,11 @@ class Settings:
     model: Any = "xgboost"
     model_params: dict[str, int | float] = field(default_factory=dict)
     compare: tuple[Any, ...] = ()
-    metric: str | None = None
+    metric: Any = None
+    """A name, or a scikit-learn scorer."""
+    threshold: float = 0.5
+    top: float = 0.1
+    specificity: float = 0.9
     method: str = "rotating"
     grid: tuple[float, ...] | None = None
     repeats: int | None = None
@@ -92,6 +114,7 @@ class Settings:
     strategy: str = "auto"
     extra_rows: int | None = None
     row_cost: float | None = None
+    claim: float | None = None
 
     def __post_init__(self) -> None:
         for item in fields(self):
@@ -214,6 +237,12 @@ def _confidence(value: object) -> float:
     return float(value)
 
 
+def _finite(name: str, value: object) -> float:
+    if isinstance(value, bool) or not isinstance(value, Real) or not math.isfinite(value):
+        raise SplitsizeError(f"{name} must be a number, such as 0.9, not {value}.")
+    return float(value)
+
+
 def _yes_or_no(name: str, value: object) -> bool:
     if value not in (True, False):
         raise SplitsizeError(f"{name} must be True or False, not {value!r}.")
@@ -227,6 +256,8 @@ def _tidied(settings: Settings) -> dict[str, Any]:
         "kinds": _as_dict("kinds", settings.kinds),
         "model_params": _as_dict("model_params", settings.model_params),
         "seed": whole_number("seed", settings.seed, 0, 2**31 - 1),
+        "gap": whole_number("gap", settings.gap, 0, MAX_ROWS),
+        **{name: number_between(name, getattr(settings, name), 0, 1) for name in ("threshold", "top", "specificity")},
         "parts": whole_number("parts", settings.parts, 2, 3),
         "confidence": _confidence(settings.confidence),
         "replace": _yes_or_no("replace", settings.replace),
@@ -237,6 +268,8 @@ def _tidied(settings: Settings) -> dict[str, Any]:
         **dict.fromkeys(_TEXT_FIELDS, lambda _, text: str(text)),
         **dict.fromkeys(_POSITIVE_FIELDS, lambda name, x: number_between(name, x, 0)),
         "extra_rows": lambda name, count: whole_number(name, count, 1, 10 * MAX_ROWS),
+        "metric": lambda _, metric: metric if callable(metric) else str(metric),
+        "claim": _finite,
         "grid": lambda _, grid: parse_grid(grid),
         "repeats": lambda name, count: whole_number(name, count, 1, MAX_REPEATS),
         "skip_rows": lambda name, count: whole_number(name, count, 0, MAX_ROWS),
@@ -250,7 +283,13 @@ def _tidied(settings: Settings) -> dict[str, Any]:
 
 def _check_combinations(settings: Settings) -> None:
     if settings.group is not None and settings.time is not None:
-        raise SplitsizeError("Choose either a group column (new subjects) or a time column (the future).")
+        raise SplitsizeError(
+            "Choose either a group column (new subjects) or a time column (the future). "
+            "For the future of these same subjects, give their column as the series."
+        )
+    if settings.time is None and (settings.series is not None or settings.gap):
+        what = "A gap" if settings.series is None else "A series column"
+        raise SplitsizeError(f"{what} belongs to a study of the future. Choose the time column too.")
     by_row = settings.group is None and settings.time is None and settings.duplicates != "together"
     if settings.method == "fixed" and not by_row:
         raise SplitsizeError(

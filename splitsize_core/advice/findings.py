@@ -1,22 +1,24 @@
 """A study's measurements together with all the advice that follows from them."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from splitsize_core.advice import verdicts
+from splitsize_core.advice.claims import Claim, assess_claim, check_claim
 from splitsize_core.advice.forecast import FORECAST_REACH
 from splitsize_core.advice.more_data import MoreData, more_data
+from splitsize_core.advice.segments import SegmentScore, segment_scores
 from splitsize_core.advice.splits import Alternative, Recommendation, Split, Splits
 from splitsize_core.advice.strategies import Strategies, Strategy
 from splitsize_core.curves.bands import Band
 from splitsize_core.curves.evidence import Curves, Evidence, Size
 from splitsize_core.data import DataSummary
 from splitsize_core.errors import Notice
-from splitsize_core.modeling.metrics import METRICS, Metric
+from splitsize_core.modeling.metrics import Metric
 from splitsize_core.sampling.final_split import Layout
 from splitsize_core.sampling.schemes import scheme_for
 from splitsize_core.settings import Settings
@@ -41,7 +43,8 @@ class Findings:
         self.record = record
         self.data, self.settings = record.data, record.settings
         self.curves: Curves = record.evidence.curves
-        self.metric: Metric = METRICS[self.curves.metric]
+        self.metric: Metric = self.curves.definition
+        check_claim(record.settings.claim, self.metric)
         self.scheme = scheme_for(record.settings)
         self.splits = Splits(record.evidence, record.layout, record.settings)
 
@@ -114,6 +117,31 @@ class Findings:
     @cached_property
     def more_data(self) -> MoreData:
         return more_data(self.curves, self.splits, self.record.layout, self.settings, self.strategy, self.tolerance)
+
+    @cached_property
+    def claim(self) -> Claim | None:
+        level, layout = self.settings.claim, self.record.layout
+        if level is None:
+            return None
+        subject_size = layout.group_size if layout.subjects_in(1) else None
+        claim = assess_claim(
+            level,
+            self.curves,
+            self.record.evidence.holdout,
+            self.settings.confidence,
+            self.strategy.margin,
+            layout.rare_share,
+            subject_size,
+        )
+        return claim if claim.test_rows else replace(claim, training_rows=self.splits.rows_for_score(level).likely)
+
+    @cached_property
+    def segments(self) -> list[SegmentScore]:
+        # Cross-validation tests on every row that its folds hold out.
+        plan = self.scheme.fold_plan(self.record.layout, 0)
+        tested = self.strategy.test or plan[-1].end - plan[0].start
+        target = self.recommendation.target_margin
+        return segment_scores(self.record.evidence.segments, self.data.rows, tested, target, self.settings.confidence)
 
     @cached_property
     def yardstick(self) -> verdicts.Yardstick | None:

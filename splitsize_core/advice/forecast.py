@@ -17,7 +17,7 @@ from scipy.interpolate import PchipInterpolator
 from scipy.special import ndtri, softmax, stdtrit
 
 from splitsize_core.errors import SplitsizeError
-from splitsize_core.settings import number_between
+from splitsize_core.settings import Settings, number_between
 
 Floats = NDArray[np.float64]
 Bounds = tuple[float | None, float | None]
@@ -74,17 +74,36 @@ def forecast_curve(
     *,
     bounds: Bounds,
     higher_is_better: bool = True,
-    confidence: float = 0.95,
+    confidence: float = Settings.confidence,
 ) -> pd.DataFrame:
     """The score to expect from training on each size in `at`, as columns rows, mean, low and high.
-
-    `rows`, `scores` and `standard_errors` are the measured curve: two sizes or more, in any order. A standard
-    error that is 0 or missing is estimated. `bounds` are the metric's lowest and highest values, with None or
-    an infinity for an open end. `at` may go up to ten times the largest measured size.
 
     The mean is smooth, never gets worse with more rows, and passes through the last measured score. Over the
     measured sizes the range is the measured band, stretched where needed to hold the mean.
 
+    Parameters
+    ----------
+    rows, scores, standard_errors : array-like
+        The measured curve: two sizes or more, in any order. A standard error that is 0 or missing is estimated.
+    at : array-like
+        The sizes to forecast, up to ten times the largest measured.
+    bounds : tuple
+        The metric's lowest and highest values, with None or an infinity for an open end.
+    higher_is_better : bool
+        False for a loss.
+    confidence : float
+        The level of the range.
+
+    Returns
+    -------
+    DataFrame
+
+    References
+    ----------
+    Wahba (1978) for the smooth bend around a power law.
+
+    Examples
+    --------
     >>> forecast_curve([100, 200, 400], [0.70, 0.75, 0.78], [0.01] * 3, [400, 1600], bounds=(0, 1)).round(3)
        rows   mean    low   high
     0   400  0.780  0.760  0.800
@@ -102,7 +121,7 @@ def rows_for_score(
     *,
     bounds: Bounds,
     higher_is_better: bool = True,
-    confidence: float = 0.95,
+    confidence: float = Settings.confidence,
 ) -> RowsForScore:
     """The training rows needed to reach `target` by `forecast_curve`, from the smallest measured size up."""
     curve = MeasuredCurve.checked(rows, scores, standard_errors, bounds, higher_is_better)

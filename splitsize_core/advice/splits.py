@@ -13,7 +13,6 @@ from splitsize_core.arrays import Values
 from splitsize_core.curves.bands import Band, quantile
 from splitsize_core.curves.evidence import Evidence
 from splitsize_core.curves.holdout import MOST_ROWS
-from splitsize_core.modeling.metrics import METRICS
 from splitsize_core.sampling.final_split import Layout, Parts
 from splitsize_core.settings import LEAST_HOLDOUT_ROWS, LEAST_RARE_ROWS, Settings, parse_ratio
 
@@ -57,7 +56,7 @@ class Alternative(Split):
 class Splits:
     def __init__(self, evidence: Evidence, layout: Layout, settings: Settings) -> None:
         self._evidence, self._layout, self._settings = evidence, layout, settings
-        self._metric = METRICS[evidence.curves.metric]
+        self._metric = evidence.curves.definition
         curves = evidence.curves
         self._largest = curves.main[-1]
         self.reach = FORECAST_REACH * curves.whole[-1].size.rows

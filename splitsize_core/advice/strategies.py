@@ -7,7 +7,6 @@ from typing import Literal
 from splitsize_core.advice.splits import Split, Splits
 from splitsize_core.curves.bands import quantile
 from splitsize_core.curves.evidence import Curves
-from splitsize_core.modeling.metrics import METRICS
 from splitsize_core.sampling.final_split import Layout
 from splitsize_core.sampling.schemes import scheme_for
 from splitsize_core.settings import Settings
@@ -56,7 +55,7 @@ class Strategies:
         tolerance: float,
     ) -> None:
         self._curves, self._layout, self._settings, self._splits = curves, layout, settings, splits
-        self._scheme, self._metric = scheme_for(settings), METRICS[curves.metric]
+        self._scheme, self._metric = scheme_for(settings), curves.definition
         self._target, self._tolerance = target, tolerance
         self._on_all_rows = float(splits.smooth_curve([layout.rows])["mean"].iloc[0])
         smallest = splits.smallest_test(target, LARGEST_TEST_SHARE)

@@ -43,7 +43,7 @@ class Estimate:
     def score_band(self, metric: Metric, confidence: float) -> Band:
         """A score interval: it allows for the variance changing with the true score.
 
-        On a 0-1 scale that is Wilson's interval (1927) at the number of coin flips that would give this
+        On a bounded scale that is Wilson's interval (1927) at the number of coin flips that would give this
         variance. Resampling collapses where a sample holds almost no errors, so errors are first added until
         it holds two errors' worth. For accuracy the result is exactly Wilson's interval.
         """
@@ -52,9 +52,12 @@ class Estimate:
         added = (variance - self.variance) / self.one_error if self.one_error else 0.0
         # Refits can vary around a score that happens to be flawless. Their variance then sets the errors' worth.
         least_loss = math.sqrt(LEAST_ERRORS * variance)
-        if math.isfinite(metric.bounds[1] - metric.bounds[0]):
-            per_row = variance / max(self.mean * (1 - self.mean) + added, least_loss)
-            return wilson(self.mean, per_row, z).within(metric.bounds)
+        lowest, span = metric.bounds[0], metric.bounds[1] - metric.bounds[0]
+        if math.isfinite(span):
+            share = (self.mean - lowest) / span
+            per_row = variance / span**2 / max(share * (1 - share) + added / span, least_loss / span)
+            _, low, high = (lowest + span * end for end in wilson(share, per_row, z))
+            return Band(self.mean, min(low, self.mean), max(high, self.mean)).within(metric.bounds)
 
         def growing_by(slope: float) -> Band:
             middle = self.mean - metric.sign * z**2 * slope / 2
@@ -63,7 +66,7 @@ class Estimate:
 
         # A sum of positive losses has a variance that grows with its mean, and faster with heavy tails. A measured
         # skew is noisy, so it may stretch the worse end of the band but never pull in the better one.
-        loss = max(abs(self.mean - metric.bounds[metric.higher_is_better]) + added, least_loss)
+        loss = max(abs(self.mean - metric.best) + added, least_loss)
         steep = max(variance / loss, -metric.sign * self.skew * math.sqrt(self.variance))
         return growing_by(variance / loss).covering(growing_by(steep)).within(metric.bounds)
 

@@ -6,11 +6,9 @@ import numpy as np
 
 from splitsize_core.curves.bands import Band, Estimate, pooled_freedom, quantile
 from splitsize_core.curves.holdout import HoldoutNoise
-from splitsize_core.modeling.metrics import METRICS
+from splitsize_core.modeling.metrics import Metric, MetricOptions, metric_named
 from splitsize_core.sampling.schemes.scheme import NO_MODEL
-
-ADDED_LATER = {"saved": "only when used"}
-"""Marks a field that studies saved by the first release lack."""
+from splitsize_core.settings import ADDED_LATER
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,6 +60,14 @@ class Curves:
     yardstick: Point | None = field(default=None, metadata=ADDED_LATER)
     """The linear model at the largest size."""
 
+    options: MetricOptions = field(default=MetricOptions(), metadata=ADDED_LATER)
+    drift_allowance: float | None = field(default=None, metadata=ADDED_LATER)
+    """How many times the bootstrap's variance the periods may show by chance. Without it, the wider interval holds."""
+
+    @property
+    def definition(self) -> Metric:
+        return metric_named(self.metric, self.options)
+
     @property
     def baseline(self) -> Point:
         assert self.no_model is not None, "only a study scores a baseline"
@@ -85,12 +91,15 @@ class Curves:
         points = [point] if minus is None else [point, minus]
         rows = self.row_variance(point, minus)
         gap = self._pooling_gap(point) - self._pooling_gap(minus) if minus else 0.0
+        parts = [
+            (rows + gap**2, self.effective_units - 1),
+            *((each.refit_noise, each.refit_freedom) for each in points),
+            (self.drift(point, minus), len(self.periods) - 1),
+        ]
         return Estimate(
             mean=point.mean - (minus.mean if minus else 0),
-            variance=rows + sum(each.refit_noise for each in points) + gap**2,
-            freedom=pooled_freedom(
-                (rows + gap**2, self.effective_units - 1), *((each.refit_noise, each.refit_freedom) for each in points)
-            ),
+            variance=sum(variance for variance, _ in parts),
+            freedom=pooled_freedom(*parts),
             one_error=self.one_error / self.scored_rows,
             skew=point.skew,
         )
@@ -101,7 +110,7 @@ class Curves:
         Averaging the folds' own scores has another bias, so a band covers both, and in a difference the gap is error.
         """
         scores = np.array(point.fold_scores if point else (), dtype=float)
-        if point is None or METRICS[self.metric].reads != "ranking" or not len(scores) or np.isnan(scores).any():
+        if point is None or self.definition.reads != "ranking" or not len(scores) or np.isnan(scores).any():
             return 0.0
         return point.mean - float(scores.mean())
 
@@ -122,9 +131,16 @@ class Curves:
         mean = point.mean - (minus.mean if minus else 0)
         return Estimate(mean, float(scores.var(ddof=1)) / len(scores), len(scores) - 1, 0.0)
 
+    def drift(self, point: Point, minus: Point | None = None) -> float:
+        """The variance between periods, as far as it goes beyond what resampling their rows can explain."""
+        periods = self.over_periods(point, minus)
+        if periods is None or self.drift_allowance is None:
+            return 0.0
+        return max(periods.variance - self.drift_allowance * self.row_variance(point, minus), 0.0)
+
     def band(self, point: Point, confidence: float) -> Band:
         """The confidence band for the true mean score of models trained on this many rows."""
-        metric = METRICS[self.metric]
+        metric = self.definition
         pooled = self.estimate(point)
         by_fold = replace(pooled, mean=pooled.mean - self._pooling_gap(point))
         band = pooled.score_band(metric, confidence).covering(by_fold.score_band(metric, confidence))
@@ -132,7 +148,7 @@ class Curves:
 
     def gain(self, point: Point, over: Point, confidence: float) -> Band:
         """How much better one point scores than another; positive is better for losses too."""
-        if not METRICS[self.metric].higher_is_better:
+        if not self.definition.higher_is_better:
             point, over = over, point
         band = self.estimate(point, over).plain_band(confidence)
         return self._or_wider(band, self.over_periods(point, over), confidence)
@@ -144,12 +160,24 @@ class Curves:
         if point.refit_variance is None:
             return None
         half = quantile(confidence) * point.refit_variance**0.5
-        return Band(point.mean, point.mean - half, point.mean + half).within(METRICS[self.metric].bounds)
+        return Band(point.mean, point.mean - half, point.mean + half).within(self.definition.bounds)
 
-    @staticmethod
-    def _or_wider(band: Band, periods: Estimate | None, confidence: float) -> Band:
-        other = band if periods is None else periods.plain_band(confidence)
+    def _or_wider(self, band: Band, periods: Estimate | None, confidence: float) -> Band:
+        """Studies saved by the first release allow for drift in this way, and keep the bands that they had."""
+        other = band if periods is None or self.drift_allowance is not None else periods.plain_band(confidence)
         return max(band, other, key=lambda each: each.margin)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Segment:
+    """The largest size's predictions, scored on some of the rows."""
+
+    name: str
+    rows: int
+    curves: Curves | None = None
+    holdout: HoldoutNoise | None = None
+    trouble: str | None = None
+    """Why it has no score."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -160,3 +188,4 @@ class Evidence:
     distinct_rows: int
     complete: bool
     """False for a cancelled study."""
+    segments: tuple[Segment, ...] = field(default=(), metadata=ADDED_LATER)

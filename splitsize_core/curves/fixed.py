@@ -11,7 +11,7 @@ from tqdm import tqdm
 from splitsize_core.arrays import Values
 from splitsize_core.curves.sizes import percent
 from splitsize_core.data import dataset_from_arrays
-from splitsize_core.errors import SplitsizeError
+from splitsize_core.errors import SplitsizeError, explains_keywords
 from splitsize_core.fitting.fitter import Fit, Fitter, Runtime
 from splitsize_core.modeling.encoding import encode
 from splitsize_core.modeling.learner import Learner, choose_learner
@@ -24,6 +24,7 @@ from splitsize_core.sampling.units import Stream, Units
 from splitsize_core.settings import MAX_REPEATS, TENTHS, parse_grid, whole_number
 
 
+@explains_keywords
 def estimate_impact_size(
     what: str,
     X: Any,
@@ -33,15 +34,46 @@ def estimate_impact_size(
     verbose: bool = False,
     *,
     model: Any = None,
-    cache: bool = True,
+    cache: bool = Runtime.cache,
     replace: bool = False,
-    jobs: int = -1,
+    jobs: int = Runtime.jobs,
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The post's experiment, as a summary table and a table of every AUC.
 
-    `what="train"` refits on shares of the training rows; its band is the spread between refits, not a
-    confidence interval. `what="test"` resamples the validation rows of one model. A failed fit, or a resample
-    that lacks a class, stays in the raw table without an AUC, and a warning counts them.
+    A failed fit, or a resample that lacks a class, stays in the raw table without an AUC, and a warning counts them.
+
+    Parameters
+    ----------
+    what : {"train", "test"}
+        "train" refits on shares of the training rows; its band is the spread between refits, not a confidence
+        interval. "test" resamples the validation rows of one model.
+    X, y : array-like
+        Features, and a target of two classes.
+    grid : list of float
+        The shares to draw.
+    reps : int or range
+        Draws of each share.
+    verbose : bool
+        Whether to show a progress bar.
+    model, cache, replace, jobs : optional
+        As for `analyze`.
+
+    Returns
+    -------
+    summary, raw : DataFrame
+        A line for each size, and one for each AUC.
+
+    References
+    ----------
+    Francesco Pochetti (2022), "How much data should you allocate to training and validation?"
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_breast_cancer
+    >>> X, y = load_breast_cancer(return_X_y=True)
+    >>> summary, raw = estimate_impact_size("test", X, y, [0.5, 1], model="linear", cache=False)
+    >>> list(summary.index), len(raw)
+    (['50%-85', '100%-171'], 31)
     """
     if what not in ("train", "test"):
         raise SplitsizeError(f'what must be "train" or "test", not {what!r}.')

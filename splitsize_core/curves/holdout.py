@@ -1,7 +1,8 @@
 """How a score varies from one hold-out set to the next, by resampling held-out predictions."""
 
 import math
-from collections.abc import Iterable, Mapping
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
@@ -52,23 +53,22 @@ class HoldoutNoise:
     widening: float
     """The factor on every spread for what resampling cannot see: few groups, or periods that differ."""
 
+    def sd(self, rows: float | Values) -> Values:
+        """Of the score on a hold-out of this many rows."""
+        sizes, spreads = zip(*self.ladder, strict=True)
+        return np.asarray(self.widening * np.interp(np.log(rows), np.log(sizes), spreads) / np.sqrt(rows))
+
     def margin(self, rows: float | Values, metric: Metric, confidence: float) -> Values:
         """Half the width of the interval for the score on a hold-out of this many rows."""
         z, rows = quantile(confidence), np.asarray(rows, dtype=float)
-        sizes, spreads = zip(*self.ladder, strict=True)
-        sd = self.widening * np.interp(np.log(rows), np.log(sizes), spreads) / np.sqrt(rows)
-        floor = wilson_margin(sd**2 * (metric.reads == "labels"), self.one_error / rows, z)
+        sd, span = self.sd(rows), _span(metric)
+        variance = (sd / span) ** 2 if metric.reads == "labels" else 0.0
+        floor = span * wilson_margin(variance, self.one_error / span / rows, z)
         return np.asarray(np.minimum(np.maximum(z * sd, floor), (metric.bounds[1] - metric.bounds[0]) / 2))
 
     def rows_for(self, margin: float, metric: Metric, confidence: float) -> int:
         """The fewest rows whose margin is at most this, or `MOST_ROWS` if no number would do."""
-        too_few, enough = 1, MOST_ROWS
-        while enough - too_few > 1:
-            middle = max(math.isqrt(too_few * enough), too_few + 1)
-            too_few, enough = (
-                (too_few, middle) if self.margin(middle, metric, confidence) <= margin else (middle, enough)
-            )
-        return enough
+        return fewest_rows(lambda rows: bool(self.margin(rows, metric, confidence) <= margin))
 
     def band(self, size: Resampled, metric: Metric, confidence: float) -> Band:
         """The percentile band, no narrower than so few rows allow however few errors they hold."""
@@ -77,20 +77,43 @@ class HoldoutNoise:
         z, per_row = quantile(confidence), self.one_error / size.rows
         if metric.name == "accuracy":
             return band.covering(wilson(mean, per_row, z)).within(metric.bounds)
-        least = max(z**2 * per_row / (1 + z**2 * per_row), 1e-9 * (abs(mean) or 1))
+        least = max(z**2 * per_row / (1 + z**2 * per_row / _span(metric)), 1e-9 * (abs(mean) or 1))
         missing = max(least - 2 * band.margin, 0)
         worse = (band.low - missing, band.high) if metric.higher_is_better else (band.low, band.high + missing)
         return Band(mean, *worse).within(metric.bounds)
 
 
+def fewest_rows(are_enough: Callable[[int], bool]) -> int:
+    """From 2 up to `MOST_ROWS`, which stands for no number at all."""
+    return 2 + bisect_left(range(2, MOST_ROWS), True, key=are_enough)
+
+
+def _span(metric: Metric) -> float:
+    """The length of its scale. One without an end is taken as it is."""
+    span = metric.bounds[1] - metric.bounds[0]
+    return span if math.isfinite(span) else 1.0
+
+
 def one_error(metric: Metric, y: Values) -> float:
-    return 0.0 if metric.reads == "values" else float(metric.one_error(np.unique_counts(y).counts / len(y)))
+    if metric.reads == "values":
+        return 0.0
+    shares = np.unique_counts(y).counts / len(y)
+    return float(metric.one_error(shares, metric.options))
 
 
 def resample(
-    tally: Tally, resampler: Resampler, counts: Iterable[int], resamples: int, seed: int, threads: int
+    tally: Tally,
+    resampler: Resampler,
+    counts: Iterable[int],
+    resamples: int,
+    seed: int,
+    threads: int,
+    advance: Callable[[float], None] = lambda share: None,
 ) -> dict[int, Values]:
-    """Scores of resamples of each count of units. A larger resample extends a smaller one, which saves draws."""
+    """Scores of resamples of each count of units. A larger resample extends a smaller one, which saves draws.
+
+    `advance` is told each further share of the work that is done.
+    """
     units = resampler.units
     matrix = None if units.are_rows else tally.by_unit(units.of_row, units.count)
     batch = 2 * int(np.clip(2**16 // max(units.count, tally.width), 8, 100))
@@ -115,8 +138,11 @@ def resample(
     with ThreadPoolExecutor(threads) as pool:
         for within in (False, True):
             if ascending := [count for count in wanted if (resampler.too_rare(count) is not None) == within]:
-                batches = pool.map(partial(score_batch, ascending, within), range(math.ceil(resamples / batch)))
-                found |= dict(zip(ascending, np.hstack(list(batches))[:, :resamples], strict=True))
+                numbers, batches = range(math.ceil(resamples / batch)), []
+                for scores in pool.map(partial(score_batch, ascending, within), numbers):
+                    batches.append(scores)
+                    advance(len(ascending) / len(wanted) / len(numbers))
+                found |= dict(zip(ascending, np.hstack(batches)[:, :resamples], strict=True))
     return found
 
 

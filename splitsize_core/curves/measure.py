@@ -2,29 +2,32 @@
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from pydantic import TypeAdapter
 
+from splitsize_core.arrays import Rows, Values
+from splitsize_core.curves import effort
 from splitsize_core.curves.evidence import Curves, Evidence
 from splitsize_core.curves.fixed import holdout_experiment
 from splitsize_core.curves.holdout import HoldoutNoise, describe, holdout_notices, resample, summarise
-from splitsize_core.curves.progress import Progress
 from splitsize_core.curves.run import Run
+from splitsize_core.curves.segments import score_segments
 from splitsize_core.curves.sizes import percent
-from splitsize_core.data import Dataset
+from splitsize_core.curves.threshold import threshold_notices
 from splitsize_core.errors import Notice, SplitsizeError
 from splitsize_core.fitting.cache import key_of
-from splitsize_core.fitting.fitter import Fitter
-from splitsize_core.modeling.learner import Learner
+from splitsize_core.modeling.metrics import METRICS
 from splitsize_core.sampling.folds import FOLDS, share_of
-from splitsize_core.sampling.schemes import Scheme
-from splitsize_core.settings import Settings
 
-_PLAN_FIELDS = ("metric", "grid", "repeats", "seed")
+_PLAN_FIELDS = ("metric", "grid", "repeats", "seed", "segment")
 _SMALLEST_RUNG = 40
+# Whoever cancels is waiting, and a partial result may be rough.
+_RESAMPLES_AFTER_CANCEL = 200
 
 
 class Cancelled(Exception):
@@ -37,53 +40,85 @@ class Measured:
     notices: tuple[Notice, ...]
 
 
+class HeldOut(NamedTuple):
+    """The largest size's predictions, and the rows that they are for."""
+
+    rows: Rows
+    predictions: Values
+
+
 _MEASURED = TypeAdapter(Measured)
 
 
-def measure(
-    dataset: Dataset,
-    scheme: Scheme,
-    settings: Settings,
-    learners: list[Learner],
-    fitter: Fitter,
-    report: Callable[[Progress], None],
-) -> Measured:
-    """The evidence for settings whose metric and grid are filled in, from the cache if it is there."""
-    key = None
-    if all(learner.fingerprint is not None for learner in learners):
-        models = [(learner.label, learner.fingerprint) for learner in learners]
-        about = list(dataset.summary.classes), scheme.fingerprint()
-        key = key_of("evidence", fitter.problem.sha256, about, models, settings.pick(_PLAN_FIELDS))
-    if (stored := fitter.cache.get(key)) is not None:
-        return _MEASURED.validate_json(stored)
-    run = Run(dataset, scheme, settings, learners, fitter, report)
-    run.fit_everything()
-    measured = _gather(run)
+def measure(run: Run, provisionally: Callable[[Measured], None] | None = None) -> tuple[Measured, HeldOut]:
+    """A run's evidence, from the cache if it is there. `provisionally` is given that of the small sizes, early."""
+    cache, keys = run.fitter.cache, [_key(run, part) for part in ("evidence", "rows", "predictions")]
+    stored, rows, predictions = cache.get(keys[0]), cache.get_array(keys[1]), cache.get_array(keys[2])
+    if stored is not None and rows is not None and predictions is not None:
+        return _MEASURED.validate_json(stored), HeldOut(rows, predictions)
+
+    def halfway() -> None:
+        with suppress(Cancelled, SplitsizeError):  # The whole run will say what is wrong, if it still is.
+            if provisionally and not run.cancelled:
+                provisionally(_gather(run, final=False))
+
+    run.fit_everything(halfway if provisionally else None)
+    measured, predictions = _gather(run, final=True), run.largest_predictions()
+    assert predictions is not None
     if measured.evidence.complete and not run.failures:
-        fitter.cache.put(key, _MEASURED.dump_json(measured))
-    return measured
+        cache.put(keys[0], _MEASURED.dump_json(measured))
+        cache.put_array(keys[1], run.scored_rows)
+        cache.put_array(keys[2], predictions)
+    return measured, HeldOut(run.scored_rows, predictions)
 
 
-def _gather(run: Run) -> Measured:
+def _key(run: Run, part: str) -> str | None:
+    """None where a model or a scorer holds code that could change unnoticed."""
+    if run.metric.name not in METRICS or any(learner.fingerprint is None for learner in run.learners):
+        return None
+    models, data = [(learner.label, learner.fingerprint) for learner in run.learners], run.dataset.summary
+    about = data.target, list(data.classes), run.scheme.fingerprint(), repr(run.metric.options)
+    return key_of(part, run.fitter.problem.sha256, about, models, run.settings.pick(_PLAN_FIELDS))
+
+
+def _gather(run: Run, *, final: bool) -> Measured:
     curves, complete = run.curves(run.metric), run.tracker.done == run.tracker.planned and not run.cancelled
     if len(curves.main) < 2:
         if not complete:
             raise Cancelled
         raise SplitsizeError(f"{_failure_report(run)} That leaves no curve. Change the model or its settings.")
     curves = replace(curves, models={label: points for label, points in curves.models.items() if points})
-    holdout = _holdout(run, curves)
+    data, scored, predictions = run.dataset.summary, run.scored_rows, run.largest_predictions()
+    assert predictions is not None
+    holdout, about_holdout = _holdout(run, curves, predictions, final=final)
+    threads = run.fitter.runtime.threads
+    segments, about_segments = score_segments(run.scheme, data, run.metric, scored, predictions, threads)
+    notices = [*run.notices, *about_holdout, *about_segments, *_run_notices(run, curves)]
+    notices += threshold_notices(data, run.metric, run.dataset.y[scored], predictions)
+    distinct = pd.util.hash_pandas_object(pd.DataFrame(run.fitter.problem.matrix, copy=False), index=False).nunique()
+    evidence = Evidence(
+        curves=curves,
+        holdout=holdout,
+        folds=run.folds,
+        distinct_rows=distinct,
+        complete=complete and final,
+        segments=segments,
+    )
+    return Measured(evidence, tuple(notices))
+
+
+def _run_notices(run: Run, curves: Curves) -> list[Notice]:
+    notices = []
     if run.failures:
-        run.notices.append(Notice("fits_failed", _failure_report(run), severity="warning"))
+        notices.append(Notice("fits_failed", _failure_report(run), severity="warning"))
     if curves.support:
         shares = " and ".join(percent(point.size.fraction) for point in curves.support)
         message = f"To judge more data, {shares} of the training rows was fitted too. It is kept out of your curve."
-        run.notices.append(Notice("size_added", message))
+        notices.append(Notice("size_added", message))
     if run.folds < run.scheme.fold_count:
         message = f"{run.folds} of {FOLDS} folds were used: their {curves.scored_rows:,} rows give a precise score."
-        run.notices.append(Notice("fewer_folds", message))
-    distinct = pd.util.hash_pandas_object(pd.DataFrame(run.fitter.problem.matrix), index=False).nunique()
-    evidence = Evidence(curves=curves, holdout=holdout, folds=run.folds, distinct_rows=distinct, complete=complete)
-    return Measured(evidence, tuple(run.notices))
+        notices.append(Notice("fewer_folds", message))
+    return notices
 
 
 def _failure_report(run: Run) -> str:
@@ -95,11 +130,10 @@ def _failure_report(run: Run) -> str:
     )
 
 
-def _holdout(run: Run, curves: Curves) -> HoldoutNoise:
-    board, predictions = run.scoreboard(run.metric, run.folds), run.largest_predictions()
-    assert predictions is not None
+def _holdout(run: Run, curves: Curves, predictions: Values, *, final: bool) -> tuple[HoldoutNoise, list[Notice]]:
+    board = run.scoreboard(run.metric, run.folds)
     tally, resampler, posts = run.metric.tally(board.y, predictions), board.resampler, None
-    if (design := run.scheme.holdout_design()) is not None and not run.cancelled:
+    if (design := run.scheme.holdout_design()) is not None and final and not run.cancelled:
         tally, resampler, posts = holdout_experiment(
             run.fitter, design, run.learners[0], run.metric, run.grid, run.repeats or 1
         )
@@ -107,11 +141,15 @@ def _holdout(run: Run, curves: Curves) -> HoldoutNoise:
     counts = [max(share_of(fraction, round(half)), 2) for fraction in run.grid]
     rungs = max(1, math.floor(math.log2(len(run.dataset.y) / _SMALLEST_RUNG)))
     ladder = [max(round(half / 2**step), 2) for step in range(rungs)]
-    resamples = int(np.clip(4 * 10**7 // len(board.y), 500, 2_000))
-    scores = resample(tally, resampler, [*counts, *ladder], resamples, run.settings.seed, run.fitter.runtime.threads)
-    largest, widening = curves.main[-1], 1.0
-    if (periods := curves.over_periods(largest)) and curves.row_variance(largest):
-        widening = math.sqrt(max(periods.variance / curves.row_variance(largest), 1))
+    resamples = run.metric.most_resamples or effort.holdout_resamples(len(board.y))
+    if run.cancelled:
+        resamples = min(resamples, _RESAMPLES_AFTER_CANCEL)
+    advance = run.tracker.resampled if final else lambda share: None
+    scores = resample(
+        tally, resampler, [*counts, *ladder], resamples, run.settings.seed, run.fitter.runtime.threads, advance
+    )
+    largest = curves.main[-1]
+    widening = math.sqrt(1 + curves.drift(largest) / (curves.row_variance(largest) or math.inf))
     noise = summarise(scores, resampler, curve=counts, ladder=ladder, one_error=curves.one_error, widening=widening)
     if posts is not None:
         counts = list(posts)
@@ -119,5 +157,4 @@ def _holdout(run: Run, curves: Curves) -> HoldoutNoise:
         noise = replace(
             noise, curve=tuple(describe(found, count, resampler.units, None) for count, found in scored.items())
         )
-    run.notices += holdout_notices(noise, counts, list(run.dataset.summary.classes))
-    return noise
+    return noise, holdout_notices(noise, counts, list(run.dataset.summary.classes))

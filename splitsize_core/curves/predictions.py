@@ -1,6 +1,6 @@
 """Curves from a model's own predictions, with no fitting here."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from numbers import Real
 
@@ -9,17 +9,19 @@ import pandas as pd
 from scipy.special import expit
 
 from splitsize_core.arrays import Values
-from splitsize_core.curves.bands import skewness
-from splitsize_core.curves.evidence import Curves, Point, Size
+from splitsize_core.curves.evidence import Curves, Segment
+from splitsize_core.curves.given import score_given
 from splitsize_core.curves.guessing import Doubt, worse_than_guessing
-from splitsize_core.curves.holdout import HoldoutNoise, holdout_notices, one_error, resample, summarise
+from splitsize_core.curves.holdout import HoldoutNoise, holdout_notices
+from splitsize_core.curves.segments import score_segments
+from splitsize_core.curves.threshold import threshold_notices
 from splitsize_core.data import Dataset
 from splitsize_core.data.pairing import ModelColumns, adds_up_to
 from splitsize_core.data.target import label_values
 from splitsize_core.errors import Notice, SplitsizeError
 from splitsize_core.modeling.metrics import Metric
 from splitsize_core.sampling.folds import FOLDS, share_of
-from splitsize_core.sampling.resamples import Resampler
+from splitsize_core.sampling.schemes import Scheme
 from splitsize_core.sampling.units import Units
 from splitsize_core.settings import MAX_GRID_SIZES, MAX_ROWS, TENTHS
 
@@ -29,18 +31,20 @@ class Scored:
     curves: Curves
     """One point for each model."""
     holdout: HoldoutNoise
+    segments: tuple[Segment, ...]
     notices: tuple[Notice, ...]
     doubts: tuple[Doubt, ...]
 
 
 def score_predictions(
     dataset: Dataset,
+    scheme: Scheme,
     columns: list[ModelColumns],
     metric: Metric,
     sizes: Iterable[float] | None,
     resamples: int,
-    seed: int,
     threads: int,
+    advance: Callable[[float], None],
 ) -> Scored:
     notices: list[Notice] = []
     models = {model.label: _predictions(dataset, model, metric, notices) for model in columns}
@@ -48,39 +52,22 @@ def score_predictions(
         raise SplitsizeError(
             f"These columns hold {len(models)} models' predictions. Give one model, or two to compare."
         )
-    units = Units.of(dataset.y, dataset.groups, classes=len(dataset.summary.classes))
+    if metric.name == "rmsle" and (lowest := min(predictions.min() for predictions in models.values())) < 0:
+        message = f"Some predictions are negative, down to {lowest:g}. RMSLE takes logarithms, so they count as 0."
+        notices.append(Notice("negative_predictions", message, severity="warning"))
+    order = scheme.in_order()
+    y, ordered = dataset.y[order], {label: predictions[order] for label, predictions in models.items()}
+    first = next(iter(ordered.values()))
+    units = scheme.units(order, first)
     if units.count < FOLDS:
         raise SplitsizeError(f"The rows fall into only {units.count} groups; an interval needs at least {FOLDS}.")
-    resampler = Resampler(units, needs_every_class=metric.needs_every_class)
     counts = _unit_counts(TENTHS if sizes is None else sizes, units)
-    tallies = [metric.tally(dataset.y, predictions) for predictions in models.values()]
-    # The same seed draws the same rows for each model, which pairs their scores.
-    scores = [
-        resample(tally, resampler, [units.count, *counts * (tally is tallies[0])], resamples, seed, threads)
-        for tally in tallies
-    ]
-    error = one_error(metric, dataset.y)
-    holdout = summarise(scores[0], resampler, curve=counts, ladder=scores[0], one_error=error)
-    whole = np.array([found[units.count] for found in scores])
-    whole = whole[:, np.isfinite(whole).all(axis=0)]
-    size = Size(fraction=1.0, rows=len(dataset.y))
-    points = [
-        Point(index=index, size=size, fits=0, mean=tally.score(), skew=skewness(whole[index]))
-        for index, tally in enumerate(tallies)
-    ]
-    covariance = np.atleast_2d(np.cov(whole)) * units.count / (units.count - 1)
-    curves = Curves(
-        metric=metric.name,
-        models={label: (point,) for label, point in zip(models, points, strict=True)},
-        covariance=tuple(map(tuple, covariance.tolist())),
-        scored_rows=len(dataset.y),
-        scored_units=units.count,
-        effective_units=units.effective_count,
-        one_error=error,
-    )
-    notices += holdout_notices(holdout, counts, list(dataset.summary.classes))
+    curves, holdout = score_given(metric, y, ordered, units, counts, resamples, scheme.seed, threads, advance)
+    segments, about_segments = score_segments(scheme, dataset.summary, metric, order, first, threads)
+    notices += [*holdout_notices(holdout, counts, list(dataset.summary.classes)), *about_segments, *scheme.caveats]
+    notices += threshold_notices(dataset.summary, metric, y, first)
     doubts = [worse_than_guessing(dataset, model, models[model.label], units.effective_count) for model in columns]
-    return Scored(curves, holdout, tuple(notices), tuple(filter(None, doubts)))
+    return Scored(curves, holdout, segments, tuple(notices), tuple(filter(None, doubts)))
 
 
 def _unit_counts(sizes: Iterable[float], units: Units) -> list[int]:
@@ -142,7 +129,9 @@ def _from_one_class(column: pd.Series, labels: list[str], label: str, metric: Me
         # Subtracting from 1 would round very small probabilities into ties.
         return scores if is_positive else -scores
     if not column.between(0, 1).all():
-        need = "probabilities" if metric.reads == "probabilities" else "labels, or probabilities to cut at 0.5"
+        need = (
+            "probabilities" if metric.reads == "probabilities" else "labels, or probabilities to cut at the threshold"
+        )
         raise SplitsizeError(
             f'"{column.name}" runs from {column.min():.3g} to {column.max():.3g}, but {metric.label} needs {need}, '
             "between 0 and 1. Give those, or choose AUC, which only needs the scores' order."
@@ -158,7 +147,7 @@ def _from_labels(column: pd.Series, codes: Values, labels: list[str], metric: Me
             raise SplitsizeError(f"{example} Write the predictions with the target's labels, or as probabilities.")
         message = f"{example} The {unknown.sum():,} such predictions count as wrong."
         notices.append(Notice("unknown_labels", message, (name,), "warning"))
-    if metric.reads != "labels":
+    if metric.reads in ("ranking", "probabilities"):
         message = (
             f'"{name}" holds hard labels, not scores, so its {metric.label} understates the model. '
             "Give probabilities, or choose accuracy, balanced accuracy or F1."

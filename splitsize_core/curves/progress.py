@@ -26,13 +26,20 @@ class Progress:
 
 
 class Tracker:
-    def __init__(self, rows: int, curves: Callable[[], Curves | None], report: Callable[[Progress], None]) -> None:
+    def __init__(
+        self,
+        rows: int,
+        curves: Callable[[], Curves | None],
+        report: Callable[[Progress], None],
+        resampling_share: float,
+    ) -> None:
         self.planned: set[Fit] = set()
         self.done: set[Fit] = set()
         self._rows, self._curves, self._report = rows, curves, report
         self._work: Counter[str] = Counter()
         self._started = self._redraw_from = time.monotonic()
         self._shown: Curves | None = None
+        self._resampling_share, self._resampled = resampling_share, 0.0
 
     def plan(self, wanted: list[Fit]) -> list[Fit]:
         """Those that are new."""
@@ -46,14 +53,25 @@ class Tracker:
         self._work["cached" if cached else "fitted"] += self._cost(fit)
 
     def tell(self, latest: Fit, folds: int) -> None:
-        now, work = time.monotonic(), self._work
+        now = time.monotonic()
         finishes_a_draw = all(latest._replace(fold=fold) in self.done for fold in range(folds))
         if finishes_a_draw and (self._shown is None or not latest.draw or now >= self._redraw_from):
             self._shown = self._curves()
             self._redraw_from = now + (time.monotonic() - now) / _REDRAWING_SHARE
-        left = work["planned"] - work["cached"] - work["fitted"]
-        seconds = (now - self._started) * left / work["fitted"] if work["fitted"] else None
-        self._report(Progress(1 - left / work["planned"], len(self.done), len(self.planned), seconds, self._shown))
+        self._send()
+
+    def resampled(self, share: float) -> None:
+        """A further share of the resampling that follows the fits is done."""
+        self._resampled = min(self._resampled + share, 1.0)
+        self._send()
+
+    def _send(self) -> None:
+        work, resampling = self._work, self._resampling_share
+        cached, fitted = ((1 - resampling) * work[name] / work["planned"] for name in ("cached", "fitted"))
+        worked = fitted + resampling * self._resampled
+        share = min(cached + worked, 1.0)
+        seconds = (time.monotonic() - self._started) * (1 - share) / worked if worked else None
+        self._report(Progress(share, len(self.done), len(self.planned), seconds, self._shown))
 
     def _cost(self, fit: Fit) -> int:
         return round(fit.fraction * self._rows) + _FIT_OVERHEAD_ROWS

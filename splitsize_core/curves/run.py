@@ -1,12 +1,12 @@
 """One study's fits, from the first coarse curve to the last draw."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import product
 
 import numpy as np
 
-from splitsize_core.arrays import Values
+from splitsize_core.arrays import Rows, Values
 from splitsize_core.curves import effort
 from splitsize_core.curves.evidence import Curves, Point, Size
 from splitsize_core.curves.progress import Progress, Tracker
@@ -37,13 +37,14 @@ class Run:
         dataset: Dataset,
         scheme: Scheme,
         settings: Settings,
+        metric: Metric,
         learners: list[Learner],
         fitter: Fitter,
         report: Callable[[Progress], None],
     ) -> None:
-        assert settings.grid and settings.metric and dataset.summary.task
+        assert settings.grid and dataset.summary.task
         self.dataset, self.settings, self.learners, self.fitter = dataset, settings, learners, fitter
-        self.grid, self.metric = settings.grid, METRICS[settings.metric]
+        self.grid, self.metric = settings.grid, metric
         self.steering_metric = METRICS[DEFAULT_METRIC[dataset.summary.task]]
         self.scheme, self.design = scheme, scheme.design()
         self.repeats = settings.repeats or scheme.default_repeats
@@ -53,28 +54,48 @@ class Run:
         self.yardstick = yardstick_for(learners, dataset.summary.task, self.metric)
         self.predictions = Predictions()
         self.failures: dict[Fit, str] = {}
-        self.tracker = Tracker(len(dataset.y), self._curves_so_far, report)
+        self.tracker = Tracker(
+            len(dataset.y),
+            self._curves_so_far,
+            report,
+            effort.resampling_share(dataset.summary, settings, metric, learners),
+        )
         self._scoreboards: dict[tuple[str, int], Scoreboard] = {}
 
     @property
     def cancelled(self) -> bool:
         return self.fitter.runtime.cancel.is_set()
 
-    def fit_everything(self) -> None:
+    def fit_everything(self, at_halfway: Callable[[], None] | None = None) -> None:
+        """`at_halfway` is called once the small sizes are in, which are enough for a provisional answer."""
         chosen = self.repeats is None
-        if chosen and effort.could_spare_folds(len(self.design.held_out[0])):
+        if (
+            self.scheme.default_repeats is None
+            and self.repeats in (None, 1)
+            and effort.could_spare_folds(len(self.design.held_out[0]))
+        ):
             self._choose_folds()
         draws = self.repeats or 1
         anchor = effort.anchor_draws(self.folds) if chosen else 2
-        smallest, *middle, largest = self.sizes
-        # The two ends and the middle come first, for an early coarse curve; the quickest fits fill the tail.
-        order = dict.fromkeys([largest, *middle[len(middle) // 2 :][:1], *reversed(middle), smallest])
+        smallest, largest = self.sizes[0], self.sizes[-1]
+        small = [size for size in self.sizes if size.fraction <= effort.PROVISIONAL_UP_TO * largest.fraction]
         first = [fit for learner in self.learners for fit in self._fits(learner, smallest, anchor)]
-        rest = [fit for size in order for learner in self.learners for fit in self._fits(learner, size, draws)]
+        first += [fit for size in small for learner in self.learners for fit in self._fits(learner, size, 1)]
+        # After those, the costliest fits go first, so that the quickest fill the tail.
+        rest = [
+            fit
+            for size in reversed(self.sizes)
+            for learner in self.learners
+            for fit in self._fits(learner, size, draws)
+        ]
         rest += [fit for size in self.support for fit in self._fits(self.learners[0], size, draws)]
         if self.yardstick:
             rest += self._fits(self.yardstick, largest, 1)
-        self._fit(first + sorted(rest, key=lambda fit: fit.draw))
+        waiting = set(first) if at_halfway and len(small) > 1 else set()
+        for _ in self._fit_each(first + sorted(rest, key=lambda fit: fit.draw)):
+            if at_halfway and waiting and waiting <= self.tracker.done:
+                waiting.clear()
+                at_halfway()
         # The spread between refits is anchored at the smallest size that could be fitted and that learned anything.
         self._fit_further(self.steering_metric, lambda _, point, first: anchor if point is first else 1)
         if chosen:
@@ -117,6 +138,10 @@ class Run:
             self._fit(fits)
 
     def _fit(self, wanted: list[Fit], *, pilot: bool = False) -> None:
+        for _ in self._fit_each(wanted, pilot=pilot):
+            pass
+
+    def _fit_each(self, wanted: list[Fit], *, pilot: bool = False) -> Iterator[Fit]:
         for fit, outcome, cached in self.fitter.run(self.design, self.tracker.plan(wanted)):
             self.tracker.finish(fit, cached=cached)
             if isinstance(outcome, str):
@@ -125,6 +150,7 @@ class Run:
                 self.predictions.found[fit.learner, fit.fraction, fit.fold][fit.draw] = outcome
             if not pilot:
                 self.tracker.tell(fit, self.folds)
+            yield fit
 
     def _curves_so_far(self) -> Curves | None:
         """None until the band can include the spread between refits."""
@@ -144,13 +170,21 @@ class Run:
     def _units(self, folds: int) -> Units:
         return self.scheme.units(np.concatenate(self.design.held_out[:folds]), self.largest_predictions())
 
+    @property
+    def scored_rows(self) -> Rows:
+        return np.concatenate(self.design.held_out[: self.folds])
+
     def largest_predictions(self) -> Values | None:
-        for size in reversed(self.sizes):
-            if draws := self.predictions.whole_draws(self.learners[0], size.fraction, self.folds):
-                return np.concatenate(self.predictions.by_fold(self.learners[0], size.fraction, draws[0]))
-        return None
+        """For `scored_rows`."""
+        by_fold = self.predictions.largest(self.learners[0], self.sizes, self.folds)
+        return None if by_fold is None else np.concatenate(by_fold)
 
     def curves(self, metric: Metric) -> Curves:
         board = self.scoreboard(metric, self.folds)
         curves = board.curves(self.predictions, self.sizes, self.learners, self.support, self.yardstick)
-        return replace(curves, periods=self.scheme.periods(self.design), fixed=self.scheme.spread_only)
+        return replace(
+            curves,
+            periods=self.scheme.periods(self.design),
+            fixed=self.scheme.spread_only,
+            drift_allowance=self.scheme.drift_allowance,
+        )

@@ -1,7 +1,7 @@
 """Scoring held-out predictions as they arrive, under one set of resampled rows."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -14,7 +14,9 @@ from splitsize_core.curves.holdout import one_error
 from splitsize_core.errors import SplitsizeError
 from splitsize_core.modeling.learner import Learner
 from splitsize_core.modeling.metrics import Metric
+from splitsize_core.modeling.tally import Tally
 from splitsize_core.sampling.resamples import Resampler
+from splitsize_core.sampling.schemes.scheme import NO_MODEL
 from splitsize_core.sampling.units import Stream, Units
 
 # More draws than this change the mean, but hardly how it varies with the rows.
@@ -33,6 +35,13 @@ class Predictions:
     def whole_draws(self, learner: Learner, fraction: float, folds: int) -> list[tuple[int, ...]]:
         """Sets of one draw for each fold. Where a fit failed, the fold's next draw takes its place."""
         return list(zip(*(sorted(self.found[learner, fraction, fold]) for fold in range(folds)), strict=False))
+
+    def largest(self, learner: Learner, sizes: list[Size], folds: int) -> list[Values] | None:
+        """Each fold's predictions from the first draw of the largest size that has one."""
+        for size in reversed(sizes):
+            if draws := self.whole_draws(learner, size.fraction, folds):
+                return self.by_fold(learner, size.fraction, draws[0])
+        return None
 
     def by_fold(self, learner: Learner, fraction: float, draws: tuple[int, ...]) -> list[Values]:
         return [self.found[learner, fraction, fold][draw] for fold, draw in enumerate(draws)]
@@ -63,11 +72,13 @@ class Scoreboard:
         self.y = np.concatenate(self._y_by_fold)
         self.resampler = Resampler(units, needs_every_class=metric.needs_every_class)
         count = units.count
-        batch = 2 * int(np.clip(2**18 // count, 8, 512))
+        resamples = metric.most_resamples or int(np.clip(10**7 // count, 256, 1_000))
+        batch = min(2 * int(np.clip(2**18 // count, 8, 512)), metric.most_resamples or 1_024)
+        self._draws_resampled = 1 if metric.most_resamples else _DRAWS_RESAMPLED
         rng, within = Stream.WEIGHTS.rng(seed), self.resampler.too_rare(count) is not None
         self._weights = [
             self.resampler.weights(self.resampler.draw(rng, 0, count, batch, within=within)).astype(np.uint8)
-            for _ in range(0, int(np.clip(10**7 // count, 256, 1_000)), batch)
+            for _ in range(0, resamples, batch)
         ]
         self._scored: dict[tuple[Learner, float, tuple[int, ...]], _Scored] = {}
         scored = {name: self._score(guesses, resampled=True) for name, guesses in baselines.items()}
@@ -78,9 +89,12 @@ class Scoreboard:
                 "rarer outcome are needed, spread over groups and time."
             )
 
-    def _score(self, by_fold: list[Values], *, resampled: bool) -> _Scored:
-        tally = self.metric.tally(self.y, np.concatenate(by_fold))
-        folds = [self.metric.tally(y, fold).score() for y, fold in zip(self._y_by_fold, by_fold, strict=True)]
+    def _score(
+        self, by_fold: list[Values], *, resampled: bool, tally_of: Callable[[Values, Values], Tally] | None = None
+    ) -> _Scored:
+        tally_of = tally_of or self.metric.tally
+        tally = tally_of(self.y, np.concatenate(by_fold))
+        folds = [tally_of(y, fold).score() for y, fold in zip(self._y_by_fold, by_fold, strict=True)]
         scores = None
         if resampled:
             matrix = tally.by_unit(self.resampler.units.of_row, self.resampler.units.count)
@@ -97,7 +111,8 @@ class Scoreboard:
     ) -> Curves:
         """Curves from the fits so far. A size counts once each fold has a fit of it."""
         resampled: list[Values] = []
-        baseline = _point([self._baseline], Size(fraction=0, rows=0), resampled)
+        baseline_name, blind = self._baseline_for(predictions, sizes, learners[0])
+        baseline = _point([blind], Size(fraction=0, rows=0), resampled)
 
         def points_of(learner: Learner, wanted: Sequence[Size]) -> tuple[Point, ...]:
             ascending = sorted(wanted, key=lambda size: size.rows)
@@ -121,7 +136,8 @@ class Scoreboard:
             support=tuple(point for point in whole if point.size not in sizes),
             yardstick=next(iter(linear), None),
             no_model=baseline,
-            baseline_name=self._baseline_name,
+            baseline_name=baseline_name,
+            options=self.metric.options,
             covariance=tuple(map(tuple, covariance.tolist())),
             scored_rows=len(self.y),
             scored_units=units,
@@ -129,10 +145,19 @@ class Scoreboard:
             one_error=one_error(self.metric, self.y),
         )
 
+    def _baseline_for(self, predictions: Predictions, sizes: list[Size], main: Learner) -> tuple[str, _Scored]:
+        metric, by_chance = self.metric, self.metric.by_chance
+        largest = predictions.largest(main, sizes, len(self._y_by_fold))
+        if by_chance is None or largest is None:
+            return self._baseline_name, self._baseline
+        return NO_MODEL, self._score(
+            largest, resampled=True, tally_of=lambda _, own: by_chance(metric.as_read(own), metric.options)
+        )
+
     def _draws(self, predictions: Predictions, learner: Learner, fraction: float) -> list[_Scored]:
         found = []
         for place, draws in enumerate(predictions.whole_draws(learner, fraction, len(self._y_by_fold))):
-            key, resampled = (learner, fraction, draws), place < _DRAWS_RESAMPLED
+            key, resampled = (learner, fraction, draws), place < self._draws_resampled
             if key not in self._scored or (self._scored[key].resampled is not None) != resampled:
                 self._scored[key] = self._score(predictions.by_fold(*key), resampled=resampled)
             found.append(self._scored[key])

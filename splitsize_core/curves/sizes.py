@@ -9,18 +9,11 @@ from splitsize_core.curves.evidence import Size
 from splitsize_core.errors import Notice, SplitsizeError
 from splitsize_core.sampling.folds import Design
 from splitsize_core.sampling.schemes import Scheme
-from splitsize_core.settings import TENTHS
 
 LARGE_FILE_ROWS = 250_000
-# On a very large file the curve bends in the first tenth, and the later tenths cost most of the time.
-LARGE_FILE_GRID = (0.01, 0.02, 0.05, 0.1, 0.25, 0.5, 1.0)
 _LEAST_TOP = 0.5
 # A size within this factor of a wanted one serves in its place.
 _NEAR = 1.35
-
-
-def default_grid(rows: int) -> tuple[float, ...]:
-    return LARGE_FILE_GRID if rows > LARGE_FILE_ROWS else TENTHS
 
 
 def percent(fraction: float) -> str:

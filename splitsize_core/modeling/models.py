@@ -10,7 +10,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -60,6 +60,15 @@ class Param:
     most: float
 
 
+class Example(NamedTuple):
+    """A plain scikit-learn estimator, and a small grid to tune it on."""
+
+    module: str
+    name: str
+    arguments: dict[str, Any]
+    grid: dict[str, list[Any]]
+
+
 @dataclass(frozen=True, kw_only=True)
 class Model:
     label: str
@@ -68,10 +77,15 @@ class Model:
     """Fits, then returns the held-out rows' values, or their probabilities with a column for each class."""
     seconds: Callable[[float, int, int, Params], float]
     """A rough time for one fit on one core, from its rows, columns, classes and settings."""
+    example: Callable[[str, Params], Example]
+    """From "Classifier" or "Regressor" and its settings: the same model for code that is handed out."""
     sorts_rows: bool = False
     """Whether it fits sooner, and no differently, with similar rows as neighbours."""
     trouble: Callable[[], str | None] = lambda: None
     """Why it cannot run on this machine, and what to do."""
+
+    def with_defaults(self, chosen: Params) -> dict[str, Any]:
+        return {name: chosen.get(name, param.default) for name, param in self.params.items()}
 
 
 @cache
@@ -144,6 +158,15 @@ def _linear(given: FitInput, params: Params) -> Values:
     return _fit_prepared(given, estimator.set_params(**penalty))
 
 
+def _linear_example(kind: str, params: Params) -> Example:
+    if kind == "Regressor":
+        return Example("sklearn.linear_model", "Ridge", {}, {"alpha": [params["penalty"], 10 * params["penalty"]]})
+    # The name of its penalty differs between scikit-learn's versions, so that is left at its default.
+    return Example(
+        "sklearn.linear_model", "LogisticRegression", {"max_iter": 1_000}, {"class_weight": [None, "balanced"]}
+    )
+
+
 def _forest(given: FitInput, params: Params) -> Values:
     from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
@@ -182,6 +205,9 @@ MODELS = {
             "max_depth": Param("Tree depth", 6, 1, 20),
         },
         predict=_xgboost,
+        example=lambda kind, params: Example(
+            "xgboost", f"XGB{kind}", dict(params), {"max_depth": sorted({3, params["max_depth"]})}
+        ),
         sorts_rows=True,
         trouble=xgboost_trouble,
         seconds=lambda rows, columns, classes, params: (
@@ -194,6 +220,7 @@ MODELS = {
         label="Linear model",
         params={"penalty": Param("Penalty on large weights", 1.0, 0.0001, 10_000.0)},
         predict=_linear,
+        example=_linear_example,
         seconds=lambda rows, columns, classes, _: 0.03 + 3e-7 * rows * columns * max(classes, 1),
     ),
     "forest": Model(
@@ -203,6 +230,12 @@ MODELS = {
             "min_samples_leaf": Param("Least rows in a leaf", 1, 1, 1_000),
         },
         predict=_forest,
+        example=lambda kind, params: Example(
+            "sklearn.ensemble",
+            f"RandomForest{kind}",
+            {**params, "random_state": 0},
+            {"min_samples_leaf": sorted({5, params["min_samples_leaf"]})},
+        ),
         seconds=lambda rows, columns, classes, params: (
             params["n_estimators"] * (2e-3 + 3e-7 * rows * (columns**0.5 if classes else columns))
         ),
@@ -216,6 +249,16 @@ MODELS = {
             "penalty": Param("Penalty on large weights", 0.1, 0.000001, 100.0),
         },
         predict=_neural,
+        example=lambda kind, params: Example(
+            "sklearn.neural_network",
+            f"MLP{kind}",
+            {
+                "hidden_layer_sizes": (params["hidden_units"],),
+                "learning_rate_init": params["learning_rate"],
+                "random_state": 0,
+            },
+            {"alpha": [params["penalty"], 10 * params["penalty"]]},
+        ),
         seconds=lambda rows, _, __, params: params["epochs"] * (4e-3 + 2e-6 * rows),
     ),
 }

@@ -37,7 +37,7 @@ def own_data(dataset: Dataset) -> OwnData:
     return OwnData(
         frame=frame,
         parsed=features.astype(dict.fromkeys(categories, object)),
-        labels=_labels(dataset),
+        labels=own_labels(dataset),
         has_numbered_categories=any(found.notna().all() for found in levels),
     )
 
@@ -65,7 +65,7 @@ def _as_pandas_reads(column: pd.Series) -> pd.Series:
     return column.astype(np.int64) if is_whole else column
 
 
-def _labels(dataset: Dataset) -> Values:
+def own_labels(dataset: Dataset) -> Values:
     texts, target = list(dataset.summary.classes), str(dataset.summary.target)
     in_table = target in dataset.table.cells and target not in dataset.features
     if texts and in_table and dataset.table.reading.get("format") in _TYPED_FORMATS:

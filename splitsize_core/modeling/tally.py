@@ -68,3 +68,7 @@ def mean_of(tallies: Sequence[Tally]) -> Tally:
 
     cells = np.vstack([tally.cells + start for tally, start in placed])
     return Tally(cells, int(starts[-1]), formula)
+
+
+def average(values: Values) -> Tally:
+    return sums([values], lambda rows, total: total / rows)

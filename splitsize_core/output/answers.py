@@ -44,8 +44,8 @@ def _how_good(study: Findings) -> Answer:
         f"{sentences.baseline_words(study)}."
     )
     if not study.beats_guessing:
-        sentence += " That is worse than no model." if study.over_baseline.high < 0 else " That is not clearly better."
-    further = _said(sentences.metric_meaning(study.metric))
+        sentence += " That is worse." if study.over_baseline.high < 0 else " That is not clearly better."
+    further = _said(sentences.metric_meaning(study.metric), *sentences.claim(study)[:2])
     return Answer("How good is the model?", f"{sentences.capital(study.metric.label)} {mean}", sentence, further)
 
 
@@ -58,5 +58,5 @@ def _enough_data(study: Findings) -> Answer:
         "cannot tell": "Borderline",
     }[verdict]
     sentence = " ".join(_said(sentences.yardstick(study), sentences.expected_gain(study)))
-    further = _said(sentences.margin_after(study), sentences.rows_to_measure(study))
+    further = _said(sentences.margin_after(study), sentences.rows_to_measure(study), sentences.segments(study))
     return Answer("Is there enough data?", figure, sentence, further)

@@ -3,8 +3,7 @@
 from collections.abc import Mapping
 
 from splitsize_core.advice.findings import Findings
-from splitsize_core.curves.sizes import default_grid
-from splitsize_core.modeling.examples import example_for
+from splitsize_core.curves.effort import default_grid
 from splitsize_core.modeling.metrics import DEFAULT_METRIC
 from splitsize_core.modeling.models import MODELS
 from splitsize_core.settings import Settings
@@ -80,10 +79,18 @@ _PREDICT = {
 def code_for(study: Findings) -> str:
     """It runs as it stands in the folder of the study's file. Users' text enters only through `repr`."""
     task, settings, strategy = f"{study.data.task}", study.settings, study.strategy.name
-    own_model = settings.model not in MODELS
-    example = example_for("xgboost" if own_model else settings.model, task, settings.model_params)
+    model = MODELS.get(settings.model, MODELS[Settings.model])
+    example = model.example(
+        "Regressor" if task == "regression" else "Classifier", model.with_defaults(settings.model_params)
+    )
     scorer = study.metric.scorers.get(task, study.metric.name)
-    scoring = {"task": task, "metric": study.metric.name} | ({"positive": 1} if task == "binary" else {})
+    scoring: dict[str, object] = {"task": task, "metric": study.metric.name}
+    scoring |= {"positive": 1} if task == "binary" else {}
+    scoring |= {
+        name: getattr(settings, name)
+        for name in study.metric.settings_used(task)
+        if getattr(settings, name) != getattr(Settings, name)
+    }
     choose = _CHOOSE.format(scorer=scorer) if study.chosen.validation else ""
     code = _START.format(
         module=example.module,
@@ -103,9 +110,9 @@ def _study_line(study: Findings) -> str:
         return "# `study` is what your call of analyze returned."
     # The study fills in what it chose, and would choose it again. The rest changes neither the folds nor the margin.
     usual = vars(default) | {
-        "model_params": {name: param.default for name, param in MODELS[settings.model].params.items()},
+        "model_params": MODELS[settings.model].with_defaults({}),
         "metric": DEFAULT_METRIC[f"{study.data.task}"],
-        "grid": default_grid(study.data.rows),
+        "grid": default_grid(study.data, settings),
         **settings.pick(("compare", "extra_rows", "row_cost")),
     }
     chosen = {name: value for name, value in vars(settings).items() if value != usual[name]}

@@ -3,16 +3,16 @@
 import hashlib
 import json
 from collections.abc import Iterable
-from dataclasses import asdict, fields
+from dataclasses import asdict, fields, is_dataclass
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
 from splitsize_core.advice.findings import Findings, Record
-from splitsize_core.curves.evidence import ADDED_LATER
 from splitsize_core.data import DataSummary
 from splitsize_core.errors import Notice, SplitsizeError
 from splitsize_core.output import sentences, tables
+from splitsize_core.settings import ADDED_LATER
 
 FORMAT = 1
 _RECORD = TypeAdapter(Record)
@@ -58,6 +58,8 @@ def to_document(study: Findings) -> dict[str, Any]:
             "enough": {**asdict(study.enough), "tolerance": study.tolerance},
             "more_data": study.more_data,
             "yardstick": study.yardstick,
+            "claim": study.claim,
+            "segments": study.segments,
             "forecast": study.forecast.to_dict("records"),
             "comparisons": [{**asdict(each), "training_curve": curves[each.model]} for each in study.comparisons],
             "versions": record.versions,
@@ -71,15 +73,18 @@ def to_document(study: Findings) -> dict[str, Any]:
 
 def _measurements(record: Record) -> dict[str, Any]:
     """A field added since format 1 is left out while it is unused, so an older study is saved again as it was."""
-    found = plain({"evidence": record.evidence, "layout": record.layout, "notices": record.notices})
-    for holder, original in (
-        (found["evidence"], record.evidence),
-        (found["evidence"]["curves"], record.evidence.curves),
-    ):
-        for item in fields(original):
-            if item.metadata == ADDED_LATER and getattr(original, item.name) == item.default:
-                del holder[item.name]
-    return dict(found)
+    kept = {"evidence": record.evidence, "layout": record.layout, "notices": record.notices}
+    return {name: _without_unused(value, plain(value)) for name, value in kept.items()}
+
+
+def _without_unused(original: Any, dumped: Any) -> Any:
+    if isinstance(original, tuple):
+        return [_without_unused(*pair) for pair in zip(original, dumped, strict=True)]
+    if not is_dataclass(original):
+        return dumped
+    values = {item: getattr(original, item.name) for item in fields(original)}
+    used = [item for item, value in values.items() if item.metadata != ADDED_LATER or value != item.default]
+    return {item.name: _without_unused(values[item], dumped[item.name]) for item in used}
 
 
 def from_document(content: bytes, name: str) -> Record:

@@ -10,7 +10,6 @@ import plotly.graph_objects as go
 from splitsize_core.advice.findings import Findings
 from splitsize_core.advice.splits import Alternative, Splits
 from splitsize_core.curves.evidence import Curves
-from splitsize_core.modeling.metrics import METRICS
 from splitsize_core.output import sentences, tables
 from splitsize_core.output.drawing import (
     COLOURS,
@@ -25,13 +24,14 @@ from splitsize_core.output.drawing import (
     tint,
 )
 from splitsize_core.output.numbers import plus_minus, score, share
+from splitsize_core.output.segments_chart import segments_figure
 from splitsize_core.output.sentences import capital
 from splitsize_core.output.split_picture import single_split_bar as single_split_bar
 from splitsize_core.output.split_picture import split_bar as split_bar
 
 
 def measured_curves(curves: Curves, confidence: float, title: str, *, every_model: bool) -> go.Figure:
-    figure = new_figure(title, "Training rows", capital(METRICS[curves.metric].label))
+    figure = new_figure(title, "Training rows", capital(curves.definition.label))
     band = "Spread between refits" if curves.fixed else f"{share(confidence)} confidence band"
     colours = [COLOURS["train"], *(colour for colour, _ in zip(cycle(OTHER_MODELS), curves.models))]
     for (label, points), colour in zip(curves.models.items(), colours if every_model else colours[:1], strict=False):
@@ -148,6 +148,11 @@ def comparison(study: Findings) -> go.Figure:
     return measured_curves(study.curves, study.settings.confidence, title, every_model=True)
 
 
+def segments(study: Findings) -> go.Figure:
+    column, target = study.settings.segment, study.recommendation.target_margin
+    return segments_figure(study.segments, column, study.metric, study.score.mean, target)
+
+
 def _choice(study: Findings) -> str:
     return "Your split" if study.adopted else "Best single split"
 
@@ -157,7 +162,7 @@ def _mark_baseline(figure: go.Figure, study: Findings, low: float, high: float) 
     level = study.curves.baseline.mean
     value = score(level, study.recommendation.margin)
     if not study.beats_guessing or 2 * low - high <= level <= 2 * high - low:
-        mark_level(figure, level, f"No model: {value}")
+        mark_level(figure, level, f"{capital(study.curves.baseline_name)}: {value}")
         return
     across = [x for trace in figure.data for x in trace.x]
     figure.add_scatter(
@@ -166,7 +171,7 @@ def _mark_baseline(figure: go.Figure, study: Findings, low: float, high: float) 
         yaxis="y2",
         mode="lines",
         line={"color": NEUTRAL, "dash": "dashdot", "width": 1.5},
-        name=f"No model: {value} (not to scale)",
+        name=f"{capital(study.curves.baseline_name)}: {value} (not to scale)",
         hoverinfo="skip",
     )
     strip, rest = ([0, 0.08], [0.13, 1]) if level < low else ([0.92, 1], [0, 0.87])
@@ -192,4 +197,5 @@ FIGURES: dict[str, Callable[[Findings], go.Figure]] = {
     "tradeoff": tradeoff,
     "forecast": forecast,
     "comparison": comparison,
+    "segments": segments,
 }

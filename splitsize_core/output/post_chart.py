@@ -11,7 +11,29 @@ _CHART_PIXELS = 420
 
 
 def plot_size_df(summary: pd.DataFrame, title: str | None = None, plot_std: bool = False) -> go.Figure:
-    """The mean AUC at each size in its 2.5-97.5 percentile band, above the table itself."""
+    """The mean AUC at each size in its 2.5-97.5 percentile band, above the table itself.
+
+    Parameters
+    ----------
+    summary : DataFrame
+        The first table that `estimate_impact_size` returns.
+    title : str, optional
+        By default it names the size of the set that stays fixed.
+    plot_std : bool
+        Whether to draw ±2 standard deviations too.
+
+    Returns
+    -------
+    plotly.graph_objects.Figure
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_breast_cancer
+    >>> from splitsize_core import estimate_impact_size
+    >>> summary, _ = estimate_impact_size("test", *load_breast_cancer(return_X_y=True), model="linear", cache=False)
+    >>> plot_size_df(summary).layout.xaxis.ticktext[:2]
+    ('10%-17', '20%-34')
+    """
     needed = ["Sample", "Valid_size", "Train_size", "AUC_mean", "AUC_std", "AUC_975", "AUC_025"]
     if not isinstance(summary, pd.DataFrame) or summary.empty or not set(needed) <= set(summary.columns):
         raise SplitsizeError("plot_size_df takes the summary: the first table that estimate_impact_size returns.")

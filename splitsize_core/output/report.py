@@ -21,6 +21,7 @@ from splitsize_core.output.figures import FIGURES
 # What one page has room for. The chart gives up some height for each warning.
 _MOST_WARNINGS, _WARNING_LETTERS = 5, 300
 _CHART_PIXELS, _WARNING_PIXELS = 370, 30
+_NOTEBOOK_PIXELS = 940
 
 
 def summary_html(study: Findings) -> str:
@@ -37,6 +38,16 @@ def report_html(study: Findings) -> str:
         command=command_for(study.data.name, study.settings),
         code=code_for(study),
     )
+
+
+def notebook_html(study: Findings) -> str:
+    """In a frame of its own, so that its styles and script touch nothing else in the notebook."""
+    return in_a_frame(summary_html(study), _NOTEBOOK_PIXELS)
+
+
+def in_a_frame(page: str, pixels: int) -> str:
+    frame = Markup('<iframe sandbox="allow-scripts" style="width: 100%; height: {}px; border: 0" srcdoc="{}"></iframe>')
+    return str(frame.format(pixels, page))
 
 
 def _study_page(template: str, study: Findings, **others: Any) -> str:

@@ -24,7 +24,7 @@ def _fold_bars(study: Findings) -> go.Figure:
     spans: dict[str, list[tuple[str, int, int]]] = {part: [] for part in COLOURS}
     for number, (start, end, last) in enumerate(plan, start=1):
         fold = f"Fold {number}"
-        spans["train"] += [(fold, 0, start), (fold, end, last)]
+        spans["train"] += [(fold, 0, min(start, last)), (fold, end, last)]
         spans["validation"].append((fold, start, end))
         spans["test"].append((fold, rest, rest + test))
     for part, found in spans.items():

@@ -6,12 +6,12 @@ from typing import Any
 import pandas as pd
 
 from splitsize_core.advice.findings import Findings
+from splitsize_core.advice.segments import SegmentScore
 from splitsize_core.advice.splits import Alternative
 from splitsize_core.curves.evidence import Curves, Point
 from splitsize_core.curves.holdout import HoldoutNoise
 from splitsize_core.data import DataSummary
 from splitsize_core.data.wording import counted
-from splitsize_core.modeling.metrics import METRICS
 from splitsize_core.output.numbers import places_for, rounded
 from splitsize_core.output.sentences import STRATEGY_NAMES, capital
 
@@ -24,6 +24,7 @@ TITLES = {
     "alternatives": "Other splits",
     "forecast": "Forecast",
     "comparison": "Models compared",
+    "segments": "Segments",
     "left_out": "Left out",
 }
 
@@ -40,7 +41,7 @@ def training_lines(curves: Curves, points: tuple[Point, ...], confidence: float)
 
 
 def holdout_lines(curves: Curves, noise: HoldoutNoise, confidence: float, *, by_group: bool) -> Lines:
-    metric, lines = METRICS[curves.metric], []
+    metric, lines = curves.definition, []
     for size in noise.curve:
         band = size.percentile_band(confidence) if curves.fixed else noise.band(size, metric, confidence)
         lines.append(
@@ -116,6 +117,12 @@ def readable_strategies(study: Findings) -> pd.DataFrame:
     return readable(lines, headings, study.score.margin)
 
 
+def readable_segments(scores: list[SegmentScore], label: str, margin: float) -> pd.DataFrame:
+    needs = {"rows_for_margin": "Its test rows needed", "test_rows_for_margin": "All test rows needed"}
+    headings = {"name": "Segment", "rows": "Rows", **_score_headings(label), "margin": "Margin (±)", **needs}
+    return readable([asdict(each) for each in scores], headings, margin)
+
+
 def left_out(data: DataSummary) -> pd.DataFrame:
     lines = [(counted(rows, "row"), reason) for reason, rows in data.dropped.items()]
     return pd.DataFrame([*data.excluded.items(), *lines], columns=["Left out", "Why"])
@@ -127,7 +134,7 @@ def readable_tables(study: Findings) -> dict[str, pd.DataFrame]:
     sizes = {"rows": "Training rows", "groups": "Subjects", "days": "Days"}
     differences = [{"model": each.model, **asdict(line)} for each in study.comparisons for line in each.differences]
     lead = {"mean": f"Lead over {study.model_label}", "low": "Low", "high": "High"}
-    period = {"from": "From", "to": "To", "score": capital(label), "baseline": "No model"}
+    period = {"from": "From", "to": "To", "score": capital(label), "baseline": capital(study.curves.baseline_name)}
     tables = {
         "training_curve": readable(training_curve(study), {**sizes, **_score_headings(label), "fits": "Fits"}, margin),
         "holdout_curve": readable_holdout(holdout_curve(study), label, margin),
@@ -136,6 +143,7 @@ def readable_tables(study: Findings) -> dict[str, pd.DataFrame]:
         "alternatives": readable_alternatives(study, study.alternatives),
         "forecast": readable(study.forecast, {**sizes, **_score_headings(label)}, margin),
         "comparison": readable(differences, {"model": "Model", **sizes, **lead}, margin),
+        "segments": readable_segments(study.segments, label, margin),
         "left_out": left_out(study.data),
     }
     return {name: table for name, table in tables.items() if len(table)}

@@ -14,7 +14,7 @@ from splitsize_core.output import sentences, tables
 from splitsize_core.output.command import flags_for
 
 _WIDTH = 100
-_TABLES = ("strategies", "training_curve", "periods", "holdout_curve", "alternatives")
+_TABLES = ("strategies", "segments", "training_curve", "periods", "holdout_curve", "alternatives")
 
 
 def printable(text: str) -> str:

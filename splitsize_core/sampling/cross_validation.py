@@ -1,6 +1,7 @@
 """The folds that a study advises, as a scikit-learn splitter."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -30,10 +31,8 @@ class CrossValidation:
     def __init__(self, dataset: Dataset, settings: Settings, parts: Parts | None) -> None:
         self._scheme, self._used = divide(dataset, settings), dataset.source_rows
         self._input_rows = len(dataset.table.cells)
-        is_test = np.zeros(len(self._used), dtype=bool)
-        if parts is not None:
-            is_test = self._scheme.assign(parts) == PARTS.index("test")
-        self.rows, self.test = self._used[~is_test], self._used[is_test]
+        part = np.zeros(len(self._used)) if parts is None else self._scheme.assign(replace(parts, validation=0))
+        self.rows, self.test = (self._used[part == PARTS.index(name)] for name in ("train", "test"))
         self._folds = [(self.rows[train], self.rows[held_out]) for train, held_out in self.within(self.rows)]
 
     def __repr__(self) -> str:

@@ -1,16 +1,17 @@
 """The split that is handed over: its parts, and where cuts may fall."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
 
 from splitsize_core.arrays import Rows, Values
 from splitsize_core.data import Dataset
-from splitsize_core.settings import Settings
+from splitsize_core.settings import ADDED_LATER, Settings
 
 PARTS = ("train", "validation", "test")
+IN_NO_PART = len(PARTS)
 MOST_CUTS = 500
 
 
@@ -23,6 +24,8 @@ class Cut:
     rare_rows: int
     time_before: str | None = None
     time_after: str | None = None
+    gap_rows: int = field(default=0, metadata=ADDED_LATER)
+    """The rows just before it that no part gets, if a part starts here. `time_before` is then before those."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -72,11 +75,17 @@ class Layout:
             rare_rows = None if rare is None else int(allocate(np.array(self.class_rows), test)[rare])
             return Parts(train=self.rows - validation - test, validation=validation, test=test, rare_rows=rare_rows)
         rows = np.array([cut.rows for cut in self.cuts])
-        first = int(np.clip(np.abs(rows - test).argmin(), 1, len(rows) - 2 - wanted))
-        second = int(np.clip(np.abs(rows - rows[first] - validation).argmin(), first + wanted, len(rows) - 2))
+        beyond_gap = rows + [cut.gap_rows for cut in self.cuts]
+        # The last cut that leaves rows to train on, and the last that leaves room for a validation set before it.
+        last = int(np.searchsorted(beyond_gap, self.rows)) - 1
+        last_for_test = int(np.searchsorted(beyond_gap, rows[last])) - 1 if wanted else last
+        first = second = int(np.clip(np.abs(rows - test).argmin(), 1, last_for_test))
+        if wanted:
+            nearest = np.abs(rows - beyond_gap[first] - validation).argmin()
+            second = int(np.clip(nearest, np.searchsorted(rows, beyond_gap[first], side="right"), last))
         ends = [self.cuts[index] for index in (-1, second, first, 0)]
         spans = {part: (ends[index], ends[index + 1]) for index, part in enumerate(PARTS)}
-        sizes = {part: far.rows - near.rows for part, (far, near) in spans.items()}
+        sizes = {part: max(far.rows - near.rows - near.gap_rows, 0) for part, (far, near) in spans.items()}
         dates = {part: (f"{a.time_after}", f"{b.time_before}") for part, (a, b) in spans.items() if sizes[part]}
         groups = {part: far.units - near.units for part, (far, near) in spans.items()}
         return Parts(

@@ -31,6 +31,8 @@ class Units:
     of_row: Rows
     labels: Rows | None
     """Each row's class; None for regression."""
+    segments: Rows | None = None
+    """Each row's segment, where those are to keep their shares too."""
 
     @classmethod
     def of(cls, y: Values, groups: Rows | None, *, classes: int) -> "Units":
@@ -70,13 +72,17 @@ class Units:
 
     @cached_property
     def strata(self) -> Rows:
-        """Each unit's stratum: the rarest class that it holds, as a rank from the rarest."""
+        """Each unit's stratum: the rarest class that it holds, as a rank from the rarest, and then its segment."""
         strata = np.zeros(self.count, dtype=np.intp)
         if self.labels is not None:
             rarity = np.argsort(np.argsort(self.holding, kind="stable"))
             strata += len(rarity)
             np.minimum.at(strata, self.of_row, rarity[self.labels])
-        return strata
+        if self.segments is None:
+            return strata
+        segment = np.zeros_like(strata)
+        segment[self.of_row] = self.segments
+        return np.unique(strata * (segment.max() + 1) + segment, return_inverse=True)[1]
 
     def rows_of(self, units: Rows) -> Rows:
         chosen = np.zeros(self.count, dtype=bool)

@@ -79,7 +79,7 @@ def test_a_fold_of_alike_targets_does_not_swell_the_refit_noise_of_r2():
     guesses = y + rng.normal(size=(400, 500))
     for fold, rows in enumerate(folds):
         predictions.found[learner, 0.5, fold] = dict(enumerate(guesses[:, rows]))
-    board = Scoreboard(METRICS["r2"], y, folds, Units.of(y, None, classes=0), [np.zeros(100)] * 5, 0)
+    board = Scoreboard(METRICS["r2"], y, folds, Units.of(y, None, classes=0), {"no model": [np.zeros(100)] * 5}, 0)
     point = board.curves(predictions, [Size(fraction=0.5, rows=200)], [learner]).main[0]
     pooled = [r2_score(y, guess) for guess in guesses]
     assert point.refit_variance * (1 - 0.5) / 5 == pytest.approx(np.var(pooled), rel=0.2)

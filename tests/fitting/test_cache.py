@@ -14,6 +14,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from splitsize_core.fitting import cache
 from splitsize_core.fitting.cache import Cache, cache_bytes, cache_file
+from splitsize_core.sampling.folds import FOLDS
 
 
 @pytest.fixture
@@ -60,7 +61,7 @@ def test_an_added_size_or_model_fits_only_itself(run, fits):
 @pytest.mark.parametrize("seed", range(4))
 def test_an_added_size_changes_no_other_sizes_draws(seed, run, fits):
     unstable = partial(run, model=DecisionTreeClassifier(), seed=seed)
-    assert unstable(grid=(0.1, 0.5, 0.7, 1)).training_curve["fits"].sum() == len(fits)
+    assert unstable(grid=(0.1, 0.5, 0.7, 1)).training_curve["fits"].sum() == len(fits) - FOLDS  # The yardstick's.
     fits.clear()
     unstable(grid=(0.1, 0.3, 0.5, 0.7, 1))
     assert set(fits) == {144}
@@ -93,7 +94,7 @@ def test_it_holds_only_plain_arrays_and_json(made_up, quick):
 def test_an_estimator_without_a_fingerprint_is_not_cached(run):
     study = run(model=make_pipeline(FunctionTransformer(lambda X: X[["a"]]), LogisticRegression()))
     assert "was not cached" in trouble(study)
-    assert not stored()
+    assert len(stored()) == FOLDS  # Only the yardstick's fits.
 
 
 def overwrite(path):

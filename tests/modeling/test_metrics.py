@@ -4,10 +4,11 @@ from functools import partial
 
 import numpy as np
 import pytest
+from scipy import stats
 from sklearn import metrics
 
 from splitsize_core.errors import SplitsizeError
-from splitsize_core.modeling.metrics import METRICS, choose_metric
+from splitsize_core.modeling.metrics import METRICS, MetricOptions, choose_metric, metric_named
 
 ROWS = 120
 
@@ -16,7 +17,33 @@ def of_labels(score, **options):
     return lambda y, p: score(y, (p > 0.5).astype(int) if p.ndim == 1 else p.argmax(axis=1), **options)
 
 
+def precision_at_top(y, p, top=0.1):
+    """Rows above the cut count whole, and those at it share what is left."""
+    wanted = top * len(y)
+    cut = np.sort(p)[::-1][int(np.ceil(round(wanted, 9))) - 1]
+    return (y[p > cut].sum() + (wanted - (p > cut).sum()) * y[p == cut].mean()) / wanted
+
+
+def recall_at_specificity(y, p, specificity=0.9):
+    false_alarms, recall, _ = metrics.roc_curve(y, p, drop_intermediate=False)
+    return recall[false_alarms <= 1 - specificity + 1e-12].max()
+
+
 REFERENCE = {
+    ("binary", "precision"): of_labels(metrics.precision_score, zero_division=0),
+    ("binary", "recall"): of_labels(metrics.recall_score),
+    ("binary", "specificity"): of_labels(metrics.recall_score, pos_label=0),
+    ("binary", "mcc"): of_labels(metrics.matthews_corrcoef),
+    ("binary", "gini"): lambda y, p: stats.somersd(y, p).statistic,
+    ("binary", "ks"): lambda y, p: stats.ks_2samp(p[y == 0], p[y == 1], method="asymp").statistic,
+    ("binary", "precision_at_top"): precision_at_top,
+    ("binary", "lift_at_top"): lambda y, p: precision_at_top(y, p) / y.mean(),
+    ("binary", "recall_at_specificity"): recall_at_specificity,
+    ("multiclass", "mcc"): of_labels(metrics.matthews_corrcoef),
+    ("multiclass", "kappa"): of_labels(metrics.cohen_kappa_score),
+    ("multiclass", "quadratic_kappa"): of_labels(metrics.cohen_kappa_score, weights="quadratic"),
+    ("regression", "mape"): metrics.mean_absolute_percentage_error,
+    ("regression", "rmsle"): metrics.root_mean_squared_log_error,
     ("binary", "roc_auc"): metrics.roc_auc_score,
     ("binary", "average_precision"): metrics.average_precision_score,
     ("binary", "log_loss"): metrics.log_loss,
@@ -35,9 +62,9 @@ REFERENCE = {
 }
 
 
-def predictions_for(task, rng, ties):
+def predictions_for(task, rng, ties, level=1e6):
     if task == "regression":
-        y = 1e6 + rng.normal(size=ROWS).round(0 if ties else 9)
+        y = level + rng.normal(size=ROWS).round(0 if ties else 9)
         return y, y + rng.normal(size=ROWS)
     classes = 2 if task == "binary" else 4
     y = rng.permutation(ROWS) % classes
@@ -56,7 +83,7 @@ def test_every_metric_has_a_reference():
 def test_resampled_rows_and_groups_score_as_in_scikit_learn(task, name, ties):
     for seed in range(4):
         rng = np.random.default_rng(seed)
-        y, predictions = predictions_for(task, rng, ties)
+        y, predictions = predictions_for(task, rng, ties, 9 if name in ("mape", "rmsle") else 1e6)
         tally, reference = METRICS[name].tally(y, predictions), REFERENCE[task, name]
         assert tally.score() == pytest.approx(reference(y, predictions), abs=1e-8)
 
@@ -68,6 +95,20 @@ def test_resampled_rows_and_groups_score_as_in_scikit_learn(task, name, ties):
         repeated = [np.repeat(np.arange(ROWS), times[group]) for times in weights.T]
         expected = [reference(y[rows], predictions[rows]) for rows in repeated]
         assert tally.finish((tally.by_unit(group, 30) @ weights).T) == pytest.approx(expected, abs=1e-8)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_shares_and_thresholds_are_honoured(seed):
+    rng = np.random.default_rng(seed)
+    (y, p), share = predictions_for("binary", rng, ties=seed % 2), rng.choice([0.05, 0.25, 0.333, 0.5, 0.95])
+
+    def ours(name, **options):
+        return metric_named(name, MetricOptions(**options)).tally(y, p).score()
+
+    assert ours("precision_at_top", top=share) == pytest.approx(precision_at_top(y, p, share))
+    assert ours("recall_at_specificity", specificity=share) == pytest.approx(recall_at_specificity(y, p, share))
+    assert ours("f1", threshold=share) == pytest.approx(metrics.f1_score(y, p > share))
+    assert ours("mcc", threshold=share) == pytest.approx(metrics.matthews_corrcoef(y, p > share))
 
 
 @pytest.mark.parametrize("lacking", [0, 1])

@@ -7,9 +7,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import ndtri
 
+from splitsize_core.advice.claims import check_claim, spread_ratio
 from splitsize_core.advice.planning.criteria import INDEPENDENCE, deciding, expected_events, first_size, round_up
+from splitsize_core.advice.verdicts import POWER
 from splitsize_core.errors import SplitsizeError, not_one_of
-from splitsize_core.settings import LEAST_HOLDOUT_ROWS, LEAST_RARE_ROWS, number_between
+from splitsize_core.modeling.metrics import METRICS
+from splitsize_core.settings import LEAST_HOLDOUT_ROWS, LEAST_RARE_ROWS, Settings, number_between
 
 PLAN_METRICS = ("roc_auc", "accuracy", "rmse")
 _FEW_ERRORS = 10
@@ -28,8 +31,10 @@ class HoldoutPlan:
     metric: str
     score: float
     margin: float
+    """The one wanted, or else the one that `rows` give."""
     prevalence: float | None
     confidence: float
+    claim: float | None = None
 
     def margin_at(self, rows: ArrayLike) -> NDArray[np.float64]:
         """The margin that test sets of these sizes would have."""
@@ -40,10 +45,41 @@ class HoldoutPlan:
 
 
 def plan_test_rows(
-    *, metric: str, score: float, margin: float, prevalence: float | None = None, confidence: float = 0.95
+    *,
+    metric: str,
+    score: float,
+    margin: float | None = None,
+    prevalence: float | None = None,
+    confidence: float = Settings.confidence,
+    claim: float | None = None,
 ) -> HoldoutPlan:
-    """The least test rows that measure the expected `score` to ±`margin`, in the score's own unit.
+    """The least test rows that measure an expected score to a margin, or that show it to clear a level.
 
+    Parameters
+    ----------
+    metric : {"roc_auc", "accuracy", "rmse"}
+    score : float
+        The score that you expect.
+    margin : float, optional
+        Half the width of the interval wanted, in the score's own unit.
+    prevalence : float, optional
+        The share of rows that are events. AUC needs it.
+    confidence : float
+        The level of the interval, and of the one-sided bound for a claim.
+    claim : float, optional
+        A level that the test must show the score to clear, four times in five. Give this, `margin` or both.
+
+    Returns
+    -------
+    HoldoutPlan
+        The `rows` and `events`, each criterion's rows, and the assumptions.
+
+    References
+    ----------
+    Newcombe (2006) for the variance of an AUC, as in the R package pmvalsampsize.
+
+    Examples
+    --------
     >>> plan_test_rows(metric="roc_auc", score=0.8, margin=0.05, prevalence=0.018).rows
     4252
     """
@@ -53,19 +89,25 @@ def plan_test_rows(
     score = number_between("score", score, 0, math.inf if metric == "rmse" else 1)
     if metric == "roc_auc" and score < 0.5:
         raise SplitsizeError(f"An AUC of {score:g} is worse than guessing, which scores 0.5. Give one from 0.5 to 1.")
-    margin = number_between("margin", margin, 0, score if metric == "rmse" else 0.5)
+    if margin is None and claim is None:
+        raise SplitsizeError("Give the margin that you want, a claim to show, or both.")
     if prevalence is not None:
         if metric == "rmse":
             raise SplitsizeError("RMSE scores a number, which has no prevalence. Leave the prevalence out.")
         prevalence = number_between("prevalence", prevalence, 0, 1)
 
-    def precise_enough(rows: int) -> bool:
-        return bool(_margin(np.asarray(float(rows)), metric, score, prevalence, confidence) <= margin)
+    def margin_of(rows: int) -> float:
+        return float(_margin(np.asarray(float(rows)), metric, score, prevalence, confidence))
 
-    criteria = {
-        f"the margin is at most ±{margin:g}": first_size(precise_enough),
-        f"a test set has at least {LEAST_HOLDOUT_ROWS} rows": LEAST_HOLDOUT_ROWS,
-    }
+    criteria = {}
+    if margin is not None:
+        wanted = margin = number_between("margin", margin, 0, score if metric == "rmse" else 0.5)
+        criteria[f"the margin is at most ±{margin:g}"] = first_size(lambda rows: margin_of(rows) <= wanted)
+    if claim is not None:
+        claim = number_between("claim", claim, 0)
+        goal, widest = _margin_for_claim(metric, score, claim, confidence)
+        criteria[f"the test shows {goal} four times in five"] = first_size(lambda rows: margin_of(rows) <= widest)
+    criteria[f"a test set has at least {LEAST_HOLDOUT_ROWS} rows"] = LEAST_HOLDOUT_ROWS
     if prevalence is not None:
         for_rare_class = round_up(LEAST_RARE_ROWS / min(prevalence, 1 - prevalence))
         criteria[f"a test set has at least {LEAST_RARE_ROWS} rows of the rarest class"] = for_rare_class
@@ -78,10 +120,25 @@ def plan_test_rows(
         assumptions=_test_assumptions(rows, metric, score, confidence),
         metric=metric,
         score=score,
-        margin=margin,
+        margin=float(f"{margin_of(rows):.2g}") if margin is None else margin,
+        claim=claim,
         prevalence=prevalence,
         confidence=confidence,
     )
+
+
+def _margin_for_claim(name: str, score: float, claim: float, confidence: float) -> tuple[str, float]:
+    """The claim in words, and the widest margin at which a test has the power to show it."""
+    metric = METRICS[name]
+    check_claim(claim, metric)
+    goal, lead = (
+        f"{metric.label} {'above' if metric.higher_is_better else 'below'} {claim:g}",
+        metric.sign * (score - claim),
+    )
+    if lead <= 0:
+        raise SplitsizeError(f"No test can be expected to show {goal} for a model that scores {score:g}.")
+    standard_errors = ndtri(confidence) * spread_ratio(metric, score, claim, 0) + ndtri(POWER)
+    return goal, float(lead / standard_errors * ndtri((1 + confidence) / 2))
 
 
 def _margin(

@@ -66,10 +66,29 @@ def plan_training_rows(
 ) -> TrainingPlan:
     """The least training rows for a regression model, by the criteria of Riley et al., as in pmsampsize.
 
-    With `prevalence` (the share of rows that are events) the outcome is binary, and the expected score is
-    a Cox-Snell `r2` or an `auc`. Without it the outcome is a number, and `r2` is the adjusted R². Given that number's
-    `mean` and `sd`, the rows also estimate the mean to within `mean_margin` of itself (0.1).
+    Parameters
+    ----------
+    parameters : int
+        Every term that you will try. A category counts one for each level after its first.
+    r2, auc : float
+        The score that you expect, as one of them: the adjusted R² of a number, or a Cox-Snell R² or an AUC.
+    prevalence : float, optional
+        The share of rows that are events. Without it, the outcome is a number.
+    mean, sd, mean_margin : float, optional
+        A number's mean and standard deviation, so that the rows also estimate that mean to within `mean_margin`
+        of itself (0.1).
 
+    Returns
+    -------
+    TrainingPlan
+        The `rows` and `events`, each criterion's rows, and the assumptions.
+
+    References
+    ----------
+    Riley et al. (2019), "Minimum sample size for developing a multivariable prediction model", parts I and II.
+
+    Examples
+    --------
     >>> plan_training_rows(parameters=24, r2=0.288, prevalence=0.174).rows
     662
     """

@@ -1,5 +1,6 @@
 """What a study says, in plain text. The dashboard, the command and the report all show these."""
 
+from splitsize_core.output.sentences.decisions import claim, claim_sentences, segment_sentence, segments
 from splitsize_core.output.sentences.models import (
     CHOOSING_FLATTERS,
     comparison,
@@ -68,6 +69,8 @@ __all__ = [
     "baseline_words",
     "capital",
     "chosen_strategy",
+    "claim",
+    "claim_sentences",
     "columns_left_out",
     "comparison",
     "comparison_headline",
@@ -95,6 +98,8 @@ __all__ = [
     "rows_needed",
     "rows_to_measure",
     "second_line",
+    "segment_sentence",
+    "segments",
     "size_words",
     "split_sentence",
     "strategy_cost",

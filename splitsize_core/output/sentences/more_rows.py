@@ -6,12 +6,12 @@ from splitsize_core.advice.findings import Findings
 from splitsize_core.curves.bands import Band
 from splitsize_core.data.wording import counted
 from splitsize_core.output.numbers import about, amount, plus_minus, with_range
-from splitsize_core.output.sentences.words import capital, rows_needed, size_words
+from splitsize_core.output.sentences.words import baseline_words, capital, rows_needed, size_words
 
 
 def curve_finding(study: Findings) -> str:
     if not study.beats_guessing:
-        return "The model does not clearly beat guessing"
+        return f"The model does not clearly beat {baseline_words(study)}"
     if study.more_data.verdict == "yes":
         return f"{capital(study.metric.label)} is still improving: more rows would help"
     if study.more_data.verdict == "little":

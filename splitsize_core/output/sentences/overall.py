@@ -7,6 +7,7 @@ from splitsize_core.data import DataSummary
 from splitsize_core.data.wording import counted, quoted
 from splitsize_core.errors import Notice, gravest_first
 from splitsize_core.output.numbers import score, share, with_range
+from splitsize_core.output.sentences.decisions import claim, segments
 from splitsize_core.output.sentences.models import CHOOSING_FLATTERS
 from splitsize_core.output.sentences.single_split import expectation, precision
 from splitsize_core.output.sentences.strategy import (
@@ -16,7 +17,7 @@ from splitsize_core.output.sentences.strategy import (
     strategy_reason,
     strategy_sentence,
 )
-from splitsize_core.output.sentences.words import MARK_NAMES
+from splitsize_core.output.sentences.words import MARK_NAMES, baseline_words
 from splitsize_core.settings import LEAST_RARE_ROWS
 
 PARTIAL = "Partial result: the study was cancelled, so this rests on the fits that had finished."
@@ -37,13 +38,14 @@ def verdict(study: Findings) -> list[str]:
         said += [precision(study), period_spread(study), second_line(study), expectation(study)]
     else:
         said += [strategy_precision(study), second_line(study), strategy_reason(study), measured(study)]
-    return [sentence for sentence in said if sentence]
+    return [sentence for sentence in (*said, *claim(study), segments(study)) if sentence]
 
 
 def measured(study: Findings) -> str:
     return (
         f"On {study.curves.main[-1].size.rows:,} training rows, {study.model_label} reaches {study.metric.label} "
-        f"{with_range(study.score)}, against {score(study.curves.baseline.mean, study.score.margin)} with no model."
+        f"{with_range(study.score)}, against "
+        f"{score(study.curves.baseline.mean, study.score.margin)} for {baseline_words(study)}."
     )
 
 
@@ -56,11 +58,18 @@ def columns_left_out(data: DataSummary) -> str:
 
 
 def guessing(study: Findings) -> str:
+    if cause := threshold_cause(study):
+        return cause.message
     does = "does worse than" if study.over_baseline.high < 0 else "is not clearly better than"
     return (
-        f"{study.model_label} {does} guessing here, and no split will change that: {study.metric.label} "
-        f"{with_range(study.score)}, against {score(study.curves.baseline.mean, study.score.margin)} with no model."
+        f"{study.model_label} {does} {baseline_words(study)} here, and no split will change that: "
+        f"{study.metric.label} {with_range(study.score)}, against "
+        f"{score(study.curves.baseline.mean, study.score.margin)} with no model."
     )
+
+
+def threshold_cause(study: Findings) -> Notice | None:
+    return next((notice for notice in study.record.notices if notice.code == "threshold_flags_few"), None)
 
 
 def data_sentence(data: DataSummary) -> str:
@@ -93,7 +102,7 @@ def method(study: Findings) -> str:
 def notices(study: Findings) -> tuple[Notice, ...]:
     """The data's and the run's notices, with those that follow from the result."""
     found = []
-    if not study.beats_guessing:
+    if not study.beats_guessing and not threshold_cause(study):
         found.append(Notice("no_better_than_guessing", guessing(study), severity="grave"))
     if not study.complete:
         message = f"{PARTIAL} Run it again to complete it."

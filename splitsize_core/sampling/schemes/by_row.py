@@ -1,5 +1,7 @@
 """New rows like these: any row may go anywhere, and classes keep their shares."""
 
+from collections.abc import Iterator
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -26,7 +28,7 @@ class ByRow(Scheme):
         return RotatingDesign(self.units(np.arange(len(self.y))), self.seed)
 
     def folds(self, rows: Rows) -> Folds:
-        units = self.units(rows)
+        units = self._balanced_units(rows)
         held_out = RotatingDesign(units, self.seed, min(FOLDS, units.count)).held_out
         return Folds([np.delete(rows, fold) for fold in held_out], [rows[fold] for fold in held_out])
 
@@ -40,18 +42,29 @@ class ByRow(Scheme):
     def units(self, scored: Rows, predictions: Values | None = None) -> Units:
         return Units.of(self.y[scored], None, classes=len(self.class_rows))
 
+    def _balanced_units(self, rows: Rows) -> Units:
+        """For what is handed over. The study's own folds ignore segments, so that choosing one refits nothing."""
+        return replace(self.units(rows), segments=self.segments.of_row[rows] if self.segments else None)
+
     def layout(self) -> Layout:
         return Layout("rows", len(self.y), self.class_rows, ())
 
     def assign(self, parts: Parts) -> Rows:
         part = np.zeros(len(self.y), dtype=np.intp)
         labels = self.y if self.class_rows else np.zeros_like(part)
-        counts = np.bincount(labels)
-        test = allocate(counts, parts.test)
-        validation = allocate(counts - test, parts.validation)
+        segments = self.segments.of_row if self.segments else np.zeros_like(part)
         shuffled = Stream.SPLIT.rng(self.seed).permutation(len(labels))
-        for label in range(len(counts)):
-            members = shuffled[labels[shuffled] == label]
-            part[members[: test[label] + validation[label]]] = 1
-            part[members[: test[label]]] = 2
+        for members, test, validation in _shared_out(shuffled, labels, parts.test, parts.validation):
+            for rows, for_test, for_validation in _shared_out(members, segments, test, validation):
+                part[rows[: for_test + for_validation]] = 1
+                part[rows[:for_test]] = 2
         return part
+
+
+def _shared_out(rows: Rows, strata: Rows, test: int, validation: int) -> Iterator[tuple[Rows, int, int]]:
+    """The rows of each stratum, and its share of the test and validation rows."""
+    counts = np.bincount(strata[rows])
+    for_test = allocate(counts, test)
+    for_validation = allocate(counts - for_test, validation) if validation else np.zeros_like(counts)
+    for stratum in np.flatnonzero(counts):
+        yield rows[strata[rows] == stratum], for_test[stratum], for_validation[stratum]

@@ -50,7 +50,7 @@ class ByCopies(ByRow):
 
     def _from_the_test_end(self) -> tuple[Rows, Rows]:
         """Rows in the order in which they are held out, and the positions where a cut may fall."""
-        units = self.units(np.arange(len(self.y)))
+        units = self._balanced_units(self.in_order())
         turn = np.argsort(stratified_order(units.strata, Stream.SPLIT.rng(self.seed)))[units.of_row]
         order = np.argsort(turn, kind="stable")
         return order, edges_between(turn[order])

@@ -8,20 +8,29 @@ import numpy as np
 import pandas as pd
 
 from splitsize_core.arrays import Rows, Values
-from splitsize_core.data import Dataset
+from splitsize_core.data import Dataset, find_column
+from splitsize_core.data.columns import ColumnReader
 from splitsize_core.errors import Notice, SplitsizeError
+from splitsize_core.modeling.metrics import Metric
 from splitsize_core.sampling.blocks import time_blocks
-from splitsize_core.sampling.final_split import Cut, Layout, Parts, cuts_at, edges_between, parts_in_order
+from splitsize_core.sampling.final_split import IN_NO_PART, PARTS, Cut, Layout, Parts, cuts_at, edges_between
 from splitsize_core.sampling.folds import FOLDS, Design, Folds, FoldSpan
+from splitsize_core.sampling.last_value import LAST_VALUE, last_values
 from splitsize_core.sampling.schemes.scheme import Scheme
 from splitsize_core.sampling.units import Units
 from splitsize_core.settings import Settings
 
 SCORED_SHARE = 0.4
+# Of the timestamps. A split in three parts has two gaps, and must leave rows to train on.
+_LONGEST_GAP = 0.2
 
 
 def _nearest(edges: Rows, row: float) -> int:
     return int(edges[np.abs(edges - row).argmin()])
+
+
+def _back(edges: Rows, edge: int, timestamps: int) -> int:
+    return int(edges[max(int(np.searchsorted(edges, edge)) - timestamps, 0)])
 
 
 def _period_cuts(edges: Rows) -> list[int]:
@@ -32,29 +41,34 @@ def _period_cuts(edges: Rows) -> list[int]:
 class TimeDesign(Design):
     """Consecutive periods of the latest rows, each predicted from the most recent rows before it.
 
-    There are five, or fewer where the timestamps are too few.
+    There are five, or fewer where the timestamps are too few. Training stops `gap` timestamps before each.
     """
 
-    def __init__(self, times: Values) -> None:
+    def __init__(self, times: Values, gap: int = 0) -> None:
         self._order = np.argsort(times, kind="stable")
         self._edges = edges_between(times[self._order])
         self._window = (1 - SCORED_SHARE) * len(times)
-        self._cuts = _period_cuts(self._edges)
-        self.held_out = [self._order[start:end] for start, end in pairwise(self._cuts)]
+        periods = [(start, end) for start, end in pairwise(_period_cuts(self._edges)) if _back(self._edges, start, gap)]
+        self._ends = [_back(self._edges, start, gap) for start, _ in periods]
+        self.held_out = [self._order[start:end] for start, end in periods]
+        # Every period's largest training set is then of one size.
+        self._window -= periods[0][0] - self._ends[0] if periods else 0
 
     def training_rows(self, fold: int, draw: int, fraction: float) -> Rows:
-        end = self._cuts[fold]
+        end = self._ends[fold]
         return np.sort(self._order[_nearest(self._edges, end - fraction * self._window) : end])
 
     def history(self, fold: int) -> Rows:
         """Every row that a period may be predicted from."""
-        return np.sort(self._order[: self._cuts[fold]])
+        return np.sort(self._order[: self._ends[fold]])
 
 
 class ByTime(Scheme):
     pool_share = 1 - SCORED_SHARE
     redraws = False
     default_repeats = 1
+    # Five periods show twice their true variance one time in eleven. benchmarks/calibration.py checks the band.
+    drift_allowance = 2.0
     strategy = (
         "cv_test",
         "The model is for the future, so only the latest rows can test it, and rolling periods choose it more "
@@ -69,7 +83,7 @@ class ByTime(Scheme):
     )
     how_scored = (
         "each time on the rows just before one of five consecutive periods, and scored on that period. The "
-        "{level} band is the wider of a block bootstrap and a t-interval over the periods."
+        "{level} band is from a block bootstrap, widened where the periods differ by more than that explains."
     )
     folds_words = "{folds} rolling periods"
     final_step = "Then refit through the last row."
@@ -79,57 +93,100 @@ class ByTime(Scheme):
     def __init__(self, dataset: Dataset, settings: Settings) -> None:
         super().__init__(dataset, settings)
         assert dataset.times is not None
-        self._times = dataset.times
+        self._times, self._gap = dataset.times, settings.gap
+        self._series = np.zeros(len(self.y), dtype=np.intp)
+        if settings.series is not None:
+            keys = ColumnReader(dataset.table, settings).read(find_column(dataset.table, settings.series), "category")
+            self._series = keys.values.codes[dataset.source_rows]
 
     @staticmethod
     def is_asked_for(settings: Settings) -> bool:
         return settings.time is not None
 
     def fingerprint(self) -> list[Any]:
-        return [*super().fingerprint(), self._times]
+        return [*super().fingerprint(), self._times, self._series, self._gap]
 
     def design(self) -> Design:
-        design = TimeDesign(self._times)
+        design, timestamps = TimeDesign(self._times, self._gap), len(np.unique(self._times))
+        if self._gap > _LONGEST_GAP * timestamps:
+            raise SplitsizeError(
+                f"A gap of {self._gap:,} timestamps leaves too little of the {timestamps:,} in the file to train and "
+                f"test on. Choose a gap of at most {int(_LONGEST_GAP * timestamps):,}."
+            )
         if len(design.held_out) < FOLDS:
             raise SplitsizeError(
-                f"The time column has too few distinct values ({len(np.unique(self._times)):,}), or too many rows on "
+                f"The time column has too few distinct values ({timestamps:,}), or too many rows on "
                 f"one of them, to cut the latest rows into {FOLDS} periods. Choose a finer time column, or "
                 "use it as a group column."
             )
         return design
 
     def folds(self, rows: Rows) -> Folds:
-        design = TimeDesign(self._times[rows])
+        design = TimeDesign(self._times[rows], self._gap)
         training = [rows[design.history(fold)] for fold in range(len(design.held_out))]
         return Folds(training, [np.sort(rows[period]) for period in design.held_out])
 
     @staticmethod
     def fold_plan(layout: Layout, test_rows: int) -> list[FoldSpan]:
-        edges = np.array([layout.rows - cut.rows for cut in reversed(layout.cuts) if cut.rows >= test_rows])
-        return [FoldSpan(start, end, start) for start, end in pairwise(_period_cuts(edges))]
+        earlier = [cut for cut in reversed(layout.cuts) if cut.rows >= test_rows]
+        rows = layout.rows - test_rows - earlier[-1].gap_rows
+        gaps = {layout.rows - cut.rows: cut.gap_rows for cut in earlier}
+        edges = np.array([*(edge for edge in gaps if edge < rows), rows])
+        periods = [FoldSpan(start, end, start - gaps[start]) for start, end in pairwise(_period_cuts(edges))]
+        return [period for period in periods if period.last]
+
+    def in_order(self) -> Rows:
+        return np.argsort(self._times, kind="stable")
+
+    def baselines(self, metric: Metric, design: Design, folds: int) -> dict[str, list[Values]]:
+        assert isinstance(design, TimeDesign)
+        blind, repeated = super().baselines(metric, design, folds), []
+        for fold, held_out in enumerate(design.held_out[:folds]):
+            known = design.history(fold)
+            past = pd.DataFrame({"series": self._series[known], "time": self._times[known], "y": self.y[known]})
+            repeated.append(last_values(past, self._series[held_out], len(self.class_rows)))
+        return blind | {LAST_VALUE: repeated}
 
     def units(self, scored: Rows, predictions: Values | None = None) -> Units:
-        """Blocks, sized from the autocorrelation of the target and of the errors. `scored` is in time order."""
-        y = self.y[scored]
+        """Blocks of whole timestamps, sized from the autocorrelation of the target and of the errors.
+
+        `scored` is in time order. Rows of one timestamp, as from many series, share its shocks and count as one.
+        """
+        y, step = self.y[scored], np.unique(self._times[scored], return_inverse=True)[1]
         series = [y.astype(float)]
         if predictions is not None:
             errors = y - predictions if predictions.ndim == 1 else 1 - predictions[np.arange(len(y)), y]
             series += [errors, errors**2]
-        return Units.of(y, time_blocks(*series), classes=len(self.class_rows))
+        blocks = time_blocks(*(np.bincount(step, values) / np.bincount(step) for values in series))
+        return Units.of(y, blocks[step], classes=len(self.class_rows))
 
     def layout(self) -> Layout:
         order = self._latest_first()
         times = self._times[order]
 
-        def dated(cut: Cut) -> Cut:
-            before = time_label(times[cut.rows]) if cut.rows < len(times) else None
-            return replace(cut, time_before=before, time_after=time_label(times[cut.rows - 1]) if cut.rows else None)
+        edges = edges_between(times)
 
-        cuts = cuts_at(edges_between(times), self._is_rare(order))
-        return Layout("time", len(times), self.class_rows, tuple(map(dated, cuts)))
+        def dated(cut: Cut) -> Cut:
+            beyond = self._beyond_gap(edges, cut.rows)
+            before = time_label(times[beyond]) if beyond < len(times) else None
+            after = time_label(times[cut.rows - 1]) if cut.rows else None
+            return replace(cut, time_before=before, time_after=after, gap_rows=beyond - cut.rows)
+
+        return Layout("time", len(times), self.class_rows, tuple(map(dated, cuts_at(edges, self._is_rare(order)))))
 
     def assign(self, parts: Parts) -> Rows:
-        return parts_in_order(self._latest_first(), parts)
+        order = self._latest_first()
+        edges, part, start = edges_between(self._times[order]), np.full(len(order), IN_NO_PART), 0
+        for name in ("test", "validation"):
+            if rows := getattr(parts, name):
+                part[order[start : start + rows]] = PARTS.index(name)
+                start = self._beyond_gap(edges, start + rows)
+        part[order[start:]] = PARTS.index("train")
+        return part
+
+    def _beyond_gap(self, edges: Rows, edge: int) -> int:
+        """Both count rows from the latest. No gap follows the last row."""
+        return int(edges[min(int(np.searchsorted(edges, edge)) + self._gap, len(edges) - 1)]) if edge else 0
 
     def extent(self, subsets: list[Rows]) -> dict[str, Any]:
         if self._times.dtype.kind != "M":
@@ -141,7 +198,7 @@ class ByTime(Scheme):
         return tuple((time_label(self._times[rows[0]]), time_label(self._times[rows[-1]])) for rows in design.held_out)
 
     def _latest_first(self) -> Rows:
-        return np.argsort(self._times, kind="stable")[::-1]
+        return self.in_order()[::-1]
 
 
 def time_label(time: Any) -> str:

@@ -7,6 +7,7 @@ import numpy as np
 
 from splitsize_core.arrays import Rows, Values
 from splitsize_core.data import Dataset
+from splitsize_core.data.segments import read_segments
 from splitsize_core.errors import Notice
 from splitsize_core.modeling.metrics import Metric
 from splitsize_core.sampling.final_split import Layout, Parts
@@ -32,6 +33,8 @@ class Scheme(ABC):
     """Draws of each size. None leaves them, and the number of folds, to the study."""
     spread_only: ClassVar[bool] = False
     """Whether the training curve shows the spread between refits in place of a confidence band."""
+    drift_allowance: ClassVar[float | None] = None
+    """See `Curves`."""
     strategy: ClassVar[tuple[str, str] | None] = None
     """The way to evaluate that it calls for whatever the prices, and why."""
     caveats: ClassVar[tuple[Notice, ...]] = ()
@@ -45,6 +48,7 @@ class Scheme(ABC):
 
     def __init__(self, dataset: Dataset, settings: Settings) -> None:
         self.y, self.seed = dataset.y, settings.seed
+        self.segments = read_segments(dataset, settings)
         self.class_rows = tuple(dataset.summary.classes.values())
 
     @staticmethod
@@ -68,7 +72,7 @@ class Scheme(ABC):
 
     @abstractmethod
     def assign(self, parts: Parts) -> Rows:
-        """Each row's index into `PARTS`."""
+        """Each row's index into `PARTS`, or `IN_NO_PART`."""
 
     @staticmethod
     @abstractmethod
@@ -77,7 +81,12 @@ class Scheme(ABC):
 
     def fingerprint(self) -> list[Any]:
         """All that its rows depend on besides the target and the seed, for the cache."""
-        return [type(self).__name__]
+        segments = self.segments and [self.segments.names, self.segments.of_row]
+        return [type(self).__name__, segments]
+
+    def in_order(self) -> Rows:
+        """Every row, in the order that `units` needs."""
+        return np.arange(len(self.y))
 
     def holdout_design(self) -> Design | None:
         """A split of its own for the hold-out curve, where the study's predictions are not to be used."""

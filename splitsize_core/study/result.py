@@ -1,57 +1,79 @@
-"""The study: from a file to an answer."""
+"""A finished study, as Python users receive it."""
 
-import os
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
-from importlib import metadata
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 import plotly.graph_objects as go
 
+from splitsize_core.advice.claims import Claim
 from splitsize_core.advice.findings import Findings, Record
 from splitsize_core.advice.forecast import RowsForScore
 from splitsize_core.advice.more_data import MoreData
 from splitsize_core.advice.splits import Alternative, Recommendation
 from splitsize_core.advice.strategies import ChosenStrategy
 from splitsize_core.advice.verdicts import Comparison, Yardstick
-from splitsize_core.curves.effort import estimate_seconds
-from splitsize_core.curves.measure import measure
-from splitsize_core.curves.progress import Progress
-from splitsize_core.curves.sizes import default_grid
-from splitsize_core.data import Dataset, DataSummary, prepare, read_table
-from splitsize_core.destinations import Destinations as Destinations
+from splitsize_core.curves.measure import HeldOut
+from splitsize_core.data import Dataset
 from splitsize_core.destinations import input_paths
 from splitsize_core.errors import Notice, SplitsizeError, not_one_of
-from splitsize_core.fitting.cache import library_versions
-from splitsize_core.fitting.fitter import Fitter, Runtime
-from splitsize_core.modeling.encoding import encode
-from splitsize_core.modeling.learner import choose_learners
-from splitsize_core.modeling.metrics import choose_metric
 from splitsize_core.output import frames, sentences, tables
 from splitsize_core.output.code import code_for
-from splitsize_core.output.document import as_text, from_document, to_document
+from splitsize_core.output.document import as_text, to_document
 from splitsize_core.output.figures import FIGURES
 from splitsize_core.output.files import Location, located, require_free, write_files
 from splitsize_core.output.folds_file import cross_validation, folds_csv
-from splitsize_core.output.report import report_html, summary_html
+from splitsize_core.output.report import notebook_html, report_html, summary_html
 from splitsize_core.output.split_files import assignment, split_files, split_paths
 from splitsize_core.output.spreadsheets import safe_csv
 from splitsize_core.sampling.cross_validation import CrossValidation
-from splitsize_core.sampling.schemes import divide
-from splitsize_core.settings import ADVICE_FIELDS, Settings, as_asked
+from splitsize_core.sampling.final_split import PARTS
+from splitsize_core.settings import ADVICE_FIELDS, as_asked
 
 NEEDS_DATA = "A saved study holds no rows, so {} the data. Run the study again on its file."
 
 
 class Study:
-    """The answer, with the tables, figures and files that go with it."""
+    """The answer, with the tables, figures and files that go with it. `analyze` and `load_study` return one.
 
-    def __init__(self, record: Record, dataset: Dataset | None = None, source: object = None) -> None:
-        self._findings, self._dataset = Findings(record), dataset
+    Attributes
+    ----------
+    verdict : str
+        The answer in sentences.
+    strategy, strategies, recommendation, alternatives
+        The way to evaluate, all three priced, the best single split, and the usual ratios.
+    more_data, yardstick, forecast
+        What more rows would buy, whether a linear model does as well, and the curve ahead.
+    training_curve, holdout_curve : DataFrame
+        The score by training rows and by test rows, with its band.
+    claim, segments, comparisons
+        Where they were asked for.
+    notices : tuple of Notice
+        All that was decided or is suspected, gravest first.
+    cv, code
+        The advised folds for scikit-learn, and Python that uses them.
+    """
+
+    def __init__(
+        self, record: Record, dataset: Dataset | None = None, source: object = None, held_out: HeldOut | None = None
+    ) -> None:
+        self._findings, self._dataset, self._held_out = Findings(record), dataset, held_out
+        # The copy shares the user's memory until either is changed.
+        self._frame = source.copy(deep=False) if isinstance(source, pd.DataFrame) else None
         self._inputs = input_paths(source)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """All advice is worked out again, from the record."""
+        return Study, self._remade_from(self._findings.record)
+
+    def _remade_from(self, record: Record) -> tuple[Record, Dataset | None, object, HeldOut | None]:
+        return record, self._dataset, next(iter(self._inputs), self._frame), self._held_out
+
+    def _repr_html_(self) -> str:
+        return notebook_html(self._findings)
 
     def __repr__(self) -> str:
         return f"<Study: {sentences.headline(self._findings)}>"
@@ -72,6 +94,14 @@ class Study:
     @property
     def yardstick(self) -> Yardstick | None:
         return self._findings.yardstick
+
+    @property
+    def claim(self) -> Claim | None:
+        return self._findings.claim
+
+    @property
+    def segments(self) -> pd.DataFrame:
+        return pd.DataFrame(self._findings.segments)
 
     @cached_property
     def cv(self) -> CrossValidation:
@@ -131,15 +161,42 @@ class Study:
         """The training rows needed to reach a score, as a range."""
         return self._findings.splits.rows_for_score(score)
 
-    def revise(self, **changes: Any) -> "Study":
-        """The same measurements under other advice options, such as `margin`, `strategy` or `extra_rows`."""
-        record = self._findings.record
-        settings = record.settings.change(**as_asked(changes))
-        if others := [name for name in changes if name not in ADVICE_FIELDS]:
+    def revise(
+        self,
+        *,
+        margin: Any = ...,
+        confidence: Any = ...,
+        tolerance: Any = ...,
+        strategy: Any = ...,
+        parts: Any = ...,
+        max_holdout: Any = ...,
+        split: Any = ...,
+        extra_rows: Any = ...,
+        row_cost: Any = ...,
+        claim: Any = ...,
+        **others: Any,
+    ) -> "Study":
+        """The same measurements under other advice, with no refit.
+
+        Parameters
+        ----------
+        margin, confidence, tolerance, strategy, parts, max_holdout, split, extra_rows, row_cost, claim
+            As for `analyze`. One that is left out stays as it is, and None restores its default.
+        **others
+            Refused, with what to do instead.
+
+        Returns
+        -------
+        Study
+        """
+        given, record = locals(), self._findings.record
+        changes = {name: given[name] for name in ADVICE_FIELDS if given[name] is not ...}
+        settings = record.settings.change(**as_asked(changes), **others)
+        for name in others:
             if self._dataset is None:
-                raise SplitsizeError(NEEDS_DATA.format(f"another {others[0]} needs"))
-            raise SplitsizeError(f"For another {others[0]}, call analyze again. It reuses every fit that it can.")
-        return Study(replace(record, settings=settings), self._dataset, *self._inputs)
+                raise SplitsizeError(NEEDS_DATA.format(f"another {name} needs"))
+            raise SplitsizeError(f"For another {name}, call analyze again. It reuses every fit that it can.")
+        return Study(*self._remade_from(replace(record, settings=settings)))
 
     def figure(self, name: str = "training_curve") -> go.Figure:
         if name not in FIGURES:
@@ -152,6 +209,29 @@ class Study:
     def assignment(self) -> pd.DataFrame:
         """Each source row's number and part."""
         return assignment(self._rows(), self._findings.settings.seed, self._findings.chosen)
+
+    def parts(self) -> frames.SplitParts:
+        """The single split as three DataFrames under the input's own index. `dropped` has the other rows."""
+        return frames.SplitParts(*map(self._part, PARTS))
+
+    def dropped(self) -> pd.DataFrame:
+        """The input's rows that are in no part. The notices say why."""
+        return self._part("dropped")
+
+    def _part(self, name: str) -> pd.DataFrame:
+        rows = frames.input_rows(self._rows("the parts need"), self._frame)
+        return rows[(self.assignment()["part"] == name).to_numpy()]
+
+    def predictions(self) -> pd.DataFrame:
+        """The largest size's held-out predictions, under the input's own index and in its order.
+
+        There is a column of probabilities for each class, or one of values. Rows that no fold scored are left
+        out: dropped rows, the earliest ones by time, and some folds of a large file.
+        """
+        dataset = self._rows("the predictions need")
+        assert self._held_out is not None, "analyze keeps them"
+        index = dataset.table.cells.index if self._frame is None else self._frame.index
+        return frames.predictions_table(dataset, index, self._held_out)
 
     def save(self, path: Location, *, overwrite: bool = False) -> None:
         # A study that was opened from a file may be saved back to it.
@@ -192,81 +272,3 @@ class Study:
         if self._dataset is None:
             raise SplitsizeError(NEEDS_DATA.format(use))
         return self._dataset
-
-
-def analyze(
-    data: pd.DataFrame | Location,
-    target: str,
-    *,
-    jobs: int = -1,
-    cache: bool = True,
-    scheduler: str | None = None,
-    report: Location | None = None,
-    summary: Location | None = None,
-    folds: Location | None = None,
-    split_dir: Location | None = None,
-    tables_dir: Location | None = None,
-    overwrite: bool = False,
-    **options: Any,
-) -> Study:
-    """Measure how a model's score depends on training and test size, and recommend a split.
-
-    `data` is a DataFrame or a file's path. `options` are the command's options as keywords, such as `model`,
-    `metric`, `grid`, `group`, `time`, `margin` and `seed`; the reference in the docs lists them all.
-    """
-    settings = Settings().change(target=target, **as_asked(options))
-    runtime = Runtime(jobs=jobs, cache=cache, scheduler=scheduler)
-    destinations = Destinations(report, split_dir, tables_dir, overwrite, summary, folds, source=data)
-    destinations.require_free()
-    dataset = prepare(read_table(data, settings), settings)
-    study = Study(run_study(dataset, settings, runtime), dataset, data)
-    list(destinations.write(study))
-    return study
-
-
-def run_study(
-    dataset: Dataset, settings: Settings, runtime: Runtime, report: Callable[[Progress], None] = lambda _: None
-) -> Record:
-    data = dataset.summary
-    assert data.task is not None
-    metric = choose_metric(settings.metric, data.task)
-    learners = choose_learners(settings, data.task, metric)
-    settings = settings.change(
-        target=data.target,
-        task=data.task,
-        positive=data.positive,
-        metric=metric.name,
-        grid=settings.grid or default_grid(data.rows),
-        model=learners[0].name,
-        model_params=learners[0].params,
-        compare=[learner.name for learner in learners[1:]],
-    )
-    scheme = divide(dataset, settings)
-    problem = encode(dataset, keep_frame=not all(learner.built_in for learner in learners))
-    with Fitter(problem, settings.seed, runtime) as fitter:
-        measured = measure(dataset, scheme, settings, learners, fitter, report)
-    return Record(
-        data=data,
-        settings=settings,
-        evidence=measured.evidence,
-        layout=scheme.layout(),
-        notices=(*dataset.notices, *measured.notices, *fitter.notices(learners)),
-        versions={"splitsize": metadata.version("splitsize"), **library_versions()},
-    )
-
-
-def expected_seconds(data: DataSummary, settings: Settings, threads: int) -> float:
-    """Also checks the metric and the models, so that a page can refuse them before a run."""
-    task = f"{data.task}"
-    return estimate_seconds(
-        data, settings, choose_learners(settings, task, choose_metric(settings.metric, task)), threads
-    )
-
-
-def load_study(path: Location) -> Study:
-    """Open a saved study. It needs neither the data nor any refitting."""
-    try:
-        content = located(path).read_bytes()
-    except OSError as error:
-        raise SplitsizeError(f"{os.fspath(path)} could not be opened: {error.strerror}.") from error
-    return Study(from_document(content, located(path).name), source=path)

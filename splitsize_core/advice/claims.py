@@ -1,0 +1,86 @@
+"""The test rows that it takes to show that a score clears a level."""
+
+import math
+from dataclasses import dataclass
+
+from scipy.special import ndtr, ndtri
+
+from splitsize_core.advice.verdicts import POWER
+from splitsize_core.curves.bands import LEAST_ERRORS, quantile
+from splitsize_core.curves.evidence import Curves
+from splitsize_core.curves.holdout import MOST_ROWS, HoldoutNoise, fewest_rows
+from splitsize_core.errors import SplitsizeError
+from splitsize_core.modeling.metrics import Metric
+
+
+@dataclass(frozen=True, kw_only=True)
+class Claim:
+    level: float
+    test_rows: int | None
+    """For an 80% chance of showing it, if the score is as measured. None where that score falls short."""
+    rare_rows: int | None
+    groups: int | None
+    chance: float
+    """That the planned test shows it, allowing for the doubt about the score."""
+    reachable: bool
+    """False where the score's whole band falls short: not with this model."""
+    open: bool
+    """Whether the score's band holds the level."""
+    training_rows: int | None = None
+    """Where the score falls short, those that the forecast asks for, if any are within its reach."""
+
+
+def check_claim(level: float | None, metric: Metric) -> None:
+    lowest, highest = metric.bounds
+    if level is not None and not lowest < level < highest:
+        limits = [f"{word} {end:g}" for word, end in (("above", lowest), ("below", highest)) if math.isfinite(end)]
+        raise SplitsizeError(f"A claim about {metric.label} must lie {' and '.join(limits)}, not at {level:g}.")
+
+
+def spread_ratio(metric: Metric, score: float, level: float, least_loss: float) -> float:
+    """A score's standard deviation at the claimed level, over that at its own, as the band takes it to change.
+
+    This is what makes the bound a score test (Wilson 1927) near the end of a metric's range.
+    """
+    lowest, highest = metric.bounds
+    if math.isinf(metric.best):
+        return 1.0
+
+    def variance(at: float) -> float:
+        loss = (
+            (at - lowest) * (highest - at) / (highest - lowest)
+            if math.isfinite(highest - lowest)
+            else abs(metric.best - at)
+        )
+        return max(loss, least_loss, 1e-300)
+
+    return math.sqrt(variance(level) / variance(score))
+
+
+def assess_claim(
+    level: float,
+    curves: Curves,
+    holdout: HoldoutNoise,
+    confidence: float,
+    test_margin: float,
+    rare_share: float | None,
+    group_size: float | None,
+) -> Claim:
+    """A claim is shown when the test's one-sided bound clears it. `test_margin` is the planned test's."""
+    metric, point = curves.definition, curves.main[-1]
+    band, lead = curves.band(point, confidence), metric.sign * (point.mean - level)
+    bound = ndtri(confidence) * spread_ratio(
+        metric, point.mean, level, LEAST_ERRORS * curves.one_error / curves.scored_rows
+    )
+    needed = fewest_rows(lambda rows: bool((bound + ndtri(POWER)) * holdout.sd(rows) <= lead))
+    rows = needed if needed < MOST_ROWS else None
+    test_sd, score_sd = test_margin / quantile(confidence), band.margin / quantile(confidence)
+    return Claim(
+        level=level,
+        test_rows=rows,
+        rare_rows=math.ceil(rows * rare_share) if rows and rare_share else None,
+        groups=math.ceil(rows / group_size) if rows and group_size else None,
+        chance=float(ndtr((lead - bound * test_sd) / math.hypot(test_sd, score_sd))),
+        reachable=lead > 0 or band.low <= level <= band.high,
+        open=band.low <= level <= band.high,
+    )

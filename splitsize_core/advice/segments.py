@@ -1,0 +1,56 @@
+"""What each segment scores, how exactly it will be measured, and which one limits the test."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from splitsize_core.curves.evidence import Segment
+from splitsize_core.curves.holdout import MOST_ROWS
+from splitsize_core.data.segments import POOLED
+
+
+@dataclass(frozen=True, kw_only=True)
+class SegmentScore:
+    name: str
+    rows: int
+    mean: float | None = None
+    low: float | None = None
+    high: float | None = None
+    margin: float | None = None
+    """On its share of the rows that the strategy tests on."""
+    rows_for_margin: int | None = None
+    """Test rows of this segment."""
+    test_rows_for_margin: int | None = None
+    """The whole test set that holds so many."""
+    trouble: str | None = None
+
+
+def segment_scores(
+    segments: Iterable[Segment], rows: int, test_rows: int, target: float, confidence: float
+) -> list[SegmentScore]:
+    found = []
+    for segment in segments:
+        curves, holdout, share = segment.curves, segment.holdout, segment.rows / rows
+        if curves is None or holdout is None:
+            found.append(SegmentScore(name=segment.name, rows=segment.rows, trouble=segment.trouble))
+            continue
+        band, needed = curves.band(curves.main[0], confidence), holdout.rows_for(target, curves.definition, confidence)
+        tested = max(share * test_rows, 1)
+        is_whole = round(tested) == curves.scored_rows
+        found.append(
+            SegmentScore(
+                name=segment.name,
+                rows=segment.rows,
+                **band._asdict(),
+                margin=band.margin if is_whole else float(holdout.margin(tested, curves.definition, confidence)),
+                rows_for_margin=needed if needed < MOST_ROWS else None,
+                test_rows_for_margin=math.ceil(needed / share) if needed < MOST_ROWS else None,
+            )
+        )
+    return found
+
+
+def limiting_segment(scores: list[SegmentScore]) -> SegmentScore | None:
+    """The one that needs the largest test set. The pool of small segments is no segment that anyone asked about."""
+    scored = [each for each in scores if each.mean is not None and each.name != POOLED]
+    return max(scored, key=lambda each: each.test_rows_for_margin or MOST_ROWS, default=None)

@@ -1,0 +1,32 @@
+"""Noticing when a metric of labels is poor only because its threshold flags almost nobody."""
+
+import math
+
+from splitsize_core.arrays import Values
+from splitsize_core.data import DataSummary
+from splitsize_core.errors import Notice, Remedy
+from splitsize_core.modeling.metrics import METRICS, Metric
+
+# Of the real cases: a model that flags fewer rows than this share of them can find only a few.
+_ALMOST_NOBODY = 0.25
+
+
+def threshold_notices(data: DataSummary, metric: Metric, y: Values, predictions: Values) -> list[Notice]:
+    """The remedy is the class's share of the rows. No score is looked at to choose it, so it cannot flatter."""
+    if "threshold" not in metric.settings_used(f"{data.task}") or metric.name == "accuracy":
+        return []
+    flagged, cases = int(metric.as_read(predictions).sum()), int(y.sum())
+    prevalence = float(f"{data.classes[f'{data.positive}'] / data.rows:.2g}")
+    if flagged >= _ALMOST_NOBODY * cases or metric.options.threshold <= prevalence:
+        return []
+    # A model that ranks no better than chance is not the threshold's fault. This is AUC's variance by chance.
+    auc = METRICS["roc_auc"].tally(y, predictions).score()
+    if not auc > 0.5 + 2 * math.sqrt((len(y) + 1) / (12 * cases * (len(y) - cases))):
+        return []
+    message = (
+        f"The threshold is why {metric.label} says so little: at {metric.options.threshold:g} the model flags only "
+        f"{flagged:,} of {len(y):,} rows, though {cases:,} have {data.target} = {data.positive} "
+        f"and its AUC is {auc:.2f}."
+    )
+    remedy = Remedy(f"Flag rows above {prevalence:g}, the class's share", {"threshold": prevalence})
+    return [Notice("threshold_flags_few", message, severity="grave", remedies=(remedy,))]

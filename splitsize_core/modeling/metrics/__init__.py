@@ -1,0 +1,92 @@
+"""Every metric, one entry each in the file of its kind."""
+
+from functools import cache
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from splitsize_core.data import Dataset
+from splitsize_core.errors import SplitsizeError, not_one_of
+from splitsize_core.modeling.metrics import labels, losses, ranking
+from splitsize_core.modeling.metrics.metric import Metric, MetricOptions
+from splitsize_core.modeling.metrics.scorers import is_scorer_name, scorer_entry, scorer_metric
+from splitsize_core.modeling.own_data import own_labels
+from splitsize_core.settings import Settings
+
+__all__ = [
+    "DEFAULT_METRIC",
+    "METRICS",
+    "Metric",
+    "MetricOptions",
+    "choose_metric",
+    "metric_for",
+    "metric_named",
+    "metrics_for",
+    "options_in",
+]
+
+_ENTRIES: dict[str, Metric] = {metric.name: metric for kind in (ranking, labels, losses) for metric in kind.ENTRIES}
+METRICS: dict[str, Metric] = {name: metric.with_options(MetricOptions()) for name, metric in _ENTRIES.items()}
+DEFAULT_METRIC = {"binary": "roc_auc", "multiclass": "balanced_accuracy", "regression": "r2"}
+
+
+def metrics_for(task: str) -> list[str]:
+    """The names that suit a task, its default first."""
+    suited = [name for name, metric in METRICS.items() if task in metric.tasks]
+    return sorted(suited, key=lambda name: name != DEFAULT_METRIC[task])
+
+
+@cache
+def metric_named(name: str, options: MetricOptions) -> Metric:
+    """For reading measurements that were made with it. Any unknown name is a user's scorer."""
+    return _ENTRIES[name].with_options(options) if name in _ENTRIES else scorer_entry(name, options)
+
+
+def options_in(settings: Settings) -> MetricOptions:
+    return MetricOptions(**settings.pick(("threshold", "top", "specificity")))
+
+
+def choose_metric(name: Any, task: str) -> Metric:
+    """A name or a scorer, at its default options."""
+    if name is None:
+        return METRICS[DEFAULT_METRIC[task]]
+    if not isinstance(name, str) or (name not in METRICS and is_scorer_name(name)):
+        return scorer_metric(name, task, MetricOptions())
+    if name not in METRICS:
+        raise not_one_of(f"For a {task} task, the metric", name, metrics_for(task))
+    if task not in METRICS[name].tasks:
+        raise SplitsizeError(
+            f'The metric "{name}" does not suit a {task} task. Choose one of {", ".join(metrics_for(task))}, '
+            "or change the task."
+        )
+    return METRICS[name]
+
+
+def metric_for(settings: Settings, dataset: Dataset) -> Metric:
+    """The metric with the user's options, once it is known to suit these rows."""
+    task, options = f"{dataset.summary.task}", options_in(settings)
+    metric = choose_metric(settings.metric, task)
+    if metric.name not in METRICS:
+        return scorer_metric(settings.metric, task, options, own_labels(dataset))
+    # Options that it does not use are left at their defaults, so that they change neither the cache nor the JSON.
+    used = settings.pick(metric.settings_used(task))
+    if "ranks" in metric.takes:
+        used["ranks"] = _ranks(dataset, metric)
+    metric = metric_named(metric.name, MetricOptions(**used))
+    metric.check(dataset.y, metric.options)
+    return metric
+
+
+def _ranks(dataset: Dataset, metric: Metric) -> tuple[int, ...]:
+    column, typed = dataset.table.cells[dataset.summary.target], list(dataset.summary.classes)
+    if isinstance(column.dtype, pd.CategoricalDtype) and column.dtype.ordered:
+        places = column.dtype.categories.get_indexer(own_labels(dataset))
+    else:
+        places = pd.to_numeric(pd.Series(typed), errors="coerce").to_numpy()
+    if np.isnan(places).any():
+        raise SplitsizeError(
+            f'The {metric.label} needs ordered labels, and "{typed[int(np.isnan(places).argmax())]}" has no place '
+            "in an order. Write the labels as numbers, give an ordered category from Python, or choose kappa."
+        )
+    return tuple(np.argsort(np.argsort(places)).tolist())

@@ -1,0 +1,226 @@
+"""Metrics of the class that a model names for each row."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from splitsize_core.arrays import Rows, Values
+from splitsize_core.errors import SplitsizeError
+from splitsize_core.modeling.metrics.metric import CLASSES, Metric, MetricOptions
+from splitsize_core.modeling.tally import Tally, average, sums
+
+_RIGHT = "Does it name the right class?"
+
+
+def predicted_class(predictions: Values) -> Rows:
+    chosen: Values = predictions > 0.5 if predictions.ndim == 1 else predictions.argmax(axis=1)
+    return chosen.astype(np.intp)
+
+
+def _accuracy(y: Values, predictions: Values) -> Tally:
+    correct = (predicted_class(predictions) == y).astype(np.intp)
+    return Tally(correct[None], 2, lambda totals: totals[:, 1] / totals.sum(axis=1))
+
+
+def _by_class(y: Values, predictions: Values, formula: Callable[[Values, Values, Values], Values]) -> Tally:
+    """A tally whose formula takes, for each class in `y`, its hits, its rows and the rows predicted as it."""
+    classes = 2 if predictions.ndim == 1 else predictions.shape[1]
+    predicted = predicted_class(predictions)
+    present = np.arange(2) if predictions.ndim == 1 else np.unique(y)
+
+    def from_totals(totals: Values) -> Values:
+        misses, hits, claimed = (totals[:, part * classes + present] for part in range(3))
+        actual = hits + misses
+        return np.where(actual.all(axis=1), formula(hits, actual, claimed), np.nan)
+
+    cells = np.vstack([y + classes * (predicted == y), predicted + 2 * classes])
+    return Tally(cells, 3 * classes, from_totals)
+
+
+def _balanced_accuracy(y: Values, predictions: Values) -> Tally:
+    return _by_class(y, predictions, lambda hits, actual, _: (hits / actual).mean(axis=1))
+
+
+def _f1(y: Values, predictions: Values) -> Tally:
+    first = 1 if predictions.ndim == 1 else 0
+    return _by_class(
+        y, predictions, lambda hits, actual, claimed: (2 * hits / (actual + claimed))[:, first:].mean(axis=1)
+    )
+
+
+def _best_blind_f1(pool: Values, classes: int, rows: int, rng: np.random.Generator) -> Values:
+    """Naming the commonest class scores so badly on F1 that pure noise would beat it."""
+    return np.ones(rows) if classes == 2 else np.eye(classes)[rng.choice(pool, rows)]
+
+
+def _precision(y: Values, predictions: Values) -> Tally:
+    """It is 0 where no row is flagged, as in scikit-learn."""
+    return _by_class(y, predictions, lambda hits, _, claimed: hits[:, 1] / np.maximum(claimed[:, 1], 1))
+
+
+def _recall_of(label: int) -> Callable[[Values, Values], Tally]:
+    return lambda y, predictions: _by_class(y, predictions, lambda hits, actual, _: hits[:, label] / actual[:, label])
+
+
+def _agreement(y: Values, predictions: Values, formula: Callable[[Values, Values, Values], Values]) -> Tally:
+    """A tally whose formula takes the share right, and each class's share of the targets and of the predictions."""
+    classes, predicted = 2 if predictions.ndim == 1 else predictions.shape[1], predicted_class(predictions)
+
+    def from_totals(totals: Values) -> Values:
+        misses, hits, claimed = np.split(totals / totals[:, 2 * classes :].sum(axis=1, keepdims=True), 3, axis=1)
+        actual = hits + misses
+        return np.where(np.count_nonzero(actual, axis=1) > 1, formula(hits.sum(axis=1), actual, claimed), np.nan)
+
+    return Tally(np.vstack([y + classes * (predicted == y), predicted + 2 * classes]), 3 * classes, from_totals)
+
+
+def _mcc(y: Values, predictions: Values) -> Tally:
+    """Gorodkin's (2004) form for any number of classes. It is 0 where one class is always named."""
+
+    def correlation(right: Values, actual: Values, claimed: Values) -> Values:
+        spreads = (1 - (actual**2).sum(axis=1)) * (1 - (claimed**2).sum(axis=1))
+        return np.where(spreads > 0, (right - (actual * claimed).sum(axis=1)) / np.sqrt(spreads), 0.0)
+
+    return _agreement(y, predictions, correlation)
+
+
+def _kappa(y: Values, predictions: Values) -> Tally:
+    return _agreement(
+        y, predictions, lambda right, actual, claimed: 1 - (1 - right) / (1 - (actual * claimed).sum(axis=1))
+    )
+
+
+def _quadratic_kappa(y: Values, predictions: Values, ranks: tuple[int, ...]) -> Tally:
+    """Cohen's (1968): the mean squared distance between the two labels, over what it would be by chance."""
+    place = np.array(ranks or range(predictions.shape[1]), dtype=float)
+    if predicted_class(predictions).max() >= len(place):
+        raise SplitsizeError("Quadratic kappa cannot place a predicted label that the target never has. Choose kappa.")
+    actual, named = place[y], place[predicted_class(predictions)]
+
+    def formula(rows: Values, distances: Values, first: Values, second: Values, squares: Values) -> Values:
+        return np.asarray(1 - distances / (squares - 2 * first * second / rows))
+
+    return sums([(actual - named) ** 2, actual, named, actual**2 + named**2], formula)
+
+
+def _one_error_beyond_chance(shares: Values, _: MetricOptions) -> float:
+    return float(1 / (1 - (shares**2).sum()))
+
+
+ENTRIES = (
+    Metric(
+        name="accuracy",
+        label="accuracy",
+        meaning="the share of rows that the model gets right: 1 is perfect",
+        question=_RIGHT,
+        reduce=_accuracy,
+        tasks=CLASSES,
+        reads="labels",
+        one_error=lambda shares, _: 1.0,
+    ),
+    Metric(
+        name="balanced_accuracy",
+        label="balanced accuracy",
+        meaning="the share that the model gets right, with every class counting equally: 1 is perfect",
+        question=_RIGHT,
+        reduce=_balanced_accuracy,
+        tasks=CLASSES,
+        reads="labels",
+        needs_every_class=True,
+        one_error=lambda shares, _: 1 / (len(shares) * shares.min()),
+    ),
+    Metric(
+        name="f1",
+        scorers={"multiclass": "f1_macro"},
+        label="F1",
+        meaning="a balance of finding a class's cases and raising no false alarms: 1 is perfect",
+        question=_RIGHT,
+        reduce=_f1,
+        tasks=CLASSES,
+        reads="labels",
+        needs_every_class=True,
+        one_error=lambda shares, _: 0.5 / shares[1] if len(shares) == 2 else 1 / (len(shares) * shares.min()),
+        guess=_best_blind_f1,
+    ),
+    Metric(
+        name="precision",
+        label="precision",
+        meaning="the share of the rows that the model flags that are real cases: 1 is perfect",
+        question=_RIGHT,
+        reduce=_precision,
+        tasks=("binary",),
+        reads="labels",
+        margin=0.02,
+        needs_every_class=True,
+        one_error=lambda shares, _: 1 / shares[1],
+        guess=lambda pool, classes, rows, rng: np.ones(rows),
+    ),
+    Metric(
+        name="recall",
+        label="recall",
+        meaning="the share of real cases that the model flags: 1 is perfect",
+        question=_RIGHT,
+        reduce=_recall_of(1),
+        tasks=("binary",),
+        reads="labels",
+        margin=0.02,
+        needs_every_class=True,
+        one_error=lambda shares, _: 1 / shares[1],
+        by_chance=lambda flags, _: average(flags),
+    ),
+    Metric(
+        name="specificity",
+        label="specificity",
+        meaning="the share of rows that are no case which the model rightly clears: 1 is perfect",
+        question=_RIGHT,
+        reduce=_recall_of(0),
+        tasks=("binary",),
+        reads="labels",
+        # Tuning for it alone would flag nobody.
+        scorers={"binary": "balanced_accuracy"},
+        needs_every_class=True,
+        one_error=lambda shares, _: 1 / shares[0],
+        by_chance=lambda flags, _: average(1 - flags),
+    ),
+    Metric(
+        name="mcc",
+        label="MCC",
+        meaning="the correlation between the predicted and the real classes: 0 is chance, 1 is perfect",
+        question=_RIGHT,
+        reduce=_mcc,
+        tasks=CLASSES,
+        reads="labels",
+        scorers=dict.fromkeys(CLASSES, "matthews_corrcoef"),
+        bounds=(-1.0, 1.0),
+        margin=0.02,
+        needs_every_class=True,
+        one_error=_one_error_beyond_chance,
+    ),
+    Metric(
+        name="kappa",
+        label="kappa",
+        meaning="how far the model agrees with the real classes beyond chance: 0 is chance, 1 is perfect",
+        question=_RIGHT,
+        reduce=_kappa,
+        tasks=("multiclass",),
+        reads="labels",
+        scorers={"multiclass": "matthews_corrcoef"},
+        bounds=(-1.0, 1.0),
+        margin=0.02,
+        one_error=_one_error_beyond_chance,
+    ),
+    Metric(
+        name="quadratic_kappa",
+        label="quadratic kappa",
+        meaning="agreement on ordered grades beyond chance, with far misses counting most: 0 is chance, 1 is perfect",
+        question=_RIGHT,
+        reduce=_quadratic_kappa,
+        takes=("ranks",),
+        tasks=("multiclass",),
+        reads="labels",
+        scorers={"multiclass": "matthews_corrcoef"},
+        bounds=(-1.0, 1.0),
+        margin=0.02,
+        one_error=lambda shares, _: 1.0,
+    ),
+)

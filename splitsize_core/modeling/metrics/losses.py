@@ -1,0 +1,163 @@
+"""Metrics of how far predictions are off: probabilities, and amounts."""
+
+import math
+
+import numpy as np
+
+from splitsize_core.arrays import Values
+from splitsize_core.errors import SplitsizeError
+from splitsize_core.modeling.metrics.metric import CLASSES, Metric, MetricOptions
+from splitsize_core.modeling.tally import Tally, average, sums
+
+_PROBABILITIES = "Are its probabilities right?"
+_AMOUNTS = "How far off is it?"
+_SHARES = "How far off is it, in proportion?"
+
+
+def _log_loss(y: Values, predictions: Values) -> Tally:
+    probabilities = predictions.astype(float)
+    given = (
+        np.where(y == 1, probabilities, 1 - probabilities)
+        if probabilities.ndim == 1
+        else probabilities[np.arange(len(y)), y]
+    )
+    tiny = np.finfo(float).eps
+    return average(-np.log(np.clip(given, tiny, 1 - tiny)))
+
+
+def _r2(y: Values, predictions: Values) -> Tally:
+    centred = y - y.mean()
+
+    def formula(rows: Values, errors: Values, total: Values, squares: Values) -> Values:
+        spread = squares - total**2 / rows
+        # Where every drawn target is the same, the spread is rounding error and there is no score.
+        return np.where(spread > 1e-12 * squares, 1 - errors / spread, np.nan)
+
+    return sums([(y - predictions) ** 2, centred, centred**2], formula)
+
+
+def _rmse(y: Values, predictions: Values) -> Tally:
+    return sums([(y - predictions) ** 2], lambda rows, total: np.sqrt(total / rows))
+
+
+def _rmsle(y: Values, predictions: Values) -> Tally:
+    return _rmse(np.log1p(y), np.log1p(np.maximum(predictions, 0)))
+
+
+def _least_relative_error(pool: Values, _: int, rows: int, __: np.random.Generator) -> Values:
+    return np.full(rows, np.quantile(pool, 0.5, weights=1 / np.abs(pool), method="inverted_cdf"))
+
+
+def _refuse_zeros(y: Values, _: MetricOptions) -> None:
+    if zeros := np.count_nonzero(y == 0):
+        raise SplitsizeError(
+            f"MAPE divides by the target, which is 0 in {zeros:,} of {len(y):,} rows. Choose MAE or RMSLE."
+        )
+
+
+def _refuse_negatives(y: Values, _: MetricOptions) -> None:
+    if negatives := np.count_nonzero(y < 0):
+        raise SplitsizeError(
+            f"RMSLE takes logarithms, but the target is negative in {negatives:,} of {len(y):,} rows, down to "
+            f"{y.min():g}. Choose RMSE or MAE."
+        )
+
+
+ENTRIES = (
+    Metric(
+        name="log_loss",
+        scorers=dict.fromkeys(CLASSES, "neg_log_loss"),
+        label="log loss",
+        meaning="how surprised the model is by what happened: lower is better, 0 is perfect",
+        question=_PROBABILITIES,
+        reduce=_log_loss,
+        tasks=CLASSES,
+        reads="probabilities",
+        bounds=(0.0, math.inf),
+        higher_is_better=False,
+        margin=None,
+        one_error=lambda shares, _: math.log(20),
+    ),
+    Metric(
+        name="brier",
+        scorers={"binary": "neg_brier_score"},
+        label="Brier score",
+        meaning="the average squared error of the model's probabilities: lower is better, 0 is perfect",
+        question=_PROBABILITIES,
+        reduce=lambda y, predictions: average((y - predictions.astype(float)) ** 2),
+        tasks=("binary",),
+        reads="probabilities",
+        higher_is_better=False,
+        margin=None,
+        one_error=lambda shares, _: 1.0,
+    ),
+    Metric(
+        name="r2",
+        label="R²",
+        meaning="the share of the target's variation that the model explains: 0 is no help, 1 is perfect",
+        question=_AMOUNTS,
+        reduce=_r2,
+        tasks=("regression",),
+        reads="values",
+        bounds=(-math.inf, 1.0),
+        divisor=lambda y: float(np.var(y)),
+    ),
+    Metric(
+        name="rmse",
+        scorers={"regression": "neg_root_mean_squared_error"},
+        label="RMSE",
+        meaning="the typical error in the target's units, with large errors counting most: lower is better",
+        question=_AMOUNTS,
+        reduce=_rmse,
+        tasks=("regression",),
+        reads="values",
+        bounds=(0.0, math.inf),
+        higher_is_better=False,
+        margin=None,
+    ),
+    Metric(
+        name="mae",
+        scorers={"regression": "neg_mean_absolute_error"},
+        label="MAE",
+        meaning="the average error in the target's units: lower is better",
+        question=_AMOUNTS,
+        reduce=lambda y, predictions: average(np.abs(y - predictions)),
+        tasks=("regression",),
+        reads="values",
+        bounds=(0.0, math.inf),
+        higher_is_better=False,
+        margin=None,
+        guess=lambda pool, _, rows, __: np.full(rows, np.median(pool)),
+    ),
+    Metric(
+        name="mape",
+        label="MAPE",
+        meaning="the average error as a share of the true value, so 0.1 is 10% off: lower is better",
+        question=_SHARES,
+        reduce=lambda y, predictions: average(np.abs((y - predictions) / y)),
+        tasks=("regression",),
+        reads="values",
+        scorers={"regression": "neg_mean_absolute_percentage_error"},
+        bounds=(0.0, math.inf),
+        higher_is_better=False,
+        margin=None,
+        guess=_least_relative_error,
+        check=_refuse_zeros,
+    ),
+    Metric(
+        name="rmsle",
+        label="RMSLE",
+        meaning="the typical error as a ratio, with predictions under 0 taken as 0: lower is better",
+        question=_SHARES,
+        reduce=_rmsle,
+        tasks=("regression",),
+        reads="values",
+        # scikit-learn's own refuses a model that ever predicts under −1.
+        scorers={"regression": "neg_mean_absolute_error"},
+        bounds=(0.0, math.inf),
+        higher_is_better=False,
+        margin=None,
+        guess=lambda pool, _, rows, __: np.full(rows, np.expm1(np.log1p(pool).mean())),
+        check=_refuse_negatives,
+    ),
+)

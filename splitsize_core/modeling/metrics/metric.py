@@ -1,0 +1,121 @@
+"""What a metric's entry holds. It is all that the rest of the code knows about a metric.
+
+Predictions are the positive class's probability (binary), a column of probabilities for each class
+(multiclass), or values (regression).
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+import numpy as np
+
+from splitsize_core.arrays import Values
+from splitsize_core.modeling.tally import Tally
+from splitsize_core.settings import Settings
+
+CLASSES = ("binary", "multiclass")
+Guess = Callable[[Values, int, int, np.random.Generator], Values]
+# Of a loss, and of any score whose unit is the user's own.
+RELATIVE_MARGIN = 0.02
+
+
+def _as_predictions(probabilities: Values, rows: int) -> Values:
+    table = np.broadcast_to(probabilities, (rows, probabilities.shape[-1]))
+    return table[:, 1] if table.shape[1] == 2 else table
+
+
+def _usual_outcome(pool: Values, classes: int, rows: int, _: np.random.Generator) -> Values:
+    if not classes:
+        return np.full(rows, pool.mean())
+    return _as_predictions(np.bincount(pool, minlength=classes) / len(pool), rows)
+
+
+def no_ranking(_: Values, classes: int, rows: int, __: np.random.Generator) -> Values:
+    return _as_predictions(np.full(classes, 1 / classes), rows)
+
+
+@dataclass(frozen=True, kw_only=True)
+class MetricOptions:
+    """What a metric needs besides its name. A saved study keeps them."""
+
+    threshold: float = Settings.threshold
+    top: float = Settings.top
+    specificity: float = Settings.specificity
+    ranks: tuple[int, ...] = ()
+    """Each class's place in the order of the labels. Empty where the classes are numbered in that order."""
+    best: float | None = None
+    """The highest value of a user's scorer, if it is known."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Metric:
+    name: str
+    label: str
+    meaning: str
+    """Like `label`, it may use the options, as in {top}."""
+    question: str
+    """What it answers. Metrics are offered in groups by it."""
+    reduce: Callable[..., Tally]
+    """From the targets, the predictions and the options named in `takes`."""
+    takes: tuple[str, ...] = ()
+    tasks: tuple[str, ...]
+    reads: Literal["ranking", "probabilities", "labels", "values"]
+    scorers: dict[str, str] = field(default_factory=dict)
+    """For a task, the scikit-learn scorer to tune by, where that is not `name`."""
+    bounds: tuple[float, float] = (0.0, 1.0)
+    bounds_for: Callable[[MetricOptions], tuple[float, float]] | None = None
+    """In place of `bounds`, where they depend on the options."""
+    higher_is_better: bool = True
+    margin: float | None = 0.01
+    """The default. None for a share of the score."""
+    needs_every_class: bool = False
+    one_error: Callable[[Values, MetricOptions], float] = lambda shares, options: 0.0
+    """From the classes' shares: rows × how far one more wrong row moves the score."""
+    guess: Guess = _usual_outcome
+    """The best predictions without a model, from the pool's targets, the classes and the rows to predict."""
+    by_chance: Callable[[Values, MetricOptions], Tally] | None = None
+    """Where no blind guess is a fair baseline: what the model's own predictions would score on shuffled targets."""
+    divisor: Callable[[Values], float] = lambda y: 1.0
+    """From the targets: what the score divides its errors by."""
+    check: Callable[[Values, MetricOptions], None] = lambda y, options: None
+    """Refuses values that it cannot score."""
+    most_resamples: int | None = None
+    """Set where resamples must be scored one by one."""
+    options: MetricOptions = field(default_factory=MetricOptions)
+
+    @property
+    def sign(self) -> int:
+        return 1 if self.higher_is_better else -1
+
+    @property
+    def best(self) -> float:
+        return self.bounds[1] if self.higher_is_better else self.bounds[0]
+
+    def settings_used(self, task: str) -> tuple[str, ...]:
+        """The fields of `Settings` that change it."""
+        cut = ("threshold",) if self.reads == "labels" and task == "binary" else ()
+        return (*cut, *(name for name in self.takes if hasattr(Settings, name)))
+
+    def tally(self, y: Values, predictions: Values) -> Tally:
+        taken: dict[str, Any] = {name: getattr(self.options, name) for name in self.takes}
+        return self.reduce(y, self.as_read(predictions), **taken)
+
+    def as_read(self, predictions: Values) -> Values:
+        """Binary probabilities cut at the threshold, for a metric of labels."""
+        if self.reads == "labels" and predictions.ndim == 1:
+            return (predictions > self.options.threshold).astype(float)
+        return predictions
+
+    def default_margin(self, score: float) -> float:
+        return RELATIVE_MARGIN * abs(score) if self.margin is None else self.margin
+
+    def default_tolerance(self, score: float) -> float:
+        return self.default_margin(score) / 2
+
+    def with_options(self, options: MetricOptions) -> "Metric":
+        words = {name: f"{100 * getattr(options, name):.4g}%" for name in ("top", "specificity")}
+        bounds = self.bounds if self.bounds_for is None else self.bounds_for(options)
+        return replace(
+            self, options=options, bounds=bounds, label=self.label.format(**words), meaning=self.meaning.format(**words)
+        )

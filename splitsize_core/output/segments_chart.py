@@ -1,0 +1,48 @@
+"""Every segment's score, margin and need for rows, in one chart."""
+
+import plotly.graph_objects as go
+
+from splitsize_core.advice.segments import SegmentScore, limiting_segment
+from splitsize_core.modeling.metrics import Metric
+from splitsize_core.output.drawing import COLOURS, OTHER_MODELS, literal, mark_size, new_figure
+from splitsize_core.output.numbers import about, amount, plus_minus
+from splitsize_core.output.sentences import capital
+
+_LINE_PIXELS = 50
+_NAME_LETTERS = 24
+
+
+def segments_figure(
+    scores: list[SegmentScore], column: str | None, metric: Metric, overall: float, target: float
+) -> go.Figure:
+    worst = limiting_segment(scores)
+    title = f"{column} = {worst.name} needs the largest test" if worst else "No segment has a score"
+    figure = new_figure(title, f"{capital(metric.label)}, with its band", "")
+    for place, each in enumerate(scores):
+        if each.mean is not None and each.low is not None and each.high is not None:
+            colour = OTHER_MODELS[0] if each is worst else COLOURS["test"]
+            figure.add_scatter(
+                x=[each.mean],
+                y=[place],
+                error_x={"array": [each.high - each.mean], "arrayminus": [each.mean - each.low], "color": colour},
+                mode="markers",
+                marker={"color": colour, "size": 10},
+                showlegend=False,
+                hovertemplate=f"{literal(each.name)}: %{{x:.3g}} on {each.rows:,} rows<extra></extra>",
+            )
+    mark_size(figure, overall, "All rows")
+    ticks = {"tickvals": list(range(len(scores))), "ticktext": [_label(each, target) for each in scores]}
+    return figure.update_layout(
+        height=190 + _LINE_PIXELS * len(scores),
+        showlegend=True,
+        xaxis={"tickformat": ""},
+        yaxis={**ticks, "range": [len(scores) - 0.5, -0.5]},
+    )
+
+
+def _label(segment: SegmentScore, target: float) -> str:
+    name = segment.name if len(segment.name) <= _NAME_LETTERS else f"{segment.name[:_NAME_LETTERS]}…"
+    if segment.margin is None:
+        return f"<b>{literal(name)}</b><br>no score"
+    needs = f"±{amount(target)} takes {about(segment.rows_for_margin)} rows" if segment.rows_for_margin else ""
+    return f"<b>{literal(name)}</b> {plus_minus(segment.margin)}<br>{needs}"

@@ -1,0 +1,77 @@
+"""From a dataset and settings to a study's record."""
+
+from collections.abc import Callable
+from importlib import metadata
+
+from splitsize_core.advice.claims import check_claim
+from splitsize_core.advice.findings import Record
+from splitsize_core.curves.effort import default_grid, estimate_seconds
+from splitsize_core.curves.measure import HeldOut, Measured, measure
+from splitsize_core.curves.progress import Progress
+from splitsize_core.curves.run import Run
+from splitsize_core.data import Dataset, DataSummary
+from splitsize_core.fitting.cache import library_versions
+from splitsize_core.fitting.fitter import Fitter, Runtime
+from splitsize_core.modeling.encoding import encode
+from splitsize_core.modeling.learner import choose_learners
+from splitsize_core.modeling.metrics import choose_metric, metric_for
+from splitsize_core.sampling.schemes import divide
+from splitsize_core.settings import Settings
+
+
+def run_study(
+    dataset: Dataset,
+    settings: Settings,
+    runtime: Runtime,
+    report: Callable[[Progress], None] = lambda _: None,
+    provisionally: Callable[[Record], None] | None = None,
+) -> Record:
+    """`provisionally` is given a whole answer from the small sizes, while the others are still being fitted."""
+    return run_with_predictions(dataset, settings, runtime, report, provisionally)[0]
+
+
+def run_with_predictions(
+    dataset: Dataset,
+    settings: Settings,
+    runtime: Runtime,
+    report: Callable[[Progress], None],
+    provisionally: Callable[[Record], None] | None = None,
+) -> tuple[Record, HeldOut]:
+    data = dataset.summary
+    metric = metric_for(settings, dataset)
+    check_claim(settings.claim, metric)
+    learners = choose_learners(settings, f"{data.task}", metric)
+    settings = settings.change(
+        target=data.target,
+        task=data.task,
+        positive=data.positive,
+        metric=metric.name,
+        grid=settings.grid or default_grid(data, settings),
+        model=learners[0].name,
+        model_params=learners[0].params,
+        compare=[learner.name for learner in learners[1:]],
+    )
+    scheme = divide(dataset, settings)
+    problem = encode(dataset, keep_frame=not all(learner.built_in for learner in learners))
+
+    def record_of(measured: Measured) -> Record:
+        return Record(
+            data=data,
+            settings=settings,
+            evidence=measured.evidence,
+            layout=scheme.layout(),
+            notices=(*dataset.notices, *measured.notices, *fitter.notices(learners)),
+            versions={"splitsize": metadata.version("splitsize"), **library_versions()},
+        )
+
+    with Fitter(problem, settings.seed, runtime) as fitter:
+        run = Run(dataset, scheme, settings, metric, learners, fitter, report)
+        early = None if provisionally is None else lambda measured: provisionally(record_of(measured))
+        measured, held_out = measure(run, early)
+    return record_of(measured), held_out
+
+
+def expected_seconds(data: DataSummary, settings: Settings, threads: int) -> float:
+    """Also checks the metric and the models, so that a page can refuse them before a run."""
+    metric = choose_metric(settings.metric, f"{data.task}")
+    return estimate_seconds(data, settings, metric, choose_learners(settings, f"{data.task}", metric), threads)
