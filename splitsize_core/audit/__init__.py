@@ -1,0 +1,1 @@
+"""Checking a split that someone else made."""

@@ -1,0 +1,151 @@
+"""Whether a held-out part differs from training by more than a random split would, and by enough to matter.
+
+Each column is cut into bins, and the bins are joined into sets: one level, all values up to a cut, both tails, or
+the missing ones. Each set's share of the rows is compared between the parts.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from splitsize_core.arrays import Rows, Values
+from splitsize_core.audit.parts import TRAIN
+from splitsize_core.audit.rows import SplitRows
+from splitsize_core.data.cells import spread
+from splitsize_core.data.columns import Column
+
+FALSE_ALARMS = 0.01
+"""The chance that a random split has any column called shifted, over all columns and parts together."""
+LEAST_SIZE = 0.12
+"""Cohen's h of the set that differs most. A normal column reaches it when it moves by 0.15 SD."""
+MOST_ROWS = 10_000
+"""Of each part. So many find a shift of the least size almost surely."""
+PERMUTATIONS = 999
+
+_CUTS = (0.01, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
+_MOST_LEVELS = 30
+
+
+@dataclass(frozen=True, eq=False)
+class Binned:
+    column: Column
+    codes: Rows
+    """Each row's bin. The last is for missing values."""
+    tops: Values
+    """A category's commonest levels, or the highest value in each bin but the last two."""
+
+    @classmethod
+    def of(cls, column: Column) -> "Binned":
+        if column.kind == "category":
+            tops = pd.Series(column.values).value_counts().index[:_MOST_LEVELS].to_numpy()
+            codes = column.values.set_categories(tops).codes.astype(np.intp)
+            codes[codes < 0] = len(tops)
+        else:
+            known = np.sort(column.values[~column.missing])
+            tops = np.unique(known[(np.array(_CUTS) * len(known)).astype(int)]) if len(known) else known
+            # A column that is nearly always at its highest value needs a cut just below that.
+            below = known[known < known[-1]] if len(known) else known
+            tops = tops if not len(below) or tops[-1] < known[-1] else np.union1d(tops[:-1], below[-1:])
+            codes = np.searchsorted(tops, column.values)
+        return cls(column, np.where(column.missing, len(tops) + 1, codes), tops)
+
+    @property
+    def bins(self) -> int:
+        return len(self.tops) + 2
+
+    def sets(self) -> Values:
+        """A line for each bin and a column for each set, which is 1 where the set holds the bin."""
+        bins = np.arange(self.bins)
+        if self.column.kind == "category":
+            return np.eye(self.bins)
+        last = self.bins - 2
+        up_to = [bins <= cut for cut in range(last + 1)]
+        middles = [(bins > cut) & (bins < last - cut) for cut in range(last // 2)]
+        return np.column_stack([*up_to, *middles]).astype(float)
+
+    def shares(self, rows: Values) -> Values:
+        counts = np.bincount(self.codes[rows], minlength=self.bins)
+        return np.asarray(counts / counts.sum())
+
+
+@dataclass(frozen=True, eq=False)
+class Shift:
+    binned: Binned
+    part: int
+    size: float
+    """Cohen's h."""
+    p_value: float
+    """Adjusted for every column and part that was compared."""
+
+
+def cohens_h(first: Values, second: Values) -> Values:
+    """The difference between two shares, on a scale where it is as easy to detect near 0 as near a half."""
+    return np.asarray(2 * np.abs(np.arcsin(np.sqrt(first.clip(0, 1))) - np.arcsin(np.sqrt(second.clip(0, 1)))))
+
+
+def find_shifts(rows: SplitRows, columns: list[Binned], part: int, units: Rows | None) -> list[Shift]:
+    """The largest first. `units` marks rows that the split moved together, such as a subject's."""
+    sides = [np.flatnonzero(rows.part == each) for each in (TRAIN, part)]
+    sample = np.concatenate([side[spread(len(side), MOST_ROWS)] for side in sides])
+    inside = rows.part[sample] == part
+    rng = np.random.default_rng([rows.settings.seed, part])
+    p_values = adjusted_p_values(columns, sample, inside, units, rng)
+    shifts = []
+    for binned, chances in zip(columns, p_values, strict=True):
+        chances = np.minimum(chances * len(rows.held_out), 1)
+        sizes = cohens_h(*(binned.shares(side) @ binned.sets() for side in sides))
+        found = (chances <= FALSE_ALARMS) & (sizes >= LEAST_SIZE)
+        if found.any():
+            shifts.append(Shift(binned, part, float(sizes[found].max()), float(chances[found].min())))
+    return sorted(shifts, key=lambda shift: -shift.size)
+
+
+def adjusted_p_values(
+    columns: list[Binned], sample: Rows, inside: Values, units: Rows | None, rng: np.random.Generator
+) -> list[Values]:
+    """For each column's sets. `inside` tells which rows of `sample` are held out."""
+    if not columns:
+        return []
+    if units is None:
+        return _exact(columns, sample, inside)
+    return _permuted(columns, sample, inside, pd.factorize(units[sample])[0], rng)
+
+
+def _exact(columns: list[Binned], sample: Rows, inside: Values) -> list[Values]:
+    """Fisher's exact test of each set, with Bonferroni's correction."""
+    # Importing scipy.stats takes half a second.
+    from scipy.stats import hypergeom
+
+    rows, held_out, p_values, tests = len(sample), int(inside.sum()), [], 0
+    for binned in columns:
+        everywhere, found = (
+            (np.bincount(binned.codes[some], minlength=binned.bins) @ binned.sets()).astype(int)
+            for some in (sample, sample[inside])
+        )
+        # The upper tail is the lower tail of the rows outside the set, which SciPy adds up sooner.
+        low = hypergeom.cdf(found, rows, everywhere, held_out)
+        high = hypergeom.cdf(held_out - found, rows, rows - everywhere, held_out)
+        p_values.append(2 * np.minimum(low, high))
+        tests += int(np.count_nonzero((everywhere > 0) & (everywhere < rows)))
+    return [np.minimum(chances * max(tests, 1), 1) for chances in p_values]
+
+
+def _permuted(
+    columns: list[Binned], sample: Rows, inside: Values, units: Rows, rng: np.random.Generator
+) -> list[Values]:
+    """Whole units are dealt out afresh, and each set is held against the largest of all (Westfall and Young's maxT)."""
+    sizes = np.bincount(units)
+    given = np.bincount(units, inside) > 0
+    deals = np.column_stack([given, *(rng.permutation(given) for _ in range(PERMUTATIONS))]).astype(np.float32)
+    held_out = sizes.astype(np.float32) @ deals
+    statistics = []
+    for binned in columns:
+        ones = np.ones(len(sample), dtype=np.float32)
+        counts = sparse.csr_array((ones, (binned.codes[sample], units)), shape=(binned.bins, len(sizes)))
+        found, everywhere = binned.sets().T @ (counts @ deals), binned.sets().T @ counts.sum(axis=1)
+        gaps = cohens_h(found / held_out, (everywhere[:, None] - found) / (len(sample) - held_out))
+        statistics.append(gaps / np.maximum(np.sqrt(np.square(gaps).mean(axis=1, keepdims=True)), np.finfo(float).eps))
+    largest = np.max([each.max(axis=0) for each in statistics], axis=0)
+    return [(largest >= each[:, :1]).mean(axis=1) for each in statistics]

@@ -1,0 +1,89 @@
+"""A shift in plain words, with its size."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from splitsize_core.arrays import Values
+from splitsize_core.audit.parts import PART_WORDS, TRAIN
+from splitsize_core.audit.rows import SplitRows
+from splitsize_core.audit.shift import LEAST_SIZE, Binned, Shift, cohens_h
+from splitsize_core.data.wording import quoted
+from splitsize_core.output.numbers import amount, score, share
+from splitsize_core.sampling.schemes.by_time import time_label
+
+# Under this many standard deviations, the means do not show what differs.
+_TELLING_MOVE = 0.1
+
+
+def describe_shift(rows: SplitRows, shift: Shift) -> dict[str, Any]:
+    binned, column = shift.binned, shift.binned.column
+    sides = [rows.part == each for each in (TRAIN, shift.part)]
+    train, other = (binned.shares(side) for side in sides)
+    known = [column.values[side & ~column.missing] for side in sides]
+    move = _standardised_move(*known) if column.kind == "number" and min(map(len, known)) > 1 else None
+    by_bin = cohens_h(train, other)
+    if by_bin[-1] >= max(LEAST_SIZE, shift.size / 2) or not all(map(len, known)):
+        what, values = "is missing in", [f"{share(each[-1])} of rows" for each in (train, other)]
+    elif column.kind == "category":
+        # Of two levels, the one that gained is the one to name.
+        level = int(np.lexsort((other - train, by_bin[:-1].round(9).tolist() + [-1]))[-1])
+        name = quoted(binned.tops[level]) if level < len(binned.tops) else "one of its rarer levels"
+        what, values = f"is {name} in", [f"{share(each[level])} of rows" for each in (train, other)]
+    elif move is None:
+        what, values = "is centred on", [_value(np.sort(side)[len(side) // 2]) for side in known]
+    elif abs(move) >= _TELLING_MOVE:
+        means = [float(side.mean()) for side in known]
+        what, values = "averages", [score(mean, abs(means[1] - means[0]) / 10) for mean in means]
+    else:
+        what, values = _widest_gap(binned, train, other)
+    words = f"{quoted(column.name)} {what} {values[1]} in the {PART_WORDS[shift.part]} set and {values[0]} in training"
+    if what == "averages" and move is not None:
+        words += f" ({amount(abs(move))} SD {'higher' if move > 0 else 'lower'})"
+    return {
+        "column": column.name,
+        "part": PART_WORDS[shift.part],
+        "size": shift.size,
+        "standardized_difference": move,
+        "p_value": shift.p_value,
+        "words": words,
+        "bins": [
+            {"bin": label, "train": float(first), "held_out": float(second)}
+            for label, first, second in zip(_bin_labels(binned), train, other, strict=True)
+            if first or second
+        ],
+    }
+
+
+def _standardised_move(train: Values, other: Values) -> float:
+    """In training's standard deviations or, where it has none, in those of both parts."""
+    spread = train.std(ddof=1) or np.r_[train, other].std(ddof=1) or 1.0
+    return float((other.mean() - train.mean()) / spread)
+
+
+def _widest_gap(binned: Binned, train: Values, other: Values) -> tuple[str, list[str]]:
+    sets = binned.sets()
+    shares = [each @ sets for each in (train, other)]
+    widest = int(cohens_h(*shares).argmax())
+    held = np.flatnonzero(sets[:, widest])
+    return f"is {_span(binned, held[0], held[-1])} in", [f"{share(each[widest])} of rows" for each in shares]
+
+
+def _span(binned: Binned, first: int, last: int) -> str:
+    ends = [f"over {_value(binned.tops[first - 1])}"] if first else []
+    ends += [f"up to {_value(binned.tops[last])}"] if last < len(binned.tops) else []
+    return " and ".join(ends) or "filled"
+
+
+def _bin_labels(binned: Binned) -> list[str]:
+    if binned.column.kind == "category":
+        return [*map(str, binned.tops), "(other levels)", "(missing)"]
+    up_to = [f"≤ {_value(top)}" for top in binned.tops]
+    return [*up_to, f"> {_value(binned.tops[-1])}" if up_to else "", "(missing)"]
+
+
+def _value(value: Any) -> str:
+    if isinstance(value, np.datetime64):
+        return time_label(value)
+    return f"{value:.0f}" if pd.notna(value) and value % 1 == 0 else amount(value, 4)

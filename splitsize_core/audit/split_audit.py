@@ -1,0 +1,212 @@
+"""`audit_split`, and the answer that it gives."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from splitsize_core.audit import sentences
+from splitsize_core.audit.figures import score_figure, shift_figure
+from splitsize_core.audit.parts import GivenSplit, from_files, from_part_column
+from splitsize_core.audit.run import Audited, run_audit
+from splitsize_core.curves.bands import Band
+from splitsize_core.curves.progress import Progress
+from splitsize_core.data import prepare, read_table
+from splitsize_core.destinations import input_paths
+from splitsize_core.errors import Notice, SplitsizeError, not_one_of
+from splitsize_core.fitting.fitter import Runtime
+from splitsize_core.output import tables
+from splitsize_core.output.document import inspection, plain
+from splitsize_core.output.files import Location, located, require_free, write_files
+from splitsize_core.output.report import chart_html, render, table_html
+from splitsize_core.settings import READING_FIELDS, Settings
+from splitsize_core.study import Study, run_study
+
+OPTIONS = (
+    *READING_FIELDS,
+    *("task", "positive", "target_na", "exclude", "include", "kinds", "missing_codes"),
+    *("model_params", "margin", "confidence", "tolerance", "seed"),
+)
+"""The settings that bear on an audit, besides those that `audit_split` names."""
+MOST_CHARTS = 6
+_SHIFT_COLUMNS = ("column", "part", "size", "standardized_difference", "p_value", "words")
+
+Source = pd.DataFrame | Location
+
+
+class SplitAudit:
+    """Whether a split is sound, what it shows, and what a sound one would."""
+
+    def __init__(self, audited: Audited, sources: tuple[object, ...] = ()) -> None:
+        self._audited, self._sources = audited, sources
+
+    def __repr__(self) -> str:
+        return f"<SplitAudit: {sentences.verdict(self._audited)[0]}>"
+
+    @property
+    def sound(self) -> bool:
+        return not self._audited.faults
+
+    @property
+    def verdict(self) -> str:
+        return " ".join(sentences.verdict(self._audited))
+
+    @property
+    def notices(self) -> tuple[Notice, ...]:
+        return self._audited.notices
+
+    @property
+    def score(self) -> Band | None:
+        """On the given test set. None where that has no target, or too few rows."""
+        return self._audited.score
+
+    @property
+    def fair_score(self) -> Band | None:
+        """Under a design without the faults. None for a sound split."""
+        return self._audited.fair_score
+
+    @property
+    def margin(self) -> float | None:
+        return None if self.score is None else self.score.margin
+
+    @property
+    def shifts(self) -> pd.DataFrame:
+        return pd.DataFrame(self._audited.shifts, columns=_SHIFT_COLUMNS)
+
+    def figure(self, column: str) -> go.Figure:
+        """How a shifted column differs between the parts."""
+        shifts = {shift["column"]: shift for shift in reversed(self._audited.shifts)}
+        if not shifts:
+            raise SplitsizeError("No column has shifted, so there is no chart.")
+        if column not in shifts:
+            raise not_one_of("The shifted column", column, shifts)
+        return shift_figure(shifts[column])
+
+    def to_dict(self) -> dict[str, Any]:
+        audited = self._audited
+        chosen = audited.settings.pick(("target", "time", "model", "metric", *OPTIONS))
+        found = {
+            "settings": chosen | {"group": audited.group},
+            "sound": self.sound,
+            "verdict": self.verdict,
+            "score": self.score and self.score._asdict(),
+            "fair_score": self.fair_score and self.fair_score._asdict(),
+            "margin": self.margin,
+            "target_margin": audited.target_margin,
+            "rows_for_margin": audited.rows_for_margin,
+            "parts": audited.parts,
+            "shifts": audited.shifts,
+            "parts_auc": audited.parts_auc,
+            "sound_design": audited.sound_settings.pick(("group", "time", "duplicates", "exclude")),
+        }
+        return dict(inspection(audited.data, self.notices) | plain(found))
+
+    def write_report(self, path: Location, *, overwrite: bool = False) -> None:
+        content = report_html(self._audited).encode()
+        write_files({located(path): content}, overwrite=overwrite, inputs=input_paths(self._sources))
+
+    def study(self, *, jobs: int = -1, cache: bool = True, **options: Any) -> Study:
+        """A study of all the rows under the sound design, whose `write_split` gives the repaired split."""
+        return sound_study(self._audited, self._sources, Runtime(jobs=jobs, cache=cache), options)
+
+
+def audit_split(
+    train: Source,
+    test: Source | None = None,
+    target: str | None = None,
+    *,
+    validation: Source | None = None,
+    part_column: str | None = None,
+    group: str | None = None,
+    time: str | None = None,
+    model: Any = "xgboost",
+    metric: Any = None,
+    jobs: int = -1,
+    cache: bool = True,
+    report: Location | None = None,
+    overwrite: bool = False,
+    **options: Any,
+) -> SplitAudit:
+    """Check a split that someone else made, and say what its faults do to the score.
+
+    Parameters
+    ----------
+    train, test, validation
+        DataFrames or files' paths. The test set need not have the target. With `part_column`, give `train` alone:
+        it then holds every row, and that column says "train", "validation" or "test".
+    target
+        The column to predict.
+    group, time
+        The column of subjects that must stay on one side, and the one by which the test must follow training.
+        Without `group`, a likely key is looked for.
+    model, metric, **options
+        As for `analyze`: how to read the files, which columns to use, and `margin`, `confidence` and `seed`.
+
+    Returns
+    -------
+    SplitAudit
+        With `sound`, `verdict`, `notices`, `score` and `fair_score`.
+    """
+    for name in options:
+        if name not in OPTIONS:
+            raise not_one_of("An option", name, OPTIONS)
+    settings = Settings(target=target, time=time, model=model, metric=metric, **options)
+    runtime = Runtime(jobs=jobs, cache=cache)
+    sources = named_sources(train, validation, test)
+    require_free([located(report)] if report else [], overwrite=overwrite, inputs=input_paths(tuple(sources.values())))
+    group = None if group is None else str(group)
+    audited = run_audit(open_split(sources, part_column, settings, group), settings, group, runtime)
+    audit = SplitAudit(audited, tuple(sources.values()))
+    if report:
+        audit.write_report(report, overwrite=overwrite)
+    return audit
+
+
+def named_sources(train: Source, validation: Source | None, test: Source | None) -> dict[str, Source]:
+    given = {"train": train, "validation": validation, "test": test}
+    return {part: source for part, source in given.items() if source is not None or part == "train"}
+
+
+def open_split(
+    sources: Mapping[str, Source], part_column: str | None, settings: Settings, group: str | None
+) -> GivenSplit:
+    if settings.target is None:
+        raise SplitsizeError("Choose a target: the column that the model should predict.")
+    if ("test" in sources) == (part_column is not None) or (part_column is not None and len(sources) > 1):
+        raise SplitsizeError("Give either a training set and a test set, or one table and its part column.")
+    if part_column is not None:
+        return from_part_column(read_table(sources["train"], settings), str(part_column), settings)
+    opened = {}
+    for part, source in sources.items():
+        try:
+            opened[part] = read_table(source, settings, name=part if isinstance(source, pd.DataFrame) else None)
+        except SplitsizeError as error:
+            raise SplitsizeError(f"The {part} set: {error}") from error
+    return from_files(opened, settings, group)
+
+
+def sound_study(
+    audited: Audited,
+    sources: tuple[object, ...],
+    runtime: Runtime,
+    options: Mapping[str, Any],
+    report: Callable[[Progress], None] = lambda _: None,
+) -> Study:
+    settings = audited.sound_settings.change(**options)
+    dataset = prepare(audited.table, settings)
+    return Study(run_study(dataset, settings, runtime, report), dataset, sources)
+
+
+def report_html(audited: Audited) -> str:
+    scores, left_out = score_figure(audited), tables.left_out(audited.data)
+    charts = [chart_html(shift_figure(shift), f"shift{at}") for at, shift in enumerate(audited.shifts[:MOST_CHARTS])]
+    return render(
+        "audit.html",
+        audit=audited,
+        say=sentences,
+        scores=chart_html(scores, "scores", 150) if scores else "",
+        shift_charts=charts,
+        parts=table_html(sentences.parts_table(audited), "left_out"),
+        left_out=table_html(left_out, "left_out") if len(left_out) else "",
+    )
