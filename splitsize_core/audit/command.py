@@ -6,13 +6,15 @@ from typing import Any
 
 from splitsize_core.audit import sentences
 from splitsize_core.audit.run import Audited, run_audit
-from splitsize_core.audit.split_audit import SplitAudit, named_sources, open_split, sound_study
+from splitsize_core.audit.split_audit import SplitAudit, named_sources, open_split, paths_of, sound_study
 from splitsize_core.data import Table
 from splitsize_core.destinations import Destinations
 from splitsize_core.fitting.fitter import Runtime
 from splitsize_core.interrupts import cleaning_up_first
 from splitsize_core.output import terminal
+from splitsize_core.output.files import located, require_free
 from splitsize_core.output.progress import showing_progress
+from splitsize_core.output.split_files import split_paths
 from splitsize_core.settings import Settings
 from splitsize_core.study import expected_seconds
 
@@ -39,12 +41,14 @@ def run_command(
     """Whether the split is sound. `choices` are the settings as typed, which `with_columns` matches to a table."""
     settings, runtime = Settings(**choices | {"group": None}), Runtime(jobs=args.jobs, cache=not args.no_cache)
     named = named_sources(args.file, args.validation, args.test)
-    sources = tuple(named.values())
-    Destinations(args.report, args.split_dir, overwrite=args.overwrite, source=sources).require_free()
+    inputs = paths_of(named)
+    outputs = [located(args.report)] if args.report else []
+    outputs += split_paths(args.split_dir) if args.split_dir else []
+    require_free(outputs, overwrite=args.overwrite, inputs=inputs)
     split = open_split(named, args.part_column, settings, args.group)
     with showing_progress(_EXPECTED_SECONDS) as report:
         audited = run_audit(split, with_columns(split.table, settings), args.group, runtime, report)
-    audit = SplitAudit(audited, sources)
+    audit = SplitAudit(audited, inputs)
     try:
         show(audit.to_dict(), _summary(audited, offer_repair=not args.split_dir))
     finally:
@@ -55,7 +59,7 @@ def run_command(
     if args.split_dir:
         tell(sentences.next_step(audited))
         with showing_progress(expected_seconds(audited.data, audited.sound_settings, runtime.threads)) as report:
-            study = sound_study(audited, sources, runtime, {}, report)
+            study = sound_study(audited, inputs, runtime, {}, report)
         tell(terminal.paragraph(study.verdict))
         with cleaning_up_first():
             for line in Destinations(split_dir=args.split_dir, overwrite=args.overwrite).write(study):

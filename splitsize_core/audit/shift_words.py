@@ -28,7 +28,7 @@ def describe_shift(rows: SplitRows, shift: Shift) -> dict[str, Any]:
         what, values = "is missing in", [f"{share(each[-1])} of rows" for each in (train, other)]
     elif column.kind == "category":
         # Of two levels, the one that gained is the one to name.
-        level = int(np.lexsort((other - train, by_bin[:-1].round(9).tolist() + [-1]))[-1])
+        level = int(np.lexsort(((other - train)[:-1], by_bin[:-1].round(9)))[-1])
         name = quoted(binned.tops[level]) if level < len(binned.tops) else "one of its rarer levels"
         what, values = f"is {name} in", [f"{share(each[level])} of rows" for each in (train, other)]
     elif move is None:

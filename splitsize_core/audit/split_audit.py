@@ -1,18 +1,20 @@
 """`audit_split`, and the answer that it gives."""
 
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
 import plotly.graph_objects as go
 
+from splitsize_core.advice.findings import Record
 from splitsize_core.audit import sentences
 from splitsize_core.audit.figures import score_figure, shift_figure
 from splitsize_core.audit.parts import GivenSplit, from_files, from_part_column
 from splitsize_core.audit.run import Audited, run_audit
 from splitsize_core.curves.bands import Band
 from splitsize_core.curves.progress import Progress
-from splitsize_core.data import prepare, read_table
+from splitsize_core.data import Dataset, prepare, read_table
 from splitsize_core.destinations import input_paths
 from splitsize_core.errors import Notice, SplitsizeError, not_one_of
 from splitsize_core.fitting.fitter import Runtime
@@ -38,8 +40,8 @@ Source = pd.DataFrame | Location
 class SplitAudit:
     """Whether a split is sound, what it shows, and what a sound one would."""
 
-    def __init__(self, audited: Audited, sources: tuple[object, ...] = ()) -> None:
-        self._audited, self._sources = audited, sources
+    def __init__(self, audited: Audited, inputs: tuple[Path, ...] = ()) -> None:
+        self._audited, self._inputs = audited, inputs
 
     def __repr__(self) -> str:
         return f"<SplitAudit: {sentences.verdict(self._audited)[0]}>"
@@ -104,11 +106,11 @@ class SplitAudit:
 
     def write_report(self, path: Location, *, overwrite: bool = False) -> None:
         content = report_html(self._audited).encode()
-        write_files({located(path): content}, overwrite=overwrite, inputs=input_paths(self._sources))
+        write_files({located(path): content}, overwrite=overwrite, inputs=self._inputs)
 
     def study(self, *, jobs: int = -1, cache: bool = True, **options: Any) -> Study:
         """A study of all the rows under the sound design, whose `write_split` gives the repaired split."""
-        return sound_study(self._audited, self._sources, Runtime(jobs=jobs, cache=cache), options)
+        return sound_study(self._audited, self._inputs, Runtime(jobs=jobs, cache=cache), options)
 
 
 def audit_split(
@@ -154,10 +156,10 @@ def audit_split(
     settings = Settings(target=target, time=time, model=model, metric=metric, **options)
     runtime = Runtime(jobs=jobs, cache=cache)
     sources = named_sources(train, validation, test)
-    require_free([located(report)] if report else [], overwrite=overwrite, inputs=input_paths(tuple(sources.values())))
+    require_free([located(report)] if report else [], overwrite=overwrite, inputs=paths_of(sources))
     group = None if group is None else str(group)
     audited = run_audit(open_split(sources, part_column, settings, group), settings, group, runtime)
-    audit = SplitAudit(audited, tuple(sources.values()))
+    audit = SplitAudit(audited, paths_of(sources))
     if report:
         audit.write_report(report, overwrite=overwrite)
     return audit
@@ -166,6 +168,10 @@ def audit_split(
 def named_sources(train: Source, validation: Source | None, test: Source | None) -> dict[str, Source]:
     given = {"train": train, "validation": validation, "test": test}
     return {part: source for part, source in given.items() if source is not None or part == "train"}
+
+
+def paths_of(sources: Mapping[str, Source]) -> tuple[Path, ...]:
+    return tuple(path for source in sources.values() for path in input_paths(source))
 
 
 def open_split(
@@ -186,16 +192,28 @@ def open_split(
     return from_files(opened, settings, group)
 
 
+class _StudyOfParts(Study):
+    """It has several input files, and replaces none: they are often named just as its own split's files are."""
+
+    def __init__(self, record: Record, dataset: Dataset | None, inputs: tuple[Path, ...]) -> None:
+        super().__init__(record, dataset)
+        self._inputs = inputs
+
+    def revise(self, **changes: Any) -> Study:
+        revised = Study(self._findings.record, self._dataset).revise(**changes)
+        return _StudyOfParts(revised._findings.record, self._dataset, self._inputs)
+
+
 def sound_study(
     audited: Audited,
-    sources: tuple[object, ...],
+    inputs: tuple[Path, ...],
     runtime: Runtime,
     options: Mapping[str, Any],
     report: Callable[[Progress], None] = lambda _: None,
 ) -> Study:
     settings = audited.sound_settings.change(**options)
     dataset = prepare(audited.table, settings)
-    return Study(run_study(dataset, settings, runtime, report), dataset, sources)
+    return _StudyOfParts(run_study(dataset, settings, runtime, report), dataset, inputs)
 
 
 def report_html(audited: Audited) -> str:
