@@ -1,6 +1,6 @@
 """Check the confidence bands and the promised test margin against populations whose truth is known.
 
-    python -m benchmarks.calibration [--trials N] [--harder] [--population NAME] [--seed N]
+    python -m benchmarks.calibration [--trials N] [--harder | --measures] [--population NAME] [--seed N]
 
 Each trial draws a data set and runs `analyze` on it. The truth comes from models trained on fresh rows and
 scored by scikit-learn on other fresh rows. Exits 1 if a target is missed.
@@ -24,13 +24,12 @@ from threadpoolctl import threadpool_limits
 # Run as a file, this script has only its own folder on the path.
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
-from benchmarks.populations import HARDER, POPULATIONS, STANDARD, Population, Rng
+from benchmarks.populations import HARDER, MEASURES, POPULATIONS, STANDARD, Population, Rng
 from splitsize_core import Study, analyze
 from splitsize_core.arrays import Values
 from splitsize_core.settings import TENTHS, parse_grid
 
 LEAST_OVERALL_COVERAGE = 0.93
-MOST_WIDTH = 1.3
 MOST_MARGIN_ERROR = 0.15
 
 TRIALS = 200
@@ -38,6 +37,18 @@ TRUTH_FITS, TRUTH_ROWS = 150, 10_000
 MARGIN_MODELS, MARGIN_TESTS = 20, 60
 FIXED_GRID, FIXED_TRIALS_SHARE = (0.1, 0.5, 0.9), 0.1
 Z = 1.96
+
+
+def _precision_at_top(y: Values, scores: Values) -> float:
+    """For scores without ties. A share of the last row makes up the tenth."""
+    found = np.r_[0, y[np.argsort(-scores)].cumsum()]
+    return float(np.interp(0.1 * len(y), np.arange(len(found)), found) / (0.1 * len(y)))
+
+
+def _recall_at_specificity(y: Values, scores: Values) -> float:
+    false_alarms, recall, _ = metrics.roc_curve(y, scores)
+    return float(recall[false_alarms <= 0.1].max())
+
 
 SCORERS: dict[str, Callable[[Values, Values], Any]] = {
     "roc_auc": metrics.roc_auc_score,
@@ -47,11 +58,17 @@ SCORERS: dict[str, Callable[[Values, Values], Any]] = {
     "accuracy": metrics.accuracy_score,
     "balanced_accuracy": metrics.balanced_accuracy_score,
     "f1": metrics.f1_score,
+    "precision": partial(metrics.precision_score, zero_division=0),
+    "recall": metrics.recall_score,
+    "mcc": metrics.matthews_corrcoef,
+    "precision_at_top": _precision_at_top,
+    "lift_at_top": lambda y, scores: _precision_at_top(y, scores) / y.mean(),
+    "recall_at_specificity": _recall_at_specificity,
     "r2": metrics.r2_score,
     "rmse": metrics.root_mean_squared_error,
     "mae": metrics.mean_absolute_error,
 }
-_OF_LABELS = ("accuracy", "balanced_accuracy", "f1")
+_OF_LABELS = ("accuracy", "balanced_accuracy", "f1", "precision", "recall", "mcc")
 
 
 @dataclass(frozen=True)
@@ -69,7 +86,7 @@ class Result:
         too_wide = not population.may_err_wide
         missed = {
             "coverage": self.coverage < population.least_coverage,
-            "width": too_wide and self.width > MOST_WIDTH,
+            "width": too_wide and self.width > population.most_width,
             "margin": self.margin < 1 - MOST_MARGIN_ERROR or (too_wide and self.margin > 1 + MOST_MARGIN_ERROR),
         }
         return [name for name, miss in missed.items() if miss]
@@ -93,8 +110,12 @@ def _fresh_model(population: Population, units: int, rng: Rng) -> Any:
 def _score(population: Population, model: Any, X: Values, y: Values) -> float:
     if not hasattr(model, "predict_proba"):
         return float(SCORERS[population.metric](y, model.predict(X)))
-    chances = model.predict_proba(X)
-    predictions = chances.argmax(axis=1) if population.metric in _OF_LABELS else chances[:, 1]
+    probabilities = model.predict_proba(X)
+    predictions = probabilities[:, 1]
+    if "threshold" in population.options:
+        predictions = predictions > population.options["threshold"]
+    elif population.metric in _OF_LABELS:
+        predictions = probabilities.argmax(axis=1)
     return float(SCORERS[population.metric](y, predictions))
 
 
@@ -167,12 +188,13 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--trials", type=int, default=TRIALS, help="data sets for each population")
     parser.add_argument("--harder", action="store_true", help="other metrics, models, tails, groups and grids")
+    parser.add_argument("--measures", action="store_true", help="top shares, a fixed specificity and thresholds")
     parser.add_argument("--population", choices=POPULATIONS, action="append", metavar="NAME", help="only this one")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     if options.trials < 2:
         parser.error("--trials must be 2 or more")
-    names = options.population or list(HARDER if options.harder else STANDARD)
+    names = options.population or list(HARDER if options.harder else MEASURES if options.measures else STANDARD)
     print("| population | metric | coverage | worst size | width | margin | fixed method | missed |")
     print("|---" * 8 + "|")
     coverages, failed = [], False

@@ -95,6 +95,18 @@ def series(rng: Rng, rows: int, *, memory: float = 0.9) -> pd.DataFrame:
     return _table(values[:, 1:], values[:, 1:] @ _WEIGHTS + values[:, 0], step=np.arange(rows))
 
 
+def stores(rng: Rng, rows: int, *, count: int = 20, memory: float = 0.7) -> pd.DataFrame:
+    """The same stores week after week. Each has its own level, and half of every shock is common to them all."""
+    weeks, columns = max(round(rows / count), 1), len(_WEIGHTS) + 1
+    shocks = (rng.normal(size=(weeks, 1, columns)) + rng.normal(size=(weeks, count, columns))) / 2**0.5
+    shocks[1:] *= (1 - memory**2) ** 0.5
+    values = lfilter([1], [1, -memory], shocks, axis=0)
+    values[:, :, 1] += np.linspace(-1, 1, count)
+    values = values.reshape(-1, columns)
+    week, store = np.divmod(np.arange(len(values)), count)
+    return _table(values[:, 1:], values[:, 1:] @ _WEIGHTS + values[:, 0], week=week, store=store)
+
+
 @dataclass(frozen=True)
 class Population:
     draw: Callable[[Rng, int], pd.DataFrame]
@@ -105,6 +117,7 @@ class Population:
     options: dict[str, Any] = field(default_factory=dict)
     """For `analyze`."""
     least_coverage: float = 0.9
+    most_width: float = 1.3
     may_err_wide: bool = False
 
     @property
@@ -117,6 +130,7 @@ _FULL_TREE, _SMALL_TREE = DecisionTreeClassifier(), DecisionTreeClassifier(max_d
 _BOOSTED = XGBClassifier(n_estimators=25, learning_rate=0.2, n_jobs=1)
 _RARE, _UNEVEN = partial(classes, shares=(0.96, 0.04), apart=1.8), partial(classes, shares=(0.8, 0.2), apart=1.5)
 _FOUR = partial(classes, shares=(0.4, 0.3, 0.2, 0.1), apart=2)
+_BY_WEEK = {"time": "week", "series": "store", "exclude": "store"}
 _BY_SUBJECT = {"group": "subject"}
 
 STANDARD = {
@@ -128,7 +142,8 @@ STANDARD = {
     "full-tree": Population(partial(classes, columns=3), 600, _FULL_TREE, "roc_auc"),
     "near-perfect": Population(partial(classes, apart=5.6), 1_000, _PLANE, "accuracy", may_err_wide=True),
     "groups": Population(subjects, 80, _LINE, "r2", _BY_SUBJECT),
-    "series": Population(series, 3_000, _LINE, "r2", {"time": "step"}, least_coverage=0.88, may_err_wide=True),
+    "series": Population(series, 3_000, _LINE, "r2", {"time": "step"}, most_width=1.35),
+    "stores": Population(stores, 4_000, _LINE, "r2", _BY_WEEK, most_width=1.35),
 }
 HARDER = {
     "rare-precision": Population(_RARE, 2_000, _PLANE, "average_precision"),
@@ -146,4 +161,17 @@ HARDER = {
     "unequal-groups": Population(partial(subjects, unevenness=1.0, binary=True), 60, _PLANE, "roc_auc", _BY_SUBJECT),
     "few-groups": Population(subjects, 25, _LINE, "rmse", _BY_SUBJECT | {"grid": "0.25,0.5,0.75,1"}),
 }
-POPULATIONS = STANDARD | HARDER
+_THREE_SIZES = {"grid": (0.25, 0.5, 1)}
+MEASURES = {
+    f"{kind}-{name}": Population(draw, rows, _PLANE, metric, _THREE_SIZES | options, least_coverage=0.92)
+    for kind, draw, rows in (("uneven", _UNEVEN, 1_000), ("rare", _RARE, 2_000))
+    for name, metric, options in (
+        ("top", "precision_at_top", {}),
+        ("lift", "lift_at_top", {}),
+        ("specificity", "recall_at_specificity", {}),
+        ("cut-recall", "recall", {"threshold": 0.2}),
+        ("cut-precision", "precision", {"threshold": 0.2}),
+        ("cut-mcc", "mcc", {"threshold": 0.2}),
+    )
+}
+POPULATIONS = STANDARD | HARDER | MEASURES

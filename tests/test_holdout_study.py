@@ -68,8 +68,8 @@ def test_every_metric_gives_a_narrowing_curve(task, metric):
     chances = rng.dirichlet(np.ones(2 if task == "binary" else 3), 800)
     y = rng.multinomial(1, chances).argmax(axis=1)
     if task == "regression":
-        y = chances[:, 0] + rng.normal(0, 0.1, 800)
-    predictions = {"binary": chances[:, 1], "multiclass": chances, "regression": chances[:, 0]}[task]
+        y = 1 + chances[:, 0] + rng.normal(0, 0.1, 800)
+    predictions = {"binary": chances[:, 1], "multiclass": chances, "regression": 1 + chances[:, 0]}[task]
     study = size_holdout(y, predictions, metric=metric, sizes=[200, 800], resamples=600)
     assert study.score.low < study.score.mean < study.score.high
     small, large = study.holdout_curve["high"] - study.holdout_curve["low"]

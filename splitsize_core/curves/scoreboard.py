@@ -3,9 +3,11 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import expit, logit
 
 from splitsize_core.arrays import Rows, Values
 from splitsize_core.curves.bands import skewness
@@ -24,6 +26,8 @@ _DRAWS_RESAMPLED = 8
 # Five folds' pools share most of their rows. This correlation between their scores leaves 0.8/3 of a pool's
 # variance in their mean, which is the value that calibrates.
 _POOL_CORRELATION = 1 / 12
+# In log-odds: wide enough to smooth over single rows at the threshold.
+_SHIFT = 0.5
 
 
 class Predictions:
@@ -101,6 +105,27 @@ class Scoreboard:
             scores = np.concatenate([tally.finish((matrix @ weights).T) for weights in self._weights])
         return _Scored(tally.score(), np.array(folds), self._divisors * folds / self.metric.divisor(self.y), scores)
 
+    def _with_class_share(self, scored: _Scored, by_fold: list[Values]) -> _Scored:
+        """Adds what a fresh sample's share of positives would do to the models, which stratified draws hide.
+
+        More positives raise every probability's log-odds by as much, so more rows pass a fixed threshold.
+        """
+        if scored.resampled is None or self.metric.reads != "labels" or by_fold[0].ndim > 1:
+            return scored
+        log_odds = logit(np.concatenate(by_fold))
+        lower, higher = (self.metric.tally(self.y, expit(log_odds + shift)).score() for shift in (-_SHIFT, _SHIFT))
+        moved = scored.resampled + (higher - lower) / (2 * _SHIFT) * self._log_odds_of_share
+        # Some models ignore the share, as with balanced class weights, so it may widen a band but never narrow one.
+        return scored._replace(resampled=moved) if np.nanvar(moved) > np.nanvar(scored.resampled) else scored
+
+    @cached_property
+    def _log_odds_of_share(self) -> Values:
+        """How far each resample's share of positives is from the sample's."""
+        units = self.resampler.units
+        positives = np.bincount(units.of_row, self.y)
+        shares = np.concatenate([positives @ weights / (units.sizes @ weights) for weights in self._weights])
+        return np.asarray((shares - self.y.mean()) / self.y.var())
+
     def curves(
         self,
         predictions: Predictions,
@@ -159,7 +184,8 @@ class Scoreboard:
         for place, draws in enumerate(predictions.whole_draws(learner, fraction, len(self._y_by_fold))):
             key, resampled = (learner, fraction, draws), place < self._draws_resampled
             if key not in self._scored or (self._scored[key].resampled is not None) != resampled:
-                self._scored[key] = self._score(predictions.by_fold(*key), resampled=resampled)
+                by_fold = predictions.by_fold(*key)
+                self._scored[key] = self._with_class_share(self._score(by_fold, resampled=resampled), by_fold)
             found.append(self._scored[key])
         return found
 

@@ -67,8 +67,8 @@ class ByTime(Scheme):
     pool_share = 1 - SCORED_SHARE
     redraws = False
     default_repeats = 1
-    # Five periods show twice their true variance one time in eleven. benchmarks/calibration.py checks the band.
-    drift_allowance = 2.0
+    # Five periods show three times their true variance one time in sixty, and long blocks already hold slow drift.
+    drift_allowance = 3.0
     strategy = (
         "cv_test",
         "The model is for the future, so only the latest rows can test it, and rolling periods choose it more "
