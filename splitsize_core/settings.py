@@ -136,6 +136,8 @@ class Settings:
         for name in changes:
             if name not in names:
                 raise not_one_of("An option", name, names)
+        if changes.get("time", "") is None:
+            changes = {"series": None, "gap": 0} | changes  # They mean nothing without it.
         return replace(self, **changes)
 
     def pick(self, names: Iterable[str]) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """A table made ready for a study, and the account of how it got there."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -35,6 +35,7 @@ class DataSummary:
     excluded: dict[str, str]
     group: str | None = None
     time: str | None = None
+    series: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +53,8 @@ class Dataset:
     times: NDArray[Any] | None
     """datetime64 or float64, never missing."""
     notices: tuple[Notice, ...]
+    choices: Settings = field(default_factory=Settings)
+    """The settings that it was prepared under, without those of the model and the advice."""
 
 
 def summarize(
@@ -79,4 +82,5 @@ def summarize(
         excluded=excluded,
         group=settings.group,
         time=settings.time,
+        series=settings.series,
     )

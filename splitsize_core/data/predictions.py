@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 
 from splitsize_core.data.cells import NOT_AVAILABLE, as_text, matches
-from splitsize_core.data.checks.unusable import are_whole, name_words, named_like_id
+from splitsize_core.data.checks.unusable import are_whole
 from splitsize_core.data.checks.values import value_notices
 from splitsize_core.data.columns import Column, ColumnReader
 from splitsize_core.data.dataset import Dataset, summarize
+from splitsize_core.data.names import name_words, named_like_id
 from splitsize_core.data.outcome import choice_notices, class_counts, find_outcome
 from splitsize_core.data.roles import read_roles, with_exact_names
 from splitsize_core.data.selection import Selection

@@ -24,9 +24,9 @@ from splitsize_core.data.outcome import (
 from splitsize_core.data.roles import Roles, read_roles, with_exact_names
 from splitsize_core.data.selection import Selection
 from splitsize_core.data.table import Table
-from splitsize_core.data.wording import joined, quoted
+from splitsize_core.data.wording import counted, joined, quoted
 from splitsize_core.errors import Notice, SplitsizeError, gravest_first
-from splitsize_core.settings import Settings
+from splitsize_core.settings import DATA_FIELDS, Settings
 
 LEAST_ROWS = 30
 
@@ -107,6 +107,12 @@ def _examine(table: Table, settings: Settings, least_rows: int) -> Dataset:
     notices += value_notices([*used, *roles.columns], reader, {settings.target, settings.time})
     notices += [*unusable_notices(unusable, settings), *selection.notices(), *table.notices]
 
+    if settings.gap:
+        message = (
+            f"The {counted(settings.gap, 'timestamp')} before each held-out part are a gap: no part gets their rows."
+        )
+        notices.append(Notice("gap_left_out", message))
+
     excluded = {name: reason for name in names if (reason := chosen.get(name) or unusable.get(name))}
     return Dataset(
         table=table,
@@ -117,6 +123,7 @@ def _examine(table: Table, settings: Settings, least_rows: int) -> Dataset:
         groups=groups,
         times=roles.time.values[selection.used] if roles.time else None,
         notices=gravest_first(notices),
+        choices=Settings(**settings.pick(DATA_FIELDS)),
     )
 
 
@@ -135,7 +142,7 @@ def _unusable(columns: dict[str, Column], firsts: Rows, selection: Selection, se
     for name, column in columns.items():
         series = _in_use(column, selection)
         why = why_unusable(name, series[originals] if without_copies else series)
-        if why and (name not in settings.include or why == EMPTY):
+        if why and (name not in (*settings.include, settings.series) or why == EMPTY):
             reasons[name] = why
     return reasons
 

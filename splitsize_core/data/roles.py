@@ -28,7 +28,7 @@ class Roles:
 
 def with_exact_names(table: Table, settings: Settings) -> Settings:
     """The same choices, with every column in the table's own spelling."""
-    single = settings.pick(("target", "time"))
+    single = settings.pick(("target", "time", "series", "segment"))
     names = {role: find_column(table, name) for role, name in single.items() if name is not None}
     if settings.group is not None:
         derived = find_derived(table, settings.group)
@@ -37,9 +37,17 @@ def with_exact_names(table: Table, settings: Settings) -> Settings:
     for role in ("group", "time"):
         if role in names and source_column(table, names[role]) == names.get("target"):
             raise SplitsizeError(f'"{names[role]}" cannot be both the target and the {role} column. Choose another.')
+    kinds = settings.kinds
+    if "series" in names:
+        if names["series"] in (names.get("target"), names["time"]):
+            raise SplitsizeError(
+                f'"{names["series"]}" cannot also be the series column. Choose the one that names each series.'
+            )
+        # A store's number is a name, not a quantity.
+        kinds = kinds | {names["series"]: "category"}
     if both := [name for name in exclude if name in include]:
         raise SplitsizeError(f'"{both[0]}" is both left out and put back. Choose one.')
-    return settings.change(**names, exclude=exclude, include=include)
+    return settings.change(**names, exclude=exclude, include=include, kinds=kinds)
 
 
 def read_roles(reader: ColumnReader, selection: Selection, *, scales: bool = False) -> Roles:

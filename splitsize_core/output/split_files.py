@@ -11,7 +11,8 @@ import pandas as pd
 from splitsize_core.data import Dataset, Table
 from splitsize_core.output.files import Location, located, write_files
 from splitsize_core.output.spreadsheets import changed_cells_sentence, safe_csv
-from splitsize_core.sampling.final_split import PARTS, Parts, assign
+from splitsize_core.sampling.final_split import IN_NO_PART, PARTS, Parts
+from splitsize_core.sampling.schemes import divide
 
 
 def split_paths(folder: Location) -> list[Path]:
@@ -47,8 +48,8 @@ class SplitFiles:
 
 def assignment(dataset: Dataset, seed: int, parts: Parts) -> pd.DataFrame:
     """The part of every row read, numbered from 1 below the header."""
-    part = np.full(len(dataset.table.cells), len(PARTS))
-    part[dataset.source_rows] = assign(dataset, seed, parts)
+    part = np.full(len(dataset.table.cells), IN_NO_PART)
+    part[dataset.source_rows] = divide(dataset, dataset.choices.change(seed=seed)).assign(parts)
     return pd.DataFrame({"row": np.arange(len(part)) + 1, "part": pd.Categorical.from_codes(part, [*PARTS, "dropped"])})
 
 

@@ -7,8 +7,7 @@ from typing import Literal
 import numpy as np
 
 from splitsize_core.arrays import Rows, Values
-from splitsize_core.data import Dataset
-from splitsize_core.settings import ADDED_LATER, Settings
+from splitsize_core.settings import ADDED_LATER
 
 PARTS = ("train", "validation", "test")
 IN_NO_PART = len(PARTS)
@@ -132,12 +131,3 @@ def parts_in_order(order: Rows, parts: Parts) -> Rows:
     part[order[: parts.test + parts.validation]] = 1
     part[order[: parts.test]] = 2
     return part
-
-
-def assign(dataset: Dataset, seed: int, parts: Parts) -> Rows:
-    """Each used row's index into `PARTS`."""
-    from splitsize_core.sampling.schemes import divide
-
-    summary = dataset.summary
-    copies = "keep" if dataset.groups is None else "together"
-    return divide(dataset, Settings(group=summary.group, time=summary.time, duplicates=copies, seed=seed)).assign(parts)

@@ -144,6 +144,7 @@ def test_each_segment_is_scored_on_its_own_rows(design, regions, quick):
 
 
 def test_exported_parts_and_folds_keep_the_segments_shares(regions, quick):
+    regions = regions.replace({"rock": "isle"})
     study = quick(regions, segment="region")
     fifth = regions["region"].value_counts() / 5
     for rows in (study.parts().test, *(regions.iloc[held_out] for _, held_out in study.cv.split())):

@@ -166,7 +166,7 @@ def test_a_class_made_of_categories_is_a_leak(name, noise, rng, load, notice):
     frame = noise.assign(**{name: rng.choice(["u", "v"], ROWS) for name in "mnopq"}, r=rng.integers(0, 3, ROWS))
     y = make(frame)
     assert notice(load(frame.assign(y=y)), "possible_leak").columns == columns
-    noisy = y.mask(rng.random(ROWS) < 0.15, rng.permutation(y))
+    noisy = y.mask(rng.random(ROWS) < 0.15, rng.permutation(y.to_numpy(copy=True)))
     assert not notice(load(frame.assign(y=noisy)), "possible_leak")
 
 

@@ -9,7 +9,7 @@ from splitsize_core.arrays import Rows
 from splitsize_core.data.checks.hidden_subjects import find_hidden_key, may_hide_a_subject
 from splitsize_core.data.checks.leaks import find_leaks, find_marks, leak_notices
 from splitsize_core.data.checks.missing_codes import far_date_notices, missing_code_notices
-from splitsize_core.data.checks.order import time_notices
+from splitsize_core.data.checks.order import series_key, series_notices, time_notices
 from splitsize_core.data.checks.subjects import MATTERS, MOST_DISTINCT, Key, find_keys, key_notices
 from splitsize_core.data.checks.wild_values import wild_value_notices
 from splitsize_core.data.columns import ColumnReader
@@ -57,8 +57,21 @@ def trap_notices(data: Examined) -> list[Notice]:
         *codes,
         *wild_value_notices(uncoded, data.selection.source_rows, settings.target, settings),
         *far_date_notices(dates, settings),
-        *time_notices(data.columns, settings),
+        *time_notices(data.columns, keys, settings),
+        *_unnamed_series(data),
     ]
+
+
+def _unnamed_series(data: Examined) -> list[Notice]:
+    settings = data.reader.settings
+    if settings.time is None or settings.series is not None:
+        return []
+    times = pd.Series(data.reader.read(settings.time).values[data.selection.used])
+    # With one row at each time there is one series, whatever else repeats.
+    if times.is_unique:
+        return []
+    keys = find_keys(data.columns, data.outcome.y if data.outcome else None, data.originals)
+    return series_notices(series_key(keys, data.columns, times))
 
 
 def _find_subjects(data: Examined) -> tuple[list[Key], Rows | None]:

@@ -6,8 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from splitsize_core.data.names import name_words as name_words
-from splitsize_core.data.names import named_like_id as named_like_id
+from splitsize_core.data.names import name_words, named_like_id
 from splitsize_core.data.wording import joined, quoted
 from splitsize_core.errors import Notice, Remedy
 from splitsize_core.settings import Settings

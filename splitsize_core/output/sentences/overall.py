@@ -64,7 +64,7 @@ def guessing(study: Findings) -> str:
     return (
         f"{study.model_label} {does} {baseline_words(study)} here, and no split will change that: "
         f"{study.metric.label} {with_range(study.score)}, against "
-        f"{score(study.curves.baseline.mean, study.score.margin)} with no model."
+        f"{score(study.curves.baseline.mean, study.score.margin)}."
     )
 
 
