@@ -39,7 +39,8 @@ def run_command(
     tell: Callable[[str], None],
 ) -> bool:
     """Whether the split is sound. `choices` are the settings as typed, which `with_columns` matches to a table."""
-    settings, runtime = Settings(**choices | {"group": None}), Runtime(jobs=args.jobs, cache=not args.no_cache)
+    settings = Settings(**{name: value for name, value in choices.items() if name != "group"})
+    runtime = Runtime(jobs=args.jobs, cache=not args.no_cache)
     named = named_sources(args.file, args.validation, args.test)
     inputs = paths_of(named)
     outputs = [located(args.report)] if args.report else []

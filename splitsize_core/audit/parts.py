@@ -80,7 +80,7 @@ def from_files(tables: Mapping[str, Table], settings: Settings, group: str | Non
         cells=pd.DataFrame(cells, copy=False),
         headers=tuple(headers[name] for name in columns) if headers else None,
         reading=train.reading | notation,
-        notices=tuple(dict.fromkeys(notice for table in settled for notice in table.notices)),
+        notices=tuple({notice.message: notice for table in settled for notice in table.notices}.values()),
         set_aside=set_aside,
         guessed=guessed,
         aliases={name: others for name, others in train.aliases.items() if name in columns},

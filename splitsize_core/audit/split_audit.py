@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -34,7 +34,7 @@ OPTIONS = (
 MOST_CHARTS = 6
 _SHIFT_COLUMNS = ("column", "part", "size", "standardized_difference", "p_value", "words")
 
-Source = pd.DataFrame | Location
+Source: TypeAlias = pd.DataFrame | Location
 
 
 class SplitAudit:
