@@ -12,11 +12,11 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.real_populations import RealPopulation, Rng
-from splitsize_core import analyze
+from splitsize_core import analyze, audit_split
 from splitsize_core.audit.checks import check_split
 from splitsize_core.audit.joint_shift import tell_parts_apart
 from splitsize_core.audit.scoring import Scorer
-from splitsize_core.audit.split_audit import audit_split, open_split
+from splitsize_core.audit.split_audit import open_split
 from splitsize_core.errors import Notice
 from splitsize_core.fitting.fitter import Runtime
 from splitsize_core.modeling.learner import choose_learner

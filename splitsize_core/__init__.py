@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from splitsize_core.advice.splits import Alternative, Recommendation
     from splitsize_core.advice.strategies import ChosenStrategy
     from splitsize_core.advice.verdicts import Comparison, Yardstick
+    from splitsize_core.audit.split_audit import SplitAudit, audit_split
     from splitsize_core.curves.bands import Band
     from splitsize_core.curves.fixed import estimate_impact_size
     from splitsize_core.errors import Notice, Remedy
@@ -36,12 +37,14 @@ __all__ = [
     "Recommendation",
     "Remedy",
     "RowsForScore",
+    "SplitAudit",
     "SplitParts",
     "SplitsizeError",
     "Study",
     "TrainingPlan",
     "Yardstick",
     "analyze",
+    "audit_split",
     "estimate_impact_size",
     "forecast_curve",
     "load_study",
@@ -65,12 +68,14 @@ _MODULES = {
     "Recommendation": "advice.splits",
     "Remedy": "errors",
     "RowsForScore": "advice.forecast",
+    "SplitAudit": "audit.split_audit",
     "SplitParts": "output.frames",
     "TrainingPlan": "advice.planning",
     "Yardstick": "advice.verdicts",
     "HoldoutStudy": "holdout_study",
     "Study": "study",
     "analyze": "study",
+    "audit_split": "audit.split_audit",
     "estimate_impact_size": "curves.fixed",
     "forecast_curve": "advice.forecast",
     "load_study": "study",

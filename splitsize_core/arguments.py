@@ -6,6 +6,7 @@ from importlib import metadata
 from typing import Any, NoReturn
 
 from splitsize_core.advice.planning import PLAN_METRICS
+from splitsize_core.audit.split_audit import FIELDS
 from splitsize_core.errors import SplitsizeError
 from splitsize_core.modeling.metrics import METRICS
 from splitsize_core.modeling.models import MODELS
@@ -113,15 +114,23 @@ def build_parser() -> argparse.ArgumentParser:
 
     analyze = command("analyze", "run a study and advise how to evaluate", *_OPTIONS)
     analyze.add_argument("--replace", action="store_true", help="fixed method: draw training rows with replacement")
-    analyze.add_argument("--jobs", type=int, default=-1, metavar="N", help="fits at once (one on each core)")
-    analyze.add_argument("--no-cache", action="store_true", help="neither read nor write the cache")
     analyze.add_argument("--scheduler", metavar="ADDRESS", default=argparse.SUPPRESS, help="fit on this Dask cluster")
-    analyze.add_argument("--report", metavar="FILE.html", help="write the report")
     analyze.add_argument("--summary", metavar="FILE.html", help="write the one-page summary")
     analyze.add_argument("--folds", metavar="FILE.csv", help="write each row's cross-validation fold")
     analyze.add_argument("--split-dir", metavar="DIR", help="write the split's files")
     analyze.add_argument("--tables-dir", metavar="DIR", help="write the tables as CSV")
-    analyze.add_argument("--overwrite", action="store_true", help="replace files that exist")
+
+    audit = command("audit", "check a split that someone else made", "group", *(f for f in FIELDS if f != "target"))
+    audit.add_argument("test", nargs="?", metavar="TEST", help="the test file, where FILE is the training file")
+    audit.add_argument("--validation", metavar="FILE", help="the validation file, if there is one")
+    audit.add_argument("--part-column", metavar="COL", help="where FILE has every row: says train, validation or test")
+    audit.add_argument("--strict", action="store_true", help="exit with 1 if the split is not sound")
+    audit.add_argument("--split-dir", metavar="DIR", help="study all the rows, and write a sound split's files")
+    for fitting in (analyze, audit):
+        fitting.add_argument("--report", metavar="FILE.html", help="write the report")
+        fitting.add_argument("--overwrite", action="store_true", help="replace files that exist")
+        fitting.add_argument("--jobs", type=int, default=-1, metavar="N", help="fits at once (one on each core)")
+        fitting.add_argument("--no-cache", action="store_true", help="neither read nor write the cache")
 
     scoring = ("time", "segment", "metric", "threshold", "top", "specificity", "margin", "claim", "confidence", "seed")
     holdout = command("holdout", "size a test set from a model's predictions", *READING_FIELDS, *_TARGET, *scoring)

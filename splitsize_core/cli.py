@@ -27,13 +27,15 @@ def main(argv: list[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="splitsize.spell_out")
     # Only now, as the libraries take a second to load and Ctrl-C must already be handled.
-    from splitsize_core.commands import OutputFailed, run, tell
+    from splitsize_core.commands import NotSound, OutputFailed, run, tell
 
     try:
         run(argv)
     except SplitsizeError as error:
         tell(f"splitsize: {error}")
         return BAD_INPUT
+    except NotSound:
+        return FAILED
     except MemoryError:
         tell(f"splitsize: {OUT_OF_MEMORY}")
         return FAILED

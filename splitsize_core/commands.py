@@ -11,6 +11,17 @@ from typing import Any
 from splitsize_core.advice.findings import Findings
 from splitsize_core.advice.planning import HoldoutPlan, TrainingPlan, plan_test_rows, plan_training_rows
 from splitsize_core.arguments import build_parser
+from splitsize_core.audit.report import terminal_summary
+from splitsize_core.audit.run import run_audit
+from splitsize_core.audit.sentences import next_step
+from splitsize_core.audit.split_audit import (
+    FIRST_GUESS_SECONDS,
+    SplitAudit,
+    named_sources,
+    open_split,
+    paths_of,
+    sound_study,
+)
 from splitsize_core.data import Table, find_column, inspect_table, prepare, read_table
 from splitsize_core.data.table import folded
 from splitsize_core.destinations import Destinations
@@ -21,8 +32,10 @@ from splitsize_core.holdout_study import study_predictions
 from splitsize_core.interrupts import cleaning_up_first
 from splitsize_core.output import terminal
 from splitsize_core.output.document import FORMAT, as_text, inspection, plain
+from splitsize_core.output.files import located, require_free
 from splitsize_core.output.plans import plan_sentence
 from splitsize_core.output.progress import showing_progress
+from splitsize_core.output.split_files import split_paths
 from splitsize_core.serving import serve
 from splitsize_core.settings import Settings, as_asked
 from splitsize_core.study import Study, expected_seconds, run_study
@@ -30,6 +43,10 @@ from splitsize_core.study import Study, expected_seconds, run_study
 
 class OutputFailed(Exception):
     """Standard output took no more: its disk is full, or its reader has gone."""
+
+
+class NotSound(Exception):
+    """An audit has given its answer, and the user asked for a failure on that one."""
 
 
 def run(argv: list[str] | None) -> None:
@@ -42,7 +59,8 @@ def run(argv: list[str] | None) -> None:
     if args is None:
         _print(printed.getvalue().removesuffix("\n"))
         sys.exit(0)
-    commands = {"inspect": _inspect, "analyze": _analyze, "holdout": _holdout, "plan": _plan, "cache": _cache}
+    commands = {"inspect": _inspect, "analyze": _analyze, "audit": _audit, "holdout": _holdout}
+    commands |= {"plan": _plan, "cache": _cache}
     commands.get(args.command, _serve)(args)
 
 
@@ -61,14 +79,22 @@ def _show(args: Namespace, document: dict[str, Any], blocks: list[str]) -> None:
     _print(as_text(document) if args.json else terminal.printable("\n\n".join(filter(None, blocks))))
 
 
-def _open(args: Namespace) -> tuple[Table, Settings]:
+def _choices(args: Namespace) -> dict[str, Any]:
     given = {item.name: value for item in fields(Settings) if (value := getattr(args, item.name, None)) is not None}
     for name in {"kinds", "model_params"} & given.keys():
         given[name] = dict(given[name])
     given["compare"] = [model for text in given.get("compare", ()) for model in text.split(",")]
-    settings = Settings(**as_asked(given))
+    return as_asked(given)
+
+
+def _open(args: Namespace) -> tuple[Table, Settings]:
+    settings = Settings(**_choices(args))
     table = read_table(args.file, settings)
-    return table, settings.change(exclude=_columns(table, settings.exclude), include=_columns(table, settings.include))
+    return table, _with_columns(table, settings)
+
+
+def _with_columns(table: Table, settings: Settings) -> Settings:
+    return settings.change(exclude=_columns(table, settings.exclude), include=_columns(table, settings.include))
 
 
 def _columns(table: Table, texts: tuple[str, ...]) -> list[str]:
@@ -111,6 +137,36 @@ def _analyze(args: Namespace) -> None:
         with cleaning_up_first():
             for line in destinations.write(study):
                 tell(line)
+
+
+def _audit(args: Namespace) -> None:
+    choices, runtime = _choices(args), Runtime(jobs=args.jobs, cache=not args.no_cache)
+    group, settings = choices.pop("group", None), Settings(**choices)
+    sources = named_sources(args.file, args.validation, args.test)
+    outputs = [located(args.report)] if args.report else []
+    outputs += split_paths(args.split_dir) if args.split_dir else []
+    require_free(outputs, overwrite=args.overwrite, inputs=paths_of(sources))
+    split = open_split(sources, args.part_column, settings, group)
+    with showing_progress(FIRST_GUESS_SECONDS) as report:
+        audited = run_audit(split, _with_columns(split.table, settings), group, runtime, report)
+    audit = SplitAudit(audited, paths_of(sources))
+    try:
+        _show(args, audit.to_dict(), terminal_summary(audited, offer_repair=not args.split_dir))
+    finally:
+        if args.report:
+            with cleaning_up_first():
+                audit.write_report(args.report, overwrite=args.overwrite)
+            tell(f"Wrote the report to {args.report}.")
+    if args.split_dir:
+        tell(next_step(audited))
+        with showing_progress(expected_seconds(audited.data, audited.sound_settings, runtime.threads)) as report:
+            study = sound_study(audited, paths_of(sources), runtime, {}, report)
+        tell(terminal.paragraph(study.verdict))
+        with cleaning_up_first():
+            for line in Destinations(split_dir=args.split_dir, overwrite=args.overwrite).write(study):
+                tell(line)
+    if args.strict and not audit.sound:
+        raise NotSound
 
 
 def _holdout(args: Namespace) -> None:

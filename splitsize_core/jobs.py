@@ -1,12 +1,15 @@
-"""Studies that run in the background, a few at a time, for a server with several users."""
+"""Studies and audits that run in the background, a few at a time, for a server with several users."""
 
 import logging
 import threading
+from abc import ABC, abstractmethod
 from collections import deque
 from dataclasses import dataclass, field
 from typing import Literal
 
 from splitsize_core.advice.findings import Record
+from splitsize_core.audit.parts import GivenSplit
+from splitsize_core.audit.run import Audited, run_audit
 from splitsize_core.curves.measure import Cancelled
 from splitsize_core.curves.progress import Progress
 from splitsize_core.data import Dataset
@@ -16,23 +19,20 @@ from splitsize_core.settings import Settings
 from splitsize_core.study import run_study
 
 
-@dataclass(eq=False)
-class Job:
-    dataset: Dataset
-    settings: Settings
+@dataclass(eq=False, kw_only=True)
+class Work(ABC):
     runtime: Runtime
     state: Literal["waiting", "running", "ended"] = "waiting"
     progress: Progress | None = None
-    provisional: Record | None = None
-    """A whole answer from the small sizes, while the others are being fitted."""
-    record: Record | None = None
-    """Also set for a cancelled job that had finished two sizes."""
     error: str | None = None
     ended: threading.Event = field(default_factory=threading.Event)
 
+    @abstractmethod
+    def _perform(self) -> None: ...
+
     def _run(self) -> None:
         try:
-            self.record = run_study(self.dataset, self.settings, self.runtime, self._note, self._note_provisional)
+            self._perform()
         except Cancelled:
             pass
         except SplitsizeError as error:
@@ -49,12 +49,36 @@ class Job:
     def _note(self, progress: Progress) -> None:
         self.progress = progress
 
-    def _note_provisional(self, record: Record) -> None:
-        self.provisional = record
-
     def _end(self) -> None:
         self.state = "ended"
         self.ended.set()
+
+
+@dataclass(eq=False)
+class Job(Work):
+    dataset: Dataset
+    settings: Settings
+    provisional: Record | None = None
+    """A whole answer from the small sizes, while the others are being fitted."""
+    record: Record | None = None
+    """Also set for a cancelled job that had finished two sizes."""
+
+    def _perform(self) -> None:
+        self.record = run_study(self.dataset, self.settings, self.runtime, self._note, self._note_provisional)
+
+    def _note_provisional(self, record: Record) -> None:
+        self.provisional = record
+
+
+@dataclass(eq=False)
+class AuditJob(Work):
+    split: GivenSplit
+    settings: Settings
+    group: str | None
+    audited: Audited | None = None
+
+    def _perform(self) -> None:
+        self.audited = run_audit(self.split, self.settings, self.group, self.runtime, self._note)
 
 
 class JobQueue:
@@ -62,22 +86,25 @@ class JobQueue:
 
     def __init__(self, at_once: int) -> None:
         self._free = at_once
-        self._waiting: deque[Job] = deque()
+        self._waiting: deque[Work] = deque()
         self._lock = threading.Lock()
 
     def submit(self, dataset: Dataset, settings: Settings, *, scheduler: str | None = None) -> Job:
-        job = Job(dataset, settings, Runtime(scheduler=scheduler))
+        job = Job(dataset, settings, runtime=Runtime(scheduler=scheduler))
+        self.add(job)
+        return job
+
+    def add(self, job: Work) -> None:
         with self._lock:
             self._waiting.append(job)
             self._start_next()
-        return job
 
-    def place(self, job: Job) -> int | None:
+    def place(self, job: Work) -> int | None:
         """From 1, for a job that has to wait."""
         with self._lock:
             return self._waiting.index(job) + 1 if job in self._waiting else None
 
-    def cancel(self, job: Job) -> None:
+    def cancel(self, job: Work) -> None:
         job.runtime.cancel.set()
         with self._lock:
             if job in self._waiting:
@@ -91,7 +118,7 @@ class JobQueue:
             job.state = "running"
             threading.Thread(target=self._work, args=(job,), name="splitsize-study", daemon=True).start()
 
-    def _work(self, job: Job) -> None:
+    def _work(self, job: Work) -> None:
         job._run()
         with self._lock:
             self._free += 1

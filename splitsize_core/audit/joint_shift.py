@@ -7,7 +7,7 @@ import pandas as pd
 
 from splitsize_core.audit.checks import Checks
 from splitsize_core.audit.parts import TEST, TRAIN
-from splitsize_core.audit.scoring import WHOLE, Listed, Scorer
+from splitsize_core.audit.scoring import Listed, Scorer
 from splitsize_core.audit.shift import FALSE_ALARMS, Binned, adjusted_p_values
 from splitsize_core.data.cells import spread
 from splitsize_core.data.columns import Column
@@ -48,7 +48,7 @@ def tell_parts_apart(checks: Checks, scorer: Scorer) -> tuple[float | None, list
     model = next(name for name in _MODELS if not MODELS[name].trouble())
     learner = choose_learner(model, _MODELS[model], "binary", auc)
     design = Listed([np.flatnonzero(~unseen)], [np.flatnonzero(unseen)])
-    [guesses] = scorer.predict(problem, learner, design).by_fold(learner, WHOLE, (0,))
+    [guesses] = scorer.predict(problem, learner, design)
     found = auc.tally(in_test[unseen], guesses).score()
     if found < LEAST_AUC or any(shift["column"] != rows.target.name for shift in checks.shifts):
         return found, []

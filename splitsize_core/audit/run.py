@@ -20,13 +20,14 @@ from splitsize_core.data.checks.unusable import COUNTER
 from splitsize_core.errors import Notice, Severity, SplitsizeError, gravest_first
 from splitsize_core.fitting.fitter import Runtime
 from splitsize_core.modeling.learner import choose_learner
-from splitsize_core.modeling.metrics import Metric, choose_metric
+from splitsize_core.modeling.metrics import Metric, MetricOptions, metric_for, metric_named
 from splitsize_core.output.numbers import share, with_range
 from splitsize_core.sampling.final_split import PARTS
 from splitsize_core.sampling.folds import FOLDS
 from splitsize_core.sampling.schemes import divide
 from splitsize_core.settings import Settings
 
+NO_SCORE = "The test set gives no score."
 MANY_COPIES = 0.1
 """Of a held-out part. So many copied rows spoil it for any model that can memorise, whatever the chosen one gains."""
 
@@ -42,7 +43,7 @@ class Audited:
     sound_settings: Settings
     """For a study of all the rows that has none of the faults."""
     model_label: str
-    metric: Metric
+    metric_options: MetricOptions
     parts: list[dict[str, Any]]
     faults: tuple[Fault, ...]
     score: Band | None
@@ -52,6 +53,10 @@ class Audited:
     shifts: list[dict[str, Any]]
     parts_auc: float | None
     notices: tuple[Notice, ...]
+
+    @property
+    def metric(self) -> Metric:
+        return metric_named(f"{self.settings.metric}", self.metric_options)
 
 
 def run_audit(
@@ -64,7 +69,7 @@ def run_audit(
     checks = check_split(split, settings, group)
     rows, confidence = checks.rows, settings.confidence
     settings, data = rows.settings, rows.dataset.summary
-    metric = choose_metric(settings.metric, f"{data.task}")
+    metric = metric_for(settings, rows.dataset)
     learner = choose_learner(settings.model, settings.model_params, f"{data.task}", metric)
     scorer = Scorer(learner, metric, settings.seed, runtime, report)
     doubtful = [shared for shared in checks.shared_rows if _could_lift(shared)]
@@ -72,12 +77,12 @@ def run_audit(
 
     parts_auc, notices = tell_parts_apart(checks, scorer)
     score = target_margin = rows_for_margin = fair_score = None
-    with _or_notice(notices, "The test set gives no score."):
+    with _or_notice(notices, NO_SCORE):
         if TEST not in rows.unlabelled:
             scored = _score_given(checks, scorer, TEST)
             score = scored.band(confidence)
             target_margin = settings.margin or metric.default_margin(score.mean)
-            rows_for_margin = scored.noise(settings.seed, runtime.threads).rows_for(target_margin, metric, confidence)
+            rows_for_margin = scored.noise.rows_for(target_margin, metric, confidence)
     for shared in checks.shared_rows:
         _judge_shared_rows(checks, scorer, shared)
     sound = _sound_settings(checks)
@@ -97,7 +102,7 @@ def run_audit(
         group=checks.subjects.name if checks.subjects else None,
         sound_settings=sound,
         model_label=learner.label,
-        metric=metric,
+        metric_options=metric.options,
         parts=_parts(checks, split),
         faults=tuple(checks.faults),
         score=score,

@@ -12,11 +12,11 @@ import pandas as pd
 from splitsize_core.arrays import Rows, Values
 from splitsize_core.curves.bands import Band
 from splitsize_core.curves.effort import LEAST_SCORED_ROWS
-from splitsize_core.curves.evidence import Curves, Size
-from splitsize_core.curves.holdout import HoldoutNoise, resample, summarise
+from splitsize_core.curves.evidence import Curves
+from splitsize_core.curves.given import score_given
+from splitsize_core.curves.holdout import HoldoutNoise
 from splitsize_core.curves.measure import Cancelled
 from splitsize_core.curves.progress import Progress
-from splitsize_core.curves.scoreboard import Predictions, Scoreboard
 from splitsize_core.data import Dataset
 from splitsize_core.errors import Notice, SplitsizeError
 from splitsize_core.fitting.fitter import Fit, Fitter, Runtime
@@ -26,12 +26,10 @@ from splitsize_core.modeling.metrics import Metric
 from splitsize_core.sampling.final_split import PARTS
 from splitsize_core.sampling.folds import Design
 from splitsize_core.sampling.schemes import Scheme
-from splitsize_core.sampling.schemes.scheme import NO_MODEL
-from splitsize_core.sampling.units import Stream
 
 LEAST_TEST_ROWS = 10
 WHOLE = 1.0
-_RESAMPLES = 500
+_RESAMPLES = 1_000
 
 
 @dataclass(eq=False)
@@ -43,9 +41,9 @@ class Listed(Design):
     reduced: list[Rows] = field(default_factory=list)
 
     @property
-    def sizes(self) -> list[Size]:
-        lists = {WHOLE / 2: self.reduced, WHOLE: self.training}
-        return [Size(fraction=fraction, rows=len(sets[0])) for fraction, sets in lists.items() if sets]
+    def fractions(self) -> list[float]:
+        """A fit names its list by these."""
+        return [WHOLE, WHOLE / 2] if self.reduced else [WHOLE]
 
     def training_rows(self, fold: int, draw: int, fraction: float) -> Rows:
         return (self.training if fraction == WHOLE else self.reduced)[fold]
@@ -54,21 +52,16 @@ class Listed(Design):
 @dataclass(frozen=True, eq=False)
 class Scored:
     curves: Curves
-    board: Scoreboard
-    predictions: Values
+    """A point for the whole training set, and then any for the reduced one."""
+    noise: HoldoutNoise
 
     def band(self, confidence: float) -> Band:
-        return self.curves.band(self.curves.main[-1], confidence)
+        return self.curves.band(self.curves.main[0], confidence)
 
     def lift(self, confidence: float) -> Band:
         """How much better the whole training set scores than the reduced one."""
-        return self.curves.gain(self.curves.main[-1], self.curves.main[0], confidence)
-
-    def noise(self, seed: int, threads: int) -> HoldoutNoise:
-        board, counts = self.board, [self.board.resampler.units.count]
-        tally = board.metric.tally(board.y, self.predictions)
-        scores = resample(tally, board.resampler, counts, _RESAMPLES, seed, threads)
-        return summarise(scores, board.resampler, curve=(), ladder=counts, one_error=self.curves.one_error)
+        [whole], [reduced] = self.curves.models.values()
+        return self.curves.gain(whole, reduced, confidence)
 
 
 class Scorer:
@@ -82,22 +75,23 @@ class Scorer:
         self.notices: list[Notice] = []
         self._report, self._done, self._started = report, 0, time.monotonic()
 
-    def predict(self, problem: Problem, learner: Learner, design: Listed) -> Predictions:
-        folds, predictions = range(len(design.held_out)), Predictions()
-        fits = [Fit(learner, size.fraction, fold, 0) for size, fold in product(design.sizes, folds)]
+    def predict(self, problem: Problem, learner: Learner, design: Listed) -> list[Values]:
+        """For each list of training sets, the predictions of every fold in turn."""
+        folds, found = range(len(design.held_out)), {}
+        fits = [Fit(learner, fraction, fold, 0) for fraction, fold in product(design.fractions, folds)]
         self.planned = max(self.planned, self._done + len(fits))
         with Fitter(problem, self.seed, self.runtime) as fitter:
             for fit, outcome, _ in fitter.run(design, fits):
                 if isinstance(outcome, str):
                     raise SplitsizeError(f"{learner.label} could not be fitted: {outcome.rstrip('.')}.")
-                predictions.found[learner, fit.fraction, fit.fold][0] = outcome
+                found[fit.fraction, fit.fold] = outcome
                 self._done += 1
                 left = (time.monotonic() - self._started) * (self.planned / self._done - 1)
                 self._report(Progress(self._done / self.planned, self._done, self.planned, left, None))
         if self.runtime.cancel.is_set():
             raise Cancelled
         self.notices += fitter.notices([learner])
-        return predictions
+        return [np.concatenate([found[fraction, fold] for fold in folds]) for fraction in design.fractions]
 
     def score(self, dataset: Dataset, scheme: Scheme, design: Listed) -> Scored:
         """`scheme` says which rows are resampled together."""
@@ -109,15 +103,15 @@ class Scorer:
         if dataset.summary.classes and not np.isin(y[scored], y[np.concatenate(design.training)]).any():
             raise SplitsizeError("The parts have no class in common.")
         predictions = self.predict(encode(dataset, keep_frame=not self.learner.built_in), self.learner, design)
-        pooled = np.concatenate(predictions.by_fold(self.learner, WHOLE, (0,) * len(design.held_out)))
-        units = scheme.units(scored, pooled)
+        units = scheme.units(scored, predictions[0])
         if units.count < 2:
             raise SplitsizeError("All the rows to score belong to one subject, which tells nothing about others.")
-        rng, classes = Stream.BASELINE.rng(self.seed), len(dataset.summary.classes)
-        pairs = zip(design.training, design.held_out, strict=True)
-        guesses = [self.metric.guess(y[training], classes, len(rows), rng) for training, rows in pairs]
-        board = Scoreboard(self.metric, y, design.held_out, units, {NO_MODEL: guesses}, self.seed)
-        return Scored(board.curves(predictions, design.sizes, [self.learner]), board, pooled)
+        if np.isnan(self.metric.tally(y[scored], predictions[0]).score()):
+            raise SplitsizeError(f"The rows to score all have the same target, which gives no {self.metric.label}.")
+        models = dict(zip(("whole", "reduced"), predictions, strict=False))
+        return Scored(
+            *score_given(self.metric, y[scored], models, units, [], _RESAMPLES, self.seed, self.runtime.threads)
+        )
 
 
 def given_design(dataset: Dataset, training: Values, held_out: Values) -> Listed:

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from splitsize_core.audit.parts import PART_WORDS
-from splitsize_core.audit.run import Audited
+from splitsize_core.audit.run import NO_SCORE, Audited
 from splitsize_core.audit.shift import FALSE_ALARMS
 from splitsize_core.curves.bands import Band
 from splitsize_core.data.wording import counted, joined, listed, quoted
@@ -14,7 +14,7 @@ from splitsize_core.sampling.final_split import PARTS
 
 def headline(audit: Audited) -> str:
     if not audit.faults:
-        return "This split is sound"
+        return "This split does not leak, but it gives no score" if _unscored(audit) else "This split is sound"
     return "This split flatters the model" if _flatters(audit) else "This split is not sound"
 
 
@@ -25,6 +25,8 @@ def verdict(audit: Audited) -> list[str]:
 def reason(audit: Audited) -> str:
     if audit.faults:
         return ", and ".join(dict.fromkeys(fault.clause for fault in audit.faults))
+    if why := _unscored(audit):
+        return why[:1].lower() + why[1:].rstrip(".")
     codes = {notice.code for notice in audit.notices if notice.severity != "info"}
     if codes & {"shared_rows", "shared_groups", "time_overlap"}:
         return "its parts overlap, but in no way that was shown to lift the test's score"
@@ -53,6 +55,12 @@ def score_words(audit: Audited, band: Band) -> str:
     if audit.metric.bounds[1] != 1 or places_for(band.margin) > 0:
         return with_range(band)
     return "{} ({} to {})".format(*(rounded(value, 1) for value in band))
+
+
+def _unscored(audit: Audited) -> str | None:
+    """Why a test set that has a target gives no score."""
+    messages = (notice.message for notice in audit.notices if notice.message.startswith(NO_SCORE))
+    return next((message.removeprefix(NO_SCORE).strip() for message in messages), None)
 
 
 def _flatters(audit: Audited) -> bool:
@@ -84,8 +92,7 @@ def _overlap(first: Band, second: Band) -> bool:
 def _precision(audit: Audited) -> list[str]:
     score, target, rows = audit.score, audit.target_margin, audit.parts[-1]["rows"]
     if score is None or target is None:
-        unlabelled = any(notice.code == "no_target" for notice in audit.notices)
-        return [f"The test set {'has no target, so it ' if unlabelled else ''}gives no score."]
+        return [] if _unscored(audit) else ["The test set has no target, so it gives no score."]
     said = f"It shows {audit.metric.label} {score_words(audit, score)}."
     measures = f"Its {rows:,} test rows measure that to {margin_against(score.margin, target)}"
     if score.margin <= target:

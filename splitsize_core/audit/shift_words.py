@@ -31,9 +31,7 @@ def describe_shift(rows: SplitRows, shift: Shift) -> dict[str, Any]:
         level = int(np.lexsort(((other - train)[:-1], by_bin[:-1].round(9)))[-1])
         name = quoted(binned.tops[level]) if level < len(binned.tops) else "one of its rarer levels"
         what, values = f"is {name} in", [f"{share(each[level])} of rows" for each in (train, other)]
-    elif move is None:
-        what, values = "is centred on", [_value(np.sort(side)[len(side) // 2]) for side in known]
-    elif abs(move) >= _TELLING_MOVE:
+    elif move is not None and abs(move) >= _TELLING_MOVE:
         means = [float(side.mean()) for side in known]
         what, values = "averages", [score(mean, abs(means[1] - means[0]) / 10) for mean in means]
     else:

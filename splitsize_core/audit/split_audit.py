@@ -1,6 +1,6 @@
 """`audit_split`, and the answer that it gives."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -9,29 +9,35 @@ import plotly.graph_objects as go
 
 from splitsize_core.advice.findings import Record
 from splitsize_core.audit import sentences
-from splitsize_core.audit.figures import score_figure, shift_figure
+from splitsize_core.audit.figures import shift_figure
 from splitsize_core.audit.parts import GivenSplit, from_files, from_part_column
+from splitsize_core.audit.report import report_html
 from splitsize_core.audit.run import Audited, run_audit
 from splitsize_core.curves.bands import Band
+from splitsize_core.curves.measure import HeldOut
 from splitsize_core.curves.progress import Progress
 from splitsize_core.data import Dataset, prepare, read_table
 from splitsize_core.destinations import input_paths
-from splitsize_core.errors import Notice, SplitsizeError, not_one_of
+from splitsize_core.errors import Notice, SplitsizeError, explains_keywords, not_one_of
 from splitsize_core.fitting.fitter import Runtime
-from splitsize_core.output import tables
 from splitsize_core.output.document import inspection, plain
 from splitsize_core.output.files import Location, located, require_free, write_files
-from splitsize_core.output.report import chart_html, render, table_html
+from splitsize_core.output.progress import progress_where_seen
+from splitsize_core.output.report import in_a_frame
 from splitsize_core.settings import READING_FIELDS, Settings
-from splitsize_core.study import Study, run_study
+from splitsize_core.study import Study
+from splitsize_core.study.running import run_with_predictions
 
-OPTIONS = (
+FIELDS = (
     *READING_FIELDS,
-    *("task", "positive", "target_na", "exclude", "include", "kinds", "missing_codes"),
-    *("model_params", "margin", "confidence", "tolerance", "seed"),
+    *("target", "time", "task", "positive", "target_na", "exclude", "include", "kinds", "missing_codes"),
+    *("model", "model_params", "metric", "threshold", "top", "specificity"),
+    *("margin", "confidence", "tolerance", "seed"),
 )
-"""The settings that bear on an audit, besides those that `audit_split` names."""
-MOST_CHARTS = 6
+"""The settings that bear on an audit. The subjects' column is given apart from them."""
+FIRST_GUESS_SECONDS = 3
+"""Of the time left, until a fit has been timed."""
+_NOTEBOOK_PIXELS = 560
 _SHIFT_COLUMNS = ("column", "part", "size", "standardized_difference", "p_value", "words")
 
 Source: TypeAlias = pd.DataFrame | Location
@@ -45,6 +51,9 @@ class SplitAudit:
 
     def __repr__(self) -> str:
         return f"<SplitAudit: {sentences.verdict(self._audited)[0]}>"
+
+    def _repr_html_(self) -> str:
+        return in_a_frame(report_html(self._audited), _NOTEBOOK_PIXELS)
 
     @property
     def sound(self) -> bool:
@@ -87,7 +96,7 @@ class SplitAudit:
 
     def to_dict(self) -> dict[str, Any]:
         audited = self._audited
-        chosen = audited.settings.pick(("target", "time", "model", "metric", *OPTIONS))
+        chosen = audited.settings.pick(FIELDS)
         found = {
             "settings": chosen | {"group": audited.group},
             "sound": self.sound,
@@ -113,6 +122,7 @@ class SplitAudit:
         return sound_study(self._audited, self._inputs, Runtime(jobs=jobs, cache=cache), options)
 
 
+@explains_keywords
 def audit_split(
     train: Source,
     test: Source | None = None,
@@ -122,44 +132,85 @@ def audit_split(
     part_column: str | None = None,
     group: str | None = None,
     time: str | None = None,
-    model: Any = "xgboost",
+    model: Any = Settings.model,
     metric: Any = None,
-    jobs: int = -1,
-    cache: bool = True,
+    task: str | None = None,
+    positive: Any = None,
+    target_na: str | None = None,
+    exclude: str | Iterable[str] = (),
+    include: str | Iterable[str] = (),
+    kinds: Mapping[str, str] | None = None,
+    missing_codes: Any = (),
+    model_params: Mapping[str, Any] | None = None,
+    threshold: float = Settings.threshold,
+    top: float = Settings.top,
+    specificity: float = Settings.specificity,
+    margin: float | None = None,
+    confidence: float = Settings.confidence,
+    tolerance: float | None = None,
+    seed: int = Settings.seed,
+    sheet: str | None = None,
+    encoding: str | None = None,
+    separator: str | None = None,
+    skip_rows: int | None = None,
+    header_rows: int | None = None,
+    decimal: str | None = None,
+    date_order: str | None = None,
+    jobs: int = Runtime.jobs,
+    cache: bool = Runtime.cache,
     report: Location | None = None,
     overwrite: bool = False,
-    **options: Any,
 ) -> SplitAudit:
     """Check a split that someone else made, and say what its faults do to the score.
 
     Parameters
     ----------
-    train, test, validation
-        DataFrames or files' paths. The test set need not have the target. With `part_column`, give `train` alone:
-        it then holds every row, and that column says "train", "validation" or "test".
-    target
+    train, test, validation : DataFrame or path
+        The parts. The test set need not have the target, and there need be no validation set.
+    target : str
         The column to predict.
-    group, time
-        The column of subjects that must stay on one side, and the one by which the test must follow training.
-        Without `group`, a likely key is looked for.
-    model, metric, **options
-        As for `analyze`: how to read the files, which columns to use, and `margin`, `confidence` and `seed`.
+    part_column : str, optional
+        With `train` alone, which then holds every row: the column that says "train", "validation" or "test".
+    group : str, optional
+        The column of subjects that must stay on one side. By default a likely key is looked for.
+    time : str, optional
+        The column by which the test must come after training.
+    model, model_params, metric, threshold, top, specificity : optional
+        What is trained and how it is scored, as for `analyze`.
+    task, positive, target_na, exclude, include, kinds, missing_codes : optional
+        How the target is taken and which columns are used, as for `analyze`.
+    margin, confidence, tolerance, seed : optional
+        The margin wanted of the test, the level of every interval, a gain too small to matter, and the seed.
+    sheet, encoding, separator, skip_rows, header_rows, decimal, date_order : optional
+        How to read the files. All are found from each file by default.
+    jobs, cache : optional
+        Fits at once, and whether to keep them on disk. Neither changes a number.
+    report, overwrite : optional
+        An HTML file to write, and whether it may replace one that exists. No input is ever replaced.
 
     Returns
     -------
     SplitAudit
         With `sound`, `verdict`, `notices`, `score` and `fair_score`.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_diabetes
+    >>> rows = load_diabetes(as_frame=True).frame
+    >>> audit_split(rows[:350], rows[350:], "target", model="linear", cache=False).sound
+    True
+    >>> audit_split(rows[:350], rows[250:], "target", model="linear", cache=False).sound
+    False
     """
-    for name in options:
-        if name not in OPTIONS:
-            raise not_one_of("An option", name, OPTIONS)
-    settings = Settings(target=target, time=time, model=model, metric=metric, **options)
+    given = locals()
+    settings = Settings(**{name: given[name] for name in FIELDS if given[name] is not None})
     runtime = Runtime(jobs=jobs, cache=cache)
     sources = named_sources(train, validation, test)
     require_free([located(report)] if report else [], overwrite=overwrite, inputs=paths_of(sources))
     group = None if group is None else str(group)
-    audited = run_audit(open_split(sources, part_column, settings, group), settings, group, runtime)
-    audit = SplitAudit(audited, paths_of(sources))
+    split = open_split(sources, part_column, settings, group)
+    with progress_where_seen(FIRST_GUESS_SECONDS) as show:
+        audit = SplitAudit(run_audit(split, settings, group, runtime, show), paths_of(sources))
     if report:
         audit.write_report(report, overwrite=overwrite)
     return audit
@@ -195,13 +246,14 @@ def open_split(
 class _StudyOfParts(Study):
     """It has several input files, and replaces none: they are often named just as its own split's files are."""
 
-    def __init__(self, record: Record, dataset: Dataset | None, inputs: tuple[Path, ...]) -> None:
-        super().__init__(record, dataset)
+    def __init__(
+        self, record: Record, dataset: Dataset | None, inputs: tuple[Path, ...], held_out: HeldOut | None
+    ) -> None:
+        super().__init__(record, dataset, None, held_out)
         self._inputs = inputs
 
     def revise(self, **changes: Any) -> Study:
-        revised = Study(self._findings.record, self._dataset).revise(**changes)
-        return _StudyOfParts(revised._findings.record, self._dataset, self._inputs)
+        return _StudyOfParts(super().revise(**changes)._findings.record, self._dataset, self._inputs, self._held_out)
 
 
 def sound_study(
@@ -213,18 +265,5 @@ def sound_study(
 ) -> Study:
     settings = audited.sound_settings.change(**options)
     dataset = prepare(audited.table, settings)
-    return _StudyOfParts(run_study(dataset, settings, runtime, report), dataset, inputs)
-
-
-def report_html(audited: Audited) -> str:
-    scores, left_out = score_figure(audited), tables.left_out(audited.data)
-    charts = [chart_html(shift_figure(shift), f"shift{at}") for at, shift in enumerate(audited.shifts[:MOST_CHARTS])]
-    return render(
-        "audit.html",
-        audit=audited,
-        say=sentences,
-        scores=chart_html(scores, "scores", 150) if scores else "",
-        shift_charts=charts,
-        parts=table_html(sentences.parts_table(audited), "left_out"),
-        left_out=table_html(left_out, "left_out") if len(left_out) else "",
-    )
+    record, held_out = run_with_predictions(dataset, settings, runtime, report)
+    return _StudyOfParts(record, dataset, inputs, held_out)

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from splitsize_core.audit.split_audit import audit_split
+from splitsize_core import audit_split
 
 
 @pytest.fixture(scope="session")

@@ -1,6 +1,7 @@
 """The forms in which a split arrives."""
 
 import json
+import pickle
 
 import numpy as np
 import pandas as pd
@@ -64,6 +65,7 @@ def test_columns_that_differ_are_named(audit, parts, notice):
 def test_a_test_set_that_gives_no_score_says_why(audit, parts, notice, change, why):
     found = audit(parts[0], change(parts[1]))
     assert found.score is None and why in notice(found, "not_scored").message
+    assert "sound" not in found.verdict
     json.dumps(found.to_dict(), allow_nan=False)
 
 
@@ -91,6 +93,12 @@ def test_the_report_keeps_text_as_text(audit, parts, tmp_path):
     audit(train, test.assign(**{name: test[name] + 1}), report=tmp_path / "audit.html")
     page = (tmp_path / "audit.html").read_text(encoding="utf-8")
     assert "This split is sound" in page and "&lt;img" in page and name not in page
+
+
+def test_an_audit_pickles(audit, parts):
+    found = audit(*parts, metric="recall", threshold=0.3)
+    assert pickle.loads(pickle.dumps(found)).to_dict() == found.to_dict()
+    assert found.score.mean > audit(*parts, metric="recall").score.mean
 
 
 def test_no_output_replaces_an_input(audit, parts, tmp_path):
