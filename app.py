@@ -3,27 +3,40 @@
 import streamlit as st
 
 from pages.shell import widgets
-from pages.shell.frame import bad_input_shown, go_to, link, page
+from pages.shell.draft import Upload
+from pages.shell.frame import go_to, link, page
 from pages.shell.running import start_example
 from pages.shell.session import workspace_for_another_file
-from pages.shell.text import say
+from pages.shell.text import problem, say
+from pages.shell.workspace import Workspace
 from splitsize_core.data import EXAMPLES
+from splitsize_core.errors import SplitsizeError
 
-with page("start", "How should I split this data, and do I have enough?") as own:
+_REFUSED = "refused-upload"
+
+
+def open_file(own: Workspace, file: Upload) -> None:
+    if not file.is_saved_study:
+        own.open_data(file)
+        go_to(own, "data")
+    try:
+        own.open_study(file)
+    except SplitsizeError as error:
+        # The uploader takes another file only once it has been drawn anew.
+        st.session_state[_REFUSED] = str(error)
+        st.rerun()
+    go_to(own, "answer")
+
+
+def show(own: Workspace) -> None:
     say(
-        "Upload a table and pick the column to predict. You get how many rows to train, validate and test on,",
-        "how exact that test will be, and whether more data would help.",
+        "Upload a table and pick the column to predict. You get how to evaluate a model on it,",
+        "how good that model is, and whether more data would help.",
     )
-    file = widgets.upload("Your data (CSV or other delimited text, Excel or Parquet), or a saved study")
-    with st.container(), bad_input_shown():
-        if file is not None:
-            own = workspace_for_another_file(own)
-            if file.is_saved_study:
-                own.open_study(file)
-                go_to(own, "answer")
-            else:
-                own.open_data(file)
-                go_to(own, "data")
+    if file := widgets.upload("Your data (CSV or other delimited text, Excel or Parquet), or a saved study"):
+        open_file(workspace_for_another_file(own), file)
+    if refused := st.session_state.pop(_REFUSED, None):
+        problem(refused)
     if own.study or own.run or own.draft.upload:
         link(own, "answer" if own.study or own.run else "data", "Back to your study")
 
@@ -33,5 +46,8 @@ with page("start", "How should I split this data, and do I have enough?") as own
             if st.button(label, type="primary" if name == "adult" else "secondary", width=160):
                 go_to(start_example(own, name), "answer")
             say(EXAMPLES[name].title)
-
     widgets.load_charts_early()
+
+
+with page("start", "How should I split this data, and do I have enough?") as own:
+    show(own)

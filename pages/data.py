@@ -98,7 +98,7 @@ def show(own: Workspace) -> None:
             choices(own, table)
         else:
             link(own, "start", "Upload another file")
-    with st.expander("How the file is read", expanded=table is None):
+    with st.expander("How the file is read", expanded=file_choices.reading_went_wrong(own.draft, table)):
         file_choices.reading(own.draft, table)
     if table is not None:
         with st.expander("Model settings, method, repeats and seed"):

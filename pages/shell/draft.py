@@ -11,7 +11,7 @@ from pages.shell import carrying
 from pages.shell.forms import Form
 from pages.shell.labels import LABELS, PURPOSE_NAMES
 from splitsize_core.data import Dataset, Table, prepare, read_table, suggest_target
-from splitsize_core.data.wording import joined, quoted
+from splitsize_core.data.wording import joined, listed
 from splitsize_core.errors import SplitsizeError
 from splitsize_core.settings import DATA_FIELDS, READING_FIELDS, Settings
 
@@ -79,9 +79,8 @@ class Draft(Form):
         """Why the settings are not yet what the user asked for, and so must not be run."""
         if self.purpose != purpose_of(self.settings):
             return f'"{PURPOSE_NAMES[self.purpose]}" needs a column: choose {LABELS[self.purpose].lower()}.'
-        for refusal in self.refused.values():
-            return f"Correct the entry in {quoted(refusal.label)}."
-        return None
+        boxes = [refusal.label for refusal in self.refused.values() if refusal.typed is not None]
+        return f"Correct the entry in {listed(boxes)}." if boxes else None
 
     def remember(self, name: str, depends_on: Any, make: Callable[[], T]) -> T:
         """The last result under this name, made again only when what it depends on has changed."""

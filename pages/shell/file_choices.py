@@ -54,6 +54,13 @@ def reading(draft: Draft, table: Table | None) -> None:
         )
 
 
+def reading_went_wrong(draft: Draft, table: Table | None) -> bool:
+    """It stays true once it was, so that the overrides do not fold away under the user's hand."""
+    if table is None or len(table.cells.columns) == 1:
+        draft.page_choices["reading_went_wrong"] = True
+    return "reading_went_wrong" in draft.page_choices
+
+
 def _mark_name(mark: Any) -> str:
     return str(sentences.MARK_NAMES.get(mark, mark))
 

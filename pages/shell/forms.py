@@ -7,11 +7,10 @@ from splitsize_core.settings import Settings
 
 
 class Refusal(NamedTuple):
-    """Text that stays in its box until it is mended."""
-
     label: str
-    entry: str
     reason: str
+    typed: str | None
+    """Text stays in its box until it is mended. A refused pick has none, and goes back to the value in force."""
 
 
 @dataclass(eq=False)

@@ -66,12 +66,12 @@ def bound(
         try:
             apply(st.session_state[key])
         except SplitsizeError as error:
-            form.refused[name] = Refusal(label, st.session_state[key], in_screen_words(str(error)))
+            typed = st.session_state[key] if widget == st.text_input else None
+            form.refused[name] = Refusal(label, in_screen_words(str(error)), typed)
 
     refusal = form.refused.get(name)
-    # What was typed stays in its box, to be mended; a refused pick goes back to the value in force.
-    if refusal and widget == st.text_input:
-        value = refusal.entry
+    if refusal and refusal.typed is not None:
+        value = refusal.typed
     else:
         form.refused.pop(name, None)
     # Setting a value interrupts typing, so it is done only when it differs or the browser has no such widget yet.

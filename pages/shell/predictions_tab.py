@@ -32,7 +32,7 @@ def from_predictions(own: Workspace) -> None:
     with st.container():
         if table is not None:
             _scored(draft, table)
-    with st.expander("The file, and how it is read", expanded=table is None):
+    with st.expander("The file, and how it is read", expanded=file_choices.reading_went_wrong(draft, table)):
         file_choices.reading(draft, table)
         if table is not None:
             file_choices.preview(table)

@@ -57,12 +57,15 @@ class Workspace:
     _lock: threading.RLock = field(default_factory=threading.RLock)
 
     def open_data(self, upload: Upload, target: str | None = None) -> None:
-        if self.draft.expired and self.draft.expired[1] == upload.sha256:
+        """With a target, as for an example, it starts afresh. Otherwise a file seen before gets its choices back."""
+        if target is not None:
+            self.draft = Draft("data", Settings(target=target), upload=upload)
+        elif self.draft.expired and self.draft.expired[1] == upload.sha256:
             self.draft.upload, self.draft.expired = upload, None
         elif self.study and self.study.dataset is None and self.study.is_of(upload):
             self.draft = self.study.as_draft(upload)
         else:
-            self.draft = Draft("data", Settings(target=target), upload=upload)
+            self.draft = Draft("data", upload=upload)
         self.study, self.stopped = self.study and self.study.with_rows_of(upload), None
 
     def open_study(self, upload: Upload) -> None:

@@ -42,8 +42,6 @@ def test_choices_follow_a_corrected_header_and_separator(visit, made_up):
     analyst = visit()
     analyst.upload("data.csv", made_up().to_csv(index=False, sep="~").encode())
     analyst.sees("How the file is read")
-    if not analyst.picker("Separator").is_visible():
-        analyst.unfold("How the file is read")
     analyst.choose("Separator", "Add: ~", typed="~")
     analyst.sees("600 rows and 4 columns")
     analyst.choose("Target to predict", "colour")
