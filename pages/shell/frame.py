@@ -41,7 +41,11 @@ _STYLE = """<style>
 [data-testid="stText"] * { overflow-wrap: anywhere; }
 [data-testid="stAlertContainer"] code, button code { color: inherit; background: none; font: inherit; padding: 0; }
 [data-testid="stCaptionContainer"] code { color: inherit; background: none; font: inherit; padding: 0; }
-@media (max-width: 640px) { [data-testid="stMainBlockContainer"] { padding-inline: 1rem; } }
+[class*="st-key-curves-"] { flex: none; height: 340px; }
+@media (max-width: 640px) {
+    [data-testid="stMainBlockContainer"] { padding-inline: 1rem; }
+    [class*="st-key-curves-"] { height: 450px; }
+}
 </style>"""
 
 

@@ -16,7 +16,6 @@ from splitsize_core.output.drawing import title_of
 from splitsize_core.output.spreadsheets import changed_cells_sentence, safe_csv
 from splitsize_core.output.tables import as_text
 
-_CHART_PIXELS = 330
 _MEDIA_TYPES = {".csv": "text/csv", ".html": "text/html", ".json": "application/json", ".zip": "application/zip"}
 
 
@@ -37,14 +36,17 @@ def chart(figure: go.Figure, name: str) -> None:
     tools: dict[str, Any] = {"modeBarButtons": [["toImage", "zoom2d", "resetScale2d"]], "displaylogo": False}
     # Without a template of its own, a chart follows the page's light or dark theme.
     figure.update_layout(template="streamlit")
+    # On a phone, a drag across a chart has to scroll the page.
+    figure.update_layout(dragmode=False)
     with st.container(key=name, gap=None):
         if title := title_of(figure):
             # Plotly's own title cannot wrap to the width of the screen.
             strong(title)
-            figure.update_layout(title=None, margin={"t": 28}, height=_CHART_PIXELS)
-        # On a phone, a drag across a chart has to scroll the page.
-        figure.update_layout(dragmode=False)
-        st.plotly_chart(figure, key=f"chart-{name}", config=tools if title else {"displayModeBar": False})
+            figure.update_layout(title=None, margin={"t": 28}, height=None)
+            # The frame's style gives it more height on a phone, where the legend takes a line for each entry.
+            st.plotly_chart(figure, key=f"curves-{name}", config=tools, height="stretch")
+        else:
+            st.plotly_chart(figure, key=f"picture-{name}", config={"displayModeBar": False})
 
 
 def load_charts_early() -> None:

@@ -108,7 +108,7 @@ def test_eighty_columns_are_edited_in_bulk_and_without_losing_ones_place(visit, 
     editor.evaluate("editor => editor.scrollTop = 35 * 50")
     analyst.rest()
     for used, line in ((78, 2), (77, 4)):
-        editor.click(position={"x": editor.bounding_box()["width"] * 0.39, "y": 35 * line + 17})
+        editor.click(position={"x": editor.bounding_box()["width"] * 0.38, "y": 35 * line + 17})
         analyst.sees(f"{used} of 80 columns are used")
     assert editor.evaluate("editor => editor.scrollTop") == 35 * 50
     analyst.enter("Find columns", "sensor")
