@@ -43,7 +43,7 @@ def grid_kind(draft: Draft) -> str:
             draft.change(grid=_range(draft) if kind == "A range" else None)
 
     kind: str = draft.page_choices.get("grid_kind", "Typed" if draft.settings.grid else "Standard")
-    meaning = "The grid: the shares of the training rows at which the model is fitted. Standard is tenths."
+    meaning = "The grid: the shares of the training rows at which the model is fitted. Standard suits the file's size."
     bound(st.selectbox, LABELS["grid"], draft, "grid_kind", kind, choose, _GRID_KINDS, help=meaning)
     return kind
 

@@ -52,7 +52,7 @@ def new_figure(title: str, across: str, up: str) -> go.Figure:
             "title": {"text": "<br>".join(lines), "x": 0, "xref": "container", "pad": {"l": 4}, "font": {"size": 15}},
             "xaxis": {"title": {"text": literal(across)}, "tickformat": ",", "automargin": True, "zeroline": False},
             "yaxis": {"title": {"text": literal(up)}, "automargin": True, "zeroline": False},
-            "legend": {"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom", "x": 0},
+            "legend": {"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom", "x": 0, "maxheight": 1},
             "margin": {"l": 10, "r": 20, "t": 34 + 22 * len(lines), "b": 10},
             "hovermode": "closest",
             "height": 400,

@@ -80,6 +80,7 @@ class Visitor:
         self.page, self.requests = context.new_page(), []
         self.page.set_default_timeout(PATIENCE)
         self.page.on("request", lambda request: self.requests.append(request.url))
+        self.page.on("pageerror", lambda error: print("The page's script failed:", error.stack))
         self.page.goto(address)
         self.main = self.page.get_by_test_id("stMain")
 
