@@ -57,6 +57,8 @@ def _enough_data(study: Findings) -> Answer:
         "little": "Enough data" if precise else "Enough to train on",
         "cannot tell": "Borderline",
     }[verdict]
+    if verdict == "yes" and study.yardstick is not None and study.yardstick.low > 0:
+        figure = "Try a linear model first"
     sentence = " ".join(_said(sentences.yardstick(study), sentences.expected_gain(study)))
     further = _said(sentences.margin_after(study), sentences.rows_to_measure(study), sentences.segments(study))
     return Answer("Is there enough data?", figure, sentence, further)

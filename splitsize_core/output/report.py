@@ -18,9 +18,9 @@ from splitsize_core.output.code import code_for
 from splitsize_core.output.command import command_for
 from splitsize_core.output.figures import FIGURES
 
-# What one page has room for. The chart gives up some height for each warning.
-_MOST_WARNINGS, _WARNING_LETTERS = 5, 300
-_CHART_PIXELS, _WARNING_PIXELS = 370, 30
+# What one page has room for.
+_MOST_WARNINGS, _WARNING_LETTERS = 8, 400
+_CHART_PIXELS = 340
 _NOTEBOOK_PIXELS = 940
 
 
@@ -65,7 +65,7 @@ def _study_page(template: str, study: Findings, **others: Any) -> str:
         warnings=shown,
         more_warnings=f"The full report has {counted(unshown, 'more warning')}." if unshown else "",
         chart=lambda name, height=None: chart_html(FIGURES[name](study), name, height),
-        chart_height=_CHART_PIXELS - _WARNING_PIXELS * len(shown),
+        chart_height=_CHART_PIXELS,
         **others,
     )
 

@@ -56,6 +56,8 @@ def reaching(study: Findings, target: float) -> str:
 
 def more_data_answer(study: Findings) -> str:
     what = study.scheme.more_rows_are
+    if study.more_data.verdict == "yes" and yardstick(study):
+        return f"Try a linear model first, though more {what} would help {study.model_label}."
     return {
         "yes": f"Yes, more {what} would help.",
         "little": f"More {what} would help little.",
@@ -122,7 +124,7 @@ def yardstick(study: Findings) -> str:
         return ""
     lead = with_range(Band(linear.lead, linear.low, linear.high))
     if linear.low > 0:
-        return f"Try a linear model before more rows: at no cost, it beats {study.model_label} here by {lead}."
+        return f"At no cost, a linear model beats {study.model_label} here by {lead}."
     return f"A linear model does about as well as {study.model_label} here: its lead is {lead}."
 
 
