@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from splitsize_core.advice.forecast import RowsForScore, forecast_curve, rows_for_score
+from splitsize_core.advice.forecast import Calibration, MeasuredCurve, RowsForScore, fit_forecast, forecast_curve
 from splitsize_core.errors import SplitsizeError
 
 ROWS = np.arange(1, 11) * 500
@@ -11,6 +11,11 @@ SHARE = {"bounds": (0, 1)}
 LOSS = {"bounds": (0, np.inf), "higher_is_better": False}
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
+
+
+def rows_for_score(rows, scores, errors, target, *, bounds, higher_is_better=True, confidence=0.95):
+    curve = MeasuredCurve.checked(rows, scores, errors, bounds, higher_is_better)
+    return fit_forecast(curve, Calibration()).rows_for(target, confidence)
 
 
 def power_law(rows, exponent=0.4):
