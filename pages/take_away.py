@@ -21,6 +21,8 @@ from splitsize_core.output.split_files import split_files
 
 
 def show(own: Workspace) -> None:
+    if own.study is not None and own.study.dataset is not None:
+        watch_for_expiry(own)
     finished = finished_study(own)
     study = finished.findings
     st.subheader("To forward", anchor=False)
@@ -68,7 +70,6 @@ def row_files(own: Workspace, finished: FinishedStudy) -> None:
         instead = f"For one split instead: {sentences.split_sentence(study, study.chosen)}" if by_folds else ""
         with st.spinner("Writing the files"):
             aside(instead, "A zip with a CSV for each part, and the part of every row.", finished.split_note)
-    watch_for_expiry(own)
 
 
 def zipped_split(study: Findings, dataset: Dataset) -> bytes:

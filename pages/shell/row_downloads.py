@@ -31,6 +31,9 @@ def from_rows(own: Workspace, study: FinishedStudy, make: Callable[[Findings, Da
 
 @st.fragment(run_every=_WATCH_SECONDS)
 def watch_for_expiry(own: Workspace) -> None:
-    """A download cannot say why it failed, so the page is drawn again as soon as the rows are gone."""
+    """A download cannot say why it failed, so the page is drawn again as soon as the rows are gone.
+
+    Like any polling fragment, it belongs at the top of a page and in no container.
+    """
     if not own.tabs:
         st.rerun()

@@ -30,20 +30,26 @@ def start_example(own: Workspace, name: str) -> Workspace:
 def finished_study(own: Workspace) -> FinishedStudy:
     """The study, below all that qualifies it. Until there is one, the page shows why not, and stops here."""
     study = own.study
-    with st.container():
-        if own.run is not None:
-            _progress()
-        elif own.stopped is not None:
-            _stopped(own, own.stopped)
-        elif study is None:
-            _no_study(own)
-        elif own.draft_differs:
-            _draft_not_run(own, study)
-        if study is not None:
-            qualifications(own, study)
+    if own.run is not None:
+        # In no container: a late poll that finds its container gone can make Streamlit blank the whole page.
+        _progress()
+    else:
+        with st.container():
+            _between_runs(own)
     if study is None:
         st.stop()
+    with st.container():
+        qualifications(own, study)
     return study
+
+
+def _between_runs(own: Workspace) -> None:
+    if own.stopped is not None:
+        _stopped(own, own.stopped)
+    elif own.study is None:
+        _no_study(own)
+    elif own.draft_differs:
+        _draft_not_run(own, own.study)
 
 
 def qualifications(own: Workspace, study: FinishedStudy) -> None:
