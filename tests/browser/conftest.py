@@ -191,7 +191,7 @@ def open_offline(chromium, tmp_path):
         page, trouble = context.new_page(), []
         page.on("request", lambda request: request.url != path.as_uri() and trouble.append(request.url))
         page.on("pageerror", trouble.append)
-        page.goto(path.as_uri())
+        page.goto(path.as_uri(), timeout=PATIENCE)
         return page, trouble
 
     yield show
