@@ -11,6 +11,8 @@ from splitsize_core.arrays import Values
 from splitsize_core.modeling.metrics import Metric
 
 LEAST_ERRORS = 2
+# A sample of heavy-tailed errors mostly shows less skew than there is. Set on benchmarks/calibration.py --harder.
+_UNSEEN_SKEW = 1.5
 _ROUNDING = 1e-9
 
 
@@ -101,8 +103,9 @@ def pooled_freedom(*parts: tuple[float, float]) -> float:
 
 
 def skewness(scores: Values) -> float:
+    """Of resampled scores, raised for the tail that a sample lacks. SciPy's would cost its import at every start."""
     spread = scores.std()
-    return float(np.mean(((scores - scores.mean()) / spread) ** 3)) if spread else 0.0
+    return _UNSEEN_SKEW * float(np.mean(((scores - scores.mean()) / spread) ** 3)) if spread else 0.0
 
 
 def _least_variance(mean: float) -> float:

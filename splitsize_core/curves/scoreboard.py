@@ -1,7 +1,7 @@
 """Scoring held-out predictions as they arrive, under one set of resampled rows."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
@@ -26,6 +26,9 @@ _DRAWS_RESAMPLED = 8
 # Five folds' pools share most of their rows. This correlation between their scores leaves 0.8/3 of a pool's
 # variance in their mean, which is the value that calibrates.
 _POOL_CORRELATION = 1 / 12
+# A factor on the pools' part, and its limits as shares of the row variance. Set on the boosted trees, nearest
+# neighbour and regression tree of benchmarks/calibration.py --harder, at another seed than the published one.
+_INSTABILITY, _MOST_ADDED, _MOST_IN_ALL = 3, 0.25, 0.8
 # In log-odds: wide enough to smooth over single rows at the threshold.
 _SHIFT = 0.5
 
@@ -155,11 +158,16 @@ class Scoreboard:
         units = self.resampler.units.count
         # The bootstrap's variance is low by (units − 1) / units, which matters with few groups.
         covariance = np.einsum("ik,jk->ij", scores, scores) / (scores.shape[1] - 1) * units / (units - 1)
+
+        def finished(points: Iterable[Point]) -> tuple[Point, ...]:
+            folds = len(self._y_by_fold)
+            return tuple(_with_instability(point, covariance[point.index, point.index], folds) for point in points)
+
         return Curves(
             metric=self.metric.name,
-            models=models,
-            support=tuple(point for point in whole if point.size not in sizes),
-            yardstick=next(iter(linear), None),
+            models={label: finished(points) for label, points in models.items()},
+            support=finished(point for point in whole if point.size not in sizes),
+            yardstick=next(iter(finished(linear)), None),
             no_model=baseline,
             baseline_name=baseline_name,
             options=self.metric.options,
@@ -225,6 +233,23 @@ def _with_refit_noise(points: list[Point], folds: int) -> tuple[Point, ...]:
     return tuple(finished)
 
 
+def _with_instability(point: Point, row_variance: float, folds: int) -> Point:
+    """Each row both trains and tests, so an unstable model's errors are correlated from one fold to another.
+
+    Resampling rows cannot see that (Bengio and Grandvalet 2004). It grows with the pools' part of the refit noise,
+    but comes from the same rows as the row variance, which bounds it.
+    """
+    if folds == 1 or not point.refit_variance:
+        return point
+    pools = point.refit_variance * _pool_share(point.size.fraction, folds)
+    correlated = min(_INSTABILITY * pools, pools + _MOST_ADDED * row_variance, _MOST_IN_ALL * row_variance)
+    return replace(point, refit_noise=point.refit_noise - pools + float(correlated))
+
+
+def _pool_share(fraction: float, folds: int) -> float:
+    return fraction * (1 + (folds - 1) * _POOL_CORRELATION) / folds
+
+
 def refit_share(fraction: float, fits: int, folds: int) -> float:
     """How much of the variance between refits is left in the mean of all fits: the draws' part and the pools'."""
-    return (1 - fraction) / fits + fraction * (1 + (folds - 1) * _POOL_CORRELATION) / folds
+    return (1 - fraction) / fits + _pool_share(fraction, folds)
