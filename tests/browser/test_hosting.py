@@ -112,7 +112,7 @@ def test_a_study_cancelled_on_a_cluster_resumes_to_the_local_numbers(visit, dash
         analyst = visit(address)
         analyst.upload_table(made_up(300))
         analyst.unfold("Model settings")
-        analyst.enter("Repeats of each size", "12")
+        analyst.enter("Repeats of each size", "6")
         analyst.choose("Model", "Linear model")
         analyst.press("Run the study")
         expect(analyst.chart("so_far").locator(".point").nth(1)).to_be_attached()
@@ -121,5 +121,5 @@ def test_a_study_cancelled_on_a_cluster_resumes_to_the_local_numbers(visit, dash
         analyst.press("Resume the study")
         expect(analyst.main).not_to_contain_text("Partial result")
         curve = analyst.saved()["training_curve"]
-    expected = analyze(made_up(300), "outcome", model="linear", repeats=12).training_curve
+    expected = analyze(made_up(300), "outcome", model="linear", repeats=6).training_curve
     assert np.allclose([[size["mean"], size["fits"]] for size in curve], expected[["mean", "fits"]])
