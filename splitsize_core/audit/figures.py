@@ -10,7 +10,7 @@ from splitsize_core.data.wording import quoted
 from splitsize_core.output.drawing import COLOURS, OTHER_MODELS, literal, new_figure
 from splitsize_core.output.sentences.words import capital
 
-_LABEL_LETTERS = 22
+_LABEL_LETTERS = 24
 _MOST_BINS = 16
 
 

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -22,7 +23,7 @@ from splitsize_core.data.target import NO, YES
 from splitsize_core.data.wording import joined, listed, quoted
 from splitsize_core.errors import Notice, SplitsizeError
 from splitsize_core.sampling.final_split import PARTS
-from splitsize_core.settings import Settings
+from splitsize_core.settings import READING_FIELDS, Settings
 
 TRAIN, VALIDATION, TEST = range(len(PARTS))
 NO_PART = -1
@@ -108,6 +109,19 @@ def from_part_column(table: Table, column: str, settings: Settings) -> GivenSpli
     )
     files = {name: table.name for index, name in enumerate(PARTS) if index in meanings.values()}
     return GivenSplit(rest, part, files, tuple(notices))
+
+
+def as_one_file(table: Table) -> tuple[bytes, dict[str, Any]]:
+    """The data rows as CSV with every cell as it was, and the settings that read it back."""
+    cells = table.cells.iloc[table.data_rows()]
+    # Semicolons tell of decimal commas, which numbers that were read already no longer have.
+    typed = any(is_typed(column) for _, column in cells.items())
+    separator = ";" if table.reading.get("separator") == ";" and not typed else ","
+    text = pd.DataFrame({name: spelled(column) for name, column in cells.items()})
+    reading = dict.fromkeys(READING_FIELDS) | {"separator": separator, "skip_rows": 0, "header_rows": 1}
+    if "date_order" not in table.guessed:
+        reading["date_order"] = table.reading.get("date_order")
+    return text.to_csv(sep=separator, index=False, lineterminator="\r\n").encode(), reading
 
 
 def suggest_part_column(table: Table) -> str | None:

@@ -77,8 +77,12 @@ def _span(binned: Binned, first: int, last: int) -> str:
 def _bin_labels(binned: Binned) -> list[str]:
     if binned.column.kind == "category":
         return [*map(str, binned.tops), "(other levels)", "(missing)"]
-    up_to = [f"≤ {_value(top)}" for top in binned.tops]
-    return [*up_to, f"> {_value(binned.tops[-1])}" if up_to else "", "(missing)"]
+    labels = []
+    for code in range(binned.bins - 1):
+        values = binned.column.values[binned.codes == code]
+        ends = [values.min(), values.max()] if len(values) else []
+        labels.append(" to ".join(dict.fromkeys(map(_value, ends))))
+    return [*labels, "(missing)"]
 
 
 def _value(value: Any) -> str:
