@@ -147,8 +147,9 @@ def _audit(args: Namespace) -> None:
     outputs += split_paths(args.split_dir) if args.split_dir else []
     require_free(outputs, overwrite=args.overwrite, inputs=paths_of(sources))
     split = open_split(sources, args.part_column, settings, group)
+    settings = _with_columns(split.table, split.without_unshared(settings))
     with showing_progress(FIRST_GUESS_SECONDS) as report:
-        audited = run_audit(split, _with_columns(split.table, settings), group, runtime, report)
+        audited = run_audit(split, settings, group, runtime, report)
     audit = SplitAudit(audited, paths_of(sources))
     try:
         _show(args, audit.to_dict(), terminal_summary(audited, offer_repair=not args.split_dir))

@@ -47,6 +47,13 @@ class GivenSplit:
     files: dict[str, str]
     """Each part's file name."""
     notices: tuple[Notice, ...] = ()
+    unshared: tuple[str, ...] = ()
+    """The columns that only some parts have."""
+
+    def without_unshared(self, settings: Settings) -> Settings:
+        """Leaving out a column that is gone already is no mistake."""
+        gone = set(map(folded, self.unshared))
+        return settings.change(exclude=[name for name in settings.exclude if folded(name) not in gone])
 
 
 def from_files(tables: Mapping[str, Table], settings: Settings, group: str | None = None) -> GivenSplit:
@@ -87,7 +94,8 @@ def from_files(tables: Mapping[str, Table], settings: Settings, group: str | Non
         aliases={name: others for name, others in train.aliases.items() if name in columns},
     )
     part = np.repeat([PARTS.index(part) for part in tables], sizes)
-    return GivenSplit(table, part, {part: table.name for part, table in tables.items()}, tuple(notices))
+    unshared = tuple(name for each in settled for name in each.cells.columns if name not in columns)
+    return GivenSplit(table, part, {part: each.name for part, each in tables.items()}, tuple(notices), unshared)
 
 
 def from_part_column(table: Table, column: str, settings: Settings) -> GivenSplit:

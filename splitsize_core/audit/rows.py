@@ -68,7 +68,7 @@ class SplitRows:
 
 
 def read_rows(split: GivenSplit, settings: Settings) -> SplitRows:
-    settings = with_exact_names(split.table, settings)
+    settings = with_exact_names(split.table, split.without_unshared(settings))
     reader = ColumnReader(split.table, settings)
     target = read_target(reader, str(settings.target), scales=True).column
     part = split.part[reader.rows]

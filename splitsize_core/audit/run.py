@@ -89,6 +89,7 @@ def run_audit(
     with _or_notice(notices, "There is no fair score."):
         if checks.faults:
             fair_score = _score_fairly(checks, scorer, sound).band(confidence)
+    scorer.finish()
     if rows.unlabelled:
         sets = " and ".join(PART_WORDS[part] for part in rows.unlabelled)
         message = f'The {sets} rows have no "{data.target}", so only the checks that need no target were made on them.'
@@ -186,7 +187,8 @@ def _score_fairly(checks: Checks, scorer: Scorer, sound: Settings) -> Scored:
     if subjects and time:
         key = source_column(rows.dataset.table, subjects.name)
         left_out = [name for name in sound.exclude if name != key]
-        sound = sound.change(group=subjects.name, time=None, exclude=[*left_out, time.name], include=())
+        kept = [name for name in sound.include if name != time.name]
+        sound = sound.change(group=subjects.name, time=None, exclude=[*left_out, time.name], include=kept)
     dataset = prepare(rows.dataset.table, sound)
     scheme, places = divide(dataset, sound), rows.places(dataset)
     only_leaks = all("exclude" in fault.repair for fault in checks.faults)

@@ -93,6 +93,11 @@ class Scorer:
         self.notices += fitter.notices([learner])
         return [np.concatenate([found[fraction, fold] for fold in folds]) for fraction in design.fractions]
 
+    def finish(self) -> None:
+        """The plan allows for fits that may turn out not to be needed."""
+        if self._done < self.planned:
+            self._report(Progress(1.0, self._done, self._done, 0.0, None))
+
     def score(self, dataset: Dataset, scheme: Scheme, design: Listed) -> Scored:
         """`scheme` says which rows are resampled together."""
         scored, y = np.concatenate(design.held_out), dataset.y

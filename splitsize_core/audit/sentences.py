@@ -116,7 +116,7 @@ def _cautions(audit: Audited) -> list[str]:
     if "columns_differ" in codes:
         said.append("The parts' columns differ.")
     if "possible_time" in codes and not audit.faults:
-        said.append("The parts are mixed in time, so the score does not hold for the future.")
+        said.append("The rows have dates: if the model is for the future, check the split by time too.")
     return said
 
 

@@ -50,6 +50,7 @@ def test_an_index_saved_with_each_file_is_neither_feature_nor_key(audit, parts):
 def test_columns_that_differ_are_named(audit, parts, notice):
     train, test = parts
     assert notice(audit(train, test.drop(columns="b").assign(c=1)), "columns_differ").columns == ("b", "c")
+    assert audit(train, test.drop(columns="b"), exclude="B").sound
     worded = test.assign(b=np.where(test["b"] > 0, "high", "low"))
     assert '"b" holds numbers in the training set, and text' in notice(audit(train, worded), "columns_differ").message
 
