@@ -79,7 +79,7 @@ def _price(audit: Audited) -> list[str]:
         return [f"{capital(fair_test(audit))} expect {label} {score_words(audit, fair)}."]
     said = [f"It shows {label} {score_words(audit, score)}; {fair_test(audit)} expect {score_words(audit, fair)}."]
     if not _flatters(audit):
-        said.append("This model shows no gain from the fault, but another could.")
+        said.append("This model gains little or nothing from the fault, but another could gain more.")
     elif _overlap(score, fair):
         said.append("The two ranges overlap, so the size of the gap is uncertain.")
     return said
