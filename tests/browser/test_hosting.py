@@ -81,7 +81,8 @@ def test_a_checkout_under_streamlit_run_lets_an_idle_upload_go_and_says_so(visit
         f"--server.port={port}",
         "--server.headless=1",
     ]
-    with listening(command, port, SPLITSIZE_IDLE_MINUTES="0.1") as address:
+    # Long enough that a busy machine is not idle between two clicks.
+    with listening(command, port, SPLITSIZE_IDLE_MINUTES="0.25") as address:
         assert [websocket_status(address, host) for host in ("splitsize.streamlit.app", HOST)] == [101, 403]
         analyst = visit(address)
         analyst.finish(made_up())

@@ -130,10 +130,10 @@ class User:
 def test_no_study_is_lost_and_no_two_pages_disagree(seed, dashboard, made_up, monkeypatch):
     user, run_study = User(dashboard, made_up, random.Random(seed)), jobs.run_study
 
-    def when_allowed(dataset, settings, runtime, report):
+    def when_allowed(dataset, settings, runtime, *listeners):
         assert user.may_end.acquire(timeout=90)
         runtime.cancel.clear()
-        record = run_study(dataset, settings, runtime, report)
+        record = run_study(dataset, settings, runtime, *listeners)
         return replace(record, evidence=replace(record.evidence, complete=not user.cut_short))
 
     monkeypatch.setattr(jobs, "run_study", when_allowed)
