@@ -8,6 +8,10 @@ import pandas as pd
 import pytest
 
 from splitsize_core import SplitsizeError
+from splitsize_core.audit.parts import as_one_file
+from splitsize_core.audit.split_audit import open_split
+from splitsize_core.data import prepare, read_table
+from splitsize_core.settings import Settings
 
 
 def test_order_case_and_format_make_no_difference(audit, parts, tmp_path):
@@ -112,3 +116,18 @@ def test_no_output_replaces_an_input(audit, parts, tmp_path):
         with pytest.raises(SplitsizeError, match="is the input file"):
             write(place, overwrite=True)
     assert paths[1].read_bytes() == before
+
+
+@pytest.mark.parametrize("second", ["test.csv", "test.parquet"])
+def test_all_the_rows_as_one_file_read_back_the_same(parts, tmp_path, second):
+    days = pd.to_datetime("2023-01-01") + pd.to_timedelta(np.arange(1_000) * 7 % 300, unit="D")
+    train, test = (part.assign(day=days[part.index]) for part in parts)
+    for part, name in ((train, "train.csv"), (test, "test.csv")):
+        part.to_csv(tmp_path / name, index=False, sep=";", decimal=",", date_format="%d/%m/%Y")
+    test.to_parquet(tmp_path / "test.parquet")
+    settings = Settings(target="outcome")
+    split = open_split({"train": tmp_path / "train.csv", "test": tmp_path / second}, None, settings, None)
+    content, reading = as_one_file(split.table)
+    settings = settings.change(**reading)
+    found = prepare(read_table(content, settings), settings).features
+    assert np.array_equal(found["a"], pd.concat(parts)["a"]) and np.array_equal(found["day"], days)
