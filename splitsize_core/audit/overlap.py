@@ -21,6 +21,8 @@ from splitsize_core.sampling.schemes.by_time import time_label
 _COINCIDENT_DISAGREEMENT = 0.1
 # Where columns shuffled apart still match this share as often, the columns have too few values to tell rows apart.
 _COINCIDENT_MATCHES = 0.5
+# Under this share of a part, matches are too few for their targets to tell, and their IDs are believed.
+_FEW_MATCHES = 0.05
 # How unlikely a count must be, at the rate that training shows within itself, to be more than chance.
 _LEVEL = 0.001
 
@@ -79,7 +81,8 @@ def shared_rows(rows: SplitRows, codes: Rows) -> list[SharedRows]:
     for part, other in rows.pairs:
         shared = _matches(rows, codes, part, other)
         by_chance = _matches(rows, shuffled, part, other).count >= _COINCIDENT_MATCHES * shared.count
-        if shared.count and not shared.copied and (by_chance or _targets_disagree(rows, codes)):
+        few_with_ids = bool(names) and shared.share < _FEW_MATCHES
+        if shared.count and not shared.copied and (by_chance or few_with_ids or _targets_disagree(rows, codes)):
             # Among rows that match by chance, those that also have one ID or name are still copies.
             same_case = _matches(rows, with_ids, part, other)
             shared = same_case if names and same_case.count else replace(shared, coincide=True)

@@ -110,7 +110,7 @@ class Scorer:
         predictions = self.predict(encode(dataset, keep_frame=not self.learner.built_in), self.learner, design)
         units = scheme.units(scored, predictions[0])
         if units.count < 2:
-            raise SplitsizeError("All the rows to score belong to one subject, which tells nothing about others.")
+            raise SplitsizeError("All the rows to score are of one subject or one time, which gives no interval.")
         if np.isnan(self.metric.tally(y[scored], predictions[0]).score()):
             raise SplitsizeError(f"The rows to score all have the same target, which gives no {self.metric.label}.")
         models = dict(zip(("whole", "reduced"), predictions, strict=False))
