@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from pages.shell import advice_choices, file_choices, widgets
+from pages.shell import advice_choices, metric_choices, widgets
 from pages.shell.finished import FinishedStudy
 from pages.shell.first_screen import first_screen, strategies
 from pages.shell.frame import link, page
@@ -47,7 +47,7 @@ def details(own: Workspace, finished: FinishedStudy) -> None:
                 aside(lacks_rows(finished, "use another metric"))
             else:
                 task = f"{study.data.task}"
-                file_choices.metric(own.questions, task, metric.name, lambda name: own.amend(metric=name))
+                metric_choices.metric(own.questions, task, study.settings, own.amend)
         with second:
             advice_choices.parts(own, study.settings)
         advice_choices.fine_print(own, study.settings, metric.default_tolerance(study.score.mean))

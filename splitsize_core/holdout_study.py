@@ -18,6 +18,7 @@ from splitsize_core.curves.holdout import MOST_ROWS
 from splitsize_core.curves.predictions import Scored, score_predictions
 from splitsize_core.data import DataSummary, Table, find_column, prepare_predictions, read_table
 from splitsize_core.data.pairing import ModelColumns, named_positive, pair_columns, pairing_notices
+from splitsize_core.data.wording import class_words
 from splitsize_core.errors import Notice, Remedy, SplitsizeError, explains_keywords, gravest_first, not_one_of
 from splitsize_core.fitting.fitter import Runtime
 from splitsize_core.modeling.metrics import METRICS, Metric, metric_for
@@ -41,7 +42,7 @@ _SETTINGS_SHOWN = (
 _TRAINING_UNSEEN = Notice(
     "training_unseen",
     "This cannot see the training rows. If they share rows, subjects or dates with these, the score is too good. "
-    "Check the split itself to find out (splitsize audit, or audit_split).",
+    "An audit of the split finds that out.",
 )
 
 
@@ -161,7 +162,9 @@ class HoldoutStudy:
 
     def sentences(self) -> list[str]:
         data, needs, first = self.data, self._needs, next(iter(self._scored.curves.models))
-        rare = f"{data.target} = {min(data.classes, key=lambda label: data.classes[label])}" if data.classes else None
+        rare = (
+            class_words(data.target, min(data.classes, key=lambda label: data.classes[label])) if data.classes else None
+        )
         rows = sentences.rows_needed(
             self.rows_for_margin, needs["groups_for_margin"], needs["rare_rows_for_margin"], rare
         )

@@ -8,13 +8,16 @@ from splitsize_core.data.table import folded
 from splitsize_core.data.wording import quoted
 from splitsize_core.settings import Settings
 
-ABOUT_THE_TARGET = ("task", "positive", "metric", "target_na", "margin", "tolerance")
-ABOUT_COLUMNS = ("target", *ABOUT_THE_TARGET, "group", "time", "exclude", "include", "kinds", "missing_codes")
+ABOUT_THE_TARGET = ("task", "positive", "metric", "target_na", "margin", "tolerance", "threshold", "claim")
+ROLES = ("group", "time", "series", "segment")
+ABOUT_COLUMNS = ("target", *ABOUT_THE_TARGET, *ROLES, "gap", "exclude", "include", "kinds", "missing_codes")
 
 
 def carried_over(settings: Settings, names: Mapping[str, str], *, keep_general_codes: bool) -> Settings:
     """The choices about the columns in `names`, under their new names. Those about other columns are cleared."""
-    changes: dict[str, Any] = {role: names.get(getattr(settings, role)) for role in ("target", "group", "time")}
+    changes: dict[str, Any] = {role: names.get(getattr(settings, role)) for role in ("target", *ROLES)}
+    if changes["time"] is None:
+        changes["series"] = None
     if changes["target"] is None:
         changes |= dict.fromkeys(ABOUT_THE_TARGET)
     for field in ("exclude", "include"):
@@ -38,6 +41,8 @@ def in_words(settings: Settings) -> list[str]:
         "positive": "the positive class",
         "group": "the subject column",
         "time": "the time column",
+        "series": "the series column",
+        "segment": "the column of segments",
     }
     phrases = [f"{words} {quoted(value)}" for name, words in single.items() if (value := getattr(settings, name))]
     if settings.task:

@@ -42,7 +42,7 @@ class Columns(NamedTuple):
 
 
 def purpose_of(settings: Settings) -> str:
-    return "group" if settings.group else "time" if settings.time else "rows"
+    return next((role for role in ("series", "time", "group") if getattr(settings, role)), "rows")
 
 
 @dataclass(eq=False)
@@ -66,7 +66,8 @@ class Draft(Form):
             self._reading_of[sheet] = self.settings.pick(_ABOUT_THE_SHEET)
             changes = self._reading_of.get(changes["sheet"], dict.fromkeys(_ABOUT_THE_SHEET)) | changes
         super().change(**changes)
-        if purpose_of(self.settings) != "rows":
+        # Choosing the time column is only half way to a series.
+        if purpose_of(self.settings) != "rows" and (self.purpose, purpose_of(self.settings)) != ("series", "time"):
             self.page_choices["purpose"] = purpose_of(self.settings)
 
     @property
@@ -78,7 +79,8 @@ class Draft(Form):
     def unfinished(self) -> str | None:
         """Why the settings are not yet what the user asked for, and so must not be run."""
         if self.purpose != purpose_of(self.settings):
-            return f'"{PURPOSE_NAMES[self.purpose]}" needs a column: choose {LABELS[self.purpose].lower()}.'
+            lacking = "time" if self.purpose == "series" and self.settings.time is None else self.purpose
+            return f'"{PURPOSE_NAMES[self.purpose]}" needs a column: choose {LABELS[lacking].lower()}.'
         boxes = [refusal.label for refusal in self.refused.values() if refusal.typed is not None]
         return f"Correct the entry in {listed(boxes)}." if boxes else None
 
@@ -129,7 +131,7 @@ class Draft(Form):
 
     def choose_target(self, name: str) -> None:
         settings = self.settings
-        freed = {role: None for role in ("group", "time") if getattr(settings, role) == name}
+        freed = {role: None for role in carrying.ROLES if getattr(settings, role) == name}
         exclude = [column for column in settings.exclude if column != name]
         if settings.target is not None:
             freed |= dict.fromkeys(carrying.ABOUT_THE_TARGET)

@@ -1,12 +1,11 @@
 """Widgets for how a file is read, and for its target."""
 
-from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
 
+from pages.shell import metric_choices
 from pages.shell.draft import Draft
-from pages.shell.forms import Form
 from pages.shell.frame import bad_input_shown
 from pages.shell.inputs import bound, setting
 from pages.shell.labels import LABELS, TASK_NAMES
@@ -17,7 +16,7 @@ from splitsize_core.data.reading.separator import SEPARATORS, chosen_separator
 from splitsize_core.data.table import folded
 from splitsize_core.data.target import TARGET_NAMES
 from splitsize_core.data.wording import quoted
-from splitsize_core.modeling.metrics import METRICS, choose_metric, metrics_for
+from splitsize_core.modeling.metrics import METRICS, metrics_for
 from splitsize_core.output import sentences
 from splitsize_core.settings import CHOICES, MAX_ROWS, TASKS
 
@@ -125,7 +124,7 @@ def task_and_metric(draft: Draft, data: DataSummary | None) -> None:
             "task",
             TASKS,
             shown=task,
-            changes=lambda task: {"task": task} | dict.fromkeys(("positive", "metric", "margin")),
+            changes=lambda task: {"task": task} | dict.fromkeys(("positive", "metric", "margin", "claim")),
             format_func=TASK_NAMES.get,
         )
     if task is None:
@@ -135,26 +134,10 @@ def task_and_metric(draft: Draft, data: DataSummary | None) -> None:
         if draft.settings.metric not in (None, *metrics_for(task)):
             aside(f"{sentences.capital(METRICS[f'{draft.settings.metric}'].label)} does not suit this target.")
             draft.change(metric=None)
-        # A margin is in the metric's own unit.
-        metric(draft, task, draft.settings.metric, lambda name: draft.change(metric=name, margin=None))
+        metric_choices.metric(draft, task, draft.settings, draft.change)
     if data and task == "binary":
         with third:
             setting(st.selectbox, draft, "positive", list(data.classes), shown=data.positive)
-
-
-def metric(form: Form, task: str, name: str | None, apply: Callable[[str], None]) -> None:
-    chosen = choose_metric(name, task)
-    bound(
-        st.selectbox,
-        LABELS["metric"],
-        form,
-        "metric",
-        chosen.name,
-        apply,
-        metrics_for(task),
-        format_func=lambda name: sentences.capital(METRICS[name].label),
-        help=sentences.metric_meaning(chosen),
-    )
 
 
 def preview(table: Table) -> None:

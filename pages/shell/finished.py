@@ -6,9 +6,11 @@ from functools import cached_property
 from typing import Any
 
 from pages.shell.draft import Draft, Upload
+from splitsize_core.advice.claims import check_claim
 from splitsize_core.advice.findings import Findings, Record
 from splitsize_core.data import Dataset
 from splitsize_core.errors import SplitsizeError
+from splitsize_core.modeling.metrics import METRICS
 from splitsize_core.modeling.models import MODELS
 from splitsize_core.output.split_files import split_files
 from splitsize_core.sampling.schemes import divide
@@ -44,7 +46,9 @@ class FinishedStudy:
 
     def revised(self, **advice: Any) -> "FinishedStudy":
         """The same measurements, read under another margin, split or the like."""
-        return replace(self, record=replace(self.record, settings=self.record.settings.change(**advice)))
+        settings = self.record.settings.change(**advice)
+        check_claim(settings.claim, self.findings.metric)
+        return replace(self, record=replace(self.record, settings=settings))
 
     def with_advice_of(self, earlier: "FinishedStudy") -> "FinishedStudy":
         """A margin or an adopted split outlives another run on the same question."""
@@ -52,9 +56,10 @@ class FinishedStudy:
         if (now.data.sha256, now.settings.sheet) != (before.data.sha256, before.settings.sheet):
             return self
         advice = before.settings.pick(ADVICE_FIELDS)
-        if now.settings.pick(("target", "metric")) != before.settings.pick(("target", "metric")):
+        measure = ("target", "metric", "top", "specificity")
+        if now.settings.pick(measure) != before.settings.pick(measure):
             # These are in the metric's own unit.
-            advice |= {"margin": None, "tolerance": None}
+            advice |= {"margin": None, "tolerance": None, "claim": None}
         return self.revised(**advice)
 
     def without_rows(self) -> "FinishedStudy":
@@ -78,6 +83,8 @@ class FinishedStudy:
         if not {choices.model, *choices.compare} <= set(MODELS):
             # A study saved from Python may name an estimator that the dashboard cannot make.
             choices = choices.change(model=None, model_params={}, compare=())
+        if choices.metric not in (None, *METRICS):
+            choices = choices.change(metric=None)  # Or a scorer.
         draft = Draft("data", choices, upload=upload or self.upload)
         if self.dataset is not None:
             draft.reuse(self.dataset)

@@ -12,13 +12,17 @@ from splitsize_core.output.answers import three_answers
 from splitsize_core.output.numbers import plus_minus, score
 
 
-def first_screen(study: Findings, *, refit_spread: bool) -> None:
+def three_cards(study: Findings, key: str = "answer") -> None:
     for place, (card, answer) in enumerate(zip(st.columns(3, border=True), three_answers(study), strict=True)):
-        with card, st.container(key=f"answer-{place}", gap="xsmall"):
+        with card, st.container(key=f"{key}-{place}", gap="xsmall"):
             strong(answer.question)
             large(answer.figure)
             say(answer.sentence)
             aside(*answer.further)
+
+
+def first_screen(study: Findings, *, refit_spread: bool) -> None:
+    three_cards(study)
     widgets.chart(figures.split_bar(study), "split")
     widgets.chart(figures.training_curve(study, refit_spread=refit_spread), "training_curve")
     aside(sentences.columns_left_out(study.data))

@@ -23,6 +23,7 @@ PAGES = {
     "other_splits": ("Why not 75/25?", "balance"),
     "more_data": ("Would more data help?", "trending_up"),
     "other_models": ("Or a different model?", "compare_arrows"),
+    "prove_it": ("Can we prove it?", "verified"),
     "take_away": ("Report and files", "download"),
     "why_80_20": ("Why 80/20?", "school"),
     "without_training": ("Size without training", "straighten"),

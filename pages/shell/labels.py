@@ -17,6 +17,9 @@ LABELS = {
     "target_na": "Missing targets",
     "group": "The column that names the subject",
     "time": "The date or time column",
+    "series": "The column that names each series",
+    "gap": "Timestamps to leave out as a gap",
+    "segment": "Column of segments",
     "exclude": "Columns left out",
     "include": "Columns put back",
     "kinds": "Kinds of columns",
@@ -26,6 +29,9 @@ LABELS = {
     "model_params": "Model settings",
     "compare": "Models to compare",
     "metric": "Metric",
+    "threshold": "Flag a row above this probability",
+    "top": "Top share of the rows",
+    "specificity": "Specificity to hold",
     "method": "Method",
     "grid": "Training sizes",
     "repeats": "Repeats of each size",
@@ -38,10 +44,16 @@ LABELS = {
     "max_holdout": "Largest hold-out",
     "extra_rows": "Extra rows",
     "row_cost": "Price of a row",
+    "claim": "Level to prove",
 }
 TASK_NAMES = {"binary": "Two classes", "multiclass": "Several classes", "regression": "A number"}
 METHOD_NAMES = {"rotating": "Rotating folds", "fixed": "One fixed split"}
-PURPOSE_NAMES = {"rows": "New rows like these", "group": "New subjects", "time": "The future"}
+PURPOSE_NAMES = {
+    "rows": "New rows like these",
+    "group": "New subjects",
+    "time": "The future",
+    "series": "The future of these same subjects",
+}
 
 _PHRASES = {
     "the task cannot be binary. Choose multiclass": 'its kind cannot be "Two classes". Choose "Several classes"',

@@ -73,7 +73,7 @@ def _about_the_mean(form: Form) -> dict[str, float | None]:
 
 
 def _test_rows(form: Form, prevalence: float | None) -> None:
-    first, second, third = st.columns(3)
+    first, second, third, fourth = st.columns(4)
     metrics = {"RMSE": "rmse"} if prevalence is None else {"AUC": "roc_auc", "Accuracy": "accuracy"}
     with first:
         usual = next(iter(metrics))
@@ -83,8 +83,21 @@ def _test_rows(form: Form, prevalence: float | None) -> None:
         score = _number(form, labels["score"], {"AUC": 0.8, "Accuracy": 0.9, "RMSE": 10.0}[metric])
     with third:
         margin = _number(form, labels["margin"], 0.5 if metric == "RMSE" else 0.02)
+    labels["claim"] = f"Or prove {metric} {'below' if metric == 'RMSE' else 'above'}"
+    with fourth:
+        claim = page_choice(
+            st.number_input,
+            labels["claim"],
+            form,
+            labels["claim"],
+            None,
+            value=None,
+            format="%g",
+            placeholder="No claim",
+        )
     with bad_input_shown(labels | {"prevalence": _PREVALENCE}):
-        plan = plan_test_rows(metric=metrics[metric], score=score, margin=margin, prevalence=prevalence)
+        wanted = {"margin": margin} if claim is None else {"claim": claim}
+        plan = plan_test_rows(metric=metrics[metric], score=score, prevalence=prevalence, **wanted)
         _show_plan(plan, "test_rows")
         widgets.chart(plans.margin_by_rows(plan), "plan")
 

@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from pages.shell import advice_choices, file_choices, widgets
+from pages.shell import advice_choices, file_choices, metric_choices, widgets
 from pages.shell.draft import Draft
 from pages.shell.frame import bad_input_shown
 from pages.shell.inputs import bound, page_choice, setting
@@ -14,6 +14,7 @@ from splitsize_core.data import Table, named_like_prediction, suggest_actual
 from splitsize_core.data.wording import quoted
 from splitsize_core.errors import Remedy
 from splitsize_core.holdout_study import HoldoutStudy, study_predictions
+from splitsize_core.modeling.metrics import metric_named, options_in
 from splitsize_core.output.document import as_text
 from splitsize_core.settings import READING_FIELDS
 
@@ -51,6 +52,21 @@ def _scored(draft: Draft, table: Table) -> None:
     if columns:
         with choices:
             file_choices.task_and_metric(draft, study.data if study else None)
+            _further_choices(draft, table, study)
+
+
+def _further_choices(draft: Draft, table: Table, study: HoldoutStudy | None) -> None:
+    """Without a study they stay on show, as one of them may be what was refused."""
+    settings = draft.settings
+    others = [name for name in table.cells.columns if name != settings.target]
+    measure = study.metric if study else metric_named(settings.metric or "score", options_in(settings))
+    with st.expander("A claim to prove, segments, and time"):
+        claim, *columns = st.columns(3)
+        with claim:
+            metric_choices.claim(draft, measure, settings.claim, draft.change)
+        for column, role in zip(columns, ("segment", "time"), strict=True):
+            with column:
+                setting(st.selectbox, draft, role, others, index=None, placeholder="None")
 
 
 def _study(draft: Draft, table: Table, columns: list[str]) -> HoldoutStudy:
@@ -129,6 +145,10 @@ def _show_score(draft: Draft, study: HoldoutStudy) -> None:
         draft.settings.margin,
         lambda wanted: draft.change(margin=wanted),
     )
+    with st.container():
+        if len(study.segments):
+            widgets.chart(study.figure("segments"), "segments", own_height=True)
+            widgets.table(study.readable_segments(), "segments")
     widgets.chart(study.figure(), "predictions")
     widgets.table(study.readable_curve(), "holdout_curve")
     widgets.download("Download as JSON", as_text(study.to_dict()).encode(), "holdout.json")

@@ -1,15 +1,19 @@
 """What stands above a study's results, or in their place: a run, choices not yet run, and warnings."""
 
+from weakref import WeakKeyDictionary
+
 import streamlit as st
 
 from pages.shell import widgets
 from pages.shell.draft import Upload, purpose_of
 from pages.shell.finished import FinishedStudy
+from pages.shell.first_screen import three_cards
 from pages.shell.frame import bad_input_shown, link
 from pages.shell.labels import PURPOSE_NAMES, in_screen_words, label_of
 from pages.shell.session import workspace, workspace_for_another_file
 from pages.shell.text import aside, caution, note, problem, say
 from pages.shell.workspace import Run, Workspace
+from splitsize_core.advice.findings import Findings
 from splitsize_core.data import EXAMPLES
 from splitsize_core.data.wording import listed, quoted
 from splitsize_core.errors import Notice, Remedy, SplitsizeError
@@ -18,6 +22,7 @@ from splitsize_core.output import figures, sentences
 
 _POLL_SECONDS = 0.4
 _REFUSED = "refused-run"
+_PROVISIONAL: WeakKeyDictionary[Job, Findings] = WeakKeyDictionary()
 
 
 def start_example(own: Workspace, name: str) -> Workspace:
@@ -92,7 +97,7 @@ def lacks_rows(study: FinishedStudy, to_do: str) -> str:
 def _which_study(study: FinishedStudy) -> str:
     data, findings = study.record.data, study.findings
     purpose = PURPOSE_NAMES[purpose_of(findings.settings)].lower()
-    if column := data.group or data.time:
+    if column := data.series or data.group or data.time:
         purpose += f", by {quoted(column)}"
     return f"{data.name}, {data.rows:,} rows: {findings.model_label} predicts {quoted(data.target)} for {purpose}."
 
@@ -167,7 +172,7 @@ def _progress() -> None:
         st.rerun()
     job, progress, words = run.job, run.job.progress, "Starting the first fits"
     if job.runtime.cancel.is_set():
-        words = "Cancelling: finishing the fits under way"
+        words = "Cancelling"
     elif place := own.queue.place(job):
         words = f"Waiting for other studies to finish: yours is number {place} in the queue"
     elif progress is not None:
@@ -176,10 +181,26 @@ def _progress() -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.progress(progress.share if progress else 0.0, words)
         st.button("Cancel", on_click=own.cancel)
+    if own.study is None and job.provisional is not None:
+        _provisional(_findings_of(job))
     if own.study is None or not own.study.is_of(run.upload) or job.settings.compare:
         _curves_so_far(job)
     if own.study is not None:
         note(f"Until this run on {run.upload.name} has finished, the page below shows the earlier study.")
+
+
+def _findings_of(job: Job) -> Findings:
+    """Worked out once, and not at each poll."""
+    assert job.provisional is not None
+    if job not in _PROVISIONAL:
+        _PROVISIONAL[job] = Findings(job.provisional)
+    return _PROVISIONAL[job]
+
+
+def _provisional(study: Findings) -> None:
+    widgets.notices([notice for notice in sentences.notices(study) if notice.severity == "grave"])
+    note(sentences.provisional(study))
+    three_cards(study, key="provisional")
 
 
 def _curves_so_far(job: Job) -> None:

@@ -14,7 +14,7 @@ from pages.shell.text import aside
 from splitsize_core.curves.sizes import percent
 from splitsize_core.data import Table
 from splitsize_core.modeling.models import MODELS
-from splitsize_core.settings import CHOICES, MAX_GRID_SIZES, MAX_REPEATS
+from splitsize_core.settings import CHOICES, MAX_GRID_SIZES, MAX_REPEATS, MAX_ROWS
 
 _GRID_KINDS = ("Standard", "A range", "Typed")
 _RANGE: dict[str, Any] = {"grid_ends": (10, 100), "grid_steps": 10, "grid_spacing": "Even"}
@@ -93,24 +93,32 @@ def purpose(draft: Draft, table: Table) -> None:
         draft.change(group=None, time=None)
         draft.page_choices["purpose"] = role
 
-    question, column = st.columns([2, 1])
-    with question:
-        bound(
-            st.radio,
-            "What will the model predict?",
-            draft,
-            "purpose",
-            draft.purpose,
-            choose,
-            list(PURPOSE_NAMES),
-            format_func=PURPOSE_NAMES.get,
-            horizontal=True,
-            help="A subject is a customer, patient or site with several rows. Its rows must not be on both sides.",
-        )
-    if draft.purpose != "rows":
-        with column:
-            others = [name for name in table.cells.columns if name != draft.settings.target]
-            setting(st.selectbox, draft, draft.purpose, others, index=None, placeholder="Choose a column")
+    bound(
+        st.radio,
+        "What will the model predict?",
+        draft,
+        "purpose",
+        draft.purpose,
+        choose,
+        list(PURPOSE_NAMES),
+        format_func=PURPOSE_NAMES.get,
+        horizontal=True,
+        help="A subject is a customer, patient or store with several rows. A new one must not have been trained on.",
+    )
+    roles = {"rows": (), "series": ("time", "series")}.get(draft.purpose, (draft.purpose,))
+    others = [name for name in table.cells.columns if name != draft.settings.target]
+    with st.container():
+        columns = st.columns(3) if roles else []
+        for column, role in zip(columns, roles, strict=False):
+            with column:
+                # A subject that is hidden inside an ID is no column of the file.
+                options = list(dict.fromkeys([*others, *filter(None, [getattr(draft.settings, role)])]))
+                waits = role == "series" and draft.settings.time is None
+                setting(st.selectbox, draft, role, options, index=None, placeholder="Choose a column", disabled=waits)
+        if draft.settings.time is not None and roles:
+            with columns[len(roles)]:
+                meaning = "Training stops this many dates before the rows that it is scored on."
+                setting(st.number_input, draft, "gap", 0, MAX_ROWS, help=meaning)
 
 
 def model_settings(draft: Draft) -> None:

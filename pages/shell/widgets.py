@@ -32,7 +32,7 @@ def upload(label: str, **options: Any) -> Upload | None:
     return Upload(PurePosixPath(file.name).name, file.getvalue())
 
 
-def chart(figure: go.Figure, name: str) -> None:
+def chart(figure: go.Figure, name: str, *, own_height: bool = False) -> None:
     tools: dict[str, Any] = {"modeBarButtons": [["toImage", "zoom2d", "resetScale2d"]], "displaylogo": False}
     # Without a template of its own, a chart follows the page's light or dark theme.
     figure.update_layout(template="streamlit")
@@ -42,9 +42,12 @@ def chart(figure: go.Figure, name: str) -> None:
         if title := title_of(figure):
             # Plotly's own title cannot wrap to the width of the screen.
             strong(title)
-            figure.update_layout(title=None, margin={"t": 28}, height=None)
-            # The frame's style gives it more height on a phone, where the legend takes a line for each entry.
-            st.plotly_chart(figure, key=f"curves-{name}", config=tools, height="stretch")
+            figure.update_layout(title=None, margin={"t": 28})
+            if own_height:
+                st.plotly_chart(figure, key=f"lines-{name}", config=tools)
+            else:
+                # The frame's style gives it more height on a phone, where the legend takes a line for each entry.
+                st.plotly_chart(figure.update_layout(height=None), key=f"curves-{name}", config=tools, height="stretch")
         else:
             st.plotly_chart(figure, key=f"picture-{name}", config={"displayModeBar": False})
 

@@ -17,6 +17,7 @@ from splitsize_core.advice.strategies import Strategies, Strategy
 from splitsize_core.curves.bands import Band
 from splitsize_core.curves.evidence import Curves, Evidence, Size
 from splitsize_core.data import DataSummary
+from splitsize_core.data.wording import class_words
 from splitsize_core.errors import Notice
 from splitsize_core.modeling.metrics import Metric
 from splitsize_core.sampling.final_split import Layout
@@ -56,7 +57,7 @@ class Findings:
     def rare_label(self) -> str | None:
         """The rarest class with its column, as in "Churn = Yes"."""
         rare = self.record.layout.rare_class
-        return None if rare is None else f"{self.data.target} = {list(self.data.classes)[rare]}"
+        return None if rare is None else class_words(self.data.target, list(self.data.classes)[rare])
 
     @property
     def complete(self) -> bool:

@@ -26,3 +26,11 @@ def listed(names: Iterable[object], word: str = "and", most: int = 5) -> str:
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:
     return f"1 {noun}" if count == 1 else f"{count:,} {plural or noun + 's'}"
+
+
+def class_words(column: object, label: object) -> str:
+    """
+    >>> class_words("Churn", "Yes"), class_words("income", ">50K")
+    ('Churn = Yes', 'income = ">50K"')
+    """
+    return f"{column} = {label if str(label)[:1].isalnum() else quoted(label)}"

@@ -28,9 +28,7 @@ def _how_to_evaluate(study: Findings) -> Answer:
     strategy, split = study.strategy, study.chosen
     figure = sentences.STRATEGY_NAMES[strategy.name]
     if strategy.name == "split":
-        held_out = [round(100 * rows / study.data.rows) for rows in (split.validation, split.test) if rows]
-        shares = [100 - sum(held_out), *held_out]
-        figure = f"Split {' / '.join(map(str, shares))}" if all(shares) else figure
+        figure = f"Split {' / '.join(sentences.percentages(split).values())}"
     sentence = f"{sentences.strategy_sentence(study, strategy)} {sentences.strategy_precision(study)}"
     further = _said(sentences.second_line(study), sentences.strategy_reason(study))
     return Answer("How should we evaluate?", figure, sentence, further)
@@ -59,6 +57,7 @@ def _enough_data(study: Findings) -> Answer:
     }[verdict]
     if verdict == "yes" and study.yardstick is not None and study.yardstick.low > 0:
         figure = "Try a linear model first"
-    sentence = " ".join(_said(sentences.yardstick(study), sentences.expected_gain(study)))
+    said = [sentences.expected_gain(study), sentences.yardstick(study)]
+    sentence = " ".join(_said(*(reversed(said) if verdict == "yes" else said)))
     further = _said(sentences.margin_after(study), sentences.rows_to_measure(study), sentences.segments(study))
     return Answer("Is there enough data?", figure, sentence, further)

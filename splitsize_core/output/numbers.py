@@ -49,8 +49,8 @@ def with_range(band: Band) -> str:
     '0.012 (−0.004 to 0.028)'
     """
     places = places_for(band.margin)
-    # Whether a range holds 0 is often the whole point, so neither end may round to it.
-    places += any(end and not round(end, places) for end in (band.low, band.high))
+    # Whether a range holds 0 is often the whole point, so nothing in it may round to 0.
+    places += 1 if any(value and not round(value, places) for value in band) else 0
     mean, low, high = (rounded(value, places) for value in band)
     return f"{mean} ({low} to {high})"
 

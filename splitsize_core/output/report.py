@@ -16,6 +16,7 @@ from splitsize_core.output import sentences, tables
 from splitsize_core.output.answers import three_answers
 from splitsize_core.output.code import code_for
 from splitsize_core.output.command import command_for
+from splitsize_core.output.drawing import title_of
 from splitsize_core.output.figures import FIGURES
 
 # What one page has room for.
@@ -78,8 +79,7 @@ def render(template: str, **values: Any) -> str:
 
 def chart_html(figure: go.Figure, name: str, height: int | None = None) -> Markup:
     """The title becomes a heading, which wraps on a phone as a chart's own title cannot."""
-    # It was escaped for Plotly, which reads the same entities as a browser.
-    title = Markup((figure.layout.title.text or "").replace("<br>", " "))
+    title = title_of(figure)
     figure.update_layout(
         title_text="",
         margin_t=10 if title else 0,

@@ -4,7 +4,7 @@ import plotly.graph_objects as go
 
 from splitsize_core.advice.findings import Findings
 from splitsize_core.output.drawing import COLOURS, literal, new_figure
-from splitsize_core.output.numbers import share
+from splitsize_core.output.sentences import percentages
 
 _FOLD_PIXELS = 17
 
@@ -51,7 +51,7 @@ def single_split_bar(study: Findings) -> go.Figure:
     figure, split = new_figure("", "", ""), study.chosen
     for part, colour in COLOURS.items():
         if rows := getattr(split, part):
-            portion = share(round(rows / study.data.rows, 3 if rows < 0.1 * study.data.rows else 2))
+            portion = f"{percentages(split)[part]}%"
             name = f"{part.capitalize()}: {rows:,} rows"
             figure.add_bar(
                 x=[rows],

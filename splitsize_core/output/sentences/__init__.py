@@ -29,6 +29,7 @@ from splitsize_core.output.sentences.overall import (
     method,
     notices,
     open_warnings,
+    provisional,
     reading_sentence,
     verdict,
 )
@@ -36,6 +37,7 @@ from splitsize_core.output.sentences.single_split import (
     alternative,
     margin_outcome,
     paper_here,
+    percentages,
     split_sentence,
     tradeoff_finding,
 )
@@ -92,6 +94,8 @@ __all__ = [
     "notices",
     "open_warnings",
     "paper_here",
+    "percentages",
+    "provisional",
     "purchase",
     "reaching",
     "reading_sentence",

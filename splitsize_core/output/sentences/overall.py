@@ -41,6 +41,13 @@ def verdict(study: Findings) -> list[str]:
     return [sentence for sentence in (*said, *claim(study), segments(study)) if sentence]
 
 
+def provisional(study: Findings) -> str:
+    return (
+        f"Provisional: this rests on training sizes up to {study.curves.main[-1].size.rows:,} rows. "
+        "The score usually rises as the larger ones come in."
+    )
+
+
 def measured(study: Findings) -> str:
     return (
         f"On {study.curves.main[-1].size.rows:,} training rows, {study.model_label} reaches {study.metric.label} "

@@ -9,6 +9,7 @@ from splitsize_core.curves.bands import Band
 from splitsize_core.data.wording import counted
 from splitsize_core.output.numbers import about, amount, plus_minus, score, share, with_range
 from splitsize_core.output.sentences.words import margin_against, rows_needed
+from splitsize_core.sampling.final_split import PARTS
 from splitsize_core.settings import LEAST_HOLDOUT_ROWS
 
 
@@ -29,6 +30,14 @@ def test_words(study: Findings, split: Split, unit: str = "") -> str:
         return part_words(split, "test", unit)
     verb = "has" if split.rare_rows == 1 else "have"
     return f"{part_words(split, 'test', unit)}, of which {split.rare_rows:,} {verb} {study.rare_label}"
+
+
+def percentages(split: Split) -> dict[str, str]:
+    """Each part's share. The training share takes up the rounding, so that they add up to 100."""
+    rows = split.train + split.validation + split.test
+    places = 0 if split.test >= 0.01 * rows else 2
+    held_out = {part: round(100 * getattr(split, part) / rows, places) for part in PARTS[1:] if getattr(split, part)}
+    return {part: f"{percent:.4g}" for part, percent in ({"train": 100 - sum(held_out.values())} | held_out).items()}
 
 
 def sizes_of(split: Split) -> str:

@@ -78,8 +78,8 @@ def strategy_reason(study: Findings) -> str:
         "split suffices": f"There are rows enough for one split to reach {wanted} and lose next to nothing in score.",
         "test suffices": f"The file can spare one hold-out that reaches {wanted}, but two would {single_fails}.",
         "too imprecise": (
-            f"Even {share(LARGEST_TEST_SHARE)} of the rows are too few for a test that reaches {wanted}, so every "
-            "row should both train and test."
+            f"Even {share(LARGEST_TEST_SHARE)} of the rows are too few for a sound test that reaches {wanted}, so "
+            "every row should both train and test."
         ),
         "too costly": f"A test set that reaches {wanted} would take rows that the model still needs to learn from.",
     }[strategies.ground]

@@ -1,0 +1,61 @@
+"""Widgets for the measure, and for a claim about it."""
+
+from collections.abc import Callable
+from typing import Any
+
+import streamlit as st
+
+from pages.shell.forms import Form
+from pages.shell.inputs import bound
+from pages.shell.labels import LABELS
+from splitsize_core.modeling.metrics import DEFAULT_METRIC, METRICS, Metric, metric_named, metrics_for, options_in
+from splitsize_core.output import sentences
+from splitsize_core.settings import Settings
+
+
+def metric(form: Form, task: str, settings: Settings, apply: Callable[..., None]) -> None:
+    """The measures in groups by the question that they answer. A share or a threshold shows only where it counts."""
+    chosen = metric_named(settings.metric or DEFAULT_METRIC[task], options_in(settings))
+    questions = list(dict.fromkeys(METRICS[name].question for name in metrics_for(task)))
+    names = sorted(metrics_for(task), key=lambda name: questions.index(METRICS[name].question))
+
+    def described(name: str) -> str:
+        entry = metric_named(name, options_in(settings))
+        return f"{sentences.capital(entry.label)} · {entry.question}"
+
+    bound(
+        st.selectbox,
+        LABELS["metric"],
+        form,
+        "metric",
+        chosen.name,
+        # These two are in the metric's own unit.
+        lambda name: apply(metric=name, margin=None, claim=None),
+        list(dict.fromkeys([*names, chosen.name])),
+        format_func=described,
+        help=sentences.metric_meaning(chosen),
+    )
+    for name in chosen.settings_used(task):
+        _share(form, name, getattr(settings, name), apply)
+
+
+def _share(form: Form, name: str, value: float, apply: Callable[..., None]) -> None:
+    bound(
+        st.number_input, LABELS[name], form, name, value, lambda entry: apply(**{name: entry}), step=0.05, format="%g"
+    )
+
+
+def claim(form: Form, measure: Metric, level: float | None, apply: Callable[..., Any]) -> None:
+    side = "above" if measure.higher_is_better else "below"
+    bound(
+        st.number_input,
+        f"We must show {measure.label} {side}",
+        form,
+        "claim",
+        level,
+        lambda entry: apply(claim=entry),
+        value=None,
+        step=0.01,
+        format="%g",
+        placeholder="No claim",
+    )

@@ -1,0 +1,82 @@
+"""Measures, claims, segments, series and the provisional answer on the pages."""
+
+import threading
+
+import numpy as np
+import pytest
+
+from splitsize_core import jobs
+
+
+@pytest.fixture
+def loaded(dashboard, made_up):
+    frame = made_up().assign(week=np.arange(600) // 10, store=np.arange(600) % 10)
+    frame = frame[["week", "store", "a", "b", "colour", "outcome"]]
+    return dashboard.upload(frame).set("Model", "linear").set("Training sizes", "Typed").set("Shares", "10 25 50 100")
+
+
+def test_a_measures_own_choice_shows_only_with_it_and_refits_nothing(loaded, fits):
+    assert not loaded.find("Top share")
+    questions = [option.partition(" · ")[2] for option in loaded.find("Metric").options]
+    assert questions == sorted(questions, key=questions.index)
+    loaded.press("Run the study").finish()
+    fits.clear()
+    loaded.set("Metric", "precision_at_top").finish()
+    assert "measures precision in the top 25%" in loaded.set("Top share", 0.25).finish().words
+    assert "only 6 rows" in loaded.set("Top share", 0.01).finish().words
+    assert "precision in the top 25%" in loaded.words
+    assert not fits
+
+
+def test_a_claim_and_segments_reach_the_first_screen(loaded, fits):
+    loaded.press("Run the study").finish().go_to("prove_it")
+    fits.clear()
+    assert "above 0 and below 1" in loaded.set("We must show AUC above", 90.0).words
+    assert "To show AUC above 0.85 four times in five" in loaded.set("We must show AUC above", 0.85).words
+    words = loaded.set("Column of segments", "colour").finish().words
+    assert "To show AUC above 0.85" in words
+    assert "limits the test" in words
+    assert "limits the test" in loaded.go_to("prove_it").words
+    assert not fits
+    assert "To show" not in loaded.go_to("answer").set("Metric", "log_loss").finish().words
+
+
+def test_the_future_of_the_same_subjects_needs_both_columns(loaded):
+    loaded.set("What will the model predict?", "series").set("The date or time column", "week")
+    assert loaded.button("Run the study").disabled
+    assert "choose the column that names each series" in loaded.words
+    loaded.set("The column that names each series", "store").set("Timestamps to leave out", 2)
+    assert "the future of these same subjects" in loaded.press("Run the study").finish().words
+    assert loaded.workspace.study.record.settings.pick(("time", "series", "gap")) == {
+        "time": "week",
+        "series": "store",
+        "gap": 2,
+    }
+    loaded.go_to("data").set("What will the model predict?", "rows")
+    assert not loaded.button("Run the study").disabled
+
+
+def test_a_provisional_answer_shows_until_the_study_is_whole(loaded, monkeypatch):
+    given, go_on, note = threading.Event(), threading.Event(), jobs.Job._note_provisional
+
+    def then_wait(job, record):
+        note(job, record)
+        given.set()
+        assert go_on.wait(60)
+
+    monkeypatch.setattr(jobs.Job, "_note_provisional", then_wait)
+    loaded.press("Run the study")
+    assert given.wait(60)
+    words = loaded.go_to("answer").words
+    go_on.set()
+    assert "Provisional: this rests on training sizes up to" in words
+    assert "Cross-validate on all 600 rows" in words
+    assert "Provisional" not in loaded.finish().words
+
+
+def test_predictions_and_plans_take_a_claim(dashboard, made_up):
+    frame = made_up()[["outcome", "a", "colour"]].rename(columns={"a": "score"})
+    dashboard.upload(frame, page="without_training").set("We must show", 0.7).set("Column of segments", "colour")
+    assert "To show AUC above 0.7" in dashboard.words
+    assert "limits the test" in dashboard.words
+    assert "so that the test shows AUC above 0.75" in dashboard.set("Or prove AUC above", 0.75).words
