@@ -40,6 +40,8 @@ def show(own: Workspace) -> None:
     if own.study or own.run or own.draft.upload:
         link(own, "answer" if own.study or own.run else "data", "Back to your study")
 
+    link(own, "check_split", "Already have a training and a test file? Check that split")
+
     st.subheader("No file to hand?", anchor=False)
     for name, label in {"adult": "Try the example", "digits": "Several classes", "diabetes": "A number"}.items():
         with st.container(horizontal=True, vertical_alignment="center"):

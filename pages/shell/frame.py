@@ -26,6 +26,7 @@ PAGES = {
     "prove_it": ("Can we prove it?", "verified"),
     "take_away": ("Report and files", "download"),
     "why_80_20": ("Why 80/20?", "school"),
+    "check_split": ("Is our split sound?", "fact_check"),
     "without_training": ("Size without training", "straighten"),
 }
 _MENU_SECTIONS = {"start": "Your study", "why_80_20": "No study needed"}

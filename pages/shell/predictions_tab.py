@@ -6,7 +6,7 @@ import streamlit as st
 
 from pages.shell import advice_choices, file_choices, metric_choices, widgets
 from pages.shell.draft import Draft
-from pages.shell.frame import bad_input_shown
+from pages.shell.frame import bad_input_shown, link
 from pages.shell.inputs import bound, page_choice, setting
 from pages.shell.text import aside, headline, literal, note, say
 from pages.shell.workspace import Workspace
@@ -33,6 +33,7 @@ def from_predictions(own: Workspace) -> None:
     with st.container():
         if table is not None:
             _scored(draft, table)
+            link(own, "check_split", "Check the split behind these predictions")
     with st.expander("The file, and how it is read", expanded=file_choices.reading_went_wrong(draft, table)):
         file_choices.reading(draft, table)
         if table is not None:

@@ -1,5 +1,6 @@
 """What stands above a study's results, or in their place: a run, choices not yet run, and warnings."""
 
+from collections.abc import Callable
 from weakref import WeakKeyDictionary
 
 import streamlit as st
@@ -17,10 +18,10 @@ from splitsize_core.advice.findings import Findings
 from splitsize_core.data import EXAMPLES
 from splitsize_core.data.wording import listed, quoted
 from splitsize_core.errors import Notice, Remedy, SplitsizeError
-from splitsize_core.jobs import Job
+from splitsize_core.jobs import Job, Work
 from splitsize_core.output import figures, sentences
 
-_POLL_SECONDS = 0.4
+POLL_SECONDS = 0.4
 _REFUSED = "refused-run"
 _PROVISIONAL: WeakKeyDictionary[Job, Findings] = WeakKeyDictionary()
 
@@ -164,13 +165,8 @@ def _stopped(own: Workspace, run: Run) -> None:
         _curves_so_far(job)
 
 
-@st.fragment(run_every=_POLL_SECONDS)
-def _progress() -> None:
-    own = workspace()
-    run = own.run
-    if run is None or run.job.ended.is_set():
-        st.rerun()
-    job, progress, words = run.job, run.job.progress, "Starting the first fits"
+def progress_bar(own: Workspace, job: Work, before_fits: str, cancel: Callable[[], None]) -> None:
+    progress, words = job.progress, before_fits
     if job.runtime.cancel.is_set():
         words = "Cancelling"
     elif place := own.queue.place(job):
@@ -180,7 +176,17 @@ def _progress() -> None:
         words = f"{progress.fits_done:,} of {progress.fits_planned:,} fits done{left}"
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.progress(progress.share if progress else 0.0, words)
-        st.button("Cancel", on_click=own.cancel)
+        st.button("Cancel", on_click=cancel)
+
+
+@st.fragment(run_every=POLL_SECONDS)
+def _progress() -> None:
+    own = workspace()
+    run = own.run
+    if run is None or run.job.ended.is_set():
+        st.rerun()
+    job = run.job
+    progress_bar(own, job, "Starting the first fits", own.cancel)
     if own.study is None and job.provisional is not None:
         _provisional(_findings_of(job))
     if own.study is None or not own.study.is_of(run.upload) or job.settings.compare:

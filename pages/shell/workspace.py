@@ -12,6 +12,7 @@ from typing import Any
 from pages.shell.draft import Draft, Upload
 from pages.shell.finished import FinishedStudy
 from pages.shell.forms import Form
+from pages.shell.split_check import SplitCheck
 from splitsize_core.data import Dataset
 from splitsize_core.errors import SplitsizeError
 from splitsize_core.jobs import Job, JobQueue
@@ -49,6 +50,7 @@ class Workspace:
     study: FinishedStudy | None = None
 
     predictions: Draft = field(default_factory=lambda: Draft("predictions"))
+    check: SplitCheck = field(default_factory=lambda: SplitCheck("check"))
     questions: Form = field(default_factory=lambda: Form("questions"))
     """What was typed into the pages that ask about the study, such as a ratio."""
     plan: Form = field(default_factory=lambda: Form("plan"))
@@ -135,6 +137,7 @@ class Workspace:
         self.collect()
         self.draft.let_go_of_upload()
         self.predictions.let_go_of_upload()
+        self.check.let_go_of_uploads(self.queue)
         self.study, self.stopped = self.study and self.study.without_rows(), None
         self.tabs.clear()
 

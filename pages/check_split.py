@@ -1,0 +1,209 @@
+"""Checking a split that someone else made."""
+
+from typing import Any
+
+import streamlit as st
+
+from pages.shell import file_choices, metric_choices, widgets
+from pages.shell.frame import bad_input_shown, go_to, page
+from pages.shell.inputs import bound, setting
+from pages.shell.labels import LABELS, in_screen_words
+from pages.shell.running import POLL_SECONDS, progress_bar
+from pages.shell.session import workspace, workspace_for_another_file
+from pages.shell.split_check import ALL_ROWS, SplitCheck
+from pages.shell.study_choices import model_label
+from pages.shell.text import aside, headline, note, problem, say, strong
+from pages.shell.workspace import Workspace
+from splitsize_core.audit import sentences
+from splitsize_core.audit.figures import score_figure, shift_figure
+from splitsize_core.audit.report import MOST_CHARTS, report_html
+from splitsize_core.audit.run import Audited
+from splitsize_core.audit.split_audit import SplitAudit
+from splitsize_core.data import Table
+from splitsize_core.data.wording import counted
+from splitsize_core.errors import Remedy, SplitsizeError
+from splitsize_core.modeling.models import MODELS
+from splitsize_core.output.document import as_text
+
+_FILES = {"train": "Training file, or one file with every row", "test": "Test file", "validation": "Validation file"}
+_OPTIONAL: dict[str, Any] = {"index": None, "placeholder": "None"}
+_REFUSED = "refused-audit"
+
+
+def file_slot(check: SplitCheck, part: str) -> Table | None:
+    if (draft := check.files.get(part)) is None or draft.upload is None:
+        if file := widgets.upload(_FILES[part]):
+            check.add(part, file)
+            st.rerun()
+        return None
+    strong(f"{_FILES[part].partition(',')[0]}: {draft.upload.name}")
+    table = file_choices.opened(draft)
+    with st.container(horizontal=True, vertical_alignment="center", width="content"):
+        if table is not None:
+            aside(f"{counted(len(table.cells), 'row')} and {counted(len(table.cells.columns), 'column')}.")
+        st.button("Remove", f"remove-{part}", on_click=check.remove, args=[part], type="tertiary")
+    return table
+
+
+def choices(check: SplitCheck, train: Table) -> None:
+    names = list(train.cells.columns)
+    others = [name for name in names if name != check.settings.target]
+    first, second, third = st.columns(3)
+    with first:
+        bound(st.selectbox, LABELS["target"], check, "target", check.settings.target, check.choose_target, names)
+    with second:
+        options = list(dict.fromkeys([*others, *filter(None, [check.group])]))
+        label, meaning = "Subject, if rows share one", "A customer, patient or site. A likely one is found for you."
+        setting(st.selectbox, check, "group", options, label=label, shown=check.group, help=meaning, **_OPTIONAL)
+    with third:
+        options = list(dict.fromkeys([*others, *filter(None, [check.settings.time])]))
+        setting(st.selectbox, check, "time", options, label="Date, if the test must come later", **_OPTIONAL)
+    if "test" not in check.files:
+
+        def choose(name: str | None) -> None:
+            check.part_column = name
+
+        bound(
+            st.selectbox,
+            "The column that names the parts",
+            check,
+            "part",
+            check.part_column,
+            choose,
+            names,
+            **_OPTIONAL,
+        )
+
+
+def more_choices(check: SplitCheck, train: Table) -> None:
+    first, second, third = st.columns(3)
+    with first:
+        setting(st.selectbox, check, "model", list(MODELS), format_func=model_label)
+    with second:
+        # The kind of target, and so the metrics that suit it, are known once it has been checked.
+        if check.audited is not None:
+            check.page_choices["task"] = check.audited.data.task
+        if task := check.page_choices.get("task"):
+            metric_choices.metric(check, task, check.settings, check.change)
+    with third:
+        setting(st.number_input, check, "margin", 0.0, None, None, format="%g", placeholder="The usual")
+    others = [name for name in train.cells.columns if name != check.settings.target]
+    setting(st.multiselect, check, "exclude", others, shown=list(check.settings.exclude))
+    setting(st.multiselect, check, "include", others, shown=[name for name in check.settings.include if name in others])
+
+
+def start(own: Workspace, remedy: Remedy | None = None) -> None:
+    """For a button's callback, whose refusal has to wait for the page to be drawn."""
+    try:
+        own.check.change(**(remedy.changes if remedy else {}))
+        own.check.start(own.queue, own.scheduler)
+    except SplitsizeError as error:
+        st.session_state[_REFUSED] = in_screen_words(str(error))
+
+
+@st.fragment(run_every=POLL_SECONDS)
+def progress() -> None:
+    own = workspace()
+    job = own.check.job
+    if job is None or job.ended.is_set():
+        st.rerun()
+    progress_bar(own, job, "Comparing the parts", lambda: own.check.cancel(own.queue))
+
+
+def answer(own: Workspace, audited: Audited) -> None:
+    def settle(remedy: Remedy) -> None:
+        start(own, remedy)
+
+    first, *rest = sentences.verdict(audited)
+    headline(first)
+    say(*rest)
+    next_steps(own, audited)
+    with st.container():
+        widgets.notices([notice for notice in audited.notices if notice.severity != "info"], settle)
+    if figure := score_figure(audited):
+        widgets.chart(figure, "scores")
+    if audited.shifts:
+        st.subheader("Where the parts differ", anchor=False)
+        for place, shift in enumerate(audited.shifts[:MOST_CHARTS]):
+            widgets.chart(shift_figure(shift), f"shift-{place}")
+        for shift in audited.shifts[MOST_CHARTS:]:
+            say(f"{shift['words']}.")
+    with st.expander("What was decided, and the method"):
+        widgets.table(sentences.parts_table(audited), "parts")
+        widgets.notices([notice for notice in audited.notices if notice.severity == "info"], settle, key="decided")
+        say(sentences.method(audited))
+
+
+def next_steps(own: Workspace, audited: Audited) -> None:
+    check = own.check
+
+    # These reach the rows through the workspace, so that a button keeps none in memory past the idle limit.
+    def report() -> bytes:
+        if check.audited is None:
+            raise SplitsizeError("The upload has expired.")
+        return report_html(check.audited).encode()
+
+    def all_rows() -> bytes:
+        upload = check.sound_draft().upload
+        return upload.content if upload else b""
+
+    with st.container(horizontal=True):
+        label = "Study all the rows, and get a sound split" if audited.faults else "Study all the rows"
+        study = st.button(label, type="primary" if audited.faults else "secondary")
+        widgets.download("Download the report", report, "audit.html")
+        widgets.download("As JSON", as_text(SplitAudit(audited).to_dict()).encode(), "audit.json", type="tertiary")
+        widgets.download("All the rows", all_rows, ALL_ROWS, type="tertiary")
+    aside(sentences.next_step(audited), 'Its split\'s files are then under "Report and files".')
+    if study:
+        draft, own = check.sound_draft(), workspace_for_another_file(own)
+        own.draft = draft
+        own.start()
+        go_to(own, "answer")
+
+
+def outcome(own: Workspace) -> None:
+    check = own.check
+    job = check.job if check.is_current else None
+    if refused := st.session_state.pop(_REFUSED, None):
+        problem(refused)
+    if job is not None and not job.ended.is_set():
+        progress()
+    elif check.audited is not None:
+        answer(own, check.audited)
+    else:
+        if job is not None and job.error:
+            problem(in_screen_words(job.error))
+        elif job is not None:
+            note("The check was cancelled. Another goes on from its finished fits.")
+        st.button("Check the split", type="primary", on_click=start, args=[own])
+
+
+def show(own: Workspace) -> None:
+    check = own.check
+    with st.container():
+        if check.expired:
+            note("The uploads expired while they were not in use. Upload them again.")
+        if not check.files:
+            say("Upload the parts of a split. You get whether its score can be trusted, and a sound split if not.")
+    tables = {}
+    for part, column in zip(("train", "test"), st.columns(2), strict=True):
+        with column:
+            tables[part] = file_slot(check, part)
+    main, result = st.container(), st.container()
+    with st.expander("A validation file, the model, the metric and the columns"):
+        tables["validation"] = file_slot(check, "validation")
+        if (train := tables["train"]) is not None:
+            check.follow(train, tables["test"])
+            more_choices(check, train)
+    for part, draft in check.files.items():
+        with st.expander(f"How the {part} file is read", expanded=tables[part] is None):
+            file_choices.reading(draft, tables[part])
+    if train is not None:
+        with main:
+            choices(check, train)
+        with result, bad_input_shown():
+            outcome(own)
+
+
+with page("check_split", "Is our split sound?") as own:
+    show(own)

@@ -1,0 +1,116 @@
+"""A split that someone else made: its files, the choices about it, and its audit."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from pages.shell import carrying
+from pages.shell.draft import Draft, Upload
+from pages.shell.forms import Form
+from splitsize_core.audit.parts import as_one_file, from_files, from_part_column, suggest_part_column
+from splitsize_core.audit.run import Audited
+from splitsize_core.data import Table, suggest_target
+from splitsize_core.data.table import folded
+from splitsize_core.errors import SplitsizeError
+from splitsize_core.fitting.fitter import Runtime
+from splitsize_core.jobs import AuditJob, JobQueue
+from splitsize_core.settings import READING_FIELDS
+
+ALL_ROWS = "all_rows.csv"
+
+
+@dataclass(eq=False)
+class SplitCheck(Form):
+    files: dict[str, Draft] = field(default_factory=dict)
+    """By part. Each has its own way of being read. Alone, the training file holds every row."""
+    group: str | None = None
+    part_column: str | None = None
+    job: AuditJob | None = None
+    expired: bool = False
+    _asked: Any = None
+    _columns: list[str] = field(default_factory=list)
+
+    def change(self, **changes: Any) -> None:
+        self.group = changes.pop("group", self.group)
+        super().change(**changes)
+
+    def add(self, part: str, upload: Upload) -> None:
+        self.files[part], self.expired = Draft(f"split-{part}", upload=upload), False
+
+    def remove(self, part: str) -> None:
+        self.files.pop(part, None)
+
+    def follow(self, train: Table, test: Table | None) -> None:
+        """Guess afresh when the training file's columns change. A lone column that the test lacks is the target."""
+        columns = list(train.cells.columns)
+        lacking = [name for name in columns if test is not None and not _has(test, name)]
+        guess = lacking[0] if len(lacking) == 1 else None
+        if columns != self._columns:
+            self._columns, self.group, self.part_column = columns, None, suggest_part_column(train)
+            self.settings = Form(self.name).settings.change(model=self.settings.model)
+            self.page_choices.clear()
+        if not self.page_choices.get("target_chosen"):
+            others = train.cells.drop(columns=[self.part_column] if self.part_column and len(columns) > 1 else [])
+            guess = guess or suggest_target(replace(train, cells=others))
+            if guess != self.settings.target:
+                self.choose_target(guess)
+                self.page_choices.clear()
+
+    def choose_target(self, name: str) -> None:
+        self.page_choices = {"target_chosen": True}
+        exclude = [column for column in self.settings.exclude if column != name]
+        self.change(target=name, exclude=exclude, **dict.fromkeys(carrying.ABOUT_THE_TARGET))
+
+    @property
+    def is_current(self) -> bool:
+        """Whether the job answers the files and choices as they now stand."""
+        return self.job is not None and self._asked == self._question()
+
+    @property
+    def audited(self) -> Audited | None:
+        return self.job.audited if self.job and self.is_current else None
+
+    def start(self, queue: JobQueue, scheduler: str | None) -> None:
+        tables = {part: draft.table() for part, draft in self.files.items()}
+        if "test" in tables:
+            split = from_files(tables, self.settings, self.group)
+        elif len(tables) == 1 and self.part_column is not None:
+            split = from_part_column(tables["train"], self.part_column, self.settings)
+        else:
+            raise SplitsizeError(
+                "Upload the test file or, with one file alone, choose the column that names the parts."
+            )
+        self.cancel(queue)
+        self.job = AuditJob(split, self.settings, self.group, runtime=Runtime(scheduler=scheduler))
+        self._asked = self._question()
+        queue.add(self.job)
+
+    def cancel(self, queue: JobQueue) -> None:
+        if self.job is not None:
+            queue.cancel(self.job)
+
+    def sound_draft(self) -> Draft:
+        """All the rows as one file, with the choices that avoid the faults."""
+        if self.audited is None:
+            raise SplitsizeError("The upload has expired. Upload the files again.")
+        content, reading = as_one_file(self.audited.table)
+        chosen = {name: value for name in ("decimal", "date_order") if (value := self._chosen(name))}
+        settings = self.audited.sound_settings.change(**reading | chosen)
+        return Draft("data", settings, upload=Upload(ALL_ROWS, content))
+
+    def let_go_of_uploads(self, queue: JobQueue) -> None:
+        self.cancel(queue)
+        for draft in self.files.values():
+            draft.let_go_of_upload()
+        self.expired = self.expired or bool(self.files)
+        self.files, self.job, self._asked = {}, None, None
+
+    def _chosen(self, name: str) -> Any:
+        return getattr(self.settings, name) or getattr(self.files["train"].settings, name)
+
+    def _question(self) -> Any:
+        files = {part: (draft, draft.settings.pick(READING_FIELDS)) for part, draft in self.files.items()}
+        return files, self.part_column, self.group, self.settings
+
+
+def _has(table: Table, name: str) -> bool:
+    return folded(name) in map(folded, table.cells.columns)
