@@ -15,12 +15,14 @@ from splitsize_core.curves.bands import LEAST_ERRORS, Band, quantile, wilson, wi
 from splitsize_core.errors import Notice, SplitsizeError
 from splitsize_core.modeling.metrics import Metric
 from splitsize_core.modeling.tally import Tally
-from splitsize_core.sampling.resamples import Resampler
+from splitsize_core.sampling.resamples import PIECE, Resampler, add_draws, columns_at_once
 from splitsize_core.sampling.units import Stream, Units
 
 # Percentiles are kept at these normal scores, so that the confidence can change without resampling again.
 _NORMAL_SCORES = np.linspace(-3.5, 3.5, 29)
 MOST_ROWS = 10**12
+# With fewer units, drawing each is as quick as Resampler.whole_weights.
+_MANY_UNITS = 4_096
 
 
 @dataclass(frozen=True)
@@ -114,26 +116,33 @@ def resample(
 
     `advance` is told each further share of the work that is done.
     """
-    units = resampler.units
-    matrix = None if units.are_rows else tally.by_unit(units.of_row, units.count)
-    batch = 2 * int(np.clip(2**16 // max(units.count, tally.width), 8, 100))
+    units, wanted = resampler.units, sorted(set(counts))
+    counter = resampler.counter(wanted[-1])
+    matrix = tally.by_unit(units.of_row, units.count, counter) if tally.is_matrix or not units.are_rows else None
+    batch = _batch(units, tally)
     # Pieces that fit in the processor's cache, unless adding up their totals would then dominate.
-    piece = max(2**16 // batch, tally.width) // len(tally.cells) + 1 if matrix is None else 2**16
+    piece = max(PIECE // batch, tally.width) // tally.cells.shape[0] + 1 if matrix is None else PIECE // batch
 
     def score_batch(ascending: list[int], within: bool, number: int) -> list[Values]:
         rng = Stream.HOLDOUT.rng(seed, number, within)
-        totals, done, scores = None, 0, []
+        # Totals of cells or, where a matrix turns them into those, weights of units.
+        so_far = np.zeros((batch, tally.width)) if matrix is None else np.zeros((units.count, batch), dtype=counter)
+        done, scores = 0, []
         for count in ascending:
+            if matrix is not None and count == units.count >= _MANY_UNITS and not within:
+                weights = resampler.whole_weights(Stream.HOLDOUT.rng(seed, number, within, count), batch)
+                scores.append(tally.finish((matrix @ weights).T))
+                continue
             for start in range(done, count, piece):
                 drawn = resampler.draw(rng, start, min(start + piece, count), batch, within=within)
-                more = tally.totals_of_rows(drawn) if matrix is None else (matrix @ resampler.weights(drawn)).T
-                totals = more if totals is None else np.add(totals, more, out=more)
-            assert totals is not None
-            scores.append(tally.finish(totals))
+                if matrix is None:
+                    so_far += tally.totals_of_rows(drawn)
+                else:
+                    add_draws(so_far, drawn)
+            scores.append(tally.finish(so_far if matrix is None else (matrix @ so_far).T))
             done = count
         return scores
 
-    wanted = sorted(set(counts))
     found: dict[int, Values] = {}
     with ThreadPoolExecutor(threads) as pool:
         for within in (False, True):
@@ -144,6 +153,14 @@ def resample(
                     advance(len(ascending) / len(wanted) / len(numbers))
                 found |= dict(zip(ascending, np.hstack(batches)[:, :resamples], strict=True))
     return found
+
+
+def _batch(units: Units, tally: Tally) -> int:
+    """How many resamples are drawn together. It decides the draws, so it must be the same for any two models."""
+    usual = 2 * int(np.clip(PIECE // units.count, 8, 100))
+    if tally.is_matrix and len(units.holding) > 2:
+        return max(usual, columns_at_once(units))
+    return usual
 
 
 def summarise(

@@ -17,7 +17,7 @@ from splitsize_core.errors import SplitsizeError
 from splitsize_core.modeling.learner import Learner
 from splitsize_core.modeling.metrics import Metric
 from splitsize_core.modeling.tally import Tally
-from splitsize_core.sampling.resamples import Resampler
+from splitsize_core.sampling.resamples import Resampler, columns_at_once
 from splitsize_core.sampling.schemes.scheme import NO_MODEL
 from splitsize_core.sampling.units import Stream, Units
 
@@ -83,10 +83,14 @@ class Scoreboard:
         batch = min(2 * int(np.clip(2**18 // count, 8, 512)), metric.most_resamples or 1_024)
         self._draws_resampled = 1 if metric.most_resamples else _DRAWS_RESAMPLED
         rng, within = Stream.WEIGHTS.rng(seed), self.resampler.too_rare(count) is not None
-        self._weights = [
-            self.resampler.weights(self.resampler.draw(rng, 0, count, batch, within=within)).astype(np.uint8)
-            for _ in range(0, resamples, batch)
-        ]
+        weights = np.hstack(
+            [
+                self.resampler.weights(self.resampler.draw(rng, 0, count, batch, within=within)).astype(np.uint8)
+                for _ in range(0, resamples, batch)
+            ]
+        )
+        step = columns_at_once(units)
+        self._weights = [weights[:, start : start + step].copy() for start in range(0, weights.shape[1], step)]
         self._scored: dict[tuple[Learner, float, tuple[int, ...]], _Scored] = {}
         scored = {name: self._score(guesses, resampled=True) for name, guesses in baselines.items()}
         self._baseline_name, self._baseline = max(scored.items(), key=lambda item: metric.sign * item[1].pooled)
@@ -104,7 +108,8 @@ class Scoreboard:
         folds = [tally_of(y, fold).score() for y, fold in zip(self._y_by_fold, by_fold, strict=True)]
         scores = None
         if resampled:
-            matrix = tally.by_unit(self.resampler.units.of_row, self.resampler.units.count)
+            units = self.resampler.units
+            matrix = tally.by_unit(units.of_row, units.count, self.resampler.counter(units.count))
             scores = np.concatenate([tally.finish((matrix @ weights).T) for weights in self._weights])
         return _Scored(tally.score(), np.array(folds), self._divisors * folds / self.metric.divisor(self.y), scores)
 

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Mapping
+from functools import lru_cache
 
 from splitsize_core.data.table import folded
 from splitsize_core.data.target import NO, YES
@@ -16,6 +17,8 @@ _AFTER_A_CLASS = ("prob", "pred", "score", "pct", "percent", "conf", "logit", "c
 _SHORTEST_STEM = 4
 """Letters that "churn" must share with "churned". Three would take "pro" for "prob"."""
 _NOT_STEMS = ("prob", "pred", "model", "score", "class")
+_NAMES_REMEMBERED = 1_024
+"""Each column is held against each class, which with 100 classes reads the same names 100,000 times."""
 
 
 def words_of(text: str) -> list[str]:
@@ -23,8 +26,13 @@ def words_of(text: str) -> list[str]:
     >>> words_of("probYes"), words_of("P(>50K)"), words_of("p_1.0")
     (['prob', 'yes'], ['p', '>', '50', 'k'], ['p', '1'])
     """
+    return list(_words_of(text))
+
+
+@lru_cache(maxsize=_NAMES_REMEMBERED)
+def _words_of(text: str) -> tuple[str, ...]:
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", re.sub(r"(?<=\d)\.0+\b", "", text))
-    return _WORD.findall(folded(spaced))
+    return tuple(_WORD.findall(folded(spaced)))
 
 
 def parallel_names(names: Mapping[str, str], labels: list[str]) -> list[dict[str, str]]:

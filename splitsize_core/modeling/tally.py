@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import DTypeLike
 from scipy import sparse
 
 from splitsize_core.arrays import Rows, Values
@@ -15,13 +16,18 @@ from splitsize_core.arrays import Rows, Values
 
 @dataclass(frozen=True, eq=False)
 class Tally:
-    cells: Rows
-    """A line for each thing that rows count towards, holding the cell that each row goes into."""
+    cells: Rows | sparse.csr_array
+    """A line for each thing that rows count towards, holding the cell that each row goes into. Or, where rows
+    count towards many things, a line for each cell with a 1 for each of its rows."""
     width: int
     formula: Callable[[Values], Values]
     """Totals, a line for each resample, to scores."""
     amounts: Values | None = None
     """What each row adds to its cells, where that is not 1."""
+
+    @property
+    def is_matrix(self) -> bool:
+        return isinstance(self.cells, sparse.csr_array)
 
     def finish(self, totals: Values) -> Values:
         """Scores, NaN where a resample has none."""
@@ -36,14 +42,26 @@ class Tally:
     def totals_of_rows(self, drawn: Rows) -> Values:
         """Totals for drawn rows, given as a column for each resample."""
         resamples = drawn.shape[1]
+        if isinstance(self.cells, sparse.csr_array):
+            weights = np.column_stack([np.bincount(rows, minlength=self.cells.shape[1]) for rows in drawn.T])
+            return np.asarray((self.cells @ weights).T)
         places = self.cells.take(drawn, axis=1)
         places += np.arange(resamples) * self.width
         amounts = None if self.amounts is None else self.amounts.take(drawn, axis=1).ravel()
         totals = np.bincount(places.ravel(), amounts, minlength=resamples * self.width)
         return totals.reshape(resamples, self.width)
 
-    def by_unit(self, unit_of_row: Rows, units: int) -> sparse.csc_array:
-        """The matrix that turns weights, a line for each unit and a column for each resample, into totals."""
+    def by_unit(self, unit_of_row: Rows, units: int, counter: DTypeLike = np.intp) -> sparse.sparray:
+        """The matrix that turns weights, a line for each unit and a column for each resample, into totals.
+
+        `counter` is a type that holds the number of rows in any resample. The narrower, the quicker.
+        """
+        if isinstance(self.cells, sparse.csr_array):
+            entries = self.cells.data.astype(counter), unit_of_row[self.cells.indices], self.cells.indptr.copy()
+            matrix = sparse.csr_array(entries, shape=(self.width, units))
+            if units < len(unit_of_row):
+                matrix.sum_duplicates()
+            return matrix
         amounts = np.ones(self.cells.size) if self.amounts is None else self.amounts.ravel()
         places = (self.cells.ravel(), np.tile(unit_of_row, len(self.cells)))
         return sparse.csc_array((amounts, places), shape=(self.width, units))
@@ -55,19 +73,6 @@ def sums(columns: Sequence[Values], formula: Callable[..., Values]) -> Tally:
     amounts = np.vstack([np.ones(rows), *columns])
     cells = np.repeat(np.arange(len(amounts))[:, None], rows, axis=1)
     return Tally(cells, len(amounts), lambda totals: formula(*totals.T), amounts)
-
-
-def mean_of(tallies: Sequence[Tally]) -> Tally:
-    """The average of several counting tallies over the same rows."""
-    starts = np.cumsum([0, *(tally.width for tally in tallies)])
-    placed = list(zip(tallies, starts, strict=False))
-
-    def formula(totals: Values) -> Values:
-        scores = [tally.formula(totals[:, start : start + tally.width]) for tally, start in placed]
-        return np.asarray(np.mean(scores, axis=0))
-
-    cells = np.vstack([tally.cells + start for tally, start in placed])
-    return Tally(cells, int(starts[-1]), formula)
 
 
 def average(values: Values) -> Tally:

@@ -1,13 +1,31 @@
 """Drawing units with replacement."""
 
+import math
 from functools import cached_property
 
 import numpy as np
+from scipy.special import pdtr
 
-from splitsize_core.arrays import Rows
+from splitsize_core.arrays import Rows, Values
 from splitsize_core.sampling.units import Units, place_in_stratum
 
 MOST_LACKING = 0.05
+# So many draws fit in the processor's cache.
+PIECE = 2**16
+# In standard deviations of a sum of Poisson counts: one in 30,000 then overshoots, and is made again.
+_SHORT_BY = 4
+
+
+def columns_at_once(units: Units) -> int:
+    """Resamples to multiply by a matrix: 64 keep the processor's vector units busy, if their weights stay small."""
+    return 64 if units.count <= PIECE else 16
+
+
+def add_draws(weights: Values, drawn: Rows) -> None:
+    """Counts drawn units into the weights. It overwrites `drawn`, as a copy would cost a tenth of the time."""
+    drawn *= weights.shape[1]
+    drawn += np.arange(weights.shape[1])
+    np.add.at(weights.reshape(-1), drawn.reshape(-1), weights.dtype.type(1))
 
 
 class Resampler:
@@ -43,9 +61,40 @@ class Resampler:
 
     def weights(self, drawn: Rows) -> Rows:
         """How often each unit (a line) is in each resample (a column)."""
-        resamples = drawn.shape[1]
-        places = (drawn * resamples + np.arange(resamples)).ravel()
-        return np.bincount(places, minlength=self.units.count * resamples).reshape(-1, resamples)
+        weights = np.zeros((self.units.count, drawn.shape[1]), dtype=self.counter(len(drawn)))
+        add_draws(weights, drawn.copy())
+        return weights
+
+    def whole_weights(self, rng: np.random.Generator, resamples: int) -> Values:
+        """Weights of free resamples of as many units as there are, three times as fast as drawing each unit.
+
+        Poisson counts are, given their sum, the counts of that many draws. They are set to fall a little short,
+        and only the rest is drawn.
+        """
+        count, piece = self.units.count, PIECE // resamples
+        weights = np.empty((count, resamples), dtype=self.counter(count))
+        missing = np.full(resamples, count)
+        for start in range(0, count, piece):
+            part = weights[start : start + piece]
+            bits = rng.bit_generator.random_raw(math.ceil(part.size / 4)).view(np.uint16)[: part.size]
+            part[:] = self._poisson_table.take(bits).reshape(part.shape)
+            missing -= np.einsum("ij->j", part).astype(np.intp)
+        if (missing < 0).any():
+            return self.whole_weights(rng, resamples)
+        places = rng.integers(count, size=missing.sum()) * resamples + np.repeat(np.arange(resamples), missing)
+        np.add.at(weights.reshape(-1), places, weights.dtype.type(1))
+        return weights
+
+    @cached_property
+    def _poisson_table(self) -> Values:
+        """The count for each value of 16 random bits."""
+        mean = max(1 - _SHORT_BY / math.sqrt(self.units.count), 0)
+        return np.searchsorted(pdtr(np.arange(16), mean), (np.arange(2**16) + 0.5) / 2**16).astype(np.uint8)
+
+    def counter(self, count: int) -> type[np.unsignedinteger]:
+        """The narrowest type that can count the rows in a resample of this many units."""
+        most = count * int(self.units.sizes.max())
+        return np.uint16 if most < 2**16 else np.uint32 if most < 2**32 else np.uint64
 
     @cached_property
     def _strata_by_place(self) -> tuple[Rows, Rows, Rows]:

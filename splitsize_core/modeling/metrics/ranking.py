@@ -1,13 +1,15 @@
 """Metrics of the order in which a model puts the rows."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
 from splitsize_core.arrays import Values
 from splitsize_core.errors import SplitsizeError
 from splitsize_core.modeling.metrics.metric import CLASSES, Metric, MetricOptions, no_ranking
-from splitsize_core.modeling.tally import Tally, average, mean_of
+from splitsize_core.modeling.pairs import area_under_curve
+from splitsize_core.modeling.tally import Tally, average
 
 LEAST_TOP_ROWS = 10
 _ORDER = "How well does it rank?"
@@ -30,21 +32,9 @@ def _by_rank(is_positive: Values, scores: Values, formula: Callable[[Values, Val
     )
 
 
-def _area(negatives: Values, positives: Values) -> Values:
-    """Mann and Whitney's count of pairs."""
-    reached = negatives.cumsum(axis=1)
-    wins = np.einsum("ij,ij->i", positives, reached) - np.einsum("ij,ij->i", positives, negatives) / 2
-    return np.asarray(wins / (positives.sum(axis=1) * reached[:, -1]))
-
-
-def _auc(y: Values, predictions: Values) -> Tally:
-    if predictions.ndim == 1:
-        return _by_rank(y == 1, predictions, _area)
-    return mean_of([_by_rank(y == label, predictions[:, label], _area) for label in np.unique(y)])
-
-
 def _gini(y: Values, predictions: Values) -> Tally:
-    return _by_rank(y == 1, predictions, lambda negatives, positives: 2 * _area(negatives, positives) - 1)
+    auc = area_under_curve(y, predictions)
+    return replace(auc, formula=lambda totals: 2 * auc.formula(totals) - 1)
 
 
 def _share_reached(counts: Values) -> Values:
@@ -120,7 +110,7 @@ ENTRIES = (
         label="AUC",
         meaning="how often the model ranks a case of a class above one outside it: 0.5 is chance, 1 is perfect",
         question=_ORDER,
-        reduce=_auc,
+        reduce=area_under_curve,
         tasks=CLASSES,
         reads="ranking",
         needs_every_class=True,
