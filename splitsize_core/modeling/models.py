@@ -16,9 +16,11 @@ import numpy as np
 
 from splitsize_core.arrays import Rows, Values
 from splitsize_core.modeling.encoding import Problem
+from splitsize_core.modeling.scaling import MOST_LEVELS, scaled
 
 Params = Mapping[str, Any]
-MOST_LEVELS = 50
+# Ridge solves dense rows exactly, so it gets sparse ones only where dense ones would take 400 MB.
+_MOST_DENSE_CELLS = 50_000_000
 _TREES_AT_ONCE = 25
 """How many a forest grows before it looks whether to stop. Each round checks the rows again."""
 _INSTALL_OPENMP = {
@@ -139,10 +141,9 @@ def preparation(is_category: Values, *, scale: bool) -> Any:
     return ColumnTransformer([("numbers", numbers, ~is_category), ("levels", levels, is_category)])
 
 
-def _fit_prepared(given: FitInput, estimator: Any) -> Values:
-    matrix, steps = given.problem.matrix, preparation(given.problem.is_category, scale=True)
-    estimator.fit(steps.fit_transform(matrix[given.train].astype(float)), given.y)
-    return _predict(given, estimator, steps.transform(matrix[given.held_out].astype(float)))
+def _fit_scaled(given: FitInput, estimator: Any, sparse_from: float = np.inf) -> Values:
+    train, held_out = scaled(given.problem, given.train, given.held_out, sparse_from=sparse_from)
+    return _predict(given, estimator.fit(train, given.y), held_out)
 
 
 def _predict(given: FitInput, estimator: Any, held_out: Values) -> Values:
@@ -152,10 +153,10 @@ def _predict(given: FitInput, estimator: Any, held_out: Values) -> Values:
 def _linear(given: FitInput, params: Params) -> Values:
     from sklearn.linear_model import LogisticRegression, Ridge
 
-    estimator = LogisticRegression(max_iter=1_000) if given.classes else Ridge()
+    estimator = LogisticRegression(max_iter=1_000) if given.classes else Ridge(copy_X=False, tol=1e-6)
     # Before scikit-learn 1.10, LogisticRegression takes only C. From 1.10 on, C is deprecated.
     penalty = {"alpha": params["penalty"]} if "alpha" in estimator.get_params() else {"C": 1 / params["penalty"]}
-    return _fit_prepared(given, estimator.set_params(**penalty))
+    return _fit_scaled(given, estimator.set_params(**penalty), 0 if given.classes else _MOST_DENSE_CELLS)
 
 
 def _linear_example(kind: str, params: Params) -> Example:
@@ -193,7 +194,7 @@ def _neural(given: FitInput, params: Params) -> Values:
         n_iter_no_change=5,
         random_state=given.seed,
     )
-    return _fit_prepared(given, estimator)
+    return _fit_scaled(given, estimator)
 
 
 MODELS = {
