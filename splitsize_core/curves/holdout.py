@@ -15,7 +15,7 @@ from splitsize_core.curves.bands import LEAST_ERRORS, Band, quantile, wilson, wi
 from splitsize_core.errors import Notice, SplitsizeError
 from splitsize_core.modeling.metrics import Metric
 from splitsize_core.modeling.tally import Tally
-from splitsize_core.sampling.resamples import PIECE, Resampler, add_draws, columns_at_once
+from splitsize_core.sampling.resamples import PIECE, Resampler, columns_at_once
 from splitsize_core.sampling.units import Stream, Units
 
 # Percentiles are kept at these normal scores, so that the confidence can change without resampling again.
@@ -138,7 +138,7 @@ def resample(
                 if matrix is None:
                     so_far += tally.totals_of_rows(drawn)
                 else:
-                    add_draws(so_far, drawn)
+                    resampler.weights(drawn, so_far)
             scores.append(tally.finish(so_far if matrix is None else (matrix @ so_far).T))
             done = count
         return scores

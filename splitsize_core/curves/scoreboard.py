@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +18,7 @@ from splitsize_core.errors import SplitsizeError
 from splitsize_core.modeling.learner import Learner
 from splitsize_core.modeling.metrics import Metric
 from splitsize_core.modeling.tally import Tally
-from splitsize_core.sampling.resamples import Resampler, columns_at_once
+from splitsize_core.sampling.resamples import PIECE, Resampler, columns_at_once
 from splitsize_core.sampling.schemes.scheme import NO_MODEL
 from splitsize_core.sampling.units import Stream, Units
 
@@ -82,15 +83,7 @@ class Scoreboard:
         resamples = metric.most_resamples or int(np.clip(10**7 // count, 256, 1_000))
         batch = min(2 * int(np.clip(2**18 // count, 8, 512)), metric.most_resamples or 1_024)
         self._draws_resampled = 1 if metric.most_resamples else _DRAWS_RESAMPLED
-        rng, within = Stream.WEIGHTS.rng(seed), self.resampler.too_rare(count) is not None
-        weights = np.hstack(
-            [
-                self.resampler.weights(self.resampler.draw(rng, 0, count, batch, within=within)).astype(np.uint8)
-                for _ in range(0, resamples, batch)
-            ]
-        )
-        step = columns_at_once(units)
-        self._weights = [weights[:, start : start + step].copy() for start in range(0, weights.shape[1], step)]
+        self._weights = _weights(self.resampler, resamples, batch, Stream.WEIGHTS.rng(seed))
         self._scored: dict[tuple[Learner, float, tuple[int, ...]], _Scored] = {}
         scored = {name: self._score(guesses, resampled=True) for name, guesses in baselines.items()}
         self._baseline_name, self._baseline = max(scored.items(), key=lambda item: metric.sign * item[1].pooled)
@@ -201,6 +194,20 @@ class Scoreboard:
                 self._scored[key] = self._with_class_share(self._score(by_fold, resampled=resampled), by_fold)
             found.append(self._scored[key])
         return found
+
+
+def _weights(resampler: Resampler, resamples: int, batch: int, rng: np.random.Generator) -> list[Values]:
+    """Blocks with a line for each unit and a column for each resample."""
+    count, piece = resampler.units.count, PIECE // batch
+    within = resampler.too_rare(count) is not None
+    blocks = [np.zeros((count, batch), dtype=np.uint8) for _ in range(0, resamples, batch)]
+    for block, start in product(blocks, range(0, count, piece)):
+        resampler.weights(resampler.draw(rng, start, min(start + piece, count), batch, within=within), block)
+    step = columns_at_once(resampler.units)
+    if step == batch:
+        return blocks
+    joined = np.hstack(blocks)
+    return [joined[:, start : start + step].copy() for start in range(0, joined.shape[1], step)]
 
 
 def _point(draws: list[_Scored], size: Size, resampled: list[Values]) -> Point:

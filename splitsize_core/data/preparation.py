@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from splitsize_core.arrays import Rows
 from splitsize_core.data.checks.copies import copy_notices, first_copies, joined_groups
@@ -36,6 +37,8 @@ def prepare(table: Table, settings: Settings) -> Dataset:
     if settings.target is None:
         raise SplitsizeError("Choose a target: the column that the model should predict.")
     dataset = _examine(table, settings, LEAST_ROWS)
+    # Arrow would keep what reading has freed, where the fits cannot use it.
+    pa.default_memory_pool().release_unused()
     summary = dataset.summary
     check_class_sizes(str(summary.target), summary.classes)
     if not summary.features:

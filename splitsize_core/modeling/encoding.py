@@ -17,6 +17,7 @@ from splitsize_core.modeling.own_data import OwnData, own_data
 
 _LARGEST = 1e30
 _FEW_LEVELS = 256
+_CALENDAR_PARTS = 3
 _SORTED_BY_AT_MOST = 12
 
 
@@ -61,7 +62,8 @@ class Problem:
 
 def encode(dataset: Dataset, *, keep_frame: bool) -> Problem:
     features = dataset.features
-    columns, is_category = [], []
+    width = sum(1 + _CALENDAR_PARTS if dtype.kind == "M" else 1 for dtype in features.dtypes)
+    matrix, is_category = np.empty((len(features), width), dtype=np.float32), list[bool]()
     for name in sorted(features.columns, key=lambda name: (name.casefold(), name)):
         column = features[name]
         categorical = isinstance(column.dtype, pd.CategoricalDtype)
@@ -74,10 +76,11 @@ def encode(dataset: Dataset, *, keep_frame: bool) -> Problem:
             parts = [part.to_numpy(dtype=float, na_value=np.nan) for part in (days, *calendar)]
         else:
             parts = [_within_float32(column.to_numpy(dtype=float))]
-        columns += [part.astype(np.float32) for part in parts]
-        is_category += [categorical] * len(parts)
+        for part in parts:
+            matrix[:, len(is_category)] = part
+            is_category.append(categorical)
     return Problem(
-        matrix=np.column_stack(columns),
+        matrix=matrix,
         is_category=np.array(is_category),
         y=dataset.y,
         classes=len(dataset.summary.classes),

@@ -21,13 +21,6 @@ def columns_at_once(units: Units) -> int:
     return 64 if units.count <= PIECE else 16
 
 
-def add_draws(weights: Values, drawn: Rows) -> None:
-    """Counts drawn units into the weights. It overwrites `drawn`, as a copy would cost a tenth of the time."""
-    drawn *= weights.shape[1]
-    drawn += np.arange(weights.shape[1])
-    np.add.at(weights.reshape(-1), drawn.reshape(-1), weights.dtype.type(1))
-
-
 class Resampler:
     def __init__(self, units: Units, *, needs_every_class: bool) -> None:
         self.units = units
@@ -59,10 +52,13 @@ class Resampler:
         places = np.arange(start, stop)[:, None] % self.units.count
         return np.asarray(members[firsts[places] + (drawn * counts[places] >> 32)])
 
-    def weights(self, drawn: Rows) -> Rows:
-        """How often each unit (a line) is in each resample (a column)."""
-        weights = np.zeros((self.units.count, drawn.shape[1]), dtype=self.counter(len(drawn)))
-        add_draws(weights, drawn.copy())
+    def weights(self, drawn: Rows, so_far: Values | None = None) -> Values:
+        """How often each unit (a line) is in each resample (a column), added to `so_far` in place if that is given."""
+        resamples = drawn.shape[1]
+        weights = np.zeros((self.units.count, resamples), dtype=np.intp) if so_far is None else so_far
+        places = drawn * resamples
+        places += np.arange(resamples)
+        np.add.at(weights.reshape(-1), places.reshape(-1), weights.dtype.type(1))
         return weights
 
     def whole_weights(self, rng: np.random.Generator, resamples: int) -> Values:
