@@ -5,15 +5,18 @@ is displayed enters, so a rerun makes the same fits.
 """
 
 import math
+from collections.abc import Callable
+from functools import partial
 
 from splitsize_core.curves.bands import quantile
 from splitsize_core.curves.evidence import Curves, Point
 from splitsize_core.curves.scoreboard import refit_share
 from splitsize_core.curves.sizes import LARGE_FILE_ROWS
 from splitsize_core.data import DataSummary
+from splitsize_core.modeling.boosting_time import boosting_seconds, slowness
 from splitsize_core.modeling.learner import Learner
 from splitsize_core.modeling.metrics import Metric
-from splitsize_core.modeling.models import MODELS, Model, Params
+from splitsize_core.modeling.models import MODELS, Params
 from splitsize_core.sampling.folds import FOLDS
 from splitsize_core.sampling.schemes import scheme_for
 from splitsize_core.settings import TENTHS, Settings
@@ -29,14 +32,19 @@ _LEAST_FREEDOM = 5
 LARGE_FILE_GRID = (0.01, 0.02, 0.05, 0.1, 0.25, 0.5, 1.0)
 STEEP_GRID = LARGE_FILE_GRID[1:]
 SHORT_GRID = (0.1, 0.2, 0.3, 0.5, 0.7, 1.0)
-# On one core, by the models' own formulas: ten sizes that take longer than this give way to six.
-_COSTLY_SECONDS = 10
+# On one core, by the models' own formulas and at so many draws: ten sizes that take longer than this give way to six.
+_COSTLY_SECONDS, _COSTED_DRAWS = 10, 1.25
 # What the steep grid's smallest size must hold.
 _LEAST_ROWS, _LEAST_RARE_ROWS = 100, 5
 
 # Rough costs, for display only.
+_START_SECONDS = 1
 _HOLDOUT_SIZES = 15
-_RESAMPLED_ROW_SECONDS, _SCORER_CALL_SECONDS, _SCORER_ROW_SECONDS = 1e-8, 1e-3, 1e-7
+# What the study tends to choose for the smallest size and for the others below the top.
+_USUAL_ANCHOR_DRAWS, _USUAL_DRAWS = 3.5, 1.5
+# Of one ranking's time, what each class adds to AUC.
+_CLASS_SHARE = 0.15
+_RESAMPLED_ROW_SECONDS, _SCORER_CALL_SECONDS, _SCORER_ROW_SECONDS = 3e-8, 1e-3, 1e-7
 
 
 def could_spare_folds(fold_rows: int) -> bool:
@@ -89,9 +97,7 @@ def default_grid(data: DataSummary, settings: Settings) -> tuple[float, ...]:
         return LARGE_FILE_GRID
     if not isinstance(settings.model, str) or settings.model not in MODELS or scheme_for(settings).spread_only:
         return TENTHS
-    model = MODELS[settings.model]
-    params = model.with_defaults(settings.model_params)
-    if _fit_seconds(data, settings.change(repeats=None), TENTHS, model, params) < _COSTLY_SECONDS:
+    if not _is_costly(data, settings.change(repeats=None)):
         return TENTHS
     smallest = STEEP_GRID[0] * scheme_for(settings).pool_share
     has_room = (
@@ -101,29 +107,49 @@ def default_grid(data: DataSummary, settings: Settings) -> tuple[float, ...]:
     return STEEP_GRID if has_room and data.group is None and data.time is None else SHORT_GRID
 
 
-def _fit_seconds(data: DataSummary, settings: Settings, grid: tuple[float, ...], model: Model, params: Params) -> float:
-    scheme = scheme_for(settings)
-    folds, repeats = scheme.fold_count, settings.repeats or scheme.default_repeats or 1.25
-    if settings.repeats in (None, 1) and scheme.default_repeats is None:
-        folds = min(FOLDS, math.ceil(1.6 * LEAST_SCORED_ROWS * FOLDS / data.rows))
-    if not scheme.redraws:
-        repeats = 1
+def _is_costly(data: DataSummary, settings: Settings) -> bool:
+    scheme, model = scheme_for(settings), MODELS[settings.model]
+    one_fit = _formula(data, settings.model, model.with_defaults(settings.model_params))
+    draws = (scheme.default_repeats or _COSTED_DRAWS) if scheme.redraws else 1
     pool = data.rows * scheme.pool_share
-    return folds * sum(
-        model.seconds(fraction * pool, len(data.features), len(data.classes), params) * (repeats if fraction < 1 else 1)
-        for fraction in grid
-    )
+    seconds = sum(one_fit(fraction * pool) * (draws if fraction < 1 else 1) for fraction in TENTHS)
+    return _likely_folds(data, settings) * seconds >= _COSTLY_SECONDS
+
+
+def _formula(data: DataSummary, model: str, params: Params) -> Callable[[float], float]:
+    return lambda rows: MODELS[model].seconds(rows, len(data.features), len(data.classes), params)
+
+
+def _likely_folds(data: DataSummary, settings: Settings) -> int:
+    scheme = scheme_for(settings)
+    if settings.repeats in (None, 1) and scheme.default_repeats is None:
+        return min(FOLDS, math.ceil(1.6 * LEAST_SCORED_ROWS * FOLDS / data.rows))
+    return scheme.fold_count
+
+
+def _likely_draws(settings: Settings, fraction: float, smallest: float) -> float:
+    scheme = scheme_for(settings)
+    if not scheme.redraws or fraction == 1:
+        return 1
+    if repeats := settings.repeats or scheme.default_repeats:
+        return max(repeats, 2) if fraction == smallest else repeats
+    return _USUAL_ANCHOR_DRAWS if fraction == smallest else _USUAL_DRAWS
+
+
+def _one_fit(data: DataSummary, learner: Learner) -> Callable[[float], float]:
+    """From rows to seconds. A user's own estimator is taken to be as slow as the default model."""
+    if learner.built_in and learner.name != "xgboost":
+        return _formula(data, learner.name, learner.params)
+    params = learner.params if learner.built_in else MODELS["xgboost"].with_defaults({})
+    return partial(boosting_seconds, data, params=params)
 
 
 def _all_fit_seconds(data: DataSummary, settings: Settings, learners: list[Learner]) -> float:
-    """A user's own estimator is taken to be as slow as the default model."""
-    grid, usual = settings.grid or default_grid(data, settings), MODELS[Settings.model]
-    defaults = usual.with_defaults({})
-    return sum(
-        _fit_seconds(data, settings, grid, MODELS[learner.name], learner.params)
-        if learner.built_in
-        else _fit_seconds(data, settings, grid, usual, defaults)
+    grid, pool = settings.grid or default_grid(data, settings), data.rows * scheme_for(settings).pool_share
+    return _likely_folds(data, settings) * sum(
+        _one_fit(data, learner)(fraction * pool) * _likely_draws(settings, fraction, min(grid))
         for learner in learners
+        for fraction in grid
     )
 
 
@@ -131,7 +157,7 @@ def _resampling_seconds(data: DataSummary, metric: Metric) -> float:
     """Of the hold-out curve, which follows the fits."""
     if metric.most_resamples:
         return metric.most_resamples * _HOLDOUT_SIZES * (_SCORER_CALL_SECONDS + _SCORER_ROW_SECONDS * data.rows)
-    rankings = len(data.classes) if metric.reads == "ranking" and len(data.classes) > 2 else 1
+    rankings = 1 + _CLASS_SHARE * len(data.classes) if metric.reads == "ranking" and len(data.classes) > 2 else 1
     return _RESAMPLED_ROW_SECONDS * rankings * data.rows * holdout_resamples(data.rows)
 
 
@@ -149,4 +175,7 @@ def estimate_seconds(
     data: DataSummary, settings: Settings, metric: Metric, learners: list[Learner], threads: int
 ) -> float:
     """A rough time for a study with nothing cached, before any fit."""
-    return 1 + (_all_fit_seconds(data, settings, learners) + _resampling_seconds(data, metric)) / threads
+    seconds = (
+        _START_SECONDS + (_all_fit_seconds(data, settings, learners) + _resampling_seconds(data, metric)) / threads
+    )
+    return seconds * slowness() if any(learner.name == "xgboost" for learner in learners) else seconds

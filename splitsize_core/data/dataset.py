@@ -1,17 +1,22 @@
 """A table made ready for a study, and the account of how it got there."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from pydantic import Field
 
+from splitsize_core.data.cells import spread
 from splitsize_core.data.outcome import Outcome
 from splitsize_core.data.selection import Selection
 from splitsize_core.data.table import Table
 from splitsize_core.errors import Notice
 from splitsize_core.settings import Settings
+
+# Boosted trees tell no more of a column's values apart, and so many rows show whether it has them.
+MOST_VALUES, _ROWS_FOR_VALUES = 256, 2_000
 
 
 @dataclass(frozen=True)
@@ -36,6 +41,8 @@ class DataSummary:
     group: str | None = None
     time: str | None = None
     series: str | None = None
+    mean_values: Annotated[float | None, Field(exclude=True)] = field(default=None, compare=False)
+    """How many different values a feature has, on average. It only serves the estimate of time, and is not saved."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +62,11 @@ class Dataset:
     notices: tuple[Notice, ...]
     choices: Settings = field(default_factory=Settings)
     """The settings that it was prepared under, without those of the model and the advice."""
+
+
+def mean_values(features: pd.DataFrame) -> float | None:
+    sample = features.iloc[spread(len(features), _ROWS_FOR_VALUES)]
+    return None if sample.empty else float(sample.nunique().clip(upper=MOST_VALUES).mean())
 
 
 def summarize(

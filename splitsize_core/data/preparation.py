@@ -1,5 +1,6 @@
 """From a table to a dataset: choose the rows and the features, then run the checks."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from splitsize_core.data.checks.traps import Examined, trap_notices
 from splitsize_core.data.checks.unusable import EMPTY, FREE_TEXT, ID, NEARLY_ALL, unusable_notices, why_unusable
 from splitsize_core.data.checks.values import value_notices
 from splitsize_core.data.columns import Column, ColumnReader
-from splitsize_core.data.dataset import Dataset, DataSummary, summarize
+from splitsize_core.data.dataset import Dataset, DataSummary, mean_values, summarize
 from splitsize_core.data.derived import source_column
 from splitsize_core.data.outcome import (
     check_class_sizes,
@@ -117,9 +118,10 @@ def _examine(table: Table, settings: Settings, least_rows: int) -> Dataset:
         notices.append(Notice("gap_left_out", message))
 
     excluded = {name: reason for name in names if (reason := chosen.get(name) or unusable.get(name))}
+    summary = summarize(table, selection, settings, outcome, {c.name: c.kind for c in used}, excluded)
     return Dataset(
         table=table,
-        summary=summarize(table, selection, settings, outcome, {c.name: c.kind for c in used}, excluded),
+        summary=replace(summary, mean_values=mean_values(features)),
         features=features,
         y=outcome.y if outcome else np.zeros(0),
         source_rows=selection.source_rows,
