@@ -1,13 +1,16 @@
-"""Time splitsize beside its peers, on Adult with a cold cache, and print the ratios.
+"""Time splitsize beside its release and its peers, with a cold cache, and print each figure beside its target.
 
     pip install ".[benchmark]"
-    python benchmarks/speed.py [fits] [learning_curve] [resamples] [dashboard] [cached] [scale]
+    python benchmarks/speed.py [PART ...] [--files PATH ...]
 
-Run it on an otherwise idle machine. The dashboard's part needs chromium on PATH. Exits 1 if a target is missed.
+Run it in a clone, on an otherwise idle machine. The dashboard's part needs chromium on PATH. Exits 1 if a target
+is missed.
 """
 
 import argparse
 import io
+import json
+import math
 import os
 import shutil
 import socket
@@ -15,43 +18,85 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from statistics import median
 from typing import Any, NamedTuple
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
 import rapidstats
 from playwright.sync_api import expect, sync_playwright
 from sklearn.metrics import roc_auc_score
-from sklearn.model_selection import cross_val_predict, learning_curve, train_test_split
+from sklearn.model_selection import StratifiedKFold, cross_val_predict, learning_curve, train_test_split
 from xgboost import XGBClassifier
 
 from splitsize_core import analyze, estimate_impact_size, size_holdout
-from splitsize_core.data import EXAMPLES
+from splitsize_core.advice.findings import Findings, Record
+from splitsize_core.data import EXAMPLES, prepare, read_table
 from splitsize_core.fitting.cache import clear_cache
-from splitsize_core.settings import TENTHS
+from splitsize_core.fitting.fitter import Runtime
+from splitsize_core.modeling.learner import Learner
+from splitsize_core.settings import MAX_ROWS, TENTHS, Settings
+from splitsize_core.study import expected_seconds, run_study
 
 COMMAND = Path(sys.executable).with_name("splitsize")
-MOST_GIGABYTES = 2.5
+PROJECT = Path(__file__).resolve().parent.parent
+ADULT = PROJECT / "splitsize_core" / "data" / "adult.csv.gz"
+RELEASE = "15f89db"
 ROUNDS = 3
+DRY_BEAN = "Dry_Bean_Dataset.xlsx"
+TIMES_THE_RELEASE = {ADULT.name: 1.3, DRY_BEAN: 2}
+# Public files under their usual names, with settings that keep leaks out. Without a target, it is the last column.
+SOUND_SETTINGS: dict[str, dict[str, Any]] = {
+    ADULT.name: {"target": "income"},
+    DRY_BEAN: {"target": "Class"},
+    "Telco-Customer-Churn.csv": {"target": "Churn"},
+    "hmeq.csv": {"target": "BAD"},
+    "bank-full.csv.gz": {"target": "term deposit"},
+    "titanic_train.csv": {"target": "Survived"},
+    "travel_insurance.csv": {"target": "Claim"},
+    "parkinsons_updrs.data": {"target": "total_UPDRS", "group": "subject#", "exclude": ["motor_UPDRS"]},
+    "hour.csv": {"target": "cnt", "time": "dteday", "exclude": ["casual", "registered"]},
+    "AirQualityUCI.csv": {
+        "target": "C6H6(GT)",
+        "time": "Date",
+        "missing_codes": ["-200"],
+        "exclude": ["PT08.S2(NMHC)"],
+    },
+}
 
 
-class Race(NamedTuple):
-    work: str
-    seconds: float
-    against: str
-    their_seconds: float
-    least_ratio: float
-    """Their time over ours."""
-    gigabytes: float | None = None
+class Figure(NamedTuple):
+    what: str
+    value: float
+    detail: str = ""
+    least: float = -math.inf
+    most: float = math.inf
 
     @property
     def met(self) -> bool:
-        return self.their_seconds / self.seconds >= self.least_ratio and (self.gigabytes or 0) <= MOST_GIGABYTES
+        return self.least <= self.value <= self.most
+
+    @property
+    def target(self) -> str:
+        limits = (("at least", self.least), ("at most", self.most))
+        return ", ".join(f"{words} {limit:.3g}" for words, limit in limits if math.isfinite(limit))
+
+
+def race(work: str, seconds: float, against: str, their_seconds: float, least: float) -> Figure:
+    detail = f"{seconds:.3g} s against {their_seconds:.3g} s"
+    return Figure(f"{work}: times as fast as {against}", their_seconds / seconds, detail, least)
+
+
+def share(what: str, seconds: float, whole_seconds: float, most: float) -> Figure:
+    return Figure(what, seconds / whole_seconds, f"{seconds:.3g} s against {whole_seconds:.3g} s", most=most)
 
 
 @cache
@@ -96,7 +141,80 @@ def cold_study_seconds() -> float:
     return timed(whole_study)
 
 
-def fits() -> Iterator[Race]:
+def beside_the_release(*work: str, rounds: int = 1) -> list[dict[str, float]]:
+    """Medians of what timed_work.py measures, with this code and with the release's, taken alternately."""
+
+    def measure(code: Path) -> dict[str, Any]:
+        clear_cache()
+        command = [sys.executable, str(PROJECT / "benchmarks" / "timed_work.py"), *work]
+        found = json.loads(subprocess.check_output(command, env=os.environ | {"PYTHONPATH": str(code)}))
+        assert Path(found.pop("code")).is_relative_to(code), "another splitsize was timed"
+        return dict(found)
+
+    with tempfile.TemporaryDirectory() as folder:
+        archive = Path(folder, "release.zip")
+        subprocess.run(["git", "archive", "--output", archive, RELEASE, "splitsize_core"], cwd=PROJECT, check=True)
+        shutil.unpack_archive(archive, folder)
+        sides = zip(*((measure(PROJECT), measure(Path(folder))) for _ in range(rounds)), strict=True)
+        return [{name: median(each[name] for each in side) for name in side[0]} for side in sides]
+
+
+def against_the_release(files: list[Path]) -> Iterator[Figure]:
+    for path in files:
+        if least := TIMES_THE_RELEASE.get(path.name):
+            work = "default_study", str(path), SOUND_SETTINGS[path.name]["target"]
+            ours, theirs = beside_the_release(*work, rounds=ROUNDS if path == ADULT else 1)
+            yield race(f"the default study of {path.name}", ours["seconds"], "the release", theirs["seconds"], least)
+            yield Figure(f"{path.name}: top band over the release's", ours["band"] / theirs["band"], most=1.1)
+
+
+def many_classes() -> Iterator[Figure]:
+    for work, where in (("classes_in_a_study", "a linear study"), ("classes_in_a_holdout", "`size_holdout`")):
+        ours, theirs = beside_the_release(work)
+        yield race(f"resampling AUC for 100 classes in {where}", ours["seconds"], "the release", theirs["seconds"], 3)
+
+
+@contextmanager
+def timing_fits() -> Iterator[Counter[str]]:
+    """The processor's nanoseconds in each model's fits."""
+    spent: Counter[str] = Counter()
+    fit = Learner.fit
+
+    def timed_fit(learner: Learner, *rest: Any) -> Any:
+        started = time.thread_time_ns()
+        predictions = fit(learner, *rest)
+        spent[learner.name] += time.thread_time_ns() - started
+        return predictions
+
+    with patch.object(Learner, "fit", timed_fit):
+        yield spent
+
+
+def one_file(path: Path) -> Iterator[Figure]:
+    table, runtime = read_table(path, Settings()), Runtime(cache=False)
+    settings = Settings(**{"target": table.cells.columns[-1]} | SOUND_SETTINGS.get(path.name, {}))
+    dataset = prepare(table, settings)
+    estimate = expected_seconds(dataset.summary, settings, runtime.threads)
+    early: list[tuple[float, Record]] = []
+    started, processor = time.perf_counter(), time.process_time()
+    with timing_fits() as spent:
+        final = run_study(dataset, settings, runtime, provisionally=lambda it: early.append((time.perf_counter(), it)))
+    seconds, processor, linear = time.perf_counter() - started, time.process_time() - processor, spent["linear"] / 1e9
+    [(shown, provisional)] = early
+    first, last = (Findings(record).strategy.name for record in (provisional, final))
+    yield share(f"{path.name}: estimate over the run", estimate, seconds, 1.5)._replace(least=1 / 1.5)
+    yield share(f"{path.name}: provisional answer, share of the run", shown - started, seconds, 0.5)
+    yield Figure(f"{path.name}: strategies named", len({first, last}), f"{first}, then {last}", most=1)
+    yield share(f"{path.name}: processor time added by the yardstick", linear, processor - linear, 0.1)
+
+
+def each_file(files: list[Path]) -> Iterator[Figure]:
+    whole_study(model="linear", grid=[0.1, 0.2], repeats=1)  # Loads the libraries.
+    for path in files:
+        yield from one_file(path)
+
+
+def fits() -> Iterator[Figure]:
     X, y = encoded()
 
     def plain_loop() -> None:
@@ -106,28 +224,35 @@ def fits() -> Iterator[Race]:
             roc_auc_score(y_validation, model(-1).fit(rows, y_pool[rows.index]).predict_proba(validation)[:, 1])
 
     loop, against = timed(plain_loop, 1), "the post's fits as a plain loop"
-    yield Race("the default study", cold_study_seconds(), against, loop, 6)
-    yield Race("`estimate_impact_size`", timed(lambda: estimate_impact_size("train", X, y), 1), against, loop, 1.5)
+    yield race("the default study", cold_study_seconds(), against, loop, 6)
+    yield race("`estimate_impact_size`", timed(lambda: estimate_impact_size("train", X, y), 1), against, loop, 1.5)
 
 
-def against_learning_curve() -> Iterator[Race]:
+def against_learning_curve() -> Iterator[Figure]:
+    """The peer gets the study's sizes and as many of five folds, but need not fit the linear yardstick."""
+    X, y = encoded()
+    folds = analyze(adult(), "income", grid=TENTHS, repeats=1).to_dict()["measurements"]["evidence"]["folds"]
+    splits = list(StratifiedKFold(shuffle=True, random_state=0).split(X, y))[:folds]
     # A study draws its smallest size twice, to learn the spread between refits. This gives the peer that fit too.
-    options = {"train_sizes": [0.099, *TENTHS], "cv": 5, "scoring": "roc_auc", "shuffle": True, "n_jobs": -1}
-    ours, theirs = in_turns(lambda: whole_study(repeats=1), lambda: learning_curve(model(1), *encoded(), **options))
-    yield Race("a study of 55 fits (`repeats=1`)", ours, "`learning_curve`, 55 fits", theirs, 1.3)
+    sizes = [0.099, *TENTHS]
+    options = {"train_sizes": sizes, "cv": splits, "scoring": "roc_auc", "shuffle": True, "n_jobs": -1}
+    ours, theirs = in_turns(
+        lambda: whole_study(grid=TENTHS, repeats=1), lambda: learning_curve(model(1), X, y, **options)
+    )
+    yield race(f"a study of {folds * len(sizes)} fits", ours, "`learning_curve` with as many", theirs, 1.3)
 
 
-def resamples() -> Iterator[Race]:
+def resamples() -> Iterator[Figure]:
     X, labels = encoded()
     y, scores = labels.to_numpy(), cross_val_predict(model(-1), X, labels, method="predict_proba")[:, 1]
     ours, theirs = in_turns(
         lambda: size_holdout(y, scores, sizes=[len(y)]).to_dict(),
         lambda: rapidstats.Bootstrap(iterations=2_000).roc_auc(y, scores),
     )
-    yield Race("2,000 AUC resamples", ours, "rapidstats", theirs, 5)
+    yield race("2,000 AUC resamples", ours, "rapidstats", theirs, 12)
 
 
-def cached() -> Iterator[Race]:
+def cached() -> Iterator[Figure]:
     cold = cold_study_seconds()
     study = analyze(adult(), "income")
 
@@ -137,8 +262,8 @@ def cached() -> Iterator[Race]:
         for name in ("split", "training_curve", "holdout_curve"):
             revised.figure(name)
 
-    yield Race("a cached study", timed(whole_study, 9, cold=False), "the cold study", cold, 20)
-    yield Race("another margin, with its charts", timed(move_margin, 9, cold=False), "the cold study", cold, 20)
+    yield race("a cached study", timed(whole_study, 9, cold=False), "the cold study", cold, 20)
+    yield race("another margin, with its charts", timed(move_margin, 9, cold=False), "the cold study", cold, 20)
 
 
 @contextmanager
@@ -155,9 +280,14 @@ def served() -> Iterator[str]:
         server.kill()
 
 
-def dashboard() -> Iterator[Race]:
+def dashboard() -> Iterator[Figure]:
     """Each round has a new server and browser, so that nothing is loaded beforehand."""
-    firsts, wholes = [], []
+    moments = (
+        "document.querySelector('.js-plotly-plot .js-fill')",
+        "document.querySelector('.st-key-answer-2')",
+        "document.querySelector('.st-key-holdout_curve') && !document.querySelector('[data-testid=stProgress]')",
+    )
+    times: dict[str, list[float]] = {moment: [] for moment in moments}
     expect.set_options(timeout=300_000)
     for _ in range(ROUNDS):
         clear_cache()
@@ -169,57 +299,76 @@ def dashboard() -> Iterator[Race]:
             page.wait_for_timeout(3_000)  # A person reads the page first.
             started = time.perf_counter()
             page.get_by_role("button", name="Try the example").click()
-            page.wait_for_function("document.querySelector('.js-plotly-plot .js-fill')", polling=50, timeout=0)
-            firsts.append(time.perf_counter() - started)
-            page.wait_for_function("document.querySelector('.st-key-holdout_curve')", polling=50, timeout=0)
-            wholes.append(time.perf_counter() - started)
-    yield Race("first band on screen", median(firsts), "the whole answer on screen", median(wholes), 4)
+            for moment in moments:
+                page.wait_for_function(moment, polling=50, timeout=300_000)
+                times[moment].append(time.perf_counter() - started)
+    band, provisional, final = (median(times[moment]) for moment in moments)
+    yield share("first band on screen, share of the wait for the final answer", band, final, 0.25)
+    yield share("provisional answer on screen, share of that wait", provisional, final, 0.5)
 
 
-def scale() -> Iterator[Race]:
-    def from_a_file(rows: int, folder: str) -> tuple[float, float]:
-        rng = np.random.default_rng(0)
-        X = rng.normal(size=(rows, 20))
-        y = X[:, :8] @ np.linspace(1, 0.2, 8) + X[:, 8] * X[:, 9] + rng.logistic(size=rows) > 1
-        pd.DataFrame(X.round(4)).add_prefix("x").assign(y=y).to_csv(path := Path(folder, "made_up.csv"), index=False)
+def from_a_file(rows: int, decimals: int) -> tuple[float, float]:
+    """The command's seconds and peak gigabytes on a made-up CSV of 20 number columns."""
+    rng = np.random.default_rng(0)
+    with tempfile.TemporaryDirectory() as folder:
+        # In pieces, as a child's peak memory counts its parent's.
+        with (path := Path(folder, "made_up.csv")).open("wb") as file:
+            for start in range(0, rows, 100_000):
+                X = rng.normal(size=(20, 100_000))
+                y = np.linspace(1, 0.2, 8) @ X[:8] + X[8] * X[9] + rng.logistic(size=X.shape[1]) > 1
+                table = pa.table({f"x{place}": column for place, column in enumerate(X.round(decimals))} | {"y": y})
+                pyarrow.csv.write_csv(table, file, pyarrow.csv.WriteOptions(include_header=start == 0))
         started = time.perf_counter()
         quiet: dict[str, Any] = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
         _, status, usage = os.wait4(subprocess.Popen([COMMAND, "analyze", path, "--target", "y"], **quiet).pid, 0)
-        assert status == 0, "the study failed"
-        return time.perf_counter() - started, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1_024) / 1e9
-
-    with tempfile.TemporaryDirectory() as folder:
-        (small, _), (large, peak) = from_a_file(100_000, folder), from_a_file(1_000_000, folder)
-    yield Race(f"1,000,000 rows × 20 columns ({peak:.2f} GB at peak)", large, "100,000 rows", small, 1 / 10, peak)
+    assert status == 0, "the study failed"
+    return time.perf_counter() - started, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1_024) / 1e9
 
 
-PARTS = {
-    "fits": fits,
-    "learning_curve": against_learning_curve,
-    "resamples": resamples,
-    "dashboard": dashboard,
-    "cached": cached,
-    "scale": scale,
-}
+def scale() -> Iterator[Figure]:
+    (small, _), (large, peak) = from_a_file(100_000, 4), from_a_file(1_000_000, 4)
+    yield share("1,000,000 rows × 20 columns: time over that of 100,000 rows", large, small, 10)
+    yield Figure("1,000,000 rows × 20 columns: peak GB", peak, most=2.5)
+
+
+def limit() -> Iterator[Figure]:
+    # With more decimals the file would pass the limit on bytes.
+    seconds, peak = from_a_file(MAX_ROWS, 1)
+    yield Figure(f"{MAX_ROWS:,} rows × 20 columns: peak GB", peak, f"{seconds:.3g} s", most=5)
+
+
+def parts(files: list[Path]) -> dict[str, Callable[[], Iterator[Figure]]]:
+    return {
+        "scale": scale,
+        "limit": limit,
+        "release": partial(against_the_release, files),
+        "classes": many_classes,
+        "files": partial(each_file, files),
+        "resamples": resamples,
+        "fits": fits,
+        "learning_curve": against_learning_curve,
+        "cached": cached,
+        "dashboard": dashboard,
+    }
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("parts", nargs="*", help="all by default")
-    names = parser.parse_args().parts or list(PARTS)
-    if unknown := set(names) - set(PARTS):
+    parser.add_argument("parts", nargs="*", help=f"all by default: {', '.join(parts([]))}")
+    parser.add_argument("--files", nargs="+", type=Path, default=[], help=f"to study beside Adult, such as {DRY_BEAN}")
+    arguments = parser.parse_args()
+    known = parts([ADULT, *(path.resolve() for path in arguments.files)])
+    names = arguments.parts or list(known)
+    if unknown := set(names) - set(known):
         parser.error(f"no such part: {', '.join(unknown)}")
-    print("| work | seconds | against | seconds | times as fast | target | met |\n" + "|---" * 7 + "|")
+    print("| figure | measured | from | target | met |\n" + "|---" * 5 + "|")
     met = True
     with tempfile.TemporaryDirectory() as folder:
         os.environ["SPLITSIZE_CACHE"] = folder
-        for race in (race for name in names for race in PARTS[name]()):
-            print(
-                f"| {race.work} | {race.seconds:.3g} | {race.against} | {race.their_seconds:.3g} | "
-                f"{race.their_seconds / race.seconds:.3g} | {race.least_ratio:g} | {'yes' if race.met else 'NO'} |",
-                flush=True,
-            )
-            met &= race.met
+        for figure in (figure for name in names for figure in known[name]()):
+            verdict = "yes" if figure.met else "NO"
+            print(f"| {figure.what} | {figure.value:.3g} | {figure.detail} | {figure.target} | {verdict} |", flush=True)
+            met &= figure.met
     return int(not met)
 
 
