@@ -5,7 +5,7 @@ is displayed enters, so a rerun makes the same fits.
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from splitsize_core.curves.bands import quantile
@@ -61,14 +61,25 @@ def folds_needed(pilot: Curves) -> int:
 
 
 def anchor_draws(folds: int) -> int:
-    """Draws at the smallest size, from which the spread between refits is learned."""
+    """Draws at the anchor: the small size from which the spread between refits is learned."""
     return 1 + math.ceil(_LEAST_FREEDOM / folds)
+
+
+def anchor_of_large_file(curves: Curves, points: Sequence[Point]) -> Point:
+    """The smallest size, unless its spread would call for second draws even at a tenth of the rows.
+
+    Refits of a few hundred rows can differ far more than 1/rows implies for larger sizes. A tenth then serves, and
+    the sizes below it, on which no advice for a large file rests, get no further draws.
+    """
+    tenth = next((point for point in points if point.size.fraction >= PILOT_FRACTION), points[0])
+    is_unsteady = len(tenth.draw_scores) > 1 or draws_to_measure(curves, tenth, points[0]) > 1
+    return tenth if is_unsteady and tenth.size.fraction <= PROVISIONAL_UP_TO else points[0]
 
 
 def draws_to_measure(curves: Curves, point: Point, anchor: Point) -> int:
     """A second draw where refits are likely to rival rows in the band.
 
-    It goes by the smallest size alone, so that adding a size to the grid changes no other size's fits.
+    It goes by the anchor alone, so that adding a size to the grid changes no other size's fits.
     """
     refits = (anchor.refit_variance or 0.0) * anchor.size.rows / point.size.rows
     noise = refits * refit_share(point.size.fraction, point.fits, len(point.fold_scores))

@@ -52,6 +52,7 @@ class Run:
         self.sizes, self.notices = usable_sizes(scheme, self.design, self.grid)
         self.support = supporting_sizes(scheme, self.design, self.sizes)
         self.yardstick = yardstick_for(learners, dataset.summary.task, self.metric)
+        self.is_large = scheme.default_repeats is None and effort.could_spare_folds(len(self.design.held_out[0]))
         self.predictions = Predictions()
         self.failures: dict[Fit, str] = {}
         self.tracker = Tracker(
@@ -69,17 +70,14 @@ class Run:
     def fit_everything(self, at_halfway: Callable[[], None] | None = None) -> None:
         """`at_halfway` is called once the small sizes are in, which are enough for a provisional answer."""
         chosen = self.repeats is None
-        if (
-            self.scheme.default_repeats is None
-            and self.repeats in (None, 1)
-            and effort.could_spare_folds(len(self.design.held_out[0]))
-        ):
+        if self.is_large and self.repeats in (None, 1):
             self._choose_folds()
         draws = self.repeats or 1
         anchor = effort.anchor_draws(self.folds) if chosen else 2
         smallest, largest = self.sizes[0], self.sizes[-1]
         small = [size for size in self.sizes if size.fraction <= effort.PROVISIONAL_UP_TO * largest.fraction]
-        first = [fit for learner in self.learners for fit in self._fits(learner, smallest, anchor)]
+        may_move = chosen and self.is_large and smallest.fraction < effort.PILOT_FRACTION
+        first = [fit for learner in self.learners for fit in self._fits(learner, smallest, 2 if may_move else anchor)]
         first += [fit for size in small for learner in self.learners for fit in self._fits(learner, size, 1)]
         # After those, the costliest fits go first, so that the quickest fill the tail.
         rest = [
@@ -97,10 +95,10 @@ class Run:
                 waiting.clear()
                 at_halfway()
         # The spread between refits is anchored at the smallest size that could be fitted and that learned anything.
-        self._fit_further(self.steering_metric, lambda _, point, first: anchor if point is first else 1)
+        self._fit_further(lambda _, point, first: anchor if point is first else 1, may_move=may_move)
         if chosen:
-            self._fit_further(self.steering_metric, effort.draws_to_measure)
-            self._fit_further(self.steering_metric, effort.draws_to_settle)
+            self._fit_further(effort.draws_to_measure, may_move=may_move)
+            self._fit_further(effort.draws_to_settle, may_move=may_move)
         self._settle_units()
 
     def _settle_units(self) -> None:
@@ -125,16 +123,20 @@ class Run:
             first.found[main, pilot.fraction, 0] = {0: found[0]}
             self.folds = effort.folds_needed(self.scoreboard(self.steering_metric, 1).curves(first, [pilot], [main]))
 
-    def _fit_further(self, metric: Metric, draws: Callable[[Curves, Point, Point], int]) -> None:
-        """`draws` is given the curves so far, a point, and its model's anchor."""
+    def _fit_further(self, draws: Callable[[Curves, Point, Point], int], *, may_move: bool) -> None:
+        """`draws` is given the curves so far, a point, and its model's anchor, which `may_move` to a larger size."""
         if not self.cancelled:
-            curves, fits = self.curves(metric), []
+            curves, fits = self.curves(self.steering_metric), []
             every_size = [curves.whole, *list(curves.models.values())[1:]]
             for learner, points in zip(self.learners, every_size, strict=True):
                 own = curves.models[learner.label]
                 varying = [point for point in own if not curves.learned_nothing(point)] or own
-                for point in points if own else ():
-                    fits += self._fits(learner, point.size, draws(curves, point, varying[0]))
+                if not own:
+                    continue
+                anchor = effort.anchor_of_large_file(curves, varying) if may_move else varying[0]
+                for point in points:
+                    if anchor is varying[0] or point.size.rows >= anchor.size.rows:
+                        fits += self._fits(learner, point.size, draws(curves, point, anchor))
             self._fit(fits)
 
     def _fit(self, wanted: list[Fit], *, pilot: bool = False) -> None:

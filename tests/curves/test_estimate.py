@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from splitsize_core import analyze
 from splitsize_core.curves import effort
 from splitsize_core.data import prepare, read_table
 from splitsize_core.output.document import inspection
@@ -26,3 +27,22 @@ def test_graded_columns_and_a_slow_machine_change_the_estimate_but_not_the_grid(
     assert expected_seconds(graded, SETTINGS, 1) == pytest.approx(10 * seconds)
     assert effort.default_grid(graded, SETTINGS) == grid
     assert "mean_values" not in inspection(graded, [])["data"]
+
+
+@pytest.fixture(scope="module")
+def large_and_unsteady():
+    """With 80 columns, a linear model on 2% of these rows is mostly luck."""
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(13_000, 80))
+    return pd.DataFrame(X).add_prefix("x").assign(y=X[:, :4].sum(axis=1) + rng.normal(size=len(X)))
+
+
+def test_an_unsteady_smallest_size_does_not_buy_draws_for_a_large_file(large_and_unsteady):
+    options = {"model": "linear", "grid": effort.STEEP_GRID, "cache": False}
+    chosen, once = (analyze(large_and_unsteady, "y", repeats=repeats, **options) for repeats in (None, 1))
+    fits = chosen.training_curve["fits"]
+    draws = (fits / fits.iloc[-1]).tolist()
+    assert draws[:2] == [2, 1]
+    assert draws[2] > 1
+    assert draws[4] == 1
+    assert (once.training_curve["fits"] <= fits).all()
