@@ -21,6 +21,8 @@ from splitsize_core.sampling.units import Units
 from splitsize_core.settings import Settings
 
 YARDSTICK = "linear"
+# The linear model copies its rows at twice their size, so from here it is fitted with no other fit beside it.
+_YARDSTICK_ALONE_ROWS = 2_000_000
 
 
 def yardstick_for(learners: list[Learner], task: str, metric: Metric) -> Learner | None:
@@ -87,13 +89,16 @@ class Run:
             for fit in self._fits(learner, size, draws)
         ]
         rest += [fit for size in self.support for fit in self._fits(self.learners[0], size, draws)]
-        if self.yardstick:
-            rest += self._fits(self.yardstick, largest, 1)
+        yardstick = self._fits(self.yardstick, largest, 1) if self.yardstick else []
+        if len(self.dataset.y) < _YARDSTICK_ALONE_ROWS:
+            rest += yardstick
         waiting = set(first) if at_halfway and len(small) > 1 else set()
         for _ in self._fit_each(first + sorted(rest, key=lambda fit: fit.draw)):
             if at_halfway and waiting and waiting <= self.tracker.done:
                 waiting.clear()
                 at_halfway()
+        for fit in yardstick:
+            self._fit([fit])
         # The spread between refits is anchored at the smallest size that could be fitted and that learned anything.
         self._fit_further(lambda _, point, first: anchor if point is first else 1, may_move=may_move)
         if chosen:

@@ -1,12 +1,11 @@
 """A table made ready for a study, and the account of how it got there."""
 
-from dataclasses import dataclass, field
-from typing import Annotated, Any
+from dataclasses import InitVar, dataclass, field
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from pydantic import Field
 
 from splitsize_core.data.cells import spread
 from splitsize_core.data.outcome import Outcome
@@ -41,8 +40,13 @@ class DataSummary:
     group: str | None = None
     time: str | None = None
     series: str | None = None
-    mean_values: Annotated[float | None, Field(exclude=True)] = field(default=None, compare=False)
-    """How many different values a feature has, on average. It only serves the estimate of time, and is not saved."""
+    values: InitVar[float | None] = None
+    mean_values: ClassVar[float | None] = None
+    """How many different values a feature has, on average. It only serves the estimate of time, so it is no field,
+    which would be saved and compared."""
+
+    def __post_init__(self, values: float | None) -> None:
+        object.__setattr__(self, "mean_values", values)
 
 
 @dataclass(frozen=True, eq=False)

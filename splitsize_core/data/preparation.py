@@ -121,7 +121,7 @@ def _examine(table: Table, settings: Settings, least_rows: int) -> Dataset:
     summary = summarize(table, selection, settings, outcome, {c.name: c.kind for c in used}, excluded)
     return Dataset(
         table=table,
-        summary=replace(summary, mean_values=mean_values(features)),
+        summary=replace(summary, values=mean_values(features)),
         features=features,
         y=outcome.y if outcome else np.zeros(0),
         source_rows=selection.source_rows,

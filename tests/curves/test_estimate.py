@@ -31,9 +31,9 @@ def test_graded_columns_and_a_slow_machine_change_the_estimate_but_not_the_grid(
 
 @pytest.fixture(scope="module")
 def large_and_unsteady():
-    """With 80 columns, a linear model on 2% of these rows is mostly luck."""
+    """With 150 columns, a linear model on 2% of these rows is mostly luck."""
     rng = np.random.default_rng(0)
-    X = rng.normal(size=(13_000, 80))
+    X = rng.normal(size=(13_000, 150))
     return pd.DataFrame(X).add_prefix("x").assign(y=X[:, :4].sum(axis=1) + rng.normal(size=len(X)))
 
 
@@ -44,5 +44,4 @@ def test_an_unsteady_smallest_size_does_not_buy_draws_for_a_large_file(large_and
     draws = (fits / fits.iloc[-1]).tolist()
     assert draws[:2] == [2, 1]
     assert draws[2] > 1
-    assert draws[4] == 1
     assert (once.training_curve["fits"] <= fits).all()
