@@ -19,8 +19,9 @@ from splitsize_core.modeling.encoding import Problem
 from splitsize_core.modeling.scaling import MOST_LEVELS, scaled
 
 Params = Mapping[str, Any]
-# Ridge solves dense rows exactly, so it gets sparse ones only where dense ones would take 400 MB.
-_MOST_DENSE_CELLS = 50_000_000
+# So many take 400 MB. From here memory comes first: Ridge gives up its exact solver for sparse rows, and logistic
+# regression keeps the single precision that the features are stored in.
+_HUGE_CELLS = 50_000_000
 _TREES_AT_ONCE = 25
 """How many a forest grows before it looks whether to stop. Each round checks the rows again."""
 _INSTALL_OPENMP = {
@@ -141,8 +142,8 @@ def preparation(is_category: Values, *, scale: bool) -> Any:
     return ColumnTransformer([("numbers", numbers, ~is_category), ("levels", levels, is_category)])
 
 
-def _fit_scaled(given: FitInput, estimator: Any, sparse_from: float = np.inf) -> Values:
-    train, held_out = scaled(given.problem, given.train, given.held_out, sparse_from=sparse_from)
+def _fit_scaled(given: FitInput, estimator: Any, **form: Any) -> Values:
+    train, held_out = scaled(given.problem, given.train, given.held_out, **form)
     return _predict(given, estimator.fit(train, given.y), held_out)
 
 
@@ -156,7 +157,11 @@ def _linear(given: FitInput, params: Params) -> Values:
     estimator = LogisticRegression(max_iter=1_000) if given.classes else Ridge(copy_X=False, tol=1e-6)
     # Before scikit-learn 1.10, LogisticRegression takes only C. From 1.10 on, C is deprecated.
     penalty = {"alpha": params["penalty"]} if "alpha" in estimator.get_params() else {"C": 1 / params["penalty"]}
-    return _fit_scaled(given, estimator.set_params(**penalty), 0 if given.classes else _MOST_DENSE_CELLS)
+    estimator.set_params(**penalty)
+    if not given.classes:
+        return _fit_scaled(given, estimator, sparse_from=_HUGE_CELLS)
+    is_huge = len(given.train) * len(given.problem.is_category) > _HUGE_CELLS
+    return _fit_scaled(given, estimator, sparse_from=0, dtype=np.float32 if is_huge else np.float64)
 
 
 def _linear_example(kind: str, params: Params) -> Example:

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from numpy.typing import DTypeLike
 from scipy import sparse
 
 from splitsize_core.arrays import Rows, Values
@@ -13,16 +14,18 @@ MOST_LEVELS = 50
 _MOST_FILLED = 0.3
 
 
-def scaled(problem: Problem, train: Rows, held_out: Rows, *, sparse_from: float = np.inf) -> list[Any]:
+def scaled(
+    problem: Problem, train: Rows, held_out: Rows, *, sparse_from: float = np.inf, dtype: DTypeLike = np.float64
+) -> list[Any]:
     """The training and the held-out rows. They are sparse if that pays and they have `sparse_from` cells."""
     from sklearn.preprocessing import OneHotEncoder
 
     parts = (train, held_out)
-    numbers = _numbers(problem.matrix, np.flatnonzero(~problem.is_category), parts)
+    numbers = _numbers(problem.matrix, np.flatnonzero(~problem.is_category), parts, dtype)
     if not problem.is_category.any():
         return numbers
     codes = [problem.matrix[np.ix_(rows, problem.is_category)] for rows in parts]
-    encoder = OneHotEncoder(handle_unknown="ignore", max_categories=MOST_LEVELS)
+    encoder = OneHotEncoder(handle_unknown="ignore", max_categories=MOST_LEVELS, dtype=dtype)
     levels = [encoder.fit_transform(codes[0]), encoder.transform(codes[1])]
     cells = numbers[0].size + len(train) * levels[0].shape[1]
     if cells >= sparse_from and numbers[0].size + levels[0].nnz < _MOST_FILLED * cells:
@@ -30,13 +33,13 @@ def scaled(problem: Problem, train: Rows, held_out: Rows, *, sparse_from: float 
     return [np.hstack([a, b.toarray()]) for a, b in zip(numbers, levels, strict=True)]
 
 
-def _numbers(matrix: Values, columns: Rows, parts: tuple[Rows, Rows]) -> list[Values]:
+def _numbers(matrix: Values, columns: Rows, parts: tuple[Rows, Rows], dtype: DTypeLike) -> list[Values]:
     """Medians in the gaps, then a flag for each column with gaps, all standardised.
 
     It goes column by column, as scikit-learn's imputer and scaler would hold four copies of a huge file at once.
     """
     gappy = [column for column in columns if np.isnan(matrix[parts[0], column]).any()]
-    found = [np.empty((len(rows), len(columns) + len(gappy))) for rows in parts]
+    found = [np.empty((len(rows), len(columns) + len(gappy)), dtype) for rows in parts]
     for place, column in enumerate([*columns, *gappy]):
         values = [matrix[rows, column].astype(float) for rows in parts]
         gaps = [np.isnan(each) for each in values]
