@@ -173,5 +173,6 @@ MEASURES = {
         ("cut-precision", "precision", {"threshold": 0.2}),
         ("cut-mcc", "mcc", {"threshold": 0.2}),
     )
+    if kind == "rare" or name in ("top", "specificity", "cut-mcc")
 }
 POPULATIONS = STANDARD | HARDER | MEASURES

@@ -21,8 +21,9 @@ class Writer(Protocol):
 
 
 def input_paths(source: object) -> tuple[Path, ...]:
-    """The file behind a study's input, if there is one, made absolute so that a change of folder does not lose it."""
-    return (located(source).absolute(),) if isinstance(source, str | os.PathLike) else ()
+    """The file or files behind a study's input, made absolute so that a change of folder does not lose them."""
+    sources = source if isinstance(source, tuple) else (source,)
+    return tuple(located(each).absolute() for each in sources if isinstance(each, str | os.PathLike))
 
 
 @dataclass(frozen=True)

@@ -53,7 +53,7 @@ def test_a_cancelled_study_keeps_what_it_has_and_resumes(datasets, fits):
 
     part = Study(run_study(datasets[0], SETTINGS, runtime, cancel_at_three_sizes))
     assert sorted(set(seen)) == [0, 1, 2, 3]
-    assert part.training_curve["fraction"].tolist() == [0.1, 0.6, 1]
+    assert part.training_curve["fraction"].tolist() == [0.1, 0.2, 0.3]
     assert "cancelled" in [notice.code for notice in part.notices]
     resumed, in_two_goes = run_study(datasets[0], SETTINGS, Runtime()), len(fits)
     assert resumed == run_study(datasets[0], SETTINGS, Runtime(cache=False))

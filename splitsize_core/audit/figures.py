@@ -27,7 +27,7 @@ def score_figure(audit: Audited) -> go.Figure | None:
             error_x={"array": [band.high - band.mean], "arrayminus": [band.mean - band.low], "thickness": 2.5},
             mode="markers",
             marker={"color": colour, "size": 13},
-            hovertemplate=f"{name}: {sentences.score_words(audit, band)}<extra></extra>",
+            hovertemplate=f"{name}: {with_range(band)}<extra></extra>",
         )
     figure.update_yaxes(range=[-0.6, 1.6])
     return figure.update_layout(showlegend=False, height=220)

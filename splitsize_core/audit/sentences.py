@@ -7,7 +7,7 @@ from splitsize_core.audit.run import NO_SCORE, Audited
 from splitsize_core.audit.shift import FALSE_ALARMS
 from splitsize_core.curves.bands import Band
 from splitsize_core.data.wording import counted, joined, listed, quoted
-from splitsize_core.output.numbers import amount, places_for, rounded, with_range
+from splitsize_core.output.numbers import amount, with_range
 from splitsize_core.output.sentences.words import capital, margin_against, rows_needed
 from splitsize_core.sampling.final_split import PARTS
 
@@ -50,13 +50,6 @@ def fair_test(audit: Audited) -> str:
     return joined(sorted(tests, key=lambda test: not test.startswith("on ")))
 
 
-def score_words(audit: Audited, band: Band) -> str:
-    """However wide its range, an R² of 0.6 must not round to a perfect 1."""
-    if audit.metric.bounds[1] != 1 or places_for(band.margin) > 0:
-        return with_range(band)
-    return "{} ({} to {})".format(*(rounded(value, 1) for value in band))
-
-
 def _unscored(audit: Audited) -> str | None:
     """Why a test set that has a target gives no score."""
     messages = (notice.message for notice in audit.notices if notice.message.startswith(NO_SCORE))
@@ -74,10 +67,10 @@ def _flatters(audit: Audited) -> bool:
 def _price(audit: Audited) -> list[str]:
     score, fair, label = audit.score, audit.fair_score, audit.metric.label
     if fair is None:
-        return [f"It shows {label} {score_words(audit, score)}, which cannot be trusted."] if score else []
+        return [f"It shows {label} {with_range(score)}, which cannot be trusted."] if score else []
     if score is None:
-        return [f"{capital(fair_test(audit))} expect {label} {score_words(audit, fair)}."]
-    said = [f"It shows {label} {score_words(audit, score)}; {fair_test(audit)} expect {score_words(audit, fair)}."]
+        return [f"{capital(fair_test(audit))} expect {label} {with_range(fair)}."]
+    said = [f"It shows {label} {with_range(score)}; {fair_test(audit)} expect {with_range(fair)}."]
     if not _flatters(audit):
         said.append("This model gains little or nothing from the fault, but another could gain more.")
     elif _overlap(score, fair):
@@ -93,7 +86,7 @@ def _precision(audit: Audited) -> list[str]:
     score, target, rows = audit.score, audit.target_margin, audit.parts[-1]["rows"]
     if score is None or target is None:
         return [] if _unscored(audit) else ["The test set has no target, so it gives no score."]
-    said = f"It shows {audit.metric.label} {score_words(audit, score)}."
+    said = f"It shows {audit.metric.label} {with_range(score)}."
     measures = f"Its {rows:,} test rows measure that to {margin_against(score.margin, target)}"
     if score.margin <= target:
         return [said, f"{measures}, which is enough for the ±{amount(target)} wanted."]

@@ -7,16 +7,14 @@ from typing import Any, TypeAlias
 import pandas as pd
 import plotly.graph_objects as go
 
-from splitsize_core.advice.findings import Record
 from splitsize_core.audit import sentences
 from splitsize_core.audit.figures import shift_figure
 from splitsize_core.audit.parts import GivenSplit, from_files, from_part_column
 from splitsize_core.audit.report import report_html
 from splitsize_core.audit.run import Audited, run_audit
 from splitsize_core.curves.bands import Band
-from splitsize_core.curves.measure import HeldOut
 from splitsize_core.curves.progress import Progress
-from splitsize_core.data import Dataset, prepare, read_table
+from splitsize_core.data import prepare, read_table
 from splitsize_core.destinations import input_paths
 from splitsize_core.errors import Notice, SplitsizeError, explains_keywords, not_one_of
 from splitsize_core.fitting.fitter import Runtime
@@ -243,19 +241,6 @@ def open_split(
     return from_files(opened, settings, group)
 
 
-class _StudyOfParts(Study):
-    """It has several input files, and replaces none: they are often named just as its own split's files are."""
-
-    def __init__(
-        self, record: Record, dataset: Dataset | None, inputs: tuple[Path, ...], held_out: HeldOut | None
-    ) -> None:
-        super().__init__(record, dataset, None, held_out)
-        self._inputs = inputs
-
-    def revise(self, **changes: Any) -> Study:
-        return _StudyOfParts(super().revise(**changes)._findings.record, self._dataset, self._inputs, self._held_out)
-
-
 def sound_study(
     audited: Audited,
     inputs: tuple[Path, ...],
@@ -266,4 +251,4 @@ def sound_study(
     settings = audited.sound_settings.change(**options)
     dataset = prepare(audited.table, settings)
     record, held_out = run_with_predictions(dataset, settings, runtime, report)
-    return _StudyOfParts(record, dataset, inputs, held_out)
+    return Study(record, dataset, inputs, held_out)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from splitsize_core.advice.findings import Findings
 from splitsize_core.output import sentences
-from splitsize_core.output.numbers import places_for, rounded, share
+from splitsize_core.output.numbers import places_in, rounded, share
 
 
 class Answer(NamedTuple):
@@ -35,7 +35,7 @@ def _how_to_evaluate(study: Findings) -> Answer:
 
 
 def _how_good(study: Findings) -> Answer:
-    places = places_for(study.score.margin)
+    places = places_in(study.score)
     mean, low, high, guess = (rounded(value, places) for value in (*study.score, study.curves.baseline.mean))
     sentence = (
         f"{study.model_label} scores {low} to {high} ({share(study.settings.confidence)} sure), against {guess} for "

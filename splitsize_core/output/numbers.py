@@ -43,14 +43,20 @@ def score(value: float, margin: float) -> str:
     return rounded(value, places_for(margin))
 
 
+def places_in(band: Band) -> int:
+    places = places_for(band.margin)
+    if abs(band.mean) < 1:
+        places = max(places, 1)  # However wide its range, an R² of 0.6 must not round to a perfect 1.
+    # Whether a range holds 0 is often the whole point, so nothing in it may round to 0.
+    return places + 1 if any(value and not round(value, places) for value in band) else places
+
+
 def with_range(band: Band) -> str:
     """
     >>> with_range(Band(0.0123, -0.004, 0.028))
     '0.012 (−0.004 to 0.028)'
     """
-    places = places_for(band.margin)
-    # Whether a range holds 0 is often the whole point, so nothing in it may round to 0.
-    places += 1 if any(value and not round(value, places) for value in band) else 0
+    places = places_in(band)
     mean, low, high = (rounded(value, places) for value in band)
     return f"{mean} ({low} to {high})"
 

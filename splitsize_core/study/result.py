@@ -70,7 +70,7 @@ class Study:
         return Study, self._remade_from(self._findings.record)
 
     def _remade_from(self, record: Record) -> tuple[Record, Dataset | None, object, HeldOut | None]:
-        return record, self._dataset, next(iter(self._inputs), self._frame), self._held_out
+        return record, self._dataset, self._inputs or self._frame, self._held_out
 
     def _repr_html_(self) -> str:
         return notebook_html(self._findings)
