@@ -81,9 +81,7 @@ def key_of(*parts: Any) -> str:
     """A hash of JSON-like parts and whole arrays, and of the code and libraries that work on them."""
 
     def hashed(array: Values) -> str:
-        digest = hashlib.sha256(array.dtype.str.encode())
-        digest.update(np.ascontiguousarray(array).data)
-        return digest.hexdigest()
+        return hashlib.sha256(array.dtype.str.encode() + array.tobytes()).hexdigest()
 
     described = json.dumps([environment(), *parts], sort_keys=True, default=hashed)
     return hashlib.sha256(described.encode()).hexdigest()
