@@ -67,9 +67,9 @@ def classes(
     return _table(rng.normal(size=(rows, columns)) + apart / 2**0.5 * np.eye(columns)[y], y)
 
 
-def amounts(rng: Rng, rows: int, *, tail_freedom: float = 1_000) -> pd.DataFrame:
+def amounts(rng: Rng, rows: int, *, degrees_of_freedom: float = 1_000) -> pd.DataFrame:
     features = rng.normal(size=(rows, len(_WEIGHTS)))
-    return _table(features, features @ _WEIGHTS + rng.standard_t(tail_freedom, rows))
+    return _table(features, features @ _WEIGHTS + rng.standard_t(degrees_of_freedom, rows))
 
 
 def prices(rng: Rng, rows: int) -> pd.DataFrame:
@@ -155,7 +155,7 @@ HARDER = {
     "nearest-row": Population(partial(classes, columns=2), 600, NearestRow(), "accuracy", {"repeats": 1}),
     "boosting": Population(_UNEVEN, 800, _BOOSTED, "roc_auc", {"grid": (0.1, 0.3, 0.6, 1)}),
     "short-grid": Population(_UNEVEN, 1_000, _PLANE, "brier", {"grid": (0.05, 1)}),
-    "heavy-tails": Population(partial(amounts, tail_freedom=4), 1_000, _LINE, "rmse"),
+    "heavy-tails": Population(partial(amounts, degrees_of_freedom=4), 1_000, _LINE, "rmse"),
     "prices": Population(prices, 1_000, _LINE, "r2"),
     "near-perfect-auc": Population(partial(classes, apart=4.4), 600, _PLANE, "roc_auc", may_err_wide=True),
     "unequal-groups": Population(partial(subjects, unevenness=1.0, binary=True), 60, _PLANE, "roc_auc", _BY_SUBJECT),

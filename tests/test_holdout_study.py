@@ -65,11 +65,13 @@ def test_copies_within_a_group_add_no_precision():
 )
 def test_every_metric_gives_a_narrowing_curve(task, metric):
     rng = np.random.default_rng(0)
-    chances = rng.dirichlet(np.ones(2 if task == "binary" else 3), 800)
-    y = rng.multinomial(1, chances).argmax(axis=1)
+    probabilities = rng.dirichlet(np.ones(2 if task == "binary" else 3), 800)
+    y = rng.multinomial(1, probabilities).argmax(axis=1)
     if task == "regression":
-        y = 1 + chances[:, 0] + rng.normal(0, 0.1, 800)
-    predictions = {"binary": chances[:, 1], "multiclass": chances, "regression": 1 + chances[:, 0]}[task]
+        y = 1 + probabilities[:, 0] + rng.normal(0, 0.1, 800)
+    predictions = {"binary": probabilities[:, 1], "multiclass": probabilities, "regression": 1 + probabilities[:, 0]}[
+        task
+    ]
     study = size_holdout(y, predictions, metric=metric, sizes=[200, 800], resamples=600)
     assert study.score.low < study.score.mean < study.score.high
     small, large = study.holdout_curve["high"] - study.holdout_curve["low"]
@@ -78,9 +80,11 @@ def test_every_metric_gives_a_narrowing_curve(task, metric):
 
 
 def test_class_columns_are_matched_by_name():
-    chances = pd.DataFrame(np.random.default_rng(0).dirichlet(np.ones(3), 90), columns=["p_dog", "p_ant", "p_cat"])
-    y = chances.idxmax(axis=1).str.removeprefix("p_")
-    assert size_holdout(y, chances, metric="accuracy").score.mean == 1
+    probabilities = pd.DataFrame(
+        np.random.default_rng(0).dirichlet(np.ones(3), 90), columns=["p_dog", "p_ant", "p_cat"]
+    )
+    y = probabilities.idxmax(axis=1).str.removeprefix("p_")
+    assert size_holdout(y, probabilities, metric="accuracy").score.mean == 1
 
 
 def test_the_curve_is_the_same_for_any_jobs_and_other_sizes():

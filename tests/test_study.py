@@ -62,6 +62,10 @@ def test_the_settings_in_the_json_repeat_the_study(study, made_up):
 @pytest.mark.parametrize(("task", "metric"), [(task, metric) for task in TASKS for metric in metrics_for(task)])
 def test_every_metric_beats_guessing_on_a_signal_and_not_on_noise(task, metric, made_up, quick):
     frame = made_up(500, task)
+    if metric == "quadratic_kappa":
+        frame["outcome"] = frame["outcome"].map({"low": 1, "middle": 2, "high": 3})
+    if metric in ("mape", "rmsle"):
+        frame["outcome"] += 20
     assert "no_better_than_guessing" not in codes(quick(frame, metric=metric, grid=(0.5, 1)))
     frame["outcome"] = np.random.default_rng(1).permutation(frame["outcome"])
     noise = quick(frame, metric=metric, grid=(0.5, 1))
@@ -88,7 +92,7 @@ def test_repeats_are_honoured(made_up, quick):
 def test_a_large_precise_file_uses_fewer_folds_unless_repeats_are_set(made_up, quick):
     frame = made_up(40_000).drop(columns="colour")
     frame["outcome"] = frame["a"] + 0.3 * frame["b"] + np.random.default_rng(1).normal(0, 0.3, len(frame)) > 0
-    chosen, given = (quick(frame, model=LogisticRegression(), repeats=repeats) for repeats in (None, 1))
+    chosen, given = (quick(frame, model=LogisticRegression(), repeats=repeats) for repeats in (None, 2))
     assert (chosen.training_curve["fits"].iloc[-1], given.training_curve["fits"].iloc[-1]) == (2, 5)
     assert "fewer_folds" in codes(chosen)
 

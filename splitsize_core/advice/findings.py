@@ -163,6 +163,6 @@ class Findings:
     def spreads(self) -> tuple[float, float] | None:
         """The refit spread and the hold-out noise, each as SD·√rows, for the 80/20 paper's argument."""
         largest, holdout = self.curves.main[-1], self.record.evidence.holdout
-        if largest.refit_variance is None or not holdout.ladder[-1][1]:
+        if largest.refit_variance is None or not holdout.sd_per_row[-1][1]:
             return None
-        return math.sqrt(largest.refit_variance * largest.size.rows), holdout.widening * holdout.ladder[-1][1]
+        return math.sqrt(largest.refit_variance * largest.size.rows), holdout.widening * holdout.sd_per_row[-1][1]

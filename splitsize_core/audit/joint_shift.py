@@ -54,8 +54,8 @@ def tell_parts_apart(checks: Checks, scorer: Scorer) -> tuple[float | None, list
         return found, []
     # The model's guess is one more column, and is tested as the others are.
     guessed, kept = Binned.of(Column("", "number", guesses)), None if units is None else together[unseen]
-    [chances] = adjusted_p_values([guessed], np.arange(len(guesses)), in_test[unseen] == 1, kept, rng)
-    if chances.min() > FALSE_ALARMS:
+    [adjusted] = adjusted_p_values([guessed], np.arange(len(guesses)), in_test[unseen] == 1, kept, rng)
+    if adjusted.min() > FALSE_ALARMS:
         return found, []
     message = (
         "No one feature has shifted, but together they have: a model tells test rows from training rows with "

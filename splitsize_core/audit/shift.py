@@ -93,12 +93,12 @@ def find_shifts(rows: SplitRows, columns: list[Binned], part: int, units: Rows |
     rng = np.random.default_rng([rows.settings.seed, part])
     p_values = adjusted_p_values(columns, sample, inside, units, rng)
     shifts = []
-    for binned, chances in zip(columns, p_values, strict=True):
-        chances = np.minimum(chances * len(rows.held_out), 1)
+    for binned, adjusted in zip(columns, p_values, strict=True):
+        adjusted = np.minimum(adjusted * len(rows.held_out), 1)
         sizes = cohens_h(*(binned.shares(side) @ binned.sets() for side in sides))
-        found = (chances <= FALSE_ALARMS) & (sizes >= LEAST_SIZE)
+        found = (adjusted <= FALSE_ALARMS) & (sizes >= LEAST_SIZE)
         if found.any():
-            shifts.append(Shift(binned, part, float(sizes[found].max()), float(chances[found].min())))
+            shifts.append(Shift(binned, part, float(sizes[found].max()), float(adjusted[found].min())))
     return sorted(shifts, key=lambda shift: -shift.size)
 
 
@@ -129,7 +129,7 @@ def _exact(columns: list[Binned], sample: Rows, inside: Values) -> list[Values]:
         high = hypergeom.cdf(held_out - found, rows, rows - everywhere, held_out)
         p_values.append(2 * np.minimum(low, high))
         tests += int(np.count_nonzero((everywhere > 0) & (everywhere < rows)))
-    return [np.minimum(chances * max(tests, 1), 1) for chances in p_values]
+    return [np.minimum(adjusted * max(tests, 1), 1) for adjusted in p_values]
 
 
 def _permuted(

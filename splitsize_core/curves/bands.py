@@ -11,8 +11,6 @@ from splitsize_core.arrays import Values
 from splitsize_core.modeling.metrics import Metric
 
 LEAST_ERRORS = 2
-# A sample of heavy-tailed errors mostly shows less skew than there is. Set on benchmarks/calibration.py --harder.
-_UNSEEN_SKEW = 1.5
 _ROUNDING = 1e-9
 
 
@@ -36,8 +34,7 @@ class Band(NamedTuple):
 class Estimate:
     mean: float
     variance: float
-    freedom: float
-    """Degrees of freedom of the variance."""
+    degrees_of_freedom: float
     one_error: float
     """How far one more wrong row would move the score."""
     skew: float = 0.0
@@ -49,7 +46,7 @@ class Estimate:
         variance. Resampling collapses where a sample holds almost no errors, so errors are first added until
         it holds two errors' worth. For accuracy the result is exactly Wilson's interval.
         """
-        z = quantile(confidence, self.freedom)
+        z = quantile(confidence, self.degrees_of_freedom)
         variance = max(self.variance, LEAST_ERRORS * self.one_error**2, _least_variance(self.mean))
         added = (variance - self.variance) / self.one_error if self.one_error else 0.0
         # Refits can vary around a score that happens to be flawless. Their variance then sets the errors' worth.
@@ -75,13 +72,13 @@ class Estimate:
     def plain_band(self, confidence: float) -> Band:
         """A t-interval, for differences and for scores of a few periods."""
         variance = max(self.variance, self.one_error**2, _least_variance(self.mean))
-        half = quantile(confidence, self.freedom) * math.sqrt(variance)
+        half = quantile(confidence, self.degrees_of_freedom) * math.sqrt(variance)
         return Band(self.mean, self.mean - half, self.mean + half)
 
 
-def quantile(confidence: float, freedom: float = math.inf) -> float:
+def quantile(confidence: float, degrees_of_freedom: float = math.inf) -> float:
     tail = (1 + confidence) / 2
-    return float(ndtri(tail) if math.isinf(freedom) else stdtrit(max(freedom, 1), tail))
+    return float(ndtri(tail) if math.isinf(degrees_of_freedom) else stdtrit(max(degrees_of_freedom, 1), tail))
 
 
 def wilson(share: float, per_row: float, z: float) -> Band:
@@ -95,17 +92,21 @@ def wilson_margin(variance: float | Values, per_row: float | Values, z: float) -
     return np.asarray(z * np.sqrt(variance + (z * per_row / 2) ** 2) / (1 + z**2 * per_row))
 
 
-def pooled_freedom(*parts: tuple[float, float]) -> float:
+def pooled_degrees_of_freedom(*parts: tuple[float, float]) -> float:
     """Degrees of freedom of a sum of variances, each with its own (Welch and Satterthwaite)."""
     total = sum(variance for variance, _ in parts)
-    spread = sum((variance / total) ** 2 / max(freedom, 1) for variance, freedom in parts) if total else 0
+    spread = (
+        sum((variance / total) ** 2 / max(degrees_of_freedom, 1) for variance, degrees_of_freedom in parts)
+        if total
+        else 0
+    )
     return 1 / spread if spread else math.inf
 
 
 def skewness(scores: Values) -> float:
-    """Of resampled scores, raised for the tail that a sample lacks. SciPy's would cost its import at every start."""
+    """SciPy's would add half a second to every start, by importing scipy.stats."""
     spread = scores.std()
-    return _UNSEEN_SKEW * float(np.mean(((scores - scores.mean()) / spread) ** 3)) if spread else 0.0
+    return float(np.mean(((scores - scores.mean()) / spread) ** 3)) if spread else 0.0
 
 
 def _least_variance(mean: float) -> float:

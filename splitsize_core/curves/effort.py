@@ -26,7 +26,7 @@ LEAST_SCORED_ROWS = 10_000
 MOST_DRAWS = 6
 # Of the largest size. From here a forecast still reaches twice all the rows, and under half the work is done.
 PROVISIONAL_UP_TO = 0.3
-_LEAST_FREEDOM = 5
+_LEAST_DEGREES_OF_FREEDOM = 5
 
 # A curve bends most at small sizes, and the later tenths cost most of the time.
 LARGE_FILE_GRID = (0.01, 0.02, 0.05, 0.1, 0.25, 0.5, 1.0)
@@ -62,7 +62,7 @@ def folds_needed(pilot: Curves) -> int:
 
 def anchor_draws(folds: int) -> int:
     """Draws at the anchor: the small size from which the spread between refits is learned."""
-    return 1 + math.ceil(_LEAST_FREEDOM / folds)
+    return 1 + math.ceil(_LEAST_DEGREES_OF_FREEDOM / folds)
 
 
 def anchor_of_large_file(curves: Curves, points: Sequence[Point]) -> Point:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from splitsize_core.curves.bands import Band, Estimate, pooled_freedom, quantile
+from splitsize_core.curves.bands import Band, Estimate, pooled_degrees_of_freedom, quantile
 from splitsize_core.curves.holdout import HoldoutNoise
 from splitsize_core.modeling.metrics import Metric, MetricOptions, metric_named
 from splitsize_core.sampling.schemes.scheme import NO_MODEL
@@ -35,7 +35,7 @@ class Point:
     """Between models trained on fresh sets of this size. Unknown where there is only ever one draw."""
     refit_noise: float = 0.0
     """The part of that variance which averaging the fits leaves in `mean`."""
-    refit_freedom: int = 1
+    refit_degrees_of_freedom: int = 1
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -93,13 +93,13 @@ class Curves:
         gap = self._pooling_gap(point) - self._pooling_gap(minus) if minus else 0.0
         parts = [
             (rows + gap**2, self.effective_units - 1),
-            *((each.refit_noise, each.refit_freedom) for each in points),
+            *((each.refit_noise, each.refit_degrees_of_freedom) for each in points),
             (self.drift(point, minus), len(self.periods) - 1),
         ]
         return Estimate(
             mean=point.mean - (minus.mean if minus else 0),
             variance=sum(variance for variance, _ in parts),
-            freedom=pooled_freedom(*parts),
+            degrees_of_freedom=pooled_degrees_of_freedom(*parts),
             one_error=self.one_error / self.scored_rows,
             skew=point.skew,
         )

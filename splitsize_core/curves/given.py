@@ -32,7 +32,7 @@ def score_given(
     scores = resample(first, resampler, [units.count, *counts], resamples, seed, threads, advance)
     paired = [resample(tally, resampler, [units.count], resamples, seed, threads) for tally in others]
     error = one_error(metric, y)
-    holdout = summarise(scores, resampler, curve=counts, ladder=scores, one_error=error)
+    holdout = summarise(scores, resampler, curve=counts, reference=scores, one_error=error)
     whole = np.array([found[units.count] for found in (scores, *paired)])
     whole = whole[:, np.isfinite(whole).all(axis=0)]
     size = Size(fraction=1.0, rows=len(y))

@@ -49,7 +49,7 @@ class Resampled:
 @dataclass(frozen=True)
 class HoldoutNoise:
     curve: tuple[Resampled, ...]
-    ladder: tuple[tuple[int, float], ...]
+    sd_per_row: tuple[tuple[int, float], ...]
     """Rows and SD·√rows, at sizes that do not depend on the grid."""
     one_error: float
     widening: float
@@ -57,7 +57,7 @@ class HoldoutNoise:
 
     def sd(self, rows: float | Values) -> Values:
         """Of the score on a hold-out of this many rows."""
-        sizes, spreads = zip(*self.ladder, strict=True)
+        sizes, spreads = zip(*self.sd_per_row, strict=True)
         return np.asarray(self.widening * np.interp(np.log(rows), np.log(sizes), spreads) / np.sqrt(rows))
 
     def margin(self, rows: float | Values, metric: Metric, confidence: float) -> Values:
@@ -168,7 +168,7 @@ def summarise(
     resampler: Resampler,
     *,
     curve: Iterable[int],
-    ladder: Iterable[int],
+    reference: Iterable[int],
     one_error: float,
     widening: float = 1.0,
 ) -> HoldoutNoise:
@@ -178,17 +178,17 @@ def summarise(
         for count, found in sorted(scores.items())
         if np.isfinite(found).sum() >= 2
     }
-    rungs = [sizes[count] for count in sorted(set(ladder)) if count in sizes]
-    if not rungs:
+    measured = [sizes[count] for count in sorted(set(reference)) if count in sizes]
+    if not measured:
         raise SplitsizeError("The held-out rows are too few, or too alike, to give a score. More rows are needed.")
     # A few wild resamples (R² on two groups) can swamp the SD, and noise must not make more rows look worse.
-    sds = [min(size.sd, 1.1 * size.percentile_band(0.95).margin / quantile(0.95) or size.sd) for size in rungs]
+    sds = [min(size.sd, 1.1 * size.percentile_band(0.95).margin / quantile(0.95) or size.sd) for size in measured]
     sds = np.maximum.accumulate(sds[::-1])[::-1].tolist()
     unseen_errors = one_error * math.sqrt(LEAST_ERRORS / len(units.of_row))
     return HoldoutNoise(
         curve=tuple(sizes[count] for count in sorted(set(curve)) if count in sizes),
-        ladder=tuple(
-            (size.rows, max(sd * math.sqrt(size.rows), unseen_errors)) for size, sd in zip(rungs, sds, strict=True)
+        sd_per_row=tuple(
+            (size.rows, max(sd * math.sqrt(size.rows), unseen_errors)) for size, sd in zip(measured, sds, strict=True)
         ),
         one_error=one_error,
         widening=widening * math.sqrt(units.count / (units.count - 1)),

@@ -25,7 +25,7 @@ from splitsize_core.modeling.metrics import METRICS
 from splitsize_core.sampling.folds import FOLDS, share_of
 
 _PLAN_FIELDS = ("metric", "grid", "repeats", "seed", "segment")
-_SMALLEST_RUNG = 40
+_SMALLEST_REFERENCE_ROWS = 40
 # Whoever cancels is waiting, and a partial result may be rough.
 _RESAMPLES_AFTER_CANCEL = 200
 
@@ -139,18 +139,20 @@ def _holdout(run: Run, curves: Curves, predictions: Values, *, final: bool) -> t
         )
     half = len(run.dataset.y) / 2 / resampler.units.mean_size
     counts = [max(share_of(fraction, round(half)), 2) for fraction in run.grid]
-    rungs = max(1, math.floor(math.log2(len(run.dataset.y) / _SMALLEST_RUNG)))
-    ladder = [max(round(half / 2**step), 2) for step in range(rungs)]
+    halvings = max(1, math.floor(math.log2(len(run.dataset.y) / _SMALLEST_REFERENCE_ROWS)))
+    reference = [max(round(half / 2**step), 2) for step in range(halvings)]
     resamples = run.metric.most_resamples or effort.holdout_resamples(len(board.y))
     if run.cancelled:
         resamples = min(resamples, _RESAMPLES_AFTER_CANCEL)
     advance = run.tracker.resampled if final else lambda share: None
     scores = resample(
-        tally, resampler, [*counts, *ladder], resamples, run.settings.seed, run.fitter.runtime.threads, advance
+        tally, resampler, [*counts, *reference], resamples, run.settings.seed, run.fitter.runtime.threads, advance
     )
     largest = curves.main[-1]
     widening = math.sqrt(1 + curves.drift(largest) / (curves.row_variance(largest) or math.inf))
-    noise = summarise(scores, resampler, curve=counts, ladder=ladder, one_error=curves.one_error, widening=widening)
+    noise = summarise(
+        scores, resampler, curve=counts, reference=reference, one_error=curves.one_error, widening=widening
+    )
     if posts is not None:
         counts = list(posts)
         scored = {count: found for count, found in posts.items() if np.isfinite(found).any()}

@@ -159,7 +159,12 @@ class Scoreboard:
 
         def finished(points: Iterable[Point]) -> tuple[Point, ...]:
             folds = len(self._y_by_fold)
-            return tuple(_with_instability(point, covariance[point.index, point.index], folds) for point in points)
+            points = (replace(point, skew=self.metric.unseen_skew * point.skew) for point in points)
+            # A smooth loss hardly notices which rows trained; a rank or a label can flip.
+            factor = _INSTABILITY if self.metric.reads in ("ranking", "labels") else 1
+            return tuple(
+                _with_instability(point, covariance[point.index, point.index], folds, factor) for point in points
+            )
 
         return Curves(
             metric=self.metric.name,
@@ -216,7 +221,7 @@ def _point(draws: list[_Scored], size: Size, resampled: list[Values]) -> Point:
     resampled.append(scores)
     by_fold = np.array([draw.by_fold for draw in draws])
     scored = np.array([draw.on_one_scale for draw in draws])[:, np.isfinite(by_fold).all(axis=0)]
-    freedom = (len(draws) - 1) * scored.shape[1]
+    degrees_of_freedom = (len(draws) - 1) * scored.shape[1]
     return Point(
         index=len(resampled) - 1,
         size=size,
@@ -226,8 +231,8 @@ def _point(draws: list[_Scored], size: Size, resampled: list[Values]) -> Point:
         draw_scores=tuple(draw.pooled for draw in draws),
         fold_scores=tuple(None if np.isnan(score) else score for score in by_fold.mean(axis=0).tolist()),
         # Draws from one pool overlap, which hides a share `fraction` of the variance between fresh sets.
-        refit_variance=float(scored.var(axis=0, ddof=1).mean()) / (1 - size.fraction) if freedom else None,
-        refit_freedom=max(freedom, 1),
+        refit_variance=float(scored.var(axis=0, ddof=1).mean()) / (1 - size.fraction) if degrees_of_freedom else None,
+        refit_degrees_of_freedom=max(degrees_of_freedom, 1),
     )
 
 
@@ -241,11 +246,18 @@ def _with_refit_noise(points: list[Point], folds: int) -> tuple[Point, ...]:
         source = source if point.refit_variance is None else point
         variance = (source.refit_variance or 0.0) * source.size.rows / point.size.rows
         noise = variance * refit_share(point.size.fraction, point.fits, folds)
-        finished.append(replace(point, refit_variance=variance, refit_noise=noise, refit_freedom=source.refit_freedom))
+        finished.append(
+            replace(
+                point,
+                refit_variance=variance,
+                refit_noise=noise,
+                refit_degrees_of_freedom=source.refit_degrees_of_freedom,
+            )
+        )
     return tuple(finished)
 
 
-def _with_instability(point: Point, row_variance: float, folds: int) -> Point:
+def _with_instability(point: Point, row_variance: float, folds: int, factor: float) -> Point:
     """Each row both trains and tests, so an unstable model's errors are correlated from one fold to another.
 
     Resampling rows cannot see that (Bengio and Grandvalet 2004). It grows with the pools' part of the refit noise,
@@ -254,7 +266,7 @@ def _with_instability(point: Point, row_variance: float, folds: int) -> Point:
     if folds == 1 or not point.refit_variance:
         return point
     pools = point.refit_variance * _pool_share(point.size.fraction, folds)
-    correlated = min(_INSTABILITY * pools, pools + _MOST_ADDED * row_variance, _MOST_IN_ALL * row_variance)
+    correlated = min(factor * pools, pools + _MOST_ADDED * row_variance, _MOST_IN_ALL * row_variance)
     return replace(point, refit_noise=point.refit_noise - pools + float(correlated))
 
 

@@ -66,7 +66,7 @@ def _column_forms(estimator: Any, given: FitInput) -> list[Callable[[], tuple[An
         return frame.iloc[given.train], frame.iloc[given.held_out]
 
     def encoded() -> tuple[Any, Any]:
-        steps = preparation(problem.is_category, scale=False)
+        steps = preparation(problem.is_category)
         train = steps.fit_transform(problem.matrix[given.train].astype(float))
         return train, steps.transform(problem.matrix[given.held_out].astype(float))
 

@@ -129,17 +129,15 @@ def _xgboost(given: FitInput, params: Params) -> Values:
     return np.column_stack([1 - predictions, predictions]) if given.classes == 2 else predictions
 
 
-def preparation(is_category: Values, *, scale: bool) -> Any:
+def preparation(is_category: Values) -> Any:
     """Imputing, one-hot encoding and merging of rare levels, to be learned inside a fit."""
     from sklearn.compose import ColumnTransformer
     from sklearn.impute import SimpleImputer
-    from sklearn.pipeline import make_pipeline
-    from sklearn.preprocessing import OneHotEncoder, StandardScaler
+    from sklearn.preprocessing import OneHotEncoder
 
     impute = SimpleImputer(strategy="median", add_indicator=True, keep_empty_features=True)
-    numbers = make_pipeline(impute, StandardScaler()) if scale else impute
     levels = OneHotEncoder(handle_unknown="ignore", max_categories=MOST_LEVELS, sparse_output=False)
-    return ColumnTransformer([("numbers", numbers, ~is_category), ("levels", levels, is_category)])
+    return ColumnTransformer([("numbers", impute, ~is_category), ("levels", levels, is_category)])
 
 
 def _fit_scaled(given: FitInput, estimator: Any, **form: Any) -> Values:

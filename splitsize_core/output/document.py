@@ -15,6 +15,8 @@ from splitsize_core.output import sentences, tables
 from splitsize_core.settings import ADDED_LATER
 
 FORMAT = 1
+# Fields that format 1 knows by another name.
+_SAVED_AS = {"sd_per_row": "ladder", "refit_degrees_of_freedom": "refit_freedom"}
 _RECORD = TypeAdapter(Record)
 _ANYTHING: TypeAdapter[Any] = TypeAdapter(Any)
 
@@ -84,7 +86,16 @@ def _without_unused(original: Any, dumped: Any) -> Any:
         return dumped
     values = {item: getattr(original, item.name) for item in fields(original)}
     used = [item for item, value in values.items() if item.metadata != ADDED_LATER or value != item.default]
-    return {item.name: _without_unused(values[item], dumped[item.name]) for item in used}
+    return {_SAVED_AS.get(item.name, item.name): _without_unused(values[item], dumped[item.name]) for item in used}
+
+
+def _with_field_names(saved: Any) -> Any:
+    if isinstance(saved, list):
+        return [_with_field_names(item) for item in saved]
+    if not isinstance(saved, dict):
+        return saved
+    names = {old: new for new, old in _SAVED_AS.items()}
+    return {names.get(key, key): _with_field_names(value) for key, value in saved.items()}
 
 
 def from_document(content: bytes, name: str) -> Record:
@@ -106,7 +117,9 @@ def from_document(content: bytes, name: str) -> Record:
     if document.pop("checksum") != _checksum(document):
         raise damaged("its content has changed since it was saved")
     try:
-        parts = {key: document[key] for key in ("data", "settings", "versions")} | document["measurements"]
+        parts = {key: document[key] for key in ("data", "settings", "versions")} | _with_field_names(
+            document["measurements"]
+        )
         for name, holder in (("classes", parts["data"]), ("models", parts["evidence"]["curves"])):
             holder[name] = {key: holder[name][key] for key in document["order"][name]}
         return _RECORD.validate_python(parts)

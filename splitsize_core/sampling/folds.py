@@ -41,7 +41,9 @@ class RotatingDesign(Design):
 
     def _order_pool(self, fold: int, draw: int) -> Rows:
         pool = np.flatnonzero(self._fold_of_unit != fold)
-        return pool[stratified_order(self._units.strata[pool], Stream.DRAWS.rng(self._seed, fold, draw))]
+        order = stratified_order(self._units.strata[pool], Stream.DRAWS.rng(self._seed, fold, draw))
+        # Ten of these are kept, which counts on a file of millions of rows.
+        return pool[order].astype(np.int32)
 
     def training_rows(self, fold: int, draw: int, fraction: float) -> Rows:
         order = self._order(fold, draw)

@@ -40,8 +40,8 @@ def test_an_auc_converts_to_the_r2_of_a_fitted_logistic_model(auc, prevalence):
     rows = 150_000
     events = np.arange(rows) < rows * prevalence
     score = np.random.default_rng(0).normal(size=rows) + np.sqrt(2) * ndtri(auc) * events
-    chances = LogisticRegression().fit(score[:, None], events).predict_proba(score[:, None])
-    gain = log_loss(events, np.full(rows, prevalence)) - log_loss(events, chances)
+    probabilities = LogisticRegression().fit(score[:, None], events).predict_proba(score[:, None])
+    gain = log_loss(events, np.full(rows, prevalence)) - log_loss(events, probabilities)
 
     plan = plan_training_rows(parameters=10, auc=roc_auc_score(events, score), prevalence=prevalence)
 

@@ -62,8 +62,8 @@ def test_unseen_classes_and_levels_are_warnings(audit, made_up, notice):
 
 def test_the_test_of_rows_is_fishers():
     flag, inside = np.repeat([1.0, 0, 1, 0], [30, 70, 55, 45]), np.arange(200) < 100
-    [chances] = adjusted_p_values([Binned.of(Column("flag", "number", flag))], np.arange(200), inside, None, None)
-    assert chances.min() == pytest.approx(fisher_exact([[30, 70], [55, 45]]).pvalue)
+    [probabilities] = adjusted_p_values([Binned.of(Column("flag", "number", flag))], np.arange(200), inside, None, None)
+    assert probabilities.min() == pytest.approx(fisher_exact([[30, 70], [55, 45]]).pvalue)
 
 
 @pytest.mark.parametrize("rows_each", [1, 10])
@@ -74,6 +74,6 @@ def test_the_error_rate_holds_over_all_columns_together(rows_each):
         values = rng.normal(size=(4, 300))[:, units] + rng.normal(0, 0.3, (4, 300))
         columns = [Binned.of(Column("x", "number", column)) for column in values]
         found = adjusted_p_values(columns, np.arange(300), np.arange(300) < 80, units if rows_each > 1 else None, rng)
-        alarms += min(chances.min() for chances in found) <= 0.1
+        alarms += min(probabilities.min() for probabilities in found) <= 0.1
     # Six are expected at most, and over 13 would come once in 500 runs.
     assert alarms <= 13

@@ -70,8 +70,8 @@ def predictions_for(task, rng, ties, level=1e6):
     y = rng.permutation(ROWS) % classes
     weights = rng.integers(0, 3, (ROWS, classes)) if ties else 2 * rng.random((ROWS, classes))
     weights = weights + np.eye(classes)[np.where(rng.random(ROWS) < 0.7, y, 0)]
-    chances = weights / weights.sum(axis=1, keepdims=True)
-    return y, chances[:, 1] if classes == 2 else chances
+    probabilities = weights / weights.sum(axis=1, keepdims=True)
+    return y, probabilities[:, 1] if classes == 2 else probabilities
 
 
 def test_every_metric_has_a_reference():
