@@ -82,6 +82,8 @@ def _measurements(record: Record) -> dict[str, Any]:
 def _without_unused(original: Any, dumped: Any) -> Any:
     if isinstance(original, tuple):
         return [_without_unused(*pair) for pair in zip(original, dumped, strict=True)]
+    if isinstance(original, dict):
+        return {key: _without_unused(value, dumped[key]) for key, value in original.items()}
     if not is_dataclass(original):
         return dumped
     values = {item: getattr(original, item.name) for item in fields(original)}
