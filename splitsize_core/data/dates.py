@@ -37,6 +37,11 @@ ZONE = r" ?(?:z|utc|gmt)?(?:(?P<ahead>[-+]\d\d):?(?P<ahead_minutes>\d\d)?)?"
 MOMENT = rf"(?i)^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?(?P<day>{DAY})(?:(?:t|,? +|:){CLOCK}{ZONE})?$"
 LOOKS_DATED = re.compile(MOMENT)
 
+FIRST_YEAR, END_YEAR = 1600, 2300
+SPREADSHEET_DAY_OF_1970, SECONDS_A_DAY = 25_569, 86_400
+# The years 2173 and 5138. Larger counts are of a smaller unit.
+MOST_SPREADSHEET_DAYS, MOST_UNIX_SECONDS = 100_000, 1e11
+
 ORDERS = {"day-first": ("%d-%m-%Y", "%d-%m-%y"), "month-first": ("%m-%d-%Y", "%m-%d-%y")}
 UNMISTAKABLE = (
     *("%Y-%m-%d", "%d-%b-%Y", "%d-%b-%y", "%b-%d-%Y", "%b-%d-%y", "%Y-%b-%d"),
@@ -101,13 +106,16 @@ def dates_from_numbers(numbers: NDArray[np.float64]) -> Moments:
     """Years, 20240131, spreadsheet day counts or Unix times, told apart by their size."""
     known = numbers[np.isfinite(numbers)]
     typical = float(np.median(known)) if len(known) else 0.0
-    if 1600 <= typical < 2300 or 1600_00 <= typical < 2300_00 or 1600_00_00 <= typical < 2300_00_00:
-        form = {4: "%Y", 6: "%Y%m", 8: "%Y%m%d"}[len(str(int(typical)))]
-        return _parsed(pa.array(numbers).cast(pa.string()), (form,))
-    # Spreadsheets count 1970-01-01 as day 25,569.
-    origin, unit = (25_569, 86_400) if typical < 100_000 else (0, 1 if typical < 1e11 else 0.001)
-    seconds = (numbers - origin) * unit
-    microseconds = np.where(np.abs(seconds) < 1e11, np.round(seconds * 1000) * 1000, np.nan)
+    for form, scale in {"%Y": 1, "%Y%m": 100, "%Y%m%d": 10_000}.items():
+        if FIRST_YEAR <= typical / scale < END_YEAR:
+            return _parsed(pa.array(numbers).cast(pa.string()), (form,))
+    if typical < MOST_SPREADSHEET_DAYS:
+        seconds = (numbers - SPREADSHEET_DAY_OF_1970) * SECONDS_A_DAY
+    elif typical < MOST_UNIX_SECONDS:
+        seconds = numbers
+    else:
+        seconds = numbers / 1000
+    microseconds = np.where(np.abs(seconds) < MOST_UNIX_SECONDS, np.round(seconds * 1000) * 1000, np.nan)
     return microseconds.astype("timedelta64[us]").astype("datetime64[us]")
 
 

@@ -15,6 +15,8 @@ from splitsize_core.settings import MAX_CLASSES, Settings
 LEAST_CLASS_ROWS = 5
 RARE_SHARE = 0.1
 RARE_ROWS = 25
+# A quantity with no more values than this, in its first rows, is offered as classes too.
+FEW_VALUES, ROWS_GLANCED_AT = 30, 5_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,7 +91,7 @@ def choice_notices(target: Target, outcome: Outcome, settings: Settings) -> list
         remedies: tuple[Remedy, ...] = ()
         if outcome.task == "regression":
             message = f'"{name}" is taken as a quantity to predict (regression).'
-            if len(np.unique(outcome.y[:5000])) <= 30:
+            if len(np.unique(outcome.y[:ROWS_GLANCED_AT])) <= FEW_VALUES:
                 remedies = (Remedy("Treat it as classes", {"task": "multiclass", "metric": None}),)
         else:
             message = f'"{name}" is taken as {len(outcome.classes)} classes ({outcome.task} classification).'

@@ -31,6 +31,8 @@ from splitsize_core.errors import Notice, SplitsizeError, gravest_first
 from splitsize_core.settings import DATA_FIELDS, Settings
 
 LEAST_ROWS = 30
+# A file pasted twice keeps half of its rows as originals. With far fewer, the rows merely coincide.
+LEAST_ORIGINALS = 0.4
 
 
 def prepare(table: Table, settings: Settings) -> Dataset:
@@ -142,7 +144,7 @@ def _in_use(column: Column, selection: Selection) -> pd.Series:
 def _unusable(columns: dict[str, Column], firsts: Rows, selection: Selection, settings: Settings) -> dict[str, str]:
     # In a file pasted twice each ID comes twice, so IDs are judged without the copies.
     originals = firsts == np.arange(len(firsts))
-    without_copies = 0.4 <= originals.mean() < NEARLY_ALL and originals.sum() >= LEAST_ROWS
+    without_copies = LEAST_ORIGINALS <= originals.mean() < NEARLY_ALL and originals.sum() >= LEAST_ROWS
     reasons = {}
     for name, column in columns.items():
         series = _in_use(column, selection)

@@ -16,6 +16,9 @@ from splitsize_core.data import Dataset
 from splitsize_core.modeling.own_data import OwnData, own_data
 
 _LARGEST = 1e30
+# Single precision has seven digits. A column this many spreads from 0 is centred, and one of an odd size is rescaled.
+_FAR_FROM_ZERO = 1e4
+_SMALLEST_USUAL, _LARGEST_USUAL = 1e-5, 1e15
 _FEW_LEVELS = 256
 _CALENDAR_PARTS = 3
 _SORTED_BY_AT_MOST = 12
@@ -94,10 +97,10 @@ def _within_float32(values: Values) -> Values:
     sample = sample[np.isfinite(sample) & (sample != 0)]
     if len(sample):
         middle = np.median(sample)
-        if abs(middle) > 1e4 * np.median(np.abs(sample - middle)) > 0:
+        if abs(middle) > _FAR_FROM_ZERO * np.median(np.abs(sample - middle)) > 0:
             values, sample = values - middle, sample - middle
         size = np.median(np.abs(sample))
-        if size > 0 and not 1e-5 < size < 1e15:
+        if size > 0 and not _SMALLEST_USUAL < size < _LARGEST_USUAL:
             values = values / size
     return np.asarray(np.clip(values, -_LARGEST, _LARGEST))
 

@@ -22,6 +22,8 @@ Params = Mapping[str, Any]
 # So many take 400 MB. From here memory comes first: Ridge gives up its exact solver for sparse rows, and logistic
 # regression keeps the single precision that the features are stored in.
 _HUGE_CELLS = 50_000_000
+# XGBoost's quantile form takes longer to build, but a fraction of the memory.
+_QUANTILE_FORM_CELLS = 2_000_000
 _TREES_AT_ONCE = 25
 """How many a forest grows before it looks whether to stop. Each round checks the rows again."""
 _INSTALL_OPENMP = {
@@ -117,8 +119,7 @@ def _xgboost(given: FitInput, params: Params) -> Values:
     if given.classes > 2:
         options["num_class"] = given.classes
     matrix = given.problem.matrix
-    # The quantile form takes longer to build, but a fraction of the memory.
-    form = xgboost.QuantileDMatrix if matrix.size > 2_000_000 else xgboost.DMatrix
+    form = xgboost.QuantileDMatrix if matrix.size > _QUANTILE_FORM_CELLS else xgboost.DMatrix
     rows = form(matrix[given.train], given.y, nthread=1, enable_categorical=False)
     booster = xgboost.Booster(options, [rows])
     # xgboost.train would run its callbacks after each tree, holding the lock that the other fits wait for.

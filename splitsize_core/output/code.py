@@ -4,7 +4,8 @@ from collections.abc import Mapping
 
 from splitsize_core.advice.findings import Findings
 from splitsize_core.curves.effort import default_grid
-from splitsize_core.modeling.metrics import DEFAULT_METRIC
+from splitsize_core.modeling.metrics import DEFAULT_METRIC, METRICS
+from splitsize_core.modeling.metrics.scorers import is_scorer_name
 from splitsize_core.modeling.models import MODELS
 from splitsize_core.settings import Settings
 
@@ -31,7 +32,7 @@ grid = {grid}
 """
 _TUNED = """
 def tuned(rows):
-    search = GridSearchCV(model, grid, scoring={scorer!r}, cv=study.cv.within(rows))
+    search = GridSearchCV(model, grid, scoring={scorer}, cv=study.cv.within(rows))
     return search.fit(X.iloc[rows], y.iloc[rows])
 
 """
@@ -58,11 +59,11 @@ scored, predictions = held_out, final_model.{predict}
 """,
 }
 _CHOOSE = """\
-search = GridSearchCV(model, grid, scoring={scorer!r}, cv=[(train, validation)], refit=False).fit(X, y)
+search = GridSearchCV(model, grid, scoring={scorer}, cv=[(train, validation)], refit=False).fit(X, y)
 model.set_params(**search.best_params_)
 """
 _REPORT = """\
-score = size_holdout(y.iloc[scored], predictions, {scoring}).score.mean
+score = size_holdout(y.iloc[scored], predictions, metric={metric}, {scoring}).score.mean
 print(f"Score to report: {{score:.4g}} ± {{study.strategy.margin:.2g}}")
 """
 _REFIT = """\
@@ -83,8 +84,10 @@ def code_for(study: Findings) -> str:
     example = model.example(
         "Regressor" if task == "regression" else "Classifier", model.with_defaults(settings.model_params)
     )
-    scorer = study.metric.scorers.get(task, study.metric.name)
-    scoring: dict[str, object] = {"task": task, "metric": study.metric.name}
+    scorer, metric = repr(study.metric.scorers.get(task, study.metric.name)), repr(study.metric.name)
+    if _has_own_scorer(study):
+        scorer = metric = "scorer"
+    scoring: dict[str, object] = {"task": task}
     scoring |= {"positive": 1} if task == "binary" else {}
     scoring |= {
         name: getattr(settings, name)
@@ -100,12 +103,21 @@ def code_for(study: Findings) -> str:
         study=_study_line(study),
     )
     code += _STEPS[strategy].format(scorer=scorer, predict=_PREDICT[task], choose=choose)
-    code += _REPORT.format(scoring=_keywords(scoring))
+    code += _REPORT.format(metric=metric, scoring=_keywords(scoring))
     return code + _REFIT if strategy == "cv_test" and study.scheme.final_step else code
+
+
+def _has_own_scorer(study: Findings) -> bool:
+    return study.metric.name not in METRICS and not is_scorer_name(study.metric.name)
 
 
 def _study_line(study: Findings) -> str:
     settings, default = study.settings, Settings()
+    if _has_own_scorer(study):
+        return (
+            "# `study` is what your call of analyze returned, and `scorer` the scorer that you gave it.\n"
+            "# Here any classes are numbered from 0, and 1 is the positive one."
+        )
     if study.data.reading.get("format") == "frame" or not {settings.model, *settings.compare} <= MODELS.keys():
         return "# `study` is what your call of analyze returned."
     # The study fills in what it chose, and would choose it again. The rest changes neither the folds nor the margin.

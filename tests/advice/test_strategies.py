@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import roc_auc_score
+from sklearn.metrics import make_scorer, roc_auc_score
 from sklearn.model_selection import GridSearchCV, cross_val_predict
 from threadpoolctl import threadpool_limits
 
@@ -104,7 +104,7 @@ def test_scikit_learn_on_the_folds_gives_the_studys_score(made_up, quick):
         ("regression", {"time": "day", "metric": "mae"}),
         ("multiclass", {"strategy": "cv_test", "model": "forest", "model_params": {"n_estimators": 3}}),
         ("binary", {"strategy": "split", "metric": "f1"}),
-        ("regression", {"parts": 2}),
+        ("regression", {"parts": 2, "metric": "neg_median_absolute_error"}),
     ],
     ids=str,
 )
@@ -122,6 +122,16 @@ def test_the_code_runs_as_it_stands_and_reports_the_expected_score(
         exec(study.code, found)
     assert found["study"].strategy.test == study.strategy.test
     assert found["score"] == pytest.approx(study.strategy.expected_score, abs=2 * study.strategy.margin)
+
+
+def test_the_code_runs_with_the_users_own_scorer(made_up, quick):
+    def share_close(actual, predicted):
+        return np.mean(np.abs(actual - predicted) < 1)
+
+    frame, scorer = made_up(300, "regression"), make_scorer(share_close)
+    found = {"study": quick(frame, metric=scorer), "scorer": scorer}
+    exec(found["study"].code, found)
+    assert found["score"] == pytest.approx(share_close(frame["outcome"][found["scored"]], found["predictions"]))
 
 
 def test_tuning_on_noise_does_not_flatter_the_reported_score(quick):

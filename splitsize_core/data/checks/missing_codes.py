@@ -11,7 +11,15 @@ from splitsize_core.errors import Notice, Remedy
 from splitsize_core.settings import Settings
 
 CODE = re.compile(r"-?9{2,}[78]?(\.9+)?|-9|-1|-[1-9]00+|-?(888+|777+)|-32768")
+# The limits here are judgements, held by the codes and the real values of tests/data.
 LEAST_ROWS = 3
+# One row is enough for a code of so many nines.
+UNMISTAKABLE_FROM = 999
+# From here codes come in families, such as 97, 98 and 99 for "refused", "does not know" and "not asked".
+FAMILIES_FROM, FAMILY_WIDTH = 97, 2
+# -1 beside no more levels than this is one of them. As a code it is so many times as common as the values under 1.
+FEW_LEVELS, TIMES_ITS_NEIGHBOURS = 10, 3
+MOST_FAR_DATES = 3
 # Databases write "never" and "unknown" as dates beyond these, such as 9999-12-31 and 0001-01-01.
 REAL_DATES = np.datetime64("1000-01-02"), np.datetime64("2900-01-01")
 
@@ -41,7 +49,7 @@ def missing_code_notices(
 def far_date_notices(dates: dict[str, NDArray[np.datetime64]], settings: Settings) -> list[Notice]:
     first, last = REAL_DATES
     far = {name: np.unique(values[(values < first) | (values > last)]) for name, values in sorted(dates.items())}
-    found = [(name, moment) for name, moments in far.items() if len(moments) <= 3 for moment in moments]
+    found = [(name, moment) for name, moments in far.items() if len(moments) <= MOST_FAR_DATES for moment in moments]
     if not found:
         return []
     days = list(dict.fromkeys((name, str(moment.astype("datetime64[D]"))) for name, moment in found))
@@ -60,15 +68,18 @@ def _codes_in(values: NDArray[np.float64]) -> list[str]:
 def _stands_apart(code: float, values: NDArray[np.float64]) -> bool:
     is_code = values == code
     rest = values[~is_code & ~np.isnan(values)]
-    if is_code.sum() < (1 if abs(code) >= 999 and "99" in str(code) else LEAST_ROWS) or len(pd.unique(rest)) < 2:
+    unmistakable = abs(code) >= UNMISTAKABLE_FROM and "99" in str(code)
+    if (is_code.sum() < LEAST_ROWS and not unmistakable) or len(pd.unique(rest)) < 2:
         return False
     # A second code, such as 998 beside 999, must not hide the first.
-    if abs(code) >= 97 and len(far := rest[np.abs(rest - code) > 2]) and np.abs(far - code).min() > abs(code) / 2:
+    far = rest[np.abs(rest - code) > FAMILY_WIDTH]
+    if abs(code) >= FAMILIES_FROM and len(far) and np.abs(far - code).min() > abs(code) / 2:
         rest = far
     low, high = float(rest.min()), float(rest.max())
     if code == -1:
         # A real -1 is the thin end of its neighbours; a code has none, or outnumbers them.
-        return low >= 0 and len(pd.unique(rest)) > 10 and bool(is_code.sum() > 3 * (rest < 1).sum())
+        outnumbers = bool(is_code.sum() > TIMES_ITS_NEIGHBOURS * (rest < 1).sum())
+        return low >= 0 and len(pd.unique(rest)) > FEW_LEVELS and outnumbers
     if code < low:
         return low >= 0 or low - code > (high - low) / 2
     return code - high > 2 * (high - low)

@@ -22,9 +22,14 @@ SUBJECTS = {
     *("animal", "device", "machine", "engine", "unit", "session", "school", "hospital", "clinic", "site"),
     *("store", "company", "firm", "donor", "driver", "pid", "sid", "uid", "id", "key", "uuid"),
 }
+# The limits here are judgements. benchmarks/audit.py measures the subjects that they find, and the false alarms.
 LEAST_SUBJECTS = 5
 LEAST_UNNAMED_SUBJECTS = 10
 MANY_SUBJECTS = 30
+# No ordinary category has so many levels that each go with the target.
+TOO_MANY_FOR_A_CATEGORY = 50
+LEAST_FILLED_SHARE = 0.1
+MOST_KEYS_OFFERED = 3
 MOST_ROWS = 50_000
 MOST_DISTINCT = 0.9
 # The share of the target's variation that lies between subjects, beyond chance.
@@ -52,7 +57,7 @@ def find_keys(columns: dict[str, pd.Series], y: NDArray[Any] | None, originals: 
 def key_notices(keys: list[Key], target: str | None) -> list[Notice]:
     if not keys:
         return []
-    keys = [key for key in keys if key.named == keys[0].named][:3]
+    keys = [key for key in keys if key.named == keys[0].named][:MOST_KEYS_OFFERED]
     best = keys[0]
     each = f"{best.rows_each:.1f}" if best.rows_each < 3 else f"{best.rows_each:,.0f}"
     message = f"{best.hint}{quoted(best.name)} looks like a key: {best.subjects:,} values with about {each} rows each. "
@@ -95,7 +100,7 @@ def _as_key(name: str, columns: dict[str, pd.Series], y: NDArray[Any] | None, ro
     sizes = np.bincount(codes)
     count = int(np.count_nonzero(sizes))
     # A key has many values, and a fair share of its rows are repeat visits.
-    if count < LEAST_SUBJECTS or count > MOST_DISTINCT * len(rows) or len(rows) < len(column) / 10:
+    if count < LEAST_SUBJECTS or count > MOST_DISTINCT * len(rows) or len(rows) < LEAST_FILLED_SHARE * len(column):
         return None
     correlation = 0.0 if y is None else intraclass_correlation(codes, y[rows])
     many = count >= LEAST_UNNAMED_SUBJECTS
@@ -154,7 +159,7 @@ def _behaves_like_key(
         means = np.bincount(codes, values) / sizes
         if np.mean(np.diff(means) ** 2) < means.var():
             return False
-    elif count >= 50 or column.cat.categories.str.fullmatch(r"\D{1,12}\d+").all():
+    elif count >= TOO_MANY_FOR_A_CATEGORY or column.cat.categories.str.fullmatch(r"\D{1,12}\d+").all():
         return True
     if np.count_nonzero(np.diff(codes)) + 1 == count:
         return True

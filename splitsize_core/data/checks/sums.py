@@ -5,13 +5,27 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 
+# The limits here are judgements, held by the leaks and the honest columns of tests/data.
 MOST_STEPS = 20
+ROWS_FOR_EACH_STEP = 5
 FEW = 4
 LEAST_ROWS = 30
 # The share of the variation left over. Equal weights mean bookkeeping, so those need not be as exact.
 EXACT = 1e-4
 EXACT_FOR_TOTALS = 5e-3
+EQUAL_WEIGHTS_WITHIN = 0.02
+# The median error of a sum, as a share of the target's median deviation.
+USUAL_ERROR = 0.1
 LEAST_RULE_ROWS = 100
+# At a pass mark, rows as many as this share of the rarer class lie within so many standard deviations of the cut.
+CROWD_SHARE, NEAR_THE_CUT = 0.15, 0.2
+# A column is kept if it leaves this share of the rows without gaps.
+LEAST_COMPLETE_SHARE = 0.1
+
+# Limits of the arithmetic.
+_SQUARES_OVERFLOW = 1e100
+_COLLINEAR = 1e-10
+_NEWTON_STEPS, _NEWTON_TOLERANCE = 25, 1e-3
 
 
 def find_sum(numbers: dict[str, Floats], y: Floats) -> tuple[str, ...]:
@@ -19,20 +33,20 @@ def find_sum(numbers: dict[str, Floats], y: Floats) -> tuple[str, ...]:
     if len(names) < 2 or len(y) < LEAST_ROWS or np.ptp(y) == 0:
         return ()
     y = y - y.mean()
-    chosen = _forward(x, y, min(MOST_STEPS, len(y) // 5))
-    if (best := _left(x[:, chosen], y)) > EXACT_FOR_TOTALS:
+    chosen = _forward(x, y, min(MOST_STEPS, len(y) // ROWS_FOR_EACH_STEP))
+    if (best := _unexplained(x[:, chosen], y)) > EXACT_FOR_TOTALS:
         return ()
     while len(chosen) > 1:
-        fewer = min(([at for at in chosen if at != out] for out in chosen), key=lambda c: _left(x[:, c], y))
-        if _left(x[:, fewer], y) > max(2 * best, 1e-12):
+        fewer = min(([at for at in chosen if at != out] for out in chosen), key=lambda c: _unexplained(x[:, c], y))
+        if _unexplained(x[:, fewer], y) > max(2 * best, 1e-12):
             break
         chosen = fewer
     weights = np.linalg.lstsq(x[:, chosen], y)[0]
-    total = np.ptp(np.abs(weights)) <= 0.02 * np.abs(weights).max()
+    total = np.ptp(np.abs(weights)) <= EQUAL_WEIGHTS_WITHIN * np.abs(weights).max()
     exact = len(chosen) <= FEW and best <= EXACT
     # A code for missing that many columns share is not a sum: the usual rows must fit too.
     errors = np.abs(y - x[:, chosen] @ weights)
-    usual = np.median(errors) <= 0.1 * np.median(np.abs(y - np.median(y))) + 1e-6 * y.std()
+    usual = np.median(errors) <= USUAL_ERROR * np.median(np.abs(y - np.median(y))) + 1e-6 * y.std()
     return tuple(names[at] for at in sorted(chosen)) if (total or exact) and usual else ()
 
 
@@ -47,7 +61,8 @@ def find_rule(numbers: dict[str, Floats], y: NDArray[np.intp]) -> tuple[str, ...
         score = _logistic_score(part / part.std(axis=0), labels)
         gap = score[labels == 1].min() - score[labels == 0].max()
         # A rule cuts through a crowd of rows; classes that are merely easy lie apart, with few rows between.
-        crowded = np.mean(np.abs(score) < 0.2 * score.std()) >= 0.15 * min(labels.mean(), 1 - labels.mean())
+        near_the_cut = np.mean(np.abs(score) < NEAR_THE_CUT * score.std())
+        crowded = near_the_cut >= CROWD_SHARE * min(labels.mean(), 1 - labels.mean())
         if gap > 0 and crowded:
             return tuple(names[at] for at in sorted(order[:count]))
     return ()
@@ -58,8 +73,8 @@ def _complete(numbers: dict[str, Floats], y: Floats) -> tuple[list[str], Floats,
     rows = np.ones(len(y), dtype=bool)
     names = []
     for name in sorted(numbers, key=lambda name: np.isnan(numbers[name]).sum()):
-        both = rows & (np.abs(numbers[name]) < 1e100)
-        if both.sum() >= min(max(2 * LEAST_ROWS, len(y) / 10), len(y)):
+        both = rows & (np.abs(numbers[name]) < _SQUARES_OVERFLOW)
+        if both.sum() >= min(max(2 * LEAST_ROWS, LEAST_COMPLETE_SHARE * len(y)), len(y)):
             rows = both
             names.append(name)
     names = sorted(name for name in names if np.ptp(numbers[name][rows]) > 0)
@@ -74,7 +89,7 @@ def _forward(x: Floats, y: Floats, steps: int) -> list[int]:
     basis = np.zeros((0, x.shape[1]))
     chosen: list[int] = []
     for _ in range(min(steps, x.shape[1])):
-        gains = np.where(sizes > 1e-10, left**2 / np.maximum(sizes, 1e-10), 0)
+        gains = np.where(sizes > _COLLINEAR, left**2 / np.maximum(sizes, _COLLINEAR), 0)
         best = int(gains.argmax())
         if chosen and gains[best] <= 1e-14 * (y @ y):
             break
@@ -85,7 +100,7 @@ def _forward(x: Floats, y: Floats, steps: int) -> list[int]:
     return chosen
 
 
-def _left(x: Floats, y: Floats) -> float:
+def _unexplained(x: Floats, y: Floats) -> float:
     x = x / np.linalg.norm(x, axis=0)
     errors = y - x @ np.linalg.lstsq(x.T @ x, x.T @ y)[0]
     return float(errors @ errors / (y @ y))
@@ -95,12 +110,12 @@ def _logistic_score(x: Floats, y: Floats) -> Floats:
     """Log odds by Newton's method, which on separable classes heads for the line between them."""
     x = np.column_stack([x, np.ones(len(x))])
     weights = np.zeros(x.shape[1])
-    for _ in range(25):
+    for _ in range(_NEWTON_STEPS):
         # The logistic function. Importing SciPy for it would slow every `inspect` of a yes/no target.
         probability = 0.5 + 0.5 * np.tanh(x @ weights / 2)
         curvature = (x.T * (probability * (1 - probability))) @ x + 1e-9 * np.eye(x.shape[1])
         step = np.linalg.solve(curvature, x.T @ (y - probability))
         weights += step
-        if np.abs(step).max() < 1e-3:
+        if np.abs(step).max() < _NEWTON_TOLERANCE:
             break
     return x @ weights

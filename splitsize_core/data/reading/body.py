@@ -19,6 +19,9 @@ from splitsize_core.settings import MAX_ROWS
 
 BLOCK_BYTES = 8_000_000
 MOST_NOTE_LINES = 50
+# A note this near the end counts, even with a whole row after it.
+LAST_LINES = 5
+FEW_CELLS_WITH_BREAKS = 5
 # Room for titles, notes and empty lines around a table at the limit.
 SPARE_LINES = 1_000
 
@@ -96,7 +99,7 @@ def _notes_at_end(odd: dict[int, Row], count: int, width: int) -> set[int]:
         prose = len(cells) == 1 or (" " in cells[0] and not any(map(is_value, cells))) or ":" in cells[0]
         if not TOTAL.match(cells[0]) and (is_value(cells[0]) or not prose):
             break
-        if all(later in odd for later in range(at, count)) or count - at <= 5:
+        if all(later in odd for later in range(at, count)) or count - at <= LAST_LINES:
             notes.add(at)
     return notes
 
@@ -130,7 +133,7 @@ def _check_quotes_close(table: pa.Table, separator: str, first_line: int) -> Non
             continue
         broken = pc.indices_nonzero(pc.match_substring(column, "\n")).to_pylist()
         # Where many cells hold line breaks, they are real text.
-        for at in broken if len(broken) <= 5 else []:
+        for at in broken if len(broken) <= FEW_CELLS_WITH_BREAKS else []:
             later = column[at].as_py().rstrip().split("\n")[1:]
             whole = sum(line.count(separator) == gaps for line in later)
             if gaps and whole * gaps >= 2 and whole >= len(later) / 2:

@@ -15,6 +15,8 @@ HEAD_ROWS = 400
 MOST_HEADER_ROWS = 4
 UNIT = re.compile(r"[(\[].*[)\]]|[^\w\s]+|°.*")
 CODE = re.compile(r"[A-Za-z]{1,3}[_.]?\d+([_.]?\d+|[a-z])*|[A-Za-z]")
+# Export details above a table can look like this many rows of data. More are the table itself.
+MOST_DETAIL_ROWS = 10
 # A row of codes may still name a few columns, such as the ID.
 SHARE_OF_CODES = 0.7
 # What survey tools put under a question that has only one column.
@@ -106,7 +108,7 @@ def _first_of_table(rows: list[Row], spanning: list[int], body: Profile) -> int:
     for at in spanning[1:PROFILE_ROWS]:
         row = rows[at]
         wider = filled_cells(row) > max(map(filled_cells, rows[top:at]))
-        after_gap = not any(rows[at - 1]) and filled_cells(row) >= body.filled and like_data <= 10
+        after_gap = not any(rows[at - 1]) and filled_cells(row) >= body.filled and like_data <= MOST_DETAIL_ROWS
         after_comment = rows[at - 1][:1] != [] and rows[at - 1][0].startswith("#") and not like_data
         fresh_start = after_gap or (wider and not like_data) or after_comment
         names = body.is_wordy(row) or (not body.valued and wider and not body.echoes(row))

@@ -13,6 +13,13 @@ Row = list[str]
 
 PROFILE_ROWS = 30
 LONGEST_VALUE = 400
+# These are judgements, held by the files of tests/data. A column of values may have a few stray words, and a row of
+# names a few numbers, such as years.
+SHARE_OF_VALUES = 0.7
+WORDS_FOR_EACH_VALUE = 3
+# Rows for each level, in a column where a new level is a hint, and in one where it settles that a row is names.
+ROWS_FOR_FEW_LEVELS, ROWS_FOR_VERY_FEW_LEVELS = 4, 10
+LEAST_COUNTING_NAMES = 3
 
 
 class Profile:
@@ -28,7 +35,7 @@ class Profile:
         self.texts: dict[int, Counter[str]] = {}
         for place in range(width):
             cells = [row[place] for row in sample if not _is_missing(row[place])]
-            if cells and sum(map(is_value, cells)) >= 0.7 * len(cells):
+            if cells and sum(map(is_value, cells)) >= SHARE_OF_VALUES * len(cells):
                 self.valued.append(place)
             elif cells:
                 self.texts[place] = Counter(row[place] for row in self.rows)
@@ -54,13 +61,13 @@ class Profile:
 
     def novelties(self, row: Row) -> int:
         """How many of a row's texts are found nowhere else in a column of few levels."""
-        few_levels = {place: seen for place, seen in self.texts.items() if len(seen) <= len(self.rows) / 4}
-        return sum(seen[row[place]] == 1 for place, seen in few_levels.items() if place < len(row) and row[place])
+        places = [place for place in self._with_few_levels(ROWS_FOR_FEW_LEVELS) if place < len(row) and row[place]]
+        return sum(self.texts[place][row[place]] == 1 for place in places)
 
     def is_wordy(self, row: Row) -> bool:
         """Whether a row has words where the data has values, as names and units do."""
         words = self.words(row)
-        return words > 0 and words > 3 * self.values(row) and self.echoes(row) <= words / 2
+        return words > 0 and words > WORDS_FOR_EACH_VALUE * self.values(row) and self.echoes(row) <= words / 2
 
     def is_names(self, row: Row) -> bool:
         """The closer call, for a first row with numbers in it (years, say) or a table of nothing but text."""
@@ -71,14 +78,17 @@ class Profile:
         cells = self._under_values(row)
         whole = [int(cell) for cell in cells if cell.isdecimal()]
         steps = {after - before for before, after in pairwise(whole)}
-        counts_up = len(whole) >= max(3, len(cells) - 1) and len(steps) == 1 and min(steps) > 0
+        counts_up = len(whole) >= max(LEAST_COUNTING_NAMES, len(cells) - 1) and len(steps) == 1 and min(steps) > 0
         later = [self._under_values(other) for other in self.rows if other != row]
         if counts_up and not all(any(other[i] == cell for other in later) for i, cell in enumerate(cells)):
             return True
         if len(set(filter(None, row))) < filled_cells(row) or self.echoes(row):
             return False
-        few_levels = [place for place, seen in self.texts.items() if len(seen) <= len(self.rows) / 10]
+        few_levels = self._with_few_levels(ROWS_FOR_VERY_FEW_LEVELS)
         return self.words(row) > 0 or any(not _is_missing(row[at]) for at in few_levels if at < len(row))
+
+    def _with_few_levels(self, rows_each: int) -> list[int]:
+        return [place for place, seen in self.texts.items() if len(seen) * rows_each <= len(self.rows)]
 
     def _under_values(self, row: Row) -> Row:
         return [row[place] for place in self.valued if place < len(row)]

@@ -22,6 +22,8 @@ TOTAL = re.compile(
 SUBTOTAL = r"(?i)^\s*(sub-?totals?\b.*|(grand )?totals?:?|.+ total)\s*$"
 TOTALS, NOTE = "totals row", "note or comment"
 MOST_CLOSING_ROWS = 50
+# With fewer rows, or fewer values that are not 0, a last row can equal their sum by chance.
+LEAST_SUMMED_ROWS, LEAST_SUMMED_VALUES = 5, 4
 USUAL_ROWS = 30
 MOST_SUMS = 20
 
@@ -111,7 +113,7 @@ def _closing_reason(cells: pd.DataFrame, rows: Rows, decimal: str) -> str | None
 def _columns_summed(cells: pd.DataFrame, rows: Rows, usual: list[Row], last: Row, decimal: str) -> int:
     """In how many columns the last row holds the sum of the rows above, whatever it is called."""
     places = [place for place, cell in enumerate(last) if is_value(cell)][:MOST_SUMS]
-    if len(rows) < 5 or not places:
+    if len(rows) < LEAST_SUMMED_ROWS or not places:
         return 0
     glance = pa.array([row[place] for place in places for row in (*usual, last)])
     sizes = np.abs(np.nan_to_num(read_numbers(glance, decimal).values)).reshape(len(places), -1)
@@ -119,7 +121,7 @@ def _columns_summed(cells: pd.DataFrame, rows: Rows, usual: list[Row], last: Row
     # Only a cell far above its column's usual size is worth adding the column up for.
     for place in np.array(places)[sizes[:, -1] > np.sqrt(len(rows)) * sizes[:, :-1].mean(axis=1)]:
         values = _numbers(cells.iloc[:, place], decimal)[rows]
-        several = np.count_nonzero(np.nan_to_num(values)) > 3
+        several = np.count_nonzero(np.nan_to_num(values)) >= LEAST_SUMMED_VALUES
         if several and np.isclose(np.nansum(values[:-1]), values[-1], rtol=1e-4):
             summed += 1
     return summed
