@@ -37,11 +37,14 @@ _COSTLY_SECONDS, _COSTED_DRAWS = 10, 1.25
 # What the steep grid's smallest size must hold.
 _LEAST_ROWS, _LEAST_RARE_ROWS = 100, 5
 
+# What a pilot fit tends to ask for: rows scored in all, and rows of the rarer of two classes.
+_USUAL_SCORED_ROWS, _USUAL_SCORED_RARE_ROWS = 16_000, 3_000
+
 # Rough costs, for display only.
-_START_SECONDS = 1
+_START_SECONDS = 0.3
 _HOLDOUT_SIZES = 15
 # What the study tends to choose for the smallest size and for the others below the top.
-_USUAL_ANCHOR_DRAWS, _USUAL_DRAWS = 3.5, 1.5
+_USUAL_ANCHOR_DRAWS, _USUAL_DRAWS = 3.5, 1.35
 # Of one ranking's time, what each class adds to AUC.
 _CLASS_SHARE = 0.15
 _RESAMPLED_ROW_SECONDS, _SCORER_CALL_SECONDS, _SCORER_ROW_SECONDS = 3e-8, 1e-3, 1e-7
@@ -134,7 +137,9 @@ def _formula(data: DataSummary, model: str, params: Params) -> Callable[[float],
 def _likely_folds(data: DataSummary, settings: Settings) -> int:
     scheme = scheme_for(settings)
     if settings.repeats in (None, 1) and scheme.default_repeats is None:
-        return min(FOLDS, math.ceil(1.6 * LEAST_SCORED_ROWS * FOLDS / data.rows))
+        rarest = min(data.classes.values()) if len(data.classes) == 2 else data.rows
+        share_scored = max(_USUAL_SCORED_ROWS / data.rows, _USUAL_SCORED_RARE_ROWS / rarest)
+        return min(FOLDS, math.ceil(FOLDS * share_scored))
     return scheme.fold_count
 
 

@@ -26,8 +26,8 @@ from splitsize_core.sampling.folds import FOLDS, share_of
 
 _PLAN_FIELDS = ("metric", "grid", "repeats", "seed", "segment")
 _SMALLEST_REFERENCE_ROWS = 40
-# Whoever cancels is waiting, and a partial result may be rough.
-_RESAMPLES_AFTER_CANCEL = 200
+# Someone is waiting for a provisional or cancelled result, which may be rough.
+_ROUGH_RESAMPLES = 200
 
 
 class Cancelled(Exception):
@@ -142,8 +142,8 @@ def _holdout(run: Run, curves: Curves, predictions: Values, *, final: bool) -> t
     halvings = max(1, math.floor(math.log2(len(run.dataset.y) / _SMALLEST_REFERENCE_ROWS)))
     reference = [max(round(half / 2**step), 2) for step in range(halvings)]
     resamples = run.metric.most_resamples or effort.holdout_resamples(len(board.y))
-    if run.cancelled:
-        resamples = min(resamples, _RESAMPLES_AFTER_CANCEL)
+    if run.cancelled or not final:
+        resamples = min(resamples, _ROUGH_RESAMPLES)
     advance = run.tracker.resampled if final else lambda share: None
     scores = resample(
         tally, resampler, [*counts, *reference], resamples, run.settings.seed, run.fitter.runtime.threads, advance

@@ -15,7 +15,7 @@ from splitsize_core.errors import Notice
 from splitsize_core.settings import Settings
 
 # Boosted trees tell no more of a column's values apart, and so many rows show whether it has them.
-MOST_VALUES, _ROWS_FOR_VALUES = 256, 2_000
+_MOST_VALUES, _ROWS_FOR_VALUES = 256, 2_000
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,7 @@ class Dataset:
 
 def mean_values(features: pd.DataFrame) -> float | None:
     sample = features.iloc[spread(len(features), _ROWS_FOR_VALUES)]
-    return None if sample.empty else float(sample.nunique().clip(upper=MOST_VALUES).mean())
+    return None if sample.empty else float(sample.nunique().clip(upper=_MOST_VALUES).mean())
 
 
 def summarize(
