@@ -17,7 +17,7 @@ _FULL_TREE_SHARE, _SHARE_POWER = 0.2, 0.7
 _USUAL_VALUES = 100
 _PROBE_ROWS, _PROBE_COLUMNS, _PROBE_TREES = 2_000, 10, 25
 # The probe's quickest tree, on the machine where the costs above were set.
-_PROBE_SECONDS = 1.5e-3
+_PROBE_SECONDS = 1.9e-3
 
 
 def boosting_seconds(data: DataSummary, rows: float, params: Params) -> float:
