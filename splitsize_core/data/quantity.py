@@ -33,8 +33,8 @@ CLASS_WORDS = {
     *("class", "type", "code", "category", "cluster", "species", "digit", "id", "group", "segment", "kind"),
     *("label", "status", "diagnosis", "topic"),
 }
-# The metrics of a quantity, by their own names and by scikit-learn's.
-QUANTITY_METRIC = re.compile(r"\b(r2|mae|mse|rmse|mape|rmsle)(\b|_)|_error|_deviance|_variance|pinball|tweedie")
+# scikit-learn's scorers of a quantity, by their names or their functions'.
+QUANTITY_SCORER = re.compile(r"\br2_|_error|_deviance|_variance|pinball|tweedie")
 
 
 def is_quantity(values: NDArray[np.float64]) -> bool:
@@ -69,7 +69,7 @@ def asks_for_classes(settings: Settings) -> bool:
     """Whether another choice only makes sense with classes."""
     if settings.positive is not None or settings.target_na == "class":
         return True
-    if settings.metric is not None and not QUANTITY_METRIC.search(str(settings.metric)):
+    if settings.metric is not None and not _measures_a_quantity(str(settings.metric)):
         return True
     estimators = [model for model in (settings.model, *settings.compare) if hasattr(model, "__sklearn_tags__")]
     if not estimators:
@@ -78,6 +78,13 @@ def asks_for_classes(settings: Settings) -> bool:
     from sklearn.base import is_classifier
 
     return any(is_classifier(model) for model in estimators if not isinstance(model, type))
+
+
+def _measures_a_quantity(metric: str) -> bool:
+    # The one import from a later part, so that a metric's entry is the only place that says what it suits.
+    from splitsize_core.modeling.metrics import METRICS
+
+    return "regression" in METRICS[metric].tasks if metric in METRICS else bool(QUANTITY_SCORER.search(metric))
 
 
 def _thin_out_from_one_peak(distinct: NDArray[np.float64], counts: NDArray[np.intp]) -> bool:
