@@ -48,7 +48,7 @@ def readers_folder(tmp_path, monkeypatch, shared_cache):
     return tmp_path
 
 
-@pytest.mark.parametrize("code", blocks("python"), ids=lambda code: re.search(r"core import (.*)", code)[1])
+@pytest.mark.parametrize("code", blocks("python"), ids=lambda code: re.findall(r"import (.*)", code)[-1])
 def test_a_python_example_runs(code, readers_folder, capsys):
     exec(code, {})
     assert capsys.readouterr().out or len(list(readers_folder.iterdir())) > 2

@@ -1,6 +1,7 @@
 """The gain from the next rows, the yardstick, and the sizes that a verdict needs."""
 
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -75,6 +76,15 @@ def test_the_yardstick_is_the_linear_models_own_score_and_comes_before_a_purchas
     assert sentences.purchase(tree._findings)[0].startswith("At no cost, a linear model beats")
     assert (linear.yardstick, tree.comparisons) == (None, [])
     assert not sentences.yardstick(quick(waves, model=KNeighborsRegressor())._findings)
+
+
+@pytest.mark.parametrize(
+    ("lead", "words"),
+    [(0.004, "it leads by 0.004 (−0.016 to 0.024)"), (-0.004, "it trails by 0.004 (−0.016 to 0.024)")],
+)
+def test_a_linear_model_that_matches_is_said_to_lead_or_to_trail(lead, words):
+    linear = SimpleNamespace(lead=lead, low=lead - 0.02, high=lead + 0.02)
+    assert words in sentences.yardstick(SimpleNamespace(yardstick=linear, tolerance=0.005, model_label="XGBoost"))
 
 
 def test_a_coarse_grid_gets_a_size_that_stays_out_of_its_curve(waves, quick):

@@ -125,7 +125,10 @@ def yardstick(study: Findings) -> str:
     lead = with_range(Band(linear.lead, linear.low, linear.high))
     if linear.low > 0:
         return f"At no cost, a linear model beats {study.model_label} here by {lead}."
-    return f"A linear model does about as well as {study.model_label} here: its lead is {lead}."
+    gap = f"leads by {lead}"
+    if linear.lead < 0:
+        gap = f"trails by {with_range(Band(-linear.lead, -linear.high, -linear.low))}"
+    return f"A linear model does about as well as {study.model_label} here: it {gap}."
 
 
 def rows_to_measure(study: Findings) -> str:
