@@ -3,7 +3,7 @@
 A KeyboardInterrupt could land inside an import or a second one's clean-up, and Python would then wait for threads.
 Nothing is lost by leaving at once: each finished fit is already in the cache.
 
-Run as a module, this starts another module under the same rule. It imports nothing heavy, so as to act early.
+Run as a script, this starts another module under the same rule. It imports nothing heavy, so as to act early.
 """
 
 import os

@@ -32,7 +32,8 @@ def serve(address: str | None, port: int | None, scheduler: str | None, *, brows
     package = Path(__file__).parent
     installed = package / "_dashboard" / "app.py"
     app = installed if installed.exists() else package.parent / "app.py"
-    command = [sys.executable, "-m", interrupts.__name__, "streamlit", "run", str(app), *options]
+    # -P keeps the user's folder off the import path, where a pages.py or random.py of theirs would replace ours.
+    command = [sys.executable, "-P", interrupts.__file__, "streamlit", "run", str(app), *options]
     # Taking over this process lets a signal to it stop the server. Windows has no way to do so.
     if os.name == "nt":
         sys.exit(subprocess.call(command))

@@ -34,8 +34,8 @@ def listening(tmp_path_factory, wait_until):
     """Runs a command until the block ends, from when it listens on its port. Its log must stay clean."""
 
     @contextmanager
-    def run(command, port, **environment):
-        folder = tmp_path_factory.mktemp("server")
+    def run(command, port, folder=None, **environment):
+        folder = folder or tmp_path_factory.mktemp("server")
         with (folder / "log").open("w") as log:
             environment = os.environ | {"SPLITSIZE_CACHE": str(folder)} | environment
             process = subprocess.Popen(command, cwd=folder, env=environment, stdout=log, stderr=log)
@@ -58,13 +58,14 @@ def listening(tmp_path_factory, wait_until):
 
 
 @pytest.fixture(scope="session")
-def dashboard(listening, free_port):
-    """The command, started outside the checkout."""
+def dashboard(listening, free_port, tmp_path_factory):
+    """The command, started outside the checkout, beside a user's script that has the name of our pages."""
 
     def run(*arguments, **environment):
-        port = free_port()
+        port, folder = free_port(), tmp_path_factory.mktemp("server")
+        (folder / "pages.py").write_text("raise RuntimeError('the wrong pages were imported')")
         command = [Path(sys.executable).with_name("splitsize"), "--no-browser", "--port", str(port), *arguments]
-        return listening(command, port, **environment)
+        return listening(command, port, folder, **environment)
 
     return run
 

@@ -138,4 +138,5 @@ def rows_to_measure(study: Findings) -> str:
         return f"There are enough rows to measure {study.metric.label} to ±{amount(target)}."
     needed = math.ceil(study.data.rows * (margin / target) ** 2) if target else None
     subjects = None if needed is None else study.record.layout.subjects_in(needed)
-    return f"Measuring it this way to ±{amount(target)} would take {rows_needed(needed, subjects, None, None)} in all."
+    rows = rows_needed(needed, subjects, None, None)
+    return f"Measuring it this way to ±{amount(target)} would take a file of {rows}."
