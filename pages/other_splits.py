@@ -31,7 +31,7 @@ def show(own: Workspace) -> None:
         if selected is not None:
             say(sentences.alternative(study, selected))
         if study.strategy.name != "split":
-            aside(f"In use: {sentences.strategy_sentence(study, study.strategy)}", sentences.strategy_precision(study))
+            aside(f"In use: {sentences.strategy_sentence(study, study.strategy)}")
 
     with st.container(horizontal=True, vertical_alignment="center"):
         # Not a callback, which would hold the ratio from before the click, without what was typed just now.
@@ -48,8 +48,9 @@ def show(own: Workspace) -> None:
     widgets.chart(figures.tradeoff(study, selected), "tradeoff")
     widgets.table(tables.readable_alternatives(study, list(others.values())), "alternatives")
     st.caption(
-        "A negative score given up is a gain, from training on more rows. Scores beyond the largest size measured "
-        "are projected. Joseph's rule sets the test share from the number of distinct rows."
+        "Score given up is against the best single split; a negative one is a gain, from training on more rows. "
+        "Scores beyond the largest size measured are projected. Joseph's rule sets the test share from the number "
+        "of distinct rows."
     )
     link(own, "why_80_20", "Where the 80/20 rule comes from")
 

@@ -9,6 +9,8 @@ from sklearn.model_selection import GridSearchCV, cross_val_predict
 from threadpoolctl import threadpool_limits
 
 from splitsize_core import SplitsizeError, load_study
+from splitsize_core.output import sentences
+from splitsize_core.output.numbers import plus_minus
 
 DESIGNS = {"rows": {}, "subjects": {"group": "shop"}, "time": {"time": "shop"}}
 
@@ -150,3 +152,12 @@ def test_a_saved_study_has_the_advice_but_not_the_folds(study, tmp_path):
     assert opened.strategy == study.strategy
     with pytest.raises(SplitsizeError, match="the folds need the data"):
         opened.write_folds(tmp_path / "folds.csv")
+
+
+@pytest.mark.parametrize(
+    ("strategy", "name"), [("cv", "cross-validation on all rows"), ("split", "the best single split")]
+)
+def test_another_ratio_is_held_against_the_strategy_in_force(study, strategy, name):
+    findings = study.revise(strategy=strategy)._findings
+    said = sentences.alternative(findings, study.alternative("75/25"))
+    assert f"against {plus_minus(findings.strategy.margin)} for {name}," in said

@@ -34,7 +34,6 @@ from splitsize_core.output.sentences.overall import (
     verdict,
 )
 from splitsize_core.output.sentences.single_split import (
-    alternative,
     margin_outcome,
     paper_here,
     percentages,
@@ -43,6 +42,7 @@ from splitsize_core.output.sentences.single_split import (
 )
 from splitsize_core.output.sentences.strategy import (
     STRATEGY_NAMES,
+    alternative,
     chosen_strategy,
     eighty_twenty,
     second_line,

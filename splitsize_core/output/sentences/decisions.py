@@ -36,7 +36,9 @@ def claim(study: Findings) -> list[str]:
     if (found := study.claim) is None:
         return []
     strategy = study.strategy
-    test = f"the planned test of {strategy.test:,} rows" if strategy.test else "cross-validation on this many rows"
+    test = f"the planned test of {strategy.test:,} rows"
+    if not strategy.test:
+        test = f"cross-validation on all {study.data.rows:,} rows"
     said = claim_sentences(found, study.metric, study.rare_label, test)
     return said if found.test_rows else [*said, reaching(study, found.level)]
 

@@ -1,10 +1,10 @@
-"""Sentences about one split, and about others held against it."""
+"""Sentences about one split."""
 
 import math
 
 from splitsize_core.advice.findings import Findings
 from splitsize_core.advice.rules_of_thumb import gholamy_share
-from splitsize_core.advice.splits import Alternative, Split
+from splitsize_core.advice.splits import Split
 from splitsize_core.curves.bands import Band
 from splitsize_core.data.wording import counted
 from splitsize_core.output.numbers import about, amount, plus_minus, score, share, with_range
@@ -113,20 +113,6 @@ def paper_here(study: Findings, safety: float) -> list[str]:
         "That is an analogy, not advice. The argument counts only how much results vary. It leaves out the score "
         "lost by training on fewer rows, so its share can be far too low.",
     ]
-
-
-def alternative(study: Findings, other: Alternative) -> str:
-    advice = study.recommendation
-    choose = f", chooses the model on {other.validation:,}" if other.validation else ""
-    rare = f" ({other.rare_rows:,} of them with {study.rare_label})" if study.rare_label else ""
-    said = (
-        f"{other.name} trains on {other.train:,} rows{choose} and tests on {other.test:,}{rare}. It measures "
-        f"{study.metric.label} to {plus_minus(other.margin)}, against {plus_minus(advice.margin)} for the "
-        f"best single split, and {score_trade(study, other.score_given_up)}."
-    )
-    if advice.validation and not other.validation:
-        return f"{said} It keeps no rows for choosing between models."
-    return said
 
 
 def score_trade(study: Findings, given_up: float) -> str:

@@ -3,6 +3,7 @@
 from dataclasses import asdict
 
 from splitsize_core.advice.findings import Findings
+from splitsize_core.advice.splits import Alternative, Split
 from splitsize_core.advice.strategies import LARGEST_TEST_SHARE, ChosenStrategy, Strategy
 from splitsize_core.output.numbers import amount, plus_minus, score, share
 from splitsize_core.output.sentences.single_split import part_words, score_trade, sizes_of, split_sentence, test_words
@@ -14,6 +15,7 @@ _IN_A_SENTENCE = {
     "cv_test": "cross-validation with an untouched test",
     "cv": "cross-validation on all rows",
 }
+_NO_VALIDATION = "It keeps no rows for choosing between models."
 _NUMBER_WORDS = ("no", "one", "two", "three", "four", "five")
 
 
@@ -109,10 +111,26 @@ def second_line(study: Findings) -> str:
 
 
 def eighty_twenty(study: Findings) -> str:
-    usual, strategy = study.splits.alternative("80/20", study.recommendation), study.strategy
-    given_up = study.metric.sign * (strategy.expected_score - usual.expected_score)
+    usual = study.splits.alternative("80/20", study.recommendation)
+    trade = _against(study, usual, study.strategy, _IN_A_SENTENCE[study.strategy.name])
+    return f"On this file, 80/20 ({sizes_of(usual)}) {trade}. {_NO_VALIDATION}"
+
+
+def alternative(study: Findings, other: Alternative) -> str:
+    """Another split, held against the strategy in force. If that is one split, it is held against the best one."""
+    if study.strategy.name == "split":
+        trade = _against(study, other, study.recommendation, "the best single split")
+    else:
+        trade = _against(study, other, study.strategy, _IN_A_SENTENCE[study.strategy.name])
+    choose = f", chooses the model on {other.validation:,}" if other.validation else ""
+    rare = f" ({other.rare_rows:,} of them with {study.rare_label})" if study.rare_label else ""
+    said = f"{other.name} trains on {other.train:,} rows{choose} and tests on {other.test:,}{rare}. It {trade}."
+    return f"{said} {_NO_VALIDATION}" if study.recommendation.validation and not other.validation else said
+
+
+def _against(study: Findings, other: Alternative, reference: Split | Strategy, name: str) -> str:
+    given_up = study.metric.sign * (reference.expected_score - other.expected_score)
     return (
-        f"On this file, 80/20 ({sizes_of(usual)}) measures {study.metric.label} to {plus_minus(usual.margin)}, against "
-        f"{plus_minus(strategy.margin)} for {_IN_A_SENTENCE[strategy.name]}, and {score_trade(study, given_up)}. "
-        "It keeps no rows for choosing between models."
+        f"measures {study.metric.label} to {plus_minus(other.margin)}, against {plus_minus(reference.margin)} for "
+        f"{name}, and {score_trade(study, given_up)}"
     )
