@@ -67,7 +67,8 @@ def test_links_between_pages_lead_somewhere():
             target = (path.parent / file).resolve() if file else path
             assert target.exists(), (path.name, file)
             headings = re.findall(r"^#+ (.*)", PAGES.get(target, ""), re.MULTILINE)
-            assert not anchor or anchor in [heading.lower().replace(" ", "-") for heading in headings], anchor
+            anchors = [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+            assert not anchor or anchor in anchors, anchor
 
 
 def test_the_reference_names_every_flag_name_and_key(study):

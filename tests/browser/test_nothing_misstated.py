@@ -5,6 +5,8 @@ import io
 import pandas as pd
 from playwright.sync_api import expect
 
+from splitsize_core.modeling.metrics import METRICS
+
 RESULT_PAGES = ("Why not 75/25?", "Would more data help?", "Or a different model?", "Why 80/20?", "Report and files")
 
 
@@ -72,11 +74,12 @@ def test_unfinished_choices_never_run_or_pass_for_the_study(visit, made_up):
     analyst.go_to("Data and choices")
     analyst.main.get_by_text("New rows like these", exact=True).click()
     analyst.rest()
-    analyst.choose("Metric", "F1")
+    f1 = f"F1 · {METRICS['f1'].question}"
+    analyst.choose("Metric", f1, typed="F1")
     run.click()
     analyst.sees("for new rows like these")
     analyst.go_to("Data and choices")
-    expect(analyst.picker("Metric")).to_have_value("F1")
+    expect(analyst.picker("Metric")).to_have_value(f1)
     analyst.main.get_by_text("New subjects", exact=True).click()
     expect(run).to_be_disabled()
     analyst.go_to("The answer")

@@ -46,7 +46,9 @@ def test_a_cluster_gives_the_local_numbers_even_if_a_worker_dies(cluster, made_u
         runtime = Runtime(cache=False, scheduler=address)
         return run_study(dataset, settings, runtime, lambda progress: progress.fits_done == 8 and after_eight_fits())
 
+    client.amm.stop()  # Dask's memory manager drops the copy of a worker that is idle for a moment.
     assert run(lambda: None) == local
+    client.amm.start()
     fetches = client.run(lambda dask_worker: dask_worker.state.transfer_incoming_count_total)
     assert sum(fetches.values()) <= 1, "the data goes to each worker once"
     assert run(workers[0].kill) == local
