@@ -284,7 +284,7 @@ def dashboard() -> Iterator[Figure]:
     """Each round has a new server and browser, so that nothing is loaded beforehand."""
     moments = (
         "document.querySelector('.js-plotly-plot .js-fill')",
-        "document.querySelector('.st-key-answer-2')",
+        "document.querySelector('.st-key-provisional-2')",
         "document.querySelector('.st-key-holdout_curve') && !document.querySelector('[data-testid=stProgress]')",
     )
     times: dict[str, list[float]] = {moment: [] for moment in moments}
