@@ -18,7 +18,7 @@ _USUAL_VALUES = 100
 _PROBE_ROWS, _PROBE_COLUMNS, _PROBE_TREES = 2_000, 10, 25
 # The probe's quickest tree on a machine where the costs above hold. Set so that the estimates in benchmarks/speed.py
 # centre on the times of the runs.
-_PROBE_SECONDS = 2.4e-3
+_PROBE_SECONDS = 1.9e-3
 
 
 def boosting_seconds(data: DataSummary, rows: float, params: Params) -> float:
