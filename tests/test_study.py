@@ -67,7 +67,7 @@ def test_every_metric_beats_guessing_on_a_signal_and_not_on_noise(task, metric, 
     if metric in ("mape", "rmsle"):
         frame["outcome"] += 20
     assert "no_better_than_guessing" not in codes(quick(frame, metric=metric, grid=(0.5, 1)))
-    frame["outcome"] = np.random.default_rng(1).permutation(frame["outcome"])
+    frame["outcome"] = np.random.default_rng(1).permutation(frame["outcome"].to_numpy(copy=True))
     noise = quick(frame, metric=metric, grid=(0.5, 1))
     assert codes(noise)[0] == "no_better_than_guessing"
     assert "guessing" in noise.verdict.split(":")[0]
