@@ -44,7 +44,9 @@ def test_studies_saved_by_earlier_releases_open_whole(path, tmp_path):
     for key in ("training_curve", "holdout_curve"):
         for before, now in zip(stored[key], opened[key], strict=True):
             assert {name: now[name] for name in before} == pytest.approx(before)
-    assert opened["recommendation"]["test"] == stored["recommendation"]["test"]
+    for key in {"recommendation", "adopted", "strategy"} & {key for key, value in stored.items() if value}:
+        for name in {"name", "train", "validation", "test", "folds"} & stored[key].keys():
+            assert opened[key][name] == stored[key][name]
     study.write_report(tmp_path / "report.html")
 
 
