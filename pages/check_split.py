@@ -16,8 +16,8 @@ from pages.shell.text import aside, headline, note, problem, say, strong
 from pages.shell.workspace import Workspace
 from splitsize_core.audit import sentences
 from splitsize_core.audit.figures import score_figure, shift_figure
+from splitsize_core.audit.procedure import Audited
 from splitsize_core.audit.report import MOST_CHARTS, report_html
-from splitsize_core.audit.run import Audited
 from splitsize_core.audit.split_audit import SplitAudit
 from splitsize_core.data import Table
 from splitsize_core.data.wording import counted

@@ -11,7 +11,7 @@ from pages.shell.text import aside, headline, say
 from pages.shell.workspace import Workspace
 from splitsize_core.advice.findings import Findings
 from splitsize_core.output import figures, sentences, tables
-from splitsize_core.output.numbers import places_for
+from splitsize_core.output.rounding import places_for
 
 
 def show(own: Workspace) -> None:

@@ -11,7 +11,7 @@ from pages.shell.running import finished_study, lacks_rows
 from pages.shell.text import aside, headline, say
 from pages.shell.workspace import Workspace
 from splitsize_core.output import figures, sentences, tables
-from splitsize_core.output.numbers import with_range
+from splitsize_core.output.rounding import with_range
 
 
 def claim(own: Workspace, finished: FinishedStudy) -> None:

@@ -14,13 +14,13 @@ if TYPE_CHECKING:
     from splitsize_core.advice.strategies import ChosenStrategy
     from splitsize_core.advice.verdicts import Comparison, Yardstick
     from splitsize_core.audit.split_audit import SplitAudit, audit_split
-    from splitsize_core.curves.bands import Band
-    from splitsize_core.curves.fixed import estimate_impact_size
     from splitsize_core.errors import Notice, Remedy
     from splitsize_core.holdout_study import HoldoutStudy, size_holdout
+    from splitsize_core.intervals.bands import Band
     from splitsize_core.output.frames import SplitParts
     from splitsize_core.output.post_chart import plot_size_df
     from splitsize_core.sampling.cross_validation import CrossValidation
+    from splitsize_core.scheduling.post_experiment import estimate_impact_size
     from splitsize_core.study import Study, analyze, load_study
 
 __all__ = [
@@ -57,7 +57,7 @@ __all__ = [
 # Loaded at first use, so that the command can handle Ctrl-C before the libraries load.
 _MODULES = {
     "Alternative": "advice.splits",
-    "Band": "curves.bands",
+    "Band": "intervals.bands",
     "ChosenStrategy": "advice.strategies",
     "Claim": "advice.claims",
     "Comparison": "advice.verdicts",
@@ -76,7 +76,7 @@ _MODULES = {
     "Study": "study",
     "analyze": "study",
     "audit_split": "audit.split_audit",
-    "estimate_impact_size": "curves.fixed",
+    "estimate_impact_size": "scheduling.post_experiment",
     "forecast_curve": "advice.forecast",
     "load_study": "study",
     "plan_test_rows": "advice.planning",

@@ -13,21 +13,21 @@ import plotly.graph_objects as go
 from splitsize_core.advice.claims import Claim, assess_claim, check_claim
 from splitsize_core.advice.segments import SegmentScore, segment_scores
 from splitsize_core.advice.verdicts import rows_to_tell_apart
-from splitsize_core.curves.bands import Band
-from splitsize_core.curves.holdout import MOST_ROWS
-from splitsize_core.curves.predictions import Scored, score_predictions
+from splitsize_core.curves.predictions import ScoredPredictions, score_predictions
 from splitsize_core.data import DataSummary, Table, find_column, prepare_predictions, read_table
 from splitsize_core.data.pairing import ModelColumns, named_positive, pair_columns, pairing_notices
 from splitsize_core.data.wording import class_words
 from splitsize_core.errors import Notice, Remedy, SplitsizeError, explains_keywords, gravest_first, not_one_of
 from splitsize_core.fitting.fitter import Runtime
+from splitsize_core.intervals.bands import Band
+from splitsize_core.intervals.holdout_noise import MOST_ROWS
 from splitsize_core.modeling.metrics import METRICS, Metric, metric_for
 from splitsize_core.output import figures, sentences, tables
 from splitsize_core.output.document import inspection, plain
 from splitsize_core.output.drawing import mark_size
-from splitsize_core.output.numbers import about, amount
 from splitsize_core.output.progress import progress_bar
 from splitsize_core.output.report import chart_html, in_a_frame, render
+from splitsize_core.output.rounding import about, amount
 from splitsize_core.output.segments_chart import segments_figure
 from splitsize_core.sampling.schemes import divide
 from splitsize_core.settings import Settings, whole_number
@@ -53,7 +53,7 @@ class HoldoutStudy:
     data: DataSummary
     models: tuple[ModelColumns, ...]
     _settings: Settings
-    _scored: Scored
+    _scored: ScoredPredictions
     notices: tuple[Notice, ...]
 
     def __repr__(self) -> str:

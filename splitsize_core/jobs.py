@@ -9,12 +9,12 @@ from typing import Literal
 
 from splitsize_core.advice.findings import Record
 from splitsize_core.audit.parts import GivenSplit
-from splitsize_core.audit.run import Audited, run_audit
-from splitsize_core.curves.measure import Cancelled
-from splitsize_core.curves.progress import Progress
+from splitsize_core.audit.procedure import Audited, run_audit
 from splitsize_core.data import Dataset
 from splitsize_core.errors import OUT_OF_MEMORY, SplitsizeError
 from splitsize_core.fitting.fitter import Runtime
+from splitsize_core.scheduling.measure import Cancelled
+from splitsize_core.scheduling.tracker import Progress
 from splitsize_core.settings import Settings
 from splitsize_core.study import run_study
 

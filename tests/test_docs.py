@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 import splitsize_core
-from splitsize_core.arguments import build_parser
+from splitsize_core.cli.arguments import build_parser
 from splitsize_core.modeling.metrics import METRICS
 from splitsize_core.modeling.models import MODELS
 

@@ -88,7 +88,7 @@ def test_a_full_disk_gets_one_message(arguments):
 
 
 def test_the_answer_is_printed_though_a_file_cannot_be_written(command, monkeypatch):
-    from splitsize_core import commands
+    from splitsize_core.cli import commands
 
     def then_take_the_name(*arguments, run=commands.run_study):
         Path("report.html").mkdir()

@@ -13,7 +13,7 @@ from pages.shell.text import aside
 from pages.shell.workspace import Workspace
 from splitsize_core.advice.splits import DEFAULT_CAP
 from splitsize_core.errors import SplitsizeError
-from splitsize_core.output.numbers import amount, share
+from splitsize_core.output.rounding import amount, share
 from splitsize_core.settings import Settings
 
 _ROUND_NUMBERS = (1, 1.5, 2, 3, 5, 7.5)

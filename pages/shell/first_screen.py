@@ -9,7 +9,7 @@ from splitsize_core.advice.findings import Findings
 from splitsize_core.advice.strategies import Strategy
 from splitsize_core.output import figures, sentences
 from splitsize_core.output.answers import three_answers
-from splitsize_core.output.numbers import plus_minus, score
+from splitsize_core.output.rounding import plus_minus, score
 
 
 def three_cards(study: Findings, key: str = "answer") -> None:

@@ -7,7 +7,7 @@ from pages.shell import carrying
 from pages.shell.draft import Draft, Upload
 from pages.shell.forms import Form
 from splitsize_core.audit.parts import as_one_file, from_files, from_part_column, suggest_part_column
-from splitsize_core.audit.run import Audited
+from splitsize_core.audit.procedure import Audited
 from splitsize_core.data import Table, suggest_target
 from splitsize_core.data.table import folded
 from splitsize_core.errors import SplitsizeError

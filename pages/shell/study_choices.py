@@ -11,9 +11,9 @@ from pages.shell.draft import Draft
 from pages.shell.inputs import bound, setting
 from pages.shell.labels import LABELS, METHOD_NAMES, PURPOSE_NAMES
 from pages.shell.text import aside
-from splitsize_core.curves.sizes import percent
 from splitsize_core.data import Table
 from splitsize_core.modeling.models import MODELS
+from splitsize_core.scheduling.sizes import percent
 from splitsize_core.settings import CHOICES, MAX_GRID_SIZES, MAX_REPEATS, MAX_ROWS
 
 _GRID_KINDS = ("Standard", "A range", "Typed")

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from scipy.special import ndtr, ndtri
 
 from splitsize_core.advice.verdicts import POWER
-from splitsize_core.curves.bands import LEAST_ERRORS, quantile
 from splitsize_core.curves.evidence import Curves
-from splitsize_core.curves.holdout import MOST_ROWS, HoldoutNoise, fewest_rows
 from splitsize_core.errors import SplitsizeError
+from splitsize_core.intervals.bands import LEAST_ERRORS, quantile
+from splitsize_core.intervals.holdout_noise import MOST_ROWS, HoldoutNoise, fewest_rows
 from splitsize_core.modeling.metrics import Metric
 
 

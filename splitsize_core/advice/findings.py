@@ -14,11 +14,11 @@ from splitsize_core.advice.more_data import MoreData, more_data
 from splitsize_core.advice.segments import SegmentScore, segment_scores
 from splitsize_core.advice.splits import Alternative, Recommendation, Split, Splits
 from splitsize_core.advice.strategies import Strategies, Strategy
-from splitsize_core.curves.bands import Band
 from splitsize_core.curves.evidence import Curves, Evidence, Size
 from splitsize_core.data import DataSummary
 from splitsize_core.data.wording import class_words
 from splitsize_core.errors import Notice
+from splitsize_core.intervals.bands import Band
 from splitsize_core.modeling.metrics import Metric
 from splitsize_core.sampling.final_split import Layout
 from splitsize_core.sampling.schemes import scheme_for

@@ -8,8 +8,8 @@ from scipy.special import ndtr
 
 from splitsize_core.advice.splits import Splits
 from splitsize_core.advice.strategies import Strategy
-from splitsize_core.curves.bands import Band, quantile
 from splitsize_core.curves.evidence import Curves
+from splitsize_core.intervals.bands import Band, quantile
 from splitsize_core.sampling.final_split import Layout
 from splitsize_core.settings import Settings
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from splitsize_core.curves.evidence import Segment
-from splitsize_core.curves.holdout import MOST_ROWS
 from splitsize_core.data.segments import POOLED
+from splitsize_core.intervals.holdout_noise import MOST_ROWS
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -10,9 +10,9 @@ import pandas as pd
 from splitsize_core.advice.forecast import FORECAST_REACH, Calibration, MeasuredCurve, RowsForScore, fit_forecast
 from splitsize_core.advice.rules_of_thumb import gholamy_share, joseph_test_share
 from splitsize_core.arrays import Values
-from splitsize_core.curves.bands import Band, quantile
 from splitsize_core.curves.evidence import Evidence
-from splitsize_core.curves.holdout import MOST_ROWS
+from splitsize_core.intervals.bands import Band, quantile
+from splitsize_core.intervals.holdout_noise import MOST_ROWS
 from splitsize_core.sampling.final_split import Layout, Parts
 from splitsize_core.settings import LEAST_HOLDOUT_ROWS, LEAST_RARE_ROWS, Settings, parse_ratio
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from splitsize_core.advice.splits import Split, Splits
-from splitsize_core.curves.bands import quantile
 from splitsize_core.curves.evidence import Curves
+from splitsize_core.intervals.bands import quantile
 from splitsize_core.sampling.final_split import Layout
 from splitsize_core.sampling.schemes import scheme_for
 from splitsize_core.settings import Settings

@@ -7,10 +7,10 @@ from itertools import pairwise
 import numpy as np
 from scipy.special import ndtri
 
-from splitsize_core.curves.bands import Band, quantile
 from splitsize_core.curves.evidence import Curves, Point, Size
-from splitsize_core.curves.run import YARDSTICK
+from splitsize_core.intervals.bands import Band, quantile
 from splitsize_core.modeling.models import MODELS
+from splitsize_core.scheduling.schedule import YARDSTICK
 
 POWER = 0.8
 

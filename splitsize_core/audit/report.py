@@ -2,7 +2,7 @@
 
 from splitsize_core.audit import sentences
 from splitsize_core.audit.figures import score_figure, shift_figure
-from splitsize_core.audit.run import Audited
+from splitsize_core.audit.procedure import Audited
 from splitsize_core.output import tables, terminal
 from splitsize_core.output.report import chart_html, render, table_html
 

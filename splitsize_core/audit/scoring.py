@@ -10,22 +10,22 @@ import numpy as np
 import pandas as pd
 
 from splitsize_core.arrays import Rows, Values
-from splitsize_core.curves.bands import Band
-from splitsize_core.curves.effort import LEAST_SCORED_ROWS
 from splitsize_core.curves.evidence import Curves
 from splitsize_core.curves.given import score_given
-from splitsize_core.curves.holdout import HoldoutNoise
-from splitsize_core.curves.measure import Cancelled
-from splitsize_core.curves.progress import Progress
 from splitsize_core.data import Dataset
 from splitsize_core.errors import Notice, SplitsizeError
 from splitsize_core.fitting.fitter import Fit, Fitter, Runtime
+from splitsize_core.intervals.bands import Band
+from splitsize_core.intervals.holdout_noise import HoldoutNoise
 from splitsize_core.modeling.encoding import Problem, encode
 from splitsize_core.modeling.learner import Learner
 from splitsize_core.modeling.metrics import Metric
 from splitsize_core.sampling.final_split import PARTS
 from splitsize_core.sampling.folds import Design
 from splitsize_core.sampling.schemes import Scheme
+from splitsize_core.scheduling.effort import LEAST_SCORED_ROWS
+from splitsize_core.scheduling.measure import Cancelled
+from splitsize_core.scheduling.tracker import Progress
 
 LEAST_TEST_ROWS = 10
 WHOLE = 1.0

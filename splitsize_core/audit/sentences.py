@@ -3,11 +3,11 @@
 import pandas as pd
 
 from splitsize_core.audit.parts import PART_WORDS
-from splitsize_core.audit.run import NO_SCORE, Audited
+from splitsize_core.audit.procedure import NO_SCORE, Audited
 from splitsize_core.audit.shift import FALSE_ALARMS
-from splitsize_core.curves.bands import Band
 from splitsize_core.data.wording import counted, joined, listed, quoted
-from splitsize_core.output.numbers import amount, with_range
+from splitsize_core.intervals.bands import Band
+from splitsize_core.output.rounding import amount, with_range
 from splitsize_core.output.sentences.words import capital, margin_against, rows_needed
 from splitsize_core.sampling.final_split import PARTS
 

@@ -10,7 +10,7 @@ from splitsize_core.audit.parts import PART_WORDS, TRAIN
 from splitsize_core.audit.rows import SplitRows
 from splitsize_core.audit.shift import LEAST_SIZE, Binned, Shift, cohens_h
 from splitsize_core.data.wording import quoted
-from splitsize_core.output.numbers import amount, score, share
+from splitsize_core.output.rounding import amount, score, share
 from splitsize_core.sampling.schemes.by_time import time_label
 
 # Under this many standard deviations, the means do not show what differs.

@@ -10,21 +10,21 @@ import plotly.graph_objects as go
 from splitsize_core.audit import sentences
 from splitsize_core.audit.figures import shift_figure
 from splitsize_core.audit.parts import GivenSplit, from_files, from_part_column
+from splitsize_core.audit.procedure import Audited, run_audit
 from splitsize_core.audit.report import report_html
-from splitsize_core.audit.run import Audited, run_audit
-from splitsize_core.curves.bands import Band
-from splitsize_core.curves.progress import Progress
 from splitsize_core.data import prepare, read_table
 from splitsize_core.destinations import input_paths
 from splitsize_core.errors import Notice, SplitsizeError, explains_keywords, not_one_of
 from splitsize_core.fitting.fitter import Runtime
+from splitsize_core.intervals.bands import Band
 from splitsize_core.output.document import inspection, plain
 from splitsize_core.output.files import Location, located, require_free, write_files
 from splitsize_core.output.progress import progress_where_seen
 from splitsize_core.output.report import in_a_frame
+from splitsize_core.scheduling.tracker import Progress
 from splitsize_core.settings import READING_FIELDS, Settings
 from splitsize_core.study import Study
-from splitsize_core.study.running import run_with_predictions
+from splitsize_core.study.recording import run_with_predictions
 
 FIELDS = (
     *READING_FIELDS,

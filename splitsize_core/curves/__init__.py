@@ -1,1 +1,1 @@
-"""Predictions to curves and bands."""
+"""Scoring held-out predictions: curves, their bands, and the evidence that a study keeps."""

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from splitsize_core.curves.bands import Band, Estimate, pooled_degrees_of_freedom, quantile
-from splitsize_core.curves.holdout import HoldoutNoise
+from splitsize_core.intervals.bands import Band, Estimate, pooled_degrees_of_freedom, quantile
+from splitsize_core.intervals.holdout_noise import HoldoutNoise
 from splitsize_core.modeling.metrics import Metric, MetricOptions, metric_named
 from splitsize_core.sampling.schemes.scheme import NO_MODEL
 from splitsize_core.settings import ADDED_LATER

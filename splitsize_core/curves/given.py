@@ -5,9 +5,9 @@ from collections.abc import Callable, Mapping
 import numpy as np
 
 from splitsize_core.arrays import Values
-from splitsize_core.curves.bands import skewness
 from splitsize_core.curves.evidence import Curves, Point, Size
-from splitsize_core.curves.holdout import HoldoutNoise, one_error, resample, summarise
+from splitsize_core.intervals.bands import skewness
+from splitsize_core.intervals.holdout_noise import HoldoutNoise, one_error, resample, summarise
 from splitsize_core.modeling.metrics import Metric
 from splitsize_core.sampling.resamples import Resampler
 from splitsize_core.sampling.units import Units

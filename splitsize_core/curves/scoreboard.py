@@ -11,10 +11,10 @@ import numpy as np
 from scipy.special import expit, logit
 
 from splitsize_core.arrays import Rows, Values
-from splitsize_core.curves.bands import skewness
 from splitsize_core.curves.evidence import Curves, Point, Size
-from splitsize_core.curves.holdout import one_error
 from splitsize_core.errors import SplitsizeError
+from splitsize_core.intervals.bands import skewness
+from splitsize_core.intervals.holdout_noise import one_error
 from splitsize_core.modeling.learner import Learner
 from splitsize_core.modeling.metrics import Metric
 from splitsize_core.modeling.tally import Tally

@@ -1,11 +1,11 @@
 """Bytes to table to dataset: reading, column kinds, checks and examples."""
 
-from splitsize_core.data.arrays import dataset_from_arrays
 from splitsize_core.data.columns import column_kinds
 from splitsize_core.data.dataset import Dataset, DataSummary
 from splitsize_core.data.derived import source_column
 from splitsize_core.data.examples import EXAMPLES, Example
-from splitsize_core.data.predictions import named_like_prediction, prepare_predictions, suggest_actual
+from splitsize_core.data.from_arrays import dataset_from_arrays
+from splitsize_core.data.prediction_tables import named_like_prediction, prepare_predictions, suggest_actual
 from splitsize_core.data.preparation import inspect_table, prepare
 from splitsize_core.data.reading.read import read_table
 from splitsize_core.data.table import Table, find_column

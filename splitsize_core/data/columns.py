@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from splitsize_core.data.categories import read_labels
 from splitsize_core.data.cells import (
     NO_NUMBER,
     NO_VALUE,
@@ -25,7 +26,6 @@ from splitsize_core.data.cells import (
 from splitsize_core.data.dates import dates_from_numbers, read_dates
 from splitsize_core.data.derived import derive, find_derived
 from splitsize_core.data.durations import read_seconds
-from splitsize_core.data.labels import read_labels
 from splitsize_core.data.missing_codes import declared_codes
 from splitsize_core.data.names import named_like_birth
 from splitsize_core.data.numbers import plain_number, read_bounds, read_numbers

@@ -33,8 +33,8 @@ CLASS_WORDS = {
     *("class", "type", "code", "category", "cluster", "species", "digit", "id", "group", "segment", "kind"),
     *("label", "status", "diagnosis", "topic"),
 }
-# scikit-learn's scorers of a quantity, by their names or their functions'.
-QUANTITY_SCORER = re.compile(r"\br2_|_error|_deviance|_variance|pinball|tweedie")
+# The names of our metrics of a quantity, and of scikit-learn's scorers of one or their functions.
+QUANTITY_METRIC = re.compile(r"^(r2|r?msl?e|map?e)$|\br2_|_error|_deviance|_variance|pinball|tweedie")
 
 
 def is_quantity(values: NDArray[np.float64]) -> bool:
@@ -69,7 +69,7 @@ def asks_for_classes(settings: Settings) -> bool:
     """Whether another choice only makes sense with classes."""
     if settings.positive is not None or settings.target_na == "class":
         return True
-    if settings.metric is not None and not _measures_a_quantity(str(settings.metric)):
+    if settings.metric is not None and not QUANTITY_METRIC.search(str(settings.metric)):
         return True
     estimators = [model for model in (settings.model, *settings.compare) if hasattr(model, "__sklearn_tags__")]
     if not estimators:
@@ -78,13 +78,6 @@ def asks_for_classes(settings: Settings) -> bool:
     from sklearn.base import is_classifier
 
     return any(is_classifier(model) for model in estimators if not isinstance(model, type))
-
-
-def _measures_a_quantity(metric: str) -> bool:
-    # The one import from a later part, so that a metric's entry is the only place that says what it suits.
-    from splitsize_core.modeling.metrics import METRICS
-
-    return "regression" in METRICS[metric].tasks if metric in METRICS else bool(QUANTITY_SCORER.search(metric))
 
 
 def _thin_out_from_one_peak(distinct: NDArray[np.float64], counts: NDArray[np.intp]) -> bool:

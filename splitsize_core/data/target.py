@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from splitsize_core.data.categories import label_keys, read_labels
 from splitsize_core.data.cells import (
     NO_NUMBER,
     NO_VALUE,
@@ -19,7 +20,6 @@ from splitsize_core.data.cells import (
     spread,
 )
 from splitsize_core.data.columns import Column, ColumnReader
-from splitsize_core.data.labels import label_keys, read_labels
 from splitsize_core.data.numbers import plain_number
 from splitsize_core.data.quantity import MOST_EVEN_CLASSES, asks_for_classes, is_count_or_rating, is_quantity
 from splitsize_core.data.table import Table, folded

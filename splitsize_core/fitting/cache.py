@@ -72,7 +72,8 @@ def library_versions() -> dict[str, str]:
 def environment() -> dict[str, str]:
     """What makes results. Installs from a git URL share one version number, so the code is hashed itself."""
     package = Path(__file__).parent.parent
-    files = sorted(path for name in ("modeling", "sampling", "curves") for path in (package / name).rglob("*.py"))
+    parts = ("modeling", "sampling", "intervals", "curves", "scheduling")
+    files = sorted(path for name in parts for path in (package / name).rglob("*.py"))
     code = "".join(path.read_text(encoding="utf-8") for path in files)
     return {"splitsize": hashlib.sha256(code.encode()).hexdigest(), **library_versions()}
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from splitsize_core.advice.findings import Findings
 from splitsize_core.output import sentences
-from splitsize_core.output.numbers import places_in, rounded, share
+from splitsize_core.output.rounding import places_in, rounded, share
 
 
 class Answer(NamedTuple):

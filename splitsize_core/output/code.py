@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 
 from splitsize_core.advice.findings import Findings
-from splitsize_core.curves.effort import default_grid
 from splitsize_core.modeling.metrics import DEFAULT_METRIC, METRICS
 from splitsize_core.modeling.metrics.scorers import is_scorer_name
 from splitsize_core.modeling.models import MODELS
+from splitsize_core.scheduling.effort import default_grid
 from splitsize_core.settings import Settings
 
 _START = """\

@@ -7,7 +7,7 @@ import textwrap
 import pandas as pd
 import plotly.graph_objects as go
 
-from splitsize_core.output.numbers import places_for
+from splitsize_core.output.rounding import places_for
 
 # From Okabe and Ito's colour-blind-safe set, with the blue lightened to read on a dark page too.
 COLOURS = {"train": "#2B87C8", "validation": "#E69F00", "test": "#009E73"}

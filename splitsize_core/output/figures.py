@@ -23,7 +23,7 @@ from splitsize_core.output.drawing import (
     new_figure,
     tint,
 )
-from splitsize_core.output.numbers import plus_minus, score, share
+from splitsize_core.output.rounding import plus_minus, score, share
 from splitsize_core.output.segments_chart import segments_figure
 from splitsize_core.output.sentences import capital
 from splitsize_core.output.split_picture import single_split_bar as single_split_bar

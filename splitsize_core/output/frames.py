@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from splitsize_core.curves.measure import HeldOut
 from splitsize_core.data import Dataset
 from splitsize_core.modeling.own_data import own_labels
+from splitsize_core.scheduling.measure import HeldOut
 
 DROPPED_CLASS = -1
 

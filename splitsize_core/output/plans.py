@@ -7,7 +7,7 @@ from splitsize_core.advice.planning import HoldoutPlan, TrainingPlan
 from splitsize_core.advice.rules_of_thumb import gholamy_errors, gholamy_least_safe_share, gholamy_share
 from splitsize_core.modeling.metrics import METRICS
 from splitsize_core.output.drawing import COLOURS, NEUTRAL, mark_level, mark_size, new_figure, tint
-from splitsize_core.output.numbers import share
+from splitsize_core.output.rounding import share
 
 
 def plan_sentence(plan: TrainingPlan | HoldoutPlan) -> str:

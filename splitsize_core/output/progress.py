@@ -7,8 +7,8 @@ from contextlib import contextmanager
 
 from tqdm import tqdm
 
-from splitsize_core.curves.progress import Progress
 from splitsize_core.output.sentences import time_estimate
+from splitsize_core.scheduling.tracker import Progress
 
 _LOG_STEPS = 5
 _LOG_SECONDS = 60

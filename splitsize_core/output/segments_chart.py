@@ -5,7 +5,7 @@ import plotly.graph_objects as go
 from splitsize_core.advice.segments import SegmentScore, limiting_segment
 from splitsize_core.modeling.metrics import Metric
 from splitsize_core.output.drawing import COLOURS, OTHER_MODELS, literal, mark_size, new_figure
-from splitsize_core.output.numbers import about, amount, plus_minus
+from splitsize_core.output.rounding import about, amount, plus_minus
 from splitsize_core.output.sentences import capital
 
 _LINE_PIXELS = 50

@@ -9,10 +9,10 @@ from splitsize_core.advice.findings import Findings
 from splitsize_core.advice.segments import SegmentScore
 from splitsize_core.advice.splits import Alternative
 from splitsize_core.curves.evidence import Curves, Point
-from splitsize_core.curves.holdout import HoldoutNoise
 from splitsize_core.data import DataSummary
 from splitsize_core.data.wording import counted
-from splitsize_core.output.numbers import places_for, rounded
+from splitsize_core.intervals.holdout_noise import HoldoutNoise
+from splitsize_core.output.rounding import places_for, rounded
 from splitsize_core.output.sentences import STRATEGY_NAMES, capital
 
 Lines = list[dict[str, Any]]

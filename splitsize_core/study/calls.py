@@ -17,8 +17,8 @@ from splitsize_core.output.document import from_document
 from splitsize_core.output.files import Location, located
 from splitsize_core.output.progress import progress_where_seen
 from splitsize_core.settings import Settings, as_asked
+from splitsize_core.study.recording import expected_seconds, run_with_predictions
 from splitsize_core.study.result import Study
-from splitsize_core.study.running import expected_seconds, run_with_predictions
 
 
 @explains_keywords

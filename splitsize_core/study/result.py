@@ -16,7 +16,6 @@ from splitsize_core.advice.more_data import MoreData
 from splitsize_core.advice.splits import Alternative, Recommendation
 from splitsize_core.advice.strategies import ChosenStrategy
 from splitsize_core.advice.verdicts import Comparison, Yardstick
-from splitsize_core.curves.measure import HeldOut
 from splitsize_core.data import Dataset
 from splitsize_core.destinations import input_paths
 from splitsize_core.errors import Notice, SplitsizeError, not_one_of
@@ -31,6 +30,7 @@ from splitsize_core.output.split_files import assignment, split_files, split_pat
 from splitsize_core.output.spreadsheets import safe_csv
 from splitsize_core.sampling.cross_validation import CrossValidation
 from splitsize_core.sampling.final_split import PARTS
+from splitsize_core.scheduling.measure import HeldOut
 from splitsize_core.settings import ADVICE_FIELDS, as_asked
 
 NEEDS_DATA = "A saved study holds no rows, so {} the data. Run the study again on its file."

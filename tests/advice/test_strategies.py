@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 
 from splitsize_core import SplitsizeError, load_study
 from splitsize_core.output import sentences
-from splitsize_core.output.numbers import plus_minus
+from splitsize_core.output.rounding import plus_minus
 
 DESIGNS = {"rows": {}, "subjects": {"group": "shop"}, "time": {"time": "shop"}}
 

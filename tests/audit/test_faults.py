@@ -9,10 +9,10 @@ from sklearn.linear_model import LinearRegression
 from sklearn.metrics import r2_score
 from sklearn.neighbors import KNeighborsRegressor
 
-from splitsize_core.audit.run import run_audit
+from splitsize_core.audit.procedure import run_audit
 from splitsize_core.audit.split_audit import open_split
-from splitsize_core.curves.measure import Cancelled
 from splitsize_core.fitting.fitter import Runtime
+from splitsize_core.scheduling.measure import Cancelled
 from splitsize_core.settings import Settings
 
 TREES = {"model": "xgboost", "model_params": {"n_estimators": 30, "learning_rate": 0.3}}

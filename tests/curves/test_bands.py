@@ -8,9 +8,9 @@ from sklearn.svm import LinearSVC
 
 from benchmarks.calibration import calibrate
 from splitsize_core import size_holdout
-from splitsize_core.curves.bands import Estimate
 from splitsize_core.curves.evidence import Size
 from splitsize_core.curves.scoreboard import Predictions, Scoreboard, refit_share
+from splitsize_core.intervals.bands import Estimate
 from splitsize_core.modeling.learner import choose_learner
 from splitsize_core.modeling.metrics import METRICS, metrics_for
 from splitsize_core.sampling.folds import RotatingDesign

@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 
 from splitsize_core import analyze
-from splitsize_core.curves import effort
 from splitsize_core.data import prepare, read_table
 from splitsize_core.output.document import inspection
+from splitsize_core.scheduling import effort
 from splitsize_core.settings import Settings
 from splitsize_core.study import expected_seconds
 

@@ -11,8 +11,8 @@ import pyarrow.csv
 from splitsize_core.data.reading.buffers import arrow_reader
 from splitsize_core.data.reading.limits import check_shape
 from splitsize_core.data.reading.profile import Row, is_value
-from splitsize_core.data.reading.rows import TOTAL
 from splitsize_core.data.reading.separator import lines_before, split_rows
+from splitsize_core.data.reading.stray_rows import TOTAL
 from splitsize_core.data.wording import counted, quoted
 from splitsize_core.errors import SplitsizeError
 from splitsize_core.settings import MAX_ROWS

@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from splitsize_core.data.reading.body import check_row_count, read_body
 from splitsize_core.data.reading.grid import Grid
-from splitsize_core.data.reading.header import HEAD_ROWS, find_layout
+from splitsize_core.data.reading.header import HEAD_ROWS, find_header_rows
 from splitsize_core.data.reading.limits import check_shape
 from splitsize_core.data.reading.separator import SEPARATORS, chosen_separator, find_separators, first_rows, usual_width
 from splitsize_core.errors import Notice, Remedy, SplitsizeError
@@ -61,7 +61,7 @@ def _read_utf8(content: bytes, settings: Settings) -> Grid:
     check_shape(0, width)
     if separator == " ":
         rows = [row[1:] if row[:1] == ["#"] and len(row) == width + 1 else row for row in rows]
-    layout = find_layout(rows, width, settings, first)
+    layout = find_header_rows(rows, width, settings, first)
     above = layout.skip_rows - first
     before_body = lines[min(above + layout.header_rows, len(rows))]
     body = pa.py_buffer(content)[_after_lines(content, start, before_body) :]

@@ -24,7 +24,7 @@ SURVEY_FILLERS = ("Response", "Open-Ended Response")
 
 
 @dataclass(frozen=True)
-class Layout:
+class HeaderRows:
     skip_rows: int
     header_rows: int
     headers: tuple[str, ...] | None
@@ -33,7 +33,7 @@ class Layout:
     """For each column, its other names in a header of several rows."""
 
 
-def find_layout(typed: list[Row], width: int, settings: Settings, first: int = 0) -> Layout:
+def find_header_rows(typed: list[Row], width: int, settings: Settings, first: int = 0) -> HeaderRows:
     """Find the rows above the table and its header. `typed` are the file's rows from number `first` on."""
     rows = [[cell.strip() for cell in row] for row in typed]
     if not any(map(any, rows)):
@@ -61,7 +61,7 @@ def find_layout(typed: list[Row], width: int, settings: Settings, first: int = 0
         notices.append(Notice("lines_skipped", message))
     if settings.header_rows is None and count != 1:
         notices.append(_header_notice(count, first + start, headers))
-    return Layout(first + start, count, headers, tuple(notices), _aliases(block, body.width))
+    return HeaderRows(first + start, count, headers, tuple(notices), _aliases(block, body.width))
 
 
 def unique_names(headers: tuple[str, ...]) -> tuple[list[str], list[Notice]]:

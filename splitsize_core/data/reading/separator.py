@@ -37,7 +37,7 @@ def chosen_separator(typed: str) -> str:
 
 
 @dataclass(frozen=True)
-class Fit:
+class SeparatorMatch:
     """How well one separator divides the first lines."""
 
     share: float
@@ -67,7 +67,7 @@ def find_separators(head: str) -> list[str]:
     return [ranked[0], *rivals] if close[ranked[0]].unsplit else ranked[:1]
 
 
-def _fit(text: str, separator: str) -> Fit | None:
+def _fit(text: str, separator: str) -> SeparatorMatch | None:
     if separator == " ":
         text = "\n".join(line.strip() for line in text.replace("\t", " ").split("\n"))
     if separator not in text:
@@ -84,7 +84,7 @@ def _fit(text: str, separator: str) -> Fit | None:
         # Ordinary text is full of spaces, so they only win outright.
         unsplit = 1.0
     start = next((at for at, row in enumerate(every_row[:TOP_LINES]) if len(row) == width), TOP_LINES)
-    return Fit(len(alike) / len(rows), unsplit, start)
+    return SeparatorMatch(len(alike) / len(rows), unsplit, start)
 
 
 def split_rows(text: str, separator: str) -> Iterator[Row]:

@@ -15,10 +15,10 @@ import pandas as pd
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from splitsize_core.data.reading.grid import Grid
-from splitsize_core.data.reading.header import HEAD_ROWS, find_layout
+from splitsize_core.data.reading.header import HEAD_ROWS, find_header_rows
 from splitsize_core.data.reading.limits import check_shape
 from splitsize_core.data.reading.profile import Row, filled_cells
-from splitsize_core.data.reading.rows import TOTAL
+from splitsize_core.data.reading.stray_rows import TOTAL
 from splitsize_core.data.spelling import TEXT
 from splitsize_core.data.table import folded
 from splitsize_core.data.wording import listed
@@ -49,7 +49,7 @@ def read_workbook(content: bytes, settings: Settings) -> Grid:
     rows = [[_typed(cell) for cell in row] for row in values]
     del values
     rows = [[""] * sheet.width] * max(above - first, 0) + rows[max(first - above, 0) :]
-    layout = find_layout(rows[:HEAD_ROWS], sheet.width, settings, first)
+    layout = find_header_rows(rows[:HEAD_ROWS], sheet.width, settings, first)
     top = layout.skip_rows + layout.header_rows
     body = rows[top - first :]
     for (row, column), (last_row, last_column) in merged:

@@ -1,13 +1,13 @@
 """What a study says, in plain text. The dashboard, the command and the report all show these."""
 
-from splitsize_core.output.sentences.decisions import claim, claim_sentences, segment_sentence, segments
-from splitsize_core.output.sentences.models import (
+from splitsize_core.output.sentences.comparisons import (
     CHOOSING_FLATTERS,
     comparison,
     comparison_headline,
     matching,
     two_models,
 )
+from splitsize_core.output.sentences.decisions import claim, claim_sentences, segment_sentence, segments
 from splitsize_core.output.sentences.more_rows import (
     curve_finding,
     enough,

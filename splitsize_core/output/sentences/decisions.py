@@ -4,7 +4,7 @@ from splitsize_core.advice.claims import Claim
 from splitsize_core.advice.findings import Findings
 from splitsize_core.advice.segments import SegmentScore, limiting_segment
 from splitsize_core.modeling.metrics import Metric
-from splitsize_core.output.numbers import amount, plus_minus
+from splitsize_core.output.rounding import amount, plus_minus
 from splitsize_core.output.sentences.more_rows import reaching
 from splitsize_core.output.sentences.words import rows_needed
 

@@ -3,9 +3,9 @@
 import math
 
 from splitsize_core.advice.findings import Findings
-from splitsize_core.curves.bands import Band
 from splitsize_core.data.wording import counted
-from splitsize_core.output.numbers import about, amount, plus_minus, with_range
+from splitsize_core.intervals.bands import Band
+from splitsize_core.output.rounding import about, amount, plus_minus, with_range
 from splitsize_core.output.sentences.words import baseline_words, capital, rows_needed, size_words
 
 

@@ -6,9 +6,9 @@ from splitsize_core.advice.findings import Findings
 from splitsize_core.data import DataSummary
 from splitsize_core.data.wording import counted, quoted
 from splitsize_core.errors import Notice, gravest_first
-from splitsize_core.output.numbers import score, share, with_range
+from splitsize_core.output.rounding import score, share, with_range
+from splitsize_core.output.sentences.comparisons import CHOOSING_FLATTERS
 from splitsize_core.output.sentences.decisions import claim, segments
-from splitsize_core.output.sentences.models import CHOOSING_FLATTERS
 from splitsize_core.output.sentences.single_split import expectation, precision
 from splitsize_core.output.sentences.strategy import (
     period_spread,

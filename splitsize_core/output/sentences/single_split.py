@@ -5,9 +5,9 @@ import math
 from splitsize_core.advice.findings import Findings
 from splitsize_core.advice.rules_of_thumb import gholamy_share
 from splitsize_core.advice.splits import Split
-from splitsize_core.curves.bands import Band
 from splitsize_core.data.wording import counted
-from splitsize_core.output.numbers import about, amount, plus_minus, score, share, with_range
+from splitsize_core.intervals.bands import Band
+from splitsize_core.output.rounding import about, amount, plus_minus, score, share, with_range
 from splitsize_core.output.sentences.words import margin_against, rows_needed
 from splitsize_core.sampling.final_split import PARTS
 from splitsize_core.settings import LEAST_HOLDOUT_ROWS

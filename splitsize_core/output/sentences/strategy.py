@@ -5,7 +5,7 @@ from dataclasses import asdict
 from splitsize_core.advice.findings import Findings
 from splitsize_core.advice.splits import Alternative, Split
 from splitsize_core.advice.strategies import LARGEST_TEST_SHARE, ChosenStrategy, Strategy
-from splitsize_core.output.numbers import amount, plus_minus, score, share
+from splitsize_core.output.rounding import amount, plus_minus, score, share
 from splitsize_core.output.sentences.single_split import part_words, score_trade, sizes_of, split_sentence, test_words
 from splitsize_core.output.sentences.words import capital, margin_against
 

@@ -1,11 +1,11 @@
 """Small pieces that many sentences share."""
 
 from splitsize_core.advice.findings import Findings
-from splitsize_core.curves.bands import Band
 from splitsize_core.curves.evidence import Size
 from splitsize_core.data.wording import counted
+from splitsize_core.intervals.bands import Band
 from splitsize_core.modeling.metrics import Metric
-from splitsize_core.output.numbers import about, amount, plus_minus, with_range
+from splitsize_core.output.rounding import about, amount, plus_minus, with_range
 from splitsize_core.sampling.schemes.scheme import NO_MODEL
 
 MARK_NAMES = {"\t": "tab", " ": "space", ",": "comma", ";": "semicolon", ".": "point", "|": "pipe"}

@@ -6,8 +6,8 @@ import os
 import sys
 from contextlib import suppress
 
+from splitsize_core.cli.interrupts import INTERRUPTED, MESSAGE, leave_on_ctrl_c
 from splitsize_core.errors import OUT_OF_MEMORY, SplitsizeError
-from splitsize_core.interrupts import INTERRUPTED, MESSAGE, leave_on_ctrl_c
 
 FAILED = 1
 BAD_INPUT = 2
@@ -27,7 +27,7 @@ def main(argv: list[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="splitsize.spell_out")
     # Only now, as the libraries take a second to load and Ctrl-C must already be handled.
-    from splitsize_core.commands import NotSound, OutputFailed, run, tell
+    from splitsize_core.cli.commands import NotSound, OutputFailed, run, tell
 
     try:
         run(argv)

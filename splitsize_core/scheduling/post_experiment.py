@@ -9,7 +9,6 @@ import pandas as pd
 from tqdm import tqdm
 
 from splitsize_core.arrays import Values
-from splitsize_core.curves.sizes import percent
 from splitsize_core.data import dataset_from_arrays
 from splitsize_core.errors import SplitsizeError, explains_keywords
 from splitsize_core.fitting.fitter import Fit, Fitter, Runtime
@@ -21,6 +20,7 @@ from splitsize_core.sampling.folds import Design, share_of
 from splitsize_core.sampling.resamples import Resampler
 from splitsize_core.sampling.schemes.fixed import HOLDOUT_CURVE_HOLDS_OUT, TRAINING_CURVE_HOLDS_OUT, FixedDesign
 from splitsize_core.sampling.units import Stream, Units
+from splitsize_core.scheduling.sizes import percent
 from splitsize_core.settings import MAX_REPEATS, TENTHS, parse_grid, whole_number
 
 

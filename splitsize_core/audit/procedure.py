@@ -12,19 +12,19 @@ from splitsize_core.audit.joint_shift import tell_parts_apart
 from splitsize_core.audit.overlap import SharedRows, codes_of
 from splitsize_core.audit.parts import NO_PART, PART_WORDS, TEST, TRAIN, GivenSplit
 from splitsize_core.audit.scoring import Scored, Scorer, also_later, given_design, latest_rows, rotating
-from splitsize_core.curves.bands import Band
-from splitsize_core.curves.progress import Progress
 from splitsize_core.data import DataSummary, Table, prepare, source_column
 from splitsize_core.data.checks.copies import NOTABLE_SHARE
 from splitsize_core.data.checks.unusable import COUNTER
 from splitsize_core.errors import Notice, Severity, SplitsizeError, gravest_first
 from splitsize_core.fitting.fitter import Runtime
+from splitsize_core.intervals.bands import Band
 from splitsize_core.modeling.learner import choose_learner
 from splitsize_core.modeling.metrics import Metric, MetricOptions, metric_for, metric_named
-from splitsize_core.output.numbers import share, with_range
+from splitsize_core.output.rounding import share, with_range
 from splitsize_core.sampling.final_split import PARTS
 from splitsize_core.sampling.folds import FOLDS
 from splitsize_core.sampling.schemes import divide
+from splitsize_core.scheduling.tracker import Progress
 from splitsize_core.settings import Settings
 
 NO_SCORE = "The test set gives no score."

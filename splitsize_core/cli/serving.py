@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from splitsize_core import interrupts
+from splitsize_core.cli import interrupts
 from splitsize_core.errors import SplitsizeError
 from splitsize_core.settings import whole_number
 
@@ -29,7 +29,7 @@ def serve(address: str | None, port: int | None, scheduler: str | None, *, brows
     if scheduler:
         os.environ["SPLITSIZE_SCHEDULER"] = scheduler
 
-    package = Path(__file__).parent
+    package = Path(__file__).parent.parent
     installed = package / "_dashboard" / "app.py"
     app = installed if installed.exists() else package.parent / "app.py"
     # -P keeps the user's folder off the import path, where a pages.py or random.py of theirs would replace ours.

@@ -11,8 +11,8 @@ import numpy as np
 from scipy.special import ndtr
 
 from splitsize_core.arrays import Values
-from splitsize_core.curves.bands import LEAST_ERRORS, Band, quantile, wilson, wilson_margin
 from splitsize_core.errors import Notice, SplitsizeError
+from splitsize_core.intervals.bands import LEAST_ERRORS, Band, quantile, wilson, wilson_margin
 from splitsize_core.modeling.metrics import Metric
 from splitsize_core.modeling.tally import Tally
 from splitsize_core.sampling.resamples import PIECE, Resampler, columns_at_once

@@ -10,8 +10,8 @@ import pandas as pd
 from splitsize_core.data.columns import ColumnReader
 from splitsize_core.data.dataset import Dataset, summarize
 from splitsize_core.data.outcome import Outcome
-from splitsize_core.data.reading.frames import fingerprint, read_frame
 from splitsize_core.data.reading.header import unique_names
+from splitsize_core.data.reading.typed_tables import fingerprint, read_frame
 from splitsize_core.data.selection import Selection
 from splitsize_core.data.table import Table
 from splitsize_core.errors import SplitsizeError

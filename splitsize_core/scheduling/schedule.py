@@ -7,17 +7,17 @@ from itertools import product
 import numpy as np
 
 from splitsize_core.arrays import Rows, Values
-from splitsize_core.curves import effort
 from splitsize_core.curves.evidence import Curves, Point, Size
-from splitsize_core.curves.progress import Progress, Tracker
 from splitsize_core.curves.scoreboard import Predictions, Scoreboard
-from splitsize_core.curves.sizes import supporting_sizes, usable_sizes
 from splitsize_core.data import Dataset
 from splitsize_core.fitting.fitter import Fit, Fitter
 from splitsize_core.modeling.learner import Learner, choose_learner
 from splitsize_core.modeling.metrics import DEFAULT_METRIC, METRICS, Metric
 from splitsize_core.sampling.schemes import Scheme
 from splitsize_core.sampling.units import Units
+from splitsize_core.scheduling import effort
+from splitsize_core.scheduling.sizes import supporting_sizes, usable_sizes
+from splitsize_core.scheduling.tracker import Progress, Tracker
 from splitsize_core.settings import Settings
 
 YARDSTICK = "linear"
@@ -33,7 +33,7 @@ def yardstick_for(learners: list[Learner], task: str, metric: Metric) -> Learner
     return next((learner for learner in learners if learner.fingerprint == linear.fingerprint), linear)
 
 
-class Run:
+class Schedule:
     def __init__(
         self,
         dataset: Dataset,

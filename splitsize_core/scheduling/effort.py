@@ -8,17 +8,17 @@ import math
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from splitsize_core.curves.bands import quantile
 from splitsize_core.curves.evidence import Curves, Point
 from splitsize_core.curves.scoreboard import refit_share
-from splitsize_core.curves.sizes import LARGE_FILE_ROWS
 from splitsize_core.data import DataSummary
+from splitsize_core.intervals.bands import quantile
 from splitsize_core.modeling.boosting_time import boosting_seconds, slowness
 from splitsize_core.modeling.learner import Learner
 from splitsize_core.modeling.metrics import Metric
 from splitsize_core.modeling.models import MODELS, Params
 from splitsize_core.sampling.folds import FOLDS
 from splitsize_core.sampling.schemes import scheme_for
+from splitsize_core.scheduling.sizes import LARGE_FILE_ROWS
 from splitsize_core.settings import TENTHS, Settings
 
 PILOT_FRACTION = 0.1

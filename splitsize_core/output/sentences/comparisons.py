@@ -2,9 +2,9 @@
 
 from splitsize_core.advice.findings import Findings
 from splitsize_core.advice.verdicts import Comparison, Match
-from splitsize_core.curves.bands import Band
+from splitsize_core.intervals.bands import Band
 from splitsize_core.modeling.metrics import Metric
-from splitsize_core.output.numbers import about, with_range
+from splitsize_core.output.rounding import about, with_range
 
 CHOOSING_FLATTERS = "Choosing a model on all the rows, as this comparison does, flatters a later test slightly."
 

@@ -2,7 +2,7 @@
 
 import math
 
-from splitsize_core.curves.bands import Band
+from splitsize_core.intervals.bands import Band
 
 _MOST_DECIMALS = 12
 

@@ -5,10 +5,6 @@ from importlib import metadata
 
 from splitsize_core.advice.claims import check_claim
 from splitsize_core.advice.findings import Record
-from splitsize_core.curves.effort import default_grid, estimate_seconds
-from splitsize_core.curves.measure import HeldOut, Measured, measure
-from splitsize_core.curves.progress import Progress
-from splitsize_core.curves.run import Run
 from splitsize_core.data import Dataset, DataSummary
 from splitsize_core.fitting.cache import library_versions
 from splitsize_core.fitting.fitter import Fitter, Runtime
@@ -16,6 +12,10 @@ from splitsize_core.modeling.encoding import encode
 from splitsize_core.modeling.learner import choose_learners
 from splitsize_core.modeling.metrics import choose_metric, metric_for
 from splitsize_core.sampling.schemes import divide
+from splitsize_core.scheduling.effort import default_grid, estimate_seconds
+from splitsize_core.scheduling.measure import HeldOut, Measured, measure
+from splitsize_core.scheduling.schedule import Schedule
+from splitsize_core.scheduling.tracker import Progress
 from splitsize_core.settings import Settings
 
 
@@ -65,9 +65,9 @@ def run_with_predictions(
         )
 
     with Fitter(problem, settings.seed, runtime) as fitter:
-        run = Run(dataset, scheme, settings, metric, learners, fitter, report)
+        schedule = Schedule(dataset, scheme, settings, metric, learners, fitter, report)
         early = None if provisionally is None else lambda measured: provisionally(record_of(measured))
-        measured, held_out = measure(run, early)
+        measured, held_out = measure(schedule, early)
     return record_of(measured), held_out
 
 

@@ -10,9 +10,8 @@ from typing import Any
 
 from splitsize_core.advice.findings import Findings
 from splitsize_core.advice.planning import HoldoutPlan, TrainingPlan, plan_test_rows, plan_training_rows
-from splitsize_core.arguments import build_parser
+from splitsize_core.audit.procedure import run_audit
 from splitsize_core.audit.report import terminal_summary
-from splitsize_core.audit.run import run_audit
 from splitsize_core.audit.sentences import next_step
 from splitsize_core.audit.split_audit import (
     FIRST_GUESS_SECONDS,
@@ -22,6 +21,9 @@ from splitsize_core.audit.split_audit import (
     paths_of,
     sound_study,
 )
+from splitsize_core.cli.arguments import build_parser
+from splitsize_core.cli.interrupts import cleaning_up_first
+from splitsize_core.cli.serving import serve
 from splitsize_core.data import Table, find_column, inspect_table, prepare, read_table
 from splitsize_core.data.table import folded
 from splitsize_core.destinations import Destinations
@@ -29,14 +31,12 @@ from splitsize_core.errors import SplitsizeError
 from splitsize_core.fitting.cache import cache_bytes, cache_file, clear_cache
 from splitsize_core.fitting.fitter import Runtime
 from splitsize_core.holdout_study import study_predictions
-from splitsize_core.interrupts import cleaning_up_first
 from splitsize_core.output import terminal
 from splitsize_core.output.document import FORMAT, as_text, inspection, plain
 from splitsize_core.output.files import located, require_free
 from splitsize_core.output.plans import plan_sentence
 from splitsize_core.output.progress import showing_progress
 from splitsize_core.output.split_files import split_paths
-from splitsize_core.serving import serve
 from splitsize_core.settings import Settings, as_asked
 from splitsize_core.study import Study, expected_seconds, run_study
 

@@ -1,0 +1,177 @@
+"""A study's evidence: from the cache, or from running its fits."""
+
+import math
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from pydantic import TypeAdapter
+
+from splitsize_core.arrays import Rows, Values
+from splitsize_core.curves.evidence import Curves, Evidence
+from splitsize_core.curves.segments import score_segments
+from splitsize_core.errors import Notice, SplitsizeError
+from splitsize_core.fitting.cache import key_of
+from splitsize_core.intervals.holdout_noise import HoldoutNoise, describe, holdout_notices, resample, summarise
+from splitsize_core.modeling.checks.threshold import threshold_notices
+from splitsize_core.modeling.metrics import METRICS
+from splitsize_core.sampling.folds import FOLDS, share_of
+from splitsize_core.scheduling import effort
+from splitsize_core.scheduling.post_experiment import holdout_experiment
+from splitsize_core.scheduling.schedule import Schedule
+from splitsize_core.scheduling.sizes import percent
+
+_PLAN_FIELDS = ("metric", "grid", "repeats", "seed", "segment")
+_SMALLEST_REFERENCE_ROWS = 40
+# Someone is waiting for a provisional or cancelled result, which may be rough.
+_ROUGH_RESAMPLES = 200
+
+
+class Cancelled(Exception):
+    """The study was cancelled before it had two sizes."""
+
+
+@dataclass(frozen=True)
+class Measured:
+    evidence: Evidence
+    notices: tuple[Notice, ...]
+
+
+class HeldOut(NamedTuple):
+    """The largest size's predictions, and the rows that they are for."""
+
+    rows: Rows
+    predictions: Values
+
+
+_MEASURED = TypeAdapter(Measured)
+
+
+def measure(schedule: Schedule, provisionally: Callable[[Measured], None] | None = None) -> tuple[Measured, HeldOut]:
+    """A run's evidence, from the cache if it is there. `provisionally` is given that of the small sizes, early."""
+    cache, keys = schedule.fitter.cache, [_key(schedule, part) for part in ("evidence", "rows", "predictions")]
+    stored, rows, predictions = cache.get(keys[0]), cache.get_array(keys[1]), cache.get_array(keys[2])
+    if stored is not None and rows is not None and predictions is not None:
+        return _MEASURED.validate_json(stored), HeldOut(rows, predictions)
+
+    def halfway() -> None:
+        with suppress(Cancelled, SplitsizeError):  # The whole run will say what is wrong, if it still is.
+            if provisionally and not schedule.cancelled:
+                provisionally(_gather(schedule, final=False))
+
+    schedule.fit_everything(halfway if provisionally else None)
+    measured, predictions = _gather(schedule, final=True), schedule.largest_predictions()
+    assert predictions is not None
+    if measured.evidence.complete and not schedule.failures:
+        cache.put(keys[0], _MEASURED.dump_json(measured))
+        cache.put_array(keys[1], schedule.scored_rows)
+        cache.put_array(keys[2], predictions)
+    return measured, HeldOut(schedule.scored_rows, predictions)
+
+
+def _key(schedule: Schedule, part: str) -> str | None:
+    """None where a model or a scorer holds code that could change unnoticed."""
+    if schedule.metric.name not in METRICS or any(learner.fingerprint is None for learner in schedule.learners):
+        return None
+    models, data = [(learner.label, learner.fingerprint) for learner in schedule.learners], schedule.dataset.summary
+    about = data.target, list(data.classes), schedule.scheme.fingerprint(), repr(schedule.metric.options)
+    return key_of(part, schedule.fitter.problem.sha256, about, models, schedule.settings.pick(_PLAN_FIELDS))
+
+
+def _gather(schedule: Schedule, *, final: bool) -> Measured:
+    curves, complete = (
+        schedule.curves(schedule.metric),
+        schedule.tracker.done == schedule.tracker.planned and not schedule.cancelled,
+    )
+    if len(curves.main) < 2:
+        if not complete:
+            raise Cancelled
+        raise SplitsizeError(f"{_failure_report(schedule)} That leaves no curve. Change the model or its settings.")
+    curves = replace(curves, models={label: points for label, points in curves.models.items() if points})
+    data, scored, predictions = schedule.dataset.summary, schedule.scored_rows, schedule.largest_predictions()
+    assert predictions is not None
+    holdout, about_holdout = _holdout(schedule, curves, predictions, final=final)
+    threads = schedule.fitter.runtime.threads
+    segments, about_segments = score_segments(schedule.scheme, data, schedule.metric, scored, predictions, threads)
+    notices = [*schedule.notices, *about_holdout, *about_segments, *_schedule_notices(schedule, curves)]
+    notices += threshold_notices(data, schedule.metric, schedule.dataset.y[scored], predictions)
+    distinct = pd.util.hash_pandas_object(
+        pd.DataFrame(schedule.fitter.problem.matrix, copy=False), index=False
+    ).nunique()
+    evidence = Evidence(
+        curves=curves,
+        holdout=holdout,
+        folds=schedule.folds,
+        distinct_rows=distinct,
+        complete=complete and final,
+        segments=segments,
+    )
+    return Measured(evidence, tuple(notices))
+
+
+def _schedule_notices(schedule: Schedule, curves: Curves) -> list[Notice]:
+    notices = []
+    if schedule.failures:
+        notices.append(Notice("fits_failed", _failure_report(schedule), severity="warning"))
+    if curves.support:
+        shares = " and ".join(percent(point.size.fraction) for point in curves.support)
+        message = f"To judge more data, {shares} of the training rows was fitted too. It is kept out of your curve."
+        notices.append(Notice("size_added", message))
+    if schedule.folds < schedule.scheme.fold_count:
+        message = (
+            f"{schedule.folds} of {FOLDS} folds were used: their {curves.scored_rows:,} rows give a precise score."
+        )
+        notices.append(Notice("fewer_folds", message))
+    return notices
+
+
+def _failure_report(schedule: Schedule) -> str:
+    failed = sorted(schedule.failures, key=lambda fit: (fit.fraction, fit.fold, fit.draw, fit.learner.label))
+    sizes = ", ".join(dict.fromkeys(percent(fit.fraction) for fit in failed))
+    return (
+        f"{len(failed):,} of {len(schedule.tracker.done):,} fits failed, at {sizes} of the training rows, and the "
+        f"curve rests on the others. {failed[0].learner.label} said: {schedule.failures[failed[0]].rstrip('.')}."
+    )
+
+
+def _holdout(
+    schedule: Schedule, curves: Curves, predictions: Values, *, final: bool
+) -> tuple[HoldoutNoise, list[Notice]]:
+    board = schedule.scoreboard(schedule.metric, schedule.folds)
+    tally, resampler, posts = schedule.metric.tally(board.y, predictions), board.resampler, None
+    if (design := schedule.scheme.holdout_design()) is not None and final and not schedule.cancelled:
+        tally, resampler, posts = holdout_experiment(
+            schedule.fitter, design, schedule.learners[0], schedule.metric, schedule.grid, schedule.repeats or 1
+        )
+    half = len(schedule.dataset.y) / 2 / resampler.units.mean_size
+    counts = [max(share_of(fraction, round(half)), 2) for fraction in schedule.grid]
+    halvings = max(1, math.floor(math.log2(len(schedule.dataset.y) / _SMALLEST_REFERENCE_ROWS)))
+    reference = [max(round(half / 2**step), 2) for step in range(halvings)]
+    resamples = schedule.metric.most_resamples or effort.holdout_resamples(len(board.y))
+    if schedule.cancelled or not final:
+        resamples = min(resamples, _ROUGH_RESAMPLES)
+    advance = schedule.tracker.resampled if final else lambda share: None
+    scores = resample(
+        tally,
+        resampler,
+        [*counts, *reference],
+        resamples,
+        schedule.settings.seed,
+        schedule.fitter.runtime.threads,
+        advance,
+    )
+    largest = curves.main[-1]
+    widening = math.sqrt(1 + curves.drift(largest) / (curves.row_variance(largest) or math.inf))
+    noise = summarise(
+        scores, resampler, curve=counts, reference=reference, one_error=curves.one_error, widening=widening
+    )
+    if posts is not None:
+        counts = list(posts)
+        scored = {count: found for count, found in posts.items() if np.isfinite(found).any()}
+        noise = replace(
+            noise, curve=tuple(describe(found, count, resampler.units, None) for count, found in scored.items())
+        )
+    return noise, holdout_notices(noise, counts, list(schedule.dataset.summary.classes))
