@@ -2,13 +2,13 @@
 
 import streamlit as st
 
-from pages.shell import widgets
-from pages.shell.draft import Upload
-from pages.shell.frame import go_to, link, page
-from pages.shell.running import start_example
-from pages.shell.session import workspace_for_another_file
-from pages.shell.text import problem, say
-from pages.shell.workspace import Workspace
+from pages.state.draft import Upload
+from pages.state.workspace import Workspace
+from pages.widgets import elements
+from pages.widgets.frame import go_to, link, page
+from pages.widgets.session import workspace_for_another_file
+from pages.widgets.study_status import start_example
+from pages.widgets.text import problem, say
 from splitsize_core.data import EXAMPLES
 from splitsize_core.errors import SplitsizeError
 
@@ -33,7 +33,7 @@ def show(own: Workspace) -> None:
         "Upload a table and pick the column to predict. You get how to evaluate a model on it,",
         "how good that model is, and whether more data would help.",
     )
-    if file := widgets.upload("Your data (CSV or other delimited text, Excel or Parquet), or a saved study"):
+    if file := elements.upload("Your data (CSV or other delimited text, Excel or Parquet), or a saved study"):
         open_file(workspace_for_another_file(own), file)
     if refused := st.session_state.pop(_REFUSED, None):
         problem(refused)
@@ -48,7 +48,7 @@ def show(own: Workspace) -> None:
             if st.button(label, type="primary" if name == "adult" else "secondary", width=160):
                 go_to(start_example(own, name), "answer")
             say(EXAMPLES[name].title)
-    widgets.load_charts_early()
+    elements.load_charts_early()
 
 
 with page("start", "How should I split this data, and do I have enough?") as own:

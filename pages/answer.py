@@ -2,13 +2,13 @@
 
 import streamlit as st
 
-from pages.shell import advice_choices, metric_choices, widgets
-from pages.shell.finished import FinishedStudy
-from pages.shell.first_screen import first_screen, strategies
-from pages.shell.frame import link, page
-from pages.shell.running import finished_study, lacks_rows, warnings
-from pages.shell.text import aside, say
-from pages.shell.workspace import Workspace
+from pages.state.finished import FinishedStudy
+from pages.state.workspace import Workspace
+from pages.widgets import advice_choices, elements, metric_choices
+from pages.widgets.first_screen import first_screen, strategies
+from pages.widgets.frame import link, page
+from pages.widgets.study_status import finished_study, lacks_rows, warnings
+from pages.widgets.text import aside, say
 from splitsize_core.advice.findings import Findings
 from splitsize_core.output import figures, sentences, tables
 
@@ -32,7 +32,7 @@ def show(own: Workspace) -> None:
 
     st.subheader("How large must a test set be?", anchor=False)
     say(sentences.margin_outcome(study))
-    widgets.chart(figures.holdout_curve(study), "holdout_curve")
+    elements.chart(figures.holdout_curve(study), "holdout_curve")
     details(own, finished)
 
 
@@ -55,7 +55,7 @@ def details(own: Workspace, finished: FinishedStudy) -> None:
             st.toggle("Show the spread between refits on the training curve", key="refit-spread")
     with st.expander("How this was worked out"):
         say(sentences.method(study))
-        widgets.notices([notice for notice in sentences.notices(study) if notice.severity == "info"])
+        elements.notices([notice for notice in sentences.notices(study) if notice.severity == "info"])
     aside(finished.credit)
 
 
@@ -65,7 +65,7 @@ def numbers(study: Findings) -> None:
     names = [name for name in shown if name in readable]
     for tab, name in zip(st.tabs([tables.TITLES[name] for name in names]), names, strict=True):
         with tab:
-            widgets.table(readable[name], name)
+            elements.table(readable[name], name)
 
 
 with page("answer") as own:

@@ -4,16 +4,16 @@ from typing import Any
 
 import streamlit as st
 
-from pages.shell import file_choices, metric_choices, widgets
-from pages.shell.frame import bad_input_shown, go_to, page
-from pages.shell.inputs import bound, setting
-from pages.shell.labels import LABELS, in_screen_words
-from pages.shell.running import POLL_SECONDS, progress_bar
-from pages.shell.session import workspace, workspace_for_another_file
-from pages.shell.split_check import ALL_ROWS, SplitCheck
-from pages.shell.study_choices import model_label
-from pages.shell.text import aside, headline, note, problem, say, strong
-from pages.shell.workspace import Workspace
+from pages.state.screen_words import LABELS, in_screen_words
+from pages.state.split_check import ALL_ROWS, SplitCheck
+from pages.state.workspace import Workspace
+from pages.widgets import elements, file_choices, metric_choices
+from pages.widgets.frame import bad_input_shown, go_to, page
+from pages.widgets.inputs import bound, setting
+from pages.widgets.session import workspace, workspace_for_another_file
+from pages.widgets.study_choices import model_label
+from pages.widgets.study_status import POLL_SECONDS, progress_bar
+from pages.widgets.text import aside, headline, note, problem, say, strong
 from splitsize_core.audit import sentences
 from splitsize_core.audit.figures import score_figure, shift_figure
 from splitsize_core.audit.procedure import Audited
@@ -32,7 +32,7 @@ _REFUSED = "refused-audit"
 
 def file_slot(check: SplitCheck, part: str) -> Table | None:
     if (draft := check.files.get(part)) is None or draft.upload is None:
-        if file := widgets.upload(_FILES[part]):
+        if file := elements.upload(_FILES[part]):
             check.add(part, file)
             st.rerun()
         return None
@@ -119,18 +119,18 @@ def answer(own: Workspace, audited: Audited) -> None:
     say(*rest)
     next_steps(own, audited)
     with st.container():
-        widgets.notices([notice for notice in audited.notices if notice.severity != "info"], settle)
+        elements.notices([notice for notice in audited.notices if notice.severity != "info"], settle)
     if figure := score_figure(audited):
-        widgets.chart(figure, "scores")
+        elements.chart(figure, "scores")
     if audited.shifts:
         st.subheader("Where the parts differ", anchor=False)
         for place, shift in enumerate(audited.shifts[:MOST_CHARTS]):
-            widgets.chart(shift_figure(shift), f"shift-{place}")
+            elements.chart(shift_figure(shift), f"shift-{place}")
         for shift in audited.shifts[MOST_CHARTS:]:
             say(f"{shift['words']}.")
     with st.expander("What was decided, and the method"):
-        widgets.table(sentences.parts_table(audited), "parts")
-        widgets.notices([notice for notice in audited.notices if notice.severity == "info"], settle, key="decided")
+        elements.table(sentences.parts_table(audited), "parts")
+        elements.notices([notice for notice in audited.notices if notice.severity == "info"], settle, key="decided")
         say(sentences.method(audited))
 
 
@@ -150,9 +150,9 @@ def next_steps(own: Workspace, audited: Audited) -> None:
     with st.container(horizontal=True):
         label = "Study all the rows, and get a sound split" if audited.faults else "Study all the rows"
         study = st.button(label, type="primary" if audited.faults else "secondary")
-        widgets.download("Download the report", report, "audit.html")
-        widgets.download("As JSON", as_text(SplitAudit(audited).to_dict()).encode(), "audit.json", type="tertiary")
-        widgets.download("All the rows", all_rows, ALL_ROWS, type="tertiary")
+        elements.download("Download the report", report, "audit.html")
+        elements.download("As JSON", as_text(SplitAudit(audited).to_dict()).encode(), "audit.json", type="tertiary")
+        elements.download("All the rows", all_rows, ALL_ROWS, type="tertiary")
     aside(sentences.next_step(audited), 'Its split\'s files are then under "Report and files".')
     if study:
         draft, own = check.sound_draft(), workspace_for_another_file(own)

@@ -2,13 +2,13 @@
 
 import streamlit as st
 
-from pages.shell import file_choices, study_choices, widgets
-from pages.shell.column_editor import column_editor
-from pages.shell.draft import Draft
-from pages.shell.frame import bad_input_shown, go_to, link, page
-from pages.shell.running import lacks_rows
-from pages.shell.text import aside, say
-from pages.shell.workspace import Workspace
+from pages.state.draft import Draft
+from pages.state.workspace import Workspace
+from pages.widgets import elements, file_choices, study_choices
+from pages.widgets.column_editor import column_editor
+from pages.widgets.frame import bad_input_shown, go_to, link, page
+from pages.widgets.study_status import lacks_rows
+from pages.widgets.text import aside, say
 from splitsize_core.data import DataSummary, Table
 from splitsize_core.data.wording import counted
 from splitsize_core.errors import Notice, Remedy
@@ -47,7 +47,7 @@ def run_button(own: Workspace, data: DataSummary, found: tuple[Notice, ...]) -> 
             draft.change(**remedy.changes)
 
     with st.container():
-        widgets.notices([notice for notice in found if notice.severity != "info"], settle)
+        elements.notices([notice for notice in found if notice.severity != "info"], settle)
     with st.container(horizontal=True, vertical_alignment="center"), bad_input_shown():
         seconds = expected_seconds(data, draft.settings, Runtime().threads)
         if st.button("Run the study", type="primary", disabled=bool(draft.unfinished)):
@@ -55,7 +55,7 @@ def run_button(own: Workspace, data: DataSummary, found: tuple[Notice, ...]) -> 
             go_to(own, "answer")
         aside(draft.unfinished or f"It should take {sentences.time_estimate(seconds)}, or less where fits are cached.")
     st.subheader("Decided for you", anchor=False)
-    widgets.notices([notice for notice in found if notice.severity == "info"], settle, key="decided")
+    elements.notices([notice for notice in found if notice.severity == "info"], settle, key="decided")
 
 
 def choices(own: Workspace, table: Table) -> None:
@@ -85,7 +85,7 @@ def choices(own: Workspace, table: Table) -> None:
         if data is not None:
             say(f"{data.rows_read:,} rows read = {data.rows:,} used + {data.rows_dropped:,} dropped.")
             if data.dropped:
-                widgets.table(tables.left_out(data), "left_out")
+                elements.table(tables.left_out(data), "left_out")
 
 
 def show(own: Workspace) -> None:

@@ -2,13 +2,13 @@
 
 import streamlit as st
 
-from pages.shell import widgets
-from pages.shell.advice_choices import advice
-from pages.shell.frame import bad_input_shown, link, page
-from pages.shell.inputs import page_choice
-from pages.shell.running import finished_study
-from pages.shell.text import aside, headline, say
-from pages.shell.workspace import Workspace
+from pages.state.workspace import Workspace
+from pages.widgets import elements
+from pages.widgets.advice_choices import advice
+from pages.widgets.frame import bad_input_shown, link, page
+from pages.widgets.inputs import page_choice
+from pages.widgets.study_status import finished_study
+from pages.widgets.text import aside, headline, say
 from splitsize_core.advice.findings import Findings
 from splitsize_core.output import figures, sentences, tables
 from splitsize_core.output.rounding import places_for
@@ -27,7 +27,7 @@ def show(own: Workspace) -> None:
         advice(st.number_input, own, "extra_rows", study.settings.extra_rows, step=100, placeholder=as_many)
     with price:
         advice(st.number_input, own, "row_cost", study.settings.row_cost, step=1.0, format="%g", placeholder="None")
-    widgets.chart(figures.forecast(study), "forecast")
+    elements.chart(figures.forecast(study), "forecast")
     aside(sentences.last_doubling(study), "The forecast assumes more rows like these, and the same model and columns.")
 
     st.subheader("How many rows for a given score?", anchor=False)
@@ -35,7 +35,7 @@ def show(own: Workspace) -> None:
         say(sentences.reaching(study, goal(own, study)))
     say(sentences.enough(study))
     with st.expander("The forecast's numbers"):
-        widgets.table(tables.readable_tables(study)["forecast"], "forecast")
+        elements.table(tables.readable_tables(study)["forecast"], "forecast")
 
 
 def goal(own: Workspace, study: Findings) -> float:

@@ -2,13 +2,13 @@
 
 import streamlit as st
 
-from pages.shell import widgets
-from pages.shell.frame import page
-from pages.shell.inputs import page_choice
-from pages.shell.running import amend, finished_study, lacks_rows
-from pages.shell.study_choices import model_label
-from pages.shell.text import aside, headline, say
-from pages.shell.workspace import Workspace
+from pages.state.workspace import Workspace
+from pages.widgets import elements
+from pages.widgets.frame import page
+from pages.widgets.inputs import page_choice
+from pages.widgets.study_choices import model_label
+from pages.widgets.study_status import amend, finished_study, lacks_rows
+from pages.widgets.text import aside, headline, say
 from splitsize_core.fitting.fitter import Runtime
 from splitsize_core.modeling.models import MODELS
 from splitsize_core.output import figures, sentences, tables
@@ -22,7 +22,7 @@ def show(own: Workspace) -> None:
         headline(sentences.comparison_headline(study))
         for other in study.comparisons:
             aside(*sentences.comparison(study, other))
-        widgets.chart(figures.comparison(study), "comparison")
+        elements.chart(figures.comparison(study), "comparison")
         aside(sentences.CHOOSING_FLATTERS)
     else:
         say(
@@ -51,7 +51,7 @@ def show(own: Workspace) -> None:
                 )
     if study.comparisons:
         with st.expander("The paired differences"):
-            widgets.table(tables.readable_tables(study)["comparison"], "comparison")
+            elements.table(tables.readable_tables(study)["comparison"], "comparison")
 
 
 with page("other_models") as own:

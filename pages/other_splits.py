@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from pages.shell import widgets
-from pages.shell.frame import bad_input_shown, link, page
-from pages.shell.inputs import page_choice
-from pages.shell.running import finished_study
-from pages.shell.text import aside, headline, say
-from pages.shell.workspace import Workspace
+from pages.state.workspace import Workspace
+from pages.widgets import elements
+from pages.widgets.frame import bad_input_shown, link, page
+from pages.widgets.inputs import page_choice
+from pages.widgets.study_status import finished_study
+from pages.widgets.text import aside, headline, say
 from splitsize_core.advice.splits import Alternative
 from splitsize_core.output import figures, sentences, tables
 
@@ -44,9 +44,9 @@ def show(own: Workspace) -> None:
     with st.container():
         if study.adopted and study.strategy.name == "split":
             headline(f"Adopted: {study.adopted.name}. {sentences.split_sentence(study, study.adopted)}")
-            widgets.chart(figures.single_split_bar(study), "split")
-    widgets.chart(figures.tradeoff(study, selected), "tradeoff")
-    widgets.table(tables.readable_alternatives(study, list(others.values())), "alternatives")
+            elements.chart(figures.single_split_bar(study), "split")
+    elements.chart(figures.tradeoff(study, selected), "tradeoff")
+    elements.table(tables.readable_alternatives(study, list(others.values())), "alternatives")
     st.caption(
         "Score given up is against the best single split; a negative one is a gain, from training on more rows. "
         "Scores beyond the largest size measured are projected. Joseph's rule sets the test share from the number "

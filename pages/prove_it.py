@@ -2,14 +2,14 @@
 
 import streamlit as st
 
-from pages.shell import metric_choices, widgets
-from pages.shell.finished import FinishedStudy
-from pages.shell.frame import page
-from pages.shell.inputs import bound
-from pages.shell.labels import LABELS
-from pages.shell.running import finished_study, lacks_rows
-from pages.shell.text import aside, headline, say
-from pages.shell.workspace import Workspace
+from pages.state.finished import FinishedStudy
+from pages.state.screen_words import LABELS
+from pages.state.workspace import Workspace
+from pages.widgets import elements, metric_choices
+from pages.widgets.frame import page
+from pages.widgets.inputs import bound
+from pages.widgets.study_status import finished_study, lacks_rows
+from pages.widgets.text import aside, headline, say
 from splitsize_core.output import figures, sentences, tables
 from splitsize_core.output.rounding import with_range
 
@@ -48,9 +48,9 @@ def segments(own: Workspace, finished: FinishedStudy) -> None:
             )
     if study.segments:
         say(sentences.segments(study))
-        widgets.chart(figures.segments(study), "segments", own_height=True)
-        widgets.notices([notice for notice in sentences.notices(study) if notice.code.startswith("segment")])
-        widgets.table(tables.readable_tables(study)["segments"], "segments")
+        elements.chart(figures.segments(study), "segments", own_height=True)
+        elements.notices([notice for notice in sentences.notices(study) if notice.code.startswith("segment")])
+        elements.table(tables.readable_tables(study)["segments"], "segments")
 
 
 def show(own: Workspace) -> None:

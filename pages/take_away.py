@@ -2,13 +2,13 @@
 
 import streamlit as st
 
-from pages.shell import widgets
-from pages.shell.finished import FinishedStudy
-from pages.shell.frame import page
-from pages.shell.row_downloads import from_rows, watch_for_expiry
-from pages.shell.running import finished_study, lacks_rows
-from pages.shell.text import aside, note, say
-from pages.shell.workspace import Workspace
+from pages.state.finished import FinishedStudy
+from pages.state.workspace import Workspace
+from pages.widgets import elements
+from pages.widgets.frame import page
+from pages.widgets.row_downloads import from_rows, watch_for_expiry
+from pages.widgets.study_status import finished_study, lacks_rows
+from pages.widgets.text import aside, note, say
 from splitsize_core.advice.findings import Findings
 from splitsize_core.data import Dataset
 from splitsize_core.output import sentences, tables
@@ -28,8 +28,8 @@ def show(own: Workspace) -> None:
     st.subheader("To forward", anchor=False)
     say("The summary is one printed page, and the report adds the evidence. Both open without a network.")
     with st.container(horizontal=True):
-        widgets.download("Download the summary", lambda: summary_html(study).encode(), "summary.html", type="primary")
-        widgets.download("Download the report", lambda: report_html(study).encode(), "report.html")
+        elements.download("Download the summary", lambda: summary_html(study).encode(), "summary.html", type="primary")
+        elements.download("Download the report", lambda: report_html(study).encode(), "report.html")
 
     st.subheader("To carry out the advice", anchor=False)
     say(sentences.strategy_sentence(study, study.strategy))
@@ -44,10 +44,10 @@ def show(own: Workspace) -> None:
 
     st.subheader("To keep", anchor=False)
     say("The start page and Python open a saved study again, without the data and without fitting.")
-    widgets.download("Save the study", lambda: as_text(to_document(study)).encode(), "study.json")
+    elements.download("Save the study", lambda: as_text(to_document(study)).encode(), "study.json")
     with st.expander("The tables, as CSV"), st.container(horizontal=True):
         for name, table in tables.readable_tables(study).items():
-            widgets.csv_button(table, name, tables.TITLES[name])
+            elements.csv_button(table, name, tables.TITLES[name])
     if command := command_for(study.data.name, study.settings):
         with st.expander("The command that repeats it"):
             st.code(command, language=None, wrap_lines=True)
@@ -59,14 +59,14 @@ def row_files(own: Workspace, finished: FinishedStudy) -> None:
     by_folds = bool(study.strategy.folds)
     first, second = st.columns(2)
     with first if by_folds else second:
-        widgets.download("Download the folds", from_rows(own, finished, folds_csv), "folds.csv")
+        elements.download("Download the folds", from_rows(own, finished, folds_csv), "folds.csv")
         aside(
             "Every row's number in your file, with its fold."
             if by_folds
             else "To cross-validate in place of a validation set: folds for the rows outside the test set."
         )
     with second if by_folds else first:
-        widgets.download("Download the split", from_rows(own, finished, zipped_split), "split.zip")
+        elements.download("Download the split", from_rows(own, finished, zipped_split), "split.zip")
         instead = f"For one split instead: {sentences.split_sentence(study, study.chosen)}" if by_folds else ""
         with st.spinner("Writing the files"):
             aside(instead, "A zip with a CSV for each part, and the part of every row.", finished.split_note)

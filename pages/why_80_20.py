@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from pages.shell import widgets
-from pages.shell.frame import link, page
-from pages.shell.running import qualifications
-from pages.shell.text import headline, say, strong
-from pages.shell.workspace import Workspace
+from pages.state.workspace import Workspace
+from pages.widgets import elements
+from pages.widgets.frame import link, page
+from pages.widgets.study_status import qualifications
+from pages.widgets.text import headline, say, strong
 from splitsize_core.output import plans, sentences
 
 
@@ -34,7 +34,7 @@ Say a share *p* of *N* rows trains the model, and the rest test it.
     rows = size.number_input("Rows (N)", 10, 10**9, 10_000, step=1_000, key="paper-rows", persist_state="session")
     safety = factor.slider("Safety factor", 0.5, 5.0, 2.0, 0.1, "%.1f", key="paper-safety", persist_state="session")
     strong(plans.paper_sentence(rows, safety))
-    widgets.chart(plans.paper_figure(rows, safety), "paper")
+    elements.chart(plans.paper_figure(rows, safety), "paper")
     st.caption("More rows shrink both errors alike, so N moves the scale and never the best share.")
 
     st.subheader("On your data", anchor=False)

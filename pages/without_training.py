@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from pages.shell.frame import bad_input_shown, page
-from pages.shell.plan_tab import before_data
-from pages.shell.predictions_tab import from_predictions
+from pages.widgets.frame import bad_input_shown, page
+from pages.widgets.plan_tab import before_data
+from pages.widgets.predictions_tab import from_predictions
 
 with page("without_training", "Size a split without training here") as own:
     predictions, no_data = st.tabs(["I have predictions", "I have no data yet"], key="tab", bind="query-params")

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from pages.shell import session
+from pages.widgets import session
 
 ROOT = Path(__file__).parents[2]
 

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from sklearn.metrics import accuracy_score, roc_auc_score
 
-from pages.shell.frame import PAGES
+from pages.widgets.frame import PAGES
 from splitsize_core import plan_training_rows
 
 

@@ -4,8 +4,8 @@ import weakref
 
 import pytest
 
-from pages.shell.draft import Upload
-from pages.shell.workspace import KEEP_RESULTS_SECONDS, Workspaces
+from pages.state.draft import Upload
+from pages.state.workspace import KEEP_RESULTS_SECONDS, Workspaces
 from splitsize_core.output.document import as_text, to_document
 
 

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from pages.shell.draft import Draft
-from pages.shell.inputs import bound, setting
-from pages.shell.labels import LABELS, METHOD_NAMES, PURPOSE_NAMES
-from pages.shell.text import aside
+from pages.state.draft import Draft
+from pages.state.screen_words import LABELS, METHOD_NAMES, PURPOSE_NAMES
+from pages.widgets.inputs import bound, setting
+from pages.widgets.text import aside
 from splitsize_core.data import Table
 from splitsize_core.modeling.models import MODELS
 from splitsize_core.scheduling.sizes import percent

@@ -5,9 +5,9 @@ from typing import Any
 
 import streamlit as st
 
-from pages.shell.forms import Form
-from pages.shell.inputs import bound
-from pages.shell.labels import LABELS
+from pages.state.forms import Form
+from pages.state.screen_words import LABELS
+from pages.widgets.inputs import bound
 from splitsize_core.modeling.metrics import DEFAULT_METRIC, METRICS, Metric, metric_named, metrics_for, options_in
 from splitsize_core.output import sentences
 from splitsize_core.settings import Settings

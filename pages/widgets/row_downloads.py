@@ -6,8 +6,8 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from pages.shell.finished import FinishedStudy
-from pages.shell.workspace import Workspace
+from pages.state.finished import FinishedStudy
+from pages.state.workspace import Workspace
 from splitsize_core.advice.findings import Findings
 from splitsize_core.data import Dataset
 from splitsize_core.errors import SplitsizeError

@@ -5,9 +5,9 @@ from typing import Any
 
 import streamlit as st
 
-from pages.shell.forms import Form, Refusal
-from pages.shell.labels import LABELS, in_screen_words
-from pages.shell.text import problem
+from pages.state.forms import Form, Refusal
+from pages.state.screen_words import LABELS, in_screen_words
+from pages.widgets.text import problem
 from splitsize_core.errors import SplitsizeError
 
 _OWN_VALUE = object()

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
-from pages.shell import carrying
-from pages.shell.forms import Form
-from pages.shell.labels import LABELS, PURPOSE_NAMES
+from pages.state import carrying
+from pages.state.forms import Form
+from pages.state.screen_words import LABELS, PURPOSE_NAMES
 from splitsize_core.data import Dataset, Table, prepare, read_table, suggest_target
 from splitsize_core.data.wording import joined, listed
 from splitsize_core.errors import SplitsizeError

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from pages.shell import carrying
-from pages.shell.draft import Draft, Upload
-from pages.shell.forms import Form
+from pages.state import carrying
+from pages.state.draft import Draft, Upload
+from pages.state.forms import Form
 from splitsize_core.audit.parts import as_one_file, from_files, from_part_column, suggest_part_column
 from splitsize_core.audit.procedure import Audited
 from splitsize_core.data import Table, suggest_target

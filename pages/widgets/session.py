@@ -9,7 +9,7 @@ import streamlit as st
 from streamlit import runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from pages.shell.workspace import Workspace, Workspaces
+from pages.state.workspace import Workspace, Workspaces
 from splitsize_core.fitting.cache import library_versions
 from splitsize_core.settings import number_between, whole_number_from_environment
 

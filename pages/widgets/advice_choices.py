@@ -6,11 +6,11 @@ from typing import Any
 
 import streamlit as st
 
-from pages.shell.forms import Form
-from pages.shell.inputs import bound
-from pages.shell.labels import LABELS
-from pages.shell.text import aside
-from pages.shell.workspace import Workspace
+from pages.state.forms import Form
+from pages.state.screen_words import LABELS
+from pages.state.workspace import Workspace
+from pages.widgets.inputs import bound
+from pages.widgets.text import aside
 from splitsize_core.advice.splits import DEFAULT_CAP
 from splitsize_core.errors import SplitsizeError
 from splitsize_core.output.rounding import amount, share

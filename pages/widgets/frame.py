@@ -9,11 +9,11 @@ from contextlib import contextmanager
 
 import streamlit as st
 
-from pages.shell import inputs, text
-from pages.shell.labels import LABELS, in_screen_words
-from pages.shell.session import link_params, note_what_this_tab_shows, survive_refresh, workspace
-from pages.shell.text import aside, problem
-from pages.shell.workspace import Workspace
+from pages.state.screen_words import LABELS, in_screen_words
+from pages.state.workspace import Workspace
+from pages.widgets import inputs, text
+from pages.widgets.session import link_params, note_what_this_tab_shows, survive_refresh, workspace
+from pages.widgets.text import aside, problem
 from splitsize_core.errors import SplitsizeError
 
 PAGES = {

@@ -9,8 +9,8 @@ import plotly.graph_objects as go
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from pages.shell.draft import Upload
-from pages.shell.text import aside, caution, literal, problem, say, strong
+from pages.state.draft import Upload
+from pages.widgets.text import aside, caution, literal, problem, say, strong
 from splitsize_core.errors import Notice, Remedy
 from splitsize_core.output.drawing import title_of
 from splitsize_core.output.spreadsheets import changed_cells_sentence, safe_csv

@@ -5,15 +5,15 @@ from weakref import WeakKeyDictionary
 
 import streamlit as st
 
-from pages.shell import widgets
-from pages.shell.draft import Upload, purpose_of
-from pages.shell.finished import FinishedStudy
-from pages.shell.first_screen import three_cards
-from pages.shell.frame import bad_input_shown, link
-from pages.shell.labels import PURPOSE_NAMES, in_screen_words, label_of
-from pages.shell.session import workspace, workspace_for_another_file
-from pages.shell.text import aside, caution, note, problem, say
-from pages.shell.workspace import Run, Workspace
+from pages.state.draft import Upload, purpose_of
+from pages.state.finished import FinishedStudy
+from pages.state.screen_words import PURPOSE_NAMES, in_screen_words, label_of
+from pages.state.workspace import Run, Workspace
+from pages.widgets import elements
+from pages.widgets.first_screen import three_cards
+from pages.widgets.frame import bad_input_shown, link
+from pages.widgets.session import workspace, workspace_for_another_file
+from pages.widgets.text import aside, caution, note, problem, say
 from splitsize_core.advice.findings import Findings
 from splitsize_core.data import EXAMPLES
 from splitsize_core.data.wording import listed, quoted
@@ -79,7 +79,7 @@ def warnings(own: Workspace, study: FinishedStudy, notices: list[Notice]) -> Non
     def settle(remedy: Remedy) -> None:
         amend(own, **remedy.changes)
 
-    widgets.notices(notices, settle if study.dataset is not None else None)
+    elements.notices(notices, settle if study.dataset is not None else None)
 
 
 def amend(own: Workspace, **changes: object) -> None:
@@ -204,7 +204,7 @@ def _findings_of(job: Job) -> Findings:
 
 
 def _provisional(study: Findings) -> None:
-    widgets.notices([notice for notice in sentences.notices(study) if notice.severity == "grave"])
+    elements.notices([notice for notice in sentences.notices(study) if notice.severity == "grave"])
     note(sentences.provisional(study))
     three_cards(study, key="provisional")
 
@@ -213,4 +213,4 @@ def _curves_so_far(job: Job) -> None:
     if job.progress is not None and job.progress.curves is not None:
         title = "The training curve so far"
         figure = figures.measured_curves(job.progress.curves, job.settings.confidence, title, every_model=True)
-        widgets.chart(figure.update_xaxes(range=[0, job.dataset.summary.rows]), "so_far")
+        elements.chart(figure.update_xaxes(range=[0, job.dataset.summary.rows]), "so_far")

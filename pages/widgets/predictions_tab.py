@@ -4,12 +4,12 @@ from functools import partial
 
 import streamlit as st
 
-from pages.shell import advice_choices, file_choices, metric_choices, widgets
-from pages.shell.draft import Draft
-from pages.shell.frame import bad_input_shown, link
-from pages.shell.inputs import bound, page_choice, setting
-from pages.shell.text import aside, headline, literal, note, say
-from pages.shell.workspace import Workspace
+from pages.state.draft import Draft
+from pages.state.workspace import Workspace
+from pages.widgets import advice_choices, elements, file_choices, metric_choices
+from pages.widgets.frame import bad_input_shown, link
+from pages.widgets.inputs import bound, page_choice, setting
+from pages.widgets.text import aside, headline, literal, note, say
 from splitsize_core.data import Table, named_like_prediction, suggest_actual
 from splitsize_core.data.wording import quoted
 from splitsize_core.errors import Remedy
@@ -21,7 +21,7 @@ from splitsize_core.settings import READING_FIELDS
 
 def from_predictions(own: Workspace) -> None:
     say("Upload rows that the model was not trained on, with the actual values and its predictions.")
-    if file := widgets.upload("A file of predictions"):
+    if file := elements.upload("A file of predictions"):
         own.predictions = Draft("predictions", upload=file, suggest=suggest_actual)
         st.rerun()
     draft = own.predictions
@@ -130,12 +130,12 @@ def _show_score(draft: Draft, study: HoldoutStudy) -> None:
         draft.change(**remedy.changes)
 
     with st.container():
-        widgets.notices([notice for notice in study.notices if notice.severity == "grave"], settle, key="grave")
+        elements.notices([notice for notice in study.notices if notice.severity == "grave"], settle, key="grave")
     first, *rest = study.sentences()
     headline(first)
     say(*rest)
     with st.container():
-        widgets.notices([notice for notice in study.notices if notice.severity != "grave"], settle)
+        elements.notices([notice for notice in study.notices if notice.severity != "grave"], settle)
     with st.container():
         if study.classes:
             _pairing(draft, study)
@@ -148,8 +148,8 @@ def _show_score(draft: Draft, study: HoldoutStudy) -> None:
     )
     with st.container():
         if len(study.segments):
-            widgets.chart(study.figure("segments"), "segments", own_height=True)
-            widgets.table(study.readable_segments(), "segments")
-    widgets.chart(study.figure(), "predictions")
-    widgets.table(study.readable_curve(), "holdout_curve")
-    widgets.download("Download as JSON", as_text(study.to_dict()).encode(), "holdout.json")
+            elements.chart(study.figure("segments"), "segments", own_height=True)
+            elements.table(study.readable_segments(), "segments")
+    elements.chart(study.figure(), "predictions")
+    elements.table(study.readable_curve(), "holdout_curve")
+    elements.download("Download as JSON", as_text(study.to_dict()).encode(), "holdout.json")

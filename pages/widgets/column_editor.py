@@ -5,9 +5,9 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from pages.shell.draft import Draft
-from pages.shell.inputs import page_choice
-from pages.shell.text import aside
+from pages.state.draft import Draft
+from pages.widgets.inputs import page_choice
+from pages.widgets.text import aside
 from splitsize_core.data import DataSummary, Table, column_kinds
 from splitsize_core.data.table import folded
 from splitsize_core.settings import KINDS, READING_FIELDS

@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from pages.shell import widgets
-from pages.shell.text import aside, large, say, strong
-from pages.shell.workspace import Workspace
+from pages.state.workspace import Workspace
+from pages.widgets import elements
+from pages.widgets.text import aside, large, say, strong
 from splitsize_core.advice.findings import Findings
 from splitsize_core.advice.strategies import Strategy
 from splitsize_core.output import figures, sentences
@@ -23,8 +23,8 @@ def three_cards(study: Findings, key: str = "answer") -> None:
 
 def first_screen(study: Findings, *, refit_spread: bool) -> None:
     three_cards(study)
-    widgets.chart(figures.split_bar(study), "split")
-    widgets.chart(figures.training_curve(study, refit_spread=refit_spread), "training_curve")
+    elements.chart(figures.split_bar(study), "split")
+    elements.chart(figures.training_curve(study, refit_spread=refit_spread), "training_curve")
     aside(sentences.columns_left_out(study.data))
 
 

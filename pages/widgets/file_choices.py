@@ -4,12 +4,12 @@ from typing import Any
 
 import streamlit as st
 
-from pages.shell import metric_choices
-from pages.shell.draft import Draft
-from pages.shell.frame import bad_input_shown
-from pages.shell.inputs import bound, setting
-from pages.shell.labels import LABELS, TASK_NAMES
-from pages.shell.text import aside, caution, note
+from pages.state.draft import Draft
+from pages.state.screen_words import LABELS, TASK_NAMES
+from pages.widgets import metric_choices
+from pages.widgets.frame import bad_input_shown
+from pages.widgets.inputs import bound, setting
+from pages.widgets.text import aside, caution, note
 from splitsize_core.data import DataSummary, Table
 from splitsize_core.data.missing_codes import declared_codes
 from splitsize_core.data.reading.separator import SEPARATORS, chosen_separator

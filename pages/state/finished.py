@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any
 
-from pages.shell.draft import Draft, Upload
+from pages.state.draft import Draft, Upload
 from splitsize_core.advice.claims import check_claim
 from splitsize_core.advice.findings import Findings, Record
 from splitsize_core.data import Dataset

@@ -5,11 +5,11 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from pages.shell import widgets
-from pages.shell.forms import Form
-from pages.shell.frame import bad_input_shown
-from pages.shell.inputs import page_choice
-from pages.shell.text import aside, headline
+from pages.state.forms import Form
+from pages.widgets import elements
+from pages.widgets.frame import bad_input_shown
+from pages.widgets.inputs import page_choice
+from pages.widgets.text import aside, headline
 from splitsize_core.advice.planning import HoldoutPlan, TrainingPlan, plan_test_rows, plan_training_rows
 from splitsize_core.output import plans
 
@@ -99,7 +99,7 @@ def _test_rows(form: Form, prevalence: float | None) -> None:
         wanted = {"margin": margin} if claim is None else {"claim": claim}
         plan = plan_test_rows(metric=metrics[metric], score=score, prevalence=prevalence, **wanted)
         _show_plan(plan, "test_rows")
-        widgets.chart(plans.margin_by_rows(plan), "plan")
+        elements.chart(plans.margin_by_rows(plan), "plan")
 
 
 def _number(form: Form, label: str, default: float) -> float:
@@ -110,4 +110,4 @@ def _show_plan(plan: TrainingPlan | HoldoutPlan, name: str) -> None:
     headline(plans.plan_sentence(plan))
     aside(*plan.assumptions)
     with st.expander("Every criterion"):
-        widgets.table(pd.DataFrame(plan.criteria.items(), columns=["So that", "Rows"]), name)
+        elements.table(pd.DataFrame(plan.criteria.items(), columns=["So that", "Rows"]), name)

@@ -9,10 +9,10 @@ import time
 from dataclasses import dataclass, field
 from typing import Any
 
-from pages.shell.draft import Draft, Upload
-from pages.shell.finished import FinishedStudy
-from pages.shell.forms import Form
-from pages.shell.split_check import SplitCheck
+from pages.state.draft import Draft, Upload
+from pages.state.finished import FinishedStudy
+from pages.state.forms import Form
+from pages.state.split_check import SplitCheck
 from splitsize_core.data import Dataset
 from splitsize_core.errors import SplitsizeError
 from splitsize_core.jobs import Job, JobQueue

@@ -1,0 +1,1 @@
+"""What the pages draw with: the frame, widgets that are bound to the state, and safe text."""
