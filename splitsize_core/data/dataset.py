@@ -8,6 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from splitsize_core.data.cells import spread
+from splitsize_core.data.checks.suspicions import Suspicions
 from splitsize_core.data.outcome import Outcome
 from splitsize_core.data.selection import Selection
 from splitsize_core.data.table import Table
@@ -66,6 +67,7 @@ class Dataset:
     notices: tuple[Notice, ...]
     choices: Settings = field(default_factory=Settings)
     """The settings that it was prepared under, without those of the model and the advice."""
+    suspicions: Suspicions = field(default_factory=Suspicions)
 
 
 def mean_values(features: pd.DataFrame) -> float | None:

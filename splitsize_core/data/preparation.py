@@ -10,7 +10,7 @@ import pyarrow as pa
 from splitsize_core.arrays import Rows
 from splitsize_core.data.checks.copies import copy_notices, first_copies, joined_groups
 from splitsize_core.data.checks.subjects import dominant_subject_notices
-from splitsize_core.data.checks.traps import Examined, trap_notices
+from splitsize_core.data.checks.traps import Examined, find_suspicions, trap_notices
 from splitsize_core.data.checks.unusable import EMPTY, FREE_TEXT, ID, NEARLY_ALL, unusable_notices, why_unusable
 from splitsize_core.data.checks.values import value_notices
 from splitsize_core.data.columns import Column, ColumnReader
@@ -103,7 +103,9 @@ def _examine(table: Table, settings: Settings, least_rows: int) -> Dataset:
     outcome = find_outcome(roles.target, selection, settings) if roles.target else None
     groups = _groups(roles, selection, firsts, settings)
     originals = np.flatnonzero(firsts == np.arange(len(firsts)))
-    notices += trap_notices(Examined(reader, selection, series, features, outcome, groups, originals))
+    examined = Examined(reader, selection, series, features, outcome, groups, originals)
+    suspicions = find_suspicions(examined)
+    notices += trap_notices(examined, suspicions)
     if roles.group:
         subjects, name = _in_use(roles.group, selection), roles.group.name
         notices += dominant_subject_notices(subjects, name, can_drop=name in table.cells, settings=settings)
@@ -131,6 +133,7 @@ def _examine(table: Table, settings: Settings, least_rows: int) -> Dataset:
         times=roles.time.values[selection.used] if roles.time else None,
         notices=gravest_first(notices),
         choices=Settings(**settings.pick(DATA_FIELDS)),
+        suspicions=suspicions,
     )
 
 

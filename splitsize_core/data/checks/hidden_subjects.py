@@ -18,10 +18,10 @@ from splitsize_core.data.checks.subjects import (
     MOST_DISTINCT,
     MOST_ROWS,
     STRIKING,
-    Key,
     intraclass_correlation,
     names_a_subject,
 )
+from splitsize_core.data.checks.suspicions import Key
 from splitsize_core.data.checks.unusable import are_whole
 from splitsize_core.data.derived import FILLED_DOWN, derive, derived_name, parts_of
 from splitsize_core.data.names import named_like_id

@@ -10,16 +10,13 @@ from splitsize_core.arrays import Rows
 from splitsize_core.data.cells import spread
 from splitsize_core.data.checks.giveaways import find_combination, marked_class
 from splitsize_core.data.checks.sums import find_rule, find_sum
+from splitsize_core.data.checks.suspicions import Leak, Mark, Suspicions
 from splitsize_core.data.checks.unusable import NEARLY_ALL
 from splitsize_core.data.outcome import Outcome
 from splitsize_core.data.target import label_values
 from splitsize_core.data.wording import joined, listed, quoted
 from splitsize_core.errors import Notice, Remedy, Severity
 from splitsize_core.settings import Settings
-
-Leak = tuple[str, ...]
-Mark = tuple[str, str]
-"""A state of a column, such as "filled", and the one class that has it."""
 
 SAMPLE_ROWS = 3_000
 MOST_SAMPLE_ROWS = 50_000
@@ -81,14 +78,12 @@ def find_marks(features: pd.DataFrame, outcome: Outcome, subjects: Rows, origina
     return {name: (mark[0], labels[mark[1]]) for name, mark in marks.items() if mark}
 
 
-def leak_notices(
-    leaks: list[Leak], target: str, kept: set[str], settings: Settings, marks: dict[str, Mark] | None = None
-) -> list[Notice]:
-    sentences = []
+def leak_notices(found: Suspicions, settings: Settings) -> list[Notice]:
+    leaks, target, sentences = found.leaks, settings.target, []
     if leaks:
         ways = joined((f"{listed(leak)}{' together' if len(leak) > 1 else ''}" for leak in leaks), "or")
         sentences.append(f'"{target}" can be worked out almost exactly from {ways}.')
-    marks = {name: mark for name, mark in (marks or {}).items() if not any(name in leak for leak in leaks)}
+    marks = {name: mark for name, mark in found.marks.items() if not any(name in leak for leak in leaks)}
     if marks:
         ways = joined(
             (
@@ -100,9 +95,7 @@ def leak_notices(
         sentences.append(f"{ways}, which gives the answer away.")
     if not sentences:
         return []
-    leaks = [*leaks, *((name,) for name in marks)]
-    names = tuple(name for leak in leaks for name in leak)
-    undecided = [name for leak in leaks if not set(leak) <= kept for name in leak]
+    names, undecided = tuple(found.leaking()), found.leaking(settings.include)
     them = "it" if len(names) == 1 else "them"
     message = f"{' '.join(sentences)} If you will not know {them} when you predict, the scores are far too good."
     leaving = undecided or list(names)

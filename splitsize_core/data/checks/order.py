@@ -1,25 +1,54 @@
 """Date columns, which hint that the model will be used on the future."""
 
-import pandas as pd
+from typing import Any
 
-from splitsize_core.data.checks.subjects import Key
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from splitsize_core.data.checks.suspicions import Key, Suspicions
 from splitsize_core.data.names import name_words, named_like_birth
 from splitsize_core.data.wording import listed, quoted
-from splitsize_core.errors import Notice, Remedy
+from splitsize_core.errors import Notice, Remedy, Severity
 from splitsize_core.settings import Settings
 
 TIME_WORDS = {"date", "datetime", "timestamp", "year", "epoch"}
 # Years, spreadsheet day counts, 202401, 20240131, and Unix times in seconds and milliseconds.
 DATE_RANGES = ((1900, 2100), (2e4, 6e4), (1900e2, 2100e2), (1900e4, 2100e4), (3e8, 4e9), (3e11, 4e12))
 LEAST_MOMENTS = 5
+# A date puts the target in order at this rank correlation, or with this share of each class in its own stretch.
+IN_ORDER = 0.95
 
 
-def time_notices(columns: dict[str, pd.Series], keys: list[Key], settings: Settings) -> list[Notice]:
-    names = [name for name in sorted(columns) if _tells_time(name, columns[name])]
-    if not names or settings.time is not None:
+def find_times(columns: dict[str, pd.Series]) -> tuple[str, ...]:
+    return tuple(name for name in sorted(columns) if _tells_time(name, columns[name]))
+
+
+def is_a_timestamp(times: pd.Series, y: NDArray[Any]) -> bool:
+    """For a date that all but fixes the target: whether that is only because the target changes slowly.
+
+    A date that is a leak, such as the last visit of customers who left, puts the targets in order.
+    """
+    known = times.notna().to_numpy()
+    order = np.argsort(times.to_numpy()[known], kind="stable")
+    steps, y = np.diff(times.to_numpy()[known][order]), y[known][order]
+    if y.dtype.kind != "f":
+        # With its classes numbered by their usual date, a target that is in order rises.
+        y = pd.Series(np.arange(len(y))).groupby(y).transform("median").to_numpy()
+        return bool(pd.Series(np.sort(y) == y).groupby(y).mean().mean() < IN_ORDER)
+    regular = np.mean(steps == np.median(steps)) > 0.5 and np.mean(steps.astype(float) > 0) > 0.5
+    return bool(regular or abs(pd.Series(y).rank().corr(pd.Series(np.arange(len(y))))) < IN_ORDER)
+
+
+def time_notices(found: Suspicions, settings: Settings) -> list[Notice]:
+    names, key = found.times, found.series
+    if settings.time is not None:
+        return [_series_notice(key)] if key else []
+    if not names:
         return []
     by_time = {"group": None, "method": "rotating", "replace": False}
-    if key := series_key(keys, columns, columns[names[0]]):
+    severity: Severity = "grave" if found.slow_in else "warning"
+    if key:
         message = (
             f"The rows follow {key.subjects:,} values of {quoted(key.name)} through {quoted(names[0])}. What will the "
             "model predict: new rows like these (as it is split now), new subjects, or the future of these same "
@@ -29,14 +58,18 @@ def time_notices(columns: dict[str, pd.Series], keys: list[Key], settings: Setti
             Remedy("The future of these same subjects", {"time": names[0], "series": key.name, **by_time}),
             Remedy("New subjects", {**by_time, "group": key.name}),
         )
-        return [Notice("possible_time", message, (*names, key.name), "warning", questions)]
+        return [Notice("possible_time", message, (*names, key.name), severity, questions)]
     message = (
         f"{listed(names)} {'holds' if len(names) == 1 else 'hold'} dates. "
         "If the model will predict the future, split by time: "
         "a random split lets it learn from later rows, and flatters it."
     )
+    if found.slow_in:
+        message += f" Here rows that are close in time have nearly the same {quoted(settings.target)}."
+    elif settings.group:
+        severity = "info"
     remedies = tuple(Remedy(f"Split by time, using {quoted(name)}", {"time": name, **by_time}) for name in names[:3])
-    return [Notice("possible_time", message, tuple(names), "info" if settings.group else "warning", remedies)]
+    return [Notice("possible_time", message, names, severity, remedies)]
 
 
 def series_key(keys: list[Key], columns: dict[str, pd.Series], times: pd.Series) -> Key | None:
@@ -47,15 +80,13 @@ def series_key(keys: list[Key], columns: dict[str, pd.Series], times: pd.Series)
     return None
 
 
-def series_notices(key: Key | None) -> list[Notice]:
-    if key is None:
-        return []
+def _series_notice(key: Key) -> Notice:
     message = (
         f"{quoted(key.name)} names {key.subjects:,} series that run through time. Until it is the series column, "
         "the model is not held against each one's own last value, which may do better."
     )
     remedy = Remedy(f"Predict the future of each {quoted(key.name)}", {"series": key.name})
-    return [Notice("possible_series", message, (key.name,), "warning", (remedy,))]
+    return Notice("possible_series", message, (key.name,), "warning", (remedy,))
 
 
 def _tells_time(name: str, column: pd.Series) -> bool:

@@ -1,6 +1,6 @@
 """Columns that look like the key of a subject with several rows: a patient, a customer, a machine."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -8,6 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from splitsize_core.arrays import Rows
+from splitsize_core.data.checks.suspicions import Key
 from splitsize_core.data.checks.unusable import are_whole
 from splitsize_core.data.names import ID_WORDS, name_words
 from splitsize_core.data.wording import quoted
@@ -15,12 +16,14 @@ from splitsize_core.errors import Notice, Remedy, Severity
 from splitsize_core.settings import Settings
 
 PEOPLE = {"subject", "subj", "patient", "participant", "person", "respondent", "customer", "client", "speaker"}
+ID_NAMES = {"pid", "sid", "uid", "id", "key", "uuid"}
 # These also name ordinary features ("device" is phone or laptop), so alone they need many values.
 SUBJECTS = {
     *PEOPLE,
     *("cust", "user", "member", "account", "student", "employee", "player", "author", "writer", "household"),
     *("animal", "device", "machine", "engine", "unit", "session", "school", "hospital", "clinic", "site"),
-    *("store", "company", "firm", "donor", "driver", "pid", "sid", "uid", "id", "key", "uuid"),
+    *("store", "company", "firm", "donor", "driver"),
+    *ID_NAMES,
 }
 # The limits here are judgements. benchmarks/audit.py measures the subjects that they find, and the false alarms.
 LEAST_SUBJECTS = 5
@@ -32,20 +35,11 @@ LEAST_FILLED_SHARE = 0.1
 MOST_KEYS_OFFERED = 3
 MOST_ROWS = 50_000
 MOST_DISTINCT = 0.9
+# Serial numbers use nearly every number in their range.
+LEAST_SERIALS_USED = 0.9
 # The share of the target's variation that lies between subjects, beyond chance.
 MATTERS = 0.1
 STRIKING = 0.3
-
-
-@dataclass(frozen=True)
-class Key:
-    name: str
-    subjects: int
-    rows_each: float
-    correlation: float
-    named: bool
-    hint: str = ""
-    """For a subject without a column of its own: where it was found, as a sentence."""
 
 
 def find_keys(columns: dict[str, pd.Series], y: NDArray[Any] | None, originals: Rows) -> list[Key]:
@@ -54,7 +48,7 @@ def find_keys(columns: dict[str, pd.Series], y: NDArray[Any] | None, originals: 
     return sorted(filter(None, keys), key=lambda key: (key.correlation < MATTERS, not key.named, -key.correlation))
 
 
-def key_notices(keys: list[Key], target: str | None) -> list[Notice]:
+def key_notices(keys: Sequence[Key], target: str | None) -> list[Notice]:
     if not keys:
         return []
     keys = [key for key in keys if key.named == keys[0].named][:MOST_KEYS_OFFERED]
@@ -109,6 +103,8 @@ def _as_key(name: str, columns: dict[str, pd.Series], y: NDArray[Any] | None, ro
     # One value in most rows marks an ordinary feature, unless the name leaves no doubt.
     if sizes.max() > len(rows) / 2 and not (many and of_subject and (words[-1] in ID_WORDS or words[-1] in PEOPLE)):
         return None
+    if of_subject and is_number and _is_a_measurement(name, columns, rows, codes, None if y is None else y[rows]):
+        return None
     named = of_subject or (many and bool(words) and words[-1] in ("id", "key", "uuid", "#"))
     if named:
         likely = of_subject or correlation >= MATTERS or count >= MANY_SUBJECTS
@@ -147,20 +143,45 @@ def intraclass_correlation(codes: NDArray[Any], y: NDArray[Any]) -> float:
     return float(share - 2 * np.sqrt(2 * count / (rows * (rows - count))))
 
 
-def _behaves_like_key(
-    name: str, columns: dict[str, pd.Series], rows: Rows, codes: NDArray[Any], y: NDArray[Any]
+def _is_a_measurement(
+    name: str, columns: dict[str, pd.Series], rows: Rows, codes: Rows, y: NDArray[Any] | None
 ) -> bool:
-    """Without a telling name: whether its rows come in blocks, share other columns or carry serials."""
-    column, sizes = columns[name], np.bincount(codes)
-    count = np.count_nonzero(sizes)
+    """Whether whole numbers under a subject's name measure something, as "engine" does when it holds a capacity."""
+    words, count = name_words(name), codes.max() + 1
+    if len(words) > 1 or words[0] not in SUBJECTS or words[0] in ID_NAMES:
+        return False
+    if words[0] in PEOPLE and count >= LEAST_UNNAMED_SUBJECTS:
+        return False
+    numbered = count >= LEAST_SERIALS_USED * (np.ptp(columns[name].to_numpy()[rows]) + 1)
+    if y is not None and intraclass_correlation(codes, y) >= MATTERS:
+        return _follows_the_value(codes, y) and not (numbered and _holds_rows_together(name, columns, rows, codes))
+    return not (numbered or _holds_rows_together(name, columns, rows, codes))
+
+
+def _follows_the_value(codes: Rows, y: NDArray[Any]) -> bool:
+    """Whether neighbouring values have similar targets, as those of a measurement do and those of a key do not."""
+    values = y if y.dtype.kind == "f" else y == np.bincount(y).argmax()
+    sizes = np.bincount(codes)
+    means = np.bincount(codes, values) / sizes
+    within = np.square(values - means[codes]).sum() / (len(codes) - len(sizes))
+    between = means.var() - within * np.mean(1 / sizes)
+    shared_with_neighbour = means.var() - np.mean(np.diff(means) ** 2) / 2
+    return bool(shared_with_neighbour > between / 2)
+
+
+def _behaves_like_key(name: str, columns: dict[str, pd.Series], rows: Rows, codes: Rows, y: NDArray[Any]) -> bool:
+    """For a column without a telling name."""
+    column = columns[name]
     if column.dtype.kind == "f":
-        # Neighbouring values of a measurement have similar targets, and neighbouring subjects do not.
-        values = y if y.dtype.kind == "f" else y == np.bincount(y).argmax()
-        means = np.bincount(codes, values) / sizes
-        if np.mean(np.diff(means) ** 2) < means.var():
-            return False
-    elif count >= TOO_MANY_FOR_A_CATEGORY or column.cat.categories.str.fullmatch(r"\D{1,12}\d+").all():
-        return True
+        return not _follows_the_value(codes, y) and _holds_rows_together(name, columns, rows, codes)
+    serials = column.cat.categories.str.fullmatch(r"\D{1,12}\d+").all()
+    many = len(np.unique(codes)) >= TOO_MANY_FOR_A_CATEGORY
+    return many or serials or _holds_rows_together(name, columns, rows, codes)
+
+
+def _holds_rows_together(name: str, columns: dict[str, pd.Series], rows: Rows, codes: Rows) -> bool:
+    """Whether the rows of each value come in one block, or agree in two other columns."""
+    count = len(np.unique(codes))
     if np.count_nonzero(np.diff(codes)) + 1 == count:
         return True
     order = np.argsort(codes[:MOST_ROWS], kind="stable")

@@ -9,8 +9,9 @@ from splitsize_core.arrays import Rows
 from splitsize_core.data.checks.hidden_subjects import find_hidden_key, may_hide_a_subject
 from splitsize_core.data.checks.leaks import find_leaks, find_marks, leak_notices
 from splitsize_core.data.checks.missing_codes import far_date_notices, missing_code_notices
-from splitsize_core.data.checks.order import series_key, series_notices, time_notices
-from splitsize_core.data.checks.subjects import MATTERS, MOST_DISTINCT, Key, find_keys, key_notices
+from splitsize_core.data.checks.order import find_times, is_a_timestamp, series_key, time_notices
+from splitsize_core.data.checks.subjects import MATTERS, MOST_DISTINCT, find_keys, key_notices
+from splitsize_core.data.checks.suspicions import Key, Suspicions
 from splitsize_core.data.checks.wild_values import wild_value_notices
 from splitsize_core.data.columns import ColumnReader
 from splitsize_core.data.outcome import Outcome
@@ -33,45 +34,59 @@ class Examined:
     """The rows that are no copy of an earlier one."""
 
 
-def trap_notices(data: Examined) -> list[Notice]:
-    settings, outcome, features = data.reader.settings, data.outcome, data.features
+def find_suspicions(data: Examined) -> Suspicions:
+    """The keys, times and leaks among the columns."""
+    outcome, features = data.outcome, data.features
     keys, suspected = _find_subjects(data)
-    notices = []
+    times = find_times(data.columns) if data.reader.settings.time is None else ()
+    if outcome is None:
+        return Suspicions(tuple(keys), times, series=_find_series(data, keys, times))
+    # A key matches the target only for subjects already seen, which its own notice says better.
+    suspects = features.drop(columns=[key.name for key in keys if key.named], errors="ignore")
+    leaks = find_leaks(suspects, outcome, data.groups, data.originals, suspected)
+    # Likewise, a timestamp matches the target only within the period already seen.
+    slow_in = tuple(name for name in times if (name,) in leaks and is_a_timestamp(features[name], outcome.y))
+    leaks = [leak for leak in leaks if leak[0] not in slow_in]
+    subjects = next(codes for codes in (suspected, data.groups, np.arange(len(features))) if codes is not None)
+    keys = [key for key in keys if (key.name,) not in leaks]
+    return Suspicions(
+        keys=tuple(keys),
+        times=times,
+        slow_in=slow_in,
+        series=_find_series(data, keys, times),
+        leaks=tuple(leaks),
+        marks=find_marks(suspects, outcome, subjects, data.originals),
+    )
+
+
+def trap_notices(data: Examined, found: Suspicions) -> list[Notice]:
+    settings, outcome, features = data.reader.settings, data.outcome, data.features
     numbers = {name: column.to_numpy() for name, column in features.items() if column.dtype.kind == "f"}
-    if outcome and settings.target is not None:
-        # A key matches the target only for subjects already seen, which its own notice says better.
-        suspects = features.drop(columns=[key.name for key in keys if key.named], errors="ignore")
-        leaks = find_leaks(suspects, outcome, data.groups, data.originals, suspected)
-        subjects = next(codes for codes in (suspected, data.groups, np.arange(len(features))) if codes is not None)
-        marks = find_marks(suspects, outcome, subjects, data.originals)
-        keys = [key for key in keys if (key.name,) not in leaks]
-        notices += leak_notices(leaks, settings.target, set(settings.include), settings, marks)
-        if outcome.task == "regression":
-            numbers[settings.target] = outcome.y
-    notices += key_notices(keys, settings.target)
+    if outcome and outcome.task == "regression":
+        numbers[settings.target] = outcome.y
     codes = missing_code_notices(numbers, settings.target, settings)
     uncoded = {name: values for name, values in numbers.items() if not any(name in code.columns for code in codes)}
     dates = {name: column.to_numpy() for name, column in features.items() if column.dtype.kind == "M"}
     return [
-        *notices,
+        *leak_notices(found, settings),
+        *key_notices(found.keys, settings.target),
         *codes,
         *wild_value_notices(uncoded, data.selection.source_rows, settings.target, settings),
         *far_date_notices(dates, settings),
-        *time_notices(data.columns, keys, settings),
-        *_unnamed_series(data),
+        *time_notices(found, settings),
     ]
 
 
-def _unnamed_series(data: Examined) -> list[Notice]:
+def _find_series(data: Examined, keys: list[Key], times: tuple[str, ...]) -> Key | None:
     settings = data.reader.settings
-    if settings.time is None or settings.series is not None:
-        return []
-    times = pd.Series(data.reader.read(settings.time).values[data.selection.used])
+    if settings.time is None:
+        return series_key(keys, data.columns, data.columns[times[0]]) if times else None
+    moments = pd.Series(data.reader.read(settings.time).values[data.selection.used])
     # With one row at each time there is one series, whatever else repeats.
-    if times.is_unique:
-        return []
+    if settings.series is not None or moments.is_unique:
+        return None
     keys = find_keys(data.columns, data.outcome.y if data.outcome else None, data.originals)
-    return series_notices(series_key(keys, data.columns, times))
+    return series_key(keys, data.columns, moments)
 
 
 def _find_subjects(data: Examined) -> tuple[list[Key], Rows | None]:
