@@ -10,8 +10,9 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from splitsize_core.advice.claims import Claim, assess_claim, check_claim
+from splitsize_core.advice.claims import Claim, assess_claim
 from splitsize_core.advice.segments import SegmentScore, segment_scores
+from splitsize_core.advice.targets import check_targets, with_margin_as_number
 from splitsize_core.advice.verdicts import rows_to_tell_apart
 from splitsize_core.curves.predictions import ScoredPredictions, score_predictions
 from splitsize_core.data import DataSummary, Table, find_column, prepare_predictions, read_table
@@ -244,7 +245,7 @@ def size_holdout(
     metric: Any = None,
     sizes: Iterable[float] | None = None,
     resamples: int = RESAMPLES,
-    margin: float | None = None,
+    margin: float | str | None = None,
     compare: Any = None,
     groups: Any = None,
     task: str | None = None,
@@ -361,14 +362,16 @@ def study_predictions(
         notices.append(Notice("positive_guessed", message, (str(dataset.summary.target),), remedies=(remedy,)))
     data, models = dataset.summary, pair_columns(dataset, chosen, names)
     metric = metric_for(settings, dataset)
-    check_claim(settings.claim, metric)
+    check_targets(settings, metric)
     settings = settings.change(target=data.target, task=data.task, positive=data.positive, metric=metric.name)
     with progress_bar() as bar:
         scheme, threads = divide(dataset, settings), Runtime(jobs=jobs).threads
         scored = score_predictions(dataset, scheme, models, metric, sizes, resamples, threads, bar.update)
     notices += [_TRAINING_UNSEEN, *dataset.notices, *scored.notices, *pairing_notices(models, names)]
     notices += [doubt.notice for doubt in scored.doubts]
-    return HoldoutStudy(data, tuple(models), settings, scored, gravest_first(notices))
+    return HoldoutStudy(
+        data, tuple(models), with_margin_as_number(settings, scored.curves), scored, gravest_first(notices)
+    )
 
 
 def _predicts_amounts(predictions: pd.DataFrame, settings: Settings) -> bool:

@@ -45,7 +45,7 @@ ADVICE_FIELDS = (
     *("margin", "confidence", "tolerance", "parts", "max_holdout", "split"),
     *("strategy", "extra_rows", "row_cost", "claim"),
 )
-_POSITIVE_FIELDS = ("margin", "tolerance", "max_holdout", "row_cost")
+_POSITIVE_FIELDS = ("tolerance", "max_holdout", "row_cost")
 _TEXT_FIELDS = (
     *CHOICES,
     "sheet",
@@ -105,7 +105,8 @@ class Settings:
     replace: bool = False
     seed: int = 0
 
-    margin: float | None = None
+    margin: Any = None
+    """A number, or a percentage such as "2%". The settings of a result always hold the number."""
     confidence: float = 0.95
     tolerance: float | None = None
     parts: int = 3
@@ -201,6 +202,30 @@ def parse_grid(grid: object) -> tuple[float, ...]:
     return tuple(sorted(shares))
 
 
+def parse_margin(margin: object) -> float | str:
+    """A margin from a number or from text. A percentage stays text, as its meaning depends on the metric.
+
+    >>> parse_margin("±0,02"), parse_margin("+/- 2.50 %")
+    (0.02, '2.5%')
+    """
+    if not isinstance(margin, str):
+        return number_between("margin", margin, 0)
+    text = re.sub(r"^\s*(±|\+/?-)", "", margin).strip()
+    in_percent = text.endswith("%")
+    # In "1,500" the comma could mark thousands. In a percentage, or after a leading zero, it is a decimal mark.
+    if in_percent or text.startswith("0,"):
+        text = text.replace(",", ".")
+    try:
+        number = float(text.removesuffix("%"))
+    except ValueError:
+        raise SplitsizeError(
+            f'margin must be a number, such as 0.02 or 1500, or a percentage, such as 2%, not "{margin}".'
+        ) from None
+    if in_percent:
+        return f"{number_between('A margin in percent', number, 0, 100):.10g}%"
+    return number_between("margin", number, 0)
+
+
 def parse_ratio(text: str) -> tuple[float, float, float]:
     """Training, validation and test shares from text.
 
@@ -271,6 +296,7 @@ def _tidied(settings: Settings) -> dict[str, Any]:
         **dict.fromkeys(_POSITIVE_FIELDS, lambda name, x: number_between(name, x, 0)),
         "extra_rows": lambda name, count: whole_number(name, count, 1, 10 * MAX_ROWS),
         "metric": lambda _, metric: metric if callable(metric) else str(metric),
+        "margin": lambda _, margin: parse_margin(margin),
         "claim": _finite,
         "grid": lambda _, grid: parse_grid(grid),
         "repeats": lambda name, count: whole_number(name, count, 1, MAX_REPEATS),

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from scipy.special import ndtr, ndtri
 
+from splitsize_core.advice.targets import check_claim as check_claim
 from splitsize_core.advice.verdicts import POWER
 from splitsize_core.curves.evidence import Curves
-from splitsize_core.errors import SplitsizeError
 from splitsize_core.intervals.bands import LEAST_ERRORS, quantile
 from splitsize_core.intervals.holdout_noise import MOST_ROWS, HoldoutNoise, fewest_rows
 from splitsize_core.modeling.metrics import Metric
@@ -28,13 +28,6 @@ class Claim:
     """Whether the score's band holds the level."""
     training_rows: int | None = None
     """Where the score falls short, those that the forecast asks for, if any are within its reach."""
-
-
-def check_claim(level: float | None, metric: Metric) -> None:
-    lowest, highest = metric.bounds
-    if level is not None and not lowest < level < highest:
-        limits = [f"{word} {end:g}" for word, end in (("above", lowest), ("below", highest)) if math.isfinite(end)]
-        raise SplitsizeError(f"A claim about {metric.label} must lie {' and '.join(limits)}, not at {level:g}.")
 
 
 def spread_ratio(metric: Metric, score: float, level: float, least_loss: float) -> float:
@@ -67,7 +60,7 @@ def assess_claim(
     group_size: float | None,
 ) -> Claim:
     """A claim is shown when the test's one-sided bound clears it. `test_margin` is the planned test's."""
-    metric, point = curves.definition, curves.main[-1]
+    metric, point = curves.definition, curves.largest
     band, lead = curves.band(point, confidence), metric.sign * (point.mean - level)
     bound = ndtri(confidence) * spread_ratio(
         metric, point.mean, level, LEAST_ERRORS * curves.one_error / curves.scored_rows

@@ -8,12 +8,13 @@ import numpy as np
 import pandas as pd
 
 from splitsize_core.advice import verdicts
-from splitsize_core.advice.claims import Claim, assess_claim, check_claim
+from splitsize_core.advice.claims import Claim, assess_claim
 from splitsize_core.advice.forecast import FORECAST_REACH
 from splitsize_core.advice.more_data import MoreData, more_data
 from splitsize_core.advice.segments import SegmentScore, segment_scores
 from splitsize_core.advice.splits import Alternative, Recommendation, Split, Splits
 from splitsize_core.advice.strategies import Strategies, Strategy
+from splitsize_core.advice.targets import check_claim, with_margin_as_number
 from splitsize_core.curves.evidence import Curves, Evidence, Size
 from splitsize_core.data import DataSummary
 from splitsize_core.data.wording import class_words
@@ -41,13 +42,13 @@ class Record:
 
 class Findings:
     def __init__(self, record: Record) -> None:
-        self.record = record
-        self.data, self.settings = record.data, record.settings
         self.curves: Curves = record.evidence.curves
         self.metric: Metric = self.curves.definition
         check_claim(record.settings.claim, self.metric)
+        self.data, self.settings = record.data, with_margin_as_number(record.settings, self.curves)
+        self.record = replace(record, settings=self.settings)
         self.scheme = scheme_for(record.settings)
-        self.splits = Splits(record.evidence, record.layout, record.settings)
+        self.splits = Splits(record.evidence, record.layout, self.settings)
 
     @property
     def model_label(self) -> str:
@@ -65,16 +66,16 @@ class Findings:
 
     @property
     def tolerance(self) -> float:
-        return self.settings.tolerance or self.metric.default_tolerance(self.curves.main[-1].mean)
+        return self.settings.tolerance or self.metric.default_tolerance(self.record.evidence.predicted_at.mean)
 
     @cached_property
     def score(self) -> Band:
         """At the largest size measured."""
-        return self.curves.band(self.curves.main[-1], self.settings.confidence)
+        return self.curves.band(self.curves.largest, self.settings.confidence)
 
     @cached_property
     def over_baseline(self) -> Band:
-        return self.curves.gain(self.curves.main[-1], self.curves.baseline, self.settings.confidence)
+        return self.curves.gain(self.curves.largest, self.curves.baseline, self.settings.confidence)
 
     @property
     def beats_guessing(self) -> bool:
@@ -156,13 +157,13 @@ class Findings:
 
     @cached_property
     def forecast(self) -> pd.DataFrame:
-        rows = np.round(np.array(_FORECAST_STEPS) * self.curves.main[-1].size.rows)
+        rows = np.round(np.array(_FORECAST_STEPS) * self.curves.largest.size.rows)
         return self.splits.smooth_curve(rows).astype({"rows": int})
 
     @cached_property
     def spreads(self) -> tuple[float, float] | None:
         """The refit spread and the hold-out noise, each as SD·√rows, for the 80/20 paper's argument."""
-        largest, holdout = self.curves.main[-1], self.record.evidence.holdout
+        largest, holdout = self.curves.largest, self.record.evidence.holdout
         if largest.refit_variance is None or not holdout.sd_per_row[-1][1]:
             return None
         return math.sqrt(largest.refit_variance * largest.size.rows), holdout.widening * holdout.sd_per_row[-1][1]

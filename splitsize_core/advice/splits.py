@@ -58,8 +58,8 @@ class Splits:
         self._evidence, self._layout, self._settings = evidence, layout, settings
         self._metric = evidence.curves.definition
         curves = evidence.curves
-        self._largest = curves.main[-1]
-        self.reach = FORECAST_REACH * curves.whole[-1].size.rows
+        self._largest = curves.largest
+        self.reach = FORECAST_REACH * curves.largest.size.rows
         measured = MeasuredCurve.checked(
             [point.size.rows for point in curves.whole],
             [point.mean for point in curves.whole],
@@ -92,7 +92,7 @@ class Splits:
     def recommend(self) -> Recommendation:
         """Grow the hold-outs until the margin is met, the score pays too much for it, or they reach the cap."""
         settings, layout, holdout = self._settings, self._layout, self._evidence.holdout
-        target = settings.margin or self._metric.default_margin(self._largest.mean)
+        target = settings.margin or self._metric.default_margin(self._evidence.predicted_at.mean)
         needed = holdout.rows_for(target, self._metric, settings.confidence)
         cap = settings.max_holdout or round(DEFAULT_CAP[settings.parts] * layout.rows)
         most = min(cap if cap > 1 else cap * layout.rows, (layout.rows - 2) / (settings.parts - 1))
@@ -163,7 +163,7 @@ class Splits:
         curves, confidence = self._evidence.curves, self._settings.confidence
         # Periods are all scored, though they are not all the rows.
         if curves.periods or curves.scored_rows == self._layout.rows:
-            return curves.band(curves.whole[-1], confidence).margin
+            return curves.band(curves.largest, confidence).margin
         return float(self.margin(self._layout.rows))
 
     def _least_rows(self) -> float:

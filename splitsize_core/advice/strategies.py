@@ -106,19 +106,18 @@ class Strategies:
 
         So to the band's own margin are added how one fit differs from the next, and the gain from the last fifth.
         """
-        rows, top = self._layout.rows, self._curves.whole[-1]
+        rows, top = self._layout.rows, self._curves.largest
         in_folds = float(self._splits.smooth_curve([round(self._scheme.pool_share * rows)])["mean"].iloc[0])
         refits = quantile(self._settings.confidence) * math.sqrt((top.refit_variance or 0.0) * top.size.rows / rows)
         margin = math.hypot(
             self._splits.cross_validation_margin(), _REFIT_WEIGHT * refits, self._on_all_rows - in_folds
         )
-        lowest, highest = self._metric.bounds
         return Strategy(
             name="cv",
             train=rows,
             test=0,
             folds=self._folds(0),
-            margin=min(margin, (highest - lowest) / 2),
+            margin=min(margin, self._metric.widest_margin),
             expected_score=self._on_all_rows,
             score_given_up=0.0,
         )

@@ -66,19 +66,24 @@ class Comparison:
 
 def enough_rows(curves: Curves, tolerance: float, confidence: float) -> Size:
     """The smallest size whose shortfall from the largest is within the tolerance, interval included."""
-    *smaller, largest = curves.main
+    largest = curves.largest
+    smaller = [point for point in curves.main if point is not largest]
     close = (point for point in smaller if curves.gain(largest, point, confidence).high <= tolerance)
     return next(close, largest).size
 
 
 def yardstick(curves: Curves, confidence: float) -> Yardstick | None:
-    """A study saved without one has it all the same if the linear model was among those compared."""
-    largest = curves.main[-1]
-    compared = dict(list(curves.models.items())[1:]).get(MODELS[YARDSTICK].label)
-    linear = curves.yardstick or (compared[-1] if compared else None)
-    if linear is None or linear.size != largest.size:
+    """The linear model against the main one, at the largest size where both were fitted.
+
+    Where the linear model is among those compared, that curve's point is used, so that its lead has one range.
+    """
+    compared = dict(list(curves.models.items())[1:]).get(MODELS[YARDSTICK].label, ())
+    main = {point.size: point for point in curves.whole}
+    fitted = [point for point in (*compared, curves.yardstick) if point is not None and point.size in main]
+    linear = max(fitted, key=lambda point: point.size.rows, default=None)
+    if linear is None or linear.size.rows < curves.main[-1].size.rows:
         return None
-    return Yardstick(largest.size.rows, linear.mean, *curves.gain(linear, largest, confidence))
+    return Yardstick(linear.size.rows, linear.mean, *curves.gain(linear, main[linear.size], confidence))
 
 
 def rows_to_tell_apart(curves: Curves, first: Point, second: Point, confidence: float) -> int | None:

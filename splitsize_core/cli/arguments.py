@@ -64,7 +64,7 @@ _OPTIONS: dict[str, Option] = {
     "grid": (str, "SHARES", "training sizes as shares, such as 0.1,0.5,1 (the study chooses)"),
     "repeats": (int, "N", "draws for each fold and size (the study chooses; fixed: 30)"),
     "seed": (int, "N", "the same seed gives the same numbers (0)"),
-    "margin": (float, "X", "the test margin wanted (by the metric: 0.01 for AUC, 2%% of a loss)"),
+    "margin": (str, "X", "the test margin wanted, such as 0.02 or 2%% (by the metric: 0.01 for AUC, 2%% of a loss)"),
     "confidence": (float, "X", "the level of every interval (0.95)"),
     "tolerance": (float, "X", "a difference in score too small to matter (half the default margin)"),
     "parts": (int, "2|3", "train/test, or train/validation/test (3)"),
@@ -152,7 +152,7 @@ def build_parser() -> argparse.ArgumentParser:
     plan.add_argument("--mean", type=float, metavar="X", help="a number's expected mean, to estimate that well too")
     plan.add_argument("--sd", type=float, metavar="X", help="its standard deviation")
     plan.add_argument("--mean-margin", type=float, metavar="X", help="how well, as a share of the mean (0.1)")
-    plan.add_argument("--margin", type=float, metavar="X", help="the margin wanted, for test rows")
+    plan.add_argument("--margin", metavar="X", help="the margin wanted, for test rows, such as 0.02 or 2%%")
     plan.add_argument("--claim", type=float, metavar="X", help=_OPTIONS["claim"][2])
     plan.add_argument("--metric", default="roc_auc", metavar="|".join(PLAN_METRICS), help="what the test measures")
     plan.add_argument("--score", type=float, metavar="X", help="its expected value (--auc, for roc_auc)")

@@ -82,6 +82,11 @@ class Curves:
         """Every size at which the main model was measured, ascending."""
         return tuple(sorted((*self.main, *self.support), key=lambda point: point.size.rows))
 
+    @property
+    def largest(self) -> Point:
+        """The main model at the largest size measured, which may lie beyond the user's grid."""
+        return self.whole[-1]
+
     def learned_nothing(self, point: Point) -> bool:
         """Too few rows can leave every fit predicting one value. Such fits agree, which says nothing of larger ones."""
         return len(set(point.fold_scores)) == 1 and point.fold_scores == self.baseline.fold_scores
@@ -189,3 +194,10 @@ class Evidence:
     complete: bool
     """False for a cancelled study."""
     segments: tuple[Segment, ...] = field(default=(), metadata=ADDED_LATER)
+    predicted_beyond_grid: bool = field(default=False, metadata=ADDED_LATER)
+    """Whether `holdout` and `segments` come from a size beyond the grid. Earlier releases never used such a size."""
+
+    @property
+    def predicted_at(self) -> Point:
+        """The size whose held-out predictions gave `holdout` and `segments`."""
+        return self.curves.largest if self.predicted_beyond_grid else self.curves.main[-1]

@@ -137,7 +137,8 @@ class Scoreboard:
     ) -> Curves:
         """Curves from the fits so far. A size counts once each fold has a fit of it."""
         resampled: list[Values] = []
-        baseline_name, blind = self._baseline_for(predictions, sizes, learners[0])
+        every_size = sorted([*sizes, *support], key=lambda size: size.rows)
+        baseline_name, blind = self._baseline_for(predictions, every_size, learners[0])
         baseline = _point([blind], Size(fraction=0, rows=0), resampled)
 
         def points_of(learner: Learner, wanted: Sequence[Size]) -> tuple[Point, ...]:
@@ -146,10 +147,10 @@ class Scoreboard:
             points = [_point(scored, size, resampled) for size, scored in draws.items() if scored]
             return _with_refit_noise(points, len(self._y_by_fold))
 
-        whole = points_of(learners[0], [*sizes, *support])
+        whole = points_of(learners[0], every_size)
         models = {learners[0].label: tuple(point for point in whole if point.size in sizes)}
         models |= {learner.label: points_of(learner, sizes) for learner in learners[1:]}
-        linear = points_of(yardstick, sizes[-1:]) if yardstick else ()
+        linear = points_of(yardstick, every_size[-1:]) if yardstick else ()
         scores = np.array(resampled)
         scores = scores[:, np.isfinite(scores).all(axis=0)]
         scores -= scores.mean(axis=1, keepdims=True)

@@ -69,7 +69,7 @@ def holdout_curve(study: Findings) -> Lines:
 
 def periods(study: Findings) -> Lines:
     curves = study.curves
-    scores = zip(curves.periods, curves.main[-1].fold_scores, curves.baseline.fold_scores, strict=False)
+    scores = zip(curves.periods, curves.largest.fold_scores, curves.baseline.fold_scores, strict=False)
     return [{"from": first, "to": last, "score": score, "baseline": guess} for (first, last), score, guess in scores]
 
 

@@ -108,6 +108,7 @@ def _gather(schedule: Schedule, *, final: bool) -> Measured:
         distinct_rows=distinct,
         complete=complete and final,
         segments=segments,
+        predicted_beyond_grid=curves.largest is not curves.main[-1],
     )
     return Measured(evidence, tuple(notices))
 
@@ -119,6 +120,8 @@ def _schedule_notices(schedule: Schedule, curves: Curves) -> list[Notice]:
     if curves.support:
         shares = " and ".join(percent(point.size.fraction) for point in curves.support)
         message = f"To judge more data, {shares} of the training rows was fitted too. It is kept out of your curve."
+        if curves.largest is not curves.main[-1]:
+            message += f" The score and the advice are for the largest size, {curves.largest.size.rows:,} rows."
         notices.append(Notice("size_added", message))
     if schedule.folds < schedule.scheme.fold_count:
         message = (
@@ -163,7 +166,7 @@ def _holdout(
         schedule.fitter.runtime.threads,
         advance,
     )
-    largest = curves.main[-1]
+    largest = curves.largest
     widening = math.sqrt(1 + curves.drift(largest) / (curves.row_variance(largest) or math.inf))
     noise = summarise(
         scores, resampler, curve=counts, reference=reference, one_error=curves.one_error, widening=widening

@@ -53,6 +53,7 @@ class Schedule:
         self.folds = len(self.design.held_out)
         self.sizes, self.notices = usable_sizes(scheme, self.design, self.grid)
         self.support = supporting_sizes(scheme, self.design, self.sizes)
+        self.every_size = sorted([*self.sizes, *self.support], key=lambda size: size.rows)
         self.yardstick = yardstick_for(learners, dataset.summary.task, self.metric)
         self.is_large = scheme.default_repeats is None and effort.could_spare_folds(len(self.design.held_out[0]))
         self.predictions = Predictions()
@@ -84,12 +85,11 @@ class Schedule:
         # After those, the costliest fits go first, so that the quickest fill the tail.
         rest = [
             fit
-            for size in reversed(self.sizes)
-            for learner in self.learners
+            for size in reversed(self.every_size)
+            for learner in (self.learners if size in self.sizes else self.learners[:1])
             for fit in self._fits(learner, size, draws)
         ]
-        rest += [fit for size in self.support for fit in self._fits(self.learners[0], size, draws)]
-        yardstick = self._fits(self.yardstick, largest, 1) if self.yardstick else []
+        yardstick = self._fits(self.yardstick, self.every_size[-1], 1) if self.yardstick else []
         if len(self.dataset.y) < _YARDSTICK_ALONE_ROWS:
             rest += yardstick
         waiting = set(first) if at_halfway and len(small) > 1 else set()
@@ -183,7 +183,7 @@ class Schedule:
 
     def largest_predictions(self) -> Values | None:
         """For `scored_rows`."""
-        by_fold = self.predictions.largest(self.learners[0], self.sizes, self.folds)
+        by_fold = self.predictions.largest(self.learners[0], self.every_size, self.folds)
         return None if by_fold is None else np.concatenate(by_fold)
 
     def curves(self, metric: Metric) -> Curves:

@@ -51,7 +51,7 @@ def analyze(
     repeats: int | None = None,
     replace: bool = Settings.replace,
     seed: int = Settings.seed,
-    margin: float | None = None,
+    margin: float | str | None = None,
     confidence: float = Settings.confidence,
     tolerance: float | None = None,
     strategy: str | None = None,
@@ -115,8 +115,12 @@ def analyze(
         fixed method draws with replacement. By default the study chooses the sizes and draws.
     seed : int
         The same seed gives the same numbers.
-    margin, confidence, tolerance : float, optional
-        The margin wanted, the level of every interval, and a difference in score too small to matter.
+    margin : float or str, optional
+        The margin wanted. "2%" means 0.02 for a score that runs up to 1, and 2% of the measured value for a loss.
+    confidence : float
+        The level of every interval.
+    tolerance : float, optional
+        A difference in score too small to matter.
     strategy : {"auto", "split", "cv_test", "cv"}, optional
         The way to evaluate. By default the study recommends one.
     parts, max_holdout, split : optional

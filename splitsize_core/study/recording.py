@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from importlib import metadata
 
-from splitsize_core.advice.claims import check_claim
 from splitsize_core.advice.findings import Record
+from splitsize_core.advice.targets import check_targets
 from splitsize_core.data import Dataset, DataSummary
 from splitsize_core.fitting.cache import library_versions
 from splitsize_core.fitting.fitter import Fitter, Runtime
@@ -39,7 +39,7 @@ def run_with_predictions(
 ) -> tuple[Record, HeldOut]:
     data = dataset.summary
     metric = metric_for(settings, dataset)
-    check_claim(settings.claim, metric)
+    check_targets(settings, metric)
     learners = choose_learners(settings, f"{data.task}", metric)
     settings = settings.change(
         target=data.target,

@@ -15,6 +15,7 @@ from splitsize_core.advice.forecast import RowsForScore
 from splitsize_core.advice.more_data import MoreData
 from splitsize_core.advice.splits import Alternative, Recommendation
 from splitsize_core.advice.strategies import ChosenStrategy
+from splitsize_core.advice.targets import check_targets
 from splitsize_core.advice.verdicts import Comparison, Yardstick
 from splitsize_core.data import Dataset
 from splitsize_core.destinations import input_paths
@@ -196,6 +197,7 @@ class Study:
             if self._dataset is None:
                 raise SplitsizeError(NEEDS_DATA.format(f"another {name} needs"))
             raise SplitsizeError(f"For another {name}, call analyze again. It reuses every fit that it can.")
+        check_targets(settings, self._findings.metric, record.settings)
         return Study(*self._remade_from(replace(record, settings=settings)))
 
     def figure(self, name: str = "training_curve") -> go.Figure:

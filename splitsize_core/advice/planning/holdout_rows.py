@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import ndtri
 
-from splitsize_core.advice.claims import check_claim, spread_ratio
+from splitsize_core.advice.claims import spread_ratio
 from splitsize_core.advice.planning.criteria import INDEPENDENCE, deciding, expected_events, first_size, round_up
+from splitsize_core.advice.targets import check_claim, margin_as_number
 from splitsize_core.advice.verdicts import POWER
 from splitsize_core.errors import SplitsizeError, not_one_of
 from splitsize_core.modeling.metrics import METRICS
@@ -48,7 +49,7 @@ def plan_test_rows(
     *,
     metric: str,
     score: float,
-    margin: float | None = None,
+    margin: float | str | None = None,
     prevalence: float | None = None,
     confidence: float = Settings.confidence,
     claim: float | None = None,
@@ -60,8 +61,9 @@ def plan_test_rows(
     metric : {"roc_auc", "accuracy", "rmse"}
     score : float
         The score that you expect.
-    margin : float, optional
-        Half the width of the interval wanted, in the score's own unit.
+    margin : float or str, optional
+        Half the width of the interval wanted, in the score's own unit. "2%" means 0.02 for AUC and accuracy, and
+        2% of the score for RMSE.
     prevalence : float, optional
         The share of rows that are events. AUC needs it.
     confidence : float
@@ -101,6 +103,8 @@ def plan_test_rows(
 
     criteria = {}
     if margin is not None:
+        if isinstance(margin, str):
+            margin = margin_as_number(margin, METRICS[metric], score)
         wanted = margin = number_between("margin", margin, 0, score if metric == "rmse" else 0.5)
         criteria[f"the margin is at most ±{margin:g}"] = first_size(lambda rows: margin_of(rows) <= wanted)
     if claim is not None:

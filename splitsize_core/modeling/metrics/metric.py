@@ -94,6 +94,11 @@ class Metric:
     def best(self) -> float:
         return self.bounds[1] if self.higher_is_better else self.bounds[0]
 
+    @property
+    def widest_margin(self) -> float:
+        """The margin of an interval that covers the whole range."""
+        return (self.bounds[1] - self.bounds[0]) / 2
+
     def settings_used(self, task: str) -> tuple[str, ...]:
         """The fields of `Settings` that change it."""
         cut = ("threshold",) if self.reads == "labels" and task == "binary" else ()

@@ -20,11 +20,11 @@ def curve_finding(study: Findings) -> str:
 
 
 def _saves_rows(study: Findings) -> bool:
-    return study.enough.rows <= 0.75 * study.curves.main[-1].size.rows
+    return study.enough.rows <= 0.75 * study.curves.largest.size.rows
 
 
 def enough(study: Findings) -> str:
-    largest, within = study.curves.main[-1].size, amount(study.tolerance)
+    largest, within = study.curves.largest.size, amount(study.tolerance)
     if not _saves_rows(study):
         return f"A much smaller training set could lose more than {within} in score against {size_words(largest)}."
     return (

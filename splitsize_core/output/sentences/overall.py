@@ -43,14 +43,14 @@ def verdict(study: Findings) -> list[str]:
 
 def provisional(study: Findings) -> str:
     return (
-        f"Provisional: this rests on training sizes up to {study.curves.main[-1].size.rows:,} rows. "
+        f"Provisional: this rests on training sizes up to {study.curves.largest.size.rows:,} rows. "
         "The score usually rises as the larger ones come in."
     )
 
 
 def measured(study: Findings) -> str:
     return (
-        f"On {study.curves.main[-1].size.rows:,} training rows, {study.model_label} reaches {study.metric.label} "
+        f"On {study.curves.largest.size.rows:,} training rows, {study.model_label} reaches {study.metric.label} "
         f"{with_range(study.score)}, against "
         f"{score(study.curves.baseline.mean, study.score.margin)} for {baseline_words(study)}."
     )

@@ -85,7 +85,7 @@ def margin_outcome(study: Findings) -> str:
 def expectation(study: Findings) -> str:
     split = study.chosen
     expected = Band(split.expected_score, split.expected_low, split.expected_high)
-    measured = study.curves.main[-1].size.rows
+    measured = study.curves.largest.size.rows
     projected = f" That is projected from fits on up to {measured:,} rows." if split.projected else ""
     return (
         f"Expect the test to show {study.metric.label} {with_range(expected)}, against "

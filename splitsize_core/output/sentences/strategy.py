@@ -50,7 +50,7 @@ def period_spread(study: Findings) -> str:
     """One period's margin leaves out drift, which this shows. Empty where there are no periods."""
     scores = [
         each
-        for _, each in zip(study.curves.periods, study.curves.main[-1].fold_scores, strict=False)
+        for _, each in zip(study.curves.periods, study.curves.largest.fold_scores, strict=False)
         if each is not None
     ]
     if len(scores) < 2:
