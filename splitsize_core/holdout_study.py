@@ -15,7 +15,7 @@ from splitsize_core.advice.segments import SegmentScore, segment_scores
 from splitsize_core.advice.targets import check_targets, with_margin_as_number
 from splitsize_core.advice.verdicts import rows_to_tell_apart
 from splitsize_core.curves.predictions import ScoredPredictions, score_predictions
-from splitsize_core.data import DataSummary, Table, find_column, prepare_predictions, read_table
+from splitsize_core.data import DataSummary, Table, find_column, from_polars, prepare_predictions, read_table
 from splitsize_core.data.pairing import ModelColumns, named_positive, pair_columns, pairing_notices
 from splitsize_core.data.wording import class_words
 from splitsize_core.errors import Notice, Remedy, SplitsizeError, explains_keywords, gravest_first, not_one_of
@@ -382,6 +382,7 @@ def _predicts_amounts(predictions: pd.DataFrame, settings: Settings) -> bool:
 
 
 def _columns(name: str, values: Any, rows: int | None) -> pd.DataFrame:
+    values = from_polars(values)
     if np.ndim(values) not in (1, 2):
         raise SplitsizeError(f"{name} must be a list or array with one entry for each row.")
     frame = pd.DataFrame(values).reset_index(drop=True)
@@ -395,7 +396,7 @@ def _columns(name: str, values: Any, rows: int | None) -> pd.DataFrame:
 
 def _own_names(values: Any) -> list[str]:
     """What the user calls each column. The numbers that pandas gives to unnamed columns are no names."""
-    columns = pd.DataFrame(values).columns
+    columns = pd.DataFrame(from_polars(values)).columns
     unnamed = list(columns) == list(range(len(columns)))
     return ["" if unnamed else str(name) for name in columns]
 

@@ -12,7 +12,7 @@ from splitsize_core.audit.figures import shift_figure
 from splitsize_core.audit.parts import GivenSplit, from_files, from_part_column
 from splitsize_core.audit.procedure import Audited, run_audit
 from splitsize_core.audit.report import report_html
-from splitsize_core.data import prepare, read_table
+from splitsize_core.data import from_polars, prepare, read_table
 from splitsize_core.destinations import input_paths
 from splitsize_core.errors import Notice, SplitsizeError, explains_keywords, not_one_of
 from splitsize_core.fitting.fitter import Runtime
@@ -216,7 +216,7 @@ def audit_split(
 
 def named_sources(train: Source, validation: Source | None, test: Source | None) -> dict[str, Source]:
     given = {"train": train, "validation": validation, "test": test}
-    return {part: source for part, source in given.items() if source is not None or part == "train"}
+    return {part: from_polars(source) for part, source in given.items() if source is not None or part == "train"}
 
 
 def paths_of(sources: Mapping[str, Source]) -> tuple[Path, ...]:

@@ -5,6 +5,7 @@ from splitsize_core.data.dataset import Dataset, DataSummary
 from splitsize_core.data.derived import source_column
 from splitsize_core.data.examples import EXAMPLES, Example
 from splitsize_core.data.from_arrays import dataset_from_arrays
+from splitsize_core.data.polars_frames import from_polars
 from splitsize_core.data.prediction_tables import named_like_prediction, prepare_predictions, suggest_actual
 from splitsize_core.data.preparation import inspect_table, prepare
 from splitsize_core.data.reading.read import read_table
@@ -20,6 +21,7 @@ __all__ = [
     "column_kinds",
     "dataset_from_arrays",
     "find_column",
+    "from_polars",
     "inspect_table",
     "named_like_prediction",
     "prepare",

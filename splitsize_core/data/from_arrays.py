@@ -10,6 +10,7 @@ import pandas as pd
 from splitsize_core.data.columns import ColumnReader
 from splitsize_core.data.dataset import Dataset, summarize
 from splitsize_core.data.outcome import Outcome
+from splitsize_core.data.polars_frames import from_polars
 from splitsize_core.data.reading.header import unique_names
 from splitsize_core.data.reading.typed_tables import fingerprint, read_frame
 from splitsize_core.data.selection import Selection
@@ -20,6 +21,7 @@ from splitsize_core.settings import MAX_CLASSES, Settings
 
 def dataset_from_arrays(X: Any, y: Any) -> Dataset:
     """Every row and column of `X`, unchecked, to classify `y`. The greater of two labels is positive."""
+    X, y = from_polars(X), from_polars(y)
     if not isinstance(X, pd.DataFrame):
         X = X.toarray() if hasattr(X, "toarray") else X
         if np.ndim(X) not in (1, 2):

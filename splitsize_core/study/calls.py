@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from splitsize_core.data import prepare, read_table
+from splitsize_core.data import from_polars, prepare, read_table
 from splitsize_core.data.features_and_target import as_one_frame
 from splitsize_core.destinations import Destinations
 from splitsize_core.errors import SplitsizeError, explains_keywords
@@ -158,6 +158,7 @@ def analyze(
     """
     given = locals()
     choices = {item.name: given[item.name] for item in fields(Settings) if given[item.name] is not None}
+    data, target = from_polars(data), from_polars(target)
     if np.ndim(target) or not isinstance(data, str | os.PathLike | pd.DataFrame | bytes):
         data, choices["target"] = as_one_frame(data, target)
     settings = Settings(**as_asked(choices))

@@ -69,7 +69,7 @@ def read_table(
 
 def _file_bytes(source: object) -> bytes:
     if not isinstance(source, str | os.PathLike):
-        raise SplitsizeError(f"The data must be a file's path or a pandas DataFrame, not {type(source).__name__}.")
+        raise SplitsizeError(f"The data must be a file's path or a DataFrame, not {type(source).__name__}.")
     # Path.expanduser would fail on "~$book.csv", for want of a user called "$book.csv".
     path = Path(os.path.expanduser(source))  # noqa: PTH111
     if "\0" in str(path):
