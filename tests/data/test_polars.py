@@ -25,10 +25,6 @@ def test_a_study_takes_a_frame_a_lazy_frame_or_x_and_y(twins):
         study = analyze(*given, **QUICK)
         pd.testing.assert_frame_equal(study.predictions(), expected.predictions())
         assert study.features_and_target()[1].name == "paid"
-            expected.verdict,
-            "paid",
-            expected.data.features,
-        )
         assert list(study.parts().test.index) == list(expected.parts().test.index)
 
 
