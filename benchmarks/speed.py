@@ -38,13 +38,12 @@ from sklearn.model_selection import StratifiedKFold, cross_val_predict, learning
 from xgboost import XGBClassifier
 
 from splitsize_core import analyze, estimate_impact_size, size_holdout
-from splitsize_core.advice.findings import Findings, Record
 from splitsize_core.data import EXAMPLES, prepare, read_table
 from splitsize_core.fitting.cache import clear_cache
 from splitsize_core.fitting.fitter import Runtime
 from splitsize_core.modeling.learner import Learner
 from splitsize_core.settings import MAX_ROWS, TENTHS, Settings
-from splitsize_core.study import expected_seconds, run_study
+from splitsize_core.study import Study, expected_seconds, run_study
 
 COMMAND = Path(sys.executable).with_name("splitsize")
 PROJECT = Path(__file__).resolve().parent.parent
@@ -195,13 +194,13 @@ def one_file(path: Path) -> Iterator[Figure]:
     settings = Settings(**{"target": table.cells.columns[-1]} | SOUND_SETTINGS.get(path.name, {}))
     dataset = prepare(table, settings)
     estimate = expected_seconds(dataset.summary, settings, runtime.threads)
-    early: list[tuple[float, Record]] = []
+    early: list[tuple[float, Study]] = []
     started, processor = time.perf_counter(), time.process_time()
     with timing_fits() as spent:
         final = run_study(dataset, settings, runtime, provisionally=lambda it: early.append((time.perf_counter(), it)))
     seconds, processor, linear = time.perf_counter() - started, time.process_time() - processor, spent["linear"] / 1e9
     [(shown, provisional)] = early
-    first, last = (Findings(record).strategy.name for record in (provisional, final))
+    first, last = (study.strategy.name for study in (provisional, final))
     yield share(f"{path.name}: estimate over the run", estimate, seconds, 1.5)._replace(least=1 / 1.5)
     yield share(f"{path.name}: provisional answer, share of the run", shown - started, seconds, 0.5)
     yield Figure(f"{path.name}: strategies named", len({first, last}), f"{first}, then {last}", most=1)

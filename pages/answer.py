@@ -2,70 +2,64 @@
 
 import streamlit as st
 
-from pages.state.finished import FinishedStudy
 from pages.state.workspace import Workspace
-from pages.widgets import advice_choices, elements, metric_choices
-from pages.widgets.first_screen import first_screen, strategies
+from pages.widgets import advice_choices, cards, elements, metric_choices
 from pages.widgets.frame import link, page
 from pages.widgets.study_status import finished_study, lacks_rows, warnings
 from pages.widgets.text import aside, say
-from splitsize_core.advice.findings import Findings
-from splitsize_core.output import figures, sentences, tables
+from splitsize_core import Study
+from splitsize_core.output import sections, sentences
+from splitsize_core.study.access import describe, facts
+
+_ON_OTHER_PAGES = ("alternatives", "forecast", "comparison", "segments")
 
 
 def show(own: Workspace) -> None:
-    finished = finished_study(own)
-    study = finished.findings
-    first_screen(study, refit_spread=st.session_state.get("refit-spread", False))
+    study = finished_study(own)
+    about = facts(study)
+    cards.answers(study)
+    elements.section(describe(study, sections.first_charts, st.session_state.get("refit-spread", False)))
     with st.container():
-        found = [each for each in sentences.notices(study) if each.severity == "warning" and each.code != "cancelled"]
-        warnings(own, finished, found)
+        warnings(
+            own, study, [each for each in study.notices if each.severity == "warning" and each.code != "cancelled"]
+        )
     with st.container(horizontal=True):
         link(own, "take_away", "Get the one-page summary and the files")
         link(own, "more_data")
 
     st.subheader("Three ways to evaluate, and how exact each is", anchor=False)
     with st.container(width=320):
-        default, wanted = study.metric.default_margin(study.score.mean), study.settings.margin
-        advice_choices.margin(own.questions, study.metric.label, default, wanted, lambda new: own.revise(margin=new))
-    strategies(own, study)
-
-    st.subheader("How large must a test set be?", anchor=False)
-    say(sentences.margin_outcome(study))
-    elements.chart(figures.holdout_curve(study), "holdout_curve")
-    details(own, finished)
+        wanted = about.settings.margin
+        default = about.metric.default_margin(about.score.mean) if wanted else study.recommendation.target_margin
+        advice_choices.margin(own.questions, about.metric.label, default, wanted, lambda new: own.revise(margin=new))
+    cards.strategies(own, study)
+    elements.section(describe(study, sections.evidence))
+    details(own, study)
 
 
-def details(own: Workspace, finished: FinishedStudy) -> None:
-    study, metric = finished.findings, finished.findings.metric
+def details(own: Workspace, study: Study) -> None:
+    about = facts(study)
     with st.expander("The numbers"):
-        numbers(study)
+        shown = [each for each in describe(study, sections.listings).values() if each.name not in _ON_OTHER_PAGES]
+        for tab, listing in zip(st.tabs([each.title for each in shown]), shown, strict=True):
+            with tab:
+                elements.table(*listing)
     with st.expander("Metric, confidence and limits"):
         first, second = st.columns(2)
         with first:
-            if finished.dataset is None:
-                aside(lacks_rows(finished, "use another metric"))
+            if about.has_rows:
+                metric_choices.metric(own.questions, f"{about.data.task}", about.settings, own.amend)
             else:
-                task = f"{study.data.task}"
-                metric_choices.metric(own.questions, task, study.settings, own.amend)
+                aside(lacks_rows(own, "use another metric"))
         with second:
-            advice_choices.parts(own, study.settings)
-        advice_choices.fine_print(own, study.settings, metric.default_tolerance(study.score.mean))
-        if study.spreads and not study.curves.fixed:
+            advice_choices.parts(own, about.settings)
+        advice_choices.fine_print(own, about.settings, about.tolerance)
+        if about.settings.method != "fixed" and study.training_curve["refit_low"].notna().all():
             st.toggle("Show the spread between refits on the training curve", key="refit-spread")
     with st.expander("How this was worked out"):
-        say(sentences.method(study))
-        elements.notices([notice for notice in sentences.notices(study) if notice.severity == "info"])
-    aside(finished.credit)
-
-
-def numbers(study: Findings) -> None:
-    readable = tables.readable_tables(study)
-    shown = ("training_curve", "holdout_curve", "strategies", "periods", "left_out")
-    names = [name for name in shown if name in readable]
-    for tab, name in zip(st.tabs([tables.TITLES[name] for name in names]), names, strict=True):
-        with tab:
-            elements.table(readable[name], name)
+        say(describe(study, sentences.method))
+        elements.notices([notice for notice in study.notices if notice.severity == "info"])
+    aside(own.credit)
 
 
 with page("answer") as own:

@@ -9,12 +9,12 @@ from pages.widgets.column_editor import column_editor
 from pages.widgets.frame import bad_input_shown, go_to, link, page
 from pages.widgets.study_status import lacks_rows
 from pages.widgets.text import aside, say
+from splitsize_core import Notice, Remedy
 from splitsize_core.data import DataSummary, Table
 from splitsize_core.data.wording import counted
-from splitsize_core.errors import Notice, Remedy
-from splitsize_core.fitting.fitter import Runtime
-from splitsize_core.output import sentences, tables
-from splitsize_core.study import expected_seconds
+from splitsize_core.output import sections, sentences
+from splitsize_core.study import Runtime, expected_seconds
+from splitsize_core.study.access import facts
 
 
 def no_data(own: Workspace) -> None:
@@ -22,7 +22,7 @@ def no_data(own: Workspace) -> None:
         name = own.draft.expired[0]
         say(f"The upload of {name} expired while it was not in use. Your choices wait for the same file.")
     else:
-        say(lacks_rows(own.study, "change its choices") if own.study else "There is no data yet.")
+        say(lacks_rows(own, "change its choices") if own.study else "There is no data yet.")
     link(own, "start", "Upload a file, or try the example")
 
 
@@ -85,7 +85,7 @@ def choices(own: Workspace, table: Table) -> None:
         if data is not None:
             say(f"{data.rows_read:,} rows read = {data.rows:,} used + {data.rows_dropped:,} dropped.")
             if data.dropped:
-                elements.table(tables.left_out(data), "left_out")
+                elements.table(*sections.left_out(data))
 
 
 def show(own: Workspace) -> None:
@@ -105,7 +105,7 @@ def show(own: Workspace) -> None:
             study_choices.model_settings(own.draft)
             study_choices.method(own.draft)
     if own.study is not None and own.draft_differs:
-        aside(f"The finished study of {own.study.record.data.name} stays until another has finished.")
+        aside(f"The finished study of {facts(own.study).data.name} stays until another has finished.")
         st.button("Go back to its file and choices", on_click=own.discard_draft)
 
 

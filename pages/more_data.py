@@ -9,46 +9,36 @@ from pages.widgets.frame import bad_input_shown, link, page
 from pages.widgets.inputs import page_choice
 from pages.widgets.study_status import finished_study
 from pages.widgets.text import aside, headline, say
-from splitsize_core.advice.findings import Findings
-from splitsize_core.output import figures, sentences, tables
-from splitsize_core.output.rounding import places_for
+from splitsize_core.output import sections, sentences
+from splitsize_core.study.access import describe, facts
 
 
 def show(own: Workspace) -> None:
-    study = finished_study(own).findings
-    headline(sentences.more_data_answer(study))
-    say(*sentences.purchase(study))
+    study = finished_study(own)
+    about = facts(study)
+    headline(describe(study, sentences.more_data_answer))
+    say(*describe(study, sentences.purchase))
     with st.container():
-        if sentences.yardstick(study):
+        if describe(study, sentences.yardstick):
             link(own, "other_models", "Compare with the linear model at every size")
     rows, price, _ = st.columns(3)
     with rows:
-        as_many = f"As many again: {study.data.rows:,}"
-        advice(st.number_input, own, "extra_rows", study.settings.extra_rows, step=100, placeholder=as_many)
+        as_many = f"As many again: {about.data.rows:,}"
+        advice(st.number_input, own, "extra_rows", about.settings.extra_rows, step=100, placeholder=as_many)
     with price:
-        advice(st.number_input, own, "row_cost", study.settings.row_cost, step=1.0, format="%g", placeholder="None")
-    elements.chart(figures.forecast(study), "forecast")
-    aside(sentences.last_doubling(study), "The forecast assumes more rows like these, and the same model and columns.")
+        advice(st.number_input, own, "row_cost", about.settings.row_cost, step=1.0, format="%g", placeholder="None")
+    elements.chart(study.figure("forecast"), "forecast")
+    assumption = "The forecast assumes more rows like these, and the same model and columns."
+    aside(describe(study, sentences.last_doubling), assumption)
 
     st.subheader("How many rows for a given score?", anchor=False)
     with st.container(), bad_input_shown():
-        say(sentences.reaching(study, goal(own, study)))
-    say(sentences.enough(study))
+        label, (first, step) = f"{sentences.capital(about.metric.label)} to reach", describe(study, sections.first_goal)
+        goal = page_choice(st.number_input, label, own.questions, "goal", first, step=step, format="%g", width=260)
+        say(describe(study, sentences.reaching, goal))
+    say(describe(study, sentences.enough))
     with st.expander("The forecast's numbers"):
-        elements.table(tables.readable_tables(study)["forecast"], "forecast")
-
-
-def goal(own: Workspace, study: Findings) -> float:
-    places = places_for(study.score.margin)
-    step = 10.0**-places
-    at_double = round(float(study.splits.smooth_curve([2 * study.curves.main[-1].size.rows])["mean"].iloc[0]), places)
-    # A flawless score is out of any forecast's reach, and so a poor first question.
-    least, most = study.metric.bounds
-    at_double = min(max(at_double, least + step), round(most - step, places))
-    label = f"{sentences.capital(study.metric.label)} to reach"
-    return float(
-        page_choice(st.number_input, label, own.questions, "goal", at_double, step=step, format="%g", width=260)
-    )
+        elements.table(*describe(study, sections.listings)["forecast"])
 
 
 with page("more_data") as own:

@@ -2,61 +2,56 @@
 
 import streamlit as st
 
-from pages.state.finished import FinishedStudy
 from pages.state.screen_words import LABELS
 from pages.state.workspace import Workspace
 from pages.widgets import elements, metric_choices
 from pages.widgets.frame import page
 from pages.widgets.inputs import bound
 from pages.widgets.study_status import finished_study, lacks_rows
-from pages.widgets.text import aside, headline, say
-from splitsize_core.output import figures, sentences, tables
-from splitsize_core.output.rounding import with_range
+from pages.widgets.text import aside, say
+from splitsize_core import Study
+from splitsize_core.output import sections
+from splitsize_core.study.access import describe, facts
 
 
-def claim(own: Workspace, finished: FinishedStudy) -> None:
-    study = finished.findings
+def claim(own: Workspace, study: Study) -> None:
+    about = facts(study)
     with st.container(width=320):
-        metric_choices.claim(own.questions, study.metric, study.settings.claim, own.revise)
+        metric_choices.claim(own.questions, about.metric, about.settings.claim, own.revise)
     with st.container():
-        if said := sentences.claim(study):
-            headline(said[0])
-            say(*said[1:])
-        else:
+        if study.claim is None:
             say("Type the level that you must prove, to see the test rows that it takes.")
-    aside(f"{sentences.capital(study.metric.label)} was measured at {with_range(study.score)}.")
+        elements.section(describe(study, sections.claim))
 
 
-def segments(own: Workspace, finished: FinishedStudy) -> None:
-    study = finished.findings
+def segments(own: Workspace, study: Study) -> None:
+    about = facts(study)
     st.subheader("Does it hold in each segment?", anchor=False)
     with st.container(width=320):
-        if finished.dataset is None:
-            aside(lacks_rows(finished, "choose the segments"))
+        if not about.has_rows:
+            aside(lacks_rows(own, "choose the segments"))
         else:
-            others = [name for name in finished.dataset.table.cells.columns if name != study.data.target]
+            others = [name for name in own.studied.table().cells.columns if name != about.data.target]
             bound(
                 st.selectbox,
                 LABELS["segment"],
                 own.questions,
                 "segment",
-                study.settings.segment,
+                about.settings.segment,
                 lambda name: own.amend(segment=name),
                 others,
                 index=None,
                 placeholder="Such as a region",
             )
-    if study.segments:
-        say(sentences.segments(study))
-        elements.chart(figures.segments(study), "segments", own_height=True)
-        elements.notices([notice for notice in sentences.notices(study) if notice.code.startswith("segment")])
-        elements.table(tables.readable_tables(study)["segments"], "segments")
+    if len(study.segments):
+        elements.section(describe(study, sections.segments))
+        elements.notices([notice for notice in study.notices if notice.code.startswith("segment")])
 
 
 def show(own: Workspace) -> None:
-    finished = finished_study(own)
-    claim(own, finished)
-    segments(own, finished)
+    study = finished_study(own)
+    claim(own, study)
+    segments(own, study)
 
 
 with page("prove_it") as own:

@@ -8,13 +8,14 @@ from pages.widgets.frame import link, page
 from pages.widgets.study_status import qualifications
 from pages.widgets.text import headline, say, strong
 from splitsize_core.output import plans, sentences
+from splitsize_core.study.access import describe
 
 
 def show(own: Workspace) -> None:
     with st.container():
         if own.study is not None:
             qualifications(own, own.study)
-            headline(sentences.eighty_twenty(own.study.findings))
+            headline(describe(own.study, sentences.eighty_twenty))
             link(own, "other_splits", "Try other ratios on this file")
             st.subheader("Where 80/20 comes from", anchor=False)
     st.markdown(
@@ -42,7 +43,7 @@ Say a share *p* of *N* rows trains the model, and the rest test it.
         say("Once a study has run, this page sets its measured errors beside the paper's assumption that they match.")
         link(own, "start", "Upload a file, or try the example")
     else:
-        for sentence in sentences.paper_here(own.study.findings, safety):
+        for sentence in describe(own.study, sentences.paper_here, safety):
             say(sentence)
 
 

@@ -5,24 +5,22 @@ import threading
 from abc import ABC, abstractmethod
 from collections import deque
 from dataclasses import dataclass, field
-from typing import Literal
 
-from splitsize_core.advice.findings import Record
 from splitsize_core.audit.parts import GivenSplit
 from splitsize_core.audit.procedure import Audited, run_audit
 from splitsize_core.data import Dataset
 from splitsize_core.errors import OUT_OF_MEMORY, SplitsizeError
+from splitsize_core.fitting.cache import library_versions
 from splitsize_core.fitting.fitter import Runtime
 from splitsize_core.scheduling.measure import Cancelled
 from splitsize_core.scheduling.tracker import Progress
 from splitsize_core.settings import Settings
-from splitsize_core.study import run_study
+from splitsize_core.study import Study, run_study
 
 
 @dataclass(eq=False, kw_only=True)
 class Work(ABC):
     runtime: Runtime
-    state: Literal["waiting", "running", "ended"] = "waiting"
     progress: Progress | None = None
     error: str | None = None
     ended: threading.Event = field(default_factory=threading.Event)
@@ -49,25 +47,21 @@ class Work(ABC):
     def _note(self, progress: Progress) -> None:
         self.progress = progress
 
-    def _end(self) -> None:
-        self.state = "ended"
-        self.ended.set()
-
 
 @dataclass(eq=False)
 class Job(Work):
     dataset: Dataset
     settings: Settings
-    provisional: Record | None = None
+    provisional: Study | None = None
     """A whole answer from the small sizes, while the others are being fitted."""
-    record: Record | None = None
+    study: Study | None = None
     """Also set for a cancelled job that had finished two sizes."""
 
     def _perform(self) -> None:
-        self.record = run_study(self.dataset, self.settings, self.runtime, self._note, self._note_provisional)
+        self.study = run_study(self.dataset, self.settings, self.runtime, self._note, self._note_provisional)
 
-    def _note_provisional(self, record: Record) -> None:
-        self.provisional = record
+    def _note_provisional(self, study: Study) -> None:
+        self.provisional = study
 
 
 @dataclass(eq=False)
@@ -88,6 +82,8 @@ class JobQueue:
         self._free = at_once
         self._waiting: deque[Work] = deque()
         self._lock = threading.Lock()
+        # The model libraries take a second or two to load, which the first study should not have to wait for.
+        library_versions()
 
     def submit(self, dataset: Dataset, settings: Settings, *, scheduler: str | None = None) -> Job:
         job = Job(dataset, settings, runtime=Runtime(scheduler=scheduler))
@@ -109,13 +105,12 @@ class JobQueue:
         with self._lock:
             if job in self._waiting:
                 self._waiting.remove(job)
-                job._end()
+                job.ended.set()
 
     def _start_next(self) -> None:
         if self._free and self._waiting:
             self._free -= 1
             job = self._waiting.popleft()
-            job.state = "running"
             threading.Thread(target=self._work, args=(job,), name="splitsize-study", daemon=True).start()
 
     def _work(self, job: Work) -> None:
@@ -123,4 +118,4 @@ class JobQueue:
         with self._lock:
             self._free += 1
             self._start_next()
-        job._end()
+        job.ended.set()

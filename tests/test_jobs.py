@@ -4,13 +4,13 @@ import threading
 
 import pytest
 
-from splitsize_core import Study
 from splitsize_core.data import prepare, read_table
 from splitsize_core.fitting.fitter import Runtime
 from splitsize_core.jobs import JobQueue
 from splitsize_core.modeling.learner import Learner
 from splitsize_core.settings import Settings
 from splitsize_core.study import run_study
+from splitsize_core.study.access import facts
 
 SETTINGS = Settings(target="outcome", model="linear")
 
@@ -34,13 +34,13 @@ def test_runs_queue_in_order_and_a_cancel_touches_only_its_own(datasets, gate):
     jobs = [queue.submit(dataset, SETTINGS) for dataset in (*datasets, datasets[0])]
     assert [queue.place(job) for job in jobs] == [None, None, 1, 2]
     queue.cancel(jobs[2])
-    assert (jobs[2].state, queue.place(jobs[3])) == ("ended", 1)
+    assert (jobs[2].ended.is_set(), queue.place(jobs[3])) == (True, 1)
     queue.cancel(jobs[0])
     gate.set()
     assert all(job.ended.wait(90) for job in jobs)
-    assert jobs[0].record is jobs[0].error is jobs[2].record is None
+    assert jobs[0].study is jobs[0].error is jobs[2].study is None
     for job in (jobs[1], jobs[3]):
-        assert job.record == run_study(job.dataset, SETTINGS, Runtime(cache=False))
+        assert job.study.to_dict() == run_study(job.dataset, SETTINGS, Runtime(cache=False)).to_dict()
 
 
 def test_a_cancelled_study_keeps_what_it_has_and_resumes(datasets, fits):
@@ -51,12 +51,12 @@ def test_a_cancelled_study_keeps_what_it_has_and_resumes(datasets, fits):
         if seen[-1] == 3:
             runtime.cancel.set()
 
-    part = Study(run_study(datasets[0], SETTINGS, runtime, cancel_at_three_sizes))
+    part = run_study(datasets[0], SETTINGS, runtime, cancel_at_three_sizes)
     assert sorted(set(seen)) == [0, 1, 2, 3]
     assert part.training_curve["fraction"].tolist() == [0.1, 0.2, 0.3]
     assert "cancelled" in [notice.code for notice in part.notices]
     resumed, in_two_goes = run_study(datasets[0], SETTINGS, Runtime()), len(fits)
-    assert resumed == run_study(datasets[0], SETTINGS, Runtime(cache=False))
+    assert resumed.to_dict() == run_study(datasets[0], SETTINGS, Runtime(cache=False)).to_dict()
     assert len(fits) == 2 * in_two_goes
 
 
@@ -65,4 +65,4 @@ def test_a_failed_study_says_why_and_frees_its_place(datasets):
     bad, good = queue.submit(datasets[0], SETTINGS.change(metric="rmse")), queue.submit(datasets[0], SETTINGS)
     assert good.ended.wait(90)
     assert "does not suit" in bad.error
-    assert good.record.evidence.complete
+    assert facts(good.study).complete

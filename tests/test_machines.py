@@ -90,9 +90,9 @@ def test_a_full_disk_gets_one_message(arguments):
 def test_the_answer_is_printed_though_a_file_cannot_be_written(command, monkeypatch):
     from splitsize_core.cli import commands
 
-    def then_take_the_name(*arguments, run=commands.run_study):
+    def then_take_the_name(*arguments, run=commands.run_study, **options):
         Path("report.html").mkdir()
-        return run(*arguments)
+        return run(*arguments, **options)
 
     monkeypatch.setattr(commands, "run_study", then_take_the_name)
     code, output, errors = command(*STUDY, "--model", "linear", "--report", "report.html")

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from pages.state.screen_words import TASK_NAMES
-from splitsize_core.data.table import folded
+from splitsize_core.data import folded
 from splitsize_core.data.wording import quoted
 from splitsize_core.settings import Settings
 

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 from pages.state import carrying
 from pages.state.forms import Form
 from pages.state.screen_words import LABELS, PURPOSE_NAMES
+from splitsize_core.choices import for_another_run
 from splitsize_core.data import Dataset, Table, prepare, read_table, suggest_target
 from splitsize_core.data.wording import joined, listed
 from splitsize_core.errors import SplitsizeError
@@ -97,22 +98,21 @@ class Draft(Form):
 
     def dataset(self) -> Dataset:
         table = self.table()
-        return self.remember("dataset", self._data_choices, lambda: prepare(table, self.settings))
+        return self.remember(
+            "dataset", self.settings.pick((*DATA_FIELDS, "metric")), lambda: prepare(table, self.settings)
+        )
 
-    def reuse(self, dataset: Dataset) -> None:
-        """Take the rows that these very settings gave before, so that they are neither read nor held twice."""
-        self.remember("table", self.settings.pick(READING_FIELDS), lambda: self._follow(dataset.table))
-        self.remember("dataset", self._data_choices, lambda: dataset)
+    def again(self) -> "Draft":
+        """The same file and choices, as the start of another study. The rows are neither read nor held twice."""
+        draft = Draft("data", for_another_run(self.settings), upload=self.upload, sheets=self.sheets)
+        draft._columns, draft._results = self._columns, dict(self._results)
+        return draft
 
     def let_go_of_upload(self) -> None:
         """In place, as the widgets of an open tab still hold this draft."""
         if self.upload is not None:
             self.expired = self.upload.name, self.upload.sha256
         self.upload, self._results = None, {}
-
-    @property
-    def _data_choices(self) -> dict[str, Any]:
-        return self.settings.pick((*DATA_FIELDS, "metric"))
 
     def _read(self) -> Table:
         if self.upload is None:

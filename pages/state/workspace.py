@@ -6,33 +6,31 @@ It has three parts, kept apart: the draft, a run, and the finished study. Only a
 import secrets
 import threading
 import time
+from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from pages.state.draft import Draft, Upload
-from pages.state.finished import FinishedStudy
 from pages.state.forms import Form
 from pages.state.split_check import SplitCheck
-from splitsize_core.data import Dataset
-from splitsize_core.errors import SplitsizeError
+from splitsize_core import SplitsizeError, Study
+from splitsize_core.choices import changed_from, for_another_run
 from splitsize_core.jobs import Job, JobQueue
-from splitsize_core.output.document import from_document
 from splitsize_core.settings import Settings
+from splitsize_core.study.access import facts, read_study, with_advice_of, with_rows, without_rows
 
 KEEP_RESULTS_SECONDS = 24 * 3_600
 _MOST_SECONDS_BETWEEN_SWEEPS = 20
 
 
-@dataclass(frozen=True, eq=False)
-class Run:
+class DraftRun(NamedTuple):
     job: Job
-    upload: Upload
+    draft: Draft
+    """A copy of the draft as it was when the run began."""
 
-    def result(self) -> FinishedStudy | None:
-        job = self.job
-        if job.record is None:
-            return None
-        return FinishedStudy(job.record, job.settings, self.upload, job.dataset, self.upload.credit)
+    @property
+    def file_name(self) -> str:
+        return self.job.dataset.summary.name
 
 
 @dataclass(eq=False)
@@ -44,17 +42,21 @@ class Workspace:
     last_used: float = field(default_factory=time.monotonic)
 
     draft: Draft = field(default_factory=lambda: Draft("data"))
-    run: Run | None = None
-    stopped: Run | None = None
+    run: DraftRun | None = None
+    stopped: DraftRun | None = None
     """The last run, if it failed or was cancelled and so did not become the study."""
-    study: FinishedStudy | None = None
+    study: Study | None = None
+    studied: Draft = field(default_factory=lambda: Draft("data"))
+    """The study's file, and its choices as the user left them. No widget changes it."""
+    credit: str = ""
+    """Who made the study's data, if it is an example."""
 
     predictions: Draft = field(default_factory=lambda: Draft("predictions"))
     check: SplitCheck = field(default_factory=lambda: SplitCheck("check"))
     questions: Form = field(default_factory=lambda: Form("questions"))
     """What was typed into the pages that ask about the study, such as a ratio."""
     plan: Form = field(default_factory=lambda: Form("plan"))
-    tabs: dict[str, FinishedStudy | None] = field(default_factory=dict)
+    tabs: dict[str, Study | None] = field(default_factory=dict)
     """The study that each open tab last drew, which its downloads must go on giving."""
     _lock: threading.RLock = field(default_factory=threading.RLock)
 
@@ -64,17 +66,22 @@ class Workspace:
             self.draft = Draft("data", Settings(target=target), upload=upload)
         elif self.draft.expired and self.draft.expired[1] == upload.sha256:
             self.draft.upload, self.draft.expired = upload, None
-        elif self.study and self.study.dataset is None and self.study.is_of(upload):
-            self.draft = self.study.as_draft(upload)
+        elif self.studied.upload is None and self.is_studied(upload):
+            self.draft = self.studied.again()
+            self.draft.upload = upload
         else:
             self.draft = Draft("data", upload=upload)
-        self.study, self.stopped = self.study and self.study.with_rows_of(upload), None
+        self.stopped = None
+        self._give_rows_back(upload)
 
     def open_study(self, upload: Upload) -> None:
-        record = from_document(upload.content, upload.name)
-        study = FinishedStudy(record, record.settings)
+        study = read_study(upload.content, upload.name)
         self._drop_run()
-        self._replace_study(study.with_rows_of(self.draft.upload) if self.draft.upload else study)
+        self._replace_study(study, Draft("data", for_another_run(facts(study).settings)))
+
+    def is_studied(self, upload: Upload | None) -> bool:
+        """Whether this is the very file that the study was made from."""
+        return self.study is not None and upload is not None and upload.sha256 == facts(self.study).data.sha256
 
     def start(self) -> None:
         """Run the draft."""
@@ -82,8 +89,7 @@ class Workspace:
 
     def amend(self, **changes: Any) -> None:
         """Run the finished study again on its own rows, with these changes and none of the draft's."""
-        assert self.study is not None
-        draft = self.study.as_draft()
+        draft = self.studied.again()
         draft.change(**changes)
         self._submit(draft)
 
@@ -94,11 +100,13 @@ class Workspace:
     def resume(self) -> None:
         """The finished fits are in the cache, so the same run goes on where it stopped."""
         if self.stopped is not None:
-            self._queue_up(self.stopped.upload, self.stopped.job.dataset, self.stopped.job.settings)
+            self._queue_up(self.stopped.draft, self.stopped.job.settings)
 
     def revise(self, **advice: Any) -> None:
         with self._lock:
-            self.study = self.study and self.study.revised(**advice)
+            if self.study is not None:
+                # The strategy is named, so that going back to three parts does not ask for a single split.
+                self.study = self.study.revise(**{"strategy": facts(self.study).settings.strategy} | advice)
 
     def collect(self) -> None:
         """Take in a run that has ended. A partial result never displaces a complete study."""
@@ -106,14 +114,15 @@ class Workspace:
             if self.run is None or not self.run.job.ended.is_set():
                 return
             self.stopped, self.run = self.run, None
-            result, earlier = self.stopped.result(), self.study
-            if result and (not result.partial or earlier is None or (earlier.partial and earlier.is_of(result.upload))):
+            result, earlier = self.stopped.job.study, self.study
+            resumed = earlier and not facts(earlier).complete and self.is_studied(self.stopped.draft.upload)
+            if result and (facts(result).complete or earlier is None or resumed):
                 self.keep_stopped()
 
     def keep_stopped(self) -> None:
         """Make the last run's result the study."""
-        if result := self.stopped and self.stopped.result():
-            self._replace_study(result.with_advice_of(self.study) if self.study else result)
+        if self.stopped is not None and (result := self.stopped.job.study):
+            self._replace_study(with_advice_of(result, self.study) if self.study else result, self.stopped.draft)
             self.stopped = None
 
     def dismiss_stopped(self) -> None:
@@ -121,30 +130,45 @@ class Workspace:
 
     def discard_draft(self) -> None:
         if self.study is not None:
-            self.draft = self.study.as_draft()
+            self.draft = self.studied.again()
+
+    @property
+    def changes_not_run(self) -> list[str]:
+        """The draft's choices that would give other measurements than the study's."""
+        assert self.study is not None
+        return changed_from(self.draft.settings, self.studied.settings, facts(self.study).settings)
 
     @property
     def draft_differs(self) -> bool:
         """Whether the draft holds a file or choices that the study does not answer."""
-        draft, study = self.draft, self.study
-        if draft.upload is None:
+        if self.draft.upload is None:
             return False
-        if study is None or not study.is_of(draft.upload):
-            return True
-        return bool(draft.unfinished or study.differences(draft.settings))
+        return not self.is_studied(self.draft.upload) or bool(self.draft.unfinished or self.changes_not_run)
 
     def let_go_of_uploads(self) -> None:
         self.collect()
-        self.draft.let_go_of_upload()
-        self.predictions.let_go_of_upload()
+        for draft in (self.draft, self.studied, self.predictions):
+            draft.let_go_of_upload()
         self.check.let_go_of_uploads(self.queue)
-        self.study, self.stopped = self.study and self.study.without_rows(), None
+        self.study, self.stopped = self.study and without_rows(self.study), None
         self.tabs.clear()
 
-    def _replace_study(self, study: FinishedStudy) -> None:
+    def _give_rows_back(self, upload: Upload) -> None:
+        """To a study that was saved or lay idle, if this is its file and still gives the rows that were studied."""
+        if self.study is not None and self.studied.upload is None and self.is_studied(upload):
+            draft = self.studied.again()
+            draft.upload = upload
+            with suppress(SplitsizeError):
+                self.study = with_rows(self.study, draft.dataset())
+            if facts(self.study).has_rows:
+                self.studied = draft
+
+    def _replace_study(self, study: Study, studied: Draft) -> None:
         # A draft with no changes of its own follows the study, so that the Data page shows the study's choices.
         follows = not self.draft_differs
-        self.study = study
+        self.study, self.studied, self.credit = study, studied, studied.upload.credit if studied.upload else ""
+        if self.draft.upload is not None:
+            self._give_rows_back(self.draft.upload)
         if follows and (self.draft.upload is None or self.draft_differs):
             self.discard_draft()
         self.questions = Form("questions")
@@ -152,14 +176,13 @@ class Workspace:
     def _submit(self, draft: Draft) -> None:
         if draft.unfinished:
             raise SplitsizeError(draft.unfinished)
-        dataset = draft.dataset()
-        assert draft.upload is not None
-        self._queue_up(draft.upload, dataset, draft.settings)
+        draft.dataset()
+        self._queue_up(draft.again(), draft.settings)
 
-    def _queue_up(self, upload: Upload, dataset: Dataset, settings: Settings) -> None:
+    def _queue_up(self, draft: Draft, settings: Settings) -> None:
         with self._lock:
             self._drop_run()
-            self.run = Run(self.queue.submit(dataset, settings, scheduler=self.scheduler), upload)
+            self.run = DraftRun(self.queue.submit(draft.dataset(), settings, scheduler=self.scheduler), draft)
 
     def _drop_run(self) -> None:
         self.collect()

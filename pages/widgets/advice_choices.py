@@ -1,6 +1,5 @@
 """Widgets for how finished measurements are read. None of them refits anything."""
 
-import math
 from collections.abc import Callable
 from typing import Any
 
@@ -11,12 +10,10 @@ from pages.state.screen_words import LABELS
 from pages.state.workspace import Workspace
 from pages.widgets.inputs import bound
 from pages.widgets.text import aside
-from splitsize_core.advice.splits import DEFAULT_CAP
-from splitsize_core.errors import SplitsizeError
+from splitsize_core.choices import DEFAULT_CAP, margins_offered
 from splitsize_core.output.rounding import amount, share
 from splitsize_core.settings import Settings
 
-_ROUND_NUMBERS = (1, 1.5, 2, 3, 5, 7.5)
 _AUTOMATIC = "Automatic"
 
 
@@ -28,38 +25,25 @@ def advice(widget: Callable[..., Any], own: Workspace, name: str, value: Any, /,
     bound(widget, LABELS[name], own.questions, name, value, lambda entry: own.revise(**{name: entry}), *args, **options)
 
 
-def margin(form: Form, label: str, default: float, wanted: float | None, apply: Callable[[float | None], None]) -> None:
-    """Automatic, a round number from a tenth of its aim to ten times it, or any that is typed."""
-    power = math.floor(math.log10(default or 1))
-    round_numbers = [float(f"{number}e{power + step}") for step in (-1, 0, 1) for number in _ROUND_NUMBERS]
-    offered = [number for number in round_numbers if default / 10.01 <= number <= default * 10.01]
-    margins = {f"±{amount(number, 6)}": number for number in sorted({*offered, *filter(None, [wanted])})}
-
-    def choose(entry: str | None) -> None:
-        apply(None if entry in (None, _AUTOMATIC) else margins.get(f"{entry}") or _typed_margin(f"{entry}"))
-
+def margin(form: Form, label: str, default: float, wanted: float | None, apply: Callable[[Any], None]) -> None:
+    """Automatic, a round number near the default, or any number or percentage that is typed."""
+    margins = {
+        f"±{amount(number, 6)}": number for number in sorted({*margins_offered(default), *filter(None, [wanted])})
+    }
     bound(
         st.selectbox,
         f"{LABELS['margin']} for {label}",
         form,
         "margin",
         _AUTOMATIC if wanted is None else f"±{amount(wanted, 6)}",
-        choose,
+        lambda entry: apply(None if entry == _AUTOMATIC else margins.get(entry, entry)),
         [_AUTOMATIC, *margins],
         accept_new_options=True,
-        help="How far the test's score may be from the true score. A smaller margin needs more rows. Pick or type one.",
+        help="How far the test's score may be from the true score. A smaller margin needs more rows. "
+        "Pick one, or type one such as 0.02 or 2%.",
     )
     if wanted is None:
         aside(f"Automatic aims for ±{amount(default)}, and accepts more where those rows cannot be spared.")
-
-
-def _typed_margin(text: str) -> float:
-    number = text.strip("±+/- ") if text.startswith(("±", "+")) else text
-    try:
-        # Only after a leading zero is a comma surely a decimal mark.
-        return float(number.replace("0,", "0.", 1) if number.startswith("0,") else number)
-    except ValueError:
-        raise SplitsizeError(f'margin must be a number, such as 0.02 or 1500, not "{text}".') from None
 
 
 def parts(own: Workspace, settings: Settings) -> None:

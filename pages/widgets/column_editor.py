@@ -8,8 +8,7 @@ import streamlit as st
 from pages.state.draft import Draft
 from pages.widgets.inputs import page_choice
 from pages.widgets.text import aside
-from splitsize_core.data import DataSummary, Table, column_kinds
-from splitsize_core.data.table import folded
+from splitsize_core.data import DataSummary, Table, column_kinds, folded
 from splitsize_core.settings import KINDS, READING_FIELDS
 
 _LINES_IN_VIEW, _LINE_PIXELS = 14, 35

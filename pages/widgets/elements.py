@@ -10,11 +10,9 @@ import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from pages.state.draft import Upload
-from pages.widgets.text import aside, caution, literal, problem, say, strong
-from splitsize_core.errors import Notice, Remedy
-from splitsize_core.output.drawing import title_of
-from splitsize_core.output.spreadsheets import changed_cells_sentence, safe_csv
-from splitsize_core.output.tables import as_text
+from pages.widgets.text import aside, caution, heading, headline, literal, problem, say, strong
+from splitsize_core import Notice, Remedy
+from splitsize_core.output.sections import Chart, Listing, Section
 
 _MEDIA_TYPES = {".csv": "text/csv", ".html": "text/html", ".json": "application/json", ".zip": "application/zip"}
 
@@ -32,14 +30,26 @@ def upload(label: str, **options: Any) -> Upload | None:
     return Upload(PurePosixPath(file.name).name, file.getvalue())
 
 
-def chart(figure: go.Figure, name: str, *, own_height: bool = False) -> None:
+def section(items: Section) -> None:
+    """Draw a topic's sentences, charts and tables."""
+    styles: dict[str, Callable[[str], None]] = {"plain": say, "heading": heading, "headline": headline, "aside": aside}
+    for item in items:
+        if isinstance(item, Chart):
+            chart(*item)
+        elif isinstance(item, Listing):
+            table(*item)
+        elif item.text:
+            styles[item.style](item.text)
+
+
+def chart(figure: go.Figure, name: str, own_height: bool = False) -> None:
     tools: dict[str, Any] = {"modeBarButtons": [["toImage", "zoom2d", "resetScale2d"]], "displaylogo": False}
     # Without a template of its own, a chart follows the page's light or dark theme.
     figure.update_layout(template="streamlit")
     # On a phone, a drag across a chart has to scroll the page.
     figure.update_layout(dragmode=False)
     with st.container(key=name, gap=None):
-        if title := title_of(figure):
+        if title := Chart(figure, name).title:
             # Plotly's own title cannot wrap to the width of the screen.
             strong(title)
             figure.update_layout(title=None, margin={"t": 28})
@@ -68,15 +78,14 @@ def table(frame: pd.DataFrame, name: str) -> None:
 
     looks = {title: look(title) for title in frame.columns}
     height: Any = "content" if len(frame) <= 16 else "auto"
-    st.dataframe(as_text(frame), hide_index=True, column_config=looks, height=height, width="content")
-    csv_button(frame, name, "Download as CSV", type="tertiary")
+    st.dataframe(Listing(frame, name).as_text(), hide_index=True, column_config=looks, height=height, width="content")
+    csv_button(Listing(frame, name), "Download as CSV", type="tertiary")
 
 
-def csv_button(frame: pd.DataFrame, name: str, label: str, **options: Any) -> None:
-    content, changed = safe_csv(frame)
-    download(label, content, f"{name}.csv", **options)
-    if changed:
-        aside(changed_cells_sentence(changed))
+def csv_button(listing: Listing, label: str, **options: Any) -> None:
+    content, changed = listing.as_csv()
+    download(label, content, f"{listing.name}.csv", **options)
+    aside(changed)
 
 
 def download(label: str, content: bytes | Callable[[], bytes], file_name: str, **options: Any) -> None:

@@ -10,13 +10,16 @@ from pages.widgets import metric_choices
 from pages.widgets.frame import bad_input_shown
 from pages.widgets.inputs import bound, setting
 from pages.widgets.text import aside, caution, note
+from splitsize_core.choices import (
+    METRICS,
+    SEPARATORS,
+    chosen_separator,
+    metrics_offered,
+    missing_codes_in,
+    targets_passed_over,
+)
 from splitsize_core.data import DataSummary, Table
-from splitsize_core.data.missing_codes import declared_codes
-from splitsize_core.data.reading.separator import SEPARATORS, chosen_separator
-from splitsize_core.data.table import folded
-from splitsize_core.data.target import TARGET_NAMES
 from splitsize_core.data.wording import quoted
-from splitsize_core.modeling.metrics import METRICS, metrics_for
 from splitsize_core.output import sentences
 from splitsize_core.settings import CHOICES, MAX_ROWS, TASKS
 
@@ -100,17 +103,12 @@ def target(draft: Draft, table: Table, label: str) -> None:
 
 def target_passed_over(draft: Draft, table: Table) -> None:
     """The guess skips a column with one value, which may well be the one that the user came to predict."""
-    names, guess = list(table.cells.columns), draft.guessed_target
-    if draft.settings.target != guess or folded(f"{guess}") in TARGET_NAMES:
-        return
-    for name in dict.fromkeys([*(name for name in names if folded(name) in TARGET_NAMES), names[-1]]):
-        values = table.cells[name].iloc[table.data_rows()].dropna().drop_duplicates().head(3).astype("str")
-        filled = {folded(value) for value in values} - {""}
-        if name != guess and len(filled) == 1:
-            caution(
-                f"{quoted(name)} has only one value, so there is nothing to predict in it. "
-                f"{quoted(guess)} was guessed as the target instead: check that it is the one you want."
-            )
+    guess = draft.guessed_target
+    for name in targets_passed_over(table, guess) if guess and guess == draft.settings.target else []:
+        caution(
+            f"{quoted(name)} has only one value, so there is nothing to predict in it. "
+            f"{quoted(guess)} was guessed as the target instead: check that it is the one you want."
+        )
 
 
 def task_and_metric(draft: Draft, data: DataSummary | None) -> None:
@@ -131,7 +129,7 @@ def task_and_metric(draft: Draft, data: DataSummary | None) -> None:
         return
     with second:
         # Leaving out rows can turn several classes into two, which the metric chosen before may not suit.
-        if draft.settings.metric not in (None, *metrics_for(task)):
+        if draft.settings.metric not in (None, *metrics_offered(draft.settings, task)):
             aside(f"{sentences.capital(METRICS[f'{draft.settings.metric}'].label)} does not suit this target.")
             draft.change(metric=None)
         metric_choices.metric(draft, task, draft.settings, draft.change)
@@ -146,10 +144,7 @@ def preview(table: Table) -> None:
 
 def missing_and_repeats(draft: Draft) -> None:
     def codes(text: str) -> dict[str, Any]:
-        """One entry for each code, so that the box shows how the text was understood."""
-        table, entries = draft.table(), [entry.strip() for entry in text.split(";") if entry.strip()]
-        found = [pair for entry in entries for pair in declared_codes(table, entry, table.reading["decimal"])]
-        return {"missing_codes": [f"{column}={code}" if column else code for column, code in found]}
+        return {"missing_codes": missing_codes_in(text, draft.table())}
 
     missing, copies = st.columns(2)
     with missing:

@@ -15,6 +15,7 @@ from pages.widgets import inputs, text
 from pages.widgets.session import link_params, note_what_this_tab_shows, survive_refresh, workspace
 from pages.widgets.text import aside, problem
 from splitsize_core.errors import SplitsizeError
+from splitsize_core.study.access import facts
 
 PAGES = {
     "start": ("Start", "upload_file"),
@@ -70,7 +71,8 @@ def page(name: str, heading: str | None = None) -> Iterator[Workspace]:
                 st.caption(_MENU_SECTIONS[other])
             link(own, other)
         if own.study is not None:
-            aside(f"{'A partial study' if own.study.partial else 'The study'} of {own.study.record.data.name} is open.")
+            about = facts(own.study)
+            aside(f"{'The study' if about.complete else 'A partial study'} of {about.data.name} is open.")
         survive_refresh(own)
     st.title(heading or title, anchor=False)
     with bad_input_shown():

@@ -8,21 +8,15 @@ import streamlit as st
 from pages.state.forms import Form
 from pages.state.screen_words import LABELS
 from pages.widgets.inputs import bound
-from splitsize_core.modeling.metrics import DEFAULT_METRIC, METRICS, Metric, metric_named, metrics_for, options_in
+from splitsize_core.choices import Metric, metric_in_force, metrics_offered
 from splitsize_core.output import sentences
 from splitsize_core.settings import Settings
 
 
 def metric(form: Form, task: str, settings: Settings, apply: Callable[..., None]) -> None:
     """The measures in groups by the question that they answer. A share or a threshold shows only where it counts."""
-    chosen = metric_named(settings.metric or DEFAULT_METRIC[task], options_in(settings))
-    questions = list(dict.fromkeys(METRICS[name].question for name in metrics_for(task)))
-    names = sorted(metrics_for(task), key=lambda name: questions.index(METRICS[name].question))
-
-    def described(name: str) -> str:
-        entry = metric_named(name, options_in(settings))
-        return f"{sentences.capital(entry.label)} · {entry.question}"
-
+    chosen = metric_in_force(settings, task)
+    offered = metrics_offered(settings, task) | {chosen.name: chosen}
     bound(
         st.selectbox,
         LABELS["metric"],
@@ -31,8 +25,8 @@ def metric(form: Form, task: str, settings: Settings, apply: Callable[..., None]
         chosen.name,
         # These two are in the metric's own unit.
         lambda name: apply(metric=name, margin=None, claim=None),
-        list(dict.fromkeys([*names, chosen.name])),
-        format_func=described,
+        list(offered),
+        format_func=lambda name: f"{sentences.capital(offered[name].label)} · {offered[name].question}",
         help=sentences.metric_meaning(chosen),
     )
     for name in chosen.settings_used(task):

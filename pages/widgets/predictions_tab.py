@@ -10,11 +10,11 @@ from pages.widgets import advice_choices, elements, file_choices, metric_choices
 from pages.widgets.frame import bad_input_shown, link
 from pages.widgets.inputs import bound, page_choice, setting
 from pages.widgets.text import aside, headline, literal, note, say
+from splitsize_core.choices import metric_in_force
 from splitsize_core.data import Table, named_like_prediction, suggest_actual
 from splitsize_core.data.wording import quoted
 from splitsize_core.errors import Remedy
 from splitsize_core.holdout_study import HoldoutStudy, study_predictions
-from splitsize_core.modeling.metrics import metric_named, options_in
 from splitsize_core.output.document import as_text
 from splitsize_core.settings import READING_FIELDS
 
@@ -60,7 +60,7 @@ def _further_choices(draft: Draft, table: Table, study: HoldoutStudy | None) -> 
     """Without a study they stay on show, as one of them may be what was refused."""
     settings = draft.settings
     others = [name for name in table.cells.columns if name != settings.target]
-    measure = study.metric if study else metric_named(settings.metric or "score", options_in(settings))
+    measure = study.metric if study else metric_in_force(settings, None)
     with st.expander("A claim to prove, segments, and time"):
         claim, *columns = st.columns(3)
         with claim:

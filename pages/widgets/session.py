@@ -10,7 +10,6 @@ from streamlit import runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from pages.state.workspace import Workspace, Workspaces
-from splitsize_core.fitting.cache import library_versions
 from splitsize_core.settings import number_between, whole_number_from_environment
 
 _COOKIE = "splitsize_browser"
@@ -25,8 +24,6 @@ def _workspaces() -> Workspaces:
         scheduler=os.environ.get("SPLITSIZE_SCHEDULER") or None,
     )
     threading.Thread(target=workspaces.sweep_forever, name="splitsize-sweep", daemon=True).start()
-    # The model libraries take a second or two to load, which the first study should not have to wait for.
-    library_versions()
     return workspaces
 
 

@@ -11,9 +11,8 @@ from pages.state.draft import Draft
 from pages.state.screen_words import LABELS, METHOD_NAMES, PURPOSE_NAMES
 from pages.widgets.inputs import bound, setting
 from pages.widgets.text import aside
+from splitsize_core.choices import MODELS, grid_as_text
 from splitsize_core.data import Table
-from splitsize_core.modeling.models import MODELS
-from splitsize_core.scheduling.sizes import percent
 from splitsize_core.settings import CHOICES, MAX_GRID_SIZES, MAX_REPEATS, MAX_ROWS
 
 _GRID_KINDS = ("Standard", "A range", "Typed")
@@ -49,7 +48,7 @@ def grid_kind(draft: Draft) -> str:
 
 
 def grid(draft: Draft, kind: str) -> None:
-    shares = ", ".join(map(percent, draft.settings.grid or ()))
+    shares = grid_as_text(draft.settings)
     if kind == "Typed":
         setting(
             st.text_input,

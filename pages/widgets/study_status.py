@@ -1,29 +1,25 @@
 """What stands above a study's results, or in their place: a run, choices not yet run, and warnings."""
 
 from collections.abc import Callable
-from weakref import WeakKeyDictionary
 
 import streamlit as st
 
 from pages.state.draft import Upload, purpose_of
-from pages.state.finished import FinishedStudy
 from pages.state.screen_words import PURPOSE_NAMES, in_screen_words, label_of
-from pages.state.workspace import Run, Workspace
-from pages.widgets import elements
-from pages.widgets.first_screen import three_cards
+from pages.state.workspace import DraftRun, Workspace
+from pages.widgets import cards, elements
 from pages.widgets.frame import bad_input_shown, link
 from pages.widgets.session import workspace, workspace_for_another_file
 from pages.widgets.text import aside, caution, note, problem, say
-from splitsize_core.advice.findings import Findings
+from splitsize_core import Notice, Remedy, SplitsizeError, Study
 from splitsize_core.data import EXAMPLES
 from splitsize_core.data.wording import listed, quoted
-from splitsize_core.errors import Notice, Remedy, SplitsizeError
 from splitsize_core.jobs import Job, Work
-from splitsize_core.output import figures, sentences
+from splitsize_core.output import sections, sentences
+from splitsize_core.study.access import Facts, describe, facts
 
 POLL_SECONDS = 0.4
 _REFUSED = "refused-run"
-_PROVISIONAL: WeakKeyDictionary[Job, Findings] = WeakKeyDictionary()
 
 
 def start_example(own: Workspace, name: str) -> Workspace:
@@ -33,7 +29,7 @@ def start_example(own: Workspace, name: str) -> Workspace:
     return own
 
 
-def finished_study(own: Workspace) -> FinishedStudy:
+def finished_study(own: Workspace) -> Study:
     """The study, below all that qualifies it. Until there is one, the page shows why not, and stops here."""
     study = own.study
     if own.run is not None:
@@ -55,31 +51,31 @@ def _between_runs(own: Workspace) -> None:
     elif own.study is None:
         _no_study(own)
     elif own.draft_differs:
-        _draft_not_run(own, own.study)
+        _draft_not_run(own)
 
 
-def qualifications(own: Workspace, study: FinishedStudy) -> None:
+def qualifications(own: Workspace, study: Study) -> None:
     """What no page may show a result without: which study it is, whether it is partial, and its grave warnings."""
     if refused := st.session_state.pop(_REFUSED, None):
         problem(refused)
-    notices = sentences.notices(study.findings)
-    warnings(own, study, [notice for notice in notices if notice.severity == "grave"])
-    if study.partial:
+    about = facts(study)
+    warnings(own, study, [notice for notice in study.notices if notice.severity == "grave"])
+    if not about.complete:
         caution(sentences.PARTIAL)
-        if study.dataset is None:
-            aside(lacks_rows(study, "resume it"))
+        if not about.has_rows:
+            aside(lacks_rows(own, "resume it"))
         elif own.run is None:
             st.button("Resume the study", on_click=amend, args=[own])
-    aside(_which_study(study))
+    aside(_which_study(about))
 
 
-def warnings(own: Workspace, study: FinishedStudy, notices: list[Notice]) -> None:
+def warnings(own: Workspace, study: Study, notices: list[Notice]) -> None:
     """Settling one runs the study again."""
 
     def settle(remedy: Remedy) -> None:
         amend(own, **remedy.changes)
 
-    elements.notices(notices, settle if study.dataset is not None else None)
+    elements.notices(notices, settle if facts(study).has_rows else None)
 
 
 def amend(own: Workspace, **changes: object) -> None:
@@ -90,17 +86,18 @@ def amend(own: Workspace, **changes: object) -> None:
         st.session_state[_REFUSED] = f"The study was not run again. {in_screen_words(str(error))}"
 
 
-def lacks_rows(study: FinishedStudy, to_do: str) -> str:
-    why = "The upload expired while it was not in use" if study.expired else "A saved study holds no rows"
-    return f"{why}. To {to_do}, upload {study.record.data.name} again on the start page."
+def lacks_rows(own: Workspace, to_do: str) -> str:
+    assert own.study is not None
+    why = "The upload expired while it was not in use" if own.studied.expired else "A saved study holds no rows"
+    return f"{why}. To {to_do}, upload {facts(own.study).data.name} again on the start page."
 
 
-def _which_study(study: FinishedStudy) -> str:
-    data, findings = study.record.data, study.findings
-    purpose = PURPOSE_NAMES[purpose_of(findings.settings)].lower()
+def _which_study(about: Facts) -> str:
+    data = about.data
+    purpose = PURPOSE_NAMES[purpose_of(about.settings)].lower()
     if column := data.series or data.group or data.time:
         purpose += f", by {quoted(column)}"
-    return f"{data.name}, {data.rows:,} rows: {findings.model_label} predicts {quoted(data.target)} for {purpose}."
+    return f"{data.name}, {data.rows:,} rows: {about.model_label} predicts {quoted(data.target)} for {purpose}."
 
 
 def _no_study(own: Workspace) -> None:
@@ -119,11 +116,11 @@ def _no_study(own: Workspace) -> None:
         st.rerun()
 
 
-def _draft_not_run(own: Workspace, study: FinishedStudy) -> None:
+def _draft_not_run(own: Workspace) -> None:
     draft = own.draft
     assert draft.upload is not None
-    if study.is_of(draft.upload):
-        changed = listed(map(label_of, study.differences(draft.settings)))
+    if own.is_studied(draft.upload):
+        changed = listed(map(label_of, own.changes_not_run))
         what = f"You have changed {changed or 'the choices'} on the Data page, and not run that yet."
     else:
         what = f"{draft.upload.name} is loaded, but has not been studied yet."
@@ -147,15 +144,15 @@ def _offer_run(own: Workspace) -> None:
         link(own, "data", "Check the data and choices")
 
 
-def _stopped(own: Workspace, run: Run) -> None:
+def _stopped(own: Workspace, run: DraftRun) -> None:
     job, kept = run.job, " This page still shows the earlier study." if own.study else ""
     if job.error:
         problem(f"{in_screen_words(job.error)}{kept}")
     else:
-        note(f"The run on {run.upload.name} was cancelled, and can resume from its finished fits.{kept}")
+        note(f"The run on {run.file_name} was cancelled, and can resume from its finished fits.{kept}")
     with st.container(horizontal=True, vertical_alignment="center"):
         st.button("Try again" if job.error else "Resume the run", on_click=own.resume)
-        if job.record is not None:
+        if job.study is not None:
             st.button("Replace the study with its partial result", on_click=own.keep_stopped)
         if own.study is not None:
             st.button("Dismiss", on_click=own.dismiss_stopped)
@@ -188,29 +185,19 @@ def _progress() -> None:
     job = run.job
     progress_bar(own, job, "Starting the first fits", own.cancel)
     if own.study is None and job.provisional is not None:
-        _provisional(_findings_of(job))
-    if own.study is None or not own.study.is_of(run.upload) or job.settings.compare:
+        _provisional(job.provisional)
+    if not own.is_studied(run.draft.upload) or job.settings.compare:
         _curves_so_far(job)
     if own.study is not None:
-        note(f"Until this run on {run.upload.name} has finished, the page below shows the earlier study.")
+        note(f"Until this run on {run.file_name} has finished, the page below shows the earlier study.")
 
 
-def _findings_of(job: Job) -> Findings:
-    """Worked out once, and not at each poll."""
-    assert job.provisional is not None
-    if job not in _PROVISIONAL:
-        _PROVISIONAL[job] = Findings(job.provisional)
-    return _PROVISIONAL[job]
-
-
-def _provisional(study: Findings) -> None:
-    elements.notices([notice for notice in sentences.notices(study) if notice.severity == "grave"])
-    note(sentences.provisional(study))
-    three_cards(study, key="provisional")
+def _provisional(study: Study) -> None:
+    elements.notices([notice for notice in study.notices if notice.severity == "grave"])
+    note(describe(study, sentences.provisional))
+    cards.answers(study, key="provisional")
 
 
 def _curves_so_far(job: Job) -> None:
     if job.progress is not None and job.progress.curves is not None:
-        title = "The training curve so far"
-        figure = figures.measured_curves(job.progress.curves, job.settings.confidence, title, every_model=True)
-        elements.chart(figure.update_xaxes(range=[0, job.dataset.summary.rows]), "so_far")
+        elements.chart(*sections.curve_so_far(job.progress.curves, job.settings.confidence, job.dataset.summary.rows))

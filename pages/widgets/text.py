@@ -35,6 +35,10 @@ def say(*sentences: str) -> None:
     st.text(" ".join(sentences), width="stretch")
 
 
+def heading(words: str) -> None:
+    st.subheader(literal(words), anchor=False)
+
+
 def headline(sentence: str) -> None:
     _styled("headline", sentence)
 

@@ -5,11 +5,9 @@ from collections.abc import Callable
 from importlib import metadata
 from typing import Any, NoReturn
 
-from splitsize_core.advice.planning import PLAN_METRICS
 from splitsize_core.audit.split_audit import FIELDS
+from splitsize_core.choices import METRICS, MODELS, PLAN_METRICS
 from splitsize_core.errors import SplitsizeError
-from splitsize_core.modeling.metrics import METRICS
-from splitsize_core.modeling.models import MODELS
 from splitsize_core.output.command import flag
 from splitsize_core.settings import CHOICES, KINDS, READING_FIELDS
 

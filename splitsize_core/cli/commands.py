@@ -8,8 +8,7 @@ from contextlib import redirect_stdout
 from dataclasses import fields
 from typing import Any
 
-from splitsize_core.advice.findings import Findings
-from splitsize_core.advice.planning import HoldoutPlan, TrainingPlan, plan_test_rows, plan_training_rows
+from splitsize_core import HoldoutPlan, TrainingPlan, plan_test_rows, plan_training_rows
 from splitsize_core.audit.procedure import run_audit
 from splitsize_core.audit.report import terminal_summary
 from splitsize_core.audit.sentences import next_step
@@ -24,12 +23,9 @@ from splitsize_core.audit.split_audit import (
 from splitsize_core.cli.arguments import build_parser
 from splitsize_core.cli.interrupts import cleaning_up_first
 from splitsize_core.cli.serving import serve
-from splitsize_core.data import Table, find_column, inspect_table, prepare, read_table
-from splitsize_core.data.table import folded
-from splitsize_core.destinations import Destinations
+from splitsize_core.data import Table, find_column, folded, inspect_table, prepare, read_table
 from splitsize_core.errors import SplitsizeError
 from splitsize_core.fitting.cache import cache_bytes, cache_file, clear_cache
-from splitsize_core.fitting.fitter import Runtime
 from splitsize_core.holdout_study import study_predictions
 from splitsize_core.output import terminal
 from splitsize_core.output.document import FORMAT, as_text, inspection, plain
@@ -38,7 +34,8 @@ from splitsize_core.output.plans import plan_sentence
 from splitsize_core.output.progress import showing_progress
 from splitsize_core.output.split_files import split_paths
 from splitsize_core.settings import Settings, as_asked
-from splitsize_core.study import Study, expected_seconds, run_study
+from splitsize_core.study import Destinations, Runtime, expected_seconds, run_study
+from splitsize_core.study.access import describe
 
 
 class OutputFailed(Exception):
@@ -128,11 +125,10 @@ def _analyze(args: Namespace) -> None:
     table, settings = _open(args)
     dataset = prepare(table, settings)
     with showing_progress(expected_seconds(dataset.summary, settings, runtime.threads)) as report:
-        record = run_study(dataset, settings, runtime, report)
-    study = Study(record, dataset, source=args.file)
+        study = run_study(dataset, settings, runtime, report, source=args.file)
     # The answer and the files do not depend on each other: where one cannot be written, the other still is.
     try:
-        _show(args, study.to_dict(), terminal.study_summary(Findings(record)))
+        _show(args, study.to_dict(), describe(study, terminal.study_summary))
     finally:
         with cleaning_up_first():
             for line in destinations.write(study):

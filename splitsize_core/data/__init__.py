@@ -9,7 +9,7 @@ from splitsize_core.data.polars_frames import from_polars
 from splitsize_core.data.prediction_tables import named_like_prediction, prepare_predictions, suggest_actual
 from splitsize_core.data.preparation import inspect_table, prepare
 from splitsize_core.data.reading.read import read_table
-from splitsize_core.data.table import Table, find_column
+from splitsize_core.data.table import Table, find_column, folded
 from splitsize_core.data.target import suggest_target
 
 __all__ = [
@@ -21,6 +21,7 @@ __all__ = [
     "column_kinds",
     "dataset_from_arrays",
     "find_column",
+    "folded",
     "from_polars",
     "inspect_table",
     "named_like_prediction",

@@ -1,7 +1,9 @@
 """The study: from a file to an answer."""
 
+from splitsize_core.destinations import Destinations
+from splitsize_core.fitting.fitter import Runtime
 from splitsize_core.study.calls import analyze, load_study
 from splitsize_core.study.recording import expected_seconds, run_study
-from splitsize_core.study.result import NEEDS_DATA, Study
+from splitsize_core.study.result import Study
 
-__all__ = ["NEEDS_DATA", "Study", "analyze", "expected_seconds", "load_study", "run_study"]
+__all__ = ["Destinations", "Runtime", "Study", "analyze", "expected_seconds", "load_study", "run_study"]

@@ -17,7 +17,7 @@ from splitsize_core.output.document import from_document
 from splitsize_core.output.files import Location, located
 from splitsize_core.output.progress import progress_where_seen
 from splitsize_core.settings import Settings, as_asked
-from splitsize_core.study.recording import expected_seconds, run_with_predictions
+from splitsize_core.study.recording import expected_seconds, run_study
 from splitsize_core.study.result import Study
 
 
@@ -167,8 +167,7 @@ def analyze(
     destinations.require_free()
     dataset = prepare(read_table(data, settings), settings)
     with progress_where_seen(expected_seconds(dataset.summary, settings, runtime.threads)) as show:
-        record, held_out = run_with_predictions(dataset, settings, runtime, show)
-    study = Study(record, dataset, data, held_out)
+        study = run_study(dataset, settings, runtime, show, source=data)
     list(destinations.write(study))
     return study
 

@@ -1,4 +1,4 @@
-"""From a dataset and settings to a study's record."""
+"""From a dataset and settings to a study."""
 
 from collections.abc import Callable
 from importlib import metadata
@@ -17,6 +17,7 @@ from splitsize_core.scheduling.measure import HeldOut, Measured, measure
 from splitsize_core.scheduling.schedule import Schedule
 from splitsize_core.scheduling.tracker import Progress
 from splitsize_core.settings import Settings
+from splitsize_core.study.result import Study
 
 
 def run_study(
@@ -24,10 +25,17 @@ def run_study(
     settings: Settings,
     runtime: Runtime,
     report: Callable[[Progress], None] = lambda _: None,
-    provisionally: Callable[[Record], None] | None = None,
-) -> Record:
-    """`provisionally` is given a whole answer from the small sizes, while the others are still being fitted."""
-    return run_with_predictions(dataset, settings, runtime, report, provisionally)[0]
+    provisionally: Callable[[Study], None] | None = None,
+    *,
+    source: object = None,
+) -> Study:
+    """`provisionally` is given a whole answer from the small sizes, while the others are still being fitted.
+
+    `source` is the frame or the paths that the dataset came from.
+    """
+    early = None if provisionally is None else lambda record: provisionally(Study(record))
+    record, held_out = run_with_predictions(dataset, settings, runtime, report, early)
+    return Study(record, dataset, source, held_out)
 
 
 def run_with_predictions(

@@ -27,7 +27,7 @@ from splitsize_core.output.figures import FIGURES
 from splitsize_core.output.files import Location, located, require_free, write_files
 from splitsize_core.output.folds_file import cross_validation, folds_csv
 from splitsize_core.output.report import notebook_html, report_html, summary_html
-from splitsize_core.output.split_files import assignment, split_files, split_paths
+from splitsize_core.output.split_files import SplitFiles, assignment, split_files, split_paths
 from splitsize_core.output.spreadsheets import safe_csv
 from splitsize_core.sampling.cross_validation import CrossValidation
 from splitsize_core.sampling.final_split import PARTS
@@ -238,18 +238,18 @@ class Study:
     def save(self, path: Location, *, overwrite: bool = False) -> None:
         # A study that was opened from a file may be saved back to it.
         inputs = self._inputs if self._dataset else ()
-        write_files({located(path): as_text(self.to_dict()).encode()}, overwrite=overwrite, inputs=inputs)
+        write_files({located(path): self._content("study.json")}, overwrite=overwrite, inputs=inputs)
 
     def write_report(self, path: Location, *, overwrite: bool = False) -> None:
-        self._write({located(path): report_html(self._findings).encode()}, overwrite)
+        self._write({located(path): self._content("report.html")}, overwrite)
 
     def write_summary(self, path: Location, *, overwrite: bool = False) -> None:
         """Write the one page to forward."""
-        self._write({located(path): summary_html(self._findings).encode()}, overwrite)
+        self._write({located(path): self._content("summary.html")}, overwrite)
 
     def write_folds(self, path: Location, *, overwrite: bool = False) -> None:
         """Write every source row's number and fold as CSV."""
-        self._write({located(path): folds_csv(self._findings, self._rows("the folds need"))}, overwrite)
+        self._write({located(path): self._content("folds.csv")}, overwrite)
 
     def write_tables(self, folder: Location, *, overwrite: bool = False) -> int:
         """Write each table as CSV. Returns how many cells were changed so as not to be spreadsheet formulas."""
@@ -262,10 +262,28 @@ class Study:
 
     def write_split(self, folder: Location, *, overwrite: bool = False) -> int:
         """Write the parts and assignment.csv. Returns how many cells were changed, as `write_tables` does."""
-        files = split_files(self._rows(), self._findings.settings.seed, self._findings.chosen)
+        files = self._split_files()
         require_free(split_paths(folder), overwrite=overwrite, inputs=self._inputs)
         files.write(folder, overwrite=overwrite)
         return files.changed_cells
+
+    def _content(self, name: str) -> bytes:
+        """A file to write, or for the dashboard to hand out."""
+        return {
+            "study.json": lambda: as_text(self.to_dict()).encode(),
+            "report.html": lambda: report_html(self._findings).encode(),
+            "summary.html": lambda: summary_html(self._findings).encode(),
+            "folds.csv": lambda: folds_csv(self._findings, self._rows("the folds need")),
+            "split.zip": lambda: self._split_files().zipped(),
+        }[name]()
+
+    def _split_files(self) -> SplitFiles:
+        return split_files(self._rows(), self._findings.settings.seed, self._findings.chosen)
+
+    @cached_property
+    def _split_note(self) -> str:
+        """It is kept, as only making the files can tell."""
+        return self._split_files().note
 
     def _write(self, contents: Mapping[Path, bytes], overwrite: bool) -> None:
         write_files(contents, overwrite=overwrite, inputs=self._inputs)

@@ -39,12 +39,13 @@ def test_a_cluster_gives_the_local_numbers_even_if_a_worker_dies(cluster, made_u
     address, client, scheduler, workers = cluster
     settings = Settings(target="outcome", model_params={"n_estimators": 30}, grid=(0.2, 0.5, 0.8, 1))
     dataset = prepare(read_table(made_up(1_000), settings), settings)
-    local = run_study(dataset, settings, Runtime(cache=False))
+    local = run_study(dataset, settings, Runtime(cache=False)).to_dict()
     fits.clear()
 
     def run(after_eight_fits):
         runtime = Runtime(cache=False, scheduler=address)
-        return run_study(dataset, settings, runtime, lambda progress: progress.fits_done == 8 and after_eight_fits())
+        study = run_study(dataset, settings, runtime, lambda progress: progress.fits_done == 8 and after_eight_fits())
+        return study.to_dict()
 
     client.amm.stop()  # Dask's memory manager drops the copy of a worker that is idle for a moment.
     assert run(lambda: None) == local

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from splitsize_core import jobs
+from splitsize_core.study.access import facts
 
 
 @pytest.fixture
@@ -47,7 +48,7 @@ def test_the_future_of_the_same_subjects_needs_both_columns(loaded):
     assert "choose the column that names each series" in loaded.words
     loaded.set("The column that names each series", "store").set("Timestamps to leave out", 2)
     assert "the future of these same subjects" in loaded.press("Run the study").finish().words
-    assert loaded.workspace.study.record.settings.pick(("time", "series", "gap")) == {
+    assert facts(loaded.workspace.study).settings.pick(("time", "series", "gap")) == {
         "time": "week",
         "series": "store",
         "gap": 2,

@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 
 import pytest
 
-from splitsize_core import jobs
-from splitsize_core.output.document import as_text, to_document
+from splitsize_core import Study, jobs
+from splitsize_core.study.access import facts, file_content
 
 FILES = {"small.csv": 200, "large.csv": 300}
 METRICS = {"roc_auc": "AUC", "f1": "F1"}
@@ -99,9 +99,9 @@ class User:
             self.study, content = self.saved
             self.dashboard.upload(content, "study.json")
             self.saved, self.stopped = None, None
-            self.has_rows = self.dashboard.workspace.study.dataset is not None
+            self.has_rows = facts(self.dashboard.workspace.study).has_rows
         elif self.study:
-            self.saved = self.study, as_text(to_document(self.dashboard.workspace.study.findings)).encode()
+            self.saved = self.study, file_content(self.dashboard.workspace.study, "study.json")
 
     def go_idle(self):
         if not self.running:
@@ -123,7 +123,7 @@ class User:
             assert f"Train on {rows - test} rows and test on {test}" in words
         if page == "take_away":
             assert ("again on the start page" not in words) == self.has_rows
-            assert not self.has_rows or self.dashboard.workspace.study.dataset.summary.rows == rows
+            assert not self.has_rows or len(self.dashboard.workspace.study.assignment()) == rows
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -133,8 +133,8 @@ def test_no_study_is_lost_and_no_two_pages_disagree(seed, dashboard, made_up, mo
     def when_allowed(dataset, settings, runtime, *listeners):
         assert user.may_end.acquire(timeout=90)
         runtime.cancel.clear()
-        record = run_study(dataset, settings, runtime, *listeners)
-        return replace(record, evidence=replace(record.evidence, complete=not user.cut_short))
+        record = run_study(dataset, settings, runtime, *listeners)._findings.record
+        return Study(replace(record, evidence=replace(record.evidence, complete=not user.cut_short)), dataset)
 
     monkeypatch.setattr(jobs, "run_study", when_allowed)
     always = [user.load, user.load_rubbish, user.leave_a_choice_unfinished, user.adopt, user.save_or_reopen]

@@ -6,7 +6,7 @@ import pytest
 
 from pages.state.draft import Upload
 from pages.state.workspace import KEEP_RESULTS_SECONDS, Workspaces
-from splitsize_core.output.document import as_text, to_document
+from splitsize_core.study.access import facts, file_content
 
 
 @pytest.fixture
@@ -42,24 +42,24 @@ def test_a_workspace_needs_both_its_token_and_its_browser(workspaces):
 
 
 def test_an_idle_upload_leaves_memory_and_its_answer_stays_for_a_day(workspaces, own):
-    advice, table = own.study.findings.recommendation, weakref.ref(own.draft.table())
+    advice, table = own.study.recommendation, weakref.ref(own.draft.table())
     workspaces.sweep(time.monotonic() + 30)
-    assert own.study.dataset is not None
+    assert facts(own.study).has_rows
     workspaces.sweep(time.monotonic() + 61)
     gc.collect()
     assert own.draft.upload is table() is None
-    assert workspaces.find_or_make(own.token, "mine").study.findings.recommendation == advice
+    assert workspaces.find_or_make(own.token, "mine").study.recommendation == advice
     workspaces.sweep(time.monotonic() + KEEP_RESULTS_SECONDS + 1)
     assert workspaces.find_or_make(own.token, "mine") is not own
 
 
 def test_a_saved_study_gets_rows_from_its_own_file_only(workspaces, own, upload, made_up):
     other = workspaces.find_or_make("", "theirs")
-    other.open_study(Upload("study.json", as_text(to_document(own.study.findings)).encode()))
+    other.open_study(Upload("study.json", file_content(own.study, "study.json")))
     other.open_data(Upload("data.csv", made_up(seed=1).to_csv(index=False).encode()))
-    assert other.study.dataset is None
+    assert not facts(other.study).has_rows
     other.open_data(upload)
-    assert other.study.dataset.summary == own.study.dataset.summary
+    assert other.study.assignment().equals(own.study.assignment())
     assert not other.draft_differs
 
 
@@ -68,11 +68,11 @@ def test_another_run_keeps_the_advice_that_still_means_the_same(own):
     own.draft.change(seed=7)
     own.amend(repeats=2)
     finish(own)
-    assert own.study.record.settings.pick(("margin", "split", "seed")) == {"margin": 0.05, "split": "75/25", "seed": 0}
+    assert facts(own.study).settings.pick(("margin", "split", "seed")) == {"margin": 0.05, "split": "75/25", "seed": 0}
     assert own.draft.settings.seed == 7
     own.amend(metric="f1")
     finish(own)
-    assert own.study.record.settings.pick(("margin", "split")) == {"margin": None, "split": "75/25"}
+    assert facts(own.study).settings.pick(("margin", "split")) == {"margin": None, "split": "75/25"}
 
 
 def test_a_run_that_fails_leaves_the_study(own):

@@ -1,0 +1,78 @@
+"""What can be chosen for a study, and how one choice bears on the others. Both front ends read it from here."""
+
+import math
+from dataclasses import fields
+
+from splitsize_core.advice.planning import PLAN_METRICS
+from splitsize_core.advice.splits import DEFAULT_CAP
+from splitsize_core.data import Table
+from splitsize_core.data.missing_codes import declared_codes
+from splitsize_core.data.reading.separator import SEPARATORS, chosen_separator
+from splitsize_core.data.table import folded
+from splitsize_core.data.target import TARGET_NAMES
+from splitsize_core.modeling.metrics import DEFAULT_METRIC, METRICS, Metric, metric_named, metrics_for, options_in
+from splitsize_core.modeling.models import MODELS
+from splitsize_core.scheduling.sizes import percent
+from splitsize_core.settings import ADVICE_FIELDS, Settings
+
+__all__ = ["DEFAULT_CAP", "METRICS", "MODELS", "PLAN_METRICS", "SEPARATORS", "Metric", "chosen_separator"]
+
+_ROUND_NUMBERS = (1, 1.5, 2, 3, 5, 7.5)
+
+
+def metric_in_force(settings: Settings, task: str | None) -> Metric:
+    """With its options. Where neither the metric nor the task is known, it is a plain "score"."""
+    return metric_named(settings.metric or DEFAULT_METRIC.get(f"{task}", "score"), options_in(settings))
+
+
+def metrics_offered(settings: Settings, task: str) -> dict[str, Metric]:
+    """Those that suit the task, by name, in groups by the question that they answer."""
+    questions = [METRICS[name].question for name in metrics_for(task)]
+    names = sorted(metrics_for(task), key=lambda name: questions.index(METRICS[name].question))
+    return {name: metric_named(name, options_in(settings)) for name in names}
+
+
+def margins_offered(default: float) -> list[float]:
+    """Round numbers from a tenth of the default margin to ten times it."""
+    power = math.floor(math.log10(default or 1))
+    round_numbers = [float(f"{number}e{power + step}") for step in (-1, 0, 1) for number in _ROUND_NUMBERS]
+    return [number for number in round_numbers if default / 10.01 <= number <= default * 10.01]
+
+
+def grid_as_text(settings: Settings) -> str:
+    return ", ".join(map(percent, settings.grid or ()))
+
+
+def missing_codes_in(text: str, table: Table) -> list[str]:
+    """One entry for each code in what the user typed, which shows how the text was understood."""
+    entries = [entry.strip() for entry in text.split(";") if entry.strip()]
+    found = [pair for entry in entries for pair in declared_codes(table, entry, table.reading["decimal"])]
+    return [f"{column}={code}" if column else code for column, code in found]
+
+
+def targets_passed_over(table: Table, guess: str) -> list[str]:
+    """The columns that look like the target, and that the guess skipped because they hold only one value."""
+    if folded(guess) in TARGET_NAMES:
+        return []
+    names = list(table.cells.columns)
+
+    def has_one_value(name: str) -> bool:
+        values = table.cells[name].iloc[table.data_rows()].dropna().drop_duplicates().head(3).astype("str")
+        return len({folded(value) for value in values} - {""}) == 1
+
+    likely = dict.fromkeys([*(name for name in names if folded(name) in TARGET_NAMES), names[-1]])
+    return [name for name in likely if name != guess and has_one_value(name)]
+
+
+def for_another_run(settings: Settings) -> Settings:
+    """A study's choices without its advice, and without an estimator or scorer that only Python can supply."""
+    settings = settings.change(**dict.fromkeys(ADVICE_FIELDS))
+    if not {settings.model, *settings.compare} <= set(MODELS):
+        settings = settings.change(model=None, model_params={}, compare=())
+    return settings if settings.metric in (None, *METRICS) else settings.change(metric=None)
+
+
+def changed_from(settings: Settings, *earlier: Settings) -> list[str]:
+    """The choices that bear on the measurements, and that agree with none of the `earlier` settings."""
+    names = [item.name for item in fields(Settings) if item.name not in ADVICE_FIELDS]
+    return [name for name in names if getattr(settings, name) not in [getattr(each, name) for each in earlier]]

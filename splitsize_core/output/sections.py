@@ -1,0 +1,164 @@
+"""What a study says on each topic: its sentences, charts and tables, in the order in which they are read.
+
+The dashboard, the report and the command each have one way to draw a section, so a change here reaches all three.
+"""
+
+from typing import Literal, NamedTuple
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from splitsize_core.advice.findings import Findings
+from splitsize_core.advice.splits import Alternative
+from splitsize_core.curves.evidence import Curves
+from splitsize_core.data import DataSummary
+from splitsize_core.output import figures, sentences, tables
+from splitsize_core.output.answers import Answer
+from splitsize_core.output.drawing import title_of
+from splitsize_core.output.rounding import places_for, plus_minus, score, with_range
+from splitsize_core.output.spreadsheets import changed_cells_sentence, safe_csv
+
+
+class Paragraph(NamedTuple):
+    text: str
+    style: Literal["plain", "heading", "headline", "aside"] = "plain"
+
+
+class Chart(NamedTuple):
+    figure: go.Figure
+    name: str
+    own_height: bool = False
+    """Whether its height depends on how many lines it has."""
+
+    @property
+    def title(self) -> str:
+        return title_of(self.figure)
+
+
+class Listing(NamedTuple):
+    """A table for people to read."""
+
+    table: pd.DataFrame
+    name: str
+
+    @property
+    def title(self) -> str:
+        return tables.TITLES[self.name]
+
+    def as_text(self) -> pd.DataFrame:
+        return tables.as_text(self.table)
+
+    def as_csv(self) -> tuple[bytes, str]:
+        """The file, and a sentence about the cells that were changed to make it safe, if there are any."""
+        content, changed = safe_csv(self.table)
+        return content, changed_cells_sentence(changed) if changed else ""
+
+
+Section = list[Paragraph | Chart | Listing]
+
+
+def listings(study: Findings) -> dict[str, Listing]:
+    """Every table that applies to the study, by name."""
+    return {name: Listing(table, name) for name, table in tables.readable_tables(study).items()}
+
+
+def left_out(data: DataSummary) -> Listing:
+    return Listing(tables.left_out(data), "left_out")
+
+
+def ways_to_evaluate(study: Findings) -> dict[str, Answer]:
+    """A card for each strategy, by its name."""
+    cards = {}
+    for name, strategy in study.strategies.by_name.items():
+        advised = study.strategies.ground != "asked" and name == study.strategies.recommended
+        expected = f"{study.metric.label} {score(strategy.expected_score, study.score.margin)}"
+        cards[name] = Answer(
+            sentences.STRATEGY_NAMES[name] + (" (advised)" if advised else ""),
+            plus_minus(strategy.margin),
+            f"The final model trains on {strategy.train:,} rows, and should reach {expected}.",
+            (sentences.strategy_sentence(study, strategy), sentences.strategy_cost(strategy)),
+        )
+    return cards
+
+
+def first_charts(study: Findings, refit_spread: bool) -> Section:
+    """What stands right below the three answers."""
+    return [
+        Chart(figures.split_bar(study), "split"),
+        Chart(figures.training_curve(study, refit_spread=refit_spread), "training_curve"),
+        Paragraph(sentences.columns_left_out(study.data), "aside"),
+    ]
+
+
+def evidence(study: Findings) -> Section:
+    """What backs the three answers. It follows them on the answer page, in the report and in the terminal."""
+    return [
+        Paragraph("How large must a test set be?", "heading"),
+        Paragraph(sentences.margin_outcome(study)),
+        Chart(figures.holdout_curve(study), "holdout_curve"),
+    ]
+
+
+def curve_so_far(curves: Curves, confidence: float, rows: int) -> Chart:
+    """For a study that is still running, on so many rows."""
+    figure = figures.measured_curves(curves, confidence, "The training curve so far", every_model=True)
+    return Chart(figure.update_xaxes(range=[0, rows]), "so_far")
+
+
+def first_goal(study: Findings) -> tuple[float, float]:
+    """A score to ask the forecast about, which is the one expected at twice the rows, and a step to change it by."""
+    places = places_for(study.score.margin)
+    step = 10.0**-places
+    at_double = round(float(study.splits.smooth_curve([2 * study.curves.largest.size.rows])["mean"].iloc[0]), places)
+    # A flawless score is out of any forecast's reach, and so a poor first question.
+    least, most = study.metric.bounds
+    return min(max(at_double, least + step), round(most - step, places)), step
+
+
+def claim(study: Findings) -> Section:
+    first, *rest = sentences.claim(study) or [""]
+    measured = f"{sentences.capital(study.metric.label)} was measured at {with_range(study.score)}."
+    return [Paragraph(first, "headline"), Paragraph(" ".join(rest)), Paragraph(measured, "aside")]
+
+
+def segments(study: Findings) -> Section:
+    chart = Chart(figures.segments(study), "segments", own_height=True)
+    return [Paragraph(sentences.segments(study)), chart, listings(study)["segments"]]
+
+
+def comparison(study: Findings) -> Section:
+    return [
+        Paragraph(sentences.comparison_headline(study), "headline"),
+        *(Paragraph(" ".join(sentences.comparison(study, other)), "aside") for other in study.comparisons),
+        Chart(figures.comparison(study), "comparison"),
+        Paragraph(sentences.CHOOSING_FLATTERS, "aside"),
+    ]
+
+
+def adopted_split(study: Findings) -> Section:
+    """Empty unless the user adopted a ratio, and a single split is in use."""
+    if study.adopted is None or study.strategy.name != "split":
+        return []
+    said = f"Adopted: {study.adopted.name}. {sentences.split_sentence(study, study.adopted)}"
+    return [Paragraph(said, "headline"), Chart(figures.single_split_bar(study), "split")]
+
+
+def other_split(study: Findings, name: str) -> Alternative:
+    """One of the usual splits by its name, or any ratio."""
+    usual = next((other for other in study.alternatives if other.name == name), None)
+    return usual or study.splits.alternative(name, study.recommendation)
+
+
+def other_splits(study: Findings, selected: Alternative | None) -> Section:
+    """The usual ratios against the advice. The selected one is marked on the chart, and is always in the table."""
+    others = {other.name: other for other in (*study.alternatives, selected) if other is not None}
+    return [
+        Chart(figures.tradeoff(study, selected), "tradeoff"),
+        Listing(tables.readable_alternatives(study, list(others.values())), "alternatives"),
+        Paragraph(
+            "Score given up is against the best single split; a negative one is a gain, from training on more rows. "
+            "Scores beyond the largest size measured are projected. Joseph's rule sets the test share from the "
+            "number of distinct rows.",
+            "aside",
+        ),
+    ]
