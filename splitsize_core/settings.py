@@ -19,6 +19,7 @@ MAX_REPEATS = 1_000
 
 LEAST_HOLDOUT_ROWS = 100
 LEAST_RARE_ROWS = 25
+LEAST_HOLDOUT_GROUPS = 10
 
 TENTHS = tuple(step / 10 for step in range(1, 11))
 # A grid with no number under 1 is in percent, if it reaches this far. "1, 2" is more likely a slip.

@@ -11,6 +11,7 @@ from splitsize_core.curves.evidence import Curves
 from splitsize_core.intervals.bands import LEAST_ERRORS, quantile
 from splitsize_core.intervals.holdout_noise import MOST_ROWS, HoldoutNoise, fewest_rows
 from splitsize_core.modeling.metrics import Metric
+from splitsize_core.sampling.final_split import Layout
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,13 +52,7 @@ def spread_ratio(metric: Metric, score: float, level: float, least_loss: float) 
 
 
 def assess_claim(
-    level: float,
-    curves: Curves,
-    holdout: HoldoutNoise,
-    confidence: float,
-    test_margin: float,
-    rare_share: float | None,
-    group_size: float | None,
+    level: float, curves: Curves, holdout: HoldoutNoise, layout: Layout, confidence: float, test_margin: float
 ) -> Claim:
     """A claim is shown when the test's one-sided bound clears it. `test_margin` is the planned test's."""
     metric, point = curves.definition, curves.largest
@@ -71,8 +66,8 @@ def assess_claim(
     return Claim(
         level=level,
         test_rows=rows,
-        rare_rows=math.ceil(rows * rare_share) if rows and rare_share else None,
-        groups=math.ceil(rows / group_size) if rows and group_size else None,
+        rare_rows=layout.rare_rows_in(rows) if rows else None,
+        groups=layout.subjects_in(rows) if rows else None,
         chance=float(ndtr((lead - bound * test_sd) / math.hypot(test_sd, score_sd))),
         reachable=lead > 0 or band.low <= level <= band.high,
         open=band.low <= level <= band.high,

@@ -8,19 +8,17 @@ import numpy as np
 import pandas as pd
 
 from splitsize_core.advice import verdicts
-from splitsize_core.advice.claims import Claim, assess_claim
+from splitsize_core.advice.claims import Claim
 from splitsize_core.advice.forecast import FORECAST_REACH
 from splitsize_core.advice.more_data import MoreData, more_data
-from splitsize_core.advice.segments import SegmentScore, segment_scores
+from splitsize_core.advice.score_findings import ScoreFindings
 from splitsize_core.advice.splits import Alternative, Recommendation, Split, Splits
 from splitsize_core.advice.strategies import Strategies, Strategy
-from splitsize_core.advice.targets import check_claim, with_margin_as_number
-from splitsize_core.curves.evidence import Curves, Evidence, Size
+from splitsize_core.advice.targets import check_claim
+from splitsize_core.curves.evidence import Evidence, Size
 from splitsize_core.data import DataSummary
-from splitsize_core.data.wording import class_words
 from splitsize_core.errors import Notice
 from splitsize_core.intervals.bands import Band
-from splitsize_core.modeling.metrics import Metric
 from splitsize_core.sampling.final_split import Layout
 from splitsize_core.sampling.schemes import scheme_for
 from splitsize_core.settings import Settings
@@ -40,25 +38,30 @@ class Record:
     versions: dict[str, str]
 
 
-class Findings:
+class Findings(ScoreFindings):
     def __init__(self, record: Record) -> None:
-        self.curves: Curves = record.evidence.curves
-        self.metric: Metric = self.curves.definition
-        check_claim(record.settings.claim, self.metric)
-        self.data, self.settings = record.data, with_margin_as_number(record.settings, self.curves)
+        evidence = record.evidence
+        super().__init__(
+            record.data, record.settings, record.layout, evidence.curves, evidence.holdout, evidence.segments
+        )
+        check_claim(self.settings.claim, self.metric)
         self.record = replace(record, settings=self.settings)
-        self.scheme = scheme_for(record.settings)
-        self.splits = Splits(record.evidence, record.layout, self.settings)
+        self.scheme = scheme_for(self.settings)
+        self.splits = Splits(evidence, self.layout, self.settings)
 
     @property
-    def model_label(self) -> str:
-        return next(iter(self.curves.models))
+    def tested_rows(self) -> int:
+        # Cross-validation tests on every row that its folds hold out.
+        plan = self.scheme.fold_plan(self.layout, 0)
+        return self.strategy.test or plan[-1].end - plan[0].start
 
     @property
-    def rare_label(self) -> str | None:
-        """The rarest class with its column, as in "Churn = Yes"."""
-        rare = self.record.layout.rare_class
-        return None if rare is None else class_words(self.data.target, list(self.data.classes)[rare])
+    def test_margin(self) -> float:
+        return self.strategy.margin
+
+    @property
+    def target_margin(self) -> float:
+        return self.recommendation.target_margin
 
     @property
     def complete(self) -> bool:
@@ -67,11 +70,6 @@ class Findings:
     @property
     def tolerance(self) -> float:
         return self.settings.tolerance or self.metric.default_tolerance(self.record.evidence.predicted_at.mean)
-
-    @cached_property
-    def score(self) -> Band:
-        """At the largest size measured."""
-        return self.curves.band(self.curves.largest, self.settings.confidence)
 
     @cached_property
     def over_baseline(self) -> Band:
@@ -105,9 +103,8 @@ class Findings:
 
     @cached_property
     def strategies(self) -> Strategies:
-        target = self.recommendation.target_margin
         return Strategies(
-            self.curves, self.record.layout, self.settings, self.splits, self.chosen, target, self.tolerance
+            self.curves, self.layout, self.settings, self.splits, self.chosen, self.target_margin, self.tolerance
         )
 
     @property
@@ -118,32 +115,14 @@ class Findings:
 
     @cached_property
     def more_data(self) -> MoreData:
-        return more_data(self.curves, self.splits, self.record.layout, self.settings, self.strategy, self.tolerance)
+        return more_data(self.curves, self.splits, self.layout, self.settings, self.strategy, self.tolerance)
 
     @cached_property
     def claim(self) -> Claim | None:
-        level, layout = self.settings.claim, self.record.layout
-        if level is None:
-            return None
-        subject_size = layout.group_size if layout.subjects_in(1) else None
-        claim = assess_claim(
-            level,
-            self.curves,
-            self.record.evidence.holdout,
-            self.settings.confidence,
-            self.strategy.margin,
-            layout.rare_share,
-            subject_size,
-        )
-        return claim if claim.test_rows else replace(claim, training_rows=self.splits.rows_for_score(level).likely)
-
-    @cached_property
-    def segments(self) -> list[SegmentScore]:
-        # Cross-validation tests on every row that its folds hold out.
-        plan = self.scheme.fold_plan(self.record.layout, 0)
-        tested = self.strategy.test or plan[-1].end - plan[0].start
-        target = self.recommendation.target_margin
-        return segment_scores(self.record.evidence.segments, self.data.rows, tested, target, self.settings.confidence)
+        claim = super().claim
+        if claim is None or claim.test_rows:
+            return claim
+        return replace(claim, training_rows=self.splits.rows_for_score(claim.level).likely)
 
     @cached_property
     def yardstick(self) -> verdicts.Yardstick | None:
@@ -163,7 +142,7 @@ class Findings:
     @cached_property
     def spreads(self) -> tuple[float, float] | None:
         """The refit spread and the hold-out noise, each as SD·√rows, for the 80/20 paper's argument."""
-        largest, holdout = self.curves.largest, self.record.evidence.holdout
+        largest, holdout = self.curves.largest, self.holdout
         if largest.refit_variance is None or not holdout.sd_per_row[-1][1]:
             return None
         return math.sqrt(largest.refit_variance * largest.size.rows), holdout.widening * holdout.sd_per_row[-1][1]

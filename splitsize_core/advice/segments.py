@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from splitsize_core.curves.evidence import Segment
 from splitsize_core.data.segments import POOLED
 from splitsize_core.intervals.holdout_noise import MOST_ROWS
+from splitsize_core.settings import Settings
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,9 +27,9 @@ class SegmentScore:
 
 
 def segment_scores(
-    segments: Iterable[Segment], rows: int, test_rows: int, target: float, confidence: float
+    segments: Iterable[Segment], rows: int, test_rows: int, target: float, settings: Settings
 ) -> list[SegmentScore]:
-    found = []
+    found, confidence = [], settings.confidence
     for segment in segments:
         curves, holdout, share = segment.curves, segment.holdout, segment.rows / rows
         if curves is None or holdout is None:

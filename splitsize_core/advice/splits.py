@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import asdict, dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -14,11 +14,10 @@ from splitsize_core.curves.evidence import Evidence
 from splitsize_core.intervals.bands import Band, quantile
 from splitsize_core.intervals.holdout_noise import MOST_ROWS
 from splitsize_core.sampling.final_split import Layout, Parts
-from splitsize_core.settings import LEAST_HOLDOUT_ROWS, LEAST_RARE_ROWS, Settings, parse_ratio
+from splitsize_core.settings import Settings, parse_ratio
 
 USUAL_RATIOS = ("50/50", "70/30", "75/25", "80/20", "90/10", "60/20/20", "70/15/15", "80/10/10")
 DEFAULT_CAP = {3: 0.2, 2: 0.3}
-LEAST_HOLDOUT_GROUPS = 10
 _MOST_CANDIDATES = 2_000
 
 
@@ -53,6 +52,20 @@ class Alternative(Split):
     """Against the recommendation. Negative where it trains on more rows."""
 
 
+class RowsForMargin(NamedTuple):
+    """The test rows that a margin takes, with their rows of the rarest class and their subjects."""
+
+    rows_for_margin: int | None
+    rare_rows_for_margin: int | None
+    groups_for_margin: int | None
+
+
+def rows_for_margin(rows: int, layout: Layout) -> RowsForMargin:
+    if rows >= MOST_ROWS:
+        return RowsForMargin(None, None, None)
+    return RowsForMargin(rows, layout.rare_rows_in(rows), layout.subjects_in(rows))
+
+
 class Splits:
     def __init__(self, evidence: Evidence, layout: Layout, settings: Settings) -> None:
         self._evidence, self._layout, self._settings = evidence, layout, settings
@@ -83,7 +96,7 @@ class Splits:
     def tradeoff(self, largest_share: float) -> pd.DataFrame:
         """The expected score and its test margin as each hold-out grows."""
         most = largest_share * self._layout.rows
-        test = self._candidates(min(self._least_rows(), most / 8), most)
+        test = self._candidates(min(self._layout.least_test_rows, most / 8), most)
         test = test[np.unique(np.searchsorted(test, np.linspace(test[0], test[-1], 120)))]
         train = self._train_rows(test)
         scores = self.smooth_curve(train)["mean"].to_numpy()
@@ -96,7 +109,7 @@ class Splits:
         needed = holdout.rows_for(target, self._metric, settings.confidence)
         cap = settings.max_holdout or round(DEFAULT_CAP[settings.parts] * layout.rows)
         most = min(cap if cap > 1 else cap * layout.rows, (layout.rows - 2) / (settings.parts - 1))
-        test = self._candidates(min(self._least_rows(), most), most, including=needed)
+        test = self._candidates(min(self._layout.least_test_rows, most), most, including=needed)
         margins = self.margin(test)
         scores = self._metric.sign * self.smooth_curve(self._train_rows(test))["mean"].to_numpy()
         # Where the margin is at its widest possible, it has yet to start falling, which is no reason to stop.
@@ -104,14 +117,11 @@ class Splits:
         stop = int(np.argmax((margins <= target) | np.r_[costly, True]))
         size = int(test[stop])
         split = self._split("Recommended", layout.place(size * (settings.parts - 2), size))
-        reachable = needed < MOST_ROWS
         return Recommendation(
             **asdict(split),
             target_margin=target,
             limited_by="margin" if margins[stop] <= target else "score" if stop < len(costly) else "cap",
-            rows_for_margin=needed if reachable else None,
-            rare_rows_for_margin=math.ceil(needed * layout.rare_share) if reachable and layout.rare_share else None,
-            groups_for_margin=layout.subjects_in(needed) if reachable else None,
+            **rows_for_margin(needed, layout)._asdict(),
             cross_validation_margin=self.cross_validation_margin(),
         )
 
@@ -119,8 +129,8 @@ class Splits:
         """Training and the smallest sound test set that meets a margin, if one within this share does."""
         most = largest_share * self._layout.rows
         needed = self._evidence.holdout.rows_for(target, self._metric, self._settings.confidence)
-        test = self._candidates(min(self._least_rows(), most), most, including=needed)
-        enough = test[(self.margin(test) <= target) & (test <= most) & (test >= self._least_rows())]
+        test = self._candidates(min(self._layout.least_test_rows, most), most, including=needed)
+        enough = test[(self.margin(test) <= target) & (test <= most) & (test >= self._layout.least_test_rows)]
         return self.with_test(enough[0]) if len(enough) else None
 
     def with_test(self, rows: float) -> Split:
@@ -165,11 +175,6 @@ class Splits:
         if curves.periods or curves.scored_rows == self._layout.rows:
             return curves.band(curves.largest, confidence).margin
         return float(self.margin(self._layout.rows))
-
-    def _least_rows(self) -> float:
-        layout = self._layout
-        for_rare_class = LEAST_RARE_ROWS / layout.rare_share if layout.rare_share else 0
-        return max(LEAST_HOLDOUT_ROWS, for_rare_class, LEAST_HOLDOUT_GROUPS * (layout.group_size or 0))
 
     def _train_rows(self, test: Values) -> Values:
         return np.asarray(np.maximum(self._layout.rows - (self._settings.parts - 1) * test, 1))

@@ -49,7 +49,7 @@ def _how_good(study: Findings) -> Answer:
 
 def _enough_data(study: Findings) -> Answer:
     verdict = study.more_data.verdict
-    precise = study.strategy.margin <= study.recommendation.target_margin
+    precise = study.strategy.margin <= study.target_margin
     figure = {
         "yes": f"More {study.scheme.more_rows_are} would help",
         "little": "Enough data" if precise else "Enough to train on",

@@ -8,6 +8,8 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from splitsize_core.advice.findings import Findings
+from splitsize_core.advice.holdout_findings import HoldoutFindings
+from splitsize_core.advice.score_findings import ScoreFindings
 from splitsize_core.advice.splits import Alternative, Splits
 from splitsize_core.curves.evidence import Curves
 from splitsize_core.output import sentences, tables
@@ -23,8 +25,8 @@ from splitsize_core.output.drawing import (
     new_figure,
     tint,
 )
-from splitsize_core.output.rounding import plus_minus, score, share
-from splitsize_core.output.segments_chart import segments_figure
+from splitsize_core.output.rounding import about, amount, plus_minus, score, share
+from splitsize_core.output.segments_chart import segments as segments
 from splitsize_core.output.sentences import capital
 from splitsize_core.output.split_picture import single_split_bar as single_split_bar
 from splitsize_core.output.split_picture import split_bar as split_bar
@@ -66,16 +68,21 @@ def training_curve(study: Findings, *, refit_spread: bool = False) -> go.Figure:
     return figure
 
 
-def holdout_figure(lines: tables.Lines, title: str, label: str, confidence: float) -> go.Figure:
-    figure = new_figure(title, "Test rows", capital(label))
-    if lines:
-        add_curve(
-            figure,
-            pd.DataFrame(lines),
-            "Average test",
-            COLOURS["test"],
-            band=f"Where {share(confidence)} of tests fall",
-        )
+def _holdout_figure(study: ScoreFindings, title: str) -> go.Figure:
+    figure = new_figure(title, "Test rows", capital(study.metric.label))
+    if lines := tables.holdout_curve(study):
+        band = f"Where {share(study.settings.confidence)} of tests fall"
+        add_curve(figure, pd.DataFrame(lines), "Average test", COLOURS["test"], band=band)
+    return figure
+
+
+def rows_for_margin(study: HoldoutFindings) -> go.Figure:
+    rows, goal = study.needs.rows_for_margin, f"{study.metric.label} to ±{amount(study.target_margin)}"
+    figure = _holdout_figure(
+        study, f"About {about(rows)} test rows measure {goal}" if rows else f"No test measures {goal}"
+    )
+    if rows and rows <= 2 * study.data.rows:
+        mark_size(figure, rows, f"Needed: about {about(rows)} rows")
     return figure
 
 
@@ -83,7 +90,7 @@ def holdout_curve(study: Findings) -> go.Figure:
     split, label = study.strategies.test_split(study.strategy.name) or study.chosen, study.metric.label
     title = f"{split.test:,} test rows measure {label} to {plus_minus(split.margin)}"
     lines = tables.holdout_curve(study)
-    figure = holdout_figure(lines, title, label, study.settings.confidence)
+    figure = _holdout_figure(study, title)
     if lines and split.test < lines[0]["rows"]:
         rows, mean = np.geomspace(split.test, lines[0]["rows"], 12).round(), lines[0]["mean"]
         low, high = (np.clip(mean + side * study.splits.margin(rows), *study.metric.bounds) for side in (-1, 1))
@@ -148,11 +155,6 @@ def comparison(study: Findings) -> go.Figure:
     return measured_curves(study.curves, study.settings.confidence, title, every_model=True)
 
 
-def segments(study: Findings) -> go.Figure:
-    column, target = study.settings.segment, study.recommendation.target_margin
-    return segments_figure(study.segments, column, study.metric, study.score.mean, target)
-
-
 def _choice(study: Findings) -> str:
     return "Your split" if study.adopted else "Best single split"
 
@@ -197,5 +199,9 @@ FIGURES: dict[str, Callable[[Findings], go.Figure]] = {
     "tradeoff": tradeoff,
     "forecast": forecast,
     "comparison": comparison,
+    "segments": segments,
+}
+HOLDOUT_FIGURES: dict[str, Callable[[HoldoutFindings], go.Figure]] = {
+    "holdout_curve": rows_for_margin,
     "segments": segments,
 }

@@ -1,5 +1,6 @@
 """Self-contained HTML pages to forward: the one-page summary, and the full report that starts with it."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from textwrap import shorten
 from typing import Any
@@ -11,18 +12,20 @@ from markupsafe import Markup
 from plotly.offline import get_plotlyjs
 
 from splitsize_core.advice.findings import Findings
+from splitsize_core.advice.holdout_findings import HoldoutFindings
 from splitsize_core.data.wording import counted
+from splitsize_core.errors import Notice
 from splitsize_core.output import sentences, tables
 from splitsize_core.output.answers import three_answers
 from splitsize_core.output.code import code_for
 from splitsize_core.output.command import command_for
 from splitsize_core.output.drawing import title_of
-from splitsize_core.output.figures import FIGURES
+from splitsize_core.output.figures import FIGURES, rows_for_margin
 
 # What one page has room for.
 _MOST_WARNINGS, _WARNING_LETTERS = 8, 400
 _CHART_PIXELS = 340
-_NOTEBOOK_PIXELS = 940
+_NOTEBOOK_PIXELS, _HOLDOUT_PIXELS = 940, 640
 
 
 def summary_html(study: Findings) -> str:
@@ -44,6 +47,13 @@ def report_html(study: Findings) -> str:
 def notebook_html(study: Findings) -> str:
     """In a frame of its own, so that its styles and script touch nothing else in the notebook."""
     return in_a_frame(summary_html(study), _NOTEBOOK_PIXELS)
+
+
+def holdout_notebook_html(study: HoldoutFindings, notices: Iterable[Notice]) -> str:
+    warnings = [notice for notice in notices if notice.severity != "info"]
+    chart = chart_html(rows_for_margin(study), "curve")
+    page = render("holdout.html", said=sentences.holdout_verdict(study), warnings=warnings, chart=chart)
+    return in_a_frame(page, _HOLDOUT_PIXELS)
 
 
 def in_a_frame(page: str, pixels: int) -> str:

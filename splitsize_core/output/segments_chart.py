@@ -2,8 +2,8 @@
 
 import plotly.graph_objects as go
 
+from splitsize_core.advice.score_findings import ScoreFindings
 from splitsize_core.advice.segments import SegmentScore, limiting_segment
-from splitsize_core.modeling.metrics import Metric
 from splitsize_core.output.drawing import COLOURS, OTHER_MODELS, literal, mark_size, new_figure
 from splitsize_core.output.rounding import about, amount, plus_minus
 from splitsize_core.output.sentences import capital
@@ -12,9 +12,8 @@ _LINE_PIXELS = 50
 _NAME_LETTERS = 24
 
 
-def segments_figure(
-    scores: list[SegmentScore], column: str | None, metric: Metric, overall: float, target: float
-) -> go.Figure:
+def segments(study: ScoreFindings) -> go.Figure:
+    scores, column, metric, target = study.segments, study.settings.segment, study.metric, study.target_margin
     worst = limiting_segment(scores)
     title = f"{column} = {worst.name} needs the largest test" if worst else "No segment has a score"
     figure = new_figure(title, f"{capital(metric.label)}, with its band", "")
@@ -30,7 +29,7 @@ def segments_figure(
                 showlegend=False,
                 hovertemplate=f"{literal(each.name)}: %{{x:.3g}} on {each.rows:,} rows<extra></extra>",
             )
-    mark_size(figure, overall, "All rows")
+    mark_size(figure, study.score.mean, "All rows")
     ticks = {"tickvals": list(range(len(scores))), "ticktext": [_label(each, target) for each in scores]}
     return figure.update_layout(
         height=190 + _LINE_PIXELS * len(scores),

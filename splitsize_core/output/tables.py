@@ -6,12 +6,11 @@ from typing import Any
 import pandas as pd
 
 from splitsize_core.advice.findings import Findings
-from splitsize_core.advice.segments import SegmentScore
+from splitsize_core.advice.score_findings import ScoreFindings
 from splitsize_core.advice.splits import Alternative
 from splitsize_core.curves.evidence import Curves, Point
 from splitsize_core.data import DataSummary
 from splitsize_core.data.wording import counted
-from splitsize_core.intervals.holdout_noise import HoldoutNoise
 from splitsize_core.output.rounding import places_for, rounded
 from splitsize_core.output.sentences import STRATEGY_NAMES, capital
 
@@ -40,14 +39,14 @@ def training_lines(curves: Curves, points: tuple[Point, ...], confidence: float)
     return lines
 
 
-def holdout_lines(curves: Curves, noise: HoldoutNoise, confidence: float, *, by_group: bool) -> Lines:
-    metric, lines = curves.definition, []
+def holdout_curve(study: ScoreFindings) -> Lines:
+    noise, metric, confidence, lines = study.holdout, study.metric, study.settings.confidence, []
     for size in noise.curve:
-        band = size.percentile_band(confidence) if curves.fixed else noise.band(size, metric, confidence)
+        band = size.percentile_band(confidence) if study.curves.fixed else noise.band(size, metric, confidence)
         lines.append(
             {
                 "rows": size.rows,
-                **({"groups": size.units} if by_group else {}),
+                **({"groups": size.units} if study.data.group is not None else {}),
                 **band._asdict(),
                 "margin": float(noise.margin(size.rows, metric, confidence)),
                 "sd": size.sd,
@@ -60,11 +59,6 @@ def holdout_lines(curves: Curves, noise: HoldoutNoise, confidence: float, *, by_
 
 def training_curve(study: Findings) -> Lines:
     return training_lines(study.curves, study.curves.main, study.settings.confidence)
-
-
-def holdout_curve(study: Findings) -> Lines:
-    noise, by_group = study.record.evidence.holdout, study.data.group is not None
-    return holdout_lines(study.curves, noise, study.settings.confidence, by_group=by_group)
 
 
 def periods(study: Findings) -> Lines:
@@ -81,9 +75,9 @@ def readable(lines: Lines | pd.DataFrame, headings: dict[str, str], margin: floa
     return table.round(places).rename(columns=headings)
 
 
-def readable_holdout(lines: Lines, label: str, margin: float) -> pd.DataFrame:
-    headings = {"rows": "Test rows", "groups": "Subjects", **_score_headings(label), "margin": "Margin (±)"}
-    return readable(lines, headings, margin)
+def readable_holdout(study: ScoreFindings) -> pd.DataFrame:
+    headings = {"rows": "Test rows", "groups": "Subjects", **_score_headings(study), "margin": "Margin (±)"}
+    return readable(holdout_curve(study), headings, study.score.margin)
 
 
 def readable_alternatives(study: Findings, others: list[Alternative]) -> pd.DataFrame:
@@ -117,10 +111,10 @@ def readable_strategies(study: Findings) -> pd.DataFrame:
     return readable(lines, headings, study.score.margin)
 
 
-def readable_segments(scores: list[SegmentScore], label: str, margin: float) -> pd.DataFrame:
+def readable_segments(study: ScoreFindings) -> pd.DataFrame:
     needs = {"rows_for_margin": "Its test rows needed", "test_rows_for_margin": "All test rows needed"}
-    headings = {"name": "Segment", "rows": "Rows", **_score_headings(label), "margin": "Margin (±)", **needs}
-    return readable([asdict(each) for each in scores], headings, margin)
+    headings = {"name": "Segment", "rows": "Rows", **_score_headings(study), "margin": "Margin (±)", **needs}
+    return readable([asdict(each) for each in study.segments], headings, study.score.margin)
 
 
 def left_out(data: DataSummary) -> pd.DataFrame:
@@ -136,21 +130,21 @@ def readable_tables(study: Findings) -> dict[str, pd.DataFrame]:
     lead = {"mean": f"Lead over {study.model_label}", "low": "Low", "high": "High"}
     period = {"from": "From", "to": "To", "score": capital(label), "baseline": capital(study.curves.baseline_name)}
     tables = {
-        "training_curve": readable(training_curve(study), {**sizes, **_score_headings(label), "fits": "Fits"}, margin),
-        "holdout_curve": readable_holdout(holdout_curve(study), label, margin),
+        "training_curve": readable(training_curve(study), {**sizes, **_score_headings(study), "fits": "Fits"}, margin),
+        "holdout_curve": readable_holdout(study),
         "periods": readable(periods(study), period, margin),
         "strategies": readable_strategies(study),
         "alternatives": readable_alternatives(study, study.alternatives),
-        "forecast": readable(study.forecast, {**sizes, **_score_headings(label)}, margin),
+        "forecast": readable(study.forecast, {**sizes, **_score_headings(study)}, margin),
         "comparison": readable(differences, {"model": "Model", **sizes, **lead}, margin),
-        "segments": readable_segments(study.segments, label, margin),
+        "segments": readable_segments(study),
         "left_out": left_out(study.data),
     }
     return {name: table for name, table in tables.items() if len(table)}
 
 
-def _score_headings(label: str) -> dict[str, str]:
-    return {"mean": capital(label), "low": "Low", "high": "High"}
+def _score_headings(study: ScoreFindings) -> dict[str, str]:
+    return {"mean": capital(study.metric.label), "low": "Low", "high": "High"}
 
 
 def as_text(table: pd.DataFrame) -> pd.DataFrame:

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from splitsize_core.arrays import Rows, Values
-from splitsize_core.settings import ADDED_LATER
+from splitsize_core.settings import ADDED_LATER, LEAST_HOLDOUT_GROUPS, LEAST_HOLDOUT_ROWS, LEAST_RARE_ROWS
 
 PARTS = ("train", "validation", "test")
 IN_NO_PART = len(PARTS)
@@ -59,6 +59,16 @@ class Layout:
     @property
     def group_size(self) -> float | None:
         return self.rows / self.cuts[-1].units if self.by in ("groups", "copies") else None
+
+    @property
+    def least_test_rows(self) -> int:
+        """The smallest sound test set: it has enough rows, enough of the rarest class and enough groups."""
+        for_rare_class = LEAST_RARE_ROWS / self.rare_share if self.rare_share else 0
+        least = max(LEAST_HOLDOUT_ROWS, for_rare_class, LEAST_HOLDOUT_GROUPS * (self.group_size or 0))
+        return math.ceil(round(least, 6))
+
+    def rare_rows_in(self, rows: int) -> int | None:
+        return round(rows * self.rare_share) if self.rare_share else None
 
     def subjects_in(self, rows: float) -> int | None:
         """How many subjects so many rows take, where rows belong to subjects."""

@@ -135,10 +135,7 @@ def _margin_for_claim(name: str, score: float, claim: float, confidence: float) 
     """The claim in words, and the widest margin at which a test has the power to show it."""
     metric = METRICS[name]
     check_claim(claim, metric)
-    goal, lead = (
-        f"{metric.label} {'above' if metric.higher_is_better else 'below'} {claim:g}",
-        metric.sign * (score - claim),
-    )
+    goal, lead = metric.goal_words(claim), metric.sign * (score - claim)
     if lead <= 0:
         raise SplitsizeError(f"No test can be expected to show {goal} for a model that scores {score:g}.")
     standard_errors = ndtri(confidence) * spread_ratio(metric, score, claim, 0) + ndtri(POWER)

@@ -99,6 +99,10 @@ class Metric:
         """The margin of an interval that covers the whole range."""
         return (self.bounds[1] - self.bounds[0]) / 2
 
+    def goal_words(self, level: float) -> str:
+        """A claim about it, as in "AUC above 0.9"."""
+        return f"{self.label} {'above' if self.higher_is_better else 'below'} {level:g}"
+
     def settings_used(self, task: str) -> tuple[str, ...]:
         """The fields of `Settings` that change it."""
         cut = ("threshold",) if self.reads == "labels" and task == "binary" else ()

@@ -1,13 +1,8 @@
 """What a study says, in plain text. The dashboard, the command and the report all show these."""
 
-from splitsize_core.output.sentences.comparisons import (
-    CHOOSING_FLATTERS,
-    comparison,
-    comparison_headline,
-    matching,
-    two_models,
-)
-from splitsize_core.output.sentences.decisions import claim, claim_sentences, segment_sentence, segments
+from splitsize_core.output.sentences.comparisons import CHOOSING_FLATTERS, comparison, comparison_headline
+from splitsize_core.output.sentences.decisions import claim, segments
+from splitsize_core.output.sentences.holdout import holdout_verdict
 from splitsize_core.output.sentences.more_rows import (
     curve_finding,
     enough,
@@ -55,9 +50,7 @@ from splitsize_core.output.sentences.words import (
     MARK_NAMES,
     baseline_words,
     capital,
-    measured_score,
     metric_meaning,
-    rows_needed,
     size_words,
     time_estimate,
 )
@@ -72,7 +65,6 @@ __all__ = [
     "capital",
     "chosen_strategy",
     "claim",
-    "claim_sentences",
     "columns_left_out",
     "comparison",
     "comparison_headline",
@@ -83,11 +75,10 @@ __all__ = [
     "expected_gain",
     "forecast_finding",
     "headline",
+    "holdout_verdict",
     "last_doubling",
     "margin_after",
     "margin_outcome",
-    "matching",
-    "measured_score",
     "method",
     "metric_meaning",
     "more_data_answer",
@@ -99,10 +90,8 @@ __all__ = [
     "purchase",
     "reaching",
     "reading_sentence",
-    "rows_needed",
     "rows_to_measure",
     "second_line",
-    "segment_sentence",
     "segments",
     "size_words",
     "split_sentence",
@@ -112,7 +101,6 @@ __all__ = [
     "strategy_sentence",
     "time_estimate",
     "tradeoff_finding",
-    "two_models",
     "verdict",
     "yardstick",
 ]

@@ -1,9 +1,9 @@
 """Sentences that hold one model against another."""
 
 from splitsize_core.advice.findings import Findings
+from splitsize_core.advice.score_findings import ScoreFindings
 from splitsize_core.advice.verdicts import Comparison, Match
 from splitsize_core.intervals.bands import Band
-from splitsize_core.modeling.metrics import Metric
 from splitsize_core.output.rounding import about, with_range
 
 CHOOSING_FLATTERS = "Choosing a model on all the rows, as this comparison does, flatters a later test slightly."
@@ -28,7 +28,7 @@ def comparison(study: Findings, other: Comparison) -> list[str]:
     last = other.differences[-1]
     gain = Band(last.mean, last.low, last.high)
     at = f"On {last.rows:,} training rows, "
-    found = [at + two_models(study.metric, other.model, study.model_label, gain, other.rows_to_tell_apart)]
+    found = [at + two_models(study, other.model, study.model_label, gain, other.rows_to_tell_apart)]
     # Where neither leads beyond doubt, "matches on fewer rows" would name a winner that the data does not.
     if other.match and other.rows_to_tell_apart is not None:
         found.append(f"{matching(other.match)}.")
@@ -47,11 +47,11 @@ def matching(match: Match) -> str:
     return f"{match.model} on {about(match.rows)} rows about matches {match.other_model} on {about(match.other_rows)}"
 
 
-def two_models(metric: Metric, first: str, second: str, gain: Band, rows: int | None) -> str:
+def two_models(study: ScoreFindings, first: str, second: str, gain: Band, rows: int | None) -> str:
     """`gain` is how much better the first is."""
     if gain.mean < 0:
         first, second, gain = second, first, Band(-gain.mean, -gain.high, -gain.low)
-    leads = f"{first} leads {second} by {with_range(gain)} in {metric.label}."
+    leads = f"{first} leads {second} by {with_range(gain)} in {study.metric.label}."
     if rows is None:
         return f"{leads} That may be chance: this data cannot tell them apart."
     return f"{leads} Telling them apart takes about {about(rows)} validation rows."

@@ -133,7 +133,7 @@ def yardstick(study: Findings) -> str:
 
 def rows_to_measure(study: Findings) -> str:
     """Whether the rows are enough to measure with, under the strategy in force."""
-    margin, target = study.strategy.margin, study.recommendation.target_margin
+    margin, target = study.strategy.margin, study.target_margin
     if margin <= target:
         return f"There are enough rows to measure {study.metric.label} to ±{amount(target)}."
     needed = math.ceil(study.data.rows * (margin / target) ** 2) if target else None

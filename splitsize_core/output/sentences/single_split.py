@@ -8,7 +8,7 @@ from splitsize_core.advice.splits import Split
 from splitsize_core.data.wording import counted
 from splitsize_core.intervals.bands import Band
 from splitsize_core.output.rounding import about, amount, plus_minus, score, share, with_range
-from splitsize_core.output.sentences.words import margin_against, rows_needed
+from splitsize_core.output.sentences.words import holdout_words, margin_against
 from splitsize_core.sampling.final_split import PARTS
 from splitsize_core.settings import LEAST_HOLDOUT_ROWS
 
@@ -60,7 +60,7 @@ def precision(study: Findings) -> str:
         return (
             f"{measures} {fewer} rows would give ±{amount(advice.target_margin)}, but so small a test set is fragile."
         )
-    rows = rows_needed(advice.rows_for_margin, advice.groups_for_margin, advice.rare_rows_for_margin, study.rare_label)
+    rows = holdout_words(study, advice.rows_for_margin)
     needs = f"For ±{amount(advice.target_margin)} it would need {rows}"
     if advice.limited_by == "score" and needed * (study.settings.parts - 1) < study.data.rows / 2:
         reason = "which would cost more in score than they gain in precision"

@@ -41,7 +41,7 @@ def strategy_sentence(study: Findings, strategy: Strategy) -> str:
 
 def strategy_precision(study: Findings) -> str:
     strategy = study.strategy
-    margin = margin_against(strategy.margin, study.recommendation.target_margin)
+    margin = margin_against(strategy.margin, study.target_margin)
     said = f"That {'test ' if strategy.test else ''}measures {study.metric.label} to {margin}."
     return f"{said} {period_spread(study)}".strip()
 
@@ -73,8 +73,8 @@ def strategy_reason(study: Findings) -> str:
         )
     if strategies.ground == "scheme" and study.scheme.strategy:
         return study.scheme.strategy[1]
-    wanted, single = f"±{amount(study.recommendation.target_margin)}", strategies.by_name["split"]
-    single_fails = f"miss {wanted}" if single.margin > study.recommendation.target_margin else "cost too much score"
+    wanted, single = f"±{amount(study.target_margin)}", strategies.by_name["split"]
+    single_fails = f"miss {wanted}" if single.margin > study.target_margin else "cost too much score"
     return {
         "asked": "You asked for a single split.",
         "split suffices": f"There are rows enough for one split to reach {wanted} and lose next to nothing in score.",
@@ -100,7 +100,7 @@ def second_line(study: Findings) -> str:
     strategies, strategy = study.strategies, study.strategy
     if strategy.name == "split":
         every_row = strategies.by_name["cv"]
-        if strategy.margin <= study.recommendation.target_margin or every_row.margin > 0.9 * strategy.margin:
+        if strategy.margin <= study.target_margin or every_row.margin > 0.9 * strategy.margin:
             return ""
         return f"Cross-validation on all rows gives {plus_minus(every_row.margin)}."
     single, whose = strategies.by_name["split"], "Your" if study.adopted else "The best"

@@ -1,11 +1,11 @@
 """Small pieces that many sentences share."""
 
 from splitsize_core.advice.findings import Findings
+from splitsize_core.advice.score_findings import ScoreFindings
 from splitsize_core.curves.evidence import Size
 from splitsize_core.data.wording import counted
-from splitsize_core.intervals.bands import Band
 from splitsize_core.modeling.metrics import Metric
-from splitsize_core.output.rounding import about, amount, plus_minus, with_range
+from splitsize_core.output.rounding import about, amount, plus_minus
 from splitsize_core.sampling.schemes.scheme import NO_MODEL
 
 MARK_NAMES = {"\t": "tab", " ": "space", ",": "comma", ";": "semicolon", ".": "point", "|": "pipe"}
@@ -28,15 +28,16 @@ def rows_needed(rows: int | None, groups: int | None, rare_rows: int | None, rar
     return f"about {about(rows)} rows" + (f" ({about(rare_rows)} of them with {rare_label})" if rare_rows else "")
 
 
+def holdout_words(study: ScoreFindings, rows: int | None) -> str:
+    """A test set's rows, with its subjects or its rows of the rarest class."""
+    layout = study.layout
+    return rows_needed(rows, layout.subjects_in(rows or 0), layout.rare_rows_in(rows or 0), study.rare_label)
+
+
 def size_words(size: Size) -> str:
     if size.groups:
         return f"{size.rows:,} rows ({counted(size.groups, 'subject')})"
     return f"{size.rows:,} rows ({amount(size.days)} days)" if size.days else f"{size.rows:,} rows"
-
-
-def measured_score(metric: Metric, band: Band, rows: int, model: str | None) -> str:
-    whose = "" if model is None else f' for "{model}"'
-    return f"On these {rows:,} rows, {metric.label} is {with_range(band)}{whose}."
 
 
 def metric_meaning(metric: Metric) -> str:

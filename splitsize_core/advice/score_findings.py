@@ -1,0 +1,77 @@
+"""The advice that follows from any held-out score, whether a study fitted the model or the user did."""
+
+from abc import ABC, abstractmethod
+from functools import cached_property
+
+from splitsize_core.advice.claims import Claim, assess_claim
+from splitsize_core.advice.segments import SegmentScore, segment_scores
+from splitsize_core.advice.targets import with_margin_as_number
+from splitsize_core.curves.evidence import Curves, Segment
+from splitsize_core.data import DataSummary
+from splitsize_core.data.wording import class_words
+from splitsize_core.intervals.bands import Band
+from splitsize_core.intervals.holdout_noise import HoldoutNoise
+from splitsize_core.modeling.metrics import Metric
+from splitsize_core.sampling.final_split import Layout
+from splitsize_core.settings import Settings
+
+
+class ScoreFindings(ABC):
+    """A score with its claim and its segments. A sentence, table or chart that takes this serves both results."""
+
+    def __init__(
+        self,
+        data: DataSummary,
+        settings: Settings,
+        layout: Layout,
+        curves: Curves,
+        holdout: HoldoutNoise,
+        segments: tuple[Segment, ...],
+    ) -> None:
+        self.data, self.layout, self.curves, self.holdout = data, layout, curves, holdout
+        self.settings = with_margin_as_number(settings, curves)
+        self._segments = segments
+
+    @property
+    @abstractmethod
+    def tested_rows(self) -> int:
+        """The rows that the score will be reported on."""
+
+    @property
+    @abstractmethod
+    def test_margin(self) -> float:
+        """The margin that those rows give."""
+
+    @property
+    def metric(self) -> Metric:
+        return self.curves.definition
+
+    @property
+    def model_label(self) -> str:
+        return next(iter(self.curves.models))
+
+    @property
+    def rare_label(self) -> str | None:
+        """The rarest class with its column, as in "Churn = Yes"."""
+        rare = self.layout.rare_class
+        return None if rare is None else class_words(self.data.target, list(self.data.classes)[rare])
+
+    @cached_property
+    def score(self) -> Band:
+        """At the largest size measured."""
+        return self.curves.band(self.curves.largest, self.settings.confidence)
+
+    @property
+    def target_margin(self) -> float:
+        return self.settings.margin or self.metric.default_margin(self.score.mean)
+
+    @cached_property
+    def claim(self) -> Claim | None:
+        level, confidence = self.settings.claim, self.settings.confidence
+        if level is None:
+            return None
+        return assess_claim(level, self.curves, self.holdout, self.layout, confidence, self.test_margin)
+
+    @cached_property
+    def segments(self) -> list[SegmentScore]:
+        return segment_scores(self._segments, self.data.rows, self.tested_rows, self.target_margin, self.settings)
