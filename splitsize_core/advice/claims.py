@@ -18,7 +18,10 @@ from splitsize_core.sampling.final_split import Layout
 class Claim:
     level: float
     test_rows: int | None
-    """For an 80% chance of showing it, if the score is as measured. None where that score falls short."""
+    """For an 80% chance of showing it if the score is as measured, and never fewer than a sound test set has.
+
+    None where that score falls short.
+    """
     rare_rows: int | None
     groups: int | None
     chance: float
@@ -61,7 +64,7 @@ def assess_claim(
         metric, point.mean, level, LEAST_ERRORS * curves.one_error / curves.scored_rows
     )
     needed = fewest_rows(lambda rows: bool((bound + ndtri(POWER)) * holdout.sd(rows) <= lead))
-    rows = needed if needed < MOST_ROWS else None
+    rows = max(needed, layout.least_test_rows) if needed < MOST_ROWS else None
     test_sd, score_sd = test_margin / quantile(confidence), band.margin / quantile(confidence)
     return Claim(
         level=level,

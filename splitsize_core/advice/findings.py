@@ -15,7 +15,7 @@ from splitsize_core.advice.score_findings import ScoreFindings
 from splitsize_core.advice.splits import Alternative, Recommendation, Split, Splits
 from splitsize_core.advice.strategies import Strategies, Strategy
 from splitsize_core.advice.targets import check_claim
-from splitsize_core.curves.evidence import Evidence, Size
+from splitsize_core.curves.evidence import Evidence, Point, Size
 from splitsize_core.data import DataSummary
 from splitsize_core.errors import Notice
 from splitsize_core.intervals.bands import Band
@@ -60,8 +60,8 @@ class Findings(ScoreFindings):
         return self.strategy.margin
 
     @property
-    def target_margin(self) -> float:
-        return self.recommendation.target_margin
+    def predicted_at(self) -> Point:
+        return self.record.evidence.predicted_at
 
     @property
     def complete(self) -> bool:
@@ -69,7 +69,7 @@ class Findings(ScoreFindings):
 
     @property
     def tolerance(self) -> float:
-        return self.settings.tolerance or self.metric.default_tolerance(self.record.evidence.predicted_at.mean)
+        return self.settings.tolerance or self.metric.default_tolerance(self.predicted_at.mean)
 
     @cached_property
     def over_baseline(self) -> Band:
@@ -104,22 +104,42 @@ class Findings(ScoreFindings):
     @cached_property
     def strategies(self) -> Strategies:
         return Strategies(
-            self.curves, self.layout, self.settings, self.splits, self.chosen, self.target_margin, self.tolerance
+            self.record.evidence,
+            self.layout,
+            self.settings,
+            self.splits,
+            self.chosen,
+            self.target_margin,
+            self.tolerance,
         )
 
     @property
     def strategy(self) -> Strategy:
         """The one recommended, or the one that the user adopted."""
-        asked = self.settings.strategy
-        return self.strategies.by_name[self.strategies.recommended if asked == "auto" else asked]
+        automatic = "split" if self.strategies.asked else self.strategies.recommended
+        return self.strategies.by_name[automatic if self.settings.strategy == "auto" else self.settings.strategy]
+
+    @property
+    def test_gives_score(self) -> bool:
+        split = self.strategies.test_split(self.strategy.name)
+        return split is None or self.splits.gives_score(split)
 
     @cached_property
     def more_data(self) -> MoreData:
+        """What the extra rows of the settings would buy."""
         return more_data(self.curves, self.splits, self.layout, self.settings, self.strategy, self.tolerance)
+
+    @cached_property
+    def doubling(self) -> MoreData:
+        """What as many rows again would buy. This is the verdict on more data, whatever purchase is being weighed."""
+        settings = self.settings.change(extra_rows=None, row_cost=None)
+        return more_data(self.curves, self.splits, self.layout, settings, self.strategy, self.tolerance)
 
     @cached_property
     def claim(self) -> Claim | None:
         claim = super().claim
+        if claim is not None and not self.test_gives_score:
+            claim = replace(claim, chance=0.0)
         if claim is None or claim.test_rows:
             return claim
         return replace(claim, training_rows=self.splits.rows_for_score(claim.level).likely)

@@ -6,7 +6,7 @@ from functools import cached_property
 from splitsize_core.advice.claims import Claim, assess_claim
 from splitsize_core.advice.segments import SegmentScore, segment_scores
 from splitsize_core.advice.targets import with_margin_as_number
-from splitsize_core.curves.evidence import Curves, Segment
+from splitsize_core.curves.evidence import Curves, Point, Segment
 from splitsize_core.data import DataSummary
 from splitsize_core.data.wording import class_words
 from splitsize_core.intervals.bands import Band
@@ -62,8 +62,13 @@ class ScoreFindings(ABC):
         return self.curves.band(self.curves.largest, self.settings.confidence)
 
     @property
+    def predicted_at(self) -> Point:
+        """The point whose held-out predictions gave the hold-out curve and the segments."""
+        return self.curves.largest
+
+    @property
     def target_margin(self) -> float:
-        return self.settings.margin or self.metric.default_margin(self.score.mean)
+        return self.settings.margin or self.metric.default_margin(self.predicted_at.mean)
 
     @cached_property
     def claim(self) -> Claim | None:

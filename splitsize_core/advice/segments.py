@@ -3,11 +3,15 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Literal
 
 from splitsize_core.curves.evidence import Segment
 from splitsize_core.data.segments import POOLED
+from splitsize_core.intervals.bands import Band
 from splitsize_core.intervals.holdout_noise import MOST_ROWS
 from splitsize_core.settings import Settings
+
+ClaimState = Literal["holds", "fails", "open"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,6 +28,8 @@ class SegmentScore:
     test_rows_for_margin: int | None = None
     """The whole test set that holds so many."""
     trouble: str | None = None
+    claim: ClaimState | None = None
+    """Whether its whole band clears the claimed level, falls short of it, or holds it. None without a claim."""
 
 
 def segment_scores(
@@ -46,9 +52,16 @@ def segment_scores(
                 margin=band.margin if is_whole else float(holdout.margin(tested, curves.definition, confidence)),
                 rows_for_margin=needed if needed < MOST_ROWS else None,
                 test_rows_for_margin=math.ceil(needed / share) if needed < MOST_ROWS else None,
+                claim=None if settings.claim is None else _claim_state(band, settings.claim, curves.definition.sign),
             )
         )
     return found
+
+
+def _claim_state(band: Band, level: float, sign: int) -> ClaimState:
+    if band.low <= level <= band.high:
+        return "open"
+    return "holds" if sign * (band.mean - level) > 0 else "fails"
 
 
 def limiting_segment(scores: list[SegmentScore]) -> SegmentScore | None:

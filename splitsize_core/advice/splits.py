@@ -14,11 +14,15 @@ from splitsize_core.curves.evidence import Evidence
 from splitsize_core.intervals.bands import Band, quantile
 from splitsize_core.intervals.holdout_noise import MOST_ROWS
 from splitsize_core.sampling.final_split import Layout, Parts
+from splitsize_core.sampling.schemes import scheme_for
 from splitsize_core.settings import Settings, parse_ratio
 
 USUAL_RATIOS = ("50/50", "70/30", "75/25", "80/20", "90/10", "60/20/20", "70/15/15", "80/10/10")
 DEFAULT_CAP = {3: 0.2, 2: 0.3}
 _MOST_CANDIDATES = 2_000
+# The band already holds part of the spread between refits. With all of it added, benchmarks/backtest.py finds the
+# margin of cross-validation 1.5 times as wide as needed.
+_REFIT_WEIGHT = 0.5
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,7 +32,7 @@ class Split(Parts):
     expected_score: float
     expected_low: float
     expected_high: float
-    """With `expected_low`, the range for what this split's test set will show."""
+    """With `expected_low`, the range for what this split's test set will show. NaN where it gives no score."""
     projected: bool
     """Whether it trains on more rows than were measured."""
 
@@ -153,12 +157,14 @@ class Splits:
         return Alternative(**asdict(split), ratio=ratio, score_given_up=given_up + 0.0)
 
     def _split(self, name: str, parts: Parts) -> Split:
-        margin, largest = float(self.margin(parts.test)), self._largest
+        margin = float(self.margin(parts.test))
         _, mean, low, high = self.smooth_curve([parts.train]).iloc[0]
-        refits = (largest.refit_variance or 0.0) * largest.size.rows / parts.train
-        others = math.hypot(margin, quantile(self._settings.confidence) * math.sqrt(refits))
+        others = math.hypot(margin, self._refit_margin(parts.train))
         expected = Band(mean, mean - math.hypot(mean - low, others), mean + math.hypot(high - mean, others))
         expected = expected.within(self._metric.bounds)
+        if not self.gives_score(parts):
+            expected = Band(mean, math.nan, math.nan)
+            margin = self._metric.widest_margin if math.isfinite(self._metric.widest_margin) else margin
         return Split(
             **asdict(parts),
             name=name,
@@ -166,15 +172,34 @@ class Splits:
             expected_score=expected.mean,
             expected_low=expected.low,
             expected_high=expected.high,
-            projected=parts.train > largest.size.rows + 1,
+            projected=parts.train > self._largest.size.rows + 1,
         )
 
+    def gives_score(self, parts: Parts) -> bool:
+        """False where the test set lacks a class that the metric cannot do without."""
+        metric, is_binary = self._metric, len(self._layout.class_rows) == 2
+        needs_class = metric.reads == "ranking" or (metric.needs_every_class and is_binary)
+        return not (needs_class and parts.rare_rows in (0, parts.test))
+
+    def expected_score(self, train_rows: int) -> float:
+        return float(self.smooth_curve([train_rows])["mean"].iloc[0])
+
     def cross_validation_margin(self) -> float:
-        curves, confidence = self._evidence.curves, self._settings.confidence
+        """The folds score models of four fifths of the rows, and the promise is about the one trained on all.
+
+        So to the band's own margin are added how one fit differs from the next, and the gain from the last fifth.
+        """
+        curves, rows = self._evidence.curves, self._layout.rows
         # Periods are all scored, though they are not all the rows.
-        if curves.periods or curves.scored_rows == self._layout.rows:
-            return curves.band(curves.largest, confidence).margin
-        return float(self.margin(self._layout.rows))
+        all_scored = curves.periods or curves.scored_rows == rows
+        own = curves.band(self._largest, self._settings.confidence).margin if all_scored else float(self.margin(rows))
+        in_folds = round(scheme_for(self._settings).pool_share * rows)
+        last_fifth = self.expected_score(rows) - self.expected_score(in_folds)
+        return min(math.hypot(own, _REFIT_WEIGHT * self._refit_margin(rows), last_fifth), self._metric.widest_margin)
+
+    def _refit_margin(self, train_rows: int) -> float:
+        variance = (self._largest.refit_variance or 0.0) * self._largest.size.rows / train_rows
+        return quantile(self._settings.confidence) * math.sqrt(variance)
 
     def _train_rows(self, test: Values) -> Values:
         return np.asarray(np.maximum(self._layout.rows - (self._settings.parts - 1) * test, 1))

@@ -1,23 +1,18 @@
 """The three ways to evaluate a model, each priced on the study's rows, and the one to advise."""
 
-import math
 from dataclasses import dataclass
 from typing import Literal
 
 from splitsize_core.advice.splits import Split, Splits
-from splitsize_core.curves.evidence import Curves
-from splitsize_core.intervals.bands import quantile
+from splitsize_core.curves.evidence import Evidence
 from splitsize_core.sampling.final_split import Layout
 from splitsize_core.sampling.schemes import scheme_for
 from splitsize_core.settings import Settings
 
 LARGEST_TEST_SHARE = 0.3
 USUAL_TEST_SHARE = 0.2
-# The band already holds part of the spread between refits. With all of it added, benchmarks/backtest.py finds the
-# margin 1.5 times as wide as needed.
-_REFIT_WEIGHT = 0.5
 
-Ground = Literal["asked", "scheme", "split suffices", "test suffices", "too imprecise", "too costly"]
+Ground = Literal["asked", "scheme", "lacks class", "split suffices", "test suffices", "too imprecise", "too costly"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,7 +41,7 @@ class ChosenStrategy(Strategy):
 class Strategies:
     def __init__(
         self,
-        curves: Curves,
+        evidence: Evidence,
         layout: Layout,
         settings: Settings,
         splits: Splits,
@@ -54,10 +49,10 @@ class Strategies:
         target: float,
         tolerance: float,
     ) -> None:
-        self._curves, self._layout, self._settings, self._splits = curves, layout, settings, splits
-        self._scheme, self._metric = scheme_for(settings), curves.definition
+        self._layout, self._splits, self._edition = layout, splits, evidence.edition
+        self._scheme, self._metric = scheme_for(settings), evidence.curves.definition
         self._target, self._tolerance = target, tolerance
-        self._on_all_rows = float(splits.smooth_curve([layout.rows])["mean"].iloc[0])
+        self._on_all_rows = splits.expected_score(layout.rows)
         smallest = splits.smallest_test(target, LARGEST_TEST_SHARE)
         self._test_meets_margin = smallest is not None
         if smallest is not None and self._given_up(smallest) > tolerance:
@@ -65,20 +60,38 @@ class Strategies:
         self._test_suffices = smallest is not None
         self._tests = {"split": single, "cv_test": smallest or splits.with_test(USUAL_TEST_SHARE * layout.rows)}
         self.by_name = {name: self._with_test(name, split) for name, split in self._tests.items()}
-        self.by_name["cv"] = self._cross_validation()
-        self.recommended, self.ground = self._recommend()
+        self.by_name["cv"] = Strategy(
+            name="cv",
+            train=layout.rows,
+            test=0,
+            folds=self._folds(0),
+            margin=splits.cross_validation_margin(),
+            expected_score=self._on_all_rows,
+            score_given_up=0.0,
+        )
+        unasked = settings.change(split=None, parts=None, max_holdout=None)
+        self.asked = settings != unasked
+        """Whether the user asked for a single split. That changes the strategy in force, but not the advice."""
+        self.recommended, ground = self._recommend(
+            Splits(evidence, layout, unasked).recommend() if self.asked else single
+        )
+        self.ground: Ground = "asked" if self.asked else ground
 
     def test_split(self, name: str) -> Split | None:
         """The split that holds a strategy's test set."""
         return self._tests.get(name)
 
-    def _recommend(self) -> tuple[str, Ground]:
-        settings, single = self._settings, self.by_name["split"]
-        if settings.split is not None or settings.parts != Settings.parts or settings.max_holdout is not None:
-            return "split", "asked"
+    def _recommend(self, single: Split) -> tuple[str, Ground]:
+        name, ground = self._by_the_rules(single)
+        split = single if name == "split" else self.test_split(name)
+        if split is not None and not self._splits.gives_score(split) and self._edition >= 2:
+            return "cv", "lacks class"
+        return name, ground
+
+    def _by_the_rules(self, single: Split) -> tuple[str, Ground]:
         if self._scheme.strategy is not None:
             return self._scheme.strategy[0], "scheme"
-        if single.margin <= self._target and single.score_given_up <= self._tolerance:
+        if single.margin <= self._target and self._given_up(single) <= self._tolerance:
             return "split", "split suffices"
         if self._test_suffices:
             return "cv_test", "test suffices"
@@ -99,25 +112,4 @@ class Strategies:
             margin=split.margin,
             expected_score=split.expected_score,
             score_given_up=self._given_up(split),
-        )
-
-    def _cross_validation(self) -> Strategy:
-        """The folds score models of four fifths of the rows, and the promise is about the one trained on all.
-
-        So to the band's own margin are added how one fit differs from the next, and the gain from the last fifth.
-        """
-        rows, top = self._layout.rows, self._curves.largest
-        in_folds = float(self._splits.smooth_curve([round(self._scheme.pool_share * rows)])["mean"].iloc[0])
-        refits = quantile(self._settings.confidence) * math.sqrt((top.refit_variance or 0.0) * top.size.rows / rows)
-        margin = math.hypot(
-            self._splits.cross_validation_margin(), _REFIT_WEIGHT * refits, self._on_all_rows - in_folds
-        )
-        return Strategy(
-            name="cv",
-            train=rows,
-            test=0,
-            folds=self._folds(0),
-            margin=min(margin, self._metric.widest_margin),
-            expected_score=self._on_all_rows,
-            score_given_up=0.0,
         )

@@ -194,10 +194,14 @@ class Evidence:
     complete: bool
     """False for a cancelled study."""
     segments: tuple[Segment, ...] = field(default=(), metadata=ADDED_LATER)
-    predicted_beyond_grid: bool = field(default=False, metadata=ADDED_LATER)
-    """Whether `holdout` and `segments` come from a size beyond the grid. Earlier releases never used such a size."""
+    edition: int = field(default=1, metadata=ADDED_LATER)
+    """The edition of the rules that it was made under, so that a saved study keeps its split and its strategy.
+
+    From edition 2, predictions come from the largest size even where it lies beyond the grid, and a test set that
+    lacks a class is never advised.
+    """
 
     @property
     def predicted_at(self) -> Point:
         """The size whose held-out predictions gave `holdout` and `segments`."""
-        return self.curves.largest if self.predicted_beyond_grid else self.curves.main[-1]
+        return self.curves.largest if self.edition >= 2 else self.curves.main[-1]

@@ -35,29 +35,32 @@ def _how_to_evaluate(study: Findings) -> Answer:
 
 
 def _how_good(study: Findings) -> Answer:
-    places = places_in(study.score)
-    mean, low, high, guess = (rounded(value, places) for value in (*study.score, study.curves.baseline.mean))
-    sentence = (
-        f"{study.model_label} scores {low} to {high} ({share(study.settings.confidence)} sure), against {guess} for "
-        f"{sentences.baseline_words(study)}."
-    )
+    mean, low, high = (rounded(value, places_in(study.score)) for value in study.score)
+    sure = share(study.settings.confidence)
+    sentence = f"{study.model_label} scores {low} to {high} ({sure} sure), {sentences.against_baseline(study)}."
     if not study.beats_guessing:
         sentence += " That is worse." if study.over_baseline.high < 0 else " That is not clearly better."
-    further = _said(sentences.metric_meaning(study.metric), *sentences.claim(study)[:2])
+    further = _said(
+        sentences.metric_meaning(study.metric), *sentences.claim(study)[:2], sentences.claim_by_segment(study)
+    )
     return Answer("How good is the model?", f"{sentences.capital(study.metric.label)} {mean}", sentence, further)
 
 
 def _enough_data(study: Findings) -> Answer:
-    verdict = study.more_data.verdict
+    verdict = study.doubling.verdict
     precise = study.strategy.margin <= study.target_margin
     figure = {
         "yes": f"More {study.scheme.more_rows_are} would help",
         "little": "Enough data" if precise else "Enough to train on",
         "cannot tell": "Borderline",
     }[verdict]
-    if verdict == "yes" and study.yardstick is not None and study.yardstick.low > 0:
+    if sentences.linear_model_first(study):
         figure = "Try a linear model first"
-    said = [sentences.expected_gain(study), sentences.yardstick(study)]
+    said = [sentences.expected_gain(study, study.doubling), sentences.yardstick(study)]
     sentence = " ".join(_said(*(reversed(said) if verdict == "yes" else said)))
-    further = _said(sentences.margin_after(study), sentences.rows_to_measure(study), sentences.segments(study))
+    further = _said(
+        sentences.margin_after(study, study.doubling),
+        sentences.rows_to_measure(study),
+        sentences.limit_by_segment(study),
+    )
     return Answer("Is there enough data?", figure, sentence, further)

@@ -25,7 +25,7 @@ from splitsize_core.output.drawing import (
     new_figure,
     tint,
 )
-from splitsize_core.output.rounding import about, amount, plus_minus, score, share
+from splitsize_core.output.rounding import about, amount, score, share
 from splitsize_core.output.segments_chart import segments as segments
 from splitsize_core.output.sentences import capital
 from splitsize_core.output.split_picture import single_split_bar as single_split_bar
@@ -40,6 +40,10 @@ def measured_curves(curves: Curves, confidence: float, title: str, *, every_mode
         if points:
             curve = pd.DataFrame(tables.training_lines(curves, points, confidence))
             add_curve(figure, curve, label, colour, band=band if points is curves.main else None)
+    if beyond := tuple(point for point in curves.support if point.size.rows > curves.main[-1].size.rows):
+        curve = pd.DataFrame(tables.training_lines(curves, (curves.main[-1], *beyond), confidence))
+        add_curve(figure, curve, "Also measured, beyond your grid", COLOURS["train"], band=None)
+        figure.data[-1].update(line_width=1, marker={"symbol": "circle-open", "size": 9})
     return figure
 
 
@@ -50,8 +54,8 @@ def training_curve(study: Findings, *, refit_spread: bool = False) -> go.Figure:
         add_band(
             figure, curve["rows"], curve["refit_low"], curve["refit_high"], "Spread between refits", tint(NEUTRAL, 0.3)
         )
-    if train > curve["rows"].iloc[-1] + 1:
-        rows = np.linspace(curve["rows"].iloc[-1], train, 8).round()
+    if train > study.curves.largest.size.rows + 1:
+        rows = np.linspace(study.curves.largest.size.rows, train, 8).round()
         projected = study.splits.smooth_curve(rows).assign(rows=rows)
         add_curve(figure, projected, "Projected", COLOURS["train"], band=None, dashed=True)
     if (linear := study.yardstick) is not None and sentences.yardstick(study):
@@ -64,7 +68,7 @@ def training_curve(study: Findings, *, refit_spread: bool = False) -> go.Figure:
             hoverinfo="name",
         )
     mark_size(figure, train, f"Final model: {train:,} rows")
-    _mark_baseline(figure, study, curve["low"].min(), curve["high"].max())
+    _mark_baseline(figure, study, min(curve["low"].min(), study.score.low), max(curve["high"].max(), study.score.high))
     return figure
 
 
@@ -78,6 +82,7 @@ def _holdout_figure(study: ScoreFindings, title: str) -> go.Figure:
 
 def rows_for_margin(study: HoldoutFindings) -> go.Figure:
     rows, goal = study.needs.rows_for_margin, f"{study.metric.label} to ±{amount(study.target_margin)}"
+    rows = rows and max(rows, study.layout.least_test_rows)
     figure = _holdout_figure(
         study, f"About {about(rows)} test rows measure {goal}" if rows else f"No test measures {goal}"
     )
@@ -87,8 +92,8 @@ def rows_for_margin(study: HoldoutFindings) -> go.Figure:
 
 
 def holdout_curve(study: Findings) -> go.Figure:
-    split, label = study.strategies.test_split(study.strategy.name) or study.chosen, study.metric.label
-    title = f"{split.test:,} test rows measure {label} to {plus_minus(split.margin)}"
+    split = study.strategies.test_split(study.strategy.name) or study.chosen
+    title = f"A test of {split.test:,} rows {sentences.measures(study, split)}"
     lines = tables.holdout_curve(study)
     figure = _holdout_figure(study, title)
     if lines and split.test < lines[0]["rows"]:
@@ -111,9 +116,7 @@ def tradeoff(study: Findings, selected: Alternative | None = None) -> go.Figure:
     add_curve(figure, curve, "Expected score", COLOURS["test"], band="Test margin", dashed=True)
     if selected is not None and bool(selected.validation) != three_way:
         other = study.settings.change(parts=3 if selected.validation else 2, max_holdout=None)
-        steps = Splits(study.record.evidence, study.record.layout, other).tradeoff(
-            max(reach, selected.test / study.data.rows)
-        )
+        steps = Splits(study.record.evidence, study.layout, other).tradeoff(max(reach, selected.test / study.data.rows))
         figure.add_scatter(
             x=steps["test"].tolist(),
             y=steps["expected_score"].tolist(),
@@ -123,8 +126,8 @@ def tradeoff(study: Findings, selected: Alternative | None = None) -> go.Figure:
             hoverinfo="skip",
         )
     for split, colour, symbol in ((advice, COLOURS["train"], "circle"), (selected, OTHER_MODELS[0], "diamond")):
-        if split is not None:
-            words = f"{score(split.expected_score, split.margin)} {plus_minus(split.margin)}"
+        if split is not None and study.splits.gives_score(split):
+            words = f"{score(split.expected_score, split.margin)} {sentences.margin_words(study, split.margin)}"
             figure.add_scatter(
                 x=[split.test],
                 y=[split.expected_score],
@@ -146,6 +149,9 @@ def forecast(study: Findings) -> go.Figure:
     rows = np.geomspace(study.forecast["rows"].min(), study.forecast["rows"].max(), 40).round()
     add_curve(figure, study.splits.smooth_curve(rows), "Forecast", COLOURS["train"], band="Forecast range", dashed=True)
     mark_size(figure, study.data.rows, f"All your rows: {study.data.rows:,}")
+    if study.settings.extra_rows is not None:
+        total = study.data.rows + study.settings.extra_rows
+        mark_size(figure, total, f"With {study.settings.extra_rows:,} extra rows: {total:,}", OTHER_MODELS[0])
     ticks = [step * 10**power for power in range(9) for step in (1, 3)]
     return figure.update_xaxes(type="log", tickvals=ticks, title_text="Training rows (logarithmic scale)")
 
@@ -162,9 +168,9 @@ def _choice(study: Findings) -> str:
 def _mark_baseline(figure: go.Figure, study: Findings, low: float, high: float) -> None:
     """A far-off baseline would flatten the curve, so it then gets a strip of its own, past a break in the axis."""
     level = study.curves.baseline.mean
-    value = score(level, study.recommendation.margin)
+    value, name = sentences.baseline_score(study), capital(sentences.baseline_words(study))
     if not study.beats_guessing or 2 * low - high <= level <= 2 * high - low:
-        mark_level(figure, level, f"{capital(study.curves.baseline_name)}: {value}")
+        mark_level(figure, level, f"{name}: {value}")
         return
     across = [x for trace in figure.data for x in trace.x]
     figure.add_scatter(
@@ -173,7 +179,7 @@ def _mark_baseline(figure: go.Figure, study: Findings, low: float, high: float) 
         yaxis="y2",
         mode="lines",
         line={"color": NEUTRAL, "dash": "dashdot", "width": 1.5},
-        name=f"{capital(study.curves.baseline_name)}: {value} (not to scale)",
+        name=f"{name}: {value} (not to scale)",
         hoverinfo="skip",
     )
     strip, rest = ([0, 0.08], [0.13, 1]) if level < low else ([0.92, 1], [0, 0.87])

@@ -28,7 +28,8 @@ def margin_by_rows(plan: HoldoutPlan) -> go.Figure:
         name="Margin",
         hovertemplate="%{x:,} rows: ±%{y:.2g}<extra></extra>",
     )
-    mark_level(figure, plan.margin, f"Wanted: ±{plan.margin:g}")
+    # With a claim alone no margin was asked for, and the plan holds the one that its rows give.
+    mark_level(figure, plan.margin, f"{'Wanted' if plan.claim is None else 'Margin'}: ±{plan.margin:g}")
     mark_size(figure, plan.rows, f"Needed: {plan.rows:,} rows")
     return figure.update_yaxes(rangemode="tozero")
 

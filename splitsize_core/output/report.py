@@ -73,6 +73,7 @@ def _study_page(template: str, study: Findings, **others: Any) -> str:
         study=study,
         say=sentences,
         answers=three_answers(study),
+        purchase=sentences.purchase(study),
         warnings=shown,
         more_warnings=f"The full report has {counted(unshown, 'more warning')}." if unshown else "",
         chart=lambda name, height=None: chart_html(FIGURES[name](study), name, height),

@@ -4,22 +4,31 @@ import plotly.graph_objects as go
 
 from splitsize_core.advice.score_findings import ScoreFindings
 from splitsize_core.advice.segments import SegmentScore, limiting_segment
+from splitsize_core.data.wording import counted
 from splitsize_core.output.drawing import COLOURS, OTHER_MODELS, literal, mark_size, new_figure
-from splitsize_core.output.rounding import about, amount, plus_minus
-from splitsize_core.output.sentences import capital
+from splitsize_core.output.rounding import about, amount
+from splitsize_core.output.sentences.words import capital, margin_against
 
 _LINE_PIXELS = 50
 _NAME_LETTERS = 24
+_CLAIM_WORDS = {"holds": "the claim holds", "fails": "the claim fails", "open": "the claim is open"}
 
 
 def segments(study: ScoreFindings) -> go.Figure:
     scores, column, metric, target = study.segments, study.settings.segment, study.metric, study.target_margin
+    overall = study.predicted_at.mean
     worst = limiting_segment(scores)
     title = f"{column} = {worst.name} needs the largest test" if worst else "No segment has a score"
+    level, scored = study.settings.claim, [each for each in scores if each.mean is not None]
+    marked = [worst]
+    if level is not None and scored:
+        marked = [each for each in scored if each.claim != "holds"]
+        holding = f"{len(scored) - len(marked)} of {counted(len(scores), 'segment')}"
+        title = f"{capital(metric.goal_words(level))} is shown in {holding}"
     figure = new_figure(title, f"{capital(metric.label)}, with its band", "")
     for place, each in enumerate(scores):
         if each.mean is not None and each.low is not None and each.high is not None:
-            colour = OTHER_MODELS[0] if each is worst else COLOURS["test"]
+            colour = OTHER_MODELS[0] if each in marked else COLOURS["test"]
             figure.add_scatter(
                 x=[each.mean],
                 y=[place],
@@ -29,7 +38,9 @@ def segments(study: ScoreFindings) -> go.Figure:
                 showlegend=False,
                 hovertemplate=f"{literal(each.name)}: %{{x:.3g}} on {each.rows:,} rows<extra></extra>",
             )
-    mark_size(figure, study.score.mean, "All rows")
+    mark_size(figure, overall, "All rows")
+    if level is not None:
+        mark_size(figure, level, f"Claim: {metric.goal_words(level)}", COLOURS["train"])
     ticks = {"tickvals": list(range(len(scores))), "ticktext": [_label(each, target) for each in scores]}
     return figure.update_layout(
         height=190 + _LINE_PIXELS * len(scores),
@@ -44,4 +55,8 @@ def _label(segment: SegmentScore, target: float) -> str:
     if segment.margin is None:
         return f"<b>{literal(name)}</b><br>no score"
     needs = f"±{amount(target)} takes {about(segment.rows_for_margin)} rows" if segment.rows_for_margin else ""
-    return f"<b>{literal(name)}</b> {plus_minus(segment.margin)}<br>{needs}"
+    if segment.margin <= target:
+        needs = f"±{amount(target)} is met"
+    if segment.claim is not None:
+        needs = _CLAIM_WORDS[segment.claim]
+    return f"<b>{literal(name)}</b> {margin_against(segment.margin, target)}<br>{needs}"

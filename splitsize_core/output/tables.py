@@ -1,5 +1,6 @@
 """A study's tables: exact ones for programs, and rounded ones under plain headings for people."""
 
+import math
 from dataclasses import asdict
 from typing import Any
 
@@ -12,9 +13,10 @@ from splitsize_core.curves.evidence import Curves, Point
 from splitsize_core.data import DataSummary
 from splitsize_core.data.wording import counted
 from splitsize_core.output.rounding import places_for, rounded
-from splitsize_core.output.sentences import STRATEGY_NAMES, capital
+from splitsize_core.output.sentences import STRATEGY_NAMES, baseline_words, capital
 
 Lines = list[dict[str, Any]]
+_NO_SCORE = {"margin": None, "expected_score": None, "score_given_up": None}
 TITLES = {
     "training_curve": "Training curve",
     "holdout_curve": "Hold-out curve",
@@ -83,6 +85,8 @@ def readable_holdout(study: ScoreFindings) -> pd.DataFrame:
 def readable_alternatives(study: Findings, others: list[Alternative]) -> pd.DataFrame:
     lines = [{**asdict(study.recommendation), "name": "Best single split", "score_given_up": 0.0}, *map(asdict, others)]
     for line in lines:
+        if math.isnan(line["expected_low"]):
+            line |= _NO_SCORE
         line["test_groups"] = line["groups"] and line["groups"]["test"]
         line["test_from"] = line["dates"] and line["dates"]["test"][0]
     headings = {
@@ -101,19 +105,28 @@ def strategies(study: Findings) -> Lines:
 def readable_strategies(study: Findings) -> pd.DataFrame:
     lines = strategies(study)
     for line in lines:
+        if (split := study.strategies.test_split(line["name"])) and not study.splits.gives_score(split):
+            line |= _NO_SCORE
         advised = " (advised)" if line["name"] == study.strategies.recommended else ""
         line["name"] = STRATEGY_NAMES[line["name"]] + advised
     headings = {
         **{"name": "Strategy", "train": "Trains on", "test": "Untouched test", "folds": "Folds"},
         **{"margin": "Margin (±)", "expected_score": f"Expected {study.metric.label}"},
-        "score_given_up": "Score given up",
+        "score_given_up": "Loss against training on all rows",
     }
     return readable(lines, headings, study.score.margin)
 
 
 def readable_segments(study: ScoreFindings) -> pd.DataFrame:
     needs = {"rows_for_margin": "Its test rows needed", "test_rows_for_margin": "All test rows needed"}
-    headings = {"name": "Segment", "rows": "Rows", **_score_headings(study), "margin": "Margin (±)", **needs}
+    headings = {
+        "name": "Segment",
+        "rows": "Rows",
+        **_score_headings(study),
+        "margin": "Margin (±)",
+        "claim": "Claim",
+        **needs,
+    }
     return readable([asdict(each) for each in study.segments], headings, study.score.margin)
 
 
@@ -128,7 +141,7 @@ def readable_tables(study: Findings) -> dict[str, pd.DataFrame]:
     sizes = {"rows": "Training rows", "groups": "Subjects", "days": "Days"}
     differences = [{"model": each.model, **asdict(line)} for each in study.comparisons for line in each.differences]
     lead = {"mean": f"Lead over {study.model_label}", "low": "Low", "high": "High"}
-    period = {"from": "From", "to": "To", "score": capital(label), "baseline": capital(study.curves.baseline_name)}
+    period = {"from": "From", "to": "To", "score": capital(label), "baseline": capital(baseline_words(study))}
     tables = {
         "training_curve": readable(training_curve(study), {**sizes, **_score_headings(study), "fits": "Fits"}, margin),
         "holdout_curve": readable_holdout(study),

@@ -46,7 +46,8 @@ def study_summary(study: Findings) -> list[str]:
     return [
         paragraph(*sentences.verdict(study)),
         notice_list(sentences.open_warnings(study)),
-        paragraph(sentences.more_data_answer(study), *sentences.purchase(study)),
+        paragraph(sentences.more_data_answer(study), *sentences.doubling(study)),
+        paragraph(*sentences.purchase(study)),
         paragraph(sentences.enough(study), f"{sentences.forecast_finding(study)}."),
         paragraph(sentences.comparison_headline(study)) if study.comparisons else "",
         *(paragraph(*sentences.comparison(study, other)) for other in study.comparisons),

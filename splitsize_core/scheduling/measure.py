@@ -108,7 +108,7 @@ def _gather(schedule: Schedule, *, final: bool) -> Measured:
         distinct_rows=distinct,
         complete=complete and final,
         segments=segments,
-        predicted_beyond_grid=curves.largest is not curves.main[-1],
+        edition=2,
     )
     return Measured(evidence, tuple(notices))
 

@@ -117,7 +117,7 @@ def test_a_claim_is_reachable_open_or_not_with_this_model(study, made_up, quick)
     assert "Not with this model" in beyond.verdict
     loss = quick(made_up(task="regression"), metric="rmse", claim=1.3)
     assert "RMSE below 1.3" in loss.verdict
-    assert loss.claim.test_rows < 100
+    assert loss.claim.test_rows == 100
 
 
 @pytest.fixture(scope="module")

@@ -59,13 +59,13 @@ def test_a_purchase_is_priced_and_agrees_with_the_forecast(waves, quick):
 
     far = study.revise(extra_rows=50_000)
     assert (far.more_data.verdict, far.more_data.expected_gain) == ("yes", None)
-    assert "beyond a forecast's reach" in sentences.expected_gain(far._findings)
+    assert "beyond a forecast's reach" in sentences.purchase(far._findings)[0]
 
 
 def test_extra_rows_are_counted_in_subjects_too(made_up, quick):
     study = quick(made_up().assign(shop=np.arange(600) // 10), group="shop", extra_rows=250)
     assert study.more_data.extra_groups == 25
-    assert "250 rows (25 subjects)" in sentences.expected_gain(study._findings)
+    assert "250 rows (25 subjects)" in sentences.purchase(study._findings)[0]
 
 
 def test_the_yardstick_is_the_linear_models_own_score_and_comes_before_a_purchase(made_up, quick, waves):
@@ -73,7 +73,7 @@ def test_the_yardstick_is_the_linear_models_own_score_and_comes_before_a_purchas
     top = linear.training_curve["mean"].iloc[-1]
     assert tree.yardstick.mean == pytest.approx(top)
     assert tree.yardstick.lead == pytest.approx(top - tree.training_curve["mean"].iloc[-1])
-    assert sentences.purchase(tree._findings)[0].startswith("At no cost, a linear model beats")
+    assert sentences.doubling(tree._findings)[0].startswith("At no cost, a linear model beats")
     assert (linear.yardstick, tree.comparisons) == (None, [])
     assert not sentences.yardstick(quick(waves, model=KNeighborsRegressor())._findings)
 
@@ -82,9 +82,11 @@ def test_the_yardstick_is_the_linear_models_own_score_and_comes_before_a_purchas
     ("lead", "words"),
     [(0.004, "it leads by 0.004 (−0.016 to 0.024)"), (-0.004, "it trails by 0.004 (−0.016 to 0.024)")],
 )
-def test_a_linear_model_that_matches_is_said_to_lead_or_to_trail(lead, words):
-    linear = SimpleNamespace(lead=lead, low=lead - 0.02, high=lead + 0.02)
-    assert words in sentences.yardstick(SimpleNamespace(yardstick=linear, tolerance=0.005, model_label="XGBoost"))
+def test_a_linear_model_that_matches_is_said_to_lead_or_to_trail(lead, words, study):
+    linear = SimpleNamespace(rows=1_600, lead=lead, low=lead - 0.02, high=lead + 0.02)
+    findings = study.revise(tolerance=0.005)._findings
+    findings.yardstick = linear
+    assert words in sentences.yardstick(findings)
 
 
 def test_a_coarse_grid_gets_a_size_that_stays_out_of_its_curve(waves, quick):
@@ -107,5 +109,5 @@ def test_a_loss_is_never_called_a_gain_nor_a_search_limit_an_estimate(study):
     findings = study.revise(margin=1e-9)._findings
     assert findings.recommendation.rows_for_margin is None
     assert "more rows than anyone could collect" in study.revise(margin=1e-9, strategy="split").verdict
-    findings.more_data = replace(findings.more_data, gain=-0.03, low=-0.05, high=-0.01)
+    findings.doubling = replace(findings.doubling, gain=-0.03, low=-0.05, high=-0.01)
     assert "worsened AUC by 0.03 (0.01 to 0.05)" in sentences.last_doubling(findings)

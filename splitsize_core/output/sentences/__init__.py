@@ -1,14 +1,20 @@
 """What a study says, in plain text. The dashboard, the command and the report all show these."""
 
+# Every name that is imported here is offered to the front ends.
+# ruff: noqa: F401
+# mypy: implicit-reexport
+
 from splitsize_core.output.sentences.comparisons import CHOOSING_FLATTERS, comparison, comparison_headline
-from splitsize_core.output.sentences.decisions import claim, segments
+from splitsize_core.output.sentences.decisions import claim, claim_by_segment, limit_by_segment, segments
 from splitsize_core.output.sentences.holdout import holdout_verdict
 from splitsize_core.output.sentences.more_rows import (
     curve_finding,
+    doubling,
     enough,
     expected_gain,
     forecast_finding,
     last_doubling,
+    linear_model_first,
     margin_after,
     more_data_answer,
     purchase,
@@ -30,6 +36,7 @@ from splitsize_core.output.sentences.overall import (
 )
 from splitsize_core.output.sentences.single_split import (
     margin_outcome,
+    measures,
     paper_here,
     percentages,
     split_sentence,
@@ -48,59 +55,12 @@ from splitsize_core.output.sentences.strategy import (
 )
 from splitsize_core.output.sentences.words import (
     MARK_NAMES,
+    against_baseline,
+    baseline_score,
     baseline_words,
     capital,
+    margin_words,
     metric_meaning,
     size_words,
     time_estimate,
 )
-
-__all__ = [
-    "CHOOSING_FLATTERS",
-    "MARK_NAMES",
-    "PARTIAL",
-    "STRATEGY_NAMES",
-    "alternative",
-    "baseline_words",
-    "capital",
-    "chosen_strategy",
-    "claim",
-    "columns_left_out",
-    "comparison",
-    "comparison_headline",
-    "curve_finding",
-    "data_sentence",
-    "eighty_twenty",
-    "enough",
-    "expected_gain",
-    "forecast_finding",
-    "headline",
-    "holdout_verdict",
-    "last_doubling",
-    "margin_after",
-    "margin_outcome",
-    "method",
-    "metric_meaning",
-    "more_data_answer",
-    "notices",
-    "open_warnings",
-    "paper_here",
-    "percentages",
-    "provisional",
-    "purchase",
-    "reaching",
-    "reading_sentence",
-    "rows_to_measure",
-    "second_line",
-    "segments",
-    "size_words",
-    "split_sentence",
-    "strategy_cost",
-    "strategy_precision",
-    "strategy_reason",
-    "strategy_sentence",
-    "time_estimate",
-    "tradeoff_finding",
-    "verdict",
-    "yardstick",
-]

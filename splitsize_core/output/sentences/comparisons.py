@@ -5,6 +5,7 @@ from splitsize_core.advice.score_findings import ScoreFindings
 from splitsize_core.advice.verdicts import Comparison, Match
 from splitsize_core.intervals.bands import Band
 from splitsize_core.output.rounding import about, with_range
+from splitsize_core.output.sentences.words import at_least_sound
 
 CHOOSING_FLATTERS = "Choosing a model on all the rows, as this comparison does, flatters a later test slightly."
 
@@ -54,4 +55,6 @@ def two_models(study: ScoreFindings, first: str, second: str, gain: Band, rows: 
     leads = f"{first} leads {second} by {with_range(gain)} in {study.metric.label}."
     if rows is None:
         return f"{leads} That may be chance: this data cannot tell them apart."
+    if rows < study.layout.least_test_rows:
+        return f"{leads} Telling them apart takes {at_least_sound(study, rows)}."
     return f"{leads} Telling them apart takes about {about(rows)} validation rows."

@@ -4,9 +4,10 @@ from splitsize_core.advice.claims import Claim
 from splitsize_core.advice.findings import Findings
 from splitsize_core.advice.score_findings import ScoreFindings
 from splitsize_core.advice.segments import limiting_segment
-from splitsize_core.output.rounding import amount, plus_minus
+from splitsize_core.data.wording import quoted
+from splitsize_core.output.rounding import amount
 from splitsize_core.output.sentences.more_rows import reaching
-from splitsize_core.output.sentences.words import holdout_words, rows_needed
+from splitsize_core.output.sentences.words import holdout_words, margin_against, rows_needed
 
 
 def claim(study: ScoreFindings) -> list[str]:
@@ -29,7 +30,10 @@ def _test_for_claim(study: ScoreFindings, claim: Claim) -> list[str]:
         ]
     rows = holdout_words(study, claim.test_rows)
     doubt = ["It is still open whether the claim is true: the score's range holds that level."] if claim.open else []
-    return [f"To show {goal} four times in five takes a test of {rows}.", chance, *doubt]
+    takes = f"To show {goal} four times in five takes a test of {rows}."
+    if claim.test_rows == study.layout.least_test_rows:
+        takes = f"The smallest sound test, of {rows}, is enough to show {goal}."
+    return [takes, chance, *doubt]
 
 
 def _chance_words(chance: float) -> str:
@@ -47,6 +51,27 @@ def _planned_test(study: ScoreFindings) -> str:
 
 
 def segments(study: ScoreFindings) -> str:
+    """Where the claim holds, and which segment limits the test."""
+    return f"{claim_by_segment(study)} {limit_by_segment(study)}".strip()
+
+
+def claim_by_segment(study: ScoreFindings) -> str:
+    """Empty without a claim or without segments."""
+    if study.settings.claim is None or not study.segments:
+        return ""
+    opening = f"By {study.settings.segment}, the claim of {study.metric.goal_words(study.settings.claim)}"
+    if all(each.claim == "holds" for each in study.segments):
+        return f"{opening} holds in every segment."
+    verbs = {"holds": "holds", "fails": "fails", "open": "is still open", None: "cannot be checked"}
+    clauses = [
+        f"{verb} for {', '.join(names)}"
+        for state, verb in verbs.items()
+        if (names := [quoted(each.name) for each in study.segments if each.claim == state])
+    ]
+    return f"{opening} {'; it '.join(clauses)}."
+
+
+def limit_by_segment(study: ScoreFindings) -> str:
     """Empty where no segment has a score."""
     scores, metric, target = study.segments, study.metric, study.target_margin
     worst = limiting_segment(scores)
@@ -58,6 +83,6 @@ def segments(study: ScoreFindings) -> str:
     own, whole = (rows_needed(rows, None, None, None) for rows in (worst.rows_for_margin, worst.test_rows_for_margin))
     in_all = f", in a test of {whole}" if worst.rows_for_margin and own != whole else ""
     return (
-        f"{name} limits the test: its {metric.label} is measured to {plus_minus(worst.margin)}. "
+        f"{name} limits the test: its {metric.label} is measured to {margin_against(worst.margin, target)}. "
         f"For {wanted} it takes {own} of its own{in_all}."
     )

@@ -5,7 +5,7 @@ from splitsize_core.intervals.bands import Band
 from splitsize_core.output.rounding import amount, with_range
 from splitsize_core.output.sentences.comparisons import two_models
 from splitsize_core.output.sentences.decisions import claim, segments
-from splitsize_core.output.sentences.words import holdout_words
+from splitsize_core.output.sentences.words import at_least_sound
 
 
 def holdout_verdict(study: HoldoutFindings) -> list[str]:
@@ -13,7 +13,7 @@ def holdout_verdict(study: HoldoutFindings) -> list[str]:
     whose = f" for {first}" if other else ""
     said = [
         f"On these {study.data.rows:,} rows, {study.metric.label} is {with_range(study.score)}{whose}.",
-        f"Measuring it to ±{amount(study.target_margin)} takes {holdout_words(study, study.needs.rows_for_margin)}.",
+        f"Measuring it to ±{amount(study.target_margin)} takes {at_least_sound(study, study.needs.rows_for_margin)}.",
     ]
     if other:
         gain = Band(other["mean"], other["low"], other["high"])

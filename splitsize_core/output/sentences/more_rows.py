@@ -3,18 +3,19 @@
 import math
 
 from splitsize_core.advice.findings import Findings
+from splitsize_core.advice.more_data import MoreData
 from splitsize_core.data.wording import counted
 from splitsize_core.intervals.bands import Band
-from splitsize_core.output.rounding import about, amount, plus_minus, with_range
-from splitsize_core.output.sentences.words import baseline_words, capital, rows_needed, size_words
+from splitsize_core.output.rounding import about, amount, with_range
+from splitsize_core.output.sentences.words import baseline_words, capital, margin_words, rows_needed, size_words
 
 
 def curve_finding(study: Findings) -> str:
     if not study.beats_guessing:
         return f"The model does not clearly beat {baseline_words(study)}"
-    if study.more_data.verdict == "yes":
+    if study.doubling.verdict == "yes":
         return f"{capital(study.metric.label)} is still improving: more rows would help"
-    if study.more_data.verdict == "little":
+    if study.doubling.verdict == "little":
         return f"{capital(study.metric.label)} is levelling off: more rows would add little"
     return "Too close to call: more rows may or may not help"
 
@@ -54,19 +55,26 @@ def reaching(study: Findings, target: float) -> str:
     )
 
 
+def linear_model_first(study: Findings) -> bool:
+    """Whether more rows would help, but a linear model is clearly better already."""
+    linear = study.yardstick
+    at_largest = linear is not None and linear.rows == study.curves.largest.size.rows
+    return study.doubling.verdict == "yes" and linear is not None and at_largest and linear.low > 0
+
+
 def more_data_answer(study: Findings) -> str:
     what = study.scheme.more_rows_are
-    if study.more_data.verdict == "yes" and yardstick(study):
+    if linear_model_first(study):
         return f"Try a linear model first, though more {what} would help {study.model_label}."
     return {
         "yes": f"Yes, more {what} would help.",
         "little": f"More {what} would help little.",
         "cannot tell": f"It is too close to call whether more {what} would help.",
-    }[study.more_data.verdict]
+    }[study.doubling.verdict]
 
 
 def last_doubling(study: Findings) -> str:
-    step = study.more_data
+    step = study.doubling
     change, band = "improved", Band(step.gain, step.low, step.high)
     if step.gain < 0:
         change, band = "worsened", Band(-step.gain, -step.high, -step.low)
@@ -76,8 +84,9 @@ def last_doubling(study: Findings) -> str:
     )
 
 
-def expected_gain(study: Findings) -> str:
-    more, extra = study.more_data, _extra(study)
+def expected_gain(study: Findings, more: MoreData) -> str:
+    subjects = f" ({counted(more.extra_groups, 'subject')})" if more.extra_groups else ""
+    extra = f"Another {more.extra_rows:,} {study.scheme.extra_rows_are}{subjects}"
     if more.expected_gain is None or more.expected_low is None or more.expected_high is None:
         return (
             f"{extra} are beyond a forecast's reach, which ends at {about(study.splits.reach)} rows in all: "
@@ -89,32 +98,55 @@ def expected_gain(study: Findings) -> str:
     return f"{extra} would improve {study.metric.label} by about {gain}."
 
 
-def _extra(study: Findings) -> str:
-    more = study.more_data
-    subjects = f" ({counted(more.extra_groups, 'subject')})" if more.extra_groups else ""
-    return f"Another {more.extra_rows:,} {study.scheme.extra_rows_are}{subjects}"
-
-
-def margin_after(study: Findings) -> str:
-    before, after = plus_minus(study.strategy.margin), plus_minus(study.more_data.margin_after)
+def margin_after(study: Findings, more: MoreData) -> str:
+    """Empty where the test gives no score, and so has no margin."""
+    if not study.test_gives_score:
+        return ""
+    before, after = margin_words(study, study.strategy.margin), margin_words(study, more.margin_after)
     return f"The margin would stay {before}." if before == after else f"The margin would go from {before} to {after}."
 
 
+def doubling(study: Findings) -> list[str]:
+    """What backs the verdict on more data. A linear model that does as well comes first, as it costs nothing."""
+    said = [yardstick(study), expected_gain(study, study.doubling), margin_after(study, study.doubling)]
+    return [*filter(None, said), f"A gain under {amount(study.tolerance)} counts as little."]
+
+
 def purchase(study: Findings) -> list[str]:
-    """What the extra rows buy. A linear model that does as well comes first, as it costs nothing."""
+    """The decision on the rows that the user could buy, then what backs it. Empty where no purchase was named."""
     more = study.more_data
-    said = [yardstick(study), expected_gain(study), margin_after(study)]
+    if study.settings.extra_rows is None and more.cost is None:
+        return []
+    decision, reason = _decision(study)
+    gain = expected_gain(study, more)
+    said = [f"{decision}: {gain[0].lower()}{gain[1:]}", reason, margin_after(study, more)]
     if more.cost is not None:
-        price = f"{more.cost:,.2f}".removesuffix(".00")
-        each = f"{study.settings.row_cost:,.10g}"
-        unit = study.metric.default_margin(study.score.mean)
-        worth = ""
+        price, worth = f"{more.cost:,.2f}".removesuffix(".00"), ""
         if more.expected_gain and more.expected_gain >= study.tolerance / 10:
+            unit = study.metric.default_margin(study.score.mean)
             per_unit = amount(more.cost * unit / more.expected_gain)
             worth = f", or about {per_unit} for each {amount(unit)} of {study.metric.label}"
-        said.append(f"At {each} a row they cost {price}{worth}.")
-    said.append(f"A gain under {amount(study.tolerance)} counts as little.")
+        said.append(f"At {study.settings.row_cost:,.10g} a row they cost {price}{worth}.")
     return [sentence for sentence in said if sentence]
+
+
+def _decision(study: Findings) -> tuple[str, str]:
+    """The decision on a purchase, and its reason."""
+    more, linear, little = study.more_data, study.yardstick, amount(study.tolerance)
+    if more.expected_gain is None:
+        return "Cannot tell", "Buy fewer rows first, and measure again."
+    if more.verdict != "little" and linear_model_first(study) and linear and linear.lead >= more.expected_gain:
+        return "Not worth it yet", "A linear model gains at least as much, at no cost."
+    if more.verdict == "yes":
+        return "Worth it", f"That is likely to be more than {little}, the smallest gain that matters."
+    if more.verdict == "cannot tell":
+        return "Too close to call", f"The gain may or may not reach {little}, the smallest that matters."
+    reason = f"That is likely to be less than {little}, the smallest gain that matters."
+    if study.doubling.verdict == "yes":
+        reason += " The model is still improving, but it takes a larger purchase."
+    if study.test_gives_score and more.margin_after <= study.target_margin < study.strategy.margin:
+        return "Worth it only to reach the margin wanted", reason
+    return "Not worth it", reason
 
 
 def yardstick(study: Findings) -> str:
@@ -123,20 +155,24 @@ def yardstick(study: Findings) -> str:
     if linear is None or linear.lead < -study.tolerance or linear.high < 0:
         return ""
     lead = with_range(Band(linear.lead, linear.low, linear.high))
+    # A study saved by an earlier release may have fitted the linear model only at the end of a short grid.
+    where = "here" if linear.rows == study.curves.largest.size.rows else f"on {linear.rows:,} training rows"
     if linear.low > 0:
-        return f"At no cost, a linear model beats {study.model_label} here by {lead}."
+        return f"At no cost, a linear model beats {study.model_label} {where} by {lead}."
     gap = f"leads by {lead}"
     if linear.lead < 0:
         gap = f"trails by {with_range(Band(-linear.lead, -linear.high, -linear.low))}"
-    return f"A linear model does about as well as {study.model_label} here: it {gap}."
+    return f"A linear model does about as well as {study.model_label} {where}: it {gap}."
 
 
 def rows_to_measure(study: Findings) -> str:
     """Whether the rows are enough to measure with, under the strategy in force."""
     margin, target = study.strategy.margin, study.target_margin
+    if not study.test_gives_score:
+        return ""
     if margin <= target:
         return f"There are enough rows to measure {study.metric.label} to ±{amount(target)}."
     needed = math.ceil(study.data.rows * (margin / target) ** 2) if target else None
-    subjects = None if needed is None else study.record.layout.subjects_in(needed)
+    subjects = None if needed is None else study.layout.subjects_in(needed)
     rows = rows_needed(needed, subjects, None, None)
     return f"Measuring it this way to ±{amount(target)} would take a file of {rows}."

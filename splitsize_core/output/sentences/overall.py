@@ -6,10 +6,10 @@ from splitsize_core.advice.findings import Findings
 from splitsize_core.data import DataSummary
 from splitsize_core.data.wording import counted, quoted
 from splitsize_core.errors import Notice, gravest_first
-from splitsize_core.output.rounding import score, share, with_range
+from splitsize_core.output.rounding import share, with_range
 from splitsize_core.output.sentences.comparisons import CHOOSING_FLATTERS
 from splitsize_core.output.sentences.decisions import claim, segments
-from splitsize_core.output.sentences.single_split import expectation, precision
+from splitsize_core.output.sentences.single_split import expectation, measures, precision
 from splitsize_core.output.sentences.strategy import (
     period_spread,
     second_line,
@@ -17,7 +17,7 @@ from splitsize_core.output.sentences.strategy import (
     strategy_reason,
     strategy_sentence,
 )
-from splitsize_core.output.sentences.words import MARK_NAMES, baseline_words
+from splitsize_core.output.sentences.words import MARK_NAMES, against_baseline, baseline_score, baseline_words
 from splitsize_core.settings import LEAST_RARE_ROWS
 
 PARTIAL = "Partial result: the study was cancelled, so this rests on the fits that had finished."
@@ -51,8 +51,7 @@ def provisional(study: Findings) -> str:
 def measured(study: Findings) -> str:
     return (
         f"On {study.curves.largest.size.rows:,} training rows, {study.model_label} reaches {study.metric.label} "
-        f"{with_range(study.score)}, against "
-        f"{score(study.curves.baseline.mean, study.score.margin)} for {baseline_words(study)}."
+        f"{with_range(study.score)}, {against_baseline(study)}."
     )
 
 
@@ -71,7 +70,7 @@ def guessing(study: Findings) -> str:
     return (
         f"{study.model_label} {does} {baseline_words(study)} here, and no split will change that: "
         f"{study.metric.label} {with_range(study.score)}, against "
-        f"{score(study.curves.baseline.mean, study.score.margin)}."
+        f"{baseline_score(study)}."
     )
 
 
@@ -116,12 +115,21 @@ def notices(study: Findings) -> tuple[Notice, ...]:
         found.append(Notice("cancelled", message, severity="warning"))
     found += study.scheme.caveats
     split = study.strategies.test_split(study.strategy.name)
-    if split is not None and (rare := split.rare_rows) is not None and rare < LEAST_RARE_ROWS / 2:
+    if split is not None and not study.test_gives_score:
+        message = f"The test set {measures(study, split)}. Cross-validate on all rows, or hold out more of them."
+        found.append(Notice("few_rare_rows", message, severity="grave"))
+    elif split is not None and (rare := split.rare_rows) is not None and rare < LEAST_RARE_ROWS / 2:
         message = (
             f"The test set has only {counted(rare, 'row')} with {study.rare_label}, so its score will be rough. "
             "Cross-validation on all rows suits this data better."
         )
         found.append(Notice("few_rare_rows", message, severity="warning"))
+    if study.predicted_at is not study.curves.largest:
+        message = (
+            f"This study was saved by an earlier release. Its hold-out curve and its segments come from models trained "
+            f"on {study.predicted_at.size.rows:,} rows. Run it again to have them at the largest size."
+        )
+        found.append(Notice("saved_at_smaller_size", message))
     if study.comparisons:
         found.append(Notice("model_choice", CHOOSING_FLATTERS))
     return gravest_first([*found, *study.record.notices])

@@ -5,10 +5,11 @@ import math
 from splitsize_core.advice.findings import Findings
 from splitsize_core.advice.rules_of_thumb import gholamy_share
 from splitsize_core.advice.splits import Split
+from splitsize_core.advice.strategies import Strategy
 from splitsize_core.data.wording import counted
 from splitsize_core.intervals.bands import Band
-from splitsize_core.output.rounding import about, amount, plus_minus, score, share, with_range
-from splitsize_core.output.sentences.words import holdout_words, margin_against
+from splitsize_core.output.rounding import about, amount, share, with_range
+from splitsize_core.output.sentences.words import against_baseline, holdout_words, margin_words
 from splitsize_core.sampling.final_split import PARTS
 from splitsize_core.settings import LEAST_HOLDOUT_ROWS
 
@@ -44,22 +45,28 @@ def sizes_of(split: Split) -> str:
     return " / ".join(f"{rows:,}" for rows in (split.train, split.validation, split.test) if rows)
 
 
+def measures(study: Findings, way: Split | Strategy) -> str:
+    """What a split's or a strategy's test does, to follow its name in a sentence."""
+    split = study.strategies.test_split(way.name) if isinstance(way, Strategy) else way
+    if split is None or study.splits.gives_score(split):
+        return f"measures {study.metric.label} to {margin_words(study, way.margin)}"
+    which = "every" if split.rare_rows else "no"
+    return f"cannot measure {study.metric.label}, as {which} test row has {study.rare_label}"
+
+
 def precision(study: Findings) -> str:
-    advice, margin = study.recommendation, study.chosen.margin
-    measures = f"That test measures {study.metric.label} to {margin_against(margin, advice.target_margin)}."
+    advice, said = study.recommendation, f"That test {measures(study, study.chosen)}."
     if study.adopted:
-        return (
-            f"{measures} You chose this split; the best single split tests on {advice.test:,} rows, "
-            f"for {plus_minus(advice.margin)}."
-        )
+        best = f"the best single split tests on {advice.test:,} rows and {measures(study, advice)}"
+        return f"{said} You chose this split; {best}."
+    if not study.splits.gives_score(advice):
+        return said
     needed = math.inf if advice.rows_for_margin is None else advice.rows_for_margin
     if advice.limited_by == "margin":
         if needed >= 0.9 * advice.test:
-            return measures
+            return said
         fewer = "Fewer" if needed < LEAST_HOLDOUT_ROWS / 2 else f"About {about(needed)}"
-        return (
-            f"{measures} {fewer} rows would give ±{amount(advice.target_margin)}, but so small a test set is fragile."
-        )
+        return f"{said} {fewer} rows would give ±{amount(advice.target_margin)}, but so small a test set is fragile."
     rows = holdout_words(study, advice.rows_for_margin)
     needs = f"For ±{amount(advice.target_margin)} it would need {rows}"
     if advice.limited_by == "score" and needed * (study.settings.parts - 1) < study.data.rows / 2:
@@ -68,32 +75,35 @@ def precision(study: Findings) -> str:
         reason = "more than your limit allows"
     else:
         reason = "which this file cannot spare"
-    return f"{measures} {needs}, {reason}."
+    return f"{said} {needs}, {reason}."
 
 
 def margin_outcome(study: Findings) -> str:
     advice = study.recommendation
+    if not study.splits.gives_score(advice):
+        return f"The best single split {measures(study, advice)}."
     reason = {
         "margin": "which meets the margin wanted",
         "score": "and a larger one would cost more in score than it gains in precision",
         "cap": "and it is as large as a hold-out may be",
     }[advice.limited_by]
-    margin = margin_against(advice.margin, advice.target_margin)
+    margin = margin_words(study, advice.margin)
     return f"In the best single split, the test set has {advice.test:,} rows. Its margin is {margin}, {reason}."
 
 
 def expectation(study: Findings) -> str:
     split = study.chosen
+    if not study.splits.gives_score(split):
+        return ""
     expected = Band(split.expected_score, split.expected_low, split.expected_high)
     measured = study.curves.largest.size.rows
     projected = f" That is projected from fits on up to {measured:,} rows." if split.projected else ""
-    return (
-        f"Expect the test to show {study.metric.label} {with_range(expected)}, against "
-        f"{score(study.curves.baseline.mean, expected.margin)} with no model.{projected}"
-    )
+    return f"Expect the test to show {study.metric.label} {with_range(expected)}, {against_baseline(study)}.{projected}"
 
 
 def tradeoff_finding(study: Findings) -> str:
+    if not study.splits.gives_score(study.recommendation):
+        return margin_outcome(study).removesuffix(".")
     return {
         "margin": f"{study.recommendation.test:,} test rows are precise enough; the rest can train",
         "score": f"Past {study.recommendation.test:,} test rows, precision costs more score than it is worth",

@@ -5,9 +5,16 @@ from dataclasses import asdict
 from splitsize_core.advice.findings import Findings
 from splitsize_core.advice.splits import Alternative, Split
 from splitsize_core.advice.strategies import LARGEST_TEST_SHARE, ChosenStrategy, Strategy
-from splitsize_core.output.rounding import amount, plus_minus, score, share
-from splitsize_core.output.sentences.single_split import part_words, score_trade, sizes_of, split_sentence, test_words
-from splitsize_core.output.sentences.words import capital, margin_against
+from splitsize_core.output.rounding import amount, score, share
+from splitsize_core.output.sentences.single_split import (
+    measures,
+    part_words,
+    score_trade,
+    sizes_of,
+    split_sentence,
+    test_words,
+)
+from splitsize_core.output.sentences.words import capital, margin_words
 
 STRATEGY_NAMES = {"split": "One split", "cv_test": "Cross-validate, then test", "cv": "Cross-validate"}
 _IN_A_SENTENCE = {
@@ -41,8 +48,7 @@ def strategy_sentence(study: Findings, strategy: Strategy) -> str:
 
 def strategy_precision(study: Findings) -> str:
     strategy = study.strategy
-    margin = margin_against(strategy.margin, study.target_margin)
-    said = f"That {'test ' if strategy.test else ''}measures {study.metric.label} to {margin}."
+    said = f"That {'test ' if strategy.test else ''}{measures(study, strategy)}."
     return f"{said} {period_spread(study)}".strip()
 
 
@@ -63,20 +69,21 @@ def period_spread(study: Findings) -> str:
 
 def strategy_reason(study: Findings) -> str:
     strategies, strategy = study.strategies, study.strategy
+    chosen = (
+        "You asked for a single split" if strategies.asked and strategy.name == "split" else "You chose this strategy"
+    )
     if strategy.name != strategies.recommended:
         advised = strategies.by_name[strategies.recommended]
-        if strategies.ground == "asked":
-            return "You chose this strategy."
-        return (
-            f"You chose this strategy; the advice is {_IN_A_SENTENCE[advised.name]}, which gives "
-            f"{plus_minus(advised.margin)} and {score_trade(study, advised.score_given_up - strategy.score_given_up)}."
-        )
+        margin = margin_words(study, advised.margin)
+        trade = score_trade(study, advised.score_given_up - strategy.score_given_up)
+        return f"{chosen}; the advice is {_IN_A_SENTENCE[advised.name]}, which gives {margin} and {trade}."
     if strategies.ground == "scheme" and study.scheme.strategy:
         return study.scheme.strategy[1]
     wanted, single = f"±{amount(study.target_margin)}", strategies.by_name["split"]
     single_fails = f"miss {wanted}" if single.margin > study.target_margin else "cost too much score"
     return {
-        "asked": "You asked for a single split.",
+        "asked": f"{chosen}.",
+        "lacks class": "A test set held out from these rows would lack a class, so the folds must give the score.",
         "split suffices": f"There are rows enough for one split to reach {wanted} and lose next to nothing in score.",
         "test suffices": f"The file can spare one hold-out that reaches {wanted}, but two would {single_fails}.",
         "too imprecise": (
@@ -102,10 +109,12 @@ def second_line(study: Findings) -> str:
         every_row = strategies.by_name["cv"]
         if strategy.margin <= study.target_margin or every_row.margin > 0.9 * strategy.margin:
             return ""
-        return f"Cross-validation on all rows gives {plus_minus(every_row.margin)}."
+        return f"Cross-validation on all rows gives {margin_words(study, every_row.margin)}."
     single, whose = strategies.by_name["split"], "Your" if study.adopted else "The best"
+    if not study.splits.gives_score(study.chosen):
+        return f"{whose} single split ({sizes_of(study.chosen)}) {measures(study, single)}."
     return (
-        f"{whose} single split ({sizes_of(study.chosen)}) measures it to {plus_minus(single.margin)} and "
+        f"{whose} single split ({sizes_of(study.chosen)}) measures it to {margin_words(study, single.margin)} and "
         f"{score_trade(study, single.score_given_up - strategy.score_given_up)}."
     )
 
@@ -129,8 +138,10 @@ def alternative(study: Findings, other: Alternative) -> str:
 
 
 def _against(study: Findings, other: Alternative, reference: Split | Strategy, name: str) -> str:
+    if not study.splits.gives_score(other):
+        return measures(study, other)
     given_up = study.metric.sign * (reference.expected_score - other.expected_score)
-    return (
-        f"measures {study.metric.label} to {plus_minus(other.margin)}, against {plus_minus(reference.margin)} for "
-        f"{name}, and {score_trade(study, given_up)}"
-    )
+    split = study.strategies.test_split(reference.name) if isinstance(reference, Strategy) else reference
+    has_score = split is None or study.splits.gives_score(split)
+    theirs = margin_words(study, reference.margin) if has_score else "no score"
+    return f"{measures(study, other)}, against {theirs} for {name}, and {score_trade(study, given_up)}"

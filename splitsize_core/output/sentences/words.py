@@ -5,7 +5,7 @@ from splitsize_core.advice.score_findings import ScoreFindings
 from splitsize_core.curves.evidence import Size
 from splitsize_core.data.wording import counted
 from splitsize_core.modeling.metrics import Metric
-from splitsize_core.output.rounding import about, amount, plus_minus
+from splitsize_core.output.rounding import about, amount, places_in, plus_minus, rounded
 from splitsize_core.sampling.schemes.scheme import NO_MODEL
 
 MARK_NAMES = {"\t": "tab", " ": "space", ",": "comma", ";": "semicolon", ".": "point", "|": "pipe"}
@@ -17,6 +17,10 @@ def margin_against(margin: float, target: float) -> str:
     shown = float(plus_minus(margin)[1:].replace(",", ""))
     agrees = (shown <= float(amount(target).replace(",", ""))) == (margin <= target)
     return plus_minus(margin) if agrees else f"±{amount(margin, 3)}"
+
+
+def margin_words(study: ScoreFindings, margin: float) -> str:
+    return margin_against(margin, study.target_margin)
 
 
 def rows_needed(rows: int | None, groups: int | None, rare_rows: int | None, rare_label: str | None) -> str:
@@ -32,6 +36,14 @@ def holdout_words(study: ScoreFindings, rows: int | None) -> str:
     """A test set's rows, with its subjects or its rows of the rarest class."""
     layout = study.layout
     return rows_needed(rows, layout.subjects_in(rows or 0), layout.rare_rows_in(rows or 0), study.rare_label)
+
+
+def at_least_sound(study: ScoreFindings, rows: int | None) -> str:
+    """The rows that a formula asks for, with the floor that every hold-out has where they fall below it."""
+    least = study.layout.least_test_rows
+    if rows is None or rows >= least:
+        return holdout_words(study, rows)
+    return f"no more than the smallest sound hold-out, {holdout_words(study, least)}"
 
 
 def size_words(size: Size) -> str:
@@ -56,6 +68,14 @@ def time_estimate(seconds: float) -> str:
 
 def capital(text: str) -> str:
     return text[:1].upper() + text[1:]
+
+
+def baseline_score(study: Findings) -> str:
+    return rounded(study.curves.baseline.mean, places_in(study.score))
+
+
+def against_baseline(study: Findings) -> str:
+    return f"against {baseline_score(study)} for {baseline_words(study)}"
 
 
 def baseline_words(study: Findings) -> str:
