@@ -17,7 +17,7 @@ def show(own: Workspace) -> None:
     study = finished_study(own)
     about = facts(study)
     headline(describe(study, sentences.more_data_answer))
-    say(*describe(study, sentences.purchase))
+    say(*describe(study, sentences.doubling))
     with st.container():
         if describe(study, sentences.yardstick):
             link(own, "other_models", "Compare with the linear model at every size")
@@ -27,6 +27,8 @@ def show(own: Workspace) -> None:
         advice(st.number_input, own, "extra_rows", about.settings.extra_rows, step=100, placeholder=as_many)
     with price:
         advice(st.number_input, own, "row_cost", about.settings.row_cost, step=1.0, format="%g", placeholder="None")
+    with st.container():
+        elements.section(describe(study, sections.purchase))
     elements.chart(study.figure("forecast"), "forecast")
     assumption = "The forecast assumes more rows like these, and the same model and columns."
     aside(describe(study, sentences.last_doubling), assumption)

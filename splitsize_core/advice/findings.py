@@ -119,9 +119,9 @@ class Findings(ScoreFindings):
         automatic = "split" if self.strategies.asked else self.strategies.recommended
         return self.strategies.by_name[automatic if self.settings.strategy == "auto" else self.settings.strategy]
 
-    @property
-    def test_gives_score(self) -> bool:
-        split = self.strategies.test_split(self.strategy.name)
+    def gives_score(self, way: Split | Strategy) -> bool:
+        """False where its test set lacks a class that the metric cannot do without."""
+        split = self.strategies.test_split(way.name) if isinstance(way, Strategy) else way
         return split is None or self.splits.gives_score(split)
 
     @cached_property
@@ -138,7 +138,7 @@ class Findings(ScoreFindings):
     @cached_property
     def claim(self) -> Claim | None:
         claim = super().claim
-        if claim is not None and not self.test_gives_score:
+        if claim is not None and not self.gives_score(self.strategy):
             claim = replace(claim, chance=0.0)
         if claim is None or claim.test_rows:
             return claim

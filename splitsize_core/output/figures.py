@@ -126,7 +126,7 @@ def tradeoff(study: Findings, selected: Alternative | None = None) -> go.Figure:
             hoverinfo="skip",
         )
     for split, colour, symbol in ((advice, COLOURS["train"], "circle"), (selected, OTHER_MODELS[0], "diamond")):
-        if split is not None and study.splits.gives_score(split):
+        if split is not None and study.gives_score(split):
             words = f"{score(split.expected_score, split.margin)} {sentences.margin_words(study, split.margin)}"
             figure.add_scatter(
                 x=[split.test],

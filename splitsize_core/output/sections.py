@@ -15,7 +15,7 @@ from splitsize_core.data import DataSummary
 from splitsize_core.output import figures, sentences, tables
 from splitsize_core.output.answers import Answer
 from splitsize_core.output.drawing import title_of
-from splitsize_core.output.rounding import places_for, plus_minus, score, with_range
+from splitsize_core.output.rounding import places_for, score, with_range
 from splitsize_core.output.spreadsheets import changed_cells_sentence, safe_csv
 
 
@@ -70,12 +70,16 @@ def ways_to_evaluate(study: Findings) -> dict[str, Answer]:
     """A card for each strategy, by its name."""
     cards = {}
     for name, strategy in study.strategies.by_name.items():
-        advised = study.strategies.ground != "asked" and name == study.strategies.recommended
+        advised = name == study.strategies.recommended
         expected = f"{study.metric.label} {score(strategy.expected_score, study.score.margin)}"
+        trains = f"The final model trains on {strategy.train:,} rows"
+        figure, said = sentences.margin_words(study, strategy.margin), f"{trains}, and should reach {expected}."
+        if not study.gives_score(strategy):
+            figure, said = "No score", f"{trains}. Its test {sentences.measures(study, strategy)}."
         cards[name] = Answer(
             sentences.STRATEGY_NAMES[name] + (" (advised)" if advised else ""),
-            plus_minus(strategy.margin),
-            f"The final model trains on {strategy.train:,} rows, and should reach {expected}.",
+            figure,
+            said,
             (sentences.strategy_sentence(study, strategy), sentences.strategy_cost(strategy)),
         )
     return cards
@@ -109,10 +113,15 @@ def first_goal(study: Findings) -> tuple[float, float]:
     """A score to ask the forecast about, which is the one expected at twice the rows, and a step to change it by."""
     places = places_for(study.score.margin)
     step = 10.0**-places
-    at_double = round(float(study.splits.smooth_curve([2 * study.curves.largest.size.rows])["mean"].iloc[0]), places)
+    at_double = round(study.splits.expected_score(2 * study.curves.largest.size.rows), places)
     # A flawless score is out of any forecast's reach, and so a poor first question.
     least, most = study.metric.bounds
     return min(max(at_double, least + step), round(most - step, places)), step
+
+
+def purchase(study: Findings) -> Section:
+    first, *rest = sentences.purchase(study) or [""]
+    return [Paragraph(first, "headline"), Paragraph(" ".join(rest))]
 
 
 def claim(study: Findings) -> Section:

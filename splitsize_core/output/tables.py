@@ -105,7 +105,7 @@ def strategies(study: Findings) -> Lines:
 def readable_strategies(study: Findings) -> pd.DataFrame:
     lines = strategies(study)
     for line in lines:
-        if (split := study.strategies.test_split(line["name"])) and not study.splits.gives_score(split):
+        if not study.gives_score(study.strategies.by_name[line["name"]]):
             line |= _NO_SCORE
         advised = " (advised)" if line["name"] == study.strategies.recommended else ""
         line["name"] = STRATEGY_NAMES[line["name"]] + advised

@@ -100,7 +100,7 @@ def expected_gain(study: Findings, more: MoreData) -> str:
 
 def margin_after(study: Findings, more: MoreData) -> str:
     """Empty where the test gives no score, and so has no margin."""
-    if not study.test_gives_score:
+    if not study.gives_score(study.strategy):
         return ""
     before, after = margin_words(study, study.strategy.margin), margin_words(study, more.margin_after)
     return f"The margin would stay {before}." if before == after else f"The margin would go from {before} to {after}."
@@ -144,7 +144,7 @@ def _decision(study: Findings) -> tuple[str, str]:
     reason = f"That is likely to be less than {little}, the smallest gain that matters."
     if study.doubling.verdict == "yes":
         reason += " The model is still improving, but it takes a larger purchase."
-    if study.test_gives_score and more.margin_after <= study.target_margin < study.strategy.margin:
+    if study.gives_score(study.strategy) and more.margin_after <= study.target_margin < study.strategy.margin:
         return "Worth it only to reach the margin wanted", reason
     return "Not worth it", reason
 
@@ -168,7 +168,7 @@ def yardstick(study: Findings) -> str:
 def rows_to_measure(study: Findings) -> str:
     """Whether the rows are enough to measure with, under the strategy in force."""
     margin, target = study.strategy.margin, study.target_margin
-    if not study.test_gives_score:
+    if not study.gives_score(study.strategy):
         return ""
     if margin <= target:
         return f"There are enough rows to measure {study.metric.label} to ±{amount(target)}."

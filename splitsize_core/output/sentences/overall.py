@@ -115,7 +115,7 @@ def notices(study: Findings) -> tuple[Notice, ...]:
         found.append(Notice("cancelled", message, severity="warning"))
     found += study.scheme.caveats
     split = study.strategies.test_split(study.strategy.name)
-    if split is not None and not study.test_gives_score:
+    if split is not None and not study.gives_score(study.strategy):
         message = f"The test set {measures(study, split)}. Cross-validate on all rows, or hold out more of them."
         found.append(Notice("few_rare_rows", message, severity="grave"))
     elif split is not None and (rare := split.rare_rows) is not None and rare < LEAST_RARE_ROWS / 2:

@@ -48,7 +48,7 @@ def sizes_of(split: Split) -> str:
 def measures(study: Findings, way: Split | Strategy) -> str:
     """What a split's or a strategy's test does, to follow its name in a sentence."""
     split = study.strategies.test_split(way.name) if isinstance(way, Strategy) else way
-    if split is None or study.splits.gives_score(split):
+    if split is None or study.gives_score(split):
         return f"measures {study.metric.label} to {margin_words(study, way.margin)}"
     which = "every" if split.rare_rows else "no"
     return f"cannot measure {study.metric.label}, as {which} test row has {study.rare_label}"
@@ -59,7 +59,7 @@ def precision(study: Findings) -> str:
     if study.adopted:
         best = f"the best single split tests on {advice.test:,} rows and {measures(study, advice)}"
         return f"{said} You chose this split; {best}."
-    if not study.splits.gives_score(advice):
+    if not study.gives_score(advice):
         return said
     needed = math.inf if advice.rows_for_margin is None else advice.rows_for_margin
     if advice.limited_by == "margin":
@@ -80,7 +80,7 @@ def precision(study: Findings) -> str:
 
 def margin_outcome(study: Findings) -> str:
     advice = study.recommendation
-    if not study.splits.gives_score(advice):
+    if not study.gives_score(advice):
         return f"The best single split {measures(study, advice)}."
     reason = {
         "margin": "which meets the margin wanted",
@@ -93,7 +93,7 @@ def margin_outcome(study: Findings) -> str:
 
 def expectation(study: Findings) -> str:
     split = study.chosen
-    if not study.splits.gives_score(split):
+    if not study.gives_score(split):
         return ""
     expected = Band(split.expected_score, split.expected_low, split.expected_high)
     measured = study.curves.largest.size.rows
@@ -102,7 +102,7 @@ def expectation(study: Findings) -> str:
 
 
 def tradeoff_finding(study: Findings) -> str:
-    if not study.splits.gives_score(study.recommendation):
+    if not study.gives_score(study.recommendation):
         return margin_outcome(study).removesuffix(".")
     return {
         "margin": f"{study.recommendation.test:,} test rows are precise enough; the rest can train",

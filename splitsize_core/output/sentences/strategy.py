@@ -111,7 +111,7 @@ def second_line(study: Findings) -> str:
             return ""
         return f"Cross-validation on all rows gives {margin_words(study, every_row.margin)}."
     single, whose = strategies.by_name["split"], "Your" if study.adopted else "The best"
-    if not study.splits.gives_score(study.chosen):
+    if not study.gives_score(study.chosen):
         return f"{whose} single split ({sizes_of(study.chosen)}) {measures(study, single)}."
     return (
         f"{whose} single split ({sizes_of(study.chosen)}) measures it to {margin_words(study, single.margin)} and "
@@ -138,10 +138,8 @@ def alternative(study: Findings, other: Alternative) -> str:
 
 
 def _against(study: Findings, other: Alternative, reference: Split | Strategy, name: str) -> str:
-    if not study.splits.gives_score(other):
+    if not study.gives_score(other):
         return measures(study, other)
     given_up = study.metric.sign * (reference.expected_score - other.expected_score)
-    split = study.strategies.test_split(reference.name) if isinstance(reference, Strategy) else reference
-    has_score = split is None or study.splits.gives_score(split)
-    theirs = margin_words(study, reference.margin) if has_score else "no score"
+    theirs = margin_words(study, reference.margin) if study.gives_score(reference) else "no score"
     return f"{measures(study, other)}, against {theirs} for {name}, and {score_trade(study, given_up)}"
