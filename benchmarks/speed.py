@@ -43,7 +43,7 @@ from splitsize_core.fitting.cache import clear_cache
 from splitsize_core.fitting.fitter import Runtime
 from splitsize_core.modeling.learner import Learner
 from splitsize_core.settings import MAX_ROWS, TENTHS, Settings
-from splitsize_core.study import Study, expected_seconds, run_study
+from splitsize_core.study import Study, run_study
 
 COMMAND = Path(sys.executable).with_name("splitsize")
 PROJECT = Path(__file__).resolve().parent.parent
@@ -193,7 +193,6 @@ def one_file(path: Path) -> Iterator[Figure]:
     table, runtime = read_table(path, Settings()), Runtime(cache=False)
     settings = Settings(**{"target": table.cells.columns[-1]} | SOUND_SETTINGS.get(path.name, {}))
     dataset = prepare(table, settings)
-    estimate = expected_seconds(dataset.summary, settings, runtime.threads)
     early: list[tuple[float, Study]] = []
     started, processor = time.perf_counter(), time.process_time()
     with timing_fits() as spent:
@@ -201,7 +200,6 @@ def one_file(path: Path) -> Iterator[Figure]:
     seconds, processor, linear = time.perf_counter() - started, time.process_time() - processor, spent["linear"] / 1e9
     [(shown, provisional)] = early
     first, last = (study.strategy.name for study in (provisional, final))
-    yield share(f"{path.name}: estimate over the run", estimate, seconds, 1.5)._replace(least=1 / 1.5)
     yield share(f"{path.name}: provisional answer, share of the run", shown - started, seconds, 0.5)
     yield Figure(f"{path.name}: strategies named", len({first, last}), f"{first}, then {last}", most=1)
     yield share(f"{path.name}: processor time added by the yardstick", linear, processor - linear, 0.1)

@@ -65,6 +65,10 @@ ADDED_LATER = {"saved": "only when used"}
 """Marks a field that studies saved by the first release lack."""
 
 
+class _Default(float):
+    """A default that can be told from the same number given by the user."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Settings:
     """Everything that affects a result. `None` leaves a choice to the study, which reports what it chose."""
@@ -97,7 +101,7 @@ class Settings:
     compare: tuple[Any, ...] = ()
     metric: Any = None
     """A name, or a scikit-learn scorer."""
-    threshold: float = 0.5
+    threshold: float = _Default(0.5)
     top: float = 0.1
     specificity: float = 0.9
     method: str = "rotating"
@@ -131,6 +135,11 @@ class Settings:
             if kind not in KINDS:
                 raise not_one_of(f'The kind of "{column}"', kind, KINDS)
         _check_combinations(self)
+
+    @property
+    def has_threshold(self) -> bool:
+        """Without one, a user's classifier names the classes with its own `predict`."""
+        return not isinstance(self.threshold, _Default)
 
     def change(self, **changes: Any) -> "Settings":
         """A copy with some choices changed."""
@@ -285,11 +294,13 @@ def _tidied(settings: Settings) -> dict[str, Any]:
         "model_params": _as_dict("model_params", settings.model_params),
         "seed": whole_number("seed", settings.seed, 0, 2**31 - 1),
         "gap": whole_number("gap", settings.gap, 0, MAX_ROWS),
-        **{name: number_between(name, getattr(settings, name), 0, 1) for name in ("threshold", "top", "specificity")},
+        **{name: number_between(name, getattr(settings, name), 0, 1) for name in ("top", "specificity")},
         "parts": whole_number("parts", settings.parts, 2, 3),
         "confidence": _confidence(settings.confidence),
         "replace": _yes_or_no("replace", settings.replace),
     }
+    if settings.has_threshold:
+        tidy["threshold"] = number_between("threshold", settings.threshold, 0, 1)
     for name in ("exclude", "include", "missing_codes"):
         tidy[name] = tuple(dict.fromkeys(str(item) for item in _as_tuple(getattr(settings, name))))
     optional: dict[str, Any] = {

@@ -1,8 +1,9 @@
 """A study's measurements together with all the advice that follows from them."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -36,6 +37,8 @@ class Record:
     layout: Layout
     notices: tuple[Notice, ...]
     versions: dict[str, str]
+    own_objects: Any = field(default=None, compare=False)
+    """The model and the metric as the user gave them, which may be Python objects. They are never saved."""
 
 
 class Findings(ScoreFindings):

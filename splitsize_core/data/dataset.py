@@ -1,22 +1,18 @@
 """A table made ready for a study, and the account of how it got there."""
 
-from dataclasses import InitVar, dataclass, field
-from typing import Any, ClassVar
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from splitsize_core.data.cells import spread
 from splitsize_core.data.checks.suspicions import Suspicions
 from splitsize_core.data.outcome import Outcome
 from splitsize_core.data.selection import Selection
 from splitsize_core.data.table import Table
 from splitsize_core.errors import Notice
 from splitsize_core.settings import Settings
-
-# Boosted trees tell no more of a column's values apart, and so many rows show whether it has them.
-_MOST_VALUES, _ROWS_FOR_VALUES = 256, 2_000
 
 
 @dataclass(frozen=True)
@@ -41,13 +37,6 @@ class DataSummary:
     group: str | None = None
     time: str | None = None
     series: str | None = None
-    values: InitVar[float | None] = None
-    mean_values: ClassVar[float | None] = None
-    """How many different values a feature has, on average. It only serves the estimate of time, so it is no field,
-    which would be saved and compared."""
-
-    def __post_init__(self, values: float | None) -> None:
-        object.__setattr__(self, "mean_values", values)
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,11 +57,6 @@ class Dataset:
     choices: Settings = field(default_factory=Settings)
     """The settings that it was prepared under, without those of the model and the advice."""
     suspicions: Suspicions = field(default_factory=Suspicions)
-
-
-def mean_values(features: pd.DataFrame) -> float | None:
-    sample = features.iloc[spread(len(features), _ROWS_FOR_VALUES)]
-    return None if sample.empty else float(sample.nunique().clip(upper=_MOST_VALUES).mean())
 
 
 def summarize(

@@ -1,6 +1,5 @@
 """From a table to a dataset: choose the rows and the features, then run the checks."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -14,7 +13,7 @@ from splitsize_core.data.checks.traps import Examined, find_suspicions, trap_not
 from splitsize_core.data.checks.unusable import EMPTY, FREE_TEXT, ID, NEARLY_ALL, unusable_notices, why_unusable
 from splitsize_core.data.checks.values import value_notices
 from splitsize_core.data.columns import Column, ColumnReader
-from splitsize_core.data.dataset import Dataset, DataSummary, mean_values, summarize
+from splitsize_core.data.dataset import Dataset, DataSummary, summarize
 from splitsize_core.data.derived import source_column
 from splitsize_core.data.outcome import (
     check_class_sizes,
@@ -125,7 +124,7 @@ def _examine(table: Table, settings: Settings, least_rows: int) -> Dataset:
     summary = summarize(table, selection, settings, outcome, {c.name: c.kind for c in used}, excluded)
     return Dataset(
         table=table,
-        summary=replace(summary, values=mean_values(features)),
+        summary=summary,
         features=features,
         y=outcome.y if outcome else np.zeros(0),
         source_rows=selection.source_rows,

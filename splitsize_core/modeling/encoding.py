@@ -56,53 +56,67 @@ class Problem:
         if self.own is not None:
             for frame in (self.own.frame, self.own.parsed):
                 kinds = [(name, str(dtype), _levels(dtype)) for name, dtype in frame.dtypes.items()]
-                digest.update(repr((kinds, self.own.labels.tolist())).encode())
+                digest.update(repr((kinds, self.own.types.labels.tolist())).encode())
                 # A cell that is no number can be a list, which has no hash.
                 hashable = frame.astype({name: "str" for name, dtype in frame.dtypes.items() if dtype.kind == "O"})
                 digest.update(pd.util.hash_pandas_object(hashable, index=False).to_numpy().tobytes())
         return digest.hexdigest()
 
 
-def encode(dataset: Dataset, *, keep_frame: bool) -> Problem:
-    features = dataset.features
-    width = sum(1 + _CALENDAR_PARTS if dtype.kind == "M" else 1 for dtype in features.dtypes)
-    matrix, is_category = np.empty((len(features), width), dtype=np.float32), list[bool]()
-    for name in sorted(features.columns, key=lambda name: (name.casefold(), name)):
-        column = features[name]
-        categorical = isinstance(column.dtype, pd.CategoricalDtype)
-        if categorical:
-            codes = column.cat.codes.to_numpy()
-            parts = [np.where(codes < 0, np.nan, codes)]
-        elif column.dtype.kind == "M":
-            days = (column - column.min()) / pd.Timedelta(days=1)
+class Encoder:
+    """Turns a table into the matrix of a `Problem`, and any later table with those columns in the same way."""
+
+    def __init__(self, features: pd.DataFrame) -> None:
+        """`features` holds numbers, categories and dates."""
+        self._names = sorted(features.columns, key=lambda name: (name.casefold(), name))
+        self._levels = {name: column.cat.categories for name, column in features.select_dtypes("category").items()}
+        self._first_dates = {name: column.min() for name, column in features.select_dtypes("datetime").items()}
+        numbers = features.select_dtypes("number")
+        self._scales = {name: _float32_scale(column.to_numpy(dtype=float)) for name, column in numbers.items()}
+        widths = [1 + _CALENDAR_PARTS if name in self._first_dates else 1 for name in self._names]
+        self.is_category = np.repeat([name in self._levels for name in self._names], widths)
+
+    def matrix(self, features: pd.DataFrame) -> Values:
+        matrix = np.empty((len(features), len(self.is_category)), dtype=np.float32)
+        parts = (part for name in self._names for part in self._parts(name, features[name]))
+        for place, part in enumerate(parts):
+            matrix[:, place] = part
+        return matrix
+
+    def _parts(self, name: str, column: pd.Series) -> list[Values]:
+        if name in self._levels:
+            # A level that the first table did not have counts as missing.
+            codes = column.cat.set_categories(self._levels[name]).cat.codes.to_numpy()
+            return [np.where(codes < 0, np.nan, codes)]
+        if name in self._first_dates:
+            days = (column - self._first_dates[name]) / pd.Timedelta(days=1)
             calendar = (column.dt.month, column.dt.day_of_week, column.dt.hour)
-            parts = [part.to_numpy(dtype=float, na_value=np.nan) for part in (days, *calendar)]
-        else:
-            parts = [_within_float32(column.to_numpy(dtype=float))]
-        for part in parts:
-            matrix[:, len(is_category)] = part
-            is_category.append(categorical)
+            return [part.to_numpy(dtype=float, na_value=np.nan) for part in (days, *calendar)]
+        centre, scale = self._scales[name]
+        return [np.clip((column.to_numpy(dtype=float) - centre) / scale, -_LARGEST, _LARGEST)]
+
+
+def encode(dataset: Dataset, *, keep_frame: bool) -> Problem:
+    encoder = Encoder(dataset.features)
     return Problem(
-        matrix=matrix,
-        is_category=np.array(is_category),
+        matrix=encoder.matrix(dataset.features),
+        is_category=encoder.is_category,
         y=dataset.y,
         classes=len(dataset.summary.classes),
         own=own_data(dataset) if keep_frame else None,
     )
 
 
-def _within_float32(values: Values) -> Values:
-    """Shift and scale a column whose differences float32 would lose, such as timestamps in nanoseconds."""
+def _float32_scale(values: Values) -> tuple[float, float]:
+    """A centre and a scale for a column whose differences float32 would lose, such as timestamps in nanoseconds."""
     sample = values[:: max(1, len(values) // 2_000)]
     sample = sample[np.isfinite(sample) & (sample != 0)]
-    if len(sample):
-        middle = np.median(sample)
-        if abs(middle) > _FAR_FROM_ZERO * np.median(np.abs(sample - middle)) > 0:
-            values, sample = values - middle, sample - middle
-        size = np.median(np.abs(sample))
-        if size > 0 and not _SMALLEST_USUAL < size < _LARGEST_USUAL:
-            values = values / size
-    return np.asarray(np.clip(values, -_LARGEST, _LARGEST))
+    if not len(sample):
+        return 0.0, 1.0
+    median = float(np.median(sample))
+    centre = median if abs(median) > _FAR_FROM_ZERO * np.median(np.abs(sample - median)) > 0 else 0.0
+    size = float(np.median(np.abs(sample - centre)))
+    return centre, size if size > 0 and not _SMALLEST_USUAL < size < _LARGEST_USUAL else 1.0
 
 
 def _levels(dtype: object) -> object:

@@ -1,189 +1,174 @@
-"""Users' own scikit-learn estimators: fitting them, and telling whether two are the same."""
+"""A study's model as a scikit-learn estimator. It encodes its table, and then fits exactly as the study does.
 
-import sys
-from collections.abc import Callable
-from functools import cache, partial
-from importlib import metadata
-from pathlib import Path
-from typing import Any
+Importing scikit-learn takes a second, so this module is imported only where an estimator is asked for.
+"""
+
+from typing import Any, Self
 
 import numpy as np
-from scipy.special import softmax
+import pandas as pd
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.utils.metaestimators import available_if
+from sklearn.utils.validation import check_is_fitted
 
 from splitsize_core.arrays import Values
-from splitsize_core.modeling.models import FitInput, preparation
-
-_TAKES_RAW_COLUMNS = {
-    *("ColumnTransformer", "FeatureUnion", "FunctionTransformer"),
-    *("OneHotEncoder", "OrdinalEncoder", "TargetEncoder"),
-    *("CountVectorizer", "HashingVectorizer", "TfidfVectorizer"),
-}
-_TAKES_CATEGORIES = ("categorical_features", "enable_categorical", "cat_features")
-_SCORERS_OF_LABEL_1 = ("f1", "precision", "recall", "jaccard", "average_precision")
+from splitsize_core.errors import SplitsizeError
+from splitsize_core.modeling.encoding import Encoder, Problem
+from splitsize_core.modeling.fitted import FittedModel
+from splitsize_core.modeling.handover import DROPPED_CLASS, days_as_dates
+from splitsize_core.modeling.learner import Learner, built_in_learner
+from splitsize_core.modeling.own_data import OwnTypes
+from splitsize_core.modeling.responses import Response
 
 
-class NoFingerprint(Exception):
-    """Part of an estimator can change without its description changing."""
+class _StudyModel(BaseEstimator):  # type: ignore[misc]
+    """A model with its preparation inside, for the X and y of `Study.features_and_target`.
 
+    It ignores the blank rows that stand for dropped ones. It also predicts from new rows with the same columns, in
+    which categories may be plain text and dates may be dates.
 
-def prepares_its_own_input(estimator: Any) -> bool:
-    """Whether it holds an encoder, picks columns, or has a step from outside scikit-learn that might."""
-    parts = [part for part in estimator.get_params(deep=True).values() if hasattr(part, "transform")]
-    return any(
-        type(part).__name__ in _TAKES_RAW_COLUMNS or not type(part).__module__.startswith("sklearn.") for part in parts
-    )
-
-
-def predict_with(estimator: Any, given: FitInput) -> Values:
-    """With the user's own columns and labels if the estimator takes them, and else with prepared ones.
-
-    Nothing but a fit tells what any pipeline takes, and one that refuses its input does so at once.
+    Parameters
+    ----------
+    model : str or estimator
+        The name of a built-in model, or your own estimator.
+    dates : tuple of str
+        The columns whose numbers are days since 1970.
+    own_types : object, optional
+        For your own estimator: the dtypes and labels that the study gave it.
+    threshold : float, optional
+        For two classes: `predict` flags a row whose probability is above this.
+    random_state : int
+        The seed.
+    **params
+        The settings of a built-in model, under the names of `model_params`.
     """
-    refusals = []
-    for columns in _column_forms(estimator, given):
-        train, held_out = columns()
-        errors = []
-        for y in _label_forms(estimator, given):
-            try:
-                return _fit_and_predict(_seeded(estimator, given.seed), train, y, held_out, given)
-            except MemoryError:
-                raise
-            except Exception as error:  # Each library has its own type for input that it refuses.
-                errors.append(error)
-        refusals.append(errors[0])
-    # A bare estimator's complaint about raw columns would hide why the prepared ones failed.
-    names_its_categories = any(isinstance(value, list | tuple) for value in _params(estimator, *_TAKES_CATEGORIES))
-    raise refusals[0] if prepares_its_own_input(estimator) or names_its_categories else refusals[-1]
+
+    def __init__(
+        self,
+        model: Any,
+        *,
+        dates: tuple[str, ...] = (),
+        own_types: OwnTypes | None = None,
+        threshold: float | None = None,
+        random_state: int = 0,
+        **params: float,
+    ) -> None:
+        self.model, self.dates, self.own_types = model, dates, own_types
+        self.threshold, self.random_state = threshold, random_state
+        self._param_names = tuple(params)
+        for name, value in params.items():
+            setattr(self, name, value)
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        return {**super().get_params(deep), **self._model_params()}
+
+    def _model_params(self) -> dict[str, float]:
+        return {name: getattr(self, name) for name in self._param_names}
+
+    def _fit(self, X: Any, y: Values, classes: int) -> Self:
+        table = _named(X)
+        self.feature_names_in_, self.n_features_in_ = table.columns.to_numpy(dtype=object), len(table.columns)
+        self._categories = [name for name, dtype in table.dtypes.items() if dtype.kind not in "iufM"]
+        self._dates = {*self.dates, *(name for name, dtype in table.dtypes.items() if dtype.kind == "M")}
+        self._encoder, self._classes = Encoder(self._as_read(table)), classes
+        is_built_in = isinstance(self.model, str)
+        learner = (
+            built_in_learner(self.model, self._model_params()) if is_built_in else Learner("", "", {}, None, self.model)
+        )
+
+        def tried_with_gaps(fitted: FittedModel) -> FittedModel:
+            if self.own_types is not None and self.own_types.with_gaps:
+                with_gaps = table.iloc[:1].assign(**dict.fromkeys(self.own_types.with_gaps, np.nan))
+                fitted.predict(self._problem(with_gaps), np.arange(1), "labels")
+            return fitted
+
+        self.fitted_ = learner.train(self._problem(table, y), np.arange(len(y)), self.random_state, tried_with_gaps)
+        return self
+
+    def _as_read(self, table: pd.DataFrame) -> pd.DataFrame:
+        """Numbers, categories with text for levels, and dates, as in a study's dataset."""
+        if missing := [name for name in self.feature_names_in_ if name not in table]:
+            raise SplitsizeError(f'X has no column "{missing[0]}", which the model was fitted on.')
+        columns = {}
+        for name in self.feature_names_in_:
+            column = table[name].reset_index(drop=True)
+            if name in self._dates:
+                columns[name] = days_as_dates(column) if column.dtype.kind in "iuf" else pd.to_datetime(column)
+            elif name in self._categories:
+                columns[name] = column.astype("category").cat.rename_categories(str)
+            else:
+                columns[name] = column.astype(float)
+        return pd.DataFrame(columns)
+
+    def _problem(self, table: pd.DataFrame, y: Values | None = None) -> Problem:
+        features = self._as_read(table)
+        own = None if self.own_types is None else self.own_types.restore(features)
+        y = np.zeros(len(features)) if y is None else y
+        return Problem(self._encoder.matrix(features), self._encoder.is_category, y, self._classes, own)
+
+    def _respond(self, X: Any, response: Response) -> Values:
+        check_is_fitted(self)
+        problem = self._problem(_named(X))
+        return self.fitted_.predict(problem, np.arange(len(problem.y)), response)
 
 
-def _column_forms(estimator: Any, given: FitInput) -> list[Callable[[], tuple[Any, Any]]]:
-    problem, own = given.problem, given.problem.own
-    assert own is not None
-
-    def rows_of(frame: Any) -> tuple[Any, Any]:
-        if len(frame.columns) == 1 and _starts_with_a_vectorizer(estimator):
-            frame = frame.iloc[:, 0]
-        return frame.iloc[given.train], frame.iloc[given.held_out]
-
-    def encoded() -> tuple[Any, Any]:
-        steps = preparation(problem.is_category)
-        train = steps.fit_transform(problem.matrix[given.train].astype(float))
-        return train, steps.transform(problem.matrix[given.held_out].astype(float))
-
-    if prepares_its_own_input(estimator):
-        return [partial(rows_of, own.frame), partial(rows_of, own.parsed)]
-    if own.has_numbered_categories and not _takes_categories(estimator):
-        return [encoded]
-    if all(dtype.kind == "f" for dtype in own.parsed.dtypes):
-        return [partial(rows_of, own.frame), partial(rows_of, own.parsed), encoded]
-    return [partial(rows_of, own.frame), encoded]
+def _named(X: Any) -> pd.DataFrame:
+    return pd.DataFrame(X).rename(columns=str)
 
 
-def _label_forms(estimator: Any, given: FitInput) -> list[Values]:
-    assert given.problem.own is not None
-    if not given.classes:
-        return [given.y]
-    labels = given.problem.own.labels[given.problem.y[given.train]]
-    # A search that scores by F1 would not fail on other labels: it would score nothing, and keep its first setting.
-    wants_label_1 = any(isinstance(name, str) and name in _SCORERS_OF_LABEL_1 for name in _params(estimator, "scoring"))
-    if wants_label_1 and 1 not in given.problem.own.labels.tolist():
-        return [given.y]
-    return [labels] if np.array_equal(labels, given.y) else [labels, given.y]
+def _without_dropped_rows(X: Any, y: Any) -> tuple[pd.DataFrame, Values]:
+    table, y = _named(X), np.ravel(y)
+    if len(table) != len(y):
+        raise SplitsizeError(f"y has {len(y):,} rows, but X has {len(table):,}.")
+    is_dropped = pd.isna(y) | ((y == DROPPED_CLASS) & table.isna().all(axis="columns").to_numpy())
+    return table[~is_dropped], y[~is_dropped]
 
 
-def _params(estimator: Any, *names: str) -> list[Any]:
-    """The values of these settings, in the estimator and in any of its parts."""
-    return [value for name, value in estimator.get_params(deep=True).items() if name.rpartition("__")[2] in names]
+class StudyRegressor(RegressorMixin, _StudyModel):  # type: ignore[misc]
+    __doc__ = _StudyModel.__doc__
+
+    def fit(self, X: Any, y: Any) -> Self:
+        table, values = _without_dropped_rows(X, y)
+        return self._fit(table, values.astype(float), 0)
+
+    def predict(self, X: Any) -> Values:
+        return self._respond(X, "labels")
 
 
-def _takes_categories(estimator: Any) -> bool:
-    parts = [estimator, *estimator.get_params(deep=True).values()]
-    asked_to = any(value is not None and value is not False for value in _params(estimator, *_TAKES_CATEGORIES))
-    return asked_to or any(type(part).__module__.startswith("lightgbm") for part in parts)
+class StudyClassifier(ClassifierMixin, _StudyModel):  # type: ignore[misc]
+    __doc__ = _StudyModel.__doc__
 
+    def fit(self, X: Any, y: Any) -> Self:
+        table, labels = _without_dropped_rows(X, y)
+        self.classes_, codes = np.unique(labels, return_inverse=True)
+        self._codes = np.arange(len(self.classes_))
+        if self.own_types is None:
+            return self._fit(table, codes, len(self.classes_))
+        # A user's estimator gets the user's labels, which are found by the study's own class numbers.
+        classes = len(self.own_types.labels)
+        if not set(self.classes_.tolist()) <= set(range(classes)):
+            raise SplitsizeError(
+                "This estimator takes the y of features_and_target(), whose classes are numbered from 0."
+            )
+        self._codes = self.classes_.astype(int)
+        return self._fit(table, labels.astype(int), classes)
 
-def _starts_with_a_vectorizer(estimator: Any) -> bool:
-    """Such a step takes one column of texts, not a table."""
-    while inner := getattr(estimator, "steps", None) or getattr(estimator, "transformer_list", None):
-        estimator = inner[0][1]
-    inside = getattr(estimator, "estimator", None)
-    return hasattr(estimator, "build_analyzer") or (inside is not None and _starts_with_a_vectorizer(inside))
+    def predict(self, X: Any) -> Values:
+        check_is_fitted(self)
+        if self.threshold is not None and len(self.classes_) == 2:
+            response: Response = "probabilities" if hasattr(self, "predict_proba") else "ranks"
+            return np.asarray(self.classes_[(self._table(X, response)[:, 1] > self.threshold).astype(int)])
+        table = self._table(X, "probabilities" if isinstance(self.model, str) else "labels")
+        return np.asarray(self.classes_[table.argmax(axis=1)])
 
+    @available_if(lambda self: isinstance(self.model, str) or hasattr(self.model, "predict_proba"))  # type: ignore[untyped-decorator]
+    def predict_proba(self, X: Any) -> Values:
+        return self._table(X, "probabilities")
 
-def _seeded(estimator: Any, seed: int) -> Any:
-    """A copy that is repeatable and uses one thread."""
-    from sklearn.base import clone
+    @available_if(lambda self: hasattr(self.model, "decision_function"))  # type: ignore[untyped-decorator]
+    def decision_function(self, X: Any) -> Values:
+        table = self._table(X, "decisions")
+        return table[:, 1] if len(self.classes_) == 2 else table
 
-    estimator = clone(estimator)
-    for name, value in estimator.get_params(deep=True).items():
-        if name.endswith("random_state") and value is None:
-            estimator.set_params(**{name: seed})
-        if name.endswith("n_jobs") and (value is not None or hasattr(estimator, "get_booster")):
-            estimator.set_params(**{name: 1})
-    return estimator
-
-
-def _fit_and_predict(estimator: Any, train: Any, y: Values, held_out: Any, given: FitInput) -> Values:
-    estimator.fit(train, y)
-    if not given.classes:
-        return np.ravel(estimator.predict(held_out))
-    # An estimator orders its columns by label. The study orders them by code, with the positive class last.
-    labels = np.asarray(getattr(estimator, "classes_", np.unique(y))).tolist()
-    _, first_rows = np.unique(given.y, return_index=True)
-    return _probabilities(estimator, held_out, labels)[:, [labels.index(label) for label in y[first_rows]]]
-
-
-def _probabilities(estimator: Any, held_out: Any, labels: list[Any]) -> Values:
-    if hasattr(estimator, "predict_proba"):
-        return np.asarray(estimator.predict_proba(held_out))
-    if not hasattr(estimator, "decision_function"):
-        return np.asarray(np.eye(len(labels))[[labels.index(label) for label in np.ravel(estimator.predict(held_out))]])
-    scores = estimator.decision_function(held_out)
-    if scores.ndim == 2:
-        return np.asarray(softmax(scores, axis=1))
-    # Keeps the order and the threshold, and unlike a logistic curve does not round large scores into ties.
-    squashed = 0.5 + 0.5 * scores / (1 + np.abs(scores))
-    return np.column_stack([1 - squashed, squashed])
-
-
-def fingerprint(value: Any) -> Any:
-    """A description that changes whenever behaviour can: settings, and the versions of installed code."""
-    if value is None or isinstance(value, bool | int | float | str | np.generic | slice | range):
-        return repr(value)
-    if isinstance(value, list | tuple):
-        return [type(value).__name__, *map(fingerprint, value)]
-    if isinstance(value, dict):
-        return ["dict", *([fingerprint(key), fingerprint(item)] for key, item in value.items())]
-    if isinstance(value, np.ndarray) or type(value).__name__ == "Index":
-        return fingerprint(value.tolist())
-    if isinstance(value, type | np.ufunc) or type(value).__name__ == "function":
-        return _installed_name(value)
-    # Cloning normally keeps only the settings. A class that overrides that may carry fitted state along.
-    cloner = getattr(type(value), "__sklearn_clone__", None)
-    if hasattr(value, "get_params") and getattr(cloner, "__module__", "sklearn.base") == "sklearn.base":
-        output = getattr(value, "_sklearn_output_config", None)
-        return [_installed_name(type(value)), fingerprint(value.get_params(deep=False)), fingerprint(output)]
-    raise NoFingerprint(type(value).__name__)
-
-
-def _installed_name(code: Any) -> str:
-    module = getattr(code, "__module__", None) or "numpy"
-    name = getattr(code, "__qualname__", code.__name__)
-    if module == "builtins":
-        return str(name)
-    location = Path(getattr(sys.modules.get(module), "__file__", None) or "")
-    # Code in a script or an editable install can be edited without its version changing.
-    if "<" in name or not {"site-packages", "dist-packages"} & set(location.parts):
-        raise NoFingerprint(name)
-    return f"{module}.{name} {_version(module.partition('.')[0])}"
-
-
-@cache
-def _version(package: str) -> str:
-    version = getattr(sys.modules[package], "__version__", None)
-    if version is None:
-        try:
-            version = metadata.version(package)
-        except metadata.PackageNotFoundError:
-            raise NoFingerprint(package) from None
-    return str(version)
+    def _table(self, X: Any, response: Response) -> Values:
+        return self._respond(X, response)[:, self._codes]

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
 from numbers import Real
 from typing import Any
 
@@ -11,9 +10,12 @@ import numpy as np
 from splitsize_core.arrays import Rows, Values
 from splitsize_core.errors import SplitsizeError, not_one_of
 from splitsize_core.modeling.encoding import Problem
-from splitsize_core.modeling.estimators import NoFingerprint, fingerprint, predict_with
+from splitsize_core.modeling.fingerprints import NoFingerprint, fingerprint
+from splitsize_core.modeling.fitted import FitInput, FittedModel
 from splitsize_core.modeling.metrics import Metric
-from splitsize_core.modeling.models import MODELS, FitInput, Params
+from splitsize_core.modeling.models import MODELS, Params
+from splitsize_core.modeling.own_models import Result, fit_own
+from splitsize_core.modeling.responses import Response, for_metrics, response_for
 from splitsize_core.settings import Settings
 
 
@@ -24,47 +26,65 @@ class Learner:
     params: dict[str, Any]
     fingerprint: Any
     """None where its fits must not be cached."""
-    predict: Callable[[FitInput], Values]
-    built_in: bool = True
+    estimator: Any = None
+    """A user's own. None for a built-in model."""
+    response: Response = "probabilities"
+
+    @property
+    def built_in(self) -> bool:
+        return self.estimator is None
 
     def fit(self, problem: Problem, train: Rows, held_out: Rows, seed: int) -> Values:
         """Predictions for the held-out rows, in the form that metrics take."""
+        table = self.train(problem, train, seed, lambda fitted: fitted.predict(problem, held_out, self.response))
+        if len(table) != len(held_out) or not np.isfinite(table).all():
+            raise ValueError("its predictions are missing or not finite")
+        return for_metrics(table)
+
+    def train(self, problem: Problem, train: Rows, seed: int, use: Callable[[FittedModel], Result]) -> Result:
+        """Fits the model, and returns what `use` makes of it."""
         if self.built_in and MODELS[self.name].sorts_rows:
             train = problem.sorted_by_features(train)
-        y = problem.y[train]
-        if not problem.classes:
-            # Built-in models work in float32 or assume a target near unit size.
-            middle, spread = (y.mean(), y.std() or 1.0) if self.built_in else (0.0, 1.0)
-            given = FitInput(problem, train, held_out, (y - middle) / spread, 0, seed)
-            predictions = self.predict(given).astype(float) * spread + middle
-        else:
-            present, y = np.unique(y, return_inverse=True)
-            if len(present) < 2:
+        y, codes = problem.y[train], None
+        if problem.classes:
+            codes, y = np.unique(y, return_inverse=True)
+            if len(codes) < 2:
                 raise ValueError("its training rows hold only one class")
-            probabilities = self.predict(FitInput(problem, train, held_out, y, len(present), seed))
-            predictions = np.zeros((len(held_out), problem.classes), dtype=np.result_type(probabilities, np.float32))
-            predictions[:, present] = probabilities
-            if problem.classes == 2:
-                predictions = predictions[:, 1].copy()
-        if len(predictions) != len(held_out) or not np.isfinite(predictions).all():
-            raise ValueError("its predictions are missing or not finite")
-        return np.asarray(predictions)
+        given = FitInput(problem, train, y, 0 if codes is None else len(codes), seed)
+        if not self.built_in:
+            return fit_own(self.estimator, given, use)
+        if codes is not None:
+            return use(replace(MODELS[self.name].fit(given, self.params), codes=codes))
+        # Built-in models work in float32, or assume a target near unit size.
+        mean, sd = y.mean(), y.std() or 1.0
+        fitted = MODELS[self.name].fit(replace(given, y=(y - mean) / sd), self.params)
+        return use(replace(fitted, mean=mean, sd=sd))
 
 
 def choose_learners(settings: Settings, task: str, metric: Metric) -> list[Learner]:
     """The main model, then those to compare it with at their default settings, each under its own label."""
-    learners = [choose_learner(settings.model, settings.model_params, task, metric)]
+    at_threshold = settings.has_threshold and task == "binary"
+    learners = [choose_learner(settings.model, settings.model_params, task, metric, at_threshold=at_threshold)]
     for model in settings.compare:
-        learner = choose_learner(model, {}, task, metric)
+        learner = choose_learner(model, {}, task, metric, at_threshold=at_threshold)
         if learner.fingerprint is None or learner.fingerprint not in [other.fingerprint for other in learners]:
             taken = learner.label in [other.label for other in learners]
             learners.append(replace(learner, label=f"{learner.label} ({len(learners) + 1})") if taken else learner)
     return learners
 
 
-def choose_learner(model: Any, params: Params, task: str, metric: Metric) -> Learner:
+def choose_learner(model: Any, params: Params, task: str, metric: Metric, *, at_threshold: bool = False) -> Learner:
     if not isinstance(model, str):
-        return _own_estimator(model, params, task, metric)
+        return _own_estimator(model, params, task, metric, at_threshold)
+    learner = built_in_learner(model, params)
+    if metric.takes_only_decisions:
+        raise SplitsizeError(
+            f"{learner.label} has no decision_function, which {metric.label} needs. Choose another metric."
+        )
+    return learner
+
+
+def built_in_learner(model: str, params: Params) -> Learner:
     if model not in MODELS:
         raise not_one_of("The model", model, MODELS)
     entry = MODELS[model]
@@ -83,14 +103,10 @@ def choose_learner(model: Any, params: Params, task: str, metric: Metric) -> Lea
                 f"not {value}."
             )
         chosen[name] = int(float(value)) if whole else float(value)
-    return Learner(model, entry.label, chosen, [model, chosen], partial(_predict_built_in, model, chosen))
+    return Learner(model, entry.label, chosen, [model, chosen])
 
 
-def _predict_built_in(model: str, params: Params, given: FitInput) -> Values:
-    return MODELS[model].predict(given, params)
-
-
-def _own_estimator(estimator: Any, params: Params, task: str, metric: Metric) -> Learner:
+def _own_estimator(estimator: Any, params: Params, task: str, metric: Metric, at_threshold: bool) -> Learner:
     from sklearn.base import clone, is_classifier, is_regressor
 
     if isinstance(estimator, type) or not all(hasattr(estimator, name) for name in ("fit", "get_params")):
@@ -102,15 +118,14 @@ def _own_estimator(estimator: Any, params: Params, task: str, metric: Metric) ->
     other_kind = is_classifier if task == "regression" else is_regressor
     if hasattr(estimator, "__sklearn_tags__") and other_kind(estimator):
         raise SplitsizeError(f"{label} does not suit a {task} task. Choose another model, or change the task.")
-    if metric.reads == "probabilities" and not hasattr(estimator, "predict_proba"):
-        raise SplitsizeError(f"{label} gives no probabilities, which {metric.label} needs. Choose another metric.")
     try:
-        estimator = clone(estimator).set_params(**params) if params else estimator
-    except ValueError as error:
+        estimator = clone(estimator).set_params(**params)
+    except (ValueError, TypeError, RuntimeError) as error:
         raise SplitsizeError(str(error)) from error
+    response = response_for(estimator, label, metric, at_threshold=at_threshold)
     try:
-        described = fingerprint(estimator)
+        described = [fingerprint(estimator), response]
     except NoFingerprint:
         described = None
     name = " ".join(repr(estimator).split())
-    return Learner(name, label, {}, described, partial(predict_with, estimator), built_in=False)
+    return Learner(name, label, {}, described, estimator, response)

@@ -1,4 +1,4 @@
-"""Every built-in model, one entry each.
+"""Every built-in model, one entry each. The study and `study.estimator` both fit through these entries.
 
 The libraries are imported inside the fits, so that a command which fits nothing starts quickly.
 """
@@ -10,13 +10,13 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from splitsize_core.arrays import Rows, Values
-from splitsize_core.modeling.encoding import Problem
-from splitsize_core.modeling.scaling import MOST_LEVELS, scaled
+from splitsize_core.arrays import Values
+from splitsize_core.modeling.fitted import FitInput, FittedModel, matrix_rows
+from splitsize_core.modeling.scaling import Scaler
 
 Params = Mapping[str, Any]
 # So many take 400 MB. From here memory comes first: Ridge gives up its exact solver for sparse rows, and logistic
@@ -45,18 +45,6 @@ def _stop_if_asked() -> None:
         raise Stopped
 
 
-@dataclass(frozen=True, eq=False)
-class FitInput:
-    """One fit's input. Its `y` holds every class from 0 to `classes` − 1, or standardised values."""
-
-    problem: Problem
-    train: Rows
-    held_out: Rows
-    y: Values
-    classes: int
-    seed: int
-
-
 @dataclass(frozen=True)
 class Param:
     label: str
@@ -65,25 +53,16 @@ class Param:
     most: float
 
 
-class Example(NamedTuple):
-    """A plain scikit-learn estimator, and a small grid to tune it on."""
-
-    module: str
-    name: str
-    arguments: dict[str, Any]
-    grid: dict[str, list[Any]]
-
-
 @dataclass(frozen=True, kw_only=True)
 class Model:
     label: str
     params: dict[str, Param]
-    predict: Callable[[FitInput, Params], Values]
-    """Fits, then returns the held-out rows' values, or their probabilities with a column for each class."""
+    fit: Callable[[FitInput, Params], FittedModel]
+    """It gets a standardised target for regression, and must use one thread and the input's seed."""
     seconds: Callable[[float, int, int, Params], float]
     """A rough time for one fit on one core, from its rows, columns, classes and settings."""
-    example: Callable[[str, Params], Example]
-    """From "Classifier" or "Regressor" and its settings: the same model for code that is handed out."""
+    grid: dict[str, list[float]]
+    """An example of settings to tune, for the code that is handed out."""
     sorts_rows: bool = False
     """Whether it fits sooner, and no differently, with similar rows as neighbours."""
     trouble: Callable[[], str | None] = lambda: None
@@ -106,7 +85,21 @@ def xgboost_trouble() -> str | None:
     return None
 
 
-def _xgboost(given: FitInput, params: Params) -> Values:
+@dataclass(frozen=True)
+class _Boosted:
+    """XGBoost's own estimators would hold the interpreter lock between trees, and could not be stopped."""
+
+    booster: Any
+
+    def predict(self, X: Values) -> Values:
+        return np.asarray(self.booster.inplace_predict(X))
+
+    def predict_proba(self, X: Values) -> Values:
+        found = self.predict(X)
+        return np.column_stack([1 - found, found]) if found.ndim == 1 else found
+
+
+def _xgboost(given: FitInput, params: Params) -> FittedModel:
     import xgboost
 
     options = {
@@ -122,35 +115,18 @@ def _xgboost(given: FitInput, params: Params) -> Values:
     form = xgboost.QuantileDMatrix if matrix.size > _QUANTILE_FORM_CELLS else xgboost.DMatrix
     rows = form(matrix[given.train], given.y, nthread=1, enable_categorical=False)
     booster = xgboost.Booster(options, [rows])
-    # xgboost.train would run its callbacks after each tree, holding the lock that the other fits wait for.
     for tree in range(params["n_estimators"]):
         _stop_if_asked()
         booster.update(rows, tree)
-    predictions = np.asarray(booster.inplace_predict(matrix[given.held_out]))
-    return np.column_stack([1 - predictions, predictions]) if given.classes == 2 else predictions
+    return FittedModel(_Boosted(booster), matrix_rows)
 
 
-def preparation(is_category: Values) -> Any:
-    """Imputing, one-hot encoding and merging of rare levels, to be learned inside a fit."""
-    from sklearn.compose import ColumnTransformer
-    from sklearn.impute import SimpleImputer
-    from sklearn.preprocessing import OneHotEncoder
-
-    impute = SimpleImputer(strategy="median", add_indicator=True, keep_empty_features=True)
-    levels = OneHotEncoder(handle_unknown="ignore", max_categories=MOST_LEVELS, sparse_output=False)
-    return ColumnTransformer([("numbers", impute, ~is_category), ("levels", levels, is_category)])
+def _fit_scaled(given: FitInput, estimator: Any, **form: Any) -> FittedModel:
+    scaler = Scaler(given.problem, given.train, **form)
+    return FittedModel(estimator.fit(scaler(given.problem, given.train), given.y), scaler)
 
 
-def _fit_scaled(given: FitInput, estimator: Any, **form: Any) -> Values:
-    train, held_out = scaled(given.problem, given.train, given.held_out, **form)
-    return _predict(given, estimator.fit(train, given.y), held_out)
-
-
-def _predict(given: FitInput, estimator: Any, held_out: Values) -> Values:
-    return np.asarray(estimator.predict_proba(held_out) if given.classes else estimator.predict(held_out))
-
-
-def _linear(given: FitInput, params: Params) -> Values:
+def _linear(given: FitInput, params: Params) -> FittedModel:
     from sklearn.linear_model import LogisticRegression, Ridge
 
     estimator = LogisticRegression(max_iter=1_000) if given.classes else Ridge(copy_X=False, tol=1e-6)
@@ -163,16 +139,7 @@ def _linear(given: FitInput, params: Params) -> Values:
     return _fit_scaled(given, estimator, sparse_from=0, dtype=np.float32 if is_huge else np.float64)
 
 
-def _linear_example(kind: str, params: Params) -> Example:
-    if kind == "Regressor":
-        return Example("sklearn.linear_model", "Ridge", {}, {"alpha": [params["penalty"], 10 * params["penalty"]]})
-    # The name of its penalty differs between scikit-learn's versions, so that is left at its default.
-    return Example(
-        "sklearn.linear_model", "LogisticRegression", {"max_iter": 1_000}, {"class_weight": [None, "balanced"]}
-    )
-
-
-def _forest(given: FitInput, params: Params) -> Values:
+def _forest(given: FitInput, params: Params) -> FittedModel:
     from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
     kind = RandomForestClassifier if given.classes else RandomForestRegressor
@@ -180,10 +147,10 @@ def _forest(given: FitInput, params: Params) -> Values:
     for trees in (*range(_TREES_AT_ONCE, params["n_estimators"], _TREES_AT_ONCE), params["n_estimators"]):
         _stop_if_asked()
         forest.set_params(n_estimators=trees).fit(train, given.y)
-    return _predict(given, forest, given.problem.matrix[given.held_out])
+    return FittedModel(forest, matrix_rows)
 
 
-def _neural(given: FitInput, params: Params) -> Values:
+def _neural(given: FitInput, params: Params) -> FittedModel:
     from sklearn.neural_network import MLPClassifier, MLPRegressor
 
     kind = MLPClassifier if given.classes else MLPRegressor
@@ -209,10 +176,8 @@ MODELS = {
             "learning_rate": Param("Learning rate", 0.03, 0.0001, 1.0),
             "max_depth": Param("Tree depth", 6, 1, 20),
         },
-        predict=_xgboost,
-        example=lambda kind, params: Example(
-            "xgboost", f"XGB{kind}", dict(params), {"max_depth": sorted({3, params["max_depth"]})}
-        ),
+        fit=_xgboost,
+        grid={"max_depth": [3, 6]},
         sorts_rows=True,
         trouble=xgboost_trouble,
         seconds=lambda rows, columns, classes, params: (
@@ -224,8 +189,8 @@ MODELS = {
     "linear": Model(
         label="Linear model",
         params={"penalty": Param("Penalty on large weights", 1.0, 0.0001, 10_000.0)},
-        predict=_linear,
-        example=_linear_example,
+        fit=_linear,
+        grid={"penalty": [0.1, 1, 10]},
         seconds=lambda rows, columns, classes, _: 0.03 + 3e-7 * rows * columns * max(classes, 1),
     ),
     "forest": Model(
@@ -234,13 +199,8 @@ MODELS = {
             "n_estimators": Param("Trees", 100, 1, 5_000),
             "min_samples_leaf": Param("Least rows in a leaf", 1, 1, 1_000),
         },
-        predict=_forest,
-        example=lambda kind, params: Example(
-            "sklearn.ensemble",
-            f"RandomForest{kind}",
-            {**params, "random_state": 0},
-            {"min_samples_leaf": sorted({5, params["min_samples_leaf"]})},
-        ),
+        fit=_forest,
+        grid={"min_samples_leaf": [1, 5]},
         seconds=lambda rows, columns, classes, params: (
             params["n_estimators"] * (2e-3 + 3e-7 * rows * (columns**0.5 if classes else columns))
         ),
@@ -253,17 +213,8 @@ MODELS = {
             "learning_rate": Param("Learning rate", 0.003, 0.00001, 1.0),
             "penalty": Param("Penalty on large weights", 0.1, 0.000001, 100.0),
         },
-        predict=_neural,
-        example=lambda kind, params: Example(
-            "sklearn.neural_network",
-            f"MLP{kind}",
-            {
-                "hidden_layer_sizes": (params["hidden_units"],),
-                "learning_rate_init": params["learning_rate"],
-                "random_state": 0,
-            },
-            {"alpha": [params["penalty"], 10 * params["penalty"]]},
-        ),
+        fit=_neural,
+        grid={"penalty": [0.1, 1]},
         seconds=lambda rows, _, __, params: params["epochs"] * (4e-3 + 2e-6 * rows),
     ),
 }

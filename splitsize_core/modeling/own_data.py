@@ -1,6 +1,7 @@
 """A dataset in the user's own dtypes and labels, as their estimator would get it from `cross_val_score`."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,16 +15,37 @@ _BOOLEANS = {"true": True, "false": False}
 _EXACT_IN_A_FLOAT = 2**53
 
 
+@dataclass(frozen=True, eq=False, repr=False)
+class OwnTypes:
+    """What it takes to turn features as the study read them back into the user's own."""
+
+    labels: Values
+    """The user's label for each class code. Empty for regression."""
+    dtypes: dict[str, Any]
+    levels: dict[str, dict[str, Any]]
+    """For each category, the user's own value for each level that the study spells otherwise."""
+    with_gaps: tuple[str, ...]
+    has_numbered_categories: bool
+    """Whether an estimator that expects numbers would take a category, such as a postcode, for a quantity."""
+
+    def __repr__(self) -> str:
+        return f"<your dtypes for {len(self.dtypes)} columns>"
+
+    def restore(self, features: pd.DataFrame) -> "OwnData":
+        parsed = _categories_as_objects(features)
+        columns = {name: parsed[name].replace(self.levels.get(name) or {}) for name in parsed}
+        # Whole numbers with a gap stay floats, as pandas would read them.
+        frame = pd.DataFrame(columns).astype(self.dtypes, errors="ignore")
+        return OwnData(frame, parsed, self)
+
+
 @dataclass(frozen=True, eq=False)
 class OwnData:
     frame: pd.DataFrame
     """The features as a DataFrame or Parquet file has them, or as pandas would read them from any other file."""
     parsed: pd.DataFrame
     """The features as the study read them: floats, dates, and categories as objects."""
-    labels: Values
-    """The user's label for each class code. Empty for regression."""
-    has_numbered_categories: bool
-    """Whether an estimator that expects numbers would take a category, such as a postcode, for a quantity."""
+    types: OwnTypes
 
 
 def own_data(dataset: Dataset) -> OwnData:
@@ -33,13 +55,25 @@ def own_data(dataset: Dataset) -> OwnData:
         frame = pd.DataFrame({name: _as_given(_cells(dataset, name), column) for name, column in features.items()})
     else:
         frame = pd.DataFrame({name: _as_pandas_reads(column) for name, column in features.items()})
-    levels = [pd.to_numeric(features[name].cat.categories, errors="coerce") for name in categories]
-    return OwnData(
-        frame=frame,
-        parsed=features.astype(dict.fromkeys(categories, object)),
+    as_numbers = [pd.to_numeric(features[name].cat.categories, errors="coerce") for name in categories]
+    types = OwnTypes(
         labels=own_labels(dataset),
-        has_numbered_categories=any(found.notna().all() for found in levels),
+        dtypes=dict(frame.dtypes),
+        levels={name: _own_levels(features[name], frame[name]) for name in categories},
+        with_gaps=tuple(features.columns[features.isna().any()]),
+        has_numbered_categories=any(found.notna().all() for found in as_numbers),
     )
+    return OwnData(frame, _categories_as_objects(features), types)
+
+
+def _categories_as_objects(features: pd.DataFrame) -> pd.DataFrame:
+    return features.astype(dict.fromkeys(features.select_dtypes("category").columns, object))
+
+
+def _own_levels(read: pd.Series, given: pd.Series) -> dict[str, Any]:
+    firsts = read.notna() & ~read.duplicated()
+    pairs = zip(read[firsts], given[firsts], strict=True)
+    return {level: value for level, value in pairs if pd.api.types.is_scalar(value) and value != level}
 
 
 def _cells(dataset: Dataset, name: str) -> pd.Series:

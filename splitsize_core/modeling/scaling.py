@@ -1,6 +1,6 @@
 """Features as linear models and networks take them: imputed, scaled and one-hot encoded, all learned in the fit."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -14,41 +14,65 @@ MOST_LEVELS = 50
 _MOST_FILLED = 0.3
 
 
-def scaled(
-    problem: Problem, train: Rows, held_out: Rows, *, sparse_from: float = np.inf, dtype: DTypeLike = np.float64
-) -> list[Any]:
-    """The training and the held-out rows. They are sparse if that pays and they have `sparse_from` cells."""
-    from sklearn.preprocessing import OneHotEncoder
+class Scaler:
+    """Learns from the training rows, and is then called with any rows.
 
-    parts = (train, held_out)
-    numbers = _numbers(problem.matrix, np.flatnonzero(~problem.is_category), parts, dtype)
-    if not problem.is_category.any():
-        return numbers
-    codes = [problem.matrix[np.ix_(rows, problem.is_category)] for rows in parts]
-    encoder = OneHotEncoder(handle_unknown="ignore", max_categories=MOST_LEVELS, dtype=dtype)
-    levels = [encoder.fit_transform(codes[0]), encoder.transform(codes[1])]
-    cells = numbers[0].size + len(train) * levels[0].shape[1]
-    if cells >= sparse_from and numbers[0].size + levels[0].nnz < _MOST_FILLED * cells:
-        return [sparse.hstack([sparse.csr_array(a), b], format="csr") for a, b in zip(numbers, levels, strict=True)]
-    return [np.hstack([a, b.toarray()]) for a, b in zip(numbers, levels, strict=True)]
-
-
-def _numbers(matrix: Values, columns: Rows, parts: tuple[Rows, Rows], dtype: DTypeLike) -> list[Values]:
-    """Medians in the gaps, then a flag for each column with gaps, all standardised.
-
-    It goes column by column, as scikit-learn's imputer and scaler would hold four copies of a huge file at once.
+    Gaps get their column's median, and each column with gaps gets a flag. It works column by column, because
+    scikit-learn's imputer and scaler would hold four copies of a huge file at once.
     """
-    gappy = [column for column in columns if np.isnan(matrix[parts[0], column]).any()]
-    found = [np.empty((len(rows), len(columns) + len(gappy)), dtype) for rows in parts]
-    for place, column in enumerate([*columns, *gappy]):
-        values = [matrix[rows, column].astype(float) for rows in parts]
-        gaps = [np.isnan(each) for each in values]
-        if place >= len(columns):
-            values = [each.astype(float) for each in gaps]
-        elif any(each.any() for each in gaps):
-            median = 0.0 if gaps[0].all() else np.median(values[0][~gaps[0]])
-            values = [np.where(gap, median, each) for gap, each in zip(gaps, values, strict=True)]
-        middle, spread = values[0].mean(), values[0].std() if np.ptp(values[0]) else 1.0
-        for table, each in zip(found, values, strict=True):
-            table[:, place] = (each - middle) / spread
-    return found
+
+    def __init__(
+        self,
+        problem: Problem,
+        train: Rows,
+        *,
+        standardise: bool = True,
+        sparse_from: float = np.inf,
+        dtype: DTypeLike = np.float64,
+    ) -> None:
+        """The result is sparse if that pays and the training rows have at least `sparse_from` cells."""
+        from sklearn.preprocessing import OneHotEncoder
+
+        self._dtype, self._numbers, flags = dtype, list[_Number](), list[_Number]()
+        for column in np.flatnonzero(~problem.is_category):
+            values = problem.matrix[train, column].astype(float)
+            gaps = np.isnan(values)
+            median = 0.0 if gaps.all() else float(np.median(values[~gaps]))
+            self._numbers.append(_Number(column, median, *_moments(np.where(gaps, median, values), standardise)))
+            if gaps.any():
+                flags.append(_Number(column, None, *_moments(gaps.astype(float), standardise)))
+        self._numbers += flags
+        self._levels, self._is_sparse = None, False
+        if problem.is_category.any():
+            self._levels = OneHotEncoder(handle_unknown="ignore", max_categories=MOST_LEVELS, dtype=dtype)
+            self._levels.fit(problem.matrix[np.ix_(train, problem.is_category)])
+            width = len(self._numbers) + len(self._levels.get_feature_names_out())
+            filled = len(self._numbers) + problem.is_category.sum()
+            self._is_sparse = len(train) * width >= sparse_from and filled < _MOST_FILLED * width
+
+    def __call__(self, problem: Problem, rows: Rows) -> Any:
+        numbers = np.empty((len(rows), len(self._numbers)), self._dtype)
+        for place, (column, median, mean, sd) in enumerate(self._numbers):
+            values = problem.matrix[rows, column].astype(float)
+            gaps = np.isnan(values)
+            numbers[:, place] = ((gaps if median is None else np.where(gaps, median, values)) - mean) / sd
+        if self._levels is None:
+            return numbers
+        levels = self._levels.transform(problem.matrix[np.ix_(rows, problem.is_category)])
+        if self._is_sparse:
+            return sparse.hstack([sparse.csr_array(numbers), levels], format="csr")
+        return np.hstack([numbers, levels.toarray()])
+
+
+class _Number(NamedTuple):
+    column: np.intp
+    median: float | None
+    """None for the flag that says where the column has gaps."""
+    mean: float
+    sd: float
+
+
+def _moments(values: Values, standardise: bool) -> tuple[float, float]:
+    if not standardise:
+        return 0.0, 1.0
+    return float(values.mean()), float(values.std()) if np.ptp(values) else 1.0

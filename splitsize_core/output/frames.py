@@ -9,8 +9,6 @@ from splitsize_core.data import Dataset
 from splitsize_core.modeling.own_data import own_labels
 from splitsize_core.scheduling.measure import HeldOut
 
-DROPPED_CLASS = -1
-
 
 class SplitParts(NamedTuple):
     """A single split's rows. `validation` is empty where there are two parts."""
@@ -18,16 +16,6 @@ class SplitParts(NamedTuple):
     train: pd.DataFrame
     validation: pd.DataFrame
     test: pd.DataFrame
-
-
-def features_and_target(dataset: Dataset) -> tuple[pd.DataFrame, pd.Series]:
-    every_row = np.arange(len(dataset.table.cells))
-    features = dataset.features.set_axis(dataset.source_rows).reindex(every_row)
-    for name in features.select_dtypes("datetime").columns:
-        features[name] = (features[name] - pd.Timestamp(0)) / pd.Timedelta(days=1)
-    missing = DROPPED_CLASS if dataset.summary.classes else np.nan
-    target = pd.Series(dataset.y, index=dataset.source_rows, name=dataset.summary.target)
-    return features, target.reindex(every_row, fill_value=missing)
 
 
 def input_rows(dataset: Dataset, given: pd.DataFrame | None) -> pd.DataFrame:

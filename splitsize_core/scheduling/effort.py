@@ -6,13 +6,11 @@ is displayed enters, so a rerun makes the same fits.
 
 import math
 from collections.abc import Callable, Sequence
-from functools import partial
 
 from splitsize_core.curves.evidence import Curves, Point
 from splitsize_core.curves.scoreboard import refit_share
 from splitsize_core.data import DataSummary
 from splitsize_core.intervals.bands import quantile
-from splitsize_core.modeling.boosting_time import boosting_seconds, slowness
 from splitsize_core.modeling.learner import Learner
 from splitsize_core.modeling.metrics import Metric
 from splitsize_core.modeling.models import MODELS, Params
@@ -154,10 +152,9 @@ def _likely_draws(settings: Settings, fraction: float, smallest: float) -> float
 
 def _one_fit(data: DataSummary, learner: Learner) -> Callable[[float], float]:
     """From rows to seconds. A user's own estimator is taken to be as slow as the default model."""
-    if learner.built_in and learner.name != "xgboost":
+    if learner.built_in:
         return _formula(data, learner.name, learner.params)
-    params = learner.params if learner.built_in else MODELS["xgboost"].with_defaults({})
-    return partial(boosting_seconds, data, params=params)
+    return _formula(data, Settings.model, MODELS[Settings.model].with_defaults({}))
 
 
 def _all_fit_seconds(data: DataSummary, settings: Settings, learners: list[Learner]) -> float:
@@ -191,7 +188,4 @@ def estimate_seconds(
     data: DataSummary, settings: Settings, metric: Metric, learners: list[Learner], threads: int
 ) -> float:
     """A rough time for a study with nothing cached, before any fit."""
-    seconds = (
-        _START_SECONDS + (_all_fit_seconds(data, settings, learners) + _resampling_seconds(data, metric)) / threads
-    )
-    return seconds * slowness() if any(learner.name == "xgboost" for learner in learners) else seconds
+    return _START_SECONDS + (_all_fit_seconds(data, settings, learners) + _resampling_seconds(data, metric)) / threads

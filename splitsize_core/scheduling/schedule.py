@@ -27,7 +27,7 @@ _YARDSTICK_ALONE_ROWS = 2_000_000
 
 def yardstick_for(learners: list[Learner], task: str, metric: Metric) -> Learner | None:
     """The linear model, unless it is the main one. Where it is among those compared, their fits serve."""
-    if learners[0].name == YARDSTICK:
+    if learners[0].name == YARDSTICK or metric.takes_only_decisions:
         return None
     linear = choose_learner(YARDSTICK, {}, task, metric)
     return next((learner for learner in learners if learner.fingerprint == linear.fingerprint), linear)

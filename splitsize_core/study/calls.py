@@ -108,8 +108,13 @@ def analyze(
         Each column's "number", "category" or "date"; values such as -999 or "age=0"; "keep", "together" or "drop".
     model_params, compare : optional
         The model's settings, and other models to fit on the same rows.
-    threshold, top, specificity : float
-        Where probabilities become labels, the share for the "at_top" metrics, and that for recall_at_specificity.
+    threshold : float
+        For a metric of two labels: a row is flagged when its probability is above this. Unless you give one, your
+        own classifier names the classes with its `predict`.
+    top : float
+        The share of rows that the "at_top" metrics look at.
+    specificity : float
+        The specificity at which "recall_at_specificity" is measured.
     method, grid, repeats, replace : optional
         "rotating" folds or one "fixed" split; shares of the training rows to fit; draws of each; whether the
         fixed method draws with replacement. By default the study chooses the sizes and draws.

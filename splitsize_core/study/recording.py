@@ -9,6 +9,7 @@ from splitsize_core.data import Dataset, DataSummary
 from splitsize_core.fitting.cache import library_versions
 from splitsize_core.fitting.fitter import Fitter, Runtime
 from splitsize_core.modeling.encoding import encode
+from splitsize_core.modeling.handover import OwnObjects
 from splitsize_core.modeling.learner import choose_learners
 from splitsize_core.modeling.metrics import choose_metric, metric_for
 from splitsize_core.sampling.schemes import divide
@@ -49,6 +50,9 @@ def run_with_predictions(
     metric = metric_for(settings, dataset)
     check_targets(settings, metric)
     learners = choose_learners(settings, f"{data.task}", metric)
+    own_objects = OwnObjects(
+        model=settings.model if learners[0].built_in else learners[0].estimator, metric=settings.metric
+    )
     settings = settings.change(
         target=data.target,
         task=data.task,
@@ -70,6 +74,7 @@ def run_with_predictions(
             layout=scheme.layout(),
             notices=(*dataset.notices, *measured.notices, *fitter.notices(learners)),
             versions={"splitsize": metadata.version("splitsize"), **library_versions()},
+            own_objects=own_objects,
         )
 
     with Fitter(problem, settings.seed, runtime) as fitter:

@@ -20,6 +20,7 @@ from splitsize_core.advice.verdicts import Comparison, Yardstick
 from splitsize_core.data import Dataset
 from splitsize_core.destinations import input_paths
 from splitsize_core.errors import Notice, SplitsizeError, not_one_of
+from splitsize_core.modeling import handover
 from splitsize_core.output import frames, sentences, tables
 from splitsize_core.output.code import code_for
 from splitsize_core.output.document import as_text, to_document
@@ -32,7 +33,7 @@ from splitsize_core.output.spreadsheets import safe_csv
 from splitsize_core.sampling.cross_validation import CrossValidation
 from splitsize_core.sampling.final_split import PARTS
 from splitsize_core.scheduling.measure import HeldOut
-from splitsize_core.settings import ADVICE_FIELDS, as_asked
+from splitsize_core.settings import ADVICE_FIELDS, Settings, as_asked
 
 NEEDS_DATA = "A saved study holds no rows, so {} the data. Run the study again on its file."
 
@@ -54,8 +55,10 @@ class Study:
         Where they were asked for.
     notices : tuple of Notice
         All that was decided or is suspected, gravest first.
-    cv, code
-        The advised folds for scikit-learn, and Python that uses them.
+    estimator, cv, scorer
+        The model, the advised folds and the metric, as objects for scikit-learn.
+    code : str
+        Python that uses those three to carry out the strategy.
     """
 
     def __init__(
@@ -110,6 +113,21 @@ class Study:
         return cross_validation(self._findings, self._rows("the folds need"))
 
     @property
+    def estimator(self) -> Any:
+        """The model that was measured, as an unfitted scikit-learn estimator for `features_and_target()`."""
+        return handover.estimator_for(self._findings.data, self._settings_as_given, self._dataset)
+
+    @cached_property
+    def scorer(self) -> handover.StudyScorer:
+        """The metric with its options, as a scikit-learn scorer for `features_and_target()`."""
+        return handover.StudyScorer(self._settings_as_given, self._rows("the scorer needs"))
+
+    @property
+    def _settings_as_given(self) -> Settings:
+        record = self._findings.record
+        return record.settings.change(**record.own_objects or {})
+
+    @property
     def code(self) -> str:
         """Python that carries out the strategy."""
         return code_for(self._findings)
@@ -118,9 +136,10 @@ class Study:
         """Every row of the input as the study read it, to go with `cv`.
 
         Features are numbers or categories, with dates as days since 1970. Classes are numbered from 0, and in a
-        binary task 1 is the positive class. A dropped row is blank, and its class is −1.
+        binary task 1 is the positive class. A dropped row is blank, and its class is −1. `estimator`
+        ignores such rows, but other estimators would learn from them, so they cause a warning.
         """
-        return frames.features_and_target(self._rows("the features need"))
+        return handover.features_and_target(self._rows("the features need"))
 
     @property
     def recommendation(self) -> Recommendation:
@@ -228,7 +247,8 @@ class Study:
         """The largest size's held-out predictions, under the input's own index and in its order.
 
         There is a column of probabilities for each class, or one of values. Rows that no fold scored are left
-        out: dropped rows, the earliest ones by time, and some folds of a large file.
+        out: dropped rows, the earliest ones by time, and some folds of a large file. Where a metric of labels
+        scored your own classifier's `predict`, and that differs from its probabilities, the columns hold 0 and 1.
         """
         dataset = self._rows("the predictions need")
         assert self._held_out is not None, "analyze keeps them"

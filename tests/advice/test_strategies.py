@@ -4,9 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import make_scorer, roc_auc_score
+from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import GridSearchCV, cross_val_predict
-from threadpoolctl import threadpool_limits
 
 from splitsize_core import SplitsizeError, load_study
 from splitsize_core.output import sentences
@@ -97,53 +96,6 @@ def test_scikit_learn_on_the_folds_gives_the_studys_score(made_up, quick):
     assert GridSearchCV(LogisticRegression(), {"tol": [1e-4, 1]}, cv=study.cv).fit(X, y).n_splits_ == 5
     with pytest.raises(SplitsizeError, match="600 rows in their order, but were given 599"):
         study.cv.split(X.iloc[1:])
-
-
-@pytest.mark.parametrize(
-    ("task", "options"),
-    [
-        ("binary", {"group": "it's shop", "model": "xgboost", "model_params": {"n_estimators": 5}}),
-        ("regression", {"time": "day", "metric": "mae"}),
-        ("multiclass", {"strategy": "cv_test", "model": "forest", "model_params": {"n_estimators": 3}}),
-        ("binary", {"strategy": "split", "metric": "f1"}),
-        ("regression", {"parts": 2, "metric": "neg_median_absolute_error"}),
-    ],
-    ids=str,
-)
-def test_the_code_runs_as_it_stands_and_reports_the_expected_score(
-    task, options, made_up, quick, tmp_path, monkeypatch
-):
-    frame = made_up(400, task).assign(
-        day=pd.date_range("2024-01-01", periods=400), **{"it's shop": np.arange(400) // 8}
-    )
-    frame.loc[5, "outcome"] = frame.loc[6, "a"] = None
-    monkeypatch.chdir(tmp_path)
-    frame.to_csv('my "data".csv', sep=";", decimal=",", index=False)
-    study, found = quick('my "data".csv', cache=True, **options), {}
-    with threadpool_limits(1):
-        exec(study.code, found)
-    assert found["study"].strategy.test == study.strategy.test
-    assert found["score"] == pytest.approx(study.strategy.expected_score, abs=2 * study.strategy.margin)
-
-
-def test_the_code_runs_with_the_users_own_scorer(made_up, quick):
-    def share_close(actual, predicted):
-        return np.mean(np.abs(actual - predicted) < 1)
-
-    frame, scorer = made_up(300, "regression"), make_scorer(share_close)
-    found = {"study": quick(frame, metric=scorer), "scorer": scorer}
-    exec(found["study"].code, found)
-    assert found["score"] == pytest.approx(share_close(frame["outcome"][found["scored"]], found["predictions"]))
-
-
-def test_tuning_on_noise_does_not_flatter_the_reported_score(quick):
-    rng = np.random.default_rng(0)
-    study = quick(pd.DataFrame(rng.normal(size=(300, 60))).assign(outcome=rng.integers(2, size=300)))
-    found = {"study": study}
-    with threadpool_limits(1):
-        exec(study.code, found)
-    assert found["score"] == pytest.approx(0.5, abs=study.strategy.margin)
-    assert found["final_model"].score(found["X"], found["y"]) > 0.7
 
 
 def test_a_saved_study_has_the_advice_but_not_the_folds(study, tmp_path):

@@ -4,29 +4,19 @@ import pytest
 
 from splitsize_core import analyze
 from splitsize_core.data import prepare, read_table
-from splitsize_core.output.document import inspection
 from splitsize_core.scheduling import effort
 from splitsize_core.settings import Settings
 from splitsize_core.study import expected_seconds
 
-SETTINGS = Settings(target="y")
+SETTINGS = Settings(target="outcome", grid=(0.25, 0.5, 1))
 
 
-def summary(decimals):
-    rng = np.random.default_rng(0)
-    frame = pd.DataFrame(rng.normal(size=(1_000, 12)).round(decimals)).add_prefix("x")
-    return prepare(read_table(frame.assign(y=rng.integers(2, size=1_000)), SETTINGS), SETTINGS).summary
-
-
-def test_graded_columns_and_a_slow_machine_change_the_estimate_but_not_the_grid(monkeypatch):
-    coarse, graded = summary(0), summary(3)
-    grid, seconds = effort.default_grid(coarse, SETTINGS), expected_seconds(graded, SETTINGS, 1)
-    assert seconds > 2 * expected_seconds(coarse, SETTINGS, 1)
-    slow = 10 * effort.slowness()
-    monkeypatch.setattr(effort, "slowness", lambda: slow)
-    assert expected_seconds(graded, SETTINGS, 1) == pytest.approx(10 * seconds)
-    assert effort.default_grid(graded, SETTINGS) == grid
-    assert "mean_values" not in inspection(graded, [])["data"]
+def test_the_estimate_grows_with_the_work_and_falls_with_the_threads(made_up):
+    data = prepare(read_table(made_up(2_000), SETTINGS), SETTINGS).summary
+    usual = expected_seconds(data, SETTINGS, 1)
+    assert expected_seconds(data, SETTINGS.change(model_params={"n_estimators": 3_000}), 1) > 5 * usual
+    assert expected_seconds(data, SETTINGS.change(model="linear"), 1) < usual
+    assert expected_seconds(data, SETTINGS, 4) < usual / 2
 
 
 @pytest.fixture(scope="module")

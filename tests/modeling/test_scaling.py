@@ -7,7 +7,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 from splitsize_core.modeling.encoding import Problem
-from splitsize_core.modeling.scaling import MOST_LEVELS, scaled
+from splitsize_core.modeling.scaling import MOST_LEVELS, Scaler
 
 
 @pytest.mark.parametrize("sparse_from", [0, np.inf])
@@ -22,8 +22,10 @@ def test_features_are_scaled_as_by_scikit_learn(columns, sparse_from):
     levels = OneHotEncoder(handle_unknown="ignore", max_categories=MOST_LEVELS, sparse_output=False)
     steps = [("numbers", make_pipeline(impute, StandardScaler()), ~is_category), ("levels", levels, is_category)]
     reference = ColumnTransformer(steps).fit(matrix[train].astype(float))
-    found = scaled(Problem(matrix, is_category, np.zeros(400), 0, None), train, held_out, sparse_from=sparse_from)
-    for rows, table in zip((train, held_out), found, strict=True):
+    problem = Problem(matrix, is_category, np.zeros(400), 0, None)
+    scaler = Scaler(problem, train, sparse_from=sparse_from)
+    for rows in (train, held_out):
+        table = scaler(problem, rows)
         assert sparse.issparse(table) == (sparse_from == 0 and is_category.any())
         dense = table.toarray() if sparse.issparse(table) else table
         assert dense == pytest.approx(reference.transform(matrix[rows].astype(float)), abs=1e-9)

@@ -10,7 +10,12 @@ from splitsize_core.data import Dataset
 from splitsize_core.errors import SplitsizeError, not_one_of
 from splitsize_core.modeling.metrics import labels, losses, ranking
 from splitsize_core.modeling.metrics.metric import Metric, MetricOptions
-from splitsize_core.modeling.metrics.scorers import is_scorer_name, scorer_entry, scorer_metric
+from splitsize_core.modeling.metrics.scorers import (
+    is_scorer_name,
+    require_higher_is_better,
+    scorer_entry,
+    scorer_metric,
+)
 from splitsize_core.modeling.own_data import own_labels
 from splitsize_core.settings import Settings
 
@@ -68,7 +73,10 @@ def metric_for(settings: Settings, dataset: Dataset) -> Metric:
     task, options = f"{dataset.summary.task}", options_in(settings)
     metric = choose_metric(settings.metric, task)
     if metric.name not in METRICS:
-        return scorer_metric(settings.metric, task, options, own_labels(dataset))
+        metric = scorer_metric(settings.metric, task, options, own_labels(dataset))
+        if not isinstance(settings.metric, str):
+            require_higher_is_better(metric, dataset.y, len(dataset.summary.classes))
+        return metric
     # Options that it does not use are left at their defaults, so that they change neither the cache nor the JSON.
     used = settings.pick(metric.settings_used(task))
     if "ranks" in metric.takes:

@@ -66,7 +66,6 @@ def _refuse_negatives(y: Values, _: MetricOptions) -> None:
 ENTRIES = (
     Metric(
         name="log_loss",
-        scorers=dict.fromkeys(CLASSES, "neg_log_loss"),
         label="log loss",
         meaning="how surprised the model is by what happened: lower is better, 0 is perfect",
         question=_PROBABILITIES,
@@ -80,7 +79,6 @@ ENTRIES = (
     ),
     Metric(
         name="brier",
-        scorers={"binary": "neg_brier_score"},
         label="Brier score",
         meaning="the average squared error of the model's probabilities: lower is better, 0 is perfect",
         question=_PROBABILITIES,
@@ -104,7 +102,6 @@ ENTRIES = (
     ),
     Metric(
         name="rmse",
-        scorers={"regression": "neg_root_mean_squared_error"},
         label="RMSE",
         meaning="the typical error in the target's units, with large errors counting most: lower is better",
         question=_AMOUNTS,
@@ -119,7 +116,6 @@ ENTRIES = (
     ),
     Metric(
         name="mae",
-        scorers={"regression": "neg_mean_absolute_error"},
         label="MAE",
         meaning="the average error in the target's units: lower is better",
         question=_AMOUNTS,
@@ -139,7 +135,6 @@ ENTRIES = (
         reduce=lambda y, predictions: average(np.abs((y - predictions) / y)),
         tasks=("regression",),
         reads="values",
-        scorers={"regression": "neg_mean_absolute_percentage_error"},
         bounds=(0.0, math.inf),
         higher_is_better=False,
         margin=None,
@@ -154,8 +149,6 @@ ENTRIES = (
         reduce=_rmsle,
         tasks=("regression",),
         reads="values",
-        # scikit-learn's own refuses a model that ever predicts under −1.
-        scorers={"regression": "neg_mean_absolute_error"},
         bounds=(0.0, math.inf),
         higher_is_better=False,
         margin=None,

@@ -61,8 +61,8 @@ class Metric:
     takes: tuple[str, ...] = ()
     tasks: tuple[str, ...]
     reads: Literal["ranking", "probabilities", "labels", "values"]
-    scorers: dict[str, str] = field(default_factory=dict)
-    """For a task, the scikit-learn scorer to tune by, where that is not `name`."""
+    scorer_methods: tuple[str, ...] = ()
+    """For a user's scorer, the methods of an estimator whose answer it takes."""
     bounds: tuple[float, float] = (0.0, 1.0)
     bounds_for: Callable[[MetricOptions], tuple[float, float]] | None = None
     """In place of `bounds`, where they depend on the options."""
@@ -102,6 +102,17 @@ class Metric:
     def goal_words(self, level: float) -> str:
         """A claim about it, as in "AUC above 0.9"."""
         return f"{self.label} {'above' if self.higher_is_better else 'below'} {level:g}"
+
+    @property
+    def methods(self) -> tuple[str, ...]:
+        """The methods of a scikit-learn estimator that can give its predictions."""
+        others = {"ranking": ("predict_proba", "decision_function", "predict"), "probabilities": ("predict_proba",)}
+        return self.scorer_methods or others.get(self.reads, ("predict",))
+
+    @property
+    def takes_only_decisions(self) -> bool:
+        """As a scorer of the hinge loss does. No built-in model has a decision_function."""
+        return self.methods == ("decision_function",)
 
     def settings_used(self, task: str) -> tuple[str, ...]:
         """The fields of `Settings` that change it."""

@@ -15,6 +15,7 @@ from splitsize_core.settings import TASKS
 
 # Enough for a variance to within a tenth, in seconds.
 _RESAMPLES = 200
+_ROWS_FOR_SIGN = 5_000
 _ABOVE_ONE = ("class_likelihood_ratios", "positive_likelihood_ratio", "mutual_info_score")
 
 
@@ -63,13 +64,28 @@ def scorer_metric(given: Any, task: str, options: MetricOptions, labels: Values 
         best = 0.0 if scorer._sign < 0 else 1.0
     is_regression = task == "regression"
     own_labels = None if isinstance(given, str) else labels
-    metric = replace(scorer_entry(name, replace(options, best=best)), needs_every_class=not is_regression)
+    methods = tuple(np.atleast_1d(scorer._response_method).tolist())
+    metric = scorer_entry(name, replace(options, best=best))
 
     def reduce(y: Values, predictions: Values) -> Tally:
-        model = _stand_in(predictions, is_regression, own_labels, options.threshold)
+        model = _stand_in(predictions, is_regression, own_labels, options.threshold, methods)
         return _one_by_one(scorer, name, model, y if is_regression else model.by_number[y])
 
-    return replace(metric, reduce=reduce)
+    return replace(metric, reduce=reduce, needs_every_class=not is_regression, scorer_methods=methods)
+
+
+def require_higher_is_better(metric: Metric, y: Values, classes: int) -> None:
+    """A scorer that prefers shuffled answers to perfect ones has the wrong sign, and all advice would be reversed."""
+    y = np.random.default_rng(0).permutation(y)[:_ROWS_FOR_SIGN]
+    # Not quite 0 and 1, where a logarithm would be infinite.
+    perfect = 0.98 * np.eye(classes)[y] + 0.02 / classes if classes else y
+    perfect = perfect[:, 1] if classes == 2 else perfect
+    shuffled = np.roll(perfect, 1, axis=0)
+    if metric.tally(y, perfect).score() < metric.tally(y, shuffled).score():
+        raise SplitsizeError(
+            f'The "{metric.name}" gives perfect predictions a lower score than shuffled ones. For a loss, use '
+            "make_scorer(function, greater_is_better=False). For a score, leave greater_is_better out."
+        )
 
 
 def _one_by_one(scorer: Any, name: str, model: Any, targets: Values) -> Tally:
@@ -99,7 +115,9 @@ def _one_by_one(scorer: Any, name: str, model: Any, targets: Values) -> Tally:
     return Tally(every_row[None], len(targets), formula)
 
 
-def _stand_in(predictions: Values, is_regression: bool, labels: Values | None, threshold: float) -> Any:
+def _stand_in(
+    predictions: Values, is_regression: bool, labels: Values | None, threshold: float, methods: tuple[str, ...]
+) -> Any:
     """A fitted estimator whose rows are positions among predictions already made."""
     from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 
@@ -125,4 +143,11 @@ def _stand_in(predictions: Values, is_regression: bool, labels: Values | None, t
         def predict_proba(self, rows: Values) -> Values:
             return np.asarray(probabilities[rows][:, order], dtype=float)
 
+    def decision_function(_: Any, rows: Values) -> Values:
+        # For two classes, scikit-learn takes a decision to speak for the later one in sorted order.
+        return np.asarray(predictions[rows] * (1 if order[1] else -1) if is_binary else predictions[rows][:, order])
+
+    # The predictions are decisions only for a scorer that takes nothing else.
+    if methods == ("decision_function",):
+        Classifier.decision_function = decision_function
     return Classifier()

@@ -1,0 +1,120 @@
+"""What a study hands over to scikit-learn: its X and y, its model as an estimator, and its metric as a scorer."""
+
+import pickle
+import warnings
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from splitsize_core.arrays import Values
+from splitsize_core.data import Dataset, DataSummary
+from splitsize_core.data.wording import counted
+from splitsize_core.errors import SplitsizeError
+from splitsize_core.modeling.metrics import METRICS, metric_for
+from splitsize_core.modeling.metrics.scorers import is_scorer_name
+from splitsize_core.modeling.models import MODELS
+from splitsize_core.modeling.own_data import own_data
+from splitsize_core.modeling.responses import class_table, for_metrics, response_for
+from splitsize_core.settings import Settings
+
+DROPPED_CLASS = -1
+_DAY = pd.Timedelta(days=1)
+
+
+class OwnObjects(dict[str, Any]):
+    """The settings that hold a user's estimator or scorer, which a study's record knows only by name."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A study can be pickled even where its estimator holds a lambda. It then loses the estimator."""
+        try:
+            return OwnObjects, (pickle.loads(pickle.dumps(dict(self))),)
+        except (pickle.PicklingError, AttributeError, TypeError):
+            return OwnObjects, ()
+
+
+def features_and_target(dataset: Dataset) -> tuple[pd.DataFrame, pd.Series]:
+    every_row = np.arange(len(dataset.table.cells))
+    features = dataset.features.set_axis(dataset.source_rows).reindex(every_row)
+    for name in features.select_dtypes("datetime").columns:
+        features[name] = (features[name] - pd.Timestamp(0)) / _DAY
+    missing = DROPPED_CLASS if dataset.summary.classes else np.nan
+    if dropped := len(every_row) - len(dataset.y):
+        warnings.warn(
+            f"The study dropped {counted(dropped, 'row')}. Each is blank in X and {missing} in y. study.estimator "
+            "ignores them, but any other estimator would learn from them. Give that one only rows = study.cv.rows, "
+            "as X.iloc[rows] and y.iloc[rows] with cv=study.cv.within(rows).",
+            stacklevel=3,
+        )
+    target = pd.Series(dataset.y, index=dataset.source_rows, name=dataset.summary.target)
+    return features, target.reindex(every_row, fill_value=missing)
+
+
+def days_as_dates(days: pd.Series) -> pd.Series:
+    """Rounded to the millisecond, as float error would otherwise move a full hour into the one before."""
+    return pd.to_datetime((days * (_DAY / pd.Timedelta(milliseconds=1))).round().astype("Int64"), unit="ms")
+
+
+def estimator_for(data: DataSummary, settings: Settings, dataset: Dataset | None = None) -> Any:
+    """The unfitted model. A user's own estimator needs the `dataset`, for its dtypes and labels."""
+    from sklearn.base import clone
+
+    from splitsize_core.modeling.estimators import StudyClassifier, StudyRegressor
+
+    kind = StudyClassifier if data.classes else StudyRegressor
+    options: dict[str, Any] = {
+        "dates": tuple(name for name, kind in data.features.items() if kind == "date"),
+        "random_state": settings.seed,
+    }
+    if data.task == "binary" and settings.has_threshold:
+        options["threshold"] = settings.threshold
+    if isinstance(settings.model, str):
+        if settings.model not in MODELS:
+            raise SplitsizeError("Your own estimator is not saved with a study. Give it to analyze again.")
+        return kind(settings.model, **options, **MODELS[settings.model].with_defaults(settings.model_params))
+    assert dataset is not None
+    return kind(clone(settings.model), own_types=own_data(dataset).types, **options)
+
+
+class StudyScorer:
+    """The study's metric, with its threshold and other options, for the y of `Study.features_and_target`.
+
+    Give it to scikit-learn as `scoring`. There higher is always better, so a loss is negative.
+    """
+
+    def __init__(self, settings: Settings, dataset: Dataset) -> None:
+        if isinstance(settings.metric, str) and settings.metric not in METRICS and not is_scorer_name(settings.metric):
+            raise SplitsizeError("Your own scorer is not saved with a study. Give it to analyze again.")
+        self._settings, self._dataset, self._metric = settings, dataset, metric_for(settings, dataset)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A metric's entry holds lambdas, which a search with several processes could not send to them."""
+        return StudyScorer, (self._settings, self._dataset)
+
+    def __repr__(self) -> str:
+        return f"<StudyScorer: {self._metric.label}>"
+
+    def __call__(self, estimator: Any, X: Any, y: Any) -> float:
+        return self._metric.sign * self.score(y, self.predict(estimator, X))
+
+    def predict(self, estimator: Any, X: Any) -> Values:
+        """What the metric needs of a fitted estimator: values, or the scores of the positive class or of each."""
+        classes = len(self._dataset.summary.classes)
+        if not classes:
+            return np.ravel(estimator.predict(X)).astype(float)
+        at_threshold = classes == 2 and self._settings.has_threshold
+        response = response_for(estimator, type(estimator).__name__, self._metric, at_threshold=at_threshold)
+        return for_metrics(class_table(estimator, X, response, self._codes(estimator.classes_), classes))
+
+    def score(self, y: Any, predictions: Any) -> float:
+        """The metric on what `predict` gave, which may be pooled over folds. A loss is positive, as in the study."""
+        y = self._codes(y) if self._dataset.summary.classes else np.asarray(y, dtype=float)
+        return self._metric.tally(y, np.asarray(predictions)).score()
+
+    def _codes(self, labels: Any) -> Values:
+        if not set(np.unique(labels).tolist()) <= set(range(len(self._dataset.summary.classes))):
+            raise SplitsizeError(
+                f"This scorer takes the y of features_and_target() without the dropped rows, whose class is "
+                f"{DROPPED_CLASS}. Fit and score on the rows in study.cv.rows and study.cv.test."
+            )
+        return np.asarray(labels, dtype=np.intp)

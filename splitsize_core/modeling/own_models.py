@@ -1,0 +1,144 @@
+"""Users' own scikit-learn estimators, fitted on the columns and labels that they take."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any, TypeVar
+
+import numpy as np
+
+from splitsize_core.arrays import Rows, Values
+from splitsize_core.modeling.encoding import Problem
+from splitsize_core.modeling.fitted import Columns, FitInput, FittedModel
+from splitsize_core.modeling.scaling import Scaler
+
+_TAKES_RAW_COLUMNS = {
+    *("ColumnTransformer", "FeatureUnion", "FunctionTransformer"),
+    *("OneHotEncoder", "OrdinalEncoder", "TargetEncoder"),
+    *("CountVectorizer", "HashingVectorizer", "TfidfVectorizer"),
+}
+_TAKES_CATEGORIES = ("categorical_features", "enable_categorical", "cat_features")
+_SCORERS_OF_LABEL_1 = ("f1", "precision", "recall", "jaccard", "average_precision")
+
+Result = TypeVar("Result")
+
+
+def prepares_its_own_input(estimator: Any) -> bool:
+    """Whether it holds an encoder, picks columns, or has a step from outside scikit-learn that might."""
+    parts = [part for part in estimator.get_params(deep=True).values() if hasattr(part, "transform")]
+    return any(
+        type(part).__name__ in _TAKES_RAW_COLUMNS or not type(part).__module__.startswith("sklearn.") for part in parts
+    )
+
+
+def fit_own(estimator: Any, given: FitInput, use: Callable[[FittedModel], Result]) -> Result:
+    """Fit with the user's own columns and labels if the estimator takes them, and else with prepared ones.
+
+    Only trying tells what a pipeline takes. `use` is part of the try, as a gap may first appear in the rows to predict.
+    """
+    refusals = []
+    for columns in _column_forms(estimator, given):
+        X, errors = columns(given.problem, given.train), []
+        for y in _label_forms(estimator, given):
+            try:
+                return use(_fitted(_seeded(estimator, given.seed), columns, X, y, given))
+            except MemoryError:
+                raise
+            except Exception as error:  # Each library has its own type for input that it refuses.
+                errors.append(error)
+        refusals.append(errors[0])
+    # A bare estimator's complaint about raw columns would hide why the prepared ones failed.
+    names_its_categories = any(isinstance(value, list | tuple) for value in _params(estimator, *_TAKES_CATEGORIES))
+    raise refusals[0] if prepares_its_own_input(estimator) or names_its_categories else refusals[-1]
+
+
+def _column_forms(estimator: Any, given: FitInput) -> Iterator[Columns]:
+    own = given.problem.own
+    assert own is not None
+    as_given, as_read = (partial(_own_rows, form, _starts_with_a_vectorizer(estimator)) for form in ("frame", "parsed"))
+    if prepares_its_own_input(estimator):
+        yield from (as_given, as_read)
+        return
+    if not own.types.has_numbered_categories or _takes_categories(estimator):
+        yield as_given
+        if all(dtype.kind == "f" for dtype in own.parsed.dtypes):
+            yield as_read
+    yield Scaler(given.problem, given.train, standardise=False)
+
+
+def _own_rows(form: str, takes_one_column: bool, problem: Problem, rows: Rows) -> Any:
+    frame = getattr(problem.own, form).iloc[rows]
+    return frame.iloc[:, 0] if takes_one_column and len(frame.columns) == 1 else frame
+
+
+def _label_forms(estimator: Any, given: FitInput) -> list[Values]:
+    assert given.problem.own is not None
+    if not given.classes:
+        return [given.y]
+    labels = given.problem.own.types.labels[given.problem.y[given.train]]
+    # A search that scores by F1 would not fail on other labels: it would score nothing, and keep its first setting.
+    wants_label_1 = any(isinstance(name, str) and name in _SCORERS_OF_LABEL_1 for name in _params(estimator, "scoring"))
+    if wants_label_1 and 1 not in given.problem.own.types.labels.tolist():
+        return [given.y]
+    return [labels] if np.array_equal(labels, given.y) else [labels, given.y]
+
+
+def _params(estimator: Any, *names: str) -> list[Any]:
+    """The values of these settings, in the estimator and in any of its parts."""
+    return [value for name, value in estimator.get_params(deep=True).items() if name.rpartition("__")[2] in names]
+
+
+def _takes_categories(estimator: Any) -> bool:
+    parts = [estimator, *estimator.get_params(deep=True).values()]
+    asked_to = any(value is not None and value is not False for value in _params(estimator, *_TAKES_CATEGORIES))
+    return asked_to or any(type(part).__module__.startswith("lightgbm") for part in parts)
+
+
+def _starts_with_a_vectorizer(estimator: Any) -> bool:
+    """Such a step takes one column of texts, not a table."""
+    while inner := getattr(estimator, "steps", None) or getattr(estimator, "transformer_list", None):
+        estimator = inner[0][1]
+    inside = getattr(estimator, "estimator", None)
+    return hasattr(estimator, "build_analyzer") or (inside is not None and _starts_with_a_vectorizer(inside))
+
+
+def _seeded(estimator: Any, seed: int) -> Any:
+    """A copy that is repeatable and uses one thread."""
+    from sklearn.base import clone
+
+    estimator = clone(estimator)
+    for part in (estimator, *estimator.get_params(deep=True).values()):
+        if hasattr(part, "get_params") and not isinstance(part, type):
+            _seed_part(part, seed)
+    return estimator
+
+
+def _seed_part(part: Any, seed: int) -> None:
+    params = part.get_params(deep=False)
+    libraries = {kind.__module__.partition(".")[0] for kind in type(part).__mro__}
+    if "catboost" in libraries:
+        # CatBoost lists only the settings that were given. Unasked, it prints every tree and writes a folder.
+        if not {"random_seed", "random_state"} & params.keys():
+            part.set_params(random_seed=seed)
+        if not {"verbose", "silent", "logging_level", "verbose_eval"} & params.keys():
+            part.set_params(verbose=False)
+        part.set_params(thread_count=1, allow_writing_files=False)
+        return
+    if params.get("random_state", seed) is None:
+        part.set_params(random_state=seed)
+    # For these two libraries, n_jobs=None means every core.
+    if params.get("n_jobs") is not None or libraries & {"xgboost", "lightgbm"}:
+        part.set_params(**{name: 1 for name in ("n_jobs", "nthread", "num_threads") if name in params})
+
+
+def _fitted(estimator: Any, columns: Columns, X: Any, y: Values, given: FitInput) -> FittedModel:
+    estimator.fit(X, y)
+    if not given.classes:
+        return FittedModel(estimator, columns)
+    if not hasattr(estimator, "classes_"):
+        estimator.classes_ = np.unique(y)
+    # An estimator orders its classes by label. The study orders them by code, with the positive class last.
+    _, first_rows = np.unique(given.y, return_index=True)
+    code_of = dict(zip(y[first_rows].tolist(), given.problem.y[given.train[first_rows]], strict=True))
+    return FittedModel(
+        estimator, columns, np.array([code_of[label] for label in np.ravel(estimator.classes_).tolist()])
+    )

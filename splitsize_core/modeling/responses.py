@@ -1,0 +1,80 @@
+"""What a fitted scikit-learn estimator is asked for, and its answer in the form that metrics take."""
+
+from typing import Any, Literal
+
+import numpy as np
+from scipy.special import softmax
+
+from splitsize_core.arrays import Rows, Values
+from splitsize_core.errors import SplitsizeError
+from splitsize_core.modeling.metrics import Metric
+
+Response = Literal["labels", "probabilities", "ranks", "decisions"]
+"""From `predict`; from `predict_proba`; from `decision_function`, put between 0 and 1; and from that as it is."""
+
+_LACKING = {"predict_proba": "gives no probabilities", "decision_function": "has no decision_function"}
+# Enough to break a tie between two probabilities, and too little to change any score.
+_TIE_BREAK = 1e-9
+
+
+def response_for(estimator: Any, label: str, metric: Metric, *, at_threshold: bool) -> Response:
+    """The response that scikit-learn would score. `at_threshold` says that the user gave a threshold to cut at."""
+    methods = metric.methods
+    if methods == ("predict",) and at_threshold:
+        methods = ("predict_proba", "decision_function", "predict")
+    if "predict_proba" in methods and hasattr(estimator, "predict_proba"):
+        return "probabilities"
+    if "decision_function" in methods and hasattr(estimator, "decision_function"):
+        return "decisions" if metric.takes_only_decisions else "ranks"
+    if "predict" in methods:
+        return "labels"
+    raise SplitsizeError(f"{label} {_LACKING[methods[0]]}, which {metric.label} needs. Choose another metric.")
+
+
+def class_table(estimator: Any, X: Any, response: Response, codes: Rows, classes: int) -> Values:
+    """A column for each of the study's classes. `codes` gives the study's number for each of `estimator.classes_`.
+
+    A class that the estimator never saw is never predicted.
+    """
+    found = _RESPONSES[response](estimator, X)
+    unseen = found.min() - 1 if response == "decisions" else 0
+    table = np.full((len(found), classes), unseen, dtype=np.result_type(found, np.float32))
+    table[:, codes] = found
+    return table
+
+
+def for_metrics(table: Values) -> Values:
+    """Of two classes, metrics take the positive one's column alone."""
+    return table[:, 1].copy() if table.shape[1:] == (2,) else table
+
+
+def _probabilities(estimator: Any, X: Any) -> Values:
+    return np.asarray(estimator.predict_proba(X))
+
+
+def _decisions(estimator: Any, X: Any) -> Values:
+    scores = np.asarray(estimator.decision_function(X))
+    return scores if scores.ndim == 2 else np.column_stack([-scores, scores])
+
+
+def _ranks(estimator: Any, X: Any) -> Values:
+    scores = _decisions(estimator, X)
+    if scores.shape[1] > 2:
+        return np.asarray(softmax(scores, axis=1))
+    # This keeps the order and the sign, and unlike a logistic curve it does not round large scores into ties.
+    return np.asarray(0.5 + 0.5 * scores / (1 + np.abs(scores)))
+
+
+def _labels(estimator: Any, X: Any) -> Values:
+    """The probabilities where they name the same classes as `predict`, and otherwise 1 for the predicted class."""
+    labels = np.asarray(estimator.classes_).tolist()
+    named = np.eye(len(labels))[[labels.index(label) for label in np.ravel(estimator.predict(X)).tolist()]]
+    if hasattr(estimator, "predict_proba") or hasattr(estimator, "decision_function"):
+        scores = (_probabilities if hasattr(estimator, "predict_proba") else _ranks)(estimator, X).astype(float)
+        tie_broken = scores + _TIE_BREAK * (named - scores)
+        if (tie_broken[named == 1] > tie_broken.max(axis=1) - _TIE_BREAK / 2).all():
+            return np.asarray(tie_broken)
+    return np.asarray(named)
+
+
+_RESPONSES = {"labels": _labels, "probabilities": _probabilities, "ranks": _ranks, "decisions": _decisions}
