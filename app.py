@@ -3,6 +3,7 @@
 import streamlit as st
 
 from pages.state.draft import Upload
+from pages.state.screen_words import in_screen_words
 from pages.state.workspace import Workspace
 from pages.widgets import elements
 from pages.widgets.frame import go_to, link, page
@@ -16,16 +17,25 @@ _REFUSED = "refused-upload"
 
 
 def open_file(own: Workspace, file: Upload) -> None:
-    if not file.is_saved_study:
-        own.open_data(file)
-        go_to(own, "data")
     try:
-        own.open_study(file)
+        with st.spinner("Reading the file"):
+            (own.open_study if file.is_saved_study else own.open_data)(file)
     except SplitsizeError as error:
-        # The uploader takes another file only once it has been drawn anew.
         st.session_state[_REFUSED] = str(error)
-        st.rerun()
-    go_to(own, "answer")
+    if _REFUSED in st.session_state or own.refused:
+        st.rerun()  # The uploader takes another file only once it has been drawn anew.
+    go_to(own, "answer" if file.is_saved_study else "data")
+
+
+def refused_upload(own: Workspace) -> None:
+    if damaged := st.session_state.pop(_REFUSED, None):
+        problem(damaged)
+    elif own.refused is not None:
+        draft, why = own.refused
+        problem(f"{in_screen_words(why)} Your earlier file and choices are kept.")
+        if st.button("Open it anyway, to change how it is read"):
+            own.use_draft(draft)
+            go_to(own, "data")
 
 
 def show(own: Workspace) -> None:
@@ -35,8 +45,8 @@ def show(own: Workspace) -> None:
     )
     if file := elements.upload("Your data (CSV or other delimited text, Excel or Parquet), or a saved study"):
         open_file(workspace_for_another_file(own), file)
-    if refused := st.session_state.pop(_REFUSED, None):
-        problem(refused)
+    with st.container():
+        refused_upload(own)
     if own.study or own.run or own.draft.upload:
         link(own, "answer" if own.study or own.run else "data", "Back to your study")
 

@@ -48,7 +48,7 @@ def details(own: Workspace, study: Study) -> None:
         first, second = st.columns(2)
         with first:
             if about.has_rows:
-                metric_choices.metric(own.questions, f"{about.data.task}", about.settings, own.amend)
+                metric_choices.metric(own.questions, f"{about.data.task}", own.asked, own.amend)
             else:
                 aside(lacks_rows(own, "use another metric"))
         with second:

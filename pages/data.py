@@ -5,7 +5,7 @@ import streamlit as st
 from pages.state.draft import Draft
 from pages.state.workspace import Workspace
 from pages.widgets import elements, file_choices, study_choices
-from pages.widgets.column_editor import column_editor
+from pages.widgets.column_editor import column_editor, left_out_by_user
 from pages.widgets.frame import bad_input_shown, go_to, link, page
 from pages.widgets.study_status import lacks_rows
 from pages.widgets.text import aside, say
@@ -54,8 +54,14 @@ def run_button(own: Workspace, data: DataSummary, found: tuple[Notice, ...]) -> 
             own.start()
             go_to(own, "answer")
         aside(draft.unfinished or f"It should take {sentences.time_estimate(seconds)}, or less where fits are cached.")
-    st.subheader("Decided for you", anchor=False)
-    elements.notices([notice for notice in found if notice.severity == "info"], settle, key="decided")
+    left_out = [name for name in draft.settings.exclude if name != data.target]
+    decided, *beside = st.columns([2, 1] if left_out else 1, gap="medium")
+    with decided:
+        st.subheader("Decided for you", anchor=False)
+        elements.notices([notice for notice in found if notice.severity == "info"], settle, key="decided")
+    if left_out:
+        with beside[0]:
+            left_out_by_user(draft, left_out)
 
 
 def choices(own: Workspace, table: Table) -> None:
@@ -91,7 +97,7 @@ def choices(own: Workspace, table: Table) -> None:
 def show(own: Workspace) -> None:
     if own.draft.upload is None:
         no_data(own)
-        st.stop()
+        return
     table = file_choices.opened(own.draft)
     with st.container():
         if table is not None:

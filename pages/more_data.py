@@ -36,7 +36,7 @@ def show(own: Workspace) -> None:
     st.subheader("How many rows for a given score?", anchor=False)
     with st.container(), bad_input_shown():
         label, (first, step) = f"{sentences.capital(about.metric.label)} to reach", describe(study, sections.first_goal)
-        goal = page_choice(st.number_input, label, own.questions, "goal", first, step=step, format="%g", width=260)
+        goal = page_choice(st.number_input, label, own.questions, label, first, step=step, format="%g", width=260)
         say(describe(study, sentences.reaching, goal))
     say(describe(study, sentences.enough))
     with st.expander("The forecast's numbers"):

@@ -30,7 +30,7 @@ def show(own: Workspace) -> None:
     if not about.has_rows:
         aside(lacks_rows(own, "fit other models"))
     else:
-        settings = own.studied.settings
+        settings = own.asked
         names = [name for name in MODELS if name != settings.model]
         default, key = list(settings.compare) or names[:1], f"compare-{settings.model}"
         wanted = page_choice(

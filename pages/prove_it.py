@@ -31,13 +31,13 @@ def segments(own: Workspace, study: Study) -> None:
         if not about.has_rows:
             aside(lacks_rows(own, "choose the segments"))
         else:
-            others = [name for name in own.studied.table().cells.columns if name != about.data.target]
+            others = [name for name in own.studied.column_names if name != about.data.target]
             bound(
                 st.selectbox,
                 LABELS["segment"],
                 own.questions,
                 "segment",
-                about.settings.segment,
+                own.asked.segment,
                 lambda name: own.amend(segment=name),
                 others,
                 index=None,

@@ -1,10 +1,13 @@
 """What can be chosen for a study, and how one choice bears on the others. Both front ends read it from here."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import fields
+from typing import Any
 
 from splitsize_core.advice.planning import PLAN_METRICS
 from splitsize_core.advice.splits import DEFAULT_CAP
+from splitsize_core.advice.targets import check_targets
 from splitsize_core.data import Table
 from splitsize_core.data.missing_codes import declared_codes
 from splitsize_core.data.reading.separator import SEPARATORS, chosen_separator
@@ -15,7 +18,16 @@ from splitsize_core.modeling.models import MODELS
 from splitsize_core.scheduling.sizes import percent
 from splitsize_core.settings import ADVICE_FIELDS, Settings
 
-__all__ = ["DEFAULT_CAP", "METRICS", "MODELS", "PLAN_METRICS", "SEPARATORS", "Metric", "chosen_separator"]
+__all__ = [
+    "DEFAULT_CAP",
+    "METRICS",
+    "MODELS",
+    "PLAN_METRICS",
+    "SEPARATORS",
+    "Metric",
+    "check_targets",
+    "chosen_separator",
+]
 
 _ROUND_NUMBERS = (1, 1.5, 2, 3, 5, 7.5)
 
@@ -70,6 +82,16 @@ def for_another_run(settings: Settings) -> Settings:
     if not {settings.model, *settings.compare} <= set(MODELS):
         settings = settings.change(model=None, model_params={}, compare=())
     return settings if settings.metric in (None, *METRICS) else settings.change(metric=None)
+
+
+def on_top_of(changes: Mapping[str, Any], before: Settings, now: Settings) -> dict[str, Any]:
+    """A remedy's changes, which were worked out from the settings `before`, keeping what has been added since."""
+    merged = dict(changes)
+    for name in changes.keys() & {"exclude", "include", "missing_codes"}:
+        merged[name] = [*changes[name], *(item for item in getattr(now, name) if item not in getattr(before, name))]
+    if "kinds" in changes:
+        merged["kinds"] = dict(now.kinds.items() - before.kinds.items()) | changes["kinds"]
+    return merged
 
 
 def changed_from(settings: Settings, *earlier: Settings) -> list[str]:

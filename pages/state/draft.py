@@ -2,8 +2,9 @@
 
 import hashlib
 from codecs import BOM_UTF8
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
@@ -11,7 +12,7 @@ from pages.state import carrying
 from pages.state.forms import Form
 from pages.state.screen_words import LABELS, PURPOSE_NAMES
 from splitsize_core.choices import for_another_run
-from splitsize_core.data import Dataset, Table, prepare, read_table, suggest_target
+from splitsize_core.data import Dataset, Table, prepare, read_table, source_column, suggest_target
 from splitsize_core.data.wording import joined, listed
 from splitsize_core.errors import SplitsizeError
 from splitsize_core.settings import DATA_FIELDS, READING_FIELDS, Settings
@@ -53,7 +54,7 @@ class Draft(Form):
     guessed_target: str | None = None
     sheets: tuple[str, ...] = ()
     carried: str = ""
-    """What became of the choices when the columns last changed."""
+    """What became of the choices when the file or its columns last changed."""
     expired: tuple[str, str] | None = None
     """The name and hash of an upload that was let go. Its choices wait for the same file."""
     _columns: Columns | None = None
@@ -102,6 +103,52 @@ class Draft(Form):
             "dataset", self.settings.pick((*DATA_FIELDS, "metric")), lambda: prepare(table, self.settings)
         )
 
+    @property
+    def column_names(self) -> tuple[str, ...]:
+        """As the file was last read. Empty if it never could be."""
+        return self._columns.names if self._columns else ()
+
+    def copy(self) -> "Draft":
+        own: dict[str, Any] = {name: dict(value) for name, value in vars(self).items() if isinstance(value, dict)}
+        return replace(self, **own)
+
+    def for_another_file(self, upload: Upload, names: Collection[str]) -> "Draft":
+        """A file that has most of these columns is a new version of this one, and keeps the choices that apply."""
+        fresh, reading = Draft("data", upload=upload), Settings(**self.settings.pick(READING_FIELDS))
+        for draft in [fresh] if reading == fresh.settings else [Draft("data", reading, upload=upload), fresh]:
+            with suppress(SplitsizeError):
+                columns = draft.table().cells.columns
+                if len(set(names) & set(columns)) > max(len(names), len(columns)) / 2:
+                    draft._take_choices(self)
+                    return draft
+        return fresh
+
+    def _take_choices(self, earlier: "Draft") -> None:
+        table, guess = self.table(), self.settings.target
+        old = earlier.settings.change(**self.settings.pick(READING_FIELDS))
+        shared = {name: name for name in table.cells.columns}
+        with suppress(SplitsizeError):
+            # A subject that is hidden inside an ID is no column of the file, but is worked out from one.
+            if old.group is not None and source_column(table, old.group):
+                shared[old.group] = old.group
+        self.settings = carrying.carried_over(old, shared, keep_general_codes=True)
+        self.page_choices = {name: value for name, value in earlier.page_choices.items() if name.startswith("grid")}
+        # A column for the purpose that is gone has to be chosen again, or the rows would silently be split another way.
+        self.page_choices["purpose"] = earlier.purpose
+        if self.settings.target is None:
+            self.choose_target(f"{guess}")
+        if self.settings.positive is not None and self.trouble():
+            self.change(positive=None)
+        self.carried = f"This is taken as a new version of your file, and keeps your choices. {self._account(old)}"
+
+    def trouble(self) -> str | None:
+        """Why the file cannot be studied under these choices."""
+        try:
+            self.dataset()
+        except SplitsizeError as error:
+            return str(error)
+        return None
+
     def again(self) -> "Draft":
         """The same file and choices, as the start of another study. The rows are neither read nor held twice."""
         draft = Draft("data", for_another_run(self.settings), upload=self.upload, sheets=self.sheets)
@@ -132,10 +179,10 @@ class Draft(Form):
     def choose_target(self, name: str) -> None:
         settings = self.settings
         freed = {role: None for role in carrying.ROLES if getattr(settings, role) == name}
-        exclude = [column for column in settings.exclude if column != name]
         if settings.target is not None:
             freed |= dict.fromkeys(carrying.ABOUT_THE_TARGET)
-        self.change(target=name, exclude=exclude, **freed)
+        # A column that was left out stays on that list, so that it is left out again once it is no longer the target.
+        self.change(target=name, **freed)
 
     def _carry_over(self, before: Columns, after: Columns) -> None:
         old, same_sheet = self.settings, before.sheet == after.sheet
@@ -154,12 +201,16 @@ class Draft(Form):
             shared = {name: name for name in before.names if name in after.names}
             general = same_sheet or before.names == after.names
             self.settings = carrying.carried_over(old, shared, keep_general_codes=general)
-        kept = carrying.in_words(self.settings)
-        gone = [] if renamed else [choice for choice in carrying.in_words(old) if choice not in kept]
-        self.carried = f"{_sentence('In force', kept)} {_sentence('Set aside, as they do not apply', gone)}".strip()
+        account = self._account(self.settings if renamed else old)
+        self.carried = account and f"The columns have changed. {account}"
         if not same_sheet:
             self.page_choices["purpose"] = purpose_of(self.settings)
             self.refused.pop("missing_codes", None)
+
+    def _account(self, old: Settings) -> str:
+        kept = carrying.in_words(self.settings)
+        gone = [choice for choice in carrying.in_words(old) if choice not in kept]
+        return f"{_sentence('In force', kept)} {_sentence('Set aside, as they do not apply', gone)}".strip()
 
 
 def _sentence(opening: str, choices: list[str]) -> str:

@@ -14,7 +14,7 @@ from pages.state.draft import Draft, Upload
 from pages.state.forms import Form
 from pages.state.split_check import SplitCheck
 from splitsize_core import SplitsizeError, Study
-from splitsize_core.choices import changed_from, for_another_run
+from splitsize_core.choices import changed_from, for_another_run, on_top_of
 from splitsize_core.jobs import Job, JobQueue
 from splitsize_core.settings import Settings
 from splitsize_core.study.access import facts, read_study, with_advice_of, with_rows, without_rows
@@ -27,6 +27,8 @@ class DraftRun(NamedTuple):
     job: Job
     draft: Draft
     """A copy of the draft as it was when the run began."""
+    amends: bool
+    """Whether it is the finished study again, with changes made on the pages of results."""
 
     @property
     def file_name(self) -> str:
@@ -42,6 +44,8 @@ class Workspace:
     last_used: float = field(default_factory=time.monotonic)
 
     draft: Draft = field(default_factory=lambda: Draft("data"))
+    refused: tuple[Draft, str] | None = None
+    """An upload that cannot be studied as it is read, and why. It replaces the draft only if the user says so."""
     run: DraftRun | None = None
     stopped: DraftRun | None = None
     """The last run, if it failed or was cancelled and so did not become the study."""
@@ -62,22 +66,26 @@ class Workspace:
 
     def open_data(self, upload: Upload, target: str | None = None) -> None:
         """With a target, as for an example, it starts afresh. Otherwise a file seen before gets its choices back."""
-        if target is not None:
-            self.draft = Draft("data", Settings(target=target), upload=upload)
-        elif self.draft.expired and self.draft.expired[1] == upload.sha256:
-            self.draft.upload, self.draft.expired = upload, None
-        elif self.studied.upload is None and self.is_studied(upload):
-            self.draft = self.studied.again()
-            self.draft.upload = upload
+        draft = self._draft_for(upload) if target is None else Draft("data", Settings(target=target), upload=upload)
+        if target is None and self.draft.column_names and (trouble := draft.trouble()):
+            self.refused = draft, trouble
         else:
-            self.draft = Draft("data", upload=upload)
-        self.stopped = None
-        self._give_rows_back(upload)
+            self.use_draft(draft)
+
+    def use_draft(self, draft: Draft) -> None:
+        self.draft, self.refused, self.stopped = draft, None, None
+        self._give_rows_back()
+
+    def continue_from(self, other: "Workspace") -> None:
+        """Start as a copy of another workspace, without its run."""
+        self.study, self.credit, self.plan = other.study, other.credit, other.plan
+        self.draft, self.studied = other.draft.copy(), other.studied.copy()
 
     def open_study(self, upload: Upload) -> None:
         study = read_study(upload.content, upload.name)
         self._drop_run()
         self._replace_study(study, Draft("data", for_another_run(facts(study).settings)))
+        self.questions = Form("questions")
 
     def is_studied(self, upload: Upload | None) -> bool:
         """Whether this is the very file that the study was made from."""
@@ -85,13 +93,30 @@ class Workspace:
 
     def start(self) -> None:
         """Run the draft."""
-        self._submit(self.draft)
+        self._submit(self.draft, amends=False)
 
     def amend(self, **changes: Any) -> None:
-        """Run the finished study again on its own rows, with these changes and none of the draft's."""
-        draft = self.studied.again()
-        draft.change(**changes)
-        self._submit(draft)
+        """Run the finished study again on its own rows, with these changes and none of the draft's.
+
+        The changes add to those of an amendment that is still running.
+        """
+        with self._lock:
+            if (run := self._wanted_run) and not run.amends:
+                raise SplitsizeError(f"A run on {run.file_name} is under way. Wait for it, or cancel it first.")
+            draft = (run.draft if run else self.studied).again()
+            draft.change(**on_top_of(changes, self.studied.settings, draft.settings))
+            self._submit(draft, amends=True)
+
+    @property
+    def asked(self) -> Settings:
+        """The study's choices with the amendments that are being run. A control that starts a run shows these."""
+        run = self._wanted_run
+        return run.draft.settings if run and run.amends else self.studied.settings
+
+    @property
+    def _wanted_run(self) -> DraftRun | None:
+        run = self.run
+        return None if run is None or run.job.runtime.cancel.is_set() or run.job.error else run
 
     def cancel(self) -> None:
         if self.run is not None:
@@ -100,7 +125,7 @@ class Workspace:
     def resume(self) -> None:
         """The finished fits are in the cache, so the same run goes on where it stopped."""
         if self.stopped is not None:
-            self._queue_up(self.stopped.draft, self.stopped.job.settings)
+            self._queue_up(self.stopped.draft, self.stopped.job.settings, amends=self.stopped.amends)
 
     def revise(self, **advice: Any) -> None:
         with self._lock:
@@ -123,6 +148,8 @@ class Workspace:
         """Make the last run's result the study."""
         if self.stopped is not None and (result := self.stopped.job.study):
             self._replace_study(with_advice_of(result, self.study) if self.study else result, self.stopped.draft)
+            if not self.stopped.amends:
+                self.questions = Form("questions")
             self.stopped = None
 
     def dismiss_stopped(self) -> None:
@@ -151,13 +178,26 @@ class Workspace:
             draft.let_go_of_upload()
         self.check.let_go_of_uploads(self.queue)
         self.study, self.stopped = self.study and without_rows(self.study), None
+        self.refused = None
         self.tabs.clear()
 
-    def _give_rows_back(self, upload: Upload) -> None:
-        """To a study that was saved or lay idle, if this is its file and still gives the rows that were studied."""
-        if self.study is not None and self.studied.upload is None and self.is_studied(upload):
+    def _draft_for(self, upload: Upload) -> Draft:
+        seen = self.draft.expired[1] if self.draft.expired else self.draft.upload and self.draft.upload.sha256
+        if seen == upload.sha256 or (self.studied.upload is None and self.is_studied(upload)):
+            draft = self.draft.copy() if seen == upload.sha256 else self.studied.again()
+            draft.upload, draft.expired = upload, None
+            return draft
+        names = self.draft.column_names
+        if self.study is not None and self.draft.upload is None and not names:
+            data = facts(self.study).data
+            names = (*data.features, *data.excluded, f"{data.target}")
+        return self.draft.for_another_file(upload, names)
+
+    def _give_rows_back(self) -> None:
+        """To a study that was saved or lay idle, if the draft's file gives the rows that were studied."""
+        if self.study is not None and self.studied.upload is None and self.is_studied(self.draft.upload):
             draft = self.studied.again()
-            draft.upload = upload
+            draft.upload = self.draft.upload
             with suppress(SplitsizeError):
                 self.study = with_rows(self.study, draft.dataset())
             if facts(self.study).has_rows:
@@ -167,27 +207,25 @@ class Workspace:
         # A draft with no changes of its own follows the study, so that the Data page shows the study's choices.
         follows = not self.draft_differs
         self.study, self.studied, self.credit = study, studied, studied.upload.credit if studied.upload else ""
-        if self.draft.upload is not None:
-            self._give_rows_back(self.draft.upload)
+        self._give_rows_back()
         if follows and (self.draft.upload is None or self.draft_differs):
             self.discard_draft()
-        self.questions = Form("questions")
 
-    def _submit(self, draft: Draft) -> None:
+    def _submit(self, draft: Draft, *, amends: bool) -> None:
         if draft.unfinished:
             raise SplitsizeError(draft.unfinished)
         draft.dataset()
-        self._queue_up(draft.again(), draft.settings)
+        self._queue_up(draft.again(), draft.settings, amends=amends)
 
-    def _queue_up(self, draft: Draft, settings: Settings) -> None:
+    def _queue_up(self, draft: Draft, settings: Settings, *, amends: bool) -> None:
         with self._lock:
             self._drop_run()
-            self.run = DraftRun(self.queue.submit(draft.dataset(), settings, scheduler=self.scheduler), draft)
+            self.run = DraftRun(self.queue.submit(draft.dataset(), settings, scheduler=self.scheduler), draft, amends)
 
     def _drop_run(self) -> None:
         self.collect()
         self.cancel()
-        self.run = self.stopped = None
+        self.run = self.stopped = self.refused = None
 
 
 class Workspaces:

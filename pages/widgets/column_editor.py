@@ -7,11 +7,13 @@ import streamlit as st
 
 from pages.state.draft import Draft
 from pages.widgets.inputs import page_choice
-from pages.widgets.text import aside
+from pages.widgets.text import aside, say
 from splitsize_core.data import DataSummary, Table, column_kinds, folded
+from splitsize_core.data.wording import counted
 from splitsize_core.settings import KINDS, READING_FIELDS
 
 _LINES_IN_VIEW, _LINE_PIXELS = 14, 35
+_MOST_NAMED = 6
 _EDITOR = "column-editor"
 
 
@@ -42,9 +44,19 @@ def column_editor(draft: Draft, table: Table, data: DataSummary | None) -> None:
     )
 
 
+def left_out_by_user(draft: Draft, names: list[str]) -> None:
+    st.subheader("Left out by you", anchor=False)
+    for place, name in enumerate(names[:_MOST_NAMED]):
+        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+            say(name)
+            st.button("Put it back", f"put-back-{place}", on_click=_use, args=(draft, [name], True))
+    if others := len(names[_MOST_NAMED:]):
+        aside(f'The list under "Columns" below has the {counted(others, "other column")}.')
+
+
 def _lines(draft: Draft, table: Table, data: DataSummary | None) -> pd.DataFrame:
     settings = draft.settings
-    depends_on = settings.pick((*READING_FIELDS, "kinds", "missing_codes"))
+    depends_on = settings.pick((*READING_FIELDS, "kinds", "missing_codes", "series"))
     kinds = draft.remember("kinds", depends_on, lambda: column_kinds(table, settings))
     why = {f"{settings.target}": "the target", **(data.excluded if data else {})}
     used = [name in data.features if data else name not in (*settings.exclude, settings.target) for name in kinds]

@@ -92,7 +92,7 @@ def opened(draft: Draft) -> Table | None:
             shown = table.reading["sheet"] if table else draft.settings.sheet
             setting(st.selectbox, draft, "sheet", draft.sheets, shown=shown)
         if draft.carried and table is not None:
-            note(f"The columns have changed. {draft.carried}")
+            note(draft.carried)
     return table
 
 

@@ -77,6 +77,7 @@ def page(name: str, heading: str | None = None) -> Iterator[Workspace]:
     st.title(heading or title, anchor=False)
     with bad_input_shown():
         yield own
+    inputs.finish_run()
 
 
 @contextmanager

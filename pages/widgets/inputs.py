@@ -1,7 +1,7 @@
 """Widgets whose value lives in the workspace. Drawing one changes nothing; only the user's entry does."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NoReturn
 
 import streamlit as st
 
@@ -15,7 +15,20 @@ _OWN_VALUE = object()
 
 def start_run(page: str) -> None:
     state = st.session_state
-    state["drawn-before"], state["drawn"], state["page"] = state.get("drawn", set()), set(), page
+    if state.get("page") != page:
+        state["on-screen"] = set()
+    state["drawn"], state["page"] = set(), page
+
+
+def finish_run() -> None:
+    """Only a run that gets this far tells which widgets the browser has. One that is interrupted changes nothing."""
+    st.session_state["on-screen"] = st.session_state["drawn"]
+
+
+def stop() -> NoReturn:
+    """End the page here."""
+    finish_run()
+    st.stop()
 
 
 def setting(
@@ -58,8 +71,13 @@ def bound(
     **options: Any,
 ) -> None:
     """A widget that displays `value` and hands an entry to `apply`, whose refusal is shown right below it."""
+    refusal = form.refused.get(name)
+    if refusal and refusal.typed is not None:
+        value = refusal.typed
+    else:
+        form.refused.pop(name, None)
     # The browser makes each page's widgets anew, so one key on two pages would show a default for the value.
-    key = f"{st.session_state['page']}-{form.name}-{name}"
+    key = _key_showing(value, f"{st.session_state['page']}-{form.name}-{name}")
 
     def on_change() -> None:
         form.refused.pop(name, None)
@@ -69,15 +87,24 @@ def bound(
             typed = st.session_state[key] if widget == st.text_input else None
             form.refused[name] = Refusal(label, in_screen_words(str(error)), typed)
 
-    refusal = form.refused.get(name)
-    if refusal and refusal.typed is not None:
-        value = refusal.typed
-    else:
-        form.refused.pop(name, None)
-    # Setting a value interrupts typing, so it is done only when it differs or the browser has no such widget yet.
-    if key not in st.session_state["drawn-before"] or key not in st.session_state or st.session_state[key] != value:
-        st.session_state[key] = value
-    st.session_state["drawn"].add(key)
     widget(label, *args, key=key, on_change=on_change, **options)
     if refusal:
         problem(refusal.reason)
+
+
+def _key_showing(value: Any, place: str) -> str:
+    """The key of a widget at this place that shows the value.
+
+    A widget on screen is never given another value; a new widget takes its place. A slow browser goes on sending the
+    old value for a while, and under the same key that would count as the user's entry, and undo a choice.
+    """
+    state = st.session_state
+    numbers = state.setdefault("widget-numbers", {})
+    key = f"{place}-{numbers.setdefault(place, 0)}"
+    if key in state and state[key] != value:
+        numbers[place] += 1
+        key = f"{place}-{numbers[place]}"
+    if key not in state["on-screen"] or key not in state:
+        state[key] = value
+    state["drawn"].add(key)
+    return key

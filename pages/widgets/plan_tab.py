@@ -82,7 +82,9 @@ def _test_rows(form: Form, prevalence: float | None) -> None:
     with second:
         score = _number(form, labels["score"], {"AUC": 0.8, "Accuracy": 0.9, "RMSE": 10.0}[metric])
     with third:
-        margin = _number(form, labels["margin"], 0.5 if metric == "RMSE" else 0.02)
+        meaning = "A number such as 0.02, or a percentage such as 2%. With a claim too, the test must meet both."
+        usual = "0.5" if metric == "RMSE" else "0.02"
+        margin = page_choice(st.text_input, labels["margin"], form, labels["margin"], usual, help=meaning).strip()
     labels["claim"] = f"Or prove {metric} {'below' if metric == 'RMSE' else 'above'}"
     with fourth:
         claim = page_choice(
@@ -96,8 +98,9 @@ def _test_rows(form: Form, prevalence: float | None) -> None:
             placeholder="No claim",
         )
     with bad_input_shown(labels | {"prevalence": _PREVALENCE}):
-        wanted = {"margin": margin} if claim is None else {"claim": claim}
-        plan = plan_test_rows(metric=metrics[metric], score=score, prevalence=prevalence, **wanted)
+        plan = plan_test_rows(
+            metric=metrics[metric], score=score, prevalence=prevalence, margin=margin or None, claim=claim
+        )
         _show_plan(plan, "test_rows")
         elements.chart(plans.margin_by_rows(plan), "plan")
 

@@ -10,7 +10,7 @@ from pages.widgets import advice_choices, elements, file_choices, metric_choices
 from pages.widgets.frame import bad_input_shown, link
 from pages.widgets.inputs import bound, page_choice, setting
 from pages.widgets.text import aside, headline, literal, note, say
-from splitsize_core.choices import metric_in_force
+from splitsize_core.choices import check_targets, metric_in_force
 from splitsize_core.data import Table, named_like_prediction, suggest_actual
 from splitsize_core.data.wording import quoted
 from splitsize_core.errors import Remedy
@@ -139,13 +139,14 @@ def _show_score(draft: Draft, study: HoldoutStudy) -> None:
     with st.container():
         if study.classes:
             _pairing(draft, study)
-    advice_choices.margin(
-        draft,
-        study.metric.label,
-        study.metric.default_margin(study.score.mean),
-        draft.settings.margin,
-        lambda wanted: draft.change(margin=wanted),
-    )
+    metric, wanted = study.metric, study.target_margin if draft.settings.margin else None
+
+    def choose_margin(entry: float | str | None) -> None:
+        # It is refused here, as a study that fails would take this box off the page.
+        check_targets(draft.settings.change(margin=entry), metric)
+        draft.change(margin=entry)
+
+    advice_choices.margin(draft, metric.label, metric.default_margin(study.score.mean), wanted, choose_margin)
     with st.container():
         if len(study.segments):
             elements.chart(study.figure("segments"), "segments", own_height=True)

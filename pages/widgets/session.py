@@ -51,8 +51,7 @@ def workspace_for_another_file(own: Workspace) -> Workspace:
     if not _other_open_tabs(own):
         return own
     apart = _workspaces().find_or_make("", own.browser)
-    apart.study, apart.plan = own.study, own.plan
-    apart.discard_draft()
+    apart.continue_from(own)
     own.tabs.pop(_this_tab(), None)
     st.session_state[_TOKEN] = apart.token
     return apart

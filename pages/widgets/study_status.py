@@ -7,7 +7,7 @@ import streamlit as st
 from pages.state.draft import Upload, purpose_of
 from pages.state.screen_words import PURPOSE_NAMES, in_screen_words, label_of
 from pages.state.workspace import DraftRun, Workspace
-from pages.widgets import cards, elements
+from pages.widgets import cards, elements, inputs
 from pages.widgets.frame import bad_input_shown, link
 from pages.widgets.session import workspace, workspace_for_another_file
 from pages.widgets.text import aside, caution, note, problem, say
@@ -39,7 +39,7 @@ def finished_study(own: Workspace) -> Study:
         with st.container():
             _between_runs(own)
     if study is None:
-        st.stop()
+        inputs.stop()
     with st.container():
         qualifications(own, study)
     return study
@@ -51,7 +51,7 @@ def _between_runs(own: Workspace) -> None:
     elif own.study is None:
         _no_study(own)
     elif own.draft_differs:
-        _draft_not_run(own)
+        _draft_not_run(own, own.study)
 
 
 def qualifications(own: Workspace, study: Study) -> None:
@@ -88,8 +88,17 @@ def amend(own: Workspace, **changes: object) -> None:
 
 def lacks_rows(own: Workspace, to_do: str) -> str:
     assert own.study is not None
+    name, upload = facts(own.study).data.name, own.draft.upload
+    if upload is not None and upload.name == name and not own.is_studied(upload):
+        return f"{_differs(name)} To {to_do}, run the study on it, or upload the original on the start page."
     why = "The upload expired while it was not in use" if own.studied.expired else "A saved study holds no rows"
-    return f"{why}. To {to_do}, upload {facts(own.study).data.name} again on the start page."
+    return f"{why}. To {to_do}, upload {name} again on the start page."
+
+
+def _differs(name: str) -> str:
+    return (
+        f"The {name} that you uploaded differs from the one that was studied, if only in its line endings or encoding."
+    )
 
 
 def _which_study(about: Facts) -> str:
@@ -116,12 +125,14 @@ def _no_study(own: Workspace) -> None:
         st.rerun()
 
 
-def _draft_not_run(own: Workspace) -> None:
+def _draft_not_run(own: Workspace, study: Study) -> None:
     draft = own.draft
     assert draft.upload is not None
     if own.is_studied(draft.upload):
         changed = listed(map(label_of, own.changes_not_run))
         what = f"You have changed {changed or 'the choices'} on the Data page, and not run that yet."
+    elif draft.upload.name == facts(study).data.name:
+        what = _differs(draft.upload.name)
     else:
         what = f"{draft.upload.name} is loaded, but has not been studied yet."
     note(f"{what} This page still shows the earlier study.")

@@ -246,9 +246,9 @@ class ColumnReader:
 
 
 def column_kinds(table: Table, settings: Settings) -> dict[str, str]:
-    """Every column's kind, with the user's overrides."""
+    """Every column's kind, with the user's overrides. The series column holds names, even where they are numbers."""
     reader = ColumnReader(table, settings)
-    return {name: reader.read(name).kind for name in table.cells.columns}
+    return {name: "category" if name == settings.series else reader.read(name).kind for name in table.cells.columns}
 
 
 def _any_holds(text: pa.Array, mark: str) -> bool:

@@ -32,7 +32,6 @@ def test_a_study_outlives_a_cancelled_comparison_and_an_unreadable_file(visit, m
     analyst.sees("The file is empty")
     assert analyst.saved() == before
     assert analyst.split()["assignment.csv"].count("\n") == 601
-    analyst.press("Discard the changes")
     analyst.go_to("Data and choices")
     analyst.sees("data.csv: 600 rows")
     expect(analyst.picker("Model")).to_have_value("Linear model")

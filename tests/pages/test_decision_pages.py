@@ -80,4 +80,5 @@ def test_predictions_and_plans_take_a_claim(dashboard, made_up):
     dashboard.upload(frame, page="without_training").set("We must show", 0.7).set("Column of segments", "colour")
     assert "To show AUC above 0.7" in dashboard.words
     assert "limits the test" in dashboard.words
-    assert "so that the test shows AUC above 0.75" in dashboard.set("Or prove AUC above", 0.75).words
+    assert "so that the margin is at most ±0.02" in dashboard.set("Or prove AUC above", 0.75).words
+    assert "so that the test shows AUC above 0.75" in dashboard.set("Margin wanted for AUC (±)", "").words

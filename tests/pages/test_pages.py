@@ -123,8 +123,8 @@ def test_a_bad_file_gets_one_message(dashboard, content, cause):
 
 def test_planning_gives_rows_or_the_allowed_range(dashboard):
     dashboard.go_to("without_training").set("Share of rows", 0.018)
-    assert "Collect 4,252 test rows" in dashboard.set("Margin wanted", 0.05).words
-    assert '"Margin wanted for AUC (±)" must be a number above 0' in dashboard.set("Margin wanted", 0).words
+    assert "Collect 4,252 test rows" in dashboard.set("Margin wanted", "5%").words
+    assert '"Margin wanted for AUC (±)" must be a number above 0' in dashboard.set("Margin wanted", "0").words
     rows = plan_training_rows(parameters=20, r2=0.3, mean=2, sd=30).rows
     dashboard.set("What will", "A number").set("Its mean", 2.0)
     assert f"Collect {rows:,} training rows" in dashboard.set("Its standard deviation", 30.0).words

@@ -41,7 +41,8 @@ class User:
 
     def load_rubbish(self):
         self.dashboard.upload(b"", "empty.csv")
-        self.stopped = None
+        if self.dashboard.workspace.refused is None:
+            self.stopped = None
 
     def leave_a_choice_unfinished(self):
         if self.dashboard.go_to("data").find("What will"):

@@ -1,0 +1,78 @@
+"""Every control that starts a run keeps its choice, in a browser whose processor is throttled four times."""
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+EARLIER = "the page below shows the earlier study"
+
+
+@pytest.fixture
+def analyst(visit, made_up, request):
+    """With a finished study. Its rows are its own, so that no other test's cached fits shorten the runs."""
+    frame = made_up(400, seed=len(request.node.name))
+    frame.insert(0, "copy", frame["outcome"])
+    frame.insert(0, "region", np.resize(["north", "south"], len(frame)))
+    analyst = visit()
+    analyst.finish(frame)
+    analyst.page.context.new_cdp_session(analyst.page).send("Emulation.setCPUThrottlingRate", {"rate": 4})
+    return analyst
+
+
+def pick(analyst, label, option):
+    """Unlike `choose`, it does not wait for the page to rest, which it never does during a run."""
+    box = analyst.picker(label)
+    box.scroll_into_view_if_needed()
+    analyst.page.wait_for_timeout(1_000)
+    box.click()
+    analyst.page.keyboard.type(option)
+    analyst.page.get_by_role("option", name=option).first.click()
+
+
+def sees_for_good(analyst, text):
+    """A value that came back from the browser would start another run within a few polls."""
+    analyst.sees(text)
+    analyst.page.wait_for_timeout(2_000)
+    expect(analyst.main).not_to_contain_text(EARLIER)
+    analyst.sees(text)
+
+
+def test_a_remedy_a_metric_its_option_and_a_segment_stay_chosen(analyst):
+    analyst.press('Leave out "copy"')
+    sees_for_good(analyst, 'Not used to predict: "copy"')
+    analyst.unfold("Metric, confidence and limits")
+    pick(analyst, "Metric", "Precision in the top")
+    sees_for_good(analyst, "measures precision in the top 10%")
+    analyst.enter("Top share of the rows", "0.25")
+    sees_for_good(analyst, "measures precision in the top 25%")
+    analyst.go_to("Can we prove it?")
+    pick(analyst, "Column of segments", "region")
+    sees_for_good(analyst, "region = ")
+    expect(analyst.picker("Column of segments")).to_have_value("region")
+    settings = analyst.saved()["settings"]
+    assert [settings[name] for name in ("exclude", "top", "segment")] == [["copy"], 0.25, "region"]
+
+
+def test_a_comparison_is_cancelled_resumed_and_joined_by_a_segment(analyst):
+    analyst.go_to("Or a different model?")
+    analyst.press("Compare")
+    analyst.press("Cancel")
+    analyst.press("Resume the run")
+    expect(analyst.main).to_contain_text(EARLIER)
+    analyst.page.get_by_test_id("stSidebar").get_by_role("link", name="Can we prove it?").click()
+    pick(analyst, "Column of segments", "region")
+    sees_for_good(analyst, "region = ")
+    settings = analyst.saved()["settings"]
+    assert (len(settings["compare"]), settings["segment"]) == (1, "region")
+
+
+def test_the_choices_on_the_data_page_are_the_ones_that_run(analyst):
+    analyst.go_to("Data and choices")
+    pick(analyst, "Metric", "F1")
+    analyst.press("Run the study")
+    sees_for_good(analyst, "measures F1")
+    analyst.go_to("Data and choices")
+    pick(analyst, "Metric", "Log loss")
+    analyst.go_to("The answer")
+    analyst.press("Run the study")
+    sees_for_good(analyst, "measures log loss")
