@@ -1,14 +1,13 @@
 """Writing files so that none is overwritten unasked or left half-written, and no input is ever replaced."""
 
 import os
-import secrets
-import shutil
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from itertools import permutations, product
 from pathlib import Path
 
 from splitsize_core.errors import SplitsizeError
+from splitsize_core.output.drafts import clear_dead_drafts, draft_in, replace_files
 
 Location = str | os.PathLike[str]
 
@@ -19,7 +18,10 @@ def located(location: Location, *names: str) -> Path:
 
 
 def require_free(paths: Iterable[Path], *, overwrite: bool, inputs: Iterable[Path] = ()) -> None:
-    """Refuse now, changing nothing, whatever would stop these files from being written."""
+    """Refuse now whatever would stop these files from being written.
+
+    It changes nothing, except to clear up after killed runs, whose files may be among those in the way.
+    """
     paths, inputs = list(paths), list(inputs)
     # Inputs come first: the advice to overwrite must never be given for one.
     for path, source in product(paths, inputs):
@@ -32,6 +34,8 @@ def require_free(paths: Iterable[Path], *, overwrite: bool, inputs: Iterable[Pat
         with _as_plain_message(first):
             if any(_same_file(first, place) for place in (second, *_real(second).parents)):
                 raise SplitsizeError(f"Two outputs collide at {first}. Give each a place of its own.")
+    for folder in {Path(path).parent for path in paths}:
+        clear_dead_drafts(folder)
     for path in paths:
         with _as_plain_message(path):
             _require_writable(path, overwrite=overwrite)
@@ -62,39 +66,22 @@ def _require_writable(path: Path, *, overwrite: bool) -> None:
         raise SplitsizeError(f"{path} cannot be written: there is no drive {path.anchor}. Choose another place.")
     if not nearest.is_dir():
         raise SplitsizeError(f"{nearest} is a file, not a folder. Choose another place.")
-    trial = _draft_in(nearest)
+    trial = draft_in(nearest)
     trial.touch(exist_ok=False)
-    trial.unlink()
-
-
-def _draft_in(folder: Path) -> Path:
-    """Not by `tempfile`: on Windows it takes a denied permission for a taken name, and tries billions more."""
-    return folder / f".splitsize-{secrets.token_hex(8)}"
+    trial.unlink(missing_ok=True)
 
 
 def write_files(contents: Mapping[Path, bytes | None], *, overwrite: bool, inputs: Iterable[Path] = ()) -> None:
-    """All are written in full beside their places first, and only then moved in.
+    """Write the files of each folder as one set: all of them or, after a failure, none.
 
     A path with no content is one that an earlier set of these files may have had. It is removed.
     """
     require_free(contents, overwrite=overwrite, inputs=inputs)
-    with ExitStack() as scratch:
-        drafts = {}
-        for path, content in contents.items():
-            if content is not None:
-                with _as_plain_message(path):
-                    path.parent.mkdir(parents=True, exist_ok=True)
-                    folder = _draft_in(path.parent)
-                    folder.mkdir()
-                    scratch.callback(shutil.rmtree, folder, ignore_errors=True)
-                    drafts[path] = folder / path.name
-                    drafts[path].write_bytes(content)
-        for path in contents:
-            with _as_plain_message(path):
-                if path in drafts:
-                    drafts[path].replace(path)
-                else:
-                    path.unlink(missing_ok=True)
+    for folder in dict.fromkeys(path.parent for path in contents):
+        paths = [path for path in contents if path.parent == folder]
+        with _as_plain_message(paths[0] if len(paths) == 1 else folder):
+            folder.mkdir(parents=True, exist_ok=True)
+            replace_files(folder, {path.name: contents[path] for path in paths})
 
 
 @contextmanager
@@ -102,4 +89,7 @@ def _as_plain_message(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise SplitsizeError(f"{path} cannot be written: {error.strerror}. Choose another place.") from error
+        # Only the lock's time-out comes without the system's words. Windows denies a file that is open in Excel.
+        cause = error.strerror or "another run is writing there"
+        step = "Close any program that is using it, or choose" if isinstance(error, PermissionError) else "Choose"
+        raise SplitsizeError(f"{path} cannot be written: {cause}. {step} another place.") from error
