@@ -30,6 +30,7 @@ from splitsize_core.data.missing_codes import declared_codes
 from splitsize_core.data.names import named_like_birth
 from splitsize_core.data.numbers import plain_number, read_bounds, read_numbers
 from splitsize_core.data.table import Table, find_column
+from splitsize_core.data.unit_suffixes import UnitUse
 from splitsize_core.settings import Settings
 
 PADDED_CODE = r"^0\d\d+$"
@@ -62,6 +63,7 @@ class Column:
     either_way: str | None = None
     merged: tuple[str, str] | None = None
     signs: tuple[str, ...] = ()
+    units: tuple[UnitUse, ...] = ()
     bounds: tuple[str, ...] = ()
     """The spellings such as <3 that were given a value, the commonest first."""
     bounded: int = 0
@@ -121,15 +123,16 @@ class ColumnReader:
             or self._as_labels(name, spellings)
         )
 
-    def numbers(self, text: pa.Array) -> NDArray[np.float64]:
-        return read_numbers(text, self.decimal, forced=self.settings.decimal is not None).values
+    def numbers(self, spellings: Spellings) -> NDArray[np.float64]:
+        forced = self.settings.decimal is not None
+        return read_numbers(spellings.trimmed, self.decimal, forced=forced, counts=spellings.counts).values
 
     def declared_missing(self, name: str, spellings: Spellings) -> Flags:
         """Which spellings the user has declared to mean missing."""
         codes = self._codes_of(name)
         if not codes:
             return np.zeros(len(spellings.typed), dtype=bool)
-        by_value = np.isin(self.numbers(spellings.trimmed), _code_values(codes))
+        by_value = np.isin(self.numbers(spellings), _code_values(codes))
         days = pc.replace_substring_regex(spellings.trimmed, r"^(\d{4}-\d\d-\d\d)[ T].*", r"\1")
         words = tuple(code.lower() for code in codes)
         return is_among(spellings.trimmed, words) | is_among(days, words) | by_value
@@ -195,14 +198,16 @@ class ColumnReader:
     def _as_numbers(self, name: str, spellings: Spellings, kind: str | None) -> Column | None:
         if kind == "date" or (kind is None and (_are_padded_codes(spellings) or _are_masked_codes(spellings))):
             return None
-        numbers, bounded = read_bounds(spellings.trimmed, self.decimal, forced=self.settings.decimal is not None)
+        declared = self.declared_missing(name, spellings)
+        counts, forced = np.where(declared, 0, spellings.counts), self.settings.decimal is not None
+        numbers, bounded = read_bounds(spellings.trimmed, self.decimal, forced=forced, counts=counts)
         if kind is None and (~np.isnan(numbers.values) & ~bounded).sum() < LEAST_VALUES_WITH_BOUNDS:
             numbers.values[bounded] = np.nan
         read = ~np.isnan(numbers.values)
         strays = self._strays(name, spellings, read)
         if kind is None and not _few_strays(spellings, read, strays):
             return None
-        numbers.values[self.declared_missing(name, spellings)] = np.nan
+        numbers.values[declared] = np.nan
         bounds = np.flatnonzero(bounded & ~np.isnan(numbers.values))
         bounds = bounds[np.argsort(-spellings.counts[bounds], kind="stable")]
         either_way = numbers.either_way if self._points_in_doubt or "," in (numbers.either_way or "") else None
@@ -212,6 +217,7 @@ class ColumnReader:
             numbers.values[spellings.codes],
             either_way=either_way,
             signs=numbers.signs,
+            units=tuple(unit for unit in numbers.units if unit.cells),
             bounds=tuple(spellings.trimmed.take(bounds).to_pylist()),
             bounded=int(spellings.counts[bounds].sum()),
         )
@@ -223,7 +229,7 @@ class ColumnReader:
         dates = read_dates(spellings.trimmed, order, forced=forced, past=named_like_birth(name))
         values = dates.values
         if kind == "date" and np.isnat(values).all():
-            values = dates_from_numbers(self.numbers(spellings.trimmed))
+            values = dates_from_numbers(self.numbers(spellings))
         read = ~np.isnat(values)
         strays = self._strays(name, spellings, read)
         if kind is None and not _few_strays(spellings, read, strays):

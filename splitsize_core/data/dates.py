@@ -24,13 +24,18 @@ MONTH = (
 )
 YEAR = r"(?:1[6-9]|2[0-2])\d\d"
 NTH = r"\d\d?(?:st|nd|rd|th|\.)?"
+QUARTER = r"(?:(?:q|qtr\.? ?|quarter )[1-4]|[1-4]q|(?:1st|2nd|3rd|4th) (?:quarter|qtr\.?))"
+# A financial year counts as the calendar year of that number, which keeps its quarters in order.
+NAMED_YEAR = rf"(?:fy ?)?{YEAR}|(?:fy ?|['’])\d\d"
+# A bare year of two digits needs a mark before it or a digit before the Q, since Q112 is the code of a question.
+QUARTERS = rf"(?:{NAMED_YEAR})[-/._ ]?{QUARTER}|{QUARTER},?[-/._ ]?(?:{NAMED_YEAR})|q[1-4][-/ ]\d\d|[1-4]q ?\d\d"
 # With points and a short year, only padded parts count: 1.2.10 is a version.
 # Databases write "never" and "always" as far dates, such as 9999-12-31 and 0001-01-01. Those are always padded.
 YEAR_LAST = rf"\d\d?[-/.] ?\d\d?[-/.] ?{YEAR}|\d\d[-/.]\d\d[-/.]\d{{4}}|\d\d?[-/]\d\d?[-/]\d\d|\d\d\.\d\d\.\d\d"
 DAY = (
     rf"{YEAR}[-/.]\d\d?[-/.]\d\d?|\d{{4}}[-/]\d\d[-/]\d\d|{YEAR_LAST}|{YEAR}[-/ ]{MONTH}(?:[-/ ]\d\d?)?"
     rf"|{NTH}[-/ ]?{MONTH},?[-/ ]?(?:{YEAR}|\d\d)|{MONTH}[-/ ]{NTH},?[-/ ](?:{YEAR}|\d\d)"
-    rf"|{YEAR}[-/]\d\d?|\d\d?[-/]{YEAR}|{MONTH},?[-/ ]{YEAR}|{MONTH}-\d\d|{YEAR}[- ]?q[1-4]"
+    rf"|{YEAR}[-/]\d\d?|\d\d?[-/]{YEAR}|{MONTH},?[-/ ]{YEAR}|{MONTH}-\d\d|{QUARTERS}"
 )
 CLOCK = r"(?P<hour>\d\d?)[:.](?P<minute>[0-5]\d)(?:[:.](?P<second>[0-5]\d(?:\.\d+)?))? ?(?P<half>[ap]m)?"
 ZONE = r" ?(?:z|utc|gmt)?(?:(?P<ahead>[-+]\d\d):?(?P<ahead_minutes>\d\d)?)?"
@@ -157,15 +162,22 @@ def _in_their_century(dates: Moments, past: bool) -> tuple[Moments, tuple[int, i
 def _dashed(days: pa.Array) -> pa.Array:
     """Each day as its parts with dashes between, so that a few formats cover every spelling."""
     days = pc.utf8_lower(days)
-    quarters = [(rf"[- ]?q{quarter}$", f"-{3 * quarter - 2}") for quarter in (1, 2, 3, 4)]
-    for pattern, replacement in (
-        *quarters,
-        (r"(\d)(st|nd|rd|th)", r"\1"),
-        (r"([a-z]{3})[a-z]*", r"-\1-"),
-        (r"[-/., ]+", "-"),
-    ):
+    if matches(days, "q").any():
+        days = pa.array([_first_month(day) if "q" in day else day for day in days.to_pylist()], days.type)
+    for pattern, replacement in ((r"(\d)(st|nd|rd|th)", r"\1"), (r"([a-z]{3})[a-z]*", r"-\1-"), (r"[-/., ]+", "-")):
         days = pc.replace_substring_regex(days, pattern, replacement)
     return pc.utf8_trim(days, "-")
+
+
+def _first_month(quarter: str) -> str:
+    """A quarter as the month in which it begins.
+
+    >>> _first_month("q2 2013"), _first_month("2013q4"), _first_month("3q13")
+    ('apr 2013', 'oct 2013', 'jul 13')
+    """
+    digits = re.findall(r"\d+", re.sub(r"q([1-4])(?=\d{4}$)", r"q\1 ", quarter))
+    number, year = sorted(digits, key=len)
+    return f"{('jan', 'apr', 'jul', 'oct')[int(number) - 1]} {year}"
 
 
 def _parsed(days: pa.Array, formats: tuple[str, ...]) -> Moments:

@@ -4,6 +4,21 @@ import re
 
 ID_WORDS = ("id", "uuid", "guid", "key", "#", "no", "nr", "nbr", "num", "number", "index", "idx")
 BIRTH_WORDS = {"birth", "birthday", "birthdate", "dob", "born", "built"}
+# Things of which one can have none: counts, money, time spent, and what is used or produced. All are singular.
+CAN_BE_NONE = {
+    *("n", "num", "number", "nb", "no", "count", "cnt", "quantity", "qty", "amount", "amt", "total", "sum", "unit"),
+    *("visit", "visitor", "claim", "order", "item", "customer", "click", "view", "call", "step", "point", "trip"),
+    *("income", "salary", "wage", "pay", "paid", "payment", "earning", "bonus", "pension", "benefit", "tip"),
+    *("sale", "sold", "revenue", "profit", "gain", "loss", "spend", "spent", "spending", "cost", "expense", "fee"),
+    *("charge", "bill", "tax", "rent", "premium", "discount", "refund", "commission", "donation", "purchase"),
+    *("balance", "debt", "loan", "mortgage", "credit", "deposit", "saving", "limit", "budget", "stock", "usd", "eur"),
+    *("second", "minute", "min", "hour", "hr", "day", "night", "week", "month", "duration", "tenure", "overtime"),
+    *("distance", "mile", "mileage", "km", "speed", "rain", "rainfall", "snow", "power", "energy", "kwh", "usage"),
+    *("consumption", "production", "output", "volume", "flow", "dose", "garage", "basement", "pool", "attendance"),
+    *("wind", "windspeed", "gust", "precipitation", "sunshine", "radiation", "load", "rpm", "current", "voltage"),
+}
+# What no living person has none of.
+BODY_MEASURES = {"insulin", "insu", "glucose", "cholesterol", "triglycerides", "creatinine", "skin", "triceps", "bmi"}
 
 
 def name_words(name: str) -> list[str]:
@@ -18,6 +33,19 @@ def name_words(name: str) -> list[str]:
 def named_like_id(name: str) -> bool:
     words = name_words(name)
     return bool(words) and (words[-1] in ID_WORDS or words[0] == "id")
+
+
+def named_like_amount(name: str) -> bool:
+    """Whether the name is that of a count or an amount.
+
+    >>> named_like_amount("HoursPerWeek"), named_like_amount("n_children"), named_like_amount("blood_pressure")
+    (True, True, False)
+    """
+    return any(word in CAN_BE_NONE or word.removesuffix("s") in CAN_BE_NONE for word in name_words(name))
+
+
+def named_like_body_measure(name: str) -> bool:
+    return bool(BODY_MEASURES & set(name_words(name)))
 
 
 def named_like_birth(name: str) -> bool:

@@ -8,14 +8,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from splitsize_core.data.cells import Flags, flags, matches
+from splitsize_core.arrays import Rows
+from splitsize_core.data.cells import Flags, matches
+from splitsize_core.data.unit_suffixes import UnitUse, without_units
 
 PLAIN = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 INFINITE = r"(?i)^[-+]?(inf|infinity)$"
 EITHER_WAY = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"
 CURRENCY_CODES = "USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|BRL|MXN|ZAR|kr\\.?|zł|Kč|Rs\\.?"
-SIGN = rf"(?:(?:US|[RACS]|NZ|HK)?[$€£¥₹₩₽₺₪฿¢]|%|‰|{CURRENCY_CODES})"
-UNIT = r"^[-+]?[\d.,]*\d(?P<unit> ?[A-Za-z°μΩ][A-Za-z/°23]{0,7})$"
+SIGN = rf"(?:(?:US|[RACS]|NZ|HK)?[$£¥฿¢₠-₿]|%|‰|{CURRENCY_CODES})"
 LOOKS_NUMERIC = re.compile(
     rf"[-+−–(]?\s*{SIGN}?\s*[-+−(]?[.,]?\d[\d.,'’\s]*([eE][-+]?\d+)?\s*{SIGN}?[-)]?|[-+]?(?i:inf|infinity)"
 )
@@ -23,9 +24,6 @@ LOOKS_NUMERIC = re.compile(
 
 BOUND = r"^(?P<sign><=?|>=?|[≤≥＜＞]) ?(?P<limit>.*\d.*)$"
 BELOW_DETECTION = r"(?i)^(< ?(l?lo[dq]|m?dl)|bdl|bl[dq])$"
-
-# A unit on a handful of values ("36 months", "4a") more often marks levels than measurements.
-LEAST_VALUES_WITH_UNIT = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,11 +34,17 @@ class Numbers:
     """An example such as 1,234, where nothing in the text says which mark is the decimal one."""
     signs: tuple[str, ...]
     """The currency and percent signs that were removed."""
+    units: tuple[UnitUse, ...]
+    """The units that were removed, the commonest first."""
 
 
-def read_numbers(text: pa.Array, decimal: str, *, forced: bool = False) -> Numbers:
-    """Parse trimmed text. Its own evidence of the decimal mark outranks `decimal`, unless that is forced."""
+def read_numbers(text: pa.Array, decimal: str, *, forced: bool = False, counts: Rows | None = None) -> Numbers:
+    """Parse trimmed text. Its own evidence of the decimal mark outranks `decimal`, unless that is forced.
+
+    `counts` is the number of cells that hold each text, where that is not one.
+    """
     bare, signs = bare_numbers(text)
+    bare, units = without_units(bare, text, counts)
     shown = None if forced else decimal_shown(bare)
     doubtful = np.flatnonzero(not (forced or shown) and matches(bare, EITHER_WAY))
     mark = shown or decimal
@@ -53,17 +57,17 @@ def read_numbers(text: pa.Array, decimal: str, *, forced: bool = False) -> Numbe
     readable = matches(bare, f"{PLAIN}|{INFINITE}")
     values = np.full(len(text), np.nan)
     values[readable] = bare.filter(readable).cast(pa.float64()).to_numpy()
-    return Numbers(values, text[doubtful[0]].as_py() if len(doubtful) else None, signs)
+    return Numbers(values, text[doubtful[0]].as_py() if len(doubtful) else None, signs, units)
 
 
-def read_bounds(text: pa.Array, decimal: str, *, forced: bool = False) -> tuple[Numbers, Flags]:
+def read_bounds(text: pa.Array, decimal: str, *, forced: bool, counts: Rows) -> tuple[Numbers, Flags]:
     """As `read_numbers`, with cells such as <3 and >100 too, and which those are.
 
     A value below a limit counts as half of it, as is usual in laboratories (Hornung and Reed 1990).
     """
     bounded = matches(text, BOUND)
     limits = pc.replace_substring_regex(text, BOUND, r"\2") if bounded.any() else text
-    numbers = read_numbers(limits, decimal, forced=forced)
+    numbers = read_numbers(limits, decimal, forced=forced, counts=counts)
     values = numbers.values
     undetected = matches(text, BELOW_DETECTION)
     if undetected.any() and (values > 0).any():
@@ -91,7 +95,7 @@ def decimal_shown(bare: pa.Array) -> str | None:
 
 
 def bare_numbers(text: pa.Array) -> tuple[pa.Array, tuple[str, ...]]:
-    """The text without its signs and units, with any minus in front; and the signs that it had."""
+    """The text without its currency and percent signs, with any minus in front; and the signs that it had."""
     dressed = matches(text, r"[^-+\d.,eE]|\d-$")
     if not dressed.any():
         return text, ()
@@ -103,11 +107,6 @@ def bare_numbers(text: pa.Array) -> tuple[pa.Array, tuple[str, ...]]:
         (r"^\(([\d.,' ]+)\)$|^([\d.,' ]+)-$", r"-\1\2"),
     ):
         part = pc.replace_substring_regex(part, pattern, replacement)
-    units = pc.extract_regex(part, UNIT).drop_null().field("unit")
-    if len(units) >= max(LEAST_VALUES_WITH_UNIT, len(text) / 2):
-        unit = pc.utf8_trim_whitespace(units)
-        if flags(pc.equal(unit, unit[0])).all():
-            part = pc.replace_substring_regex(part, rf" ?\Q{unit[0].as_py()}\E$", "")
     signs = tuple(sorted(found.field("sign").unique().to_pylist()))
     return pc.replace_with_mask(text, pa.array(dressed), part), signs
 

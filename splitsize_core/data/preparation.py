@@ -7,10 +7,16 @@ import pandas as pd
 import pyarrow as pa
 
 from splitsize_core.arrays import Rows
-from splitsize_core.data.checks.copies import copy_notices, first_copies, joined_groups
+from splitsize_core.data.checks.copies import (
+    can_match_by_chance,
+    copy_notices,
+    first_copies,
+    joined_groups,
+    names_each_case,
+)
 from splitsize_core.data.checks.subjects import dominant_subject_notices
 from splitsize_core.data.checks.traps import Examined, find_suspicions, trap_notices
-from splitsize_core.data.checks.unusable import EMPTY, FREE_TEXT, ID, NEARLY_ALL, unusable_notices, why_unusable
+from splitsize_core.data.checks.unusable import EMPTY, FREE_TEXT, NEARLY_ALL, unusable_notices, why_unusable
 from splitsize_core.data.checks.values import value_notices
 from splitsize_core.data.columns import Column, ColumnReader
 from splitsize_core.data.dataset import Dataset, DataSummary, summarize
@@ -24,7 +30,7 @@ from splitsize_core.data.outcome import (
 )
 from splitsize_core.data.roles import Roles, read_roles, with_exact_names
 from splitsize_core.data.selection import Selection
-from splitsize_core.data.table import Table
+from splitsize_core.data.table import Table, blaming_the_separator
 from splitsize_core.data.wording import counted, joined, quoted
 from splitsize_core.errors import Notice, SplitsizeError, gravest_first
 from splitsize_core.settings import DATA_FIELDS, Settings
@@ -38,10 +44,15 @@ def prepare(table: Table, settings: Settings) -> Dataset:
     """The rows and columns that a study uses, with a notice for all that was decided or is suspected."""
     if settings.target is None:
         raise SplitsizeError("Choose a target: the column that the model should predict.")
-    dataset = _examine(table, settings, LEAST_ROWS)
+    with blaming_the_separator(table):
+        dataset = _examine(table, settings, LEAST_ROWS)
+        _check_can_be_studied(dataset.summary)
     # Arrow would keep what reading has freed, where the fits cannot use it.
     pa.default_memory_pool().release_unused()
-    summary = dataset.summary
+    return dataset
+
+
+def _check_can_be_studied(summary: DataSummary) -> None:
     check_class_sizes(str(summary.target), summary.classes)
     if not summary.features:
         reasons = joined(f"{quoted(name)} ({reason})" for name, reason in summary.excluded.items())
@@ -50,12 +61,12 @@ def prepare(table: Table, settings: Settings) -> Dataset:
             if reasons
             else "No usable feature: the target is the only column. Check the separator, or add columns."
         )
-    return dataset
 
 
 def inspect_table(table: Table, settings: Settings) -> tuple[DataSummary, tuple[Notice, ...]]:
     """What `prepare` would say, even with no target yet or too little for a study."""
-    dataset = _examine(table, settings, 1)
+    with blaming_the_separator(table):
+        dataset = _examine(table, settings, 1)
     return dataset.summary, dataset.notices
 
 
@@ -84,7 +95,8 @@ def _examine(table: Table, settings: Settings, least_rows: int) -> Dataset:
     if unusable or texts or not used:
         firsts = _first_copies([*used, *texts, *cases] if used else [], selection)
 
-    ids = _telling_ids([columns[name] for name in sorted(unusable) if unusable[name] == ID], used, firsts, selection)
+    ids = [columns[name] for name in sorted(unusable) if names_each_case(name, unusable[name])]
+    ids = _telling_ids(ids, [*used, *cases], firsts, selection)
     if ids and settings.duplicates == "drop" and not _all_differ(ids, firsts, selection):
         firsts = _first_copies([*used, *texts, *ids, *cases], selection)
     apart = _all_differ(ids, firsts, selection)
@@ -158,21 +170,23 @@ def _unusable(columns: dict[str, Column], firsts: Rows, selection: Selection, se
 
 def _telling_ids(ids: list[Column], used: list[Column], firsts: Rows, selection: Selection) -> list[Column]:
     """The names and IDs that show rows to be different cases, where their features could match by chance."""
-    originals = int((firsts == np.arange(len(firsts))).sum())
-    texts = [column for column in ids if column.kind == "category"] if originals < len(firsts) else []
-    if texts and any(_in_use(column, selection).nunique() > originals / 2 for column in used):
+    if not ids or (firsts == np.arange(len(firsts))).all():
         return []
-    return texts
+    return ids if can_match_by_chance([_codes(column, selection) for column in used], firsts) else []
 
 
 def _all_differ(ids: list[Column], firsts: Rows, selection: Selection) -> str | None:
     """The first of these columns in which every repeat differs from the row that it repeats."""
     repeats = np.flatnonzero(firsts != np.arange(len(firsts)))
     for column in ids if len(repeats) else []:
-        codes = column.values.codes[selection.used]
+        codes = _codes(column, selection)
         if (codes[repeats] != codes[firsts[repeats]]).all():
             return column.name
     return None
+
+
+def _codes(column: Column, selection: Selection) -> Rows:
+    return np.asarray(pd.factorize(column.values[selection.used], use_na_sentinel=False)[0])
 
 
 def _first_copies(columns: list[Column], selection: Selection) -> Rows:

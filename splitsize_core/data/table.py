@@ -3,6 +3,8 @@
 import difflib
 import re
 import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -12,6 +14,8 @@ import pandas as pd
 from splitsize_core.arrays import Rows
 from splitsize_core.data.wording import listed
 from splitsize_core.errors import Notice, SplitsizeError
+
+WRONG_SEPARATOR = "wrong_separator"
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +42,18 @@ class Table:
         for rows in self.set_aside.values():
             is_data[rows] = False
         return np.flatnonzero(is_data)
+
+
+@contextmanager
+def blaming_the_separator(table: Table) -> Iterator[None]:
+    """Where the lines were divided wrongly, that is the cause of any refusal, and so it is what the user is told."""
+    try:
+        yield
+    except SplitsizeError as error:
+        for notice in table.notices:
+            if notice.code == WRONG_SEPARATOR:
+                raise SplitsizeError(notice.message) from error
+        raise
 
 
 def folded(text: str) -> str:

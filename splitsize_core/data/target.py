@@ -132,7 +132,7 @@ def _as_classes(reader: ColumnReader, column: Column) -> Target:
     unavailable = is_among(text, NOT_AVAILABLE) & ~missing
     if numbered:
         # 1 and 1.0 are one class.
-        values = reader.numbers(text)
+        values = reader.numbers(spellings)
         finite = np.isfinite(values)
         unavailable = is_among(text, NO_NUMBER) & ~missing
         missing |= ~finite & ~unavailable

@@ -28,6 +28,11 @@ def counted(count: int, noun: str, plural: str | None = None) -> str:
     return f"1 {noun}" if count == 1 else f"{count:,} {plural or noun + 's'}"
 
 
+def exact_number(value: float) -> str:
+    """A number with every digit that it has, so that it can be typed back as a code for missing."""
+    return repr(float(value)).removesuffix(".0")
+
+
 def class_words(column: object, label: object) -> str:
     """
     >>> class_words("Churn", "Yes"), class_words("income", ">50K")

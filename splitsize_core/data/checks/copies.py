@@ -7,12 +7,18 @@ import numpy as np
 import pandas as pd
 
 from splitsize_core.arrays import Rows
+from splitsize_core.data.checks.subjects import names_a_subject
+from splitsize_core.data.checks.unusable import COUNTER, ID
+from splitsize_core.data.names import name_words, named_like_id
 from splitsize_core.data.wording import counted, quoted
 from splitsize_core.errors import Notice, Remedy, Severity
 from splitsize_core.settings import Settings
 
 # Fewer copies than this cannot move a score by more than the usual margin.
 NOTABLE_SHARE = 0.01
+# Related columns agree more often than shuffled ones, so chance accounts for up to this many times their repeats.
+TIMES_THE_SHUFFLED = 3
+ROW_WORDS = {"row", "line", "index", "idx"}
 
 
 def first_copies(columns: Iterable[Any], count: int) -> Rows:
@@ -30,6 +36,25 @@ def first_copies(columns: Iterable[Any], count: int) -> Rows:
     _, first, which = np.unique(keys, return_index=True, return_inverse=True)
     firsts[rows] = rows[first][which]
     return firsts
+
+
+def names_each_case(name: str, why_unused: str) -> bool:
+    """Whether a column that was left out is an ID. A counter is one only by its name, as any file can be numbered."""
+    if why_unused != COUNTER:
+        return why_unused == ID
+    return (named_like_id(name) or names_a_subject(name)) and not ROW_WORDS & set(name_words(name))
+
+
+def can_match_by_chance(columns: list[Rows], firsts: Rows) -> bool:
+    """Whether different cases could be equal in all these columns, each of which is given as codes from 0."""
+    rows = np.arange(len(firsts))
+    originals = np.count_nonzero(firsts == rows)
+    if all(codes.max() < originals // 2 for codes in columns):
+        return True
+    rng = np.random.default_rng(0)
+    # In an order of their own, so that the order of the file's columns cannot change the answer.
+    shuffled = first_copies((rng.permutation(codes) for codes in sorted(columns, key=np.ndarray.tobytes)), len(rows))
+    return bool(TIMES_THE_SHUFFLED * np.count_nonzero(shuffled != rows) >= len(rows) - originals)
 
 
 def joined_groups(groups: Rows, firsts: Rows) -> Rows:

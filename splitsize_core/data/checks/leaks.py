@@ -93,17 +93,28 @@ def leak_notices(found: Suspicions, settings: Settings) -> list[Notice]:
             most=3,
         )
         sentences.append(f"{ways}, which gives the answer away.")
+    if means := found.target_means:
+        sentences.append(
+            f"{listed(means)} {'is' if len(means) == 1 else 'are'} the mean of {quoted(target)} itself over the rows "
+            "that share a value, so each row's own answer is part of it."
+        )
     if not sentences:
         return []
     names, undecided = tuple(found.leaking()), found.leaking(settings.include)
     them = "it" if len(names) == 1 else "them"
-    message = f"{' '.join(sentences)} If you will not know {them} when you predict, the scores are far too good."
+    only_means = set(names) == set(found.target_means)
+    # Such a mean is known when predicting, but then it lacks the answer that it holds here.
+    condition = (
+        "New rows will not have that help, so" if only_means else f"If you will not know {them} when you predict,"
+    )
+    message = f"{' '.join(sentences)} {condition} the scores are far too good."
     leaving = undecided or list(names)
     include = [name for name in settings.include if name not in leaving]
     remedies = [Remedy(f"Leave out {listed(leaving)}", {"exclude": [*settings.exclude, *leaving], "include": include})]
     severity: Severity = "grave" if undecided else "warning"
     if undecided:
-        remedies.append(Remedy(f"Keep {them}: known in time", {"include": [*include, *undecided]}))
+        label = f"Keep {them}: {'computed from other rows' if only_means else 'known in time'}"
+        remedies.append(Remedy(label, {"include": [*include, *undecided]}))
     else:
         message += f" You chose to keep {them}."
     return [Notice("possible_leak", message, names, severity, tuple(remedies))]

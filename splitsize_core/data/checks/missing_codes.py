@@ -1,4 +1,4 @@
-"""Numbers that stand for "not measured", such as −200 or 999."""
+"""Numbers that stand for "not measured", such as −200, 999 or a blood pressure of 0."""
 
 import re
 
@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from splitsize_core.data.names import named_like_amount, named_like_body_measure
 from splitsize_core.data.wording import joined, listed, quoted
 from splitsize_core.errors import Notice, Remedy
 from splitsize_core.settings import Settings
@@ -19,6 +20,11 @@ UNMISTAKABLE_FROM = 999
 FAMILIES_FROM, FAMILY_WIDTH = 97, 2
 # -1 beside no more levels than this is one of them. As a code it is so many times as common as the values under 1.
 FEW_LEVELS, TIMES_ITS_NEIGHBOURS = 10, 3
+# A measurement that cannot be 0 has many values. Their quartiles lie within this share of the median of each other,
+# and hardly any of them is as near to 0 as this share of the median.
+LEAST_MEASURED_VALUES, WIDEST_QUARTILES, NEAR_ZERO, MOST_NEAR_ZERO = 20, 0.4, 0.25, 0.01
+# Where most rows are 0, it is the ordinary value, as with a loss that few people have.
+MOST_ZEROS = 0.5
 MOST_FAR_DATES = 3
 # Databases write "never" and "unknown" as dates beyond these, such as 9999-12-31 and 0001-01-01.
 REAL_DATES = np.datetime64("1000-01-02"), np.datetime64("2900-01-01")
@@ -28,8 +34,9 @@ def missing_code_notices(
     numbers: dict[str, NDArray[np.float64]], target: str | None, settings: Settings
 ) -> list[Notice]:
     found: dict[str, list[str]] = {}
+    coded_by_zero = _coded_by_zero(numbers)
     for name in sorted(numbers, key=lambda name: (name != target, name)):
-        for code in _codes_in(numbers[name]):
+        for code in _codes_in(numbers[name]) + (["0"] if name in coded_by_zero else []):
             found.setdefault(code, []).append(name)
     if not found:
         return []
@@ -41,7 +48,9 @@ def missing_code_notices(
     entries = []
     for code, columns in found.items():
         real_elsewhere = any((values == float(code)).any() for name, values in numbers.items() if name not in columns)
-        entries += [f"{name}={code}" for name in columns] if real_elsewhere or len(columns) <= 2 else [code]
+        # 0 and -1 are also common labels, in a target of classes for example, and labels are not among `numbers`.
+        by_column = real_elsewhere or len(columns) <= 2 or code in ("0", "-1")
+        entries += [f"{name}={code}" for name in columns] if by_column else [code]
     remedy = Remedy(f"Treat {joined(found)} as missing", {"missing_codes": [*settings.missing_codes, *entries]})
     return [Notice("possible_missing_code", message, names, "grave" if target in names else "warning", (remedy,))]
 
@@ -63,6 +72,26 @@ def far_date_notices(dates: dict[str, NDArray[np.datetime64]], settings: Setting
 def _codes_in(values: NDArray[np.float64]) -> list[str]:
     ends = {float(np.fmin.reduce(values)), float(np.fmax.reduce(values))}
     return [f"{end:.15g}" for end in sorted(ends) if CODE.fullmatch(f"{end:.15g}") and _stands_apart(end, values)]
+
+
+def _coded_by_zero(numbers: dict[str, NDArray[np.float64]]) -> set[str]:
+    """The measurements in which 0 seems to stand for missing. In a count or an amount, 0 is ordinary."""
+    with_zeros = [name for name, values in numbers.items() if np.count_nonzero(values == 0) >= LEAST_ROWS]
+    measured = [name for name in with_zeros if not named_like_amount(name)]
+    found = {name for name in measured if _is_never_near_zero(numbers[name])}
+    # Once a file is known to use the code, a name is enough where the values are too spread out to show it.
+    return found | {name for name in measured if found and named_like_body_measure(name)}
+
+
+def _is_never_near_zero(values: NDArray[np.float64]) -> bool:
+    zeros, rest = np.count_nonzero(values == 0), values[(values != 0) & ~np.isnan(values)]
+    if zeros > MOST_ZEROS * (zeros + len(rest)) or len(pd.unique(rest)) < LEAST_MEASURED_VALUES:
+        return False
+    lower, median, upper = np.quantile(rest, [0.25, 0.5, 0.75])
+    if upper - lower >= WIDEST_QUARTILES * abs(median):
+        return False
+    near_zero = np.count_nonzero(rest / median < NEAR_ZERO)
+    return bool(near_zero <= MOST_NEAR_ZERO * len(rest) and zeros > TIMES_ITS_NEIGHBOURS * near_zero)
 
 
 def _stands_apart(code: float, values: NDArray[np.float64]) -> bool:

@@ -1,5 +1,6 @@
 """Date columns, which hint that the model will be used on the future."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,23 @@ from splitsize_core.data.wording import listed, quoted
 from splitsize_core.errors import Notice, Remedy, Severity
 from splitsize_core.settings import Settings
 
-TIME_WORDS = {"date", "datetime", "timestamp", "year", "epoch"}
+TIME_WORDS = {
+    *("date", "dates", "datetime", "timestamp", "year", "epoch", "dt"),
+    *("datum", "fecha", "dato", "tarih", "дата", "日期", "日付", "날짜"),
+}
+# Words that end in one of these are dates too: "orderdate", "Bestelldatum".
+JOINED_DATE = re.compile(r"(?<!up)(?<!candi)(?<!man)(?<!vali)date$|datum$|日期$")
+# A period names a date alone or after an event, as in "order_day". In "sales_per_day" and "pay_month" it is a unit.
+PERIODS = {"day", "week", "month", "period", "time"}
+EVENTS = {
+    *("order", "sale", "purchase", "invoice", "ship", "delivery", "booking", "transaction", "visit", "admission"),
+    *("signup", "start", "end", "event", "report", "sample", "calendar", "trading", "business", "posting", "excel"),
+}
+# As in "created_at" and "sold_on", and as in "week_ending" and "day_serial".
+AFTER_AN_EVENT = {"at", "on", "since"}
+AFTER_A_PERIOD = {"of", "ending", "starting", "sold", "serial", "stamp"}
+# These name a date only when they stand alone.
+WHOLE_NAMES = {"when", "data", "created", "updated", "opened", "closed", "joined", "start", "end", "signup"}
 # Years, spreadsheet day counts, 202401, 20240131, and Unix times in seconds and milliseconds.
 DATE_RANGES = ((1900, 2100), (2e4, 6e4), (1900e2, 2100e2), (1900e4, 2100e4), (3e8, 4e9), (3e11, 4e12))
 LEAST_MOMENTS = 5
@@ -90,14 +107,29 @@ def _series_notice(key: Key) -> Notice:
 
 
 def _tells_time(name: str, column: pd.Series) -> bool:
-    words = set(name_words(name))
     if named_like_birth(name):
         return False
-    # "day" alone may be a spreadsheet's day count; in "sales_per_day" it is a unit.
-    named = bool(words & TIME_WORDS) or words == {"day"}
-    if column.dtype.kind == "f" and named and (words != {"year"} or column.is_monotonic_increasing):
+    if column.dtype.kind == "f" and _named_like_date(name):
+        # A spreadsheet gives 0 for a formula that points at an empty date.
+        column, words = column.where(column != 0), set(name_words(name))
         dated = any(low <= column.min() and column.max() <= high for low, high in DATE_RANGES)
-        dated = dated and ("year" not in words or words == {"year"})
+        dated = dated and ("year" not in words or (words == {"year"} and column.is_monotonic_increasing))
     else:
         dated = column.dtype.kind == "M"
     return dated and column.count() >= len(column) / 2 and column.nunique() >= LEAST_MOMENTS
+
+
+def _named_like_date(name: str) -> bool:
+    """
+    >>> [_named_like_date(name) for name in ("OrderDate", "sold_on", "order_day", "sales_per_day", "update")]
+    [True, True, True, False, False]
+    """
+    *before, last = name_words(name) or [""]
+    if any(word in TIME_WORDS or JOINED_DATE.search(word) for word in (*before, last)):
+        return True
+    if not before:
+        return last in PERIODS or last in WHOLE_NAMES
+    of_an_event = last in PERIODS and (before[-1] in EVENTS or before[-1].endswith("ed"))
+    return (
+        of_an_event or last in AFTER_AN_EVENT or (before[0] in PERIODS and (last in EVENTS or last in AFTER_A_PERIOD))
+    )

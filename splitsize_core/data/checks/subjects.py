@@ -40,6 +40,9 @@ LEAST_SERIALS_USED = 0.9
 # The share of the target's variation that lies between subjects, beyond chance.
 MATTERS = 0.1
 STRIKING = 0.3
+# From this share on, a key would pass for a leak.
+FIXES_TARGET = 0.9
+MOST_COLUMNS_COMPARED = 50
 
 
 def find_keys(columns: dict[str, pd.Series], y: NDArray[Any] | None, originals: Rows) -> list[Key]:
@@ -106,6 +109,9 @@ def _as_key(name: str, columns: dict[str, pd.Series], y: NDArray[Any] | None, ro
     if of_subject and is_number and _is_a_measurement(name, columns, rows, codes, None if y is None else y[rows]):
         return None
     named = of_subject or (many and bool(words) and words[-1] in ("id", "key", "uuid", "#"))
+    fixes_target = many and correlation >= FIXES_TARGET - _twice_the_error(count, len(rows))
+    if not named and y is not None and fixes_target and _is_subject_not_leak(name, columns, rows, codes, y[rows]):
+        return Key(name, count, len(rows) / count, correlation, named=True)
     if named:
         likely = of_subject or correlation >= MATTERS or count >= MANY_SUBJECTS
     else:
@@ -140,7 +146,45 @@ def intraclass_correlation(codes: NDArray[Any], y: NDArray[Any]) -> float:
     if total <= 0:
         return 0.0
     share = 1 - ((total - between) / (rows - count)) / (total / (rows - 1))
-    return float(share - 2 * np.sqrt(2 * count / (rows * (rows - count))))
+    return float(share - _twice_the_error(int(count), rows))
+
+
+def _twice_the_error(subjects: int, rows: int) -> float:
+    return float(2 * np.sqrt(2 * subjects / (rows * (rows - subjects))))
+
+
+def _is_subject_not_leak(name: str, columns: dict[str, pd.Series], rows: Rows, codes: Rows, y: NDArray[Any]) -> bool:
+    """For a column that fixes the target: whether it names things that were each measured several times.
+
+    A compound's rows are alike in the other columns too, so a model recognises it even when its name is left out.
+    The rows of a leak, such as a code for the reason of an outcome, are no more alike than those of their class.
+    """
+    count = len(np.unique(codes))
+    if count > len(rows) / 2 or (y.dtype.kind != "f" and count < 2 * len(np.unique(y))):
+        return False
+    others = [other for other in sorted(columns) if other != name][:MOST_COLUMNS_COMPARED]
+    likeness = [_likeness(columns[other].iloc[rows], codes, y) for other in others]
+    alike = bool(np.median([share for share in likeness if share is not None] or [0]) >= STRIKING)
+    if columns[name].dtype.kind == "f":
+        return alike and (_come_in_blocks(codes) or not _follows_the_value(codes, y))
+    return alike or (count >= MANY_SUBJECTS and _come_in_blocks(codes))
+
+
+def _likeness(column: pd.Series, codes: Rows, y: NDArray[Any]) -> float | None:
+    """The share of a column's variation within classes that lies between subjects. None where that says nothing."""
+    known = column.notna().to_numpy()
+    column, codes, y = column[known], codes[known], y[known]
+    is_category = isinstance(column.dtype, pd.CategoricalDtype)
+    levels = column.nunique()
+    if levels < 2 or len(np.unique(codes)) == len(codes) or (is_category and levels > MOST_DISTINCT * len(codes)):
+        return None
+    values = pd.factorize(column)[0] if is_category else column.rank().to_numpy()
+    by_class = 0.0 if y.dtype.kind == "f" else max(intraclass_correlation(y, values), 0.0)
+    return (intraclass_correlation(codes, values) - by_class) / (1 - by_class)
+
+
+def _come_in_blocks(codes: Rows) -> bool:
+    return bool(np.count_nonzero(np.diff(codes)) + 1 == len(np.unique(codes)))
 
 
 def _is_a_measurement(
@@ -182,7 +226,7 @@ def _behaves_like_key(name: str, columns: dict[str, pd.Series], rows: Rows, code
 def _holds_rows_together(name: str, columns: dict[str, pd.Series], rows: Rows, codes: Rows) -> bool:
     """Whether the rows of each value come in one block, or agree in two other columns."""
     count = len(np.unique(codes))
-    if np.count_nonzero(np.diff(codes)) + 1 == count:
+    if _come_in_blocks(codes):
         return True
     order = np.argsort(codes[:MOST_ROWS], kind="stable")
     same_subject = np.diff(codes[order]) == 0

@@ -18,6 +18,7 @@ class Key:
     correlation: float
     """The share of the target's variation that lies between subjects, beyond chance."""
     named: bool
+    """Whether its name, or other evidence as strong, says that it is a key."""
     hint: str = ""
     """For a subject without a column of its own: where it was found, as a sentence."""
 
@@ -35,8 +36,10 @@ class Suspicions:
     leaks: tuple[Leak, ...] = ()
     marks: dict[str, Mark] = field(default_factory=dict)
     """The columns that only one class fills in, or leaves empty."""
+    target_means: tuple[str, ...] = ()
+    """The columns that hold the target's own mean over the rows that share a value."""
 
     def leaking(self, kept: tuple[str, ...] = ()) -> list[str]:
         """The columns that give the target away, except for leaks whose columns the user has all `kept`."""
-        leaks = [*self.leaks, *((name,) for name in self.marks)]
+        leaks = [*self.leaks, *((name,) for name in (*self.marks, *self.target_means))]
         return list(dict.fromkeys(name for leak in leaks if not set(leak) <= set(kept) for name in leak))

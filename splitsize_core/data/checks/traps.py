@@ -12,6 +12,7 @@ from splitsize_core.data.checks.missing_codes import far_date_notices, missing_c
 from splitsize_core.data.checks.order import find_times, is_a_timestamp, series_key, time_notices
 from splitsize_core.data.checks.subjects import MATTERS, MOST_DISTINCT, find_keys, key_notices
 from splitsize_core.data.checks.suspicions import Key, Suspicions
+from splitsize_core.data.checks.target_means import find_target_means
 from splitsize_core.data.checks.wild_values import wild_value_notices
 from splitsize_core.data.columns import ColumnReader
 from splitsize_core.data.outcome import Outcome
@@ -56,6 +57,7 @@ def find_suspicions(data: Examined) -> Suspicions:
         series=_find_series(data, keys, times),
         leaks=tuple(leaks),
         marks=find_marks(suspects, outcome, subjects, data.originals),
+        target_means=find_target_means(features, outcome),
     )
 
 

@@ -4,6 +4,9 @@ from splitsize_core.data.columns import Column, ColumnReader
 from splitsize_core.data.wording import counted, joined, listed, quoted
 from splitsize_core.errors import Notice, Remedy, Severity
 
+# A remedy lists each cell that it makes missing, and that list becomes part of the command that repeats the study.
+MOST_CELLS_LISTED = 30
+
 
 def value_notices(columns: list[Column], reader: ColumnReader, deciding: set[str | None]) -> list[Notice]:
     """`deciding` names the columns whose misreading would change the answer: the target and the time."""
@@ -16,7 +19,7 @@ def value_notices(columns: list[Column], reader: ColumnReader, deciding: set[str
         _short_years([column for column in columns if column.short_years]),
         _bounded([column for column in columns if column.bounded], reader, deciding),
         _in_seconds([column for column in columns if column.in_seconds], reader, deciding),
-        _mixed_signs([column for column in columns if len(column.signs) > 1]),
+        _mixed_units([column for column in columns if len(column.signs) > 1 or len(column.units) > 1], reader),
         _merged([column for column in columns if column.merged]),
     )
     return [notice for notice in found if notice]
@@ -127,12 +130,22 @@ def _doubtful_dates(columns: list[Column], reader: ColumnReader, deciding: set[s
     return Notice("ambiguous_dates", message, _names(columns), severity, remedies)
 
 
-def _mixed_signs(columns: list[Column]) -> Notice | None:
+def _mixed_units(columns: list[Column], reader: ColumnReader) -> Notice | None:
     if not columns:
         return None
-    places = joined(f"{quoted(column.name)} ({joined(column.signs)})" for column in columns)
+    places = joined(f"{quoted(column.name)} ({_units_of(column)})" for column in columns)
     message = f"Units are mixed in {places}. The numbers are used as typed; convert them to one unit in the file."
-    return Notice("mixed_units", message, _names(columns), "warning")
+    entries = [f"{c.name}={text}" for c in columns for unit in c.units[1:] for text in unit.texts.to_pylist()]
+    changes = {"missing_codes": [*reader.settings.missing_codes, *entries]}
+    remedy = Remedy("Treat the cells in the rarer units as missing", changes)
+    remedies = (remedy,) if 0 < len(entries) <= MOST_CELLS_LISTED else ()
+    return Notice("mixed_units", message, _names(columns), "warning", remedies)
+
+
+def _units_of(column: Column) -> str:
+    if len(column.units) > 1:
+        return joined(f"{quoted(unit.name)} in {counted(unit.cells, 'cell')}" for unit in column.units)
+    return joined(column.signs)
 
 
 def _merged(columns: list[Column]) -> Notice | None:

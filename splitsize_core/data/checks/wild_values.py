@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from splitsize_core.arrays import Rows
-from splitsize_core.data.wording import counted, joined, quoted
+from splitsize_core.data.wording import counted, exact_number, joined, quoted
 from splitsize_core.errors import Notice, Remedy
 from splitsize_core.settings import Settings
 
@@ -43,7 +43,7 @@ def wild_value_notices(
         message += "In the target, it outweighs the other rows in every score."
     else:
         message += "It can wreck a linear model or a neural network; trees hardly notice it."
-    entries = [f"{name}={_exactly(value)}" for name, wild in found.items() for value in np.unique(wild.values)]
+    entries = [f"{name}={exact_number(value)}" for name, wild in found.items() for value in np.unique(wild.values)]
     label = "Treat it as missing" if len(entries) == 1 else "Treat them as missing"
     remedy = Remedy(label, {"missing_codes": [*settings.missing_codes, *entries]})
     return [Notice("wild_value", message, tuple(found), "grave" if target in found else "warning", (remedy,))]
@@ -74,10 +74,6 @@ def _find_wild(column: NDArray[np.float64]) -> Wild | None:
 def _described(name: str, wild: Wild, source_rows: Rows) -> str:
     more = f", and {counted(len(wild.rows) - 1, 'more such cell')}" if len(wild.rows) > 1 else ""
     return (
-        f"{_exactly(wild.values[0])} in {quoted(name)}, row {source_rows[wild.rows[0]] + 1:,} below the header{more} "
-        f"(the rest lie from {wild.low:.6g} to {wild.high:.6g})"
+        f"{exact_number(wild.values[0])} in {quoted(name)}, row {source_rows[wild.rows[0]] + 1:,} below the header"
+        f"{more} (the rest lie from {wild.low:.6g} to {wild.high:.6g})"
     )
-
-
-def _exactly(value: float) -> str:
-    return repr(float(value)).removesuffix(".0")

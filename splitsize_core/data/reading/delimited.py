@@ -13,7 +13,16 @@ from splitsize_core.data.reading.body import check_row_count, read_body
 from splitsize_core.data.reading.grid import Grid
 from splitsize_core.data.reading.header import HEAD_ROWS, find_header_rows
 from splitsize_core.data.reading.limits import check_shape
-from splitsize_core.data.reading.separator import SEPARATORS, chosen_separator, find_separators, first_rows, usual_width
+from splitsize_core.data.reading.separator import (
+    SEPARATORS,
+    better_separator,
+    chosen_separator,
+    find_separators,
+    first_rows,
+    separator_words,
+    usual_width,
+)
+from splitsize_core.data.table import WRONG_SEPARATOR
 from splitsize_core.errors import Notice, Remedy, SplitsizeError
 from splitsize_core.settings import Settings
 
@@ -54,7 +63,19 @@ def _read_utf8(content: bytes, settings: Settings) -> Grid:
     separator, *rivals = [chosen_separator(given)] if given else find_separators(head)
     if not separator.isascii() or separator in '"\0':
         return _read_with_stand_in(content, separator, settings)
-    content = _without_padding(content, separator, head)
+    # A separator that was detected is already the best of the usual ones.
+    doubts = _wrong_separator_notices(head, separator) if given or separator not in head else ()
+    try:
+        grid = _read_cells(_without_padding(content, separator, head), separator, settings, start, first)
+    except SplitsizeError:
+        if doubts:
+            raise SplitsizeError(doubts[0].message) from None
+        raise
+    return replace(grid, notices=grid.notices + doubts + _rival_notices(separator, rivals))
+
+
+def _read_cells(content: bytes, separator: str, settings: Settings, start: int, first: int) -> Grid:
+    """`start` is where the text begins, and `first` is the number of lines to skip from there."""
     start = _after_lines(content, start, first)
     rows, lines = first_rows(content[start : start + MOST_HEAD_BYTES], separator, HEAD_ROWS)
     width = usual_width(rows)
@@ -67,9 +88,7 @@ def _read_utf8(content: bytes, settings: Settings) -> Grid:
     body = pa.py_buffer(content)[_after_lines(content, start, before_body) :]
     cells = read_body(body, separator, width, first + before_body + 1)
     reading = {"separator": separator, "skip_rows": first + lines[above], "header_rows": layout.header_rows}
-    return Grid(
-        cells, layout.headers, reading, layout.notices + _rival_notices(separator, rivals), aliases=layout.aliases
-    )
+    return Grid(cells, layout.headers, reading, layout.notices, aliases=layout.aliases)
 
 
 def _read_with_stand_in(content: bytes, separator: str, settings: Settings) -> Grid:
@@ -84,6 +103,18 @@ def _read_with_stand_in(content: bytes, separator: str, settings: Settings) -> G
     cells = grid.cells.apply(lambda column: column.str.replace(stand_in, separator))
     headers = grid.headers and tuple(header.replace(stand_in, separator) for header in grid.headers)
     return replace(grid, cells=cells, headers=headers, reading=grid.reading | {"separator": separator})
+
+
+def _wrong_separator_notices(head: str, separator: str) -> tuple[Notice, ...]:
+    better = better_separator(head, separator)
+    if better is None:
+        return ()
+    message = (
+        f"The separator is probably wrong: set it to {separator_words(better)}, which divides the lines evenly. "
+        "The one in use does not."
+    )
+    remedy = Remedy(f"Split at {separator_words(better)}", {"separator": better})
+    return (Notice(WRONG_SEPARATOR, message, severity="grave", remedies=(remedy,)),)
 
 
 def _rival_notices(separator: str, rivals: list[str]) -> tuple[Notice, ...]:

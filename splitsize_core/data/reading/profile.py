@@ -32,11 +32,14 @@ class Profile:
         self.filled = median(filled_cells(row) for row in sample)
         self.always_filled = [place for place in range(width) if all(row[place] for row in sample)]
         self.valued: list[int] = []
+        self._of_numbers: set[int] = set()
         self.texts: dict[int, Counter[str]] = {}
         for place in range(width):
             cells = [row[place] for row in sample if not _is_missing(row[place])]
             if cells and sum(map(is_value, cells)) >= SHARE_OF_VALUES * len(cells):
                 self.valued.append(place)
+                if all(LOOKS_NUMERIC.fullmatch(cell) for cell in cells if is_value(cell)):
+                    self._of_numbers.add(place)
             elif cells:
                 self.texts[place] = Counter(row[place] for row in self.rows)
         used = [*self.valued, *self.texts]
@@ -48,10 +51,10 @@ class Profile:
         return len(row) >= self.reach - 1 and filled_cells(row) >= least and not any(row[self.width :])
 
     def values(self, row: Row) -> int:
-        return sum(is_value(cell) for cell in self._under_values(row))
+        return sum(self._is_value_at(place, row[place]) for place in self.valued if place < len(row))
 
     def words(self, row: Row) -> int:
-        return sum(not is_value(cell) and not _is_missing(cell) for cell in self._under_values(row))
+        return sum(not _is_missing(cell) for cell in self._under_values(row)) - self.values(row)
 
     def echoes(self, row: Row) -> int:
         """How many of a row's texts come again in their own column, as levels do and names do not."""
@@ -86,6 +89,10 @@ class Profile:
             return False
         few_levels = self._with_few_levels(ROWS_FOR_VERY_FEW_LEVELS)
         return self.words(row) > 0 or any(not _is_missing(row[at]) for at in few_levels if at < len(row))
+
+    def _is_value_at(self, place: int, cell: str) -> bool:
+        """Above a column of numbers, a date such as "Q1 2013" or "Jan 2013" is that column's name."""
+        return is_value(cell) and (place not in self._of_numbers or bool(LOOKS_NUMERIC.fullmatch(cell)))
 
     def _with_few_levels(self, rows_each: int) -> list[int]:
         return [place for place, seen in self.texts.items() if len(seen) * rows_each <= len(self.rows)]

@@ -4,6 +4,7 @@ import gzip
 import hashlib
 import io
 import os
+import re
 import zipfile
 from pathlib import Path, PureWindowsPath
 
@@ -22,10 +23,15 @@ from splitsize_core.data.reading.stray_rows import blank_rows, find_set_aside, r
 from splitsize_core.data.reading.typed_tables import fingerprint, read_frame, read_parquet
 from splitsize_core.data.reading.workbook import read_workbook
 from splitsize_core.data.table import Table
+from splitsize_core.data.unit_suffixes import without_units
 from splitsize_core.errors import SplitsizeError
 from splitsize_core.settings import Settings
 
 GZIP, ZIP, OLD_EXCEL, PARQUET = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1\x15"
+# How PNG, JPEG, GIF, TIFF, BMP, WebP, and HEIC or AVIF files begin.
+IMAGE = re.compile(
+    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*|BM.{4}\0{4}|RIFF.{4}WEBP|.{4}ftyp(hei[cx]|mif1|avif)", re.DOTALL
+)
 CHUNK_BYTES = 8_000_000
 SAMPLE_CELLS = 20_000
 LOCK_FILE_BYTES = range(160, 172)
@@ -99,6 +105,11 @@ def _read_content(content: bytes, settings: Settings) -> Grid:
     except Exception:
         # Each way of packing (deflate, bzip2, LZMA, Zstandard) has an error class of its own.
         raise SplitsizeError("The file is damaged, cut short or locked. Download or save it again.") from None
+    if IMAGE.match(content):
+        raise SplitsizeError(
+            "The file is an image, not a table. Choose a CSV, Excel or Parquet file. "
+            "If the image shows a table, export that table from the program that holds it."
+        )
     if content.startswith((ZIP, OLD_EXCEL)):
         return read_workbook(content, settings)
     return read_parquet(content) if content.startswith(PARQUET) else read_delimited(content, settings)
@@ -153,7 +164,8 @@ def _spelling(cells: pd.DataFrame, separator: str | None, settings: Settings) ->
     columns = [as_text(column).take(rows) for _, column in cells.items() if not is_typed(column)]
     text = trimmed(pa.chunked_array(columns, pa.large_string()).unique())
     found, guessed = {}, []
-    decimal = settings.decimal or decimal_shown(bare_numbers(text.filter(matches(text, r"[.,]\d")))[0])
+    marked = bare_numbers(text.filter(matches(text, r"[.,]\d")))[0]
+    decimal = settings.decimal or decimal_shown(without_units(marked, marked)[0])
     if decimal is None:
         guessed.append("decimal")
         # Semicolons are the mark of places that write decimal commas.

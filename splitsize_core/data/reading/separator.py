@@ -23,6 +23,9 @@ TOP_LINES = 10
 # Titles and notes cost the right separator some rows, so any that comes this near the best is still in the running.
 CLOSE_SHARE = 0.7
 LEAST_SHARE_FOR_SPACES = 0.6
+# To be proposed in place of the separator in use, another must give this share of the rows one width.
+EVEN_SHARE = 0.9
+MOST_MARKS_TRIED = 10
 
 # Python's default of 131,072 characters refuses a column of documents. It cannot be set for one reader alone.
 csv.field_size_limit(max(csv.field_size_limit(), MAX_BYTES))
@@ -50,10 +53,7 @@ class SeparatorMatch:
 
 def find_separators(head: str) -> list[str]:
     """The likeliest separator, and after it any other that divides every line just as evenly."""
-    # The lines of one long cell must not pass for the rows of the table.
-    head = QUOTED_CELL.sub(lambda cell: '""' if "\n" in cell[0] else cell[0], head)
-    lines = [line for line in head.replace("\r", "\n").split("\n") if line.strip()]
-    text = "\n".join(([line for line in lines if not line.startswith("#")] or lines)[: 4 * SAMPLE_ROWS])
+    text = _sample(head)
     fits = {separator: fit for separator in SEPARATORS.values() if (fit := _fit(text, separator))}
     if not fits:
         return [","]
@@ -65,6 +65,34 @@ def find_separators(head: str) -> list[str]:
     ranked = sorted(close, key=lambda mark: (close[mark].start > start, close[mark].unsplit, -close[mark].share))
     rivals = [mark for mark in ranked[1:] if mark != " " and close[mark].share == 1 and close[mark].start == 0]
     return [ranked[0], *rivals] if close[ranked[0]].unsplit else ranked[:1]
+
+
+def better_separator(head: str, used: str) -> str | None:
+    """A character that divides the header and the rows evenly, where the separator in use does not."""
+    text = _sample(head)
+    own = _fit(text, used)
+    if own and own.start == 0 and own.share == 1:
+        return None
+    # The last characters in this class are common within names and numbers.
+    marks = re.findall(r"[^\w\s()\[\]\"'./%-]", text.partition("\n")[0]) if own is None else []
+    for mark in dict.fromkeys([find_separators(head)[0], *marks[:MOST_MARKS_TRIED]]):
+        fit = _fit(text, mark) if mark != used else None
+        if fit and fit.share >= EVEN_SHARE and (own is None or fit.unsplit < own.unsplit):
+            return mark
+    return None
+
+
+def separator_words(separator: str) -> str:
+    """A separator as the user would type it."""
+    return {"\t": '"tab"', " ": '"space"'}.get(separator, f'"{separator}"')
+
+
+def _sample(head: str) -> str:
+    """The first lines, without comments and empty lines."""
+    # The lines of one long cell must not pass for the rows of the table.
+    head = QUOTED_CELL.sub(lambda cell: '""' if "\n" in cell[0] else cell[0], head)
+    lines = [line for line in head.replace("\r", "\n").split("\n") if line.strip()]
+    return "\n".join(([line for line in lines if not line.startswith("#")] or lines)[: 4 * SAMPLE_ROWS])
 
 
 def _fit(text: str, separator: str) -> SeparatorMatch | None:

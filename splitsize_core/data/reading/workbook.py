@@ -10,6 +10,7 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from decimal import Decimal
+from itertools import islice
 
 import pandas as pd
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
@@ -48,6 +49,7 @@ def read_workbook(content: bytes, settings: Settings) -> Grid:
     first = above if settings.skip_rows is None else settings.skip_rows
     rows = [[_typed(cell) for cell in row] for row in values]
     del values
+    _check_has_rows(rows, sheet.name, names)
     rows = [[""] * sheet.width] * max(above - first, 0) + rows[max(first - above, 0) :]
     layout = find_header_rows(rows[:HEAD_ROWS], sheet.width, settings, first)
     top = layout.skip_rows + layout.header_rows
@@ -101,6 +103,18 @@ def _without_standard_error() -> Iterator[None]:
             os.close(kept)
 
 
+def _check_has_rows(rows: list[Row], sheet: str, sheets: list[str]) -> None:
+    filled = len(list(islice((row for row in rows if any(map(str.strip, row))), 2)))
+    if filled < 2:
+        others = [name for name in sheets if name != sheet]
+        step = (
+            f"Choose another sheet: {listed(others, 'or')}."
+            if others
+            else "It is the only sheet, so choose another file."
+        )
+        raise SplitsizeError(f'The sheet "{sheet}" {"has only one row" if filled else "is empty"}. {step}')
+
+
 def _fill_merged(rows: list[Row], first: int, last: int) -> None:
     """Give a merged range's value to all its cells. A heading, note or total across a row stays one cell."""
     if not rows or not (value := rows[0][first]):
@@ -152,6 +166,8 @@ def _chosen_sheet(book: CalamineWorkbook, names: list[str], wanted: str | None) 
         short.append(sheet)
     if not short:
         raise SplitsizeError("The workbook has no sheet of cells. Choose one that holds a table.")
+    if not any(sheet.height for sheet in short):
+        raise SplitsizeError("Every sheet of the workbook is empty. Choose another file.")
     return max(short, key=lambda sheet: sheet.height * sheet.width)
 
 
