@@ -160,7 +160,10 @@ class Findings(ScoreFindings):
     @cached_property
     def forecast(self) -> pd.DataFrame:
         rows = np.round(np.array(_FORECAST_STEPS) * self.curves.largest.size.rows)
-        return self.splits.smooth_curve(rows).astype({"rows": int})
+        table = self.splits.smooth_curve(rows).astype({"rows": int})
+        # The first line is the size that was measured, so it shows that score's own band.
+        table.loc[0, ["mean", "low", "high"]] = list(self.score)
+        return table
 
     @cached_property
     def spreads(self) -> tuple[float, float] | None:

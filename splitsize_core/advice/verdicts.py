@@ -97,14 +97,15 @@ def rows_to_tell_apart(curves: Curves, first: Point, second: Point, confidence: 
 
 def compare(curves: Curves, label: str, tolerance: float, confidence: float) -> Comparison | None:
     """Another model against the main one, or None if their fits share no size."""
-    main_label, main = next(iter(curves.models)), {point.size: point for point in curves.main}
+    main_label, main = next(iter(curves.models)), {point.size: point for point in curves.whole}
     pairs = [(point, main[point.size]) for point in curves.models[label] if point.size in main]
     if not pairs:
         return None
     gains = {other.size.rows: curves.gain(other, own, confidence) for other, own in pairs}
     other, own = pairs[-1]
     leader, trailer, goal = (label, main_label, own) if gains[own.size.rows].mean > 0 else (main_label, label, other)
-    leads = {point.size.rows: curves.gain(point, goal, confidence).mean + tolerance for point in curves.models[leader]}
+    points = curves.models[label] if leader == label else [point for _, point in pairs]
+    leads = {point.size.rows: curves.gain(point, goal, confidence).mean + tolerance for point in points}
     rows = _rows_reaching(leads)
     return Comparison(
         model=label,

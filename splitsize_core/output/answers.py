@@ -30,7 +30,9 @@ def _how_to_evaluate(study: Findings) -> Answer:
     if strategy.name == "split":
         figure = f"Split {' / '.join(sentences.percentages(split).values())}"
     sentence = f"{sentences.strategy_sentence(study, strategy)} {sentences.strategy_precision(study)}"
-    further = _said(sentences.second_line(study), sentences.strategy_reason(study))
+    # Where a split replaces advice to cross-validate, the reason already says what cross-validation would give.
+    said_twice = strategy.name == "split" and study.strategies.recommended == "cv"
+    further = _said("" if said_twice else sentences.second_line(study), sentences.strategy_reason(study))
     return Answer("How should we evaluate?", figure, sentence, further)
 
 

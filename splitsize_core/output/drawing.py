@@ -111,9 +111,9 @@ def add_curve(
     )
 
 
-def mark_size(figure: go.Figure, rows: float, name: str, colour: str = NEUTRAL) -> None:
+def mark_size(figure: go.Figure, rows: float, name: str, colour: str = NEUTRAL, dash: str = "dot") -> None:
     """Named in the legend, where its label cannot be clipped or overlap the curve."""
-    line = {"color": colour, "dash": "dot", "width": 2}
+    line = {"color": colour, "dash": dash, "width": 2}
     figure.add_vline(rows, line=line, opacity=1, name=_legend_name(name), showlegend=True)
 
 

@@ -70,14 +70,13 @@ def ways_to_evaluate(study: Findings) -> dict[str, Answer]:
     """A card for each strategy, by its name."""
     cards = {}
     for name, strategy in study.strategies.by_name.items():
-        advised = name == study.strategies.recommended
         expected = f"{study.metric.label} {score(strategy.expected_score, study.score.margin)}"
         trains = f"The final model trains on {strategy.train:,} rows"
         figure, said = sentences.margin_words(study, strategy.margin), f"{trains}, and should reach {expected}."
         if not study.gives_score(strategy):
             figure, said = "No score", f"{trains}. Its test {sentences.measures(study, strategy)}."
         cards[name] = Answer(
-            sentences.STRATEGY_NAMES[name] + (" (advised)" if advised else ""),
+            sentences.strategy_title(study, name),
             figure,
             said,
             (sentences.strategy_sentence(study, strategy), sentences.strategy_cost(strategy)),

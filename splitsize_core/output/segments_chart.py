@@ -40,7 +40,7 @@ def segments(study: ScoreFindings) -> go.Figure:
             )
     mark_size(figure, overall, "All rows")
     if level is not None:
-        mark_size(figure, level, f"Claim: {metric.goal_words(level)}", COLOURS["train"])
+        mark_size(figure, level, f"Claim: {metric.goal_words(level)}", COLOURS["train"], dash="solid")
     ticks = {"tickvals": list(range(len(scores))), "ticktext": [_label(each, target) for each in scores]}
     return figure.update_layout(
         height=190 + _LINE_PIXELS * len(scores),

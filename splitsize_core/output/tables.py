@@ -13,7 +13,7 @@ from splitsize_core.curves.evidence import Curves, Point
 from splitsize_core.data import DataSummary
 from splitsize_core.data.wording import counted
 from splitsize_core.output.rounding import places_for, rounded
-from splitsize_core.output.sentences import STRATEGY_NAMES, baseline_words, capital
+from splitsize_core.output.sentences import baseline_words, capital, strategy_title
 
 Lines = list[dict[str, Any]]
 _NO_SCORE = {"margin": None, "expected_score": None, "score_given_up": None}
@@ -103,16 +103,14 @@ def strategies(study: Findings) -> Lines:
 
 
 def readable_strategies(study: Findings) -> pd.DataFrame:
-    lines = strategies(study)
-    for line in lines:
-        if not study.gives_score(study.strategies.by_name[line["name"]]):
-            line |= _NO_SCORE
-        advised = " (advised)" if line["name"] == study.strategies.recommended else ""
-        line["name"] = STRATEGY_NAMES[line["name"]] + advised
+    lines = [
+        asdict(strategy) | {"name": strategy_title(study, name)} | ({} if study.gives_score(strategy) else _NO_SCORE)
+        for name, strategy in study.strategies.by_name.items()
+    ]
     headings = {
         **{"name": "Strategy", "train": "Trains on", "test": "Untouched test", "folds": "Folds"},
         **{"margin": "Margin (±)", "expected_score": f"Expected {study.metric.label}"},
-        "score_given_up": "Loss against training on all rows",
+        "score_given_up": "Given up against all rows",
     }
     return readable(lines, headings, study.score.margin)
 

@@ -53,14 +53,16 @@ def test_a_short_grid_gives_the_answer_of_the_largest_size(made_up, quick):
     assert short._findings.score.mean == pytest.approx(roc_auc_score(frame["outcome"], full.predictions()["yes"]))
     assert (short.yardstick.rows, short.yardstick.mean) == (480, full.yardstick.mean)
     assert short.forecast["rows"].iloc[[0, -1]].tolist() == [480, 4_800]
+    assert short.forecast.iloc[0].tolist() == [480, *short._findings.score]
     assert short.predictions().equals(full.predictions())
     assert short.segments["mean"].equals(full.segments["mean"])
     assert short.claim.test_rows == full.claim.test_rows
     assert short.holdout_curve["mean"].iloc[-1] == pytest.approx(short._findings.score.mean, abs=0.02)
 
 
-def test_the_linear_models_lead_has_one_range(made_up, quick):
-    study = quick(made_up(), model=DecisionTreeClassifier(), compare="linear")
+@pytest.mark.parametrize("grid", [(0.5, 1)], ids=str)
+def test_the_linear_models_lead_has_one_range(grid, made_up, quick):
+    study = quick(made_up(), model=DecisionTreeClassifier(), compare="linear", grid=grid)
     linear, compared = study.yardstick, study.comparisons[0].differences[-1]
     assert (linear.lead, linear.low, linear.high) == (compared.mean, compared.low, compared.high)
 
@@ -72,6 +74,12 @@ def test_asking_for_a_split_does_not_make_it_the_advice(asked, study):
     names = tables.readable_strategies(adopted._findings)["Strategy"].tolist()
     assert [name for name in names if "advised" in name] == ["Cross-validate (advised)"]
     assert adopted.recommendation.cross_validation_margin == study.strategy.margin
+
+
+def test_an_adopted_ratio_is_not_labelled_as_the_advised_split(study):
+    advised = study.revise(margin=0.1, tolerance=0.1)
+    titles = [sentences.strategy_title(each._findings, "split") for each in (advised, advised.revise(split="50/50"))]
+    assert titles == ["One split (advised)", "One split (your choice)"]
 
 
 @pytest.mark.parametrize(("every", "subject_rows", "least"), [(2, 1, 100), (20, 1, 500), (2, 40, 400)])

@@ -52,6 +52,7 @@ from splitsize_core.output.sentences.strategy import (
     strategy_precision,
     strategy_reason,
     strategy_sentence,
+    strategy_title,
 )
 from splitsize_core.output.sentences.words import (
     MARK_NAMES,

@@ -80,7 +80,7 @@ def limit_by_segment(study: ScoreFindings) -> str:
     name, wanted = f"{study.settings.segment} = {worst.name}", f"±{amount(target)}"
     if all(each.margin <= target for each in scores if each.margin is not None):
         return f"Every segment's {metric.label} is measured to {wanted}. {name} needs the most test rows."
-    own, whole = (rows_needed(rows, None, None, None) for rows in (worst.rows_for_margin, worst.test_rows_for_margin))
+    own, whole = (rows_needed(rows) for rows in (worst.rows_for_margin, worst.test_rows_for_margin))
     in_all = f", in a test of {whole}" if worst.rows_for_margin and own != whole else ""
     return (
         f"{name} limits the test: its {metric.label} is measured to {margin_against(worst.margin, target)}. "

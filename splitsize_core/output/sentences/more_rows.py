@@ -143,7 +143,7 @@ def _decision(study: Findings) -> tuple[str, str]:
         return "Too close to call", f"The gain may or may not reach {little}, the smallest that matters."
     reason = f"That is likely to be less than {little}, the smallest gain that matters."
     if study.doubling.verdict == "yes":
-        reason += " The model is still improving, but it takes a larger purchase."
+        reason += " The model is still improving, but a gain that matters takes more rows."
     if study.gives_score(study.strategy) and more.margin_after <= study.target_margin < study.strategy.margin:
         return "Worth it only to reach the margin wanted", reason
     return "Not worth it", reason
@@ -174,5 +174,5 @@ def rows_to_measure(study: Findings) -> str:
         return f"There are enough rows to measure {study.metric.label} to ±{amount(target)}."
     needed = math.ceil(study.data.rows * (margin / target) ** 2) if target else None
     subjects = None if needed is None else study.layout.subjects_in(needed)
-    rows = rows_needed(needed, subjects, None, None)
+    rows = rows_needed(needed, subjects)
     return f"Measuring it this way to ±{amount(target)} would take a file of {rows}."

@@ -98,7 +98,8 @@ def expectation(study: Findings) -> str:
     expected = Band(split.expected_score, split.expected_low, split.expected_high)
     measured = study.curves.largest.size.rows
     projected = f" That is projected from fits on up to {measured:,} rows." if split.projected else ""
-    return f"Expect the test to show {study.metric.label} {with_range(expected)}, {against_baseline(study)}.{projected}"
+    against = against_baseline(study, expected)
+    return f"Expect the test to show {study.metric.label} {with_range(expected)}, {against}.{projected}"
 
 
 def tradeoff_finding(study: Findings) -> str:

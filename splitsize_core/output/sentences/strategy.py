@@ -32,6 +32,13 @@ def chosen_strategy(study: Findings) -> ChosenStrategy:
     )
 
 
+def strategy_title(study: Findings, name: str) -> str:
+    """A split that the user shaped is theirs, even where one split is also the advice."""
+    if name == "split" and study.strategies.asked:
+        return f"{STRATEGY_NAMES[name]} (your choice)"
+    return STRATEGY_NAMES[name] + (" (advised)" if name == study.strategies.recommended else "")
+
+
 def strategy_sentence(study: Findings, strategy: Strategy) -> str:
     """What to do."""
     split = study.strategies.test_split(strategy.name)

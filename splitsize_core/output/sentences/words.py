@@ -4,6 +4,7 @@ from splitsize_core.advice.findings import Findings
 from splitsize_core.advice.score_findings import ScoreFindings
 from splitsize_core.curves.evidence import Size
 from splitsize_core.data.wording import counted
+from splitsize_core.intervals.bands import Band
 from splitsize_core.modeling.metrics import Metric
 from splitsize_core.output.rounding import about, amount, places_in, plus_minus, rounded
 from splitsize_core.sampling.schemes.scheme import NO_MODEL
@@ -23,7 +24,9 @@ def margin_words(study: ScoreFindings, margin: float) -> str:
     return margin_against(margin, study.target_margin)
 
 
-def rows_needed(rows: int | None, groups: int | None, rare_rows: int | None, rare_label: str | None) -> str:
+def rows_needed(
+    rows: int | None, groups: int | None = None, rare_rows: int | None = None, rare_label: str | None = None
+) -> str:
     """So large a number only says that the search for it gave up."""
     if rows is None or rows > _BILLION:
         return "more rows than anyone could collect"
@@ -70,12 +73,13 @@ def capital(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
-def baseline_score(study: Findings) -> str:
-    return rounded(study.curves.baseline.mean, places_in(study.score))
+def baseline_score(study: Findings, beside: Band | None = None) -> str:
+    """Rounded like the range that it stands beside, which by default is the score's."""
+    return rounded(study.curves.baseline.mean, places_in(beside or study.score))
 
 
-def against_baseline(study: Findings) -> str:
-    return f"against {baseline_score(study)} for {baseline_words(study)}"
+def against_baseline(study: Findings, beside: Band | None = None) -> str:
+    return f"against {baseline_score(study, beside)} for {baseline_words(study)}"
 
 
 def baseline_words(study: Findings) -> str:
