@@ -1,13 +1,13 @@
 """Check the advice against large real files: a study sees a small sample, and the other rows tell the truth.
 
-    python benchmarks/backtest.py [adult | PATH,TARGET[,COLUMN TO LEAVE OUT…]] … [--trials N] [--model NAME]
+    python benchmarks/backtest.py [adult | PATH,TARGET[,COLUMN TO LEAVE OUT…]] … [--trials N …] [--store FOLDER]
 
 Exits 1 if a target is missed.
 """
 
 import argparse
 import sys
-import zlib
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +20,9 @@ from threadpoolctl import threadpool_limits
 # Run as a file, this script has only its own folder on the path.
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
-from benchmarks.real_populations import SAMPLE_ROWS, RealPopulation, Rng, true_curve
+from benchmarks.peers import PEERS
+from benchmarks.real_populations import SAMPLE_ROWS, RealPopulation, true_curve
+from benchmarks.store import Store, record_of, rng_for
 from splitsize_core import Study
 from splitsize_core.arrays import Rows
 
@@ -30,10 +32,6 @@ TRIAL_SHARES = dict(zip(SAMPLE_ROWS, (1, 0.5, 0.2), strict=True))
 TOLERANCE, CLEARLY_ABOVE, CLEARLY_BELOW = 0.005, 1.6, 0.5
 Z = 1.96
 CELL = ["population", "model", "rows"]
-
-
-def _rng(*place: Any) -> Rng:
-    return np.random.default_rng(zlib.crc32(repr(place).encode()))
 
 
 def follow_advice(population: RealPopulation, study: Study, model: str, sample: Rows, others: Rows) -> dict[str, float]:
@@ -50,7 +48,6 @@ def follow_advice(population: RealPopulation, study: Study, model: str, sample: 
     return {
         "reported": population.score(np.concatenate([held_out for _, held_out in folds]), predictions),
         "shipped": population.score(others, population.predict(model, shipped, others)),
-        "margin": study.strategy.margin,
     }
 
 
@@ -64,36 +61,60 @@ def follow_habit(population: RealPopulation, model: str, sample: Rows, others: R
     }
 
 
-def trial(
-    population: RealPopulation, model: str, rows: int, number: int, seed: int, truth: pd.Series
-) -> dict[str, Any]:
-    sample, others = population.draw(rows, _rng(population.name, rows, number, seed))
-    study = population.study(sample, model, jobs=1, seed=number, cache=False)
+def sampled_study(
+    population: RealPopulation, model: str, rows: int, number: int, seed: int, store: Store, grid: str | None = None
+) -> tuple[Study, dict[str, float]]:
+    """A study of one sample and, for the smallest samples, what comes of following its advice or the 80/20 habit."""
+
+    def run() -> tuple[Study, dict[str, float]]:
+        sample, others = population.draw(rows, rng_for(population.name, rows, number, seed))
+        study = population.study(sample, model, grid=grid, jobs=1, seed=number, cache=False)
+        if rows > SAMPLE_ROWS[0]:
+            return study, {}
+        advised = follow_advice(population, study, model, sample, others)
+        return study, advised | follow_habit(population, model, sample, others, number)
+
+    return store.within(grid or "default-grid").study(f"{rows}-{number}", run)
+
+
+def against_peers(study: Study, truth: pd.Series) -> dict[str, float]:
+    """Our band and the two usual intervals at the largest size, where all three rest on the same five fits."""
+    curves = record_of(study).evidence.curves
+    largest = curves.main[-1]
+    fold_scores, true = np.array(largest.fold_scores, dtype=float), true_curve(truth, np.array(largest.size.rows))
+    bands = {"ours": curves.band(largest, 0.95)} | {name: peer(fold_scores) for name, peer in PEERS.items()}
+    found = {f"{name} held": float(band.low <= true <= band.high) for name, band in bands.items()}
+    return found | {f"{name} margin": band.margin for name, band in bands.items()}
+
+
+def judge(study: Study, rows: int, truth: pd.Series) -> dict[str, Any]:
     curve, more = study.training_curve, study.more_data
     true = true_curve(truth, curve["rows"].to_numpy())
-    found = {
-        **dict(zip(CELL, (population.name, model, rows), strict=True)),
+    return {
         "band_held": ((curve["low"] <= true) & (true <= curve["high"])).mean(),
         "verdict": more.verdict,
         "true_gain": truth[2 * rows] - truth[rows],
         "gain": more.expected_gain,
         "low": more.expected_low,
         "high": more.expected_high,
+        "margin": study.strategy.margin if rows == SAMPLE_ROWS[0] else np.nan,
+        **against_peers(study, truth),
     }
-    if rows == SAMPLE_ROWS[0]:
-        found |= follow_advice(population, study, model, sample, others)
-        found |= follow_habit(population, model, sample, others, number)
-    return found
 
 
-def run(population: RealPopulation, model: str, trials: int, seed: int) -> list[dict[str, Any]]:
+def run(
+    population: RealPopulation, model: str, trials: int, most_rows: int, seed: int, store: Store
+) -> list[dict[str, Any]]:
+    store = store.within(population.name, model, f"seed-{seed}")
+    sizes, lines = [rows for rows in population.sample_rows if rows <= most_rows], []
     with threadpool_limits(1):
-        truth = population.true_scores(model, trials, _rng(population.name, model, seed))
-        return [
-            trial(population, model, rows, number, seed, truth)
-            for rows in population.sample_rows
-            for number in range(max(round(TRIAL_SHARES[rows] * trials), 1))
-        ]
+        truth = population.true_scores(model, sizes[-1], trials, seed, store)
+        for rows in sizes:
+            cell = dict(zip(CELL, (population.name, model, rows), strict=True))
+            for number in range(max(round(TRIAL_SHARES[rows] * trials), 1)):
+                study, followed = sampled_study(population, model, rows, number, seed, store)
+                lines.append(cell | judge(study, rows, truth) | followed)
+    return lines
 
 
 def figures(trials: pd.DataFrame) -> dict[str, float]:
@@ -123,6 +144,9 @@ def figures(trials: pd.DataFrame) -> dict[str, float]:
         "margin held": (error.abs() <= trials["margin"])[error.notna()].mean(),
         "margin width": mean_ratio(mean(trials["margin"]), Z * rms(error)),
         "band held": trials["band_held"].mean(),
+        "its standard error": trials["band_held"].sem(),
+        **{f"{name} held": trials[f"{name} held"].mean() for name in ("ours", *PEERS)},
+        **{f"{name} width": mean_ratio(mean(trials[f"{name} margin"]), mean(trials["ours margin"])) for name in PEERS},
     }
 
 
@@ -151,25 +175,43 @@ def missed(trials: pd.DataFrame) -> list[str]:
 def report(trials: pd.DataFrame) -> int:
     lines = {", ".join(name): figures(some) for name, some in trials.groupby(["population", "model"])}
     lines |= {f"all, {model}": figures(some) for model, some in trials.groupby("model")} | {"all": figures(trials)}
-    print(pd.DataFrame(lines).T.round(3).to_string())
+    print(pd.DataFrame(lines).round(3).to_string())
     print(f"\nMissed: {', '.join(missed(trials)) or 'none'}.")
     return int(bool(missed(trials)))
+
+
+def for_each_file(parser: argparse.ArgumentParser, given: Sequence[int], files: Sequence[str]) -> list[int]:
+    if len(given) not in (1, len(files)) or min(given) < 1:
+        parser.error(f"give one positive number, or one for each of the {len(files)} files")
+    return list(given) * (len(files) // len(given))
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("populations", nargs="*", default=["adult"], metavar="POPULATION")
-    parser.add_argument("--trials", type=int, default=TRIALS, help="samples of 400 rows; larger ones get fewer")
-    parser.add_argument("--model", choices=("xgboost", "linear"), action="append", help="only this one")
+    parser.add_argument(
+        "--trials", type=int, nargs="+", default=[TRIALS], help="samples of 400 rows, for all files or for each"
+    )
+    parser.add_argument(
+        "--rows",
+        type=int,
+        nargs="+",
+        choices=SAMPLE_ROWS,
+        default=SAMPLE_ROWS[-1:],
+        help="the largest sample, for all files or for each",
+    )
+    parser.add_argument("--store", type=Path, metavar="FOLDER", help="keep true curves and studies here, and resume")
+    parser.add_argument("--model", action="append", metavar="NAME", help="in place of xgboost and linear")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--jobs", type=int, default=-1, help="processes")
     parser.add_argument("--keep", type=Path, metavar="FILE.csv", help="write a line for each study")
     options = parser.parse_args()
+    counts, most_rows = (for_each_file(parser, given, options.populations) for given in (options.trials, options.rows))
     populations = [RealPopulation.open(described) for described in options.populations]
     found = Parallel(options.jobs)(
-        delayed(run)(population, model, options.trials, options.seed)
+        delayed(run)(population, model, count, rows, options.seed, Store(options.store))
         for model in options.model or ("xgboost", "linear")
-        for population in populations
+        for population, count, rows in zip(populations, counts, most_rows, strict=True)
     )
     trials = pd.DataFrame([line for lines in found for line in lines])
     if options.keep:

@@ -1,7 +1,7 @@
 """A large real file as a population: a study sees a sample of it, and the other rows tell the truth."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -9,6 +9,7 @@ import pandas as pd
 from scipy.interpolate import PchipInterpolator
 from sklearn import metrics
 
+from benchmarks.store import Store, rng_for
 from splitsize_core import Study, analyze
 from splitsize_core.arrays import Rows, Values
 from splitsize_core.data import EXAMPLES, Dataset, prepare, read_table
@@ -85,21 +86,30 @@ class RealPopulation:
             return float(metrics.balanced_accuracy_score(y, predictions.argmax(axis=1)))
         return float(metrics.roc_auc_score(y, predictions))
 
-    def true_scores(self, model: str, trials: int, rng: Rng) -> pd.Series:
-        """By training rows, the mean score of models fitted to fresh rows and tested on others."""
+    def true_scores(self, model: str, sample_rows: int, trials: int, seed: int, store: Store) -> pd.Series:
+        """By training rows, the mean score of models fitted to fresh rows and tested on others.
+
+        The sizes reach twice `sample_rows`. Every model gets the same rows.
+        """
+        rounds = []
+        for sizes, rounds_per_trial in TRUTH_SIZES.items():
+            possible = [size for size in sizes if size + LEAST_TEST_ROWS <= len(self.dataset.y)]
+            if not possible or possible[0] > 2 * sample_rows:
+                break
+            for number in range(max(round(rounds_per_trial * trials), 2)):
+                fit = partial(self._round_of_fits, model, possible, rng_for(self.name, sizes, number, seed))
+                rounds.append(store.value(f"truth-{sizes[0]}-{number}", fit))
+        return pd.DataFrame(rounds).mean().rename(int).sort_index()
+
+    def _round_of_fits(self, model: str, sizes: list[int], rng: Rng) -> dict[str, float]:
         y = self.dataset.y
-        strata = y if self.dataset.summary.classes else np.zeros(len(y), dtype=int)
-        found: dict[int, list[float]] = {}
-        for sizes, rounds in TRUTH_SIZES.items():
-            possible = [size for size in sizes if size + LEAST_TEST_ROWS <= len(y)]
-            for _ in range(max(round(rounds * trials), 2) if possible else 0):
-                order = stratified_order(strata, rng)
-                test = order[possible[-1] :][:MOST_TEST_ROWS]
-                for size in possible:
-                    if len(np.unique(y[order[:size]])) > 1:
-                        predictions = self.predict(model, order[:size], test)
-                        found.setdefault(size, []).append(self.score(test, predictions))
-        return pd.Series({size: np.mean(scores) for size, scores in found.items()})
+        order = stratified_order(y if self.dataset.summary.classes else np.zeros(len(y), dtype=int), rng)
+        test = order[sizes[-1] :][:MOST_TEST_ROWS]
+        return {
+            str(size): self.score(test, self.predict(model, order[:size], test))
+            for size in sizes
+            if len(np.unique(y[order[:size]])) > 1
+        }
 
 
 def true_curve(true_scores: pd.Series, rows: Values) -> Values:
