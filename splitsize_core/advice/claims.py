@@ -61,7 +61,7 @@ def assess_claim(
     metric, point = curves.definition, curves.largest
     band, lead = curves.band(point, confidence), metric.sign * (point.mean - level)
     bound = ndtri(confidence) * spread_ratio(
-        metric, point.mean, level, LEAST_ERRORS * curves.one_error / curves.scored_rows
+        metric, point.mean, level, LEAST_ERRORS * curves.error_influence / curves.scored_rows
     )
     needed = fewest_rows(lambda rows: bool((bound + ndtri(POWER)) * holdout.sd(rows) <= lead))
     rows = max(needed, layout.least_test_rows) if needed < MOST_ROWS else None

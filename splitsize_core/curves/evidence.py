@@ -4,8 +4,9 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from splitsize_core.intervals.bands import Band, Estimate, pooled_degrees_of_freedom, quantile
+from splitsize_core.intervals.bands import Band, Estimate, quantile
 from splitsize_core.intervals.holdout_noise import HoldoutNoise
+from splitsize_core.intervals.variance import VariancePart, drift_variance, total
 from splitsize_core.modeling.metrics import Metric, MetricOptions, metric_named
 from splitsize_core.sampling.schemes.scheme import NO_MODEL
 from splitsize_core.settings import ADDED_LATER
@@ -28,13 +29,14 @@ class Point:
     size: Size
     fits: int
     mean: float
-    skew: float
+    skew: float = 0.0
+    """Of its score under resampled rows."""
     draw_scores: tuple[float, ...] = ()
     fold_scores: tuple[float | None, ...] = ()
     refit_variance: float | None = None
     """Between models trained on fresh sets of this size. Unknown where there is only ever one draw."""
     refit_noise: float = 0.0
-    """The part of that variance which averaging the fits leaves in `mean`."""
+    """The variance that the choice of training rows leaves in `mean`, after averaging the fits."""
     refit_degrees_of_freedom: int = 1
 
 
@@ -48,7 +50,8 @@ class Curves:
     scored_rows: int
     scored_units: int
     effective_units: float
-    one_error: float
+    error_influence: float
+    """How far one more wrong row moves the score, multiplied by the number of rows."""
     periods: tuple[tuple[str, str], ...] = ()
     """The first and last time of each held-out period."""
     fixed: bool = False
@@ -93,26 +96,26 @@ class Curves:
 
     def estimate(self, point: Point, minus: Point | None = None) -> Estimate:
         """A point's score, or its paired difference from another."""
-        points = [point] if minus is None else [point, minus]
-        rows = self.row_variance(point, minus)
+        variance, degrees_of_freedom = total(*self.variance_parts(point, minus).values())
+        mean = point.mean - (minus.mean if minus else 0)
+        return Estimate(mean, variance, degrees_of_freedom, self.error_influence / self.scored_rows, point.skew)
+
+    def variance_parts(self, point: Point, minus: Point | None = None) -> dict[str, VariancePart]:
+        """The terms of equation 9 in docs/band.md or, for a difference, of equation 14."""
         gap = self._pooling_gap(point) - self._pooling_gap(minus) if minus else 0.0
-        parts = [
-            (rows + gap**2, self.effective_units - 1),
-            *((each.refit_noise, each.refit_degrees_of_freedom) for each in points),
-            (self.drift(point, minus), len(self.periods) - 1),
-        ]
-        return Estimate(
-            mean=point.mean - (minus.mean if minus else 0),
-            variance=sum(variance for variance, _ in parts),
-            degrees_of_freedom=pooled_degrees_of_freedom(*parts),
-            one_error=self.one_error / self.scored_rows,
-            skew=point.skew,
-        )
+        parts = {
+            "held-out rows": VariancePart(self.row_variance(point, minus) + gap**2, self.effective_units - 1),
+            "training rows": VariancePart(point.refit_noise, point.refit_degrees_of_freedom),
+        }
+        if minus is not None:
+            parts["the other's training rows"] = VariancePart(minus.refit_noise, minus.refit_degrees_of_freedom)
+        return parts | {"drift": VariancePart(self.drift(point, minus), len(self.periods) - 1)}
 
     def _pooling_gap(self, point: Point | None) -> float:
-        """Pooling ranks one model's predictions against another's, which biases the score where their scales differ.
+        """Equation 13: the pooled score less the mean of the folds' own scores, for a metric of ranks.
 
-        Averaging the folds' own scores has another bias, so a band covers both, and in a difference the gap is error.
+        Pooling ranks one model's predictions against another's, which biases the score where their scales differ.
+        The mean of the folds has another bias. So a band covers both, and in a difference the gap counts as error.
         """
         scores = np.array(point.fold_scores if point else (), dtype=float)
         if point is None or self.definition.reads != "ranking" or not len(scores) or np.isnan(scores).any():
@@ -134,14 +137,14 @@ class Curves:
         if not self.periods or len(scores) < 2:
             return None
         mean = point.mean - (minus.mean if minus else 0)
-        return Estimate(mean, float(scores.var(ddof=1)) / len(scores), len(scores) - 1, 0.0)
+        return Estimate(mean, float(scores.var(ddof=1)) / len(scores), len(scores) - 1)
 
     def drift(self, point: Point, minus: Point | None = None) -> float:
         """The variance between periods, as far as it goes beyond what resampling their rows can explain."""
         periods = self.over_periods(point, minus)
         if periods is None or self.drift_allowance is None:
             return 0.0
-        return max(periods.variance - self.drift_allowance * self.row_variance(point, minus), 0.0)
+        return drift_variance(periods.variance, self.row_variance(point, minus), self.drift_allowance)
 
     def band(self, point: Point, confidence: float) -> Band:
         """The confidence band for the true mean score of models trained on this many rows."""
@@ -155,7 +158,7 @@ class Curves:
         """How much better one point scores than another; positive is better for losses too."""
         if not self.definition.higher_is_better:
             point, over = over, point
-        band = self.estimate(point, over).plain_band(confidence)
+        band = self.estimate(point, over).t_interval(confidence)
         return self._or_wider(band, self.over_periods(point, over), confidence)
 
     def refit_spread(self, point: Point, confidence: float) -> Band | None:
@@ -169,7 +172,7 @@ class Curves:
 
     def _or_wider(self, band: Band, periods: Estimate | None, confidence: float) -> Band:
         """Studies saved by the first release allow for drift in this way, and keep the bands that they had."""
-        other = band if periods is None or self.drift_allowance is not None else periods.plain_band(confidence)
+        other = band if periods is None or self.drift_allowance is not None else periods.t_interval(confidence)
         return max(band, other, key=lambda each: each.margin)
 
 

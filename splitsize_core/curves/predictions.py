@@ -6,11 +6,12 @@ from numbers import Real
 
 from splitsize_core.curves.evidence import Curves, Segment
 from splitsize_core.curves.given import score_given
+from splitsize_core.curves.holdout_resamples import holdout_notices
 from splitsize_core.curves.segments import score_segments
 from splitsize_core.data import Dataset
 from splitsize_core.data.pairing import ModelColumns
 from splitsize_core.errors import Notice, SplitsizeError
-from splitsize_core.intervals.holdout_noise import HoldoutNoise, holdout_notices
+from splitsize_core.intervals.holdout_noise import HoldoutNoise
 from splitsize_core.modeling.checks.guessing import Doubt, worse_than_guessing
 from splitsize_core.modeling.checks.prediction_columns import read_predictions
 from splitsize_core.modeling.checks.threshold import threshold_notices

@@ -1,7 +1,7 @@
 """Scoring held-out predictions as they arrive, under one set of resampled rows."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import product
@@ -11,10 +11,10 @@ import numpy as np
 from scipy.special import expit, logit
 
 from splitsize_core.arrays import Rows, Values
+from splitsize_core.curves.assembly import assemble_curves
 from splitsize_core.curves.evidence import Curves, Point, Size
 from splitsize_core.errors import SplitsizeError
-from splitsize_core.intervals.bands import skewness
-from splitsize_core.intervals.holdout_noise import one_error
+from splitsize_core.intervals.variance import refit_variance
 from splitsize_core.modeling.learner import Learner
 from splitsize_core.modeling.metrics import Metric
 from splitsize_core.modeling.tally import Tally
@@ -24,12 +24,6 @@ from splitsize_core.sampling.units import Stream, Units
 
 # More draws than this change the mean, but hardly how it varies with the rows.
 _DRAWS_RESAMPLED = 8
-# Five folds' pools share most of their rows. This correlation between their scores leaves 0.8/3 of a pool's
-# variance in their mean, which is the value that calibrates.
-_POOL_CORRELATION = 1 / 12
-# A factor on the pools' part, and its limits as shares of the row variance. Set on the boosted trees, nearest
-# neighbour and regression tree of benchmarks/calibration.py --harder, at another seed than the published one.
-_INSTABILITY, _MOST_ADDED, _MOST_IN_ALL = 3, 0.25, 0.8
 # In log-odds: wide enough to smooth over single rows at the threshold.
 _SHIFT = 0.5
 
@@ -107,9 +101,9 @@ class Scoreboard:
         return _Scored(tally.score(), np.array(folds), self._divisors * folds / self.metric.divisor(self.y), scores)
 
     def _with_class_share(self, scored: _Scored, by_fold: list[Values]) -> _Scored:
-        """Adds what a fresh sample's share of positives would do to the models, which stratified draws hide.
+        """Equation 3 of docs/band.md: what a fresh sample's share of positives would do to the models.
 
-        More positives raise every probability's log-odds by as much, so more rows pass a fixed threshold.
+        Stratified draws hide it. More positives raise every probability's log-odds, so more rows pass a threshold.
         """
         if scored.resampled is None or self.metric.reads != "labels" or by_fold[0].ndim > 1:
             return scored
@@ -145,41 +139,22 @@ class Scoreboard:
             ascending = sorted(wanted, key=lambda size: size.rows)
             draws = {size: self._draws(predictions, learner, size.fraction) for size in ascending}
             points = [_point(scored, size, resampled) for size, scored in draws.items() if scored]
-            return _with_refit_noise(points, len(self._y_by_fold))
+            return _with_borrowed_refit_variance(points)
 
         whole = points_of(learners[0], every_size)
         models = {learners[0].label: tuple(point for point in whole if point.size in sizes)}
         models |= {learner.label: points_of(learner, sizes) for learner in learners[1:]}
         linear = points_of(yardstick, every_size[-1:]) if yardstick else ()
-        scores = np.array(resampled)
-        scores = scores[:, np.isfinite(scores).all(axis=0)]
-        scores -= scores.mean(axis=1, keepdims=True)
-        units = self.resampler.units.count
-        # The bootstrap's variance is low by (units − 1) / units, which matters with few groups.
-        covariance = np.einsum("ik,jk->ij", scores, scores) / (scores.shape[1] - 1) * units / (units - 1)
-
-        def finished(points: Iterable[Point]) -> tuple[Point, ...]:
-            folds = len(self._y_by_fold)
-            points = (replace(point, skew=self.metric.unseen_skew * point.skew) for point in points)
-            # A smooth loss hardly notices which rows trained; a rank or a label can flip.
-            factor = _INSTABILITY if self.metric.reads in ("ranking", "labels") else 1
-            return tuple(
-                _with_instability(point, covariance[point.index, point.index], folds, factor) for point in points
-            )
-
-        return Curves(
-            metric=self.metric.name,
-            models={label: finished(points) for label, points in models.items()},
-            support=finished(point for point in whole if point.size not in sizes),
-            yardstick=next(iter(finished(linear)), None),
+        return assemble_curves(
+            self.metric,
+            self.y,
+            self.resampler.units,
+            resampled,
+            models=models,
+            support=tuple(point for point in whole if point.size not in sizes),
+            yardstick=next(iter(linear), None),
             no_model=baseline,
             baseline_name=baseline_name,
-            options=self.metric.options,
-            covariance=tuple(map(tuple, covariance.tolist())),
-            scored_rows=len(self.y),
-            scored_units=units,
-            effective_units=self.resampler.units.effective_count,
-            one_error=one_error(self.metric, self.y),
         )
 
     def _baseline_for(self, predictions: Predictions, sizes: list[Size], main: Learner) -> tuple[str, _Scored]:
@@ -218,8 +193,7 @@ def _weights(resampler: Resampler, resamples: int, batch: int, rng: np.random.Ge
 
 def _point(draws: list[_Scored], size: Size, resampled: list[Values]) -> Point:
     """A point from its draws. Its resampled scores join the list, and its index is their place there."""
-    scores = np.mean([draw.resampled for draw in draws if draw.resampled is not None], axis=0)
-    resampled.append(scores)
+    resampled.append(np.mean([draw.resampled for draw in draws if draw.resampled is not None], axis=0))
     by_fold = np.array([draw.by_fold for draw in draws])
     scored = np.array([draw.on_one_scale for draw in draws])[:, np.isfinite(by_fold).all(axis=0)]
     degrees_of_freedom = (len(draws) - 1) * scored.shape[1]
@@ -228,16 +202,14 @@ def _point(draws: list[_Scored], size: Size, resampled: list[Values]) -> Point:
         size=size,
         fits=by_fold.size,
         mean=float(np.mean([draw.pooled for draw in draws])),
-        skew=skewness(scores[np.isfinite(scores)]) if np.isfinite(scores).any() else 0.0,
         draw_scores=tuple(draw.pooled for draw in draws),
         fold_scores=tuple(None if np.isnan(score) else score for score in by_fold.mean(axis=0).tolist()),
-        # Draws from one pool overlap, which hides a share `fraction` of the variance between fresh sets.
-        refit_variance=float(scored.var(axis=0, ddof=1).mean()) / (1 - size.fraction) if degrees_of_freedom else None,
+        refit_variance=refit_variance(scored, size.fraction) if degrees_of_freedom else None,
         refit_degrees_of_freedom=max(degrees_of_freedom, 1),
     )
 
 
-def _with_refit_noise(points: list[Point], folds: int) -> tuple[Point, ...]:
+def _with_borrowed_refit_variance(points: list[Point]) -> tuple[Point, ...]:
     """A size with one draw takes its refit variance from the nearest smaller size with two, scaled by 1/rows."""
     source = next((point for point in points if point.refit_variance is not None), None)
     if source is None:
@@ -246,35 +218,6 @@ def _with_refit_noise(points: list[Point], folds: int) -> tuple[Point, ...]:
     for point in points:
         source = source if point.refit_variance is None else point
         variance = (source.refit_variance or 0.0) * source.size.rows / point.size.rows
-        noise = variance * refit_share(point.size.fraction, point.fits, folds)
-        finished.append(
-            replace(
-                point,
-                refit_variance=variance,
-                refit_noise=noise,
-                refit_degrees_of_freedom=source.refit_degrees_of_freedom,
-            )
-        )
+        degrees_of_freedom = source.refit_degrees_of_freedom
+        finished.append(replace(point, refit_variance=variance, refit_degrees_of_freedom=degrees_of_freedom))
     return tuple(finished)
-
-
-def _with_instability(point: Point, row_variance: float, folds: int, factor: float) -> Point:
-    """Each row both trains and tests, so an unstable model's errors are correlated from one fold to another.
-
-    Resampling rows cannot see that (Bengio and Grandvalet 2004). It grows with the pools' part of the refit noise,
-    but comes from the same rows as the row variance, which bounds it.
-    """
-    if folds == 1 or not point.refit_variance:
-        return point
-    pools = point.refit_variance * _pool_share(point.size.fraction, folds)
-    correlated = min(factor * pools, pools + _MOST_ADDED * row_variance, _MOST_IN_ALL * row_variance)
-    return replace(point, refit_noise=point.refit_noise - pools + float(correlated))
-
-
-def _pool_share(fraction: float, folds: int) -> float:
-    return fraction * (1 + (folds - 1) * _POOL_CORRELATION) / folds
-
-
-def refit_share(fraction: float, fits: int, folds: int) -> float:
-    """How much of the variance between refits is left in the mean of all fits: the draws' part and the pools'."""
-    return (1 - fraction) / fits + _pool_share(fraction, folds)

@@ -1,1 +1,4 @@
-"""Every interval that the product reports, from scores and their variances. Nothing here fits a model."""
+"""Numbers and arrays in, intervals out. Nothing here reads data, draws rows or fits a model.
+
+The equations are numbered as in docs/band.md.
+"""

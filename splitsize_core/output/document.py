@@ -16,7 +16,7 @@ from splitsize_core.settings import ADDED_LATER
 
 FORMAT = 1
 # Fields that format 1 knows by another name.
-_SAVED_AS = {"sd_per_row": "ladder", "refit_degrees_of_freedom": "refit_freedom"}
+_SAVED_AS = {"sd_per_row": "ladder", "refit_degrees_of_freedom": "refit_freedom", "error_influence": "one_error"}
 _RECORD = TypeAdapter(Record)
 _ANYTHING: TypeAdapter[Any] = TypeAdapter(Any)
 

@@ -8,9 +8,9 @@ import math
 from collections.abc import Callable, Sequence
 
 from splitsize_core.curves.evidence import Curves, Point
-from splitsize_core.curves.scoreboard import refit_share
 from splitsize_core.data import DataSummary
-from splitsize_core.intervals.bands import quantile
+from splitsize_core.intervals.bands import LEAST_ERRORS, quantile
+from splitsize_core.intervals.variance import draws_variance, pools_variance
 from splitsize_core.modeling.learner import Learner
 from splitsize_core.modeling.metrics import Metric
 from splitsize_core.modeling.models import MODELS, Params
@@ -56,7 +56,7 @@ def folds_needed(pilot: Curves) -> int:
     """Enough folds for the band to be half the default margin, from one fold's precision."""
     point = pilot.main[0]
     wanted = pilot.definition.default_margin(point.mean) / 2
-    variance = max(pilot.row_variance(point), 2 * (pilot.one_error / pilot.scored_rows) ** 2)
+    variance = max(pilot.row_variance(point), LEAST_ERRORS * (pilot.error_influence / pilot.scored_rows) ** 2)
     folds = max(variance * (quantile(0.95) / wanted) ** 2, LEAST_SCORED_ROWS / pilot.scored_rows)
     return min(math.ceil(folds), FOLDS)
 
@@ -83,7 +83,8 @@ def draws_to_measure(curves: Curves, point: Point, anchor: Point) -> int:
     It goes by the anchor alone, so that adding a size to the grid changes no other size's fits.
     """
     refits = (anchor.refit_variance or 0.0) * anchor.size.rows / point.size.rows
-    noise = refits * refit_share(point.size.fraction, point.fits, len(point.fold_scores))
+    fraction, folds = point.size.fraction, len(point.fold_scores)
+    noise = draws_variance(refits, fraction, point.fits) + pools_variance(refits, fraction, folds)
     return 2 if noise > _row_noise(curves, point) / 2 else 1
 
 
@@ -93,14 +94,14 @@ def draws_to_settle(curves: Curves, point: Point, _: Point) -> int:
     if len(point.draw_scores) == 1 or point.refit_noise <= rows / 2:
         return 1
     fraction = point.size.fraction
-    lasting = rows + refits * (refit_share(fraction, 1, folds) - (1 - fraction))
-    return min(math.ceil(2 * refits * (1 - fraction) / folds / lasting), MOST_DRAWS)
+    lasting = rows + pools_variance(refits, fraction, folds)
+    return min(math.ceil(2 * draws_variance(refits, fraction, folds) / lasting), MOST_DRAWS)
 
 
 def _row_noise(curves: Curves, point: Point) -> float:
     """At least so much that refits too close to change any verdict get no further draws."""
     negligible = curves.definition.default_tolerance(point.mean) / 8
-    return max(curves.row_variance(point), (curves.one_error / curves.scored_rows) ** 2, negligible**2)
+    return max(curves.row_variance(point), (curves.error_influence / curves.scored_rows) ** 2, negligible**2)
 
 
 def default_grid(data: DataSummary, settings: Settings) -> tuple[float, ...]:

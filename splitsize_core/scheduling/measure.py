@@ -12,10 +12,11 @@ from pydantic import TypeAdapter
 
 from splitsize_core.arrays import Rows, Values
 from splitsize_core.curves.evidence import Curves, Evidence
+from splitsize_core.curves.holdout_resamples import holdout_notices, resample, summarise
 from splitsize_core.curves.segments import score_segments
 from splitsize_core.errors import Notice, SplitsizeError
 from splitsize_core.fitting.cache import key_of
-from splitsize_core.intervals.holdout_noise import HoldoutNoise, describe, holdout_notices, resample, summarise
+from splitsize_core.intervals.holdout_noise import HoldoutNoise, Resampled
 from splitsize_core.modeling.checks.threshold import threshold_notices
 from splitsize_core.modeling.metrics import METRICS
 from splitsize_core.sampling.folds import FOLDS, share_of
@@ -144,9 +145,9 @@ def _holdout(
     schedule: Schedule, curves: Curves, predictions: Values, *, final: bool
 ) -> tuple[HoldoutNoise, list[Notice]]:
     board = schedule.scoreboard(schedule.metric, schedule.folds)
-    tally, resampler, posts = schedule.metric.tally(board.y, predictions), board.resampler, None
+    tally, resampler, fixed_method_scores = schedule.metric.tally(board.y, predictions), board.resampler, None
     if (design := schedule.scheme.holdout_design()) is not None and final and not schedule.cancelled:
-        tally, resampler, posts = holdout_experiment(
+        tally, resampler, fixed_method_scores = holdout_experiment(
             schedule.fitter, design, schedule.learners[0], schedule.metric, schedule.grid, schedule.repeats or 1
         )
     half = len(schedule.dataset.y) / 2 / resampler.units.mean_size
@@ -166,15 +167,11 @@ def _holdout(
         schedule.fitter.runtime.threads,
         advance,
     )
-    largest = curves.largest
-    widening = math.sqrt(1 + curves.drift(largest) / (curves.row_variance(largest) or math.inf))
-    noise = summarise(
-        scores, resampler, curve=counts, reference=reference, one_error=curves.one_error, widening=widening
-    )
-    if posts is not None:
-        counts = list(posts)
-        scored = {count: found for count, found in posts.items() if np.isfinite(found).any()}
-        noise = replace(
-            noise, curve=tuple(describe(found, count, resampler.units, None) for count, found in scored.items())
-        )
+    noise = summarise(scores, resampler, curves, shown=counts, reference=reference)
+    if fixed_method_scores is not None:
+        counts = list(fixed_method_scores)
+        curve = [
+            Resampled.of(found, rows, 1) for rows, found in fixed_method_scores.items() if np.isfinite(found).any()
+        ]
+        noise = replace(noise, curve=tuple(curve))
     return noise, holdout_notices(noise, counts, list(schedule.dataset.summary.classes))

@@ -25,7 +25,7 @@ def curves(error, metric="roc_auc", rows=ROWS, **models):
         scored_rows=2_500,
         scored_units=2_500,
         effective_units=2_500,
-        one_error=0,
+        error_influence=0,
     )
 
 

@@ -9,8 +9,9 @@ from sklearn.svm import LinearSVC
 from benchmarks.calibration import calibrate
 from splitsize_core import size_holdout
 from splitsize_core.curves.evidence import Size
-from splitsize_core.curves.scoreboard import Predictions, Scoreboard, refit_share
+from splitsize_core.curves.scoreboard import Predictions, Scoreboard
 from splitsize_core.intervals.bands import Estimate
+from splitsize_core.intervals.variance import draws_variance, pools_variance
 from splitsize_core.modeling.learner import choose_learner
 from splitsize_core.modeling.metrics import METRICS, metrics_for
 from splitsize_core.sampling.folds import RotatingDesign
@@ -41,7 +42,7 @@ def test_a_skew_stretches_the_worse_end_of_a_band_and_leaves_the_better(metric, 
 
 
 def test_refit_noise_follows_the_calibrated_formula():
-    assert refit_share(0.3, 10, 5) == pytest.approx(0.7 / 10 + 0.8 * 0.3 / 3)
+    assert draws_variance(1, 0.3, 10) + pools_variance(1, 0.3, 5) == pytest.approx(0.7 / 10 + 0.8 * 0.3 / 3)
 
 
 def test_a_band_allows_for_folds_whose_models_use_other_scales(made_up, quick):

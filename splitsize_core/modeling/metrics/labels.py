@@ -103,7 +103,7 @@ def _quadratic_kappa(y: Values, predictions: Values, ranks: tuple[int, ...]) -> 
     return sums([(actual - named) ** 2, actual, named, actual**2 + named**2], formula)
 
 
-def _one_error_beyond_chance(shares: Values, _: MetricOptions) -> float:
+def _error_influence_beyond_chance(shares: Values, _: MetricOptions) -> float:
     return float(1 / (1 - (shares**2).sum()))
 
 
@@ -116,7 +116,7 @@ ENTRIES = (
         reduce=_accuracy,
         tasks=CLASSES,
         reads="labels",
-        one_error=lambda shares, _: 1.0,
+        error_influence=lambda shares, _: 1.0,
     ),
     Metric(
         name="balanced_accuracy",
@@ -127,7 +127,7 @@ ENTRIES = (
         tasks=CLASSES,
         reads="labels",
         needs_every_class=True,
-        one_error=lambda shares, _: 1 / (len(shares) * shares.min()),
+        error_influence=lambda shares, _: 1 / (len(shares) * shares.min()),
     ),
     Metric(
         name="f1",
@@ -138,7 +138,7 @@ ENTRIES = (
         tasks=CLASSES,
         reads="labels",
         needs_every_class=True,
-        one_error=lambda shares, _: 0.5 / shares[1] if len(shares) == 2 else 1 / (len(shares) * shares.min()),
+        error_influence=lambda shares, _: 0.5 / shares[1] if len(shares) == 2 else 1 / (len(shares) * shares.min()),
         guess=_best_blind_f1,
     ),
     Metric(
@@ -151,7 +151,7 @@ ENTRIES = (
         reads="labels",
         margin=0.02,
         needs_every_class=True,
-        one_error=lambda shares, _: 1 / shares[1],
+        error_influence=lambda shares, _: 1 / shares[1],
         guess=lambda pool, classes, rows, rng: np.ones(rows),
     ),
     Metric(
@@ -164,7 +164,7 @@ ENTRIES = (
         reads="labels",
         margin=0.02,
         needs_every_class=True,
-        one_error=lambda shares, _: 1 / shares[1],
+        error_influence=lambda shares, _: 1 / shares[1],
         by_chance=lambda flags, _: average(flags),
     ),
     Metric(
@@ -176,7 +176,7 @@ ENTRIES = (
         tasks=("binary",),
         reads="labels",
         needs_every_class=True,
-        one_error=lambda shares, _: 1 / shares[0],
+        error_influence=lambda shares, _: 1 / shares[0],
         by_chance=lambda flags, _: average(1 - flags),
     ),
     Metric(
@@ -190,7 +190,7 @@ ENTRIES = (
         bounds=(-1.0, 1.0),
         margin=0.02,
         needs_every_class=True,
-        one_error=_one_error_beyond_chance,
+        error_influence=_error_influence_beyond_chance,
     ),
     Metric(
         name="kappa",
@@ -202,7 +202,7 @@ ENTRIES = (
         reads="labels",
         bounds=(-1.0, 1.0),
         margin=0.02,
-        one_error=_one_error_beyond_chance,
+        error_influence=_error_influence_beyond_chance,
     ),
     Metric(
         name="quadratic_kappa",
@@ -215,6 +215,6 @@ ENTRIES = (
         reads="labels",
         bounds=(-1.0, 1.0),
         margin=0.02,
-        one_error=lambda shares, _: 1.0,
+        error_influence=lambda shares, _: 1.0,
     ),
 )

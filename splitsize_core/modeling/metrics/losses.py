@@ -75,7 +75,7 @@ ENTRIES = (
         bounds=(0.0, math.inf),
         higher_is_better=False,
         margin=None,
-        one_error=lambda shares, _: math.log(20),
+        error_influence=lambda shares, _: math.log(20),
     ),
     Metric(
         name="brier",
@@ -87,7 +87,7 @@ ENTRIES = (
         reads="probabilities",
         higher_is_better=False,
         margin=None,
-        one_error=lambda shares, _: 1.0,
+        error_influence=lambda shares, _: 1.0,
     ),
     Metric(
         name="r2",

@@ -70,8 +70,8 @@ class Metric:
     margin: float | None = 0.01
     """The default. None for a share of the score."""
     needs_every_class: bool = False
-    one_error: Callable[[Values, MetricOptions], float] = lambda shares, options: 0.0
-    """From the classes' shares: rows × how far one more wrong row moves the score."""
+    error_influence: Callable[[Values, MetricOptions], float] = lambda shares, options: 0.0
+    """From the classes' shares: how far one more wrong row moves the score, multiplied by the number of rows."""
     guess: Guess = _usual_outcome
     """The best predictions without a model, from the pool's targets, the classes and the rows to predict."""
     by_chance: Callable[[Values, MetricOptions], Tally] | None = None

@@ -113,7 +113,7 @@ ENTRIES = (
         tasks=CLASSES,
         reads="ranking",
         needs_every_class=True,
-        one_error=lambda shares, _: 0.5 / (shares.min() * (1 if len(shares) == 2 else len(shares))),
+        error_influence=lambda shares, _: 0.5 / (shares.min() * (1 if len(shares) == 2 else len(shares))),
         guess=no_ranking,
     ),
     Metric(
@@ -125,7 +125,7 @@ ENTRIES = (
         tasks=("binary",),
         reads="ranking",
         needs_every_class=True,
-        one_error=lambda shares, _: (1 - shares[1]) / shares[1],
+        error_influence=lambda shares, _: (1 - shares[1]) / shares[1],
         guess=no_ranking,
     ),
     Metric(
@@ -139,7 +139,7 @@ ENTRIES = (
         bounds=(-1.0, 1.0),
         margin=0.02,
         needs_every_class=True,
-        one_error=lambda shares, _: 1 / shares.min(),
+        error_influence=lambda shares, _: 1 / shares.min(),
         guess=no_ranking,
     ),
     Metric(
@@ -152,7 +152,7 @@ ENTRIES = (
         reads="ranking",
         margin=0.02,
         needs_every_class=True,
-        one_error=lambda shares, _: 1 / shares.min(),
+        error_influence=lambda shares, _: 1 / shares.min(),
         # A widest gap is above 0 by luck alone, so the baseline is given the same luck.
         guess=lambda pool, classes, rows, rng: rng.random(rows),
     ),
@@ -166,7 +166,7 @@ ENTRIES = (
         tasks=("binary",),
         reads="ranking",
         margin=0.02,
-        one_error=lambda _, options: 1 / options.top,
+        error_influence=lambda _, options: 1 / options.top,
         guess=no_ranking,
         check=_check_top,
     ),
@@ -182,7 +182,7 @@ ENTRIES = (
         bounds_for=lambda options: (0.0, 1 / options.top),
         margin=0.1,
         needs_every_class=True,
-        one_error=lambda shares, options: 1 / (options.top * shares[1]),
+        error_influence=lambda shares, options: 1 / (options.top * shares[1]),
         guess=no_ranking,
         check=_check_top,
     ),
@@ -197,7 +197,7 @@ ENTRIES = (
         reads="ranking",
         margin=0.02,
         needs_every_class=True,
-        one_error=lambda shares, _: 1 / shares[1],
+        error_influence=lambda shares, _: 1 / shares[1],
         by_chance=lambda predictions, options: average(np.full(len(predictions), 1 - options.specificity)),
     ),
 )

@@ -1,0 +1,56 @@
+"""From points and their resampled scores to curves. Studies, given predictions and segments all end here."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from splitsize_core.arrays import Values
+from splitsize_core.curves.evidence import Curves, Point
+from splitsize_core.intervals import variance
+from splitsize_core.modeling.metrics import Metric
+from splitsize_core.sampling.units import Units
+
+
+def assemble_curves(metric: Metric, y: Values, units: Units, resampled: Sequence[Values], **points: Any) -> Curves:
+    """`points` are the fields of `Curves` that hold points. A point's index is the place of its `resampled` scores."""
+    covariance, skewness = variance.bootstrap_moments(np.array(resampled), units.count)
+    class_shares = None if metric.reads == "values" else np.unique_counts(y).counts / len(y)
+    curves = Curves(
+        metric=metric.name,
+        options=metric.options,
+        covariance=tuple(map(tuple, covariance.tolist())),
+        scored_rows=len(y),
+        scored_units=units.count,
+        effective_units=units.effective_count,
+        error_influence=0.0 if class_shares is None else float(metric.error_influence(class_shares, metric.options)),
+        **points,
+    )
+
+    def finished(point: Point) -> Point:
+        noise = refit_noise(point, curves.row_variance(point), metric)
+        return replace(point, skew=metric.unseen_skew * float(skewness[point.index]), refit_noise=noise)
+
+    return with_each_point(curves, finished)
+
+
+def refit_noise(point: Point, row_variance: float, metric: Metric) -> float:
+    """The variance that the choice of training rows leaves in a point's mean: equations 5 to 7 of docs/band.md."""
+    if not point.refit_variance:
+        return 0.0
+    fraction, folds = point.size.fraction, len(point.fold_scores)
+    pools = variance.pools_variance(point.refit_variance, fraction, folds)
+    if folds > 1:
+        pools = variance.with_instability(pools, row_variance, can_flip=metric.reads in ("ranking", "labels"))
+    return variance.draws_variance(point.refit_variance, fraction, point.fits) + pools
+
+
+def with_each_point(curves: Curves, change: Callable[[Point], Point]) -> Curves:
+    return replace(
+        curves,
+        models={label: tuple(map(change, points)) for label, points in curves.models.items()},
+        support=tuple(map(change, curves.support)),
+        yardstick=curves.yardstick and change(curves.yardstick),
+        no_model=curves.no_model and change(curves.no_model),
+    )

@@ -1,0 +1,86 @@
+"""The parts of a measured score's variance. The equations are numbered as in docs/band.md."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from splitsize_core.arrays import Values
+from splitsize_core.errors import SplitsizeError
+
+# Empirical constants. docs/band.md gives the data that set each one.
+POOL_CORRELATION = 1 / 12
+INSTABILITY_FACTOR, MOST_ADDED_FOR_INSTABILITY = 3, 0.25
+MOST_FOR_POOLS = 0.8
+
+TOO_FEW_ROWS = "The held-out rows are too few, or too alike, to give a score. More rows are needed."
+
+
+class VariancePart(NamedTuple):
+    variance: float
+    degrees_of_freedom: float
+
+
+class BootstrapMoments(NamedTuple):
+    covariance: Values
+    skewness: Values
+
+
+def bootstrap_moments(scores: Values, units: int) -> BootstrapMoments:
+    """Equation 2: how scores vary with the held-out rows (Efron 1979).
+
+    `scores` has a line for each model and a column for each resample. All models share the resamples, which pairs
+    them, so a resample that gives any model no score is left out for all.
+    """
+    scores = scores[:, np.isfinite(scores).all(axis=0)]
+    if scores.shape[1] < 2:
+        raise SplitsizeError(TOO_FEW_ROWS)
+    deviations = scores - scores.mean(axis=1, keepdims=True)
+    # Unlike a matrix product, einsum adds up in the same order on any number of threads.
+    covariance = np.einsum("ik,jk->ij", deviations, deviations) / (scores.shape[1] - 1)
+    sds = deviations.std(axis=1, keepdims=True)
+    standardised = np.divide(deviations, sds, out=np.zeros_like(deviations), where=sds > 0)
+    return BootstrapMoments(covariance * units / (units - 1), np.mean(standardised**3, axis=1))
+
+
+def refit_variance(fold_scores: Values, fraction: float) -> float:
+    """Equation 4: the variance between models that are trained on fresh sets of one size.
+
+    `fold_scores` has a line for each draw and a column for each fold. Draws of a share `fraction` of one pool
+    overlap, so the finite population correction is undone.
+    """
+    return float(fold_scores.var(axis=0, ddof=1).mean()) / (1 - fraction)
+
+
+def draws_variance(refits: float, fraction: float, fits: int) -> float:
+    """Equation 5: what the luck of the draws leaves in the mean of all fits. More draws remove it."""
+    return refits * (1 - fraction) / fits
+
+
+def pools_variance(refits: float, fraction: float, folds: int) -> float:
+    """Equation 6: what the luck of the folds' training pools leaves in that mean. No draw removes it."""
+    return refits * fraction * (1 + (folds - 1) * POOL_CORRELATION) / folds
+
+
+def with_instability(pools: float, row_variance: float, *, can_flip: bool) -> float:
+    """Equation 7: the pools' part, allowing for rows that both train and test (Bengio and Grandvalet 2004).
+
+    `can_flip` is true for a metric of ranks or labels, where a small change in the model can turn a row from right
+    to wrong.
+    """
+    added = min((INSTABILITY_FACTOR - 1) * pools, MOST_ADDED_FOR_INSTABILITY * row_variance) if can_flip else 0.0
+    return min(pools + added, MOST_FOR_POOLS * row_variance)
+
+
+def drift_variance(between_periods: float, row_variance: float, allowance: float) -> float:
+    """Equation 8: the variance of the periods' mean, beyond `allowance` times what resampling their rows explains."""
+    return max(between_periods - allowance * row_variance, 0.0)
+
+
+def total(*parts: VariancePart) -> VariancePart:
+    """Equation 9: a sum of independent parts, with the degrees of freedom of Satterthwaite (1946)."""
+    variance = sum(part.variance for part in parts)
+    if not variance:
+        return VariancePart(variance, math.inf)
+    reciprocal = sum((part.variance / variance) ** 2 / max(part.degrees_of_freedom, 1) for part in parts)
+    return VariancePart(variance, 1 / reciprocal if reciprocal else math.inf)
