@@ -131,14 +131,15 @@ def true_curve(population: Population, fits: int, rng: Rng) -> pd.Series:
     return pd.Series(np.mean(scores, axis=0), index=grid)
 
 
-def real_margin(population: Population, train_units: int, test_units: int, tests: int, rng: Rng) -> float:
-    """Half the range that holds 95% of one model's scores on fresh test sets."""
+def holdout_errors(population: Population, train_units: int, test_units: int, rng: Rng) -> Values:
+    """How far one model's scores on fresh test sets lie from their mean, for several models."""
+    tests = MARGIN_TESTS
     deviations = []
     for _ in range(MARGIN_MODELS):
         model = _fresh_model(population, train_units, rng)
         scores = [_score(population, model, *_arrays(population.draw(rng, test_units))) for _ in range(tests)]
         deviations.append((np.array(scores) - np.mean(scores)) * (tests / (tests - 1)) ** 0.5)
-    return float(np.ptp(np.quantile(deviations, [0.025, 0.975])) / 2)
+    return np.ravel(deviations)
 
 
 def run_study(population: Population, rng: Rng, **changes: Any) -> Study:
@@ -157,13 +158,14 @@ def against_truth(studies: Iterable[Study], truth: pd.Series) -> pd.DataFrame:
     )
 
 
-def margin_ratio(population: Population, studies: list[Study], tests: int, rng: Rng) -> float:
+def margin_ratio(population: Population, studies: list[Study], rng: Rng) -> float:
     """Each study advises its own test size, so the promises are first scaled to the middle one."""
     advice = [study.recommendation for study in studies]
     train, test = np.array([[(each.groups or vars(each))[part] for part in ("train", "test")] for each in advice]).T
     usual = round(np.median(test))
     promised = np.mean([each.margin for each in advice] * np.sqrt(test / usual))
-    return float(promised / real_margin(population, round(np.median(train)), usual, tests, rng))
+    errors = holdout_errors(population, round(np.median(train)), usual, rng)
+    return float(promised / (np.ptp(np.quantile(errors, [0.025, 0.975])) / 2))
 
 
 def calibrate(name: str, trials: int, seed: int = 0, *, truth_fits: int = TRUTH_FITS) -> Result:
@@ -172,7 +174,7 @@ def calibrate(name: str, trials: int, seed: int = 0, *, truth_fits: int = TRUTH_
     with threadpool_limits(1), config_context(assume_finite=True, skip_parameter_validation=True):
         truth = true_curve(population, truth_fits, for_truth)
         studies = [run_study(population, for_trials) for _ in range(trials)]
-        margin = margin_ratio(population, studies, MARGIN_TESTS, for_margin)
+        margin = margin_ratio(population, studies, for_margin)
         fixed = None
         if population.by_row and "grid" not in population.options:
             run_fixed = partial(run_study, population, for_fixed, method="fixed", grid=FIXED_GRID, repeats=None)
