@@ -29,7 +29,7 @@ from benchmarks.populations import POPULATIONS, Population
 from benchmarks.real_populations import RealPopulation
 from benchmarks.store import Store, record_of, rng_for
 from splitsize_core import Study
-from splitsize_core.advice import strategies
+from splitsize_core.advice import splits
 from splitsize_core.advice.findings import Record
 from splitsize_core.arrays import Values
 from splitsize_core.curves import evidence
@@ -84,8 +84,8 @@ HOLDOUT_VARIANTS: Variants = {
 }
 STRATEGY_VARIANTS: Variants = {
     AS_BUILT: nullcontext,
-    "none of the variation between refits": _setting(strategies, "_REFIT_WEIGHT", 0),
-    "all of the variation between refits": _setting(strategies, "_REFIT_WEIGHT", 1),
+    "none of the variation between refits": _setting(splits, "_REFIT_WEIGHT", 0),
+    "all of the variation between refits": _setting(splits, "_REFIT_WEIGHT", 1),
 }
 
 

@@ -34,6 +34,9 @@ class Discriminant(BaseEstimator):  # type: ignore[misc]
     def predict_proba(self, X: Any) -> Values:
         return np.asarray(softmax(self.weights_.T @ np.asarray(X).T + self.offsets_[:, None], axis=0).T)
 
+    def predict(self, X: Any) -> Values:
+        return np.asarray(self.predict_proba(X).argmax(axis=1))
+
 
 class LeastSquares(BaseEstimator):  # type: ignore[misc]
     def fit(self, X: Any, y: Values) -> Self:

@@ -128,7 +128,7 @@ def test_the_band_of_a_count_of_losses_is_the_score_interval_for_a_poisson_mean(
 
 
 def test_a_study_and_given_predictions_have_the_same_band_for_rmse():
-    y = amounts(np.random.default_rng(0), 300, degrees_of_freedom=3)["y"].to_numpy()
+    y = amounts(np.random.default_rng(0), 300, degrees_of_freedom=3)["y"].to_numpy(copy=True)
     y[0], predictions = 25, np.zeros(len(y))
     studied = curves_of_folds(METRICS["rmse"], y, predictions)
     given, _ = score_given(METRICS["rmse"], y, {"a": predictions}, Units.of(y, None, classes=0), [], 4_000, 0, 1)
