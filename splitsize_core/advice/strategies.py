@@ -12,7 +12,7 @@ from splitsize_core.settings import Settings
 LARGEST_TEST_SHARE = 0.3
 USUAL_TEST_SHARE = 0.2
 
-Ground = Literal["asked", "scheme", "lacks class", "split suffices", "test suffices", "too imprecise", "too costly"]
+Ground = Literal["scheme", "lacks class", "split suffices", "test suffices", "too imprecise", "too costly"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -72,10 +72,9 @@ class Strategies:
         unasked = settings.change(split=None, parts=None, max_holdout=None)
         self.asked = settings != unasked
         """Whether the user asked for a single split. That changes the strategy in force, but not the advice."""
-        self.recommended, ground = self._recommend(
+        self.recommended, self.ground = self._recommend(
             Splits(evidence, layout, unasked).recommend() if self.asked else single
         )
-        self.ground: Ground = "asked" if self.asked else ground
 
     def test_split(self, name: str) -> Split | None:
         """The split that holds a strategy's test set."""

@@ -84,12 +84,13 @@ def strategy_reason(study: Findings) -> str:
         margin = margin_words(study, advised.margin)
         trade = score_trade(study, advised.score_given_up - strategy.score_given_up)
         return f"{chosen}; the advice is {_IN_A_SENTENCE[advised.name]}, which gives {margin} and {trade}."
+    if strategies.asked:
+        return f"{chosen}."
     if strategies.ground == "scheme" and study.scheme.strategy:
         return study.scheme.strategy[1]
     wanted, single = f"±{amount(study.target_margin)}", strategies.by_name["split"]
     single_fails = f"miss {wanted}" if single.margin > study.target_margin else "cost too much score"
     return {
-        "asked": f"{chosen}.",
         "lacks class": "A test set held out from these rows would lack a class, so the folds must give the score.",
         "split suffices": f"There are rows enough for one split to reach {wanted} and lose next to nothing in score.",
         "test suffices": f"The file can spare one hold-out that reaches {wanted}, but two would {single_fails}.",
