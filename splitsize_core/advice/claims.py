@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from scipy.special import ndtr, ndtri
 
-from splitsize_core.advice.targets import check_claim as check_claim
 from splitsize_core.advice.verdicts import POWER
 from splitsize_core.curves.evidence import Curves
 from splitsize_core.intervals.bands import LEAST_ERRORS, quantile

@@ -143,7 +143,7 @@ class Scoreboard:
 
         whole = points_of(learners[0], every_size)
         models = {learners[0].label: tuple(point for point in whole if point.size in sizes)}
-        models |= {learner.label: points_of(learner, sizes) for learner in learners[1:]}
+        models |= {learner.label: points_of(learner, list({*sizes, every_size[-1]})) for learner in learners[1:]}
         linear = points_of(yardstick, every_size[-1:]) if yardstick else ()
         return assemble_curves(
             self.metric,

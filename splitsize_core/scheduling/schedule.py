@@ -82,11 +82,13 @@ class Schedule:
         may_move = chosen and self.is_large and smallest.fraction < effort.PILOT_FRACTION
         first = [fit for learner in self.learners for fit in self._fits(learner, smallest, 2 if may_move else anchor)]
         first += [fit for size in small for learner in self.learners for fit in self._fits(learner, size, 1)]
+        # Other models are compared on the grid, and at the largest size even where that lies beyond it.
+        compared = {*self.sizes, self.every_size[-1]}
         # After those, the costliest fits go first, so that the quickest fill the tail.
         rest = [
             fit
             for size in reversed(self.every_size)
-            for learner in (self.learners if size in self.sizes else self.learners[:1])
+            for learner in (self.learners if size in compared else self.learners[:1])
             for fit in self._fits(learner, size, draws)
         ]
         yardstick = self._fits(self.yardstick, self.every_size[-1], 1) if self.yardstick else []

@@ -42,7 +42,7 @@ def test_a_purchase_has_its_own_answer_and_leaves_the_verdict(rows, decision, im
     assert bought.to_dict()["more_data"]["extra_rows"] == rows
     assert 1_000 + rows in marks(bought.figure("forecast")).values()
     bought.write_summary(tmp_path / "summary.html")
-    assert f"<strong>{decision}: another {rows:,} rows" in (tmp_path / "summary.html").read_text(encoding="utf-8")
+    assert f"<strong>{decision}: Another {rows:,} rows" in (tmp_path / "summary.html").read_text(encoding="utf-8")
     assert sentences.purchase(improving._findings) == []
 
 
@@ -60,7 +60,7 @@ def test_a_short_grid_gives_the_answer_of_the_largest_size(made_up, quick):
     assert short.holdout_curve["mean"].iloc[-1] == pytest.approx(short._findings.score.mean, abs=0.02)
 
 
-@pytest.mark.parametrize("grid", [(0.5, 1)], ids=str)
+@pytest.mark.parametrize("grid", [(0.5, 1), (0.05, 0.1)], ids=str)
 def test_the_linear_models_lead_has_one_range(grid, made_up, quick):
     study = quick(made_up(), model=DecisionTreeClassifier(), compare="linear", grid=grid)
     linear, compared = study.yardstick, study.comparisons[0].differences[-1]

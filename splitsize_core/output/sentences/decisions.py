@@ -30,10 +30,8 @@ def _test_for_claim(study: ScoreFindings, claim: Claim) -> list[str]:
         ]
     rows = holdout_words(study, claim.test_rows)
     doubt = ["It is still open whether the claim is true: the score's range holds that level."] if claim.open else []
-    takes = f"To show {goal} four times in five takes a test of {rows}."
-    if claim.test_rows == study.layout.least_test_rows:
-        takes = f"The smallest sound test, of {rows}, is enough to show {goal}."
-    return [takes, chance, *doubt]
+    floor = ", the smallest that is sound" if claim.test_rows == study.layout.least_test_rows else ""
+    return [f"To show {goal} four times in five takes a test of {rows}{floor}.", chance, *doubt]
 
 
 def _chance_words(chance: float) -> str:

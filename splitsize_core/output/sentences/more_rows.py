@@ -118,8 +118,7 @@ def purchase(study: Findings) -> list[str]:
     if study.settings.extra_rows is None and more.cost is None:
         return []
     decision, reason = _decision(study)
-    gain = expected_gain(study, more)
-    said = [f"{decision}: {gain[0].lower()}{gain[1:]}", reason, margin_after(study, more)]
+    said = [f"{decision}: {expected_gain(study, more)}", reason, margin_after(study, more)]
     if more.cost is not None:
         price, worth = f"{more.cost:,.2f}".removesuffix(".00"), ""
         if more.expected_gain and more.expected_gain >= study.tolerance / 10:
