@@ -13,6 +13,7 @@ from splitsize_core.data.pairing import ModelColumns
 from splitsize_core.errors import Notice, SplitsizeError
 from splitsize_core.intervals.holdout_noise import HoldoutNoise
 from splitsize_core.modeling.checks.guessing import Doubt, worse_than_guessing
+from splitsize_core.modeling.checks.influential_rows import influential_row_notices
 from splitsize_core.modeling.checks.prediction_columns import read_predictions
 from splitsize_core.modeling.checks.threshold import threshold_notices
 from splitsize_core.modeling.metrics import Metric
@@ -62,6 +63,8 @@ def score_predictions(
     segments, about_segments = score_segments(scheme, dataset.summary, metric, order, first, threads)
     notices += [*holdout_notices(holdout, counts, list(dataset.summary.classes)), *about_segments, *scheme.caveats]
     notices += threshold_notices(dataset.summary, metric, y, first)
+    for label, predictions in ordered.items():
+        notices += influential_row_notices(dataset, metric, order, predictions, label)
     doubts = [worse_than_guessing(dataset, model, models[model.label], units.effective_count) for model in columns]
     return ScoredPredictions(curves, holdout, segments, tuple(notices), tuple(filter(None, doubts)))
 

@@ -1,6 +1,7 @@
 """From a dataset and settings to a study."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from importlib import metadata
 
 from splitsize_core.advice.findings import Record
@@ -8,6 +9,7 @@ from splitsize_core.advice.targets import check_targets
 from splitsize_core.data import Dataset, DataSummary
 from splitsize_core.fitting.cache import library_versions
 from splitsize_core.fitting.fitter import Fitter, Runtime
+from splitsize_core.modeling.checks.influential_rows import influential_row_notices
 from splitsize_core.modeling.encoding import encode
 from splitsize_core.modeling.handover import OwnObjects
 from splitsize_core.modeling.learner import choose_learners
@@ -81,7 +83,8 @@ def run_with_predictions(
         schedule = Schedule(dataset, scheme, settings, metric, learners, fitter, report)
         early = None if provisionally is None else lambda measured: provisionally(record_of(measured))
         measured, held_out = measure(schedule, early)
-    return record_of(measured), held_out
+    about_rows = influential_row_notices(dataset, metric, held_out.rows, held_out.predictions)
+    return record_of(replace(measured, notices=(*measured.notices, *about_rows))), held_out
 
 
 def expected_seconds(data: DataSummary, settings: Settings, threads: int) -> float:
