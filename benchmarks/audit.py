@@ -15,7 +15,7 @@ from benchmarks.real_populations import RealPopulation, Rng
 from splitsize_core import analyze, audit_split
 from splitsize_core.audit.checks import check_split
 from splitsize_core.audit.joint_shift import tell_parts_apart
-from splitsize_core.audit.scoring import Scorer
+from splitsize_core.audit.scoring import SplitScoring
 from splitsize_core.audit.split_audit import open_split
 from splitsize_core.errors import Notice
 from splitsize_core.fitting.fitter import Runtime
@@ -62,8 +62,8 @@ class Rows:
         if joint:
             metric = choose_metric(None, self.task)
             learner = choose_learner("linear", {}, self.task, metric)
-            scorer = Scorer(learner, metric, 0, Runtime(jobs=1, cache=False), lambda _: None)
-            notices = [*notices, *tell_parts_apart(checks, scorer)[1]]
+            scoring = SplitScoring(learner, metric, 0, Runtime(jobs=1, cache=False), lambda _: None)
+            notices = [*notices, *tell_parts_apart(checks, scoring)[1]]
         copies = sum(shared.count for shared in checks.shared_rows if not shared.coincide)
         return bool(checks.faults or copies), notices, copies
 

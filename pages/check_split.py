@@ -13,16 +13,14 @@ from pages.widgets.inputs import bound, setting
 from pages.widgets.session import workspace, workspace_for_another_file
 from pages.widgets.study_choices import model_label
 from pages.widgets.study_status import POLL_SECONDS, progress_bar
-from pages.widgets.text import aside, headline, note, problem, say, strong
-from splitsize_core.audit import sentences
-from splitsize_core.audit.figures import score_figure, shift_figure
-from splitsize_core.audit.procedure import Audited
-from splitsize_core.audit.report import MOST_CHARTS, report_html
-from splitsize_core.audit.split_audit import SplitAudit
+from pages.widgets.text import aside, note, problem, say, strong
+from splitsize_core import SplitAudit
+from splitsize_core.audit import describe_audit, repair_route, zipped_split
+from splitsize_core.choices import MODELS
 from splitsize_core.data import Table
 from splitsize_core.data.wording import counted
 from splitsize_core.errors import Remedy, SplitsizeError
-from splitsize_core.modeling.models import MODELS
+from splitsize_core.output import audit_report
 from splitsize_core.output.document import as_text
 
 _FILES = {"train": "Training file, or one file with every row", "test": "Test file", "validation": "Validation file"}
@@ -81,14 +79,30 @@ def more_choices(check: SplitCheck, train: Table) -> None:
         setting(st.selectbox, check, "model", list(MODELS), format_func=model_label)
     with second:
         # The kind of target, and so the metrics that suit it, are known once it has been checked.
-        if check.audited is not None:
-            check.page_choices["task"] = check.audited.data.task
+        if check.audit is not None:
+            check.page_choices["task"] = check.audit.to_dict()["data"]["task"]
         if task := check.page_choices.get("task"):
             metric_choices.metric(check, task, check.settings, check.change)
     with third:
-        setting(st.number_input, check, "margin", 0.0, None, None, format="%g", placeholder="The usual")
+        typed = "" if check.settings.margin is None else str(check.settings.margin)
+        setting(
+            st.text_input,
+            check,
+            "margin",
+            shown=typed,
+            changes=lambda text: {"margin": text.strip() or None},
+            placeholder="The usual",
+        )
     others = [name for name in train.cells.columns if name != check.settings.target]
-    setting(st.multiselect, check, "exclude", others, shown=list(check.settings.exclude))
+    # A column that was left out stays so while it is the target, in case the user goes back.
+    left_out = [name for name in check.settings.exclude if name in others]
+    unshown = [name for name in check.settings.exclude if name not in others]
+    setting(
+        st.multiselect, check, "exclude", others, shown=left_out, changes=lambda names: {"exclude": [*names, *unshown]}
+    )
+    if check.settings.time is not None:
+        label = "Series, if the model predicts the future of the same subjects"
+        setting(st.selectbox, check, "series", others, label=label, **_OPTIONAL)
     setting(st.multiselect, check, "include", others, shown=[name for name in check.settings.include if name in others])
 
 
@@ -110,50 +124,43 @@ def progress() -> None:
     progress_bar(own, job, "Comparing the parts", lambda: own.check.cancel(own.queue))
 
 
-def answer(own: Workspace, audited: Audited) -> None:
+def answer(own: Workspace, audit: SplitAudit) -> None:
     def settle(remedy: Remedy) -> None:
         start(own, remedy)
 
-    first, *rest = sentences.verdict(audited)
-    headline(first)
-    say(*rest)
-    next_steps(own, audited)
+    elements.section(describe_audit(audit, audit_report.answer))
+    next_steps(own, audit)
     with st.container():
-        elements.notices([notice for notice in audited.notices if notice.severity != "info"], settle)
-    if figure := score_figure(audited):
-        elements.chart(figure, "scores")
-    if audited.shifts:
-        st.subheader("Where the parts differ", anchor=False)
-        for place, shift in enumerate(audited.shifts[:MOST_CHARTS]):
-            elements.chart(shift_figure(shift), f"shift-{place}")
-        for shift in audited.shifts[MOST_CHARTS:]:
-            say(f"{shift['words']}.")
+        elements.notices([notice for notice in audit.notices if notice.severity != "info"], settle)
+    elements.section(describe_audit(audit, audit_report.evidence))
     with st.expander("What was decided, and the method"):
-        elements.table(sentences.parts_table(audited), "parts")
-        elements.notices([notice for notice in audited.notices if notice.severity == "info"], settle, key="decided")
-        say(sentences.method(audited))
+        elements.notices([notice for notice in audit.notices if notice.severity == "info"], settle, key="decided")
+        elements.section(describe_audit(audit, audit_report.method))
 
 
-def next_steps(own: Workspace, audited: Audited) -> None:
-    check = own.check
-
-    # These reach the rows through the workspace, so that a button keeps none in memory past the idle limit.
-    def report() -> bytes:
-        if check.audited is None:
-            raise SplitsizeError("The upload has expired.")
-        return report_html(check.audited).encode()
-
-    def all_rows() -> bytes:
-        upload = check.sound_draft().upload
-        return upload.content if upload else b""
-
+def next_steps(own: Workspace, audit: SplitAudit) -> None:
+    check, route, study = own.check, repair_route(audit), False
+    # The downloads reach the rows through the workspace, so that a button keeps none in memory past the idle limit.
     with st.container(horizontal=True):
-        label = "Study all the rows, and get a sound split" if audited.faults else "Study all the rows"
-        study = st.button(label, type="primary" if audited.faults else "secondary")
-        elements.download("Download the report", report, "audit.html")
-        elements.download("As JSON", as_text(SplitAudit(audited).to_dict()).encode(), "audit.json", type="tertiary")
-        elements.download("All the rows", all_rows, ALL_ROWS, type="tertiary")
-    aside(sentences.next_step(audited), 'Its split\'s files are then under "Report and files".')
+        if route == "study":
+            label = "Study all the rows" if audit.sound else "Study all the rows, and get a sound split"
+            study = st.button(label, type="secondary" if audit.sound else "primary")
+        elif route == "files" and not audit.sound:
+            elements.download(
+                "Download a sound split", lambda: zipped_split(check.answered()), "split.zip", type="primary"
+            )
+        elements.download(
+            "Download the report",
+            lambda: describe_audit(check.answered(), audit_report.audit_html).encode(),
+            "audit.html",
+        )
+        elements.download("As JSON", as_text(audit.to_dict()).encode(), "audit.json", type="tertiary")
+        if route == "study":
+            elements.download("All the rows", lambda: check.sound_rows()[0], ALL_ROWS, type="tertiary")
+    if route == "study":
+        aside(describe_audit(audit, audit_report.next_step), 'Its split\'s files are then under "Report and files".')
+    elif route == "files" and not audit.sound:
+        aside(describe_audit(audit, audit_report.next_step))
     if study:
         draft, own = check.sound_draft(), workspace_for_another_file(own)
         own.draft = draft
@@ -168,8 +175,8 @@ def outcome(own: Workspace) -> None:
         problem(refused)
     if job is not None and not job.ended.is_set():
         progress()
-    elif check.audited is not None:
-        answer(own, check.audited)
+    elif check.audit is not None:
+        answer(own, check.audit)
     else:
         if job is not None and job.error:
             problem(in_screen_words(job.error))

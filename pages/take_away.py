@@ -68,7 +68,7 @@ def show(own: Workspace) -> None:
     with st.expander("The tables, as CSV"), st.container(horizontal=True):
         for listing in describe(study, sections.listings).values():
             elements.csv_button(listing, listing.title)
-    if command := command_for(about.data.name, about.settings):
+    if command := command_for(about.data, about.settings):
         with st.expander("The command that repeats it"):
             st.code(command, language=None, wrap_lines=True)
 

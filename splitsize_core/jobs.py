@@ -6,8 +6,7 @@ from abc import ABC, abstractmethod
 from collections import deque
 from dataclasses import dataclass, field
 
-from splitsize_core.audit.parts import GivenSplit
-from splitsize_core.audit.procedure import Audited, run_audit
+from splitsize_core.audit import GivenSplit, SplitAudit, audit_given
 from splitsize_core.data import Dataset
 from splitsize_core.errors import OUT_OF_MEMORY, SplitsizeError
 from splitsize_core.fitting.cache import library_versions
@@ -69,10 +68,10 @@ class AuditJob(Work):
     split: GivenSplit
     settings: Settings
     group: str | None
-    audited: Audited | None = None
+    audit: SplitAudit | None = None
 
     def _perform(self) -> None:
-        self.audited = run_audit(self.split, self.settings, self.group, self.runtime, self._note)
+        self.audit = audit_given(self.split, self.settings, self.group, self.runtime, self._note)
 
 
 class JobQueue:

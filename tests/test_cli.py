@@ -7,6 +7,7 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from splitsize_core import analyze
+from splitsize_core.data import DataSummary
 from splitsize_core.output.command import command_for
 from splitsize_core.settings import Settings
 
@@ -42,7 +43,7 @@ def test_the_reports_command_repeats_the_study(command, made_up):
     options = {"model_params": {"penalty": 2}, "grid": [0.3, 1], "margin": 0.05, "split": "75/25", "positive": "no"}
     choices = {"exclude": ["a, b"], "missing_codes": ["-999"], "kinds": {"--seed": "number"}, "separator": ","}
     document = analyze("-my file.csv", names["outcome"], model="linear", **options, **choices).to_dict()
-    program, *arguments = shlex.split(command_for("-my file.csv", Settings(**document["settings"])))
+    program, *arguments = shlex.split(command_for(DataSummary(**document["data"]), Settings(**document["settings"])))
     assert program == "splitsize"
     again = json.loads(command(*arguments, "--json")[1])
     for key in ("data", "settings", "verdict", "training_curve", "holdout_curve", "adopted"):

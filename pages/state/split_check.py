@@ -6,14 +6,13 @@ from typing import Any
 from pages.state import carrying
 from pages.state.draft import Draft, Upload
 from pages.state.forms import Form
-from splitsize_core.audit.parts import as_one_file, from_files, from_part_column, suggest_part_column
-from splitsize_core.audit.procedure import Audited
-from splitsize_core.data import Table, suggest_target
-from splitsize_core.data.table import folded
+from splitsize_core import SplitAudit
+from splitsize_core.audit import from_files, from_part_column, rows_to_study, suggest_part_column
+from splitsize_core.data import Table, folded, suggest_target
 from splitsize_core.errors import SplitsizeError
-from splitsize_core.fitting.fitter import Runtime
 from splitsize_core.jobs import AuditJob, JobQueue
-from splitsize_core.settings import READING_FIELDS
+from splitsize_core.settings import READING_FIELDS, Settings
+from splitsize_core.study import Runtime
 
 ALL_ROWS = "all_rows.csv"
 
@@ -57,8 +56,7 @@ class SplitCheck(Form):
 
     def choose_target(self, name: str) -> None:
         self.page_choices = {"target_chosen": True}
-        exclude = [column for column in self.settings.exclude if column != name]
-        self.change(target=name, exclude=exclude, **dict.fromkeys(carrying.ABOUT_THE_TARGET))
+        self.change(target=name, **dict.fromkeys(carrying.ABOUT_THE_TARGET))
 
     @property
     def is_current(self) -> bool:
@@ -66,8 +64,8 @@ class SplitCheck(Form):
         return self.job is not None and self._asked == self._question()
 
     @property
-    def audited(self) -> Audited | None:
-        return self.job.audited if self.job and self.is_current else None
+    def audit(self) -> SplitAudit | None:
+        return self.job.audit if self.job and self.is_current else None
 
     def start(self, queue: JobQueue, scheduler: str | None) -> None:
         tables = {part: draft.table() for part, draft in self.files.items()}
@@ -88,13 +86,18 @@ class SplitCheck(Form):
         if self.job is not None:
             queue.cancel(self.job)
 
-    def sound_draft(self) -> Draft:
-        """All the rows as one file, with the choices that avoid the faults."""
-        if self.audited is None:
+    def answered(self) -> SplitAudit:
+        if self.audit is None:
             raise SplitsizeError("The upload has expired. Upload the files again.")
-        content, reading = as_one_file(self.audited.table)
+        return self.audit
+
+    def sound_rows(self) -> tuple[bytes, Settings]:
+        """All the rows as one file, with the choices that avoid the faults."""
         chosen = {name: value for name in ("decimal", "date_order") if (value := self._chosen(name))}
-        settings = self.audited.sound_settings.change(**reading | chosen)
+        return rows_to_study(self.answered(), **chosen)
+
+    def sound_draft(self) -> Draft:
+        content, settings = self.sound_rows()
         return Draft("data", settings, upload=Upload(ALL_ROWS, content))
 
     def let_go_of_uploads(self, queue: JobQueue) -> None:

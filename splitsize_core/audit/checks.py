@@ -5,79 +5,106 @@ from typing import Any
 
 import numpy as np
 
+from splitsize_core.advice.audited import Fault
 from splitsize_core.arrays import Rows
 from splitsize_core.audit import overlap
-from splitsize_core.audit.overlap import Overlap, SharedRows
-from splitsize_core.audit.parts import PART_WORDS, TRAIN, GivenSplit
+from splitsize_core.audit.near_copies import NearCopies, find_near_copies
+from splitsize_core.audit.overlap import SharedRows, codes_of
+from splitsize_core.audit.parts import TEST, TRAIN, GivenSplit
 from splitsize_core.audit.rows import SplitRows, read_rows
 from splitsize_core.audit.shift import Binned, find_shifts
-from splitsize_core.audit.shift_words import describe_shift
-from splitsize_core.data import source_column
-from splitsize_core.data.checks.subjects import PEOPLE, SUBJECTS, names_a_subject
+from splitsize_core.audit.shift_words import describe_shift, shift_notices
+from splitsize_core.data import prepare, source_column
+from splitsize_core.data.checks.leaks import leak_notices
+from splitsize_core.data.checks.subjects import ID_NAMES, MATTERS, PEOPLE, SUBJECTS, names_a_subject
+from splitsize_core.data.checks.suspicions import Suspicions
 from splitsize_core.data.checks.unusable import COUNTER, ID
 from splitsize_core.data.columns import Column
-from splitsize_core.data.names import ID_WORDS, name_words
+from splitsize_core.data.names import name_words
+from splitsize_core.data.roles import with_exact_names
 from splitsize_core.data.wording import counted, joined, listed, quoted
-from splitsize_core.errors import Notice, Remedy, Severity
+from splitsize_core.errors import Notice, Remedy, Severity, SplitsizeError
 from splitsize_core.settings import Settings
 
-_MOST_SHIFTS_SAID = 3
-# Words for a subject that do not take a plain "s", or that name no kind of thing.
-_NOUNS = {"person": "people", "company": "companies", "cust": "customers"}
-_NO_NOUN = {*ID_WORDS, "subj", "pid", "sid", "uid"}
-
-
-@dataclass(frozen=True)
-class Fault:
-    """A way in which training leaks into a held-out part."""
-
-    clause: str
-    """Ends "This split flatters the model: …"."""
-    fair_test: str
-    """Where the fair score holds, as in "on new patients"."""
-    repair: dict[str, Any]
-    """The settings of a study that avoids it."""
+# Words for a subject that do not take a plain "s".
+_NOUNS = {"person": "people", "company": "companies", "cust": "customers", "subj": "subjects"}
+# A study guesses at these. An audit sees for itself what the split did about them.
+_SEEN_IN_THE_SPLIT = ("duplicate_rows", "possible_group", "possible_time", "possible_leak")
 
 
 @dataclass(eq=False)
 class Checks:
     rows: SplitRows
+    settings: Settings
+    """The user's, with any time that was found. The subjects are apart from them, as a study takes only one."""
+    subjects: Column | None = None
+    apart: bool = False
+    """Whether each subject must stay on one side."""
+    time: Column | None = None
+    leaks: list[str] = field(default_factory=list)
+    codes: Rows = field(init=False)
+    """Equal for rows with equal features."""
     shared_rows: list[SharedRows] = field(default_factory=list)
     """Whether they are a fault takes a model to tell."""
-    subjects: Column | None = None
-    time: Column | None = None
+    near_copies: NearCopies | None = None
     units: dict[int, Rows | None] = field(default_factory=dict)
     """For each held-out part, the sets of rows that the split moved together."""
     faults: list[Fault] = field(default_factory=list)
     shifts: list[dict[str, Any]] = field(default_factory=list)
     notices: list[Notice] = field(default_factory=list)
 
-    def found(self, code: str) -> Notice | None:
-        """A notice of the checks that every study makes."""
-        return next((notice for notice in self.rows.dataset.notices if notice.code == code), None)
+    @property
+    def compared(self) -> list[Column]:
+        """The features, without those in which the parts are meant to differ."""
+        roles = {column.name for column in (self.subjects, self.time) if column} | {self.settings.series}
+        return [column for column in self.rows.features if column.name not in roles]
+
+    @property
+    def telling(self) -> list[Column]:
+        """The columns that tell cases apart. A row is a copy under another subject's name, but not at another time."""
+        ignored = [*self.leaks, self.subjects.name if self.subjects and self.apart else None]
+        features = [column for column in self.rows.features if column.name not in ignored] or self.rows.features
+        return [*features, self.time] if self.time and self.time.name not in self.rows.dataset.features else features
+
+    def study_settings(self) -> Settings:
+        """Those of a study that divides the rows as this split should. Given both, it goes by the subjects."""
+        settings = self.settings
+        if not (self.subjects and self.apart):
+            return settings
+        if self.time:
+            kept = [name for name in settings.include if name != self.time.name]
+            settings = settings.change(time=None, exclude=[*settings.exclude, self.time.name], include=kept)
+        return settings.change(group=self.subjects.name)
 
 
 def check_split(split: GivenSplit, settings: Settings, group: str | None = None) -> Checks:
-    """The subjects' column is `group`, apart from the settings: unlike a study, a split may have a time as well."""
-    if group is not None and settings.time is None:
-        settings = settings.change(group=group)
-    elif group is not None:
-        settings = settings.change(exclude=[*settings.exclude, source_column(split.table, group)])
-    checks = Checks(read_rows(split, settings))
+    """`group` names the subjects' column. Unlike a study, a split may have a time as well."""
+    roles = with_exact_names(split.table, split.without_unshared(settings)).pick(("time", "series"))
+    named = [source_column(split.table, name) for name in (group, *roles.values()) if name is not None]
+    rows = read_rows(split, settings.change(time=None), named)
+    checks = Checks(rows, rows.settings.change(**roles))
+    if group is not None:
+        checks.subjects, checks.apart = rows.read_role(group=group), True
+        if checks.subjects.name in roles.values():
+            role = "time" if checks.subjects.name == roles["time"] else "series"
+            raise SplitsizeError(f"{quoted(checks.subjects.name)} cannot be both the group and the {role}. Choose one.")
+    if settings.time is not None:
+        checks.time = rows.read_role(time=settings.time)
+    checks.codes = overlap.row_codes(checks.telling)
     if group is None and settings.time is None:
-        _adopt_time(checks)
-    codes = overlap.row_codes(checks.rows)
-    _check_subjects(checks, group, codes)
+        _guess_design(checks)
+    _check_subjects(checks, named=group is not None)
     _check_time(checks)
     _check_leaks(checks)
-    rows = checks.rows
-    checks.shared_rows = overlap.shared_rows(rows, codes)
-    key = checks.subjects.name if checks.subjects else None
-    checks.notices += [*overlap.unseen_class_notices(rows), *overlap.unseen_level_notices(rows, {key})]
-    together = [overlap.codes_of(checks.subjects), codes] if checks.subjects else [codes]
+    _check_near_copies(checks)
+    if checks.apart or checks.leaks:
+        checks.codes = overlap.row_codes(checks.telling)
+    checks.shared_rows = overlap.shared_rows(rows, checks.telling, checks.codes)
+    checks.notices += [*overlap.unseen_class_notices(rows), *overlap.unseen_level_notices(rows, checks.compared)]
+    together = [codes_of(checks.subjects), checks.codes] if checks.subjects else [checks.codes]
     checks.units = {part: overlap.moved_together(rows, together, part) for part in rows.held_out}
     _check_shifts(checks)
-    checks.notices += [*rows.notices, *_study_notices(checks)]
+    checks.notices += [*rows.notices, *(each for each in rows.dataset.notices if each.code not in _SEEN_IN_THE_SPLIT)]
     return checks
 
 
@@ -87,137 +114,185 @@ def subject_noun(name: str) -> str:
     ('patients', 'stores', 'subjects')
     """
     words = [word for each in name_words(name) for word in (each, each.removesuffix("id"))]
-    word = next((word for word in reversed(words) if word in SUBJECTS - _NO_NOUN), "subject")
+    word = next((word for word in reversed(words) if word in SUBJECTS - ID_NAMES), "subject")
     return _NOUNS.get(word, f"{word}s")
 
 
-def _adopt_time(checks: Checks) -> None:
-    """A split that was plainly cut in time is about the future, in which the same subjects may come again."""
-    dates = checks.found("possible_time")
-    for name in dates.columns if dates else ():
-        time = checks.rows.read_role(time=name)
-        in_order = not time.missing.any() and not overlap.early_rows(checks.rows, time)
-        if in_order and set(checks.rows.dataset.summary.features) != {name}:
-            checks.rows = checks.rows.under(checks.rows.settings.change(time=name))
-            message = (
-                f"The parts follow one another in {quoted(name)}, so this is checked as a split by time. "
-                "If the model is also meant for new subjects, name their column."
-            )
-            checks.notices.append(Notice("time_guessed", message, (name,)))
-            return
-
-
-def _likely_key(checks: Checks, codes: Rows) -> tuple[str, bool] | None:
-    """The subjects' column, and whether its rows are known to have similar targets."""
-    rows, keys = checks.rows, checks.found("possible_group")
-    for name in keys.columns if keys else ():
-        if keys and name not in rows.counters:
-            return name, keys.severity == "grave" and name == keys.columns[0]
-    # An ID that seldom repeats is no key to a study, yet the few that do repeat may lie on both sides.
-    for name, why in rows.dataset.summary.excluded.items() if rows.settings.time is None else ():
-        if why in (ID, COUNTER) and names_a_subject(name):
-            without_copies = np.where(codes == np.arange(len(codes)), overlap.codes_of(rows.columns[name]), -1)
-            if overlap.shared_subjects(rows, without_copies):
-                return name, False
-    return None
-
-
-def _check_subjects(checks: Checks, group: str | None, codes: Rows) -> None:
-    key = (group, True) if group is not None else _likely_key(checks, codes)
-    if key is None:
+def _guess_design(checks: Checks) -> None:
+    """With neither subjects nor a time named, the split is held to what it seems to have been made for."""
+    rows, found = checks.rows, checks.rows.dataset.suspicions
+    times = [rows.read_role(time=name) for name in found.times]
+    times = [time for time in times if not time.missing.all()]
+    key = _likely_key(checks)
+    # A split that was plainly cut in time is about the future, in which the same subjects may come again.
+    candidates = [(time, "The parts follow one another") for time in times if overlap.follows_training(rows, time)]
+    if not key or overlap.shared_subjects(rows, codes_of(key)):
+        doubtful = [time for time in times if time.name not in checks.settings.include]
+        candidates += [(time, "The parts are separate periods") for time in doubtful if overlap.out_of_turn(rows, time)]
+        candidates += [
+            (time, "Rows have the target of their neighbours") for time in doubtful if time.name in found.slow_in
+        ]
+    if not candidates:
+        checks.subjects = key
         return
-    checks.subjects = checks.rows.read_role(group=key[0])
+    checks.time, why = candidates[0]
+    name = checks.time.name
+    checks.settings = checks.settings.change(time=name)
+    message = f"{why} in {quoted(name)}, so this is checked as a split by time."
+    remedies = []
+    if not overlap.follows_training(rows, checks.time):
+        remedies.append(Remedy("The model is not for the future", {"include": [*checks.settings.include, name]}))
+    checks.notices.append(Notice("time_guessed", message, (name,), remedies=tuple(remedies)))
+
+
+def _likely_key(checks: Checks) -> Column | None:
+    rows = checks.rows
+    names = [key.name for key in rows.dataset.suspicions.keys if key.name not in rows.counters]
+    # An ID that seldom repeats is no key to a study, yet the few that do repeat may lie on both sides.
+    originals = checks.codes == np.arange(len(checks.codes))
+    for name, why in rows.dataset.summary.excluded.items():
+        is_an_id = why in (ID, COUNTER) and names_a_subject(name)
+        if is_an_id and overlap.shared_subjects(rows, np.where(originals, codes_of(rows.columns[name]), -1)):
+            names.append(name)
+    return rows.read_role(group=names[0]) if names else None
+
+
+def _check_subjects(checks: Checks, *, named: bool) -> None:
+    if checks.subjects is None:
+        return
     name, rows = checks.subjects.name, checks.rows
-    noun, shared = subject_noun(name), overlap.shared_subjects(rows, overlap.codes_of(checks.subjects))
+    noun, shared = subject_noun(name), overlap.shared_subjects(rows, codes_of(checks.subjects))
     if not shared:
-        if group is None:
-            checks.rows = rows.under(rows.settings.change(group=name))
+        checks.apart = True
+        if not named:
             message = f"{quoted(name)} looks like a key, and the split keeps each of these {noun} on one side."
             checks.notices.append(Notice("group_guessed", message, (name,)))
         return
     said = [each.words(noun, "is also in", "are also in") for each in shared]
     message = f"By {quoted(name)}, {joined(said)}."
-    vouched_for = group is None and name in rows.settings.include
-    is_fault = shared[0].other == TRAIN and (key[1] or names_a_subject(name, PEOPLE)) and not vouched_for
-    remedies = []
+    alike = any(key.name == name and key.correlation >= MATTERS for key in rows.dataset.suspicions.keys)
+    matters = named or ((alike or names_a_subject(name, PEOPLE)) and name not in checks.settings.include)
+    is_fault, remedies = shared[0].other == TRAIN and matters, []
     if is_fault:
-        checks.faults.append(Fault(said[0], f"on new {noun}", {"group": name, "time": None}))
+        checks.apart = True
+        checks.faults.append(Fault(said[0], f"on new {noun}"))
         message += f" A model can recognise them, which says nothing about new {noun}."
-        if group is None and name in rows.columns:
+        if not named and name in rows.columns and name not in checks.settings.exclude:
             label = f"The model is only for these same {noun}"
-            remedies.append(Remedy(label, {"include": [*rows.settings.include, name]}))
-    elif group is None:
+            remedies.append(Remedy(label, {"include": [*checks.settings.include, name]}))
+    elif not named and shared[0].other == TRAIN:
         message += f" That is a fault only if the model will be used on new {noun}."
         remedies.append(Remedy(f"It is for new {noun}", {"group": name}))
     checks.notices.append(Notice("shared_groups", message, (name,), _severity(is_fault), tuple(remedies)))
 
 
 def _check_time(checks: Checks) -> None:
-    name = checks.rows.settings.time
-    if name is None:
+    if checks.time is None:
+        _offer_time(checks)
         return
-    checks.time = checks.rows.read_role(time=name)
-    early = overlap.early_rows(checks.rows, checks.time)
+    name, early = checks.time.name, overlap.early_rows(checks.rows, checks.time)
+    _offer_subjects(checks, name)
     if not early:
         return
-    said = [_too_early(each) for each, _ in early]
-    message = (
-        f"By {quoted(name)}, {joined(f'{words} (to {last})' for words, (_, last) in zip(said, early, strict=True))}."
-    )
-    is_fault = early[0][0].other == TRAIN
+    said = [each.words("rows", "is no later than", "are no later than") for each, _ in early]
+    ends = joined(f"{words} (to {last})" for words, (_, last) in zip(said, early, strict=True))
+    message, is_fault = f"By {quoted(name)}, {ends}.", early[0][0].other == TRAIN
     if is_fault:
-        # A study takes one of the two, and keeps whole subjects apart where both are at fault.
-        checks.faults.append(Fault(said[0], "on later rows", {} if checks.faults else {"time": name}))
-        message += " The model learns from the very period that is meant to be its future."
+        train, test = (checks.time.values[(checks.rows.part == part) & ~checks.time.missing] for part in (TRAIN, TEST))
+        if len(test) and test.max() <= train.min() < train.max():
+            said[0] = "the test set comes before training"
+            message += " The test set comes before training, so the model learns from the future to predict the past."
+        else:
+            message += " The model learns from the very period that is meant to be its future."
+        checks.faults.append(Fault(said[0], "on later rows"))
     checks.notices.append(Notice("time_overlap", message, (name,), _severity(is_fault)))
 
 
-def _too_early(rows: Overlap) -> str:
-    return rows.words("rows", "is no later than", "are no later than")
+def _offer_time(checks: Checks) -> None:
+    found = checks.rows.dataset.suspicions
+    if not found.times:
+        return
+    message = (
+        f"{listed(found.times)} {'holds' if len(found.times) == 1 else 'hold'} dates, and the parts do not follow one "
+        "another in time. If the model will predict the future, this split lets it learn from later rows."
+    )
+    remedies = [Remedy(f"Check it by time, using {quoted(name)}", {"time": name}) for name in found.times[:3]]
+    kept_whole = checks.subjects and not any(each.code == "shared_groups" for each in checks.notices)
+    if found.series and not kept_whole:
+        future = {"time": found.times[0], "series": found.series.name, "group": None}
+        remedies.insert(0, Remedy(f"It predicts the future of these same {subject_noun(found.series.name)}", future))
+    severity: Severity = "info" if kept_whole else "warning"
+    checks.notices.append(Notice("possible_time", message, found.times, severity, tuple(remedies)))
+
+
+def _offer_subjects(checks: Checks, time: str) -> None:
+    """By time, subjects on both sides are right for a model of their own future, and wrong for any other."""
+    key = None if checks.subjects or checks.settings.series else _likely_key(checks)
+    shared = overlap.shared_subjects(checks.rows, codes_of(key)) if key else []
+    if key is None or not shared:
+        return
+    noun = subject_noun(key.name)
+    message = (
+        f"By {quoted(key.name)}, {shared[0].words(noun, 'is also in', 'are also in')}. That is right if the model "
+        f"predicts the future of these same {noun}, and a fault if it will be used on new ones."
+    )
+    remedies = [Remedy(f"It is for new {noun}", {"time": time, "group": key.name})]
+    if key.name in checks.rows.columns and key.name not in checks.settings.exclude:
+        remedies.insert(0, Remedy(f"It is for these same {noun}", {"time": time, "series": key.name}))
+    checks.notices.append(Notice("possible_series", message, (key.name,), "warning", tuple(remedies)))
 
 
 def _check_leaks(checks: Checks) -> None:
-    leak = checks.found("possible_leak")
-    if leak and leak.severity == "grave":
-        repair = leak.remedies[0].changes
-        names = [name for name in repair["exclude"] if name in leak.columns]
+    """They are looked for as the repaired study would, and again without them, as one leak can hide another."""
+    settings, found = checks.study_settings(), Suspicions()
+    while True:
+        without = [*settings.exclude, *checks.leaks]
+        asked = settings.change(exclude=without, include=[name for name in settings.include if name not in without])
+        try:
+            dataset = (
+                checks.rows.dataset if asked == checks.rows.settings else prepare(checks.rows.dataset.table, asked)
+            )
+        except SplitsizeError:  # Nothing is left to study, which the repair will say.
+            break
+        found = found.with_leaks_of(dataset.suspicions)
+        if found.leaking(settings.include) == checks.leaks:
+            break
+        checks.leaks = found.leaking(settings.include)
+    checks.notices += leak_notices(found, checks.settings)
+    if names := checks.leaks:
         clause = f"{listed(names)} {'gives' if len(names) == 1 else 'give'} the answer away"
-        checks.faults.append(Fault(clause, f"without {listed(names)}", repair))
+        checks.faults.append(Fault(clause, f"without {listed(names)}"))
+
+
+def _check_near_copies(checks: Checks) -> None:
+    columns = [column for column in checks.compared if column.name not in checks.leaks]
+    times = [replace(checks.time, kind="date")] if checks.time else []
+    found = checks.near_copies = find_near_copies(checks.rows, [*columns, *times], checks.subjects)
+    if found is None or not found.overlaps:
+        return
+    said = [each.words("rows", "has a near copy in", "have near copies in") for each in found.overlaps]
+    made = counted(int(found.made.sum()), "row")
+    cause = f"{made} of all parts differ from another row only by a little noise, as augmented copies do"
+    if found.interpolated:
+        cause = (
+            f"{made} of all parts lie on a line between two others of their class, as oversampling (SMOTE) makes them"
+        )
+    message = (
+        f"{joined(said)}: {cause}. The model is tested on rows that it has all but seen. "
+        "Split the real rows first, and make new rows from the training set alone."
+    )
+    checks.faults.append(Fault(said[0], "on the real rows alone"))
+    checks.notices.append(Notice("near_copies", message, severity="grave"))
 
 
 def _check_shifts(checks: Checks) -> None:
-    rows, key = checks.rows, checks.subjects.name if checks.subjects else None
-    features = [Binned.of(column) for column in rows.features if column.name != key]
+    rows, features = checks.rows, [Binned.of(column) for column in checks.compared]
     for part in rows.held_out:
         target = [] if part in rows.unlabelled else [Binned.of(rows.target)]
         found = find_shifts(rows, [*target, *features], part, checks.units[part])
         shifts = [describe_shift(rows, shift) for shift in found]
         checks.shifts += shifts
-        for shift in [shift for shift in shifts if shift["column"] == rows.target.name]:
-            message = f"The target has shifted beyond chance: {shift['words']}."
-            checks.notices.append(Notice("target_shift", message, (rows.target.name,), "warning"))
-        if shifted := [shift for shift in shifts if shift["column"] != rows.target.name]:
-            names = tuple(shift["column"] for shift in shifted)
-            message = (
-                f"{counted(len(names), 'feature has', 'features have')} shifted beyond chance in the "
-                f"{PART_WORDS[part]} set: {'; '.join(shift['words'] for shift in shifted[:_MOST_SHIFTS_SAID])}."
-            )
-            if others := names[_MOST_SHIFTS_SAID:]:
-                message += f" Also shifted: {listed(others, most=10)}."
-            checks.notices.append(Notice("feature_shift", message, names, "warning"))
-
-
-def _study_notices(checks: Checks) -> list[Notice]:
-    """What a study would say of the rows, less its guesses about a split that the audit has seen for itself."""
-    notices = []
-    for notice in checks.rows.dataset.notices:
-        if notice.code == "possible_time":
-            # Here a time does not take the place of the subjects.
-            remedies = [Remedy(each.label, {"time": each.changes["time"]}) for each in notice.remedies]
-            notice = replace(notice, remedies=tuple(remedies))
-        if notice.code not in ("duplicate_rows", "possible_group"):
-            notices.append(notice)
-    return notices
+        checks.notices += shift_notices(shifts, rows.target.name)
 
 
 def _severity(is_fault: bool) -> Severity:

@@ -5,10 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from splitsize_core.advice.audited import FALSE_ALARMS
 from splitsize_core.audit.checks import Checks
 from splitsize_core.audit.parts import TEST, TRAIN
-from splitsize_core.audit.scoring import Listed, Scorer
-from splitsize_core.audit.shift import FALSE_ALARMS, Binned, adjusted_p_values
+from splitsize_core.audit.scoring import SplitScoring
+from splitsize_core.audit.shift import Binned, adjusted_p_values
 from splitsize_core.data.cells import spread
 from splitsize_core.data.columns import Column
 from splitsize_core.errors import Notice
@@ -16,6 +17,7 @@ from splitsize_core.modeling.encoding import encode
 from splitsize_core.modeling.learner import choose_learner
 from splitsize_core.modeling.metrics import choose_metric
 from splitsize_core.modeling.models import MODELS
+from splitsize_core.sampling.folds import Folds
 
 LEAST_AUC = 0.56
 """What a move of 0.2 SD in one normal column gives."""
@@ -28,11 +30,11 @@ _MODELS: dict[str, dict[str, float]] = {
 }
 
 
-def tell_parts_apart(checks: Checks, scorer: Scorer) -> tuple[float | None, list[Notice]]:
+def tell_parts_apart(checks: Checks, scoring: SplitScoring) -> tuple[float | None, list[Notice]]:
     """The AUC on the half of the rows that the model did not see, and a notice if no one column has shown the shift."""
     rows, units = checks.rows, checks.units[TEST]
     sides = [np.flatnonzero(rows.part == part) for part in (TRAIN, TEST)]
-    columns = [column for column in rows.features if not checks.subjects or column.name != checks.subjects.name]
+    columns = checks.compared
     if min(map(len, sides)) < _LEAST_ROWS or not columns:
         return None, []
     sample = np.concatenate([side[spread(len(side), _MOST_ROWS)] for side in sides])
@@ -47,8 +49,8 @@ def tell_parts_apart(checks: Checks, scorer: Scorer) -> tuple[float | None, list
     auc = choose_metric("roc_auc", "binary")
     model = next(name for name in _MODELS if not MODELS[name].trouble())
     learner = choose_learner(model, _MODELS[model], "binary", auc)
-    design = Listed([np.flatnonzero(~unseen)], [np.flatnonzero(unseen)])
-    [guesses] = scorer.predict(problem, learner, design)
+    folds = Folds([np.flatnonzero(~unseen)], [np.flatnonzero(unseen)])
+    guesses = scoring.predict(problem, learner, folds)
     found = auc.tally(in_test[unseen], guesses).score()
     if found < LEAST_AUC or any(shift["column"] != rows.target.name for shift in checks.shifts):
         return found, []

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import bdtrc
 
-from splitsize_core.arrays import Rows
-from splitsize_core.audit.parts import NO_PART, PART_WORDS, TRAIN
+from splitsize_core.arrays import Rows, Values
+from splitsize_core.audit.parts import NO_PART, TRAIN
 from splitsize_core.audit.rows import SplitRows
 from splitsize_core.data.cells import Flags
 from splitsize_core.data.checks.copies import NOTABLE_SHARE, first_copies
@@ -15,6 +15,7 @@ from splitsize_core.data.checks.unusable import COUNTER, FREE_TEXT, ID
 from splitsize_core.data.columns import Column
 from splitsize_core.data.wording import counted, joined, listed, quoted
 from splitsize_core.errors import Notice, Severity
+from splitsize_core.sampling.final_split import PART_WORDS
 from splitsize_core.sampling.schemes.by_time import time_label
 
 # Copies have one target. Rows that merely coincide differ in it, at least this share as often as any two rows do.
@@ -25,6 +26,8 @@ _COINCIDENT_MATCHES = 0.5
 _FEW_MATCHES = 0.05
 # How unlikely a count must be, at the rate that training shows within itself, to be more than chance.
 _LEVEL = 0.001
+# Fewer rows may fall into one period by chance.
+_LEAST_PERIOD_ROWS = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +58,10 @@ class SharedRows(Overlap):
     coincide: bool = False
     """Whether they look like different cases with the same features."""
 
+    @property
+    def could_lift(self) -> bool:
+        return self.other == TRAIN and self.share >= NOTABLE_SHARE and not self.coincide
+
 
 def codes_of(column: Column) -> Rows:
     """Equal values have equal codes, and a missing one has −1."""
@@ -62,19 +69,29 @@ def codes_of(column: Column) -> Rows:
     return np.asarray(codes, dtype=np.intp)
 
 
-def row_codes(rows: SplitRows, rng: np.random.Generator | None = None) -> Rows:
-    """Equal for rows with equal features, at one time. With `rng`, for rows whose columns were shuffled apart."""
-    time = [rows.columns[rows.settings.time]] if rows.settings.time else []
+def row_codes(columns: list[Column], rng: np.random.Generator | None = None) -> Rows:
+    """Equal for rows that are equal in these columns. With `rng`, for rows whose columns were shuffled apart."""
     # Numbers first: they tell rows apart soonest.
-    ordered = sorted([*time, *rows.features], key=lambda column: (column.kind == "category", column.name))
+    ordered = sorted(columns, key=lambda column: (column.kind == "category", column.name))
     values = (codes_of(column) for column in ordered)
-    return first_copies(values if rng is None else map(rng.permutation, values), len(rows.part))
+    return first_copies(values if rng is None else map(rng.permutation, values), len(columns[0].values))
 
 
-def shared_rows(rows: SplitRows, codes: Rows) -> list[SharedRows]:
+def has_copies(rows: SplitRows, columns: list[Column], codes: Rows) -> bool:
+    """Whether a notable share of all rows repeat another, and not by chance."""
+    places = np.arange(len(codes))
+    repeats = (codes != places).mean()
+    if repeats < NOTABLE_SHARE or _targets_disagree(rows, codes):
+        return False
+    by_chance = (row_codes(columns, np.random.default_rng(rows.settings.seed)) != places).mean()
+    return bool(by_chance < _COINCIDENT_MATCHES * repeats)
+
+
+def shared_rows(rows: SplitRows, columns: list[Column], codes: Rows) -> list[SharedRows]:
+    """`codes` are the `row_codes` of `columns`."""
     if (codes == np.arange(len(codes))).all():
         return []
-    shuffled = row_codes(rows, np.random.default_rng(rows.settings.seed))
+    shuffled = row_codes(columns, np.random.default_rng(rows.settings.seed))
     names = [name for name, why in rows.dataset.summary.excluded.items() if why in (ID, COUNTER, FREE_TEXT)]
     with_ids = first_copies([codes, *(codes_of(rows.columns[name]) for name in names)], len(codes))
     found = []
@@ -133,6 +150,30 @@ def early_rows(rows: SplitRows, time: Column) -> list[tuple[Overlap, str]]:
     return found
 
 
+def follows_training(rows: SplitRows, time: Column) -> bool:
+    """Whether every held-out row that has a time is later than training, as in a split that was made by time."""
+    train, held_out = _periods(rows, time)
+    return bool(len(train) and len(held_out) and held_out.min() > train.max())
+
+
+def out_of_turn(rows: SplitRows, time: Column) -> bool:
+    """Whether the parts are separate periods, yet some of the held-out rows come before training."""
+    train, held_out = _periods(rows, time)
+    if min(len(train), len(held_out)) < _LEAST_PERIOD_ROWS or held_out.min() >= train.max():
+        return False
+    for inner, outer in ((train, held_out), (held_out, train)):
+        within = (inner.min() < outer) & (outer < inner.max())
+        at_the_ends = (outer == inner.min()) | (outer == inner.max())
+        if not within.any() and at_the_ends.mean() < 0.5:
+            return True
+    return False
+
+
+def _periods(rows: SplitRows, time: Column) -> tuple[Values, Values]:
+    known = ~time.missing & (rows.part != NO_PART)
+    return time.values[known & (rows.part == TRAIN)], time.values[known & (rows.part != TRAIN)]
+
+
 def unseen_class_notices(rows: SplitRows) -> list[Notice]:
     notices = []
     for part in rows.held_out if rows.target.kind == "category" else []:
@@ -149,9 +190,9 @@ def unseen_class_notices(rows: SplitRows) -> list[Notice]:
     return notices
 
 
-def unseen_level_notices(rows: SplitRows, skipped: set[str | None]) -> list[Notice]:
+def unseen_level_notices(rows: SplitRows, features: list[Column]) -> list[Notice]:
     notices = []
-    columns = [column for column in rows.features if column.kind == "category" and column.name not in skipped]
+    columns = [column for column in features if column.kind == "category"]
     for part in rows.held_out:
         found = {column.name: unseen for column in columns if (unseen := _unseen(rows, column, part))}
         sizes = {name: sum(unseen.values()) for name, unseen in found.items()}

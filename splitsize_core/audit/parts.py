@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from itertools import combinations
+from itertools import combinations, compress
 from typing import Any
 
 import numpy as np
@@ -12,8 +12,7 @@ import pandas as pd
 from splitsize_core.arrays import Rows
 from splitsize_core.data import Table, find_column
 from splitsize_core.data.cells import is_typed
-from splitsize_core.data.checks.values import value_notices
-from splitsize_core.data.columns import ColumnReader
+from splitsize_core.data.columns import Column, ColumnReader
 from splitsize_core.data.derived import source_column
 from splitsize_core.data.names import name_words
 from splitsize_core.data.reading.limits import check_shape
@@ -22,12 +21,11 @@ from splitsize_core.data.table import folded
 from splitsize_core.data.target import NO, YES
 from splitsize_core.data.wording import joined, listed, quoted
 from splitsize_core.errors import Notice, SplitsizeError
-from splitsize_core.sampling.final_split import PARTS
+from splitsize_core.sampling.final_split import PART_WORDS, PARTS
 from splitsize_core.settings import READING_FIELDS, Settings
 
 TRAIN, VALIDATION, TEST = range(len(PARTS))
 NO_PART = -1
-PART_WORDS = ("training", "validation", "test")
 
 _SPELLINGS = {
     **dict.fromkeys(("train", "training", "trainset", "tr", "trn", "fit", "learn", "learning"), TRAIN),
@@ -49,6 +47,11 @@ class GivenSplit:
     notices: tuple[Notice, ...] = ()
     unshared: tuple[str, ...] = ()
     """The columns that only some parts have."""
+    rewritten: tuple[str, ...] = ()
+    """The columns that the parts write in different notations, and that `table` has in one."""
+    part_column: str | None = None
+    has_frames: bool = False
+    """Whether a part came from memory, and so cannot be opened again."""
 
     def without_unshared(self, settings: Settings) -> Settings:
         """Leaving out a column that is gone already is no mistake."""
@@ -76,7 +79,8 @@ def from_files(tables: Mapping[str, Table], settings: Settings, group: str | Non
         replace(table, reading=table.reading | {key: notation[key] for key in table.guessed}, guessed=guessed)
         for table in tables.values()
     ]
-    cells = {name: _joined_column(name, settled, settings, notices) for name in columns}
+    rewritten: list[str] = []
+    cells = {name: _joined_column(name, settled, settings, notation.get("decimal"), rewritten) for name in columns}
     set_aside: dict[str, Rows] = {}
     for start, table in zip(np.cumsum([0, *sizes]), settled, strict=False):
         for reason, rows in table.set_aside.items():
@@ -95,7 +99,10 @@ def from_files(tables: Mapping[str, Table], settings: Settings, group: str | Non
     )
     part = np.repeat([PARTS.index(part) for part in tables], sizes)
     unshared = tuple(name for each in settled for name in each.cells.columns if name not in columns)
-    return GivenSplit(table, part, {part: each.name for part, each in tables.items()}, tuple(notices), unshared)
+    files = {part: each.name for part, each in tables.items()}
+    return GivenSplit(
+        table, part, files, tuple(notices), unshared, tuple(rewritten), has_frames=any(map(_is_frame, settled))
+    )
 
 
 def from_part_column(table: Table, column: str, settings: Settings) -> GivenSplit:
@@ -107,16 +114,24 @@ def from_part_column(table: Table, column: str, settings: Settings) -> GivenSpli
     part = np.full(len(table.cells), NO_PART)
     part[table.data_rows()] = np.array([*(meanings[label] for label in labels.categories), NO_PART])[labels.codes]
     unplaced = np.intersect1d(np.flatnonzero(part == NO_PART), table.data_rows())
-    kept = [name != column for name in table.cells.columns]
-    rest = replace(
+    set_aside = table.set_aside | ({"in no part": unplaced} if len(unplaced) else {})
+    rest = replace(without_columns(table, [column]), set_aside=set_aside)
+    files = {name: table.name for index, name in enumerate(PARTS) if index in meanings.values()}
+    return GivenSplit(rest, part, files, tuple(notices), part_column=column, has_frames=_is_frame(table))
+
+
+def _is_frame(table: Table) -> bool:
+    return table.reading.get("format") == "frame"
+
+
+def without_columns(table: Table, names: list[str]) -> Table:
+    kept = [name not in names for name in table.cells.columns]
+    return replace(
         table,
         cells=table.cells.loc[:, kept],
-        headers=table.headers and tuple(header for header, keep in zip(table.headers, kept, strict=True) if keep),
-        set_aside=table.set_aside | ({"in no part": unplaced} if len(unplaced) else {}),
-        aliases={name: others for name, others in table.aliases.items() if name != column},
+        headers=table.headers and tuple(compress(table.headers, kept)),
+        aliases={name: others for name, others in table.aliases.items() if name not in names},
     )
-    files = {name: table.name for index, name in enumerate(PARTS) if index in meanings.values()}
-    return GivenSplit(rest, part, files, tuple(notices))
 
 
 def as_one_file(table: Table) -> tuple[bytes, dict[str, Any]]:
@@ -245,14 +260,21 @@ def _notation(tables: list[Table]) -> tuple[dict[str, str], tuple[str, ...]]:
     return found, tuple(guessed)
 
 
-def _joined_column(name: str, tables: list[Table], settings: Settings, notices: list[Notice]) -> pd.Series:
-    """Cells stay as typed where the parts write them alike. Otherwise each part is read in its own way first."""
+def _joined_column(
+    name: str, tables: list[Table], settings: Settings, decimal: str | None, rewritten: list[str]
+) -> pd.Series:
+    """Cells stay as typed as far as they can. The column is added to `rewritten` if any had to change."""
     having = [table for table in tables if name in table.cells]
     pieces = {table: table.cells[name] for table in having}
     typed = [is_typed(cells) for cells in pieces.values()]
     written_alike = all(len({t.reading[key] for t in having if key in t.reading}) <= 1 for key in _NOTATION)
     if not all(typed) and (any(typed) or not written_alike):
-        pieces = _as_values(name, having, settings, notices) or pieces
+        columns = [ColumnReader(table, Settings(**settings.pick(_NOTATION))).read(name) for table in having]
+        if {column.kind for column in columns if not column.missing.all()} in ({"number"}, {"date"}):
+            mark = settings.decimal or decimal or "."
+            pieces = {table: _in_notation(table, column, mark) for table, column in zip(having, columns, strict=True)}
+            if any(not is_typed(t.cells[name]) and not pieces[t].equals(spelled(t.cells[name])) for t in having):
+                rewritten.append(name)
     dtypes = {cells.dtype for cells in pieces.values()}
     if len(dtypes) > 1 and not all(dtype.kind in "iuf" for dtype in dtypes):
         pieces = {table: spelled(cells) for table, cells in pieces.items()}
@@ -265,17 +287,18 @@ def _joined_column(name: str, tables: list[Table], settings: Settings, notices: 
     return pd.concat(pieces.values(), ignore_index=True)
 
 
-def _as_values(name: str, tables: list[Table], settings: Settings, notices: list[Notice]) -> dict[Table, pd.Series]:
-    """Empty unless the column holds numbers in every part, or dates in every part."""
-    notation = Settings(**settings.pick(_NOTATION))
-    readers = [ColumnReader(table, notation) for table in tables]
-    columns = [reader.read(name) for reader in readers]
-    if {column.kind for column in columns} not in ({"number"}, {"date"}):
-        return {}
-    pieces = {}
-    for reader, column in zip(readers, columns, strict=True):
-        notices += [replace(each, remedies=()) for each in value_notices([column], reader, {settings.target})]
-        pieces[reader.table] = pd.Series(column.values, index=reader.rows).reindex(reader.table.cells.index)
-    if columns[0].kind == "number" and all((cells % 1 == 0).all() for cells in pieces.values()):
-        return {table: pd.to_numeric(cells, downcast="integer") for table, cells in pieces.items()}
-    return pieces
+def _in_notation(table: Table, column: Column, decimal: str) -> pd.Series:
+    """One part's cells as text that reads the same among the other parts'. A limit such as <3 stays a limit."""
+    cells = table.cells[column.name]
+    text, typed = spelled(cells), is_typed(cells)
+    values = pd.Series(column.values, index=cells.index[table.data_rows()]).reindex(cells.index)
+    if column.kind == "date":
+        return text.mask(values.notna(), spelled(values))
+    if not typed and table.reading.get("decimal") == decimal:
+        return text
+    plain = spelled(values).str.removesuffix(".0").str.replace(".", decimal)
+    if typed:
+        return text if cells.dtype.kind in "iu" else plain
+    limits = text.str.strip().isin(column.bounds)
+    swapped = text.str.translate(str.maketrans(",.", ".,"))
+    return text.mask(values.notna() & text.str.contains(r"\d[.,]\d|^\W*[.,]\d"), plain).mask(limits, swapped)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from splitsize_core.arrays import Rows
-from splitsize_core.audit.parts import NO_PART, PART_WORDS, TEST, TRAIN, VALIDATION, GivenSplit
+from splitsize_core.audit.parts import NO_PART, TEST, TRAIN, VALIDATION, GivenSplit
 from splitsize_core.data import Dataset, Table, prepare
 from splitsize_core.data.checks.subjects import PEOPLE, names_a_subject
 from splitsize_core.data.checks.unusable import COUNTER, LEAST_ROWS, why_unusable
@@ -16,6 +16,7 @@ from splitsize_core.data.selection import Selection
 from splitsize_core.data.target import read_target
 from splitsize_core.data.wording import listed, quoted
 from splitsize_core.errors import Notice, SplitsizeError
+from splitsize_core.sampling.final_split import PART_WORDS
 from splitsize_core.settings import Settings
 
 
@@ -25,7 +26,7 @@ class SplitRows:
 
     settings: Settings
     dataset: Dataset
-    """The rows that have a target, as a study would use them."""
+    """The rows that have a target, with every usable column as a feature, whatever role the user gave it."""
     reader: ColumnReader
     columns: dict[str, Column]
     """All but the target."""
@@ -61,13 +62,9 @@ class SplitRows:
         roles = read_roles(ColumnReader(self.reader.table, choices.change(target=None)), Selection(self.reader.table))
         return roles.columns[0]
 
-    def under(self, settings: Settings) -> "SplitRows":
-        """The same rows, divided another way."""
-        settings = with_exact_names(self.dataset.table, settings)
-        return replace(self, settings=settings, dataset=prepare(self.dataset.table, settings))
 
-
-def read_rows(split: GivenSplit, settings: Settings) -> SplitRows:
+def read_rows(split: GivenSplit, settings: Settings, roles: list[str]) -> SplitRows:
+    """`settings` divide no rows. `roles` are the columns that the user named as subjects, time or series."""
     settings = with_exact_names(split.table, split.without_unshared(settings))
     reader = ColumnReader(split.table, settings)
     target = read_target(reader, str(settings.target), scales=True).column
@@ -77,7 +74,7 @@ def read_rows(split: GivenSplit, settings: Settings) -> SplitRows:
         raise SplitsizeError(f"{quoted(target.name)} has no values in the training set. Are the parts swapped?")
     part = np.where(target.missing & ~np.isin(part, unlabelled), NO_PART, part)
     columns = {name: reader.read(name) for name in split.table.cells.columns if name != target.name}
-    chosen = {*settings.include, *settings.exclude, settings.group, settings.time}
+    chosen = {*settings.include, *settings.exclude, *roles}
     counters = tuple(name for name, column in columns.items() if name not in chosen and _restarts(column, part))
     notices = [*split.notices, *_kind_notices(split, settings, columns)]
     if counters:

@@ -10,14 +10,13 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from splitsize_core.advice.audited import FALSE_ALARMS
 from splitsize_core.arrays import Rows, Values
 from splitsize_core.audit.parts import TRAIN
 from splitsize_core.audit.rows import SplitRows
 from splitsize_core.data.cells import spread
 from splitsize_core.data.columns import Column
 
-FALSE_ALARMS = 0.01
-"""The chance that a random split has any column called shifted, over all columns and parts together."""
 LEAST_SIZE = 0.12
 """Cohen's h of the set that differs most. A normal column reaches it when it moves by 0.15 SD."""
 MOST_ROWS = 10_000

@@ -6,15 +6,37 @@ import numpy as np
 import pandas as pd
 
 from splitsize_core.arrays import Values
-from splitsize_core.audit.parts import PART_WORDS, TRAIN
+from splitsize_core.audit.parts import TRAIN
 from splitsize_core.audit.rows import SplitRows
 from splitsize_core.audit.shift import LEAST_SIZE, Binned, Shift, cohens_h
-from splitsize_core.data.wording import quoted
+from splitsize_core.data.wording import counted, listed, quoted
+from splitsize_core.errors import Notice
 from splitsize_core.output.rounding import amount, score, share
+from splitsize_core.sampling.final_split import PART_WORDS
 from splitsize_core.sampling.schemes.by_time import time_label
 
 # Under this many standard deviations, the means do not show what differs.
 _TELLING_MOVE = 0.1
+_MOST_SHIFTS_SAID = 3
+
+
+def shift_notices(shifts: list[dict[str, Any]], target: str) -> list[Notice]:
+    """For the shifts of one held-out part."""
+    notices = [
+        Notice("target_shift", f"The target has shifted beyond chance: {shift['words']}.", (target,), "warning")
+        for shift in shifts
+        if shift["column"] == target
+    ]
+    if shifted := [shift for shift in shifts if shift["column"] != target]:
+        names = tuple(shift["column"] for shift in shifted)
+        message = (
+            f"{counted(len(names), 'feature has', 'features have')} shifted beyond chance in the "
+            f"{shifted[0]['part']} set: {'; '.join(shift['words'] for shift in shifted[:_MOST_SHIFTS_SAID])}."
+        )
+        if others := names[_MOST_SHIFTS_SAID:]:
+            message += f" Also shifted: {listed(others, most=10)}."
+        notices.append(Notice("feature_shift", message, names, "warning"))
+    return notices
 
 
 def describe_shift(rows: SplitRows, shift: Shift) -> dict[str, Any]:

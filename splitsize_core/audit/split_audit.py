@@ -1,38 +1,33 @@
 """`audit_split`, and the answer that it gives."""
 
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
 import pandas as pd
 import plotly.graph_objects as go
 
-from splitsize_core.audit import sentences
-from splitsize_core.audit.figures import shift_figure
+from splitsize_core.advice.audited import Audited
 from splitsize_core.audit.parts import GivenSplit, from_files, from_part_column
-from splitsize_core.audit.procedure import Audited, run_audit
-from splitsize_core.audit.report import report_html
-from splitsize_core.data import from_polars, prepare, read_table
+from splitsize_core.audit.procedure import FIELDS, run_audit
+from splitsize_core.audit.repair import repaired_dataset, without_removed
+from splitsize_core.data import from_polars, read_table
 from splitsize_core.destinations import input_paths
 from splitsize_core.errors import Notice, SplitsizeError, explains_keywords, not_one_of
 from splitsize_core.fitting.fitter import Runtime
 from splitsize_core.intervals.bands import Band
+from splitsize_core.output.audit_figures import shift_figure
+from splitsize_core.output.audit_report import audit_html
 from splitsize_core.output.document import inspection, plain
 from splitsize_core.output.files import Location, located, require_free, write_files
 from splitsize_core.output.progress import progress_where_seen
 from splitsize_core.output.report import in_a_frame
+from splitsize_core.output.sentences import audit as sentences
 from splitsize_core.scheduling.tracker import Progress
-from splitsize_core.settings import READING_FIELDS, Settings
-from splitsize_core.study import Study
-from splitsize_core.study.recording import run_with_predictions
+from splitsize_core.settings import Settings
+from splitsize_core.study import Study, run_study
 
-FIELDS = (
-    *READING_FIELDS,
-    *("target", "time", "task", "positive", "target_na", "exclude", "include", "kinds", "missing_codes"),
-    *("model", "model_params", "metric", "threshold", "top", "specificity"),
-    *("margin", "confidence", "tolerance", "seed"),
-)
-"""The settings that bear on an audit. The subjects' column is given apart from them."""
 FIRST_GUESS_SECONDS = 3
 """Of the time left, until a fit has been timed."""
 _NOTEBOOK_PIXELS = 560
@@ -51,7 +46,7 @@ class SplitAudit:
         return f"<SplitAudit: {sentences.verdict(self._audited)[0]}>"
 
     def _repr_html_(self) -> str:
-        return in_a_frame(report_html(self._audited), _NOTEBOOK_PIXELS)
+        return in_a_frame(audit_html(self._audited), _NOTEBOOK_PIXELS)
 
     @property
     def sound(self) -> bool:
@@ -94,9 +89,10 @@ class SplitAudit:
 
     def to_dict(self) -> dict[str, Any]:
         audited = self._audited
-        chosen = audited.settings.pick(FIELDS)
+        chosen, sound = audited.settings.pick(FIELDS), audited.repair.settings
+        left_out = [*sound.exclude, *audited.repair.removed]
         found = {
-            "settings": chosen | {"group": audited.group},
+            "settings": chosen | {"group": audited.key},
             "sound": self.sound,
             "verdict": self.verdict,
             "score": self.score and self.score._asdict(),
@@ -107,17 +103,32 @@ class SplitAudit:
             "parts": audited.parts,
             "shifts": audited.shifts,
             "parts_auc": audited.parts_auc,
-            "sound_design": audited.sound_settings.pick(("group", "time", "duplicates", "exclude")),
+            "sound_design": sound.pick(("group", "time", "series", "duplicates")) | {"exclude": left_out},
         }
         return dict(inspection(audited.data, self.notices) | plain(found))
 
     def write_report(self, path: Location, *, overwrite: bool = False) -> None:
-        content = report_html(self._audited).encode()
+        content = audit_html(self._audited).encode()
         write_files({located(path): content}, overwrite=overwrite, inputs=self._inputs)
 
     def study(self, *, jobs: int = -1, cache: bool = True, **options: Any) -> Study:
-        """A study of all the rows under the sound design, whose `write_split` gives the repaired split."""
-        return sound_study(self._audited, self._inputs, Runtime(jobs=jobs, cache=cache), options)
+        """A study of all the rows under the sound design, whose `write_split` gives the repaired split.
+
+        Parameters
+        ----------
+        jobs : int
+            How many fits run at once. By default there is one on each core.
+        cache : bool
+            Whether to keep the fits on disk.
+        **options
+            Any option of `analyze`, such as `grid` or `margin`.
+
+        Raises
+        ------
+        SplitsizeError
+            If the rows allow no sound split. The verdict then says so too.
+        """
+        return sound_study(self, Runtime(jobs=jobs, cache=cache), options)
 
 
 @explains_keywords
@@ -130,6 +141,7 @@ def audit_split(
     part_column: str | None = None,
     group: str | None = None,
     time: str | None = None,
+    series: str | None = None,
     model: Any = Settings.model,
     metric: Any = None,
     task: str | None = None,
@@ -163,28 +175,78 @@ def audit_split(
 
     Parameters
     ----------
-    train, test, validation : DataFrame or path
-        The parts. The test set need not have the target, and there need be no validation set.
+    train : DataFrame or path
+        The training set or, with `part_column`, every row.
+    test : DataFrame or path, optional
+        The test set. It need not have the target.
     target : str
         The column to predict.
+    validation : DataFrame or path, optional
+        The validation set, if there is one.
     part_column : str, optional
-        With `train` alone, which then holds every row: the column that says "train", "validation" or "test".
+        With `train` alone: the column that says "train", "validation" or "test".
     group : str, optional
         The column of subjects that must stay on one side. By default a likely key is looked for.
     time : str, optional
         The column by which the test must come after training.
-    model, model_params, metric, threshold, top, specificity : optional
-        What is trained and how it is scored, as for `analyze`.
-    task, positive, target_na, exclude, include, kinds, missing_codes : optional
-        How the target is taken and which columns are used, as for `analyze`.
-    margin, confidence, tolerance, seed : optional
-        The margin wanted of the test, the level of every interval, a gain too small to matter, and the seed.
-    sheet, encoding, separator, skip_rows, header_rows, decimal, date_order : optional
-        How to read the files. All are found from each file by default.
-    jobs, cache : optional
-        Fits at once, and whether to keep them on disk. Neither changes a number.
-    report, overwrite : optional
-        An HTML file to write, and whether it may replace one that exists. No input is ever replaced.
+    series : str, optional
+        With `time`: the column of subjects whose own future is predicted, so that they may be on both sides.
+    model : str or estimator
+        The model that is trained, as for `analyze`.
+    metric : str or scorer, optional
+        How the model is scored. The default depends on the task.
+    task : {"binary", "multiclass", "regression"}, optional
+        By default it is inferred from the target.
+    positive : optional
+        The positive class of a binary target.
+    target_na : {"class", "missing"}, optional
+        What "NA" means in the target.
+    exclude : str or list of str
+        Columns to leave out.
+    include : str or list of str
+        Columns to keep in spite of the checks. This also settles a key or a date that the audit only guessed at.
+    kinds : dict, optional
+        The kind of a column: "number", "category" or "date".
+    missing_codes : list
+        Values that stand for missing, such as -999 or "age=0".
+    model_params : dict, optional
+        Settings of a built-in model.
+    threshold : float
+        The probability above which a row is flagged.
+    top : float
+        The share of rows for `precision_at_top` and `lift_at_top`.
+    specificity : float
+        The specificity for `recall_at_specificity`.
+    margin : float or str, optional
+        The margin wanted of the test, such as 0.02 or "2%".
+    confidence : float
+        The level of every interval.
+    tolerance : float, optional
+        A gain in score that is too small to matter.
+    seed : int
+        The same seed gives the same numbers.
+    sheet : str, optional
+        The Excel sheet. Like the next six options, it is found from each file by default.
+    encoding : str, optional
+        The text encoding.
+    separator : str, optional
+        The character between cells.
+    skip_rows : int, optional
+        The lines above the table.
+    header_rows : int, optional
+        The rows of column names.
+    decimal : {".", ","}, optional
+        The decimal mark.
+    date_order : {"day-first", "month-first"}, optional
+        How to read 01/02/2024.
+    jobs : int
+        How many fits run at once. It changes no number.
+    cache : bool
+        Whether to keep the fits on disk. It changes no number.
+    report : path, optional
+        An HTML file to write.
+    overwrite : bool
+        Whether the report may replace a file that exists. No input is ever replaced.
 
     Returns
     -------
@@ -208,10 +270,21 @@ def audit_split(
     group = None if group is None else str(group)
     split = open_split(sources, part_column, settings, group)
     with progress_where_seen(FIRST_GUESS_SECONDS) as show:
-        audit = SplitAudit(run_audit(split, settings, group, runtime, show), paths_of(sources))
+        audit = audit_given(split, settings, group, runtime, show, paths_of(sources))
     if report:
         audit.write_report(report, overwrite=overwrite)
     return audit
+
+
+def audit_given(
+    split: GivenSplit,
+    settings: Settings,
+    group: str | None,
+    runtime: Runtime,
+    report: Callable[[Progress], None],
+    inputs: tuple[Path, ...] = (),
+) -> SplitAudit:
+    return SplitAudit(run_audit(split, settings, group, runtime, report), inputs)
 
 
 def named_sources(train: Source, validation: Source | None, test: Source | None) -> dict[str, Source]:
@@ -242,13 +315,13 @@ def open_split(
 
 
 def sound_study(
-    audited: Audited,
-    inputs: tuple[Path, ...],
-    runtime: Runtime,
-    options: Mapping[str, Any],
-    report: Callable[[Progress], None] = lambda _: None,
+    audit: SplitAudit, runtime: Runtime, options: Mapping[str, Any], report: Callable[[Progress], None] = lambda _: None
 ) -> Study:
-    settings = audited.sound_settings.change(**options)
-    dataset = prepare(audited.table, settings)
-    record, held_out = run_with_predictions(dataset, settings, runtime, report)
-    return Study(record, dataset, inputs, held_out)
+    audited, repair = audit._audited, audit._audited.repair
+    if repair.obstacle and not options:
+        raise SplitsizeError(sentences.next_step(audited))
+    settings = without_removed(repair.settings.change(**options), repair.removed)
+    # No one file holds these rows, so the study's report and code have to go by way of the audit.
+    reading = repair.table.reading | {"audit": {"asked": audited.asked, "options": list(options)}}
+    dataset = repaired_dataset(replace(repair, table=replace(repair.table, reading=reading)), settings)
+    return run_study(dataset, settings, runtime, report, source=audit._inputs)

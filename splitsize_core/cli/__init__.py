@@ -4,13 +4,16 @@ import codecs
 import io
 import os
 import sys
+import traceback
 from contextlib import suppress
 
 from splitsize_core.cli.interrupts import INTERRUPTED, MESSAGE, leave_on_ctrl_c
 from splitsize_core.errors import OUT_OF_MEMORY, SplitsizeError
 
-FAILED = 1
+NOT_SOUND = OUTPUT_FAILED = 1
 BAD_INPUT = 2
+CRASHED = 3
+"""Python itself would exit with 1, which under `audit --strict` has to mean an unsound split."""
 
 _IN_ASCII = {
     **{"−": "-", "–": "-", "—": "-", "±": "+/-", "×": "x", "²": "2", "…": "...", "≥": ">=", "≤": "<=", "≈": "~"},
@@ -35,10 +38,10 @@ def main(argv: list[str] | None = None) -> int:
         tell(f"splitsize: {error}")
         return BAD_INPUT
     except NotSound:
-        return FAILED
+        return NOT_SOUND
     except MemoryError:
         tell(f"splitsize: {OUT_OF_MEMORY}")
-        return FAILED
+        return CRASHED
     except KeyboardInterrupt:
         tell(MESSAGE)
         return INTERRUPTED
@@ -47,7 +50,10 @@ def main(argv: list[str] | None = None) -> int:
         # A reader such as `head` has seen enough, which is no failure.
         if not isinstance(error.__cause__, BrokenPipeError):
             tell(f"splitsize: The output could not be written: {error}. Make room, or send it elsewhere.")
-            return FAILED
+            return CRASHED if "--strict" in (sys.argv if argv is None else argv) else OUTPUT_FAILED
+    except Exception:
+        tell(f"{traceback.format_exc()}splitsize: It stopped on an unexpected error, and the lines above say where.")
+        return CRASHED
     return 0
 
 

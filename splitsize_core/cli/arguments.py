@@ -5,7 +5,7 @@ from collections.abc import Callable
 from importlib import metadata
 from typing import Any, NoReturn
 
-from splitsize_core.audit.split_audit import FIELDS
+from splitsize_core.audit import FIELDS
 from splitsize_core.choices import METRICS, MODELS, PLAN_METRICS
 from splitsize_core.errors import SplitsizeError
 from splitsize_core.output.command import flag

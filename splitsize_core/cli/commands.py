@@ -9,15 +9,14 @@ from dataclasses import fields
 from typing import Any
 
 from splitsize_core import HoldoutPlan, TrainingPlan, plan_test_rows, plan_training_rows
-from splitsize_core.audit.procedure import run_audit
-from splitsize_core.audit.report import terminal_summary
-from splitsize_core.audit.sentences import next_step
-from splitsize_core.audit.split_audit import (
+from splitsize_core.audit import (
     FIRST_GUESS_SECONDS,
-    SplitAudit,
+    audit_given,
+    describe_audit,
     named_sources,
     open_split,
     paths_of,
+    repair_route,
     sound_study,
 )
 from splitsize_core.cli.arguments import build_parser
@@ -27,12 +26,10 @@ from splitsize_core.data import Table, find_column, folded, inspect_table, prepa
 from splitsize_core.errors import SplitsizeError
 from splitsize_core.fitting.cache import cache_bytes, cache_file, clear_cache
 from splitsize_core.holdout_study import study_predictions
-from splitsize_core.output import terminal
+from splitsize_core.output import audit_report, terminal
 from splitsize_core.output.document import FORMAT, as_text, inspection, plain
-from splitsize_core.output.files import located, require_free
 from splitsize_core.output.plans import plan_sentence
 from splitsize_core.output.progress import showing_progress
-from splitsize_core.output.split_files import split_paths
 from splitsize_core.settings import Settings, as_asked
 from splitsize_core.study import Destinations, Runtime, expected_seconds, run_study
 from splitsize_core.study.access import describe
@@ -139,25 +136,29 @@ def _audit(args: Namespace) -> None:
     choices, runtime = _choices(args), Runtime(jobs=args.jobs, cache=not args.no_cache)
     group, settings = choices.pop("group", None), Settings(**choices)
     sources = named_sources(args.file, args.validation, args.test)
-    outputs = [located(args.report)] if args.report else []
-    outputs += split_paths(args.split_dir) if args.split_dir else []
-    require_free(outputs, overwrite=args.overwrite, inputs=paths_of(sources))
+    inputs = paths_of(sources)
+    Destinations(source=inputs, report=args.report, split_dir=args.split_dir, overwrite=args.overwrite).require_free()
     split = open_split(sources, args.part_column, settings, group)
     settings = _with_columns(split.table, split.without_unshared(settings))
     with showing_progress(FIRST_GUESS_SECONDS) as report:
-        audited = run_audit(split, settings, group, runtime, report)
-    audit = SplitAudit(audited, paths_of(sources))
+        audit = audit_given(split, settings, group, runtime, report, inputs)
     try:
-        _show(args, audit.to_dict(), terminal_summary(audited, offer_repair=not args.split_dir))
+        summary = describe_audit(audit, audit_report.terminal_summary, offer_repair=not args.split_dir)
+        _show(args, audit.to_dict(), summary)
     finally:
         if args.report:
             with cleaning_up_first():
                 audit.write_report(args.report, overwrite=args.overwrite)
             tell(f"Wrote the report to {args.report}.")
-    if args.split_dir:
-        tell(next_step(audited))
-        with showing_progress(expected_seconds(audited.data, audited.sound_settings, runtime.threads)) as report:
-            study = sound_study(audited, paths_of(sources), runtime, {}, report)
+    if args.split_dir and repair_route(audit) is None:
+        refusal = f"No split was written. {describe_audit(audit, audit_report.next_step)}"
+        if audit.sound or not args.strict:
+            raise SplitsizeError(refusal)
+        tell(refusal)
+    elif args.split_dir:
+        tell(describe_audit(audit, audit_report.next_step))
+        with showing_progress(FIRST_GUESS_SECONDS) as report:
+            study = sound_study(audit, runtime, {}, report)
         tell(terminal.paragraph(study.verdict))
         with cleaning_up_first():
             for line in Destinations(split_dir=args.split_dir, overwrite=args.overwrite).write(study):

@@ -4,6 +4,7 @@ from splitsize_core.advice.findings import Findings
 from splitsize_core.modeling.metrics import DEFAULT_METRIC, METRICS
 from splitsize_core.modeling.metrics.scorers import is_scorer_name
 from splitsize_core.modeling.models import MODELS
+from splitsize_core.output.command import audit_call
 from splitsize_core.scheduling.effort import default_grid
 from splitsize_core.settings import Settings
 
@@ -87,7 +88,7 @@ def _can_be_run_again(study: Findings) -> bool:
 def _study_line(study: Findings) -> str:
     settings, default = study.settings, Settings()
     if not _can_be_run_again(study):
-        return "\n# `study` is the study that you already have."
+        return audit_call(study.data, settings) or "\n# `study` is the study that you already have."
     # The study fills in what it chose, and would choose it again. The rest changes neither the folds nor the margin.
     usual = vars(default) | {
         "model_params": MODELS[settings.model].with_defaults({}),

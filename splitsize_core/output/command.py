@@ -4,8 +4,11 @@ import shlex
 from collections.abc import Mapping
 from typing import Any
 
+from splitsize_core.data import DataSummary
+from splitsize_core.modeling.metrics import METRICS
+from splitsize_core.modeling.metrics.scorers import is_scorer_name
 from splitsize_core.modeling.models import MODELS
-from splitsize_core.settings import Settings
+from splitsize_core.settings import ADVICE_FIELDS, Settings
 
 # Flags that take one item each, and so are named in the singular.
 _ONE_AT_A_TIME = {"kinds": "--kind", "missing_codes": "--missing-code", "model_params": "--param"}
@@ -15,12 +18,29 @@ def flag(name: str) -> str:
     return _ONE_AT_A_TIME.get(name, f"--{name.replace('_', '-')}")
 
 
-def command_for(file_name: str, settings: Settings) -> str | None:
-    """The command that repeats a study, unless it used an estimator given in Python."""
+def command_for(data: DataSummary, settings: Settings) -> str | None:
+    """The command that repeats a study, unless it needs an object given in Python."""
+    if "audit" in data.reading:
+        return audit_call(data, settings)
     if not {settings.model, *settings.compare} <= MODELS.keys():
         return None
-    file_name = f"./{file_name}" if file_name.startswith("-") else file_name
+    file_name = f"./{data.name}" if data.name.startswith("-") else data.name
     return f"splitsize analyze {shlex.quote(file_name)} {flags_for(vars(settings))}"
+
+
+def audit_call(data: DataSummary, settings: Settings) -> str | None:
+    """The Python that repeats a study that came from an audit, unless that took a frame or the user's own objects."""
+    audit = data.reading.get("audit")
+    has_named_metric = settings.metric in METRICS or is_scorer_name(settings.metric)
+    if not (audit and audit["asked"] and has_named_metric and {settings.model, *settings.compare} <= MODELS.keys()):
+        return None
+    # The advice may have been revised since.
+    revised = [name for name in ADVICE_FIELDS if getattr(settings, name) != getattr(Settings, name)]
+    asked, options = (
+        ", ".join(f"{name}={value!r}" for name, value in keywords.items())
+        for keywords in (audit["asked"], settings.pick([*audit["options"], *revised]))
+    )
+    return f"from splitsize_core import audit_split\n\nstudy = audit_split({asked}).study({options})"
 
 
 def flags_for(choices: Mapping[str, Any]) -> str:

@@ -39,7 +39,7 @@ def report_html(study: Findings) -> str:
         study,
         tables=readable,
         table=lambda name: table_html(readable[name], name),
-        command=command_for(study.data.name, study.settings),
+        command=command_for(study.data, study.settings),
         code=code_for(study),
     )
 

@@ -10,6 +10,7 @@ from splitsize_core.arrays import Rows, Values
 from splitsize_core.settings import ADDED_LATER, LEAST_HOLDOUT_GROUPS, LEAST_HOLDOUT_ROWS, LEAST_RARE_ROWS
 
 PARTS = ("train", "validation", "test")
+PART_WORDS = ("training", "validation", "test")
 IN_NO_PART = len(PARTS)
 MOST_CUTS = 500
 

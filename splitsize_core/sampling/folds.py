@@ -56,6 +56,10 @@ class Folds(NamedTuple):
     training: list[Rows]
     held_out: list[Rows]
 
+    def training_rows(self, fold: int, draw: int, fraction: float) -> Rows:
+        """As for a `Design`, which has one draw of one size here."""
+        return self.training[fold]
+
 
 class FoldSpan(NamedTuple):
     """One fold along the rows: it scores those from `start` to `end`, and trains on all others before `last`."""

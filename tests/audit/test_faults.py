@@ -9,8 +9,7 @@ from sklearn.linear_model import LinearRegression
 from sklearn.metrics import r2_score
 from sklearn.neighbors import KNeighborsRegressor
 
-from splitsize_core.audit.procedure import run_audit
-from splitsize_core.audit.split_audit import open_split
+from splitsize_core.audit import audit_given, open_split
 from splitsize_core.fitting.fitter import Runtime
 from splitsize_core.scheduling.measure import Cancelled
 from splitsize_core.settings import Settings
@@ -152,8 +151,8 @@ def test_a_second_audit_fits_nothing(audit, visits, fits):
 def test_it_reports_progress_and_can_be_cancelled(visits):
     settings, seen = Settings(target="outcome", model="linear"), []
     split = open_split({"train": visits[:480], "test": visits[480:]}, None, settings, None)
-    run_audit(split, settings, None, Runtime(jobs=1, cache=False), lambda progress: seen.append(progress.share))
+    audit_given(split, settings, None, Runtime(jobs=1, cache=False), lambda progress: seen.append(progress.share))
     assert seen == sorted(seen) and seen[0] < seen[-1] == 1
     cancel = threading.Event()
     with pytest.raises(Cancelled):
-        run_audit(split, settings, None, Runtime(jobs=1, cache=False, cancel=cancel), lambda _: cancel.set())
+        audit_given(split, settings, None, Runtime(jobs=1, cache=False, cancel=cancel), lambda _: cancel.set())

@@ -37,7 +37,7 @@ def test_an_answered_page_keeps_no_rows_past_the_idle_limit(dashboard, rows):
     checked(add(add(dashboard, rows[:400], "train.csv"), rows[400:], "test.csv").set("Model", "linear"))
     assert "This split is sound" in dashboard.words
     check = dashboard.workspace.check
-    tables = [weakref.ref(check.audited.table), weakref.ref(check.files["train"].table())]
+    tables = [weakref.ref(check.audit._audited.repair.table), weakref.ref(check.files["train"].table())]
     dashboard.workspace.let_go_of_uploads()
     gc.collect()
     assert [table() for table in tables] == [None, None]

@@ -1,6 +1,6 @@
 """What the checks suspect the columns to be. A study turns this into notices, and an audit holds a split against it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 Leak = tuple[str, ...]
 """Columns from which the target can be worked out, together."""
@@ -38,6 +38,14 @@ class Suspicions:
     """The columns that only one class fills in, or leaves empty."""
     target_means: tuple[str, ...] = ()
     """The columns that hold the target's own mean over the rows that share a value."""
+
+    def with_leaks_of(self, other: "Suspicions") -> "Suspicions":
+        return replace(
+            self,
+            leaks=tuple(dict.fromkeys(self.leaks + other.leaks)),
+            marks=self.marks | other.marks,
+            target_means=tuple(dict.fromkeys(self.target_means + other.target_means)),
+        )
 
     def leaking(self, kept: tuple[str, ...] = ()) -> list[str]:
         """The columns that give the target away, except for leaks whose columns the user has all `kept`."""

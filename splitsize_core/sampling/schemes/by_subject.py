@@ -8,7 +8,7 @@ import numpy as np
 from splitsize_core.arrays import Rows, Values
 from splitsize_core.data import Dataset
 from splitsize_core.errors import SplitsizeError
-from splitsize_core.sampling.final_split import Layout, Parts, cuts_at, edges_between, parts_in_order
+from splitsize_core.sampling.final_split import IN_NO_PART, PARTS, Layout, Parts, cuts_at, edges_between, parts_in_order
 from splitsize_core.sampling.folds import FOLDS, Design
 from splitsize_core.sampling.schemes.by_row import ByRow
 from splitsize_core.sampling.units import Stream, Units, stratified_order
@@ -21,7 +21,7 @@ class ByCopies(ByRow):
     def __init__(self, dataset: Dataset, settings: Settings) -> None:
         super().__init__(dataset, settings)
         assert dataset.groups is not None
-        self._groups = dataset.groups
+        self._groups, self._later = dataset.groups, dataset.later
 
     @staticmethod
     def is_asked_for(settings: Settings) -> bool:
@@ -46,13 +46,16 @@ class ByCopies(ByRow):
         return Layout("copies", len(self.y), self.class_rows, tuple(cuts_at(edges, self._is_rare(order))))
 
     def assign(self, parts: Parts) -> Rows:
-        return parts_in_order(self._from_the_test_end()[0], parts)
+        part = parts_in_order(self._from_the_test_end()[0], parts)
+        if self._later is not None:
+            part[(part != PARTS.index("train")) != self._later] = IN_NO_PART
+        return part
 
     def _from_the_test_end(self) -> tuple[Rows, Rows]:
         """Rows in the order in which they are held out, and the positions where a cut may fall."""
         units = self._balanced_units(self.in_order())
         turn = np.argsort(stratified_order(units.strata, Stream.SPLIT.rng(self.seed)))[units.of_row]
-        order = np.argsort(turn, kind="stable")
+        order = np.argsort(turn, kind="stable") if self._later is None else np.lexsort((turn, ~self._later))
         return order, edges_between(turn[order])
 
 

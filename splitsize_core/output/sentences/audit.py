@@ -2,19 +2,17 @@
 
 import pandas as pd
 
-from splitsize_core.audit.parts import PART_WORDS
-from splitsize_core.audit.procedure import NO_SCORE, Audited
-from splitsize_core.audit.shift import FALSE_ALARMS
+from splitsize_core.advice.audited import FALSE_ALARMS, Audited
 from splitsize_core.data.wording import counted, joined, listed, quoted
 from splitsize_core.intervals.bands import Band
 from splitsize_core.output.rounding import amount, with_range
 from splitsize_core.output.sentences.words import capital, margin_against, rows_needed
-from splitsize_core.sampling.final_split import PARTS
+from splitsize_core.sampling.final_split import PART_WORDS, PARTS
 
 
 def headline(audit: Audited) -> str:
     if not audit.faults:
-        return "This split does not leak, but it gives no score" if _unscored(audit) else "This split is sound"
+        return "This split does not leak, but it gives no score" if audit.unscored else "This split is sound"
     return "This split flatters the model" if _flatters(audit) else "This split is not sound"
 
 
@@ -25,20 +23,37 @@ def verdict(audit: Audited) -> list[str]:
 def reason(audit: Audited) -> str:
     if audit.faults:
         return ", and ".join(dict.fromkeys(fault.clause for fault in audit.faults))
-    if why := _unscored(audit):
+    if why := audit.unscored:
         return why[:1].lower() + why[1:].rstrip(".")
     codes = {notice.code for notice in audit.notices if notice.severity != "info"}
     if codes & {"shared_rows", "shared_groups", "time_overlap"}:
         return "its parts overlap, but in no way that was shown to lift the test's score"
-    if audit.settings.time is not None:
-        return "every test row is later than training, and no leak was found"
-    if audit.settings.group is not None:
-        return f"no {quoted(audit.settings.group)} is on both sides, and no leak was found"
-    return "nothing was found to leak from training into the test"
+    held = [f"no {quoted(audit.data.group)} is on both sides"] if audit.data.group else []
+    held += ["every test row is later than training"] if audit.data.time else []
+    return (
+        f"{', '.join(held)}, and no leak was found" if held else "nothing was found to leak from training into the test"
+    )
 
 
 def consequences(audit: Audited) -> list[str]:
-    return [*(_price(audit) if audit.faults else _precision(audit)), *_cautions(audit)]
+    if not audit.faults:
+        return [*_precision(audit), *_cautions(audit), *_scope(audit)]
+    return [*_price(audit), *_cautions(audit), *([next_step(audit)] if audit.repair.obstacle else [])]
+
+
+def _scope(audit: Audited) -> list[str]:
+    """What "sound" rests on, and what it leaves open."""
+    checked = ["copied rows", "near copies", "columns that give the answer away"]
+    unseen = ["scaling, imputing or choosing features on all rows before the split", "tuning on the test set"]
+    if audit.key is None:
+        unseen.append("subjects that no column is known to name")
+    else:
+        checked.append(f"subjects shared by {quoted(audit.key)}")
+    if audit.data.time is None:
+        unseen.append("the order in time, with no time column named")
+    else:
+        checked.append(f"the order in {quoted(audit.data.time)}")
+    return [f"It was checked for {joined(checked)}.", f"What could not be checked: {'; '.join(unseen)}."]
 
 
 def fair_test(audit: Audited) -> str:
@@ -48,12 +63,6 @@ def fair_test(audit: Audited) -> str:
     if sum(test.startswith("on ") for test in tests) > 1:
         tests = [test for test in tests if test != "on new rows"]
     return joined(sorted(tests, key=lambda test: not test.startswith("on ")))
-
-
-def _unscored(audit: Audited) -> str | None:
-    """Why a test set that has a target gives no score."""
-    messages = (notice.message for notice in audit.notices if notice.message.startswith(NO_SCORE))
-    return next((message.removeprefix(NO_SCORE).strip() for message in messages), None)
 
 
 def _flatters(audit: Audited) -> bool:
@@ -85,14 +94,14 @@ def _overlap(first: Band, second: Band) -> bool:
 def _precision(audit: Audited) -> list[str]:
     score, target, rows = audit.score, audit.target_margin, audit.parts[-1]["rows"]
     if score is None or target is None:
-        return [] if _unscored(audit) else ["The test set has no target, so it gives no score."]
+        return [] if audit.unscored else ["The test set has no target, so it gives no score."]
     said = f"It shows {audit.metric.label} {with_range(score)}."
     measures = f"Its {rows:,} test rows measure that to {margin_against(score.margin, target)}"
     if score.margin <= target:
         return [said, f"{measures}, which is enough for the ±{amount(target)} wanted."]
     # The estimate of the rows needed is rounded, and must not fall below the rows that were too few.
     needed = max(audit.rows_for_margin or 0, round(rows * (score.margin / target) ** 2))
-    subjects = audit.parts[-1]["subjects"] if audit.settings.group else None
+    subjects = audit.parts[-1]["subjects"] if audit.data.group and audit.parts[-1]["subjects"] > 1 else None
     takes = rows_needed(needed, subjects and round(subjects * needed / rows), None, None)
     return [said, f"{measures}, which is not enough for the ±{amount(target)} wanted: that takes {takes}."]
 
@@ -106,6 +115,8 @@ def _cautions(audit: Audited) -> list[str]:
         said.append(f"The parts differ by more than chance in {where}: make sure that they are meant to.")
     if "unseen_classes" in codes:
         said.append("Some classes are never seen in training.")
+    if "one_test_group" in codes:
+        said.append("The test is one subject or one time, and another may score well outside this range.")
     if "columns_differ" in codes:
         said.append("The parts' columns differ.")
     if "possible_time" in codes and not audit.faults:
@@ -114,8 +125,10 @@ def _cautions(audit: Audited) -> list[str]:
 
 
 def next_step(audit: Audited) -> str:
-    """How a study of all the rows will divide them."""
-    sound = audit.sound_settings
+    """How a study of all the rows will divide them, or why there can be none."""
+    repair, sound = audit.repair, audit.repair.settings
+    if repair.obstacle:
+        return f"No {'sound' if audit.faults else 'new'} split can be offered for these rows. {repair.obstacle}"
     how = "at random"
     if sound.group is not None:
         how = f"by {quoted(sound.group)}, so that each one's rows stay on one side"
@@ -123,9 +136,22 @@ def next_step(audit: Audited) -> str:
         how = f"in time, by {quoted(sound.time)}"
     elif sound.duplicates == "together":
         how = "so that copies of a row stay on one side"
-    leaks = [name for name in sound.exclude if name not in audit.settings.exclude]
-    without = f", and leaves out {listed(leaks)}" if leaks else ""
-    return f"A study of all {audit.data.rows:,} rows divides them {how}{without}."
+    said = [f"A study of {'all ' if repair.rows == audit.data.rows else ''}{repair.rows:,} rows divides them {how}."]
+    if repair.later is not None:
+        said.append(
+            f"Training gets the rows of some of them up to one moment in {quoted(audit.data.time)}, "
+            "and the test gets the later rows of the others."
+        )
+    if repair.set_aside:
+        rows = joined(f"{counted(count, 'row')} ({why})" for why, count in repair.set_aside.items())
+        said.append(f"It leaves out {rows}.")
+    if repair.removed:
+        said.append(f"Neither the study nor its files have {listed(repair.removed)}.")
+    if audit.rewritten:
+        said.append(
+            f"The parts write {listed(audit.rewritten)} in different notations, which become one with the same values."
+        )
+    return " ".join(said)
 
 
 def method(audit: Audited) -> str:
@@ -133,6 +159,8 @@ def method(audit: Audited) -> str:
         f"{audit.model_label} was trained on the training rows and scored on the test rows. Ranges are "
         f"{audit.settings.confidence:.0%} confidence intervals. Your own model may score higher or lower."
     ]
+    if audit.data.group or audit.data.time:
+        said.append("The score that the split shows uses every usable column, those of subjects and time included.")
     if audit.fair_score:
         said.append("The fair score is the same model's, under a design without the faults.")
     said.append(

@@ -4,11 +4,11 @@ from typing import Any
 
 import plotly.graph_objects as go
 
-from splitsize_core.audit import sentences
-from splitsize_core.audit.procedure import Audited
+from splitsize_core.advice.audited import Audited
 from splitsize_core.data.wording import quoted
 from splitsize_core.output.drawing import COLOURS, OTHER_MODELS, literal, new_figure
 from splitsize_core.output.rounding import with_range
+from splitsize_core.output.sentences import audit as sentences
 from splitsize_core.output.sentences.words import capital
 
 _LABEL_LETTERS = 24

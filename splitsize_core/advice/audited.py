@@ -1,0 +1,75 @@
+"""The record of an audit, from which its words, figures and report are made."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from splitsize_core.data import DataSummary, Table
+from splitsize_core.data.cells import Flags
+from splitsize_core.errors import Notice
+from splitsize_core.intervals.bands import Band
+from splitsize_core.modeling.metrics import Metric, MetricOptions, metric_named
+from splitsize_core.settings import Settings
+
+FALSE_ALARMS = 0.01
+"""The chance that a random split has any column called shifted, over all columns and parts together."""
+
+
+@dataclass(frozen=True)
+class Fault:
+    """A way in which training leaks into a held-out part."""
+
+    clause: str
+    """Ends "This split flatters the model: …"."""
+    fair_test: str
+    """Where the fair score holds, as in "on new patients"."""
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Repair:
+    """The rows and the settings of a study whose split has none of the faults."""
+
+    table: Table
+    """Without the columns that must not reach the new files, and with the rows that must not set aside."""
+    settings: Settings
+    removed: dict[str, str]
+    """Those columns, each with the reason."""
+    set_aside: dict[str, int]
+    """How many rows the repair leaves out, for each reason."""
+    rows: int = 0
+    later: Flags | None = None
+    """Where subjects and time both count: for each row of the table, whether it belongs to the test's period."""
+    obstacle: str | None = None
+    """Why no such study can be made, if so."""
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Audited:
+    """All that an audit found."""
+
+    data: DataSummary
+    """Its `group` is the column of subjects that must stay apart, and its `time` the one that was checked."""
+    settings: Settings
+    asked: dict[str, Any]
+    """The keywords of the call of `audit_split` that repeats it. Empty where it took a frame or the user's objects."""
+    key: str | None
+    """The column of subjects that was checked, whether or not they must stay apart."""
+    repair: Repair
+    rewritten: tuple[str, ...]
+    """The columns that the parts write in different notations."""
+    model_label: str
+    metric_options: MetricOptions
+    parts: list[dict[str, Any]]
+    faults: tuple[Fault, ...]
+    score: Band | None
+    unscored: str | None
+    """Why a test set that has a target gives no score."""
+    fair_score: Band | None
+    target_margin: float | None
+    rows_for_margin: int | None
+    shifts: list[dict[str, Any]]
+    parts_auc: float | None
+    notices: tuple[Notice, ...]
+
+    @property
+    def metric(self) -> Metric:
+        return metric_named(f"{self.settings.metric}", self.metric_options)

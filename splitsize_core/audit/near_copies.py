@@ -1,0 +1,145 @@
+"""Rows that were made from other rows, by oversampling or by adding noise, and whether the split parted them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from splitsize_core.arrays import Rows, Values
+from splitsize_core.audit import neighbours
+from splitsize_core.audit.overlap import Overlap, codes_of
+from splitsize_core.audit.parts import NO_PART, TRAIN
+from splitsize_core.audit.rows import SplitRows
+from splitsize_core.data.cells import Flags, spread
+from splitsize_core.data.checks.copies import first_copies, joined_groups
+from splitsize_core.data.columns import Column
+
+_MOST_COLUMNS, _SAMPLE_ROWS = 40, 5_000
+# In a column with fewer different values, rows are close to one another by chance.
+_LEAST_VALUES = 30
+# A column is a weighted sum of others if they leave less than this share of its standard deviation.
+_DEPENDENT = 0.01
+# Oversampling leaves one class as it was. Rows lie on lines at least this many times as often in the others.
+_CONTRAST = 10
+# Copies of a row differ in an amount by at most this share of its standard deviation.
+_SAME_TARGET = 0.25
+
+
+@dataclass(frozen=True, eq=False)
+class NearCopies:
+    made: Flags
+    """The rows to take out, which leaves one row of each real case."""
+    overlaps: list[Overlap]
+    """The held-out rows that are related to a training row. Empty where each part was oversampled on its own."""
+    interpolated: bool
+
+
+def find_near_copies(rows: SplitRows, columns: list[Column], subjects: Column | None) -> NearCopies | None:
+    """A subject's own rows may well be alike, which the check of `subjects` deals with."""
+    count = len(rows.part)
+    numbers = _measurements(columns, count)
+    if len(numbers) < 2:
+        return None
+    points = np.column_stack(numbers)
+    target = codes_of(rows.target) if rows.dataset.summary.classes else np.zeros(count, dtype=np.intp)
+    firsts = first_copies([*numbers, target], count)
+    distinct = np.flatnonzero((firsts == np.arange(count)) & (rows.part != NO_PART))
+    classes = [distinct[target[distinct] == label] for label in np.unique(target[distinct])]
+    rng = np.random.default_rng(rows.settings.seed)
+
+    lines = _oversampled(points, classes, rng)
+    if len(lines):
+        pairs, made = np.r_[lines[:, [0, 1]], lines[:, [0, 2]]], np.isin(firsts, lines[:, 0])
+    else:
+        pairs = _noisy_copies(rows, columns, subjects, points, [distinct] if rows.unlabelled else classes, rng)
+    if not len(pairs):
+        return None
+    family = joined_groups(np.r_[np.arange(count), pairs[:, 0]], np.r_[firsts, pairs[:, 1]])[:count]
+    related = np.isin(family, family[pairs[:, 0]])
+    if not len(lines):
+        made = related & pd.Series(family).duplicated().to_numpy()
+    in_training = related & np.isin(family, family[rows.part == TRAIN])
+    overlaps = [
+        Overlap(part, TRAIN, int(in_training[rows.part == part].sum()), int((rows.part == part).sum()))
+        for part in rows.held_out
+    ]
+    # Where only training was oversampled, a few held-out rows still fall among the made rows by chance.
+    by_chance = 0.2 * related[rows.part == TRAIN].mean()
+    return NearCopies(made, [each for each in overlaps if each.count > 2 and each.share > by_chance], len(lines) > 0)
+
+
+def _measurements(columns: list[Column], count: int) -> list[Values]:
+    """The number columns with many values, without gaps and without those that the others add up to."""
+    sample = spread(count, _SAMPLE_ROWS)
+    numbers = [column for column in columns if column.kind == "number"]
+    numbers = [column for column in numbers if pd.Series(column.values[sample]).nunique() >= _LEAST_VALUES]
+    kept: list[Values] = []
+    basis = np.zeros((len(sample), 0))
+    for column in sorted(numbers, key=lambda column: column.name)[: 2 * _MOST_COLUMNS]:
+        # Single precision bounds the squares that distances take.
+        values = np.where(column.missing, np.nanmedian(column.values[sample]), column.values).clip(-1e38, 1e38)
+        centred = values[sample] - values[sample].mean()
+        own = centred - basis @ (basis.T @ centred)
+        if np.linalg.norm(own) > _DEPENDENT * np.linalg.norm(centred) and len(kept) < _MOST_COLUMNS:
+            kept.append(values)
+            basis = np.column_stack([basis, own / np.linalg.norm(own)])
+    return kept
+
+
+def _oversampled(points: Values, classes: list[Rows], rng: np.random.Generator) -> Rows:
+    """Lines of a made row and its two ends. Smooth data has such lines too, but in every class."""
+    if len(classes) < 2:
+        return np.zeros((0, 3), dtype=np.intp)
+    lines = []
+    for rows in classes:
+        steps = np.array([_last_digit(column) for column in points[rows].T])
+        grain = np.column_stack([_grain(column, step) for column, step in zip(points[rows].T, steps, strict=True)])
+        lines.append(rows[neighbours.interpolated(points[rows], steps, grain, rng)])
+    usual = min((len(found) + 1) / len(rows) for found, rows in zip(lines, classes, strict=True))
+    made = [
+        found
+        for found, rows in zip(lines, classes, strict=True)
+        if neighbours.enough(len(found), len(rows)) and len(found) >= _CONTRAST * usual * len(rows)
+    ]
+    return np.concatenate([lines[0][:0], *made])
+
+
+def _last_digit(values: Values) -> float:
+    """The unit to which a column is rounded, down to what single precision holds."""
+    finest = 1e-6 * (float(np.abs(values).max()) or 1)
+    sample, step = values[spread(len(values), _SAMPLE_ROWS)], 1.0
+    while step > finest and (np.abs(sample / step - np.round(sample / step)) > 0.01).any():
+        step /= 10
+    return max(step, finest)
+
+
+def _grain(values: Values, step: float) -> Values:
+    """A value that other rows have too is one of a short list, however many digits it has."""
+    distinct, which, counts = np.unique(values, return_inverse=True, return_counts=True)
+    gaps = np.gradient(distinct) if len(distinct) > 1 else np.zeros(1)
+    return np.asarray(np.where(counts > 1, np.maximum(gaps, step), step)[which])
+
+
+def _noisy_copies(
+    rows: SplitRows,
+    columns: list[Column],
+    subjects: Column | None,
+    points: Values,
+    classes: list[Rows],
+    rng: np.random.Generator,
+) -> Rows:
+    """Pairs of rows that differ only by a little noise in their numbers."""
+    scaled, found = points / points.std(axis=0), [np.zeros((0, 2), dtype=np.intp)]
+    for members in classes if points.shape[1] >= neighbours.LEAST_NOISY_COLUMNS else []:
+        pairs = members[neighbours.clustered(scaled[members], rng)]
+        same = np.ones(len(pairs), dtype=bool)
+        # Noise is added to numbers. Rows of another date or category are other cases, as in a time series.
+        for codes in (codes_of(column) for column in columns if column.kind != "number"):
+            same &= codes[pairs[:, 0]] == codes[pairs[:, 1]]
+        if subjects:
+            same &= np.not_equal(*codes_of(subjects)[pairs.T])
+        if not rows.dataset.summary.classes:
+            same &= ~(np.abs(np.subtract(*rows.target.values[pairs.T])) > _SAME_TARGET * rows.dataset.y.std())
+        if len(pairs) and same.mean() > 0.5 and neighbours.enough(len(np.unique(pairs[same])), len(members)):
+            found.append(pairs[same])
+    return np.concatenate(found)
