@@ -19,6 +19,8 @@ LEAST_VALUES = 3
 MOST_CLASSES = 10
 # In standard deviations of the target: how far the column's mean may lie from the target's, and what rounding may do.
 SAME_MEAN, ROUNDING = 0.1, 0.01
+# The target rises one for one with its own mean. Few other columns come near that, so it is checked first.
+LEAST_SLOPE = 0.8
 # The squared misses are at most this share of what sampling error gives, and chance does that this seldom.
 ERROR_LEFT, BY_CHANCE = 0.1, 1e-4
 # The same must hold for this share of the values one by one, so that one large group of rows cannot decide.
@@ -35,8 +37,11 @@ def find_target_means(features: pd.DataFrame, outcome: Outcome) -> tuple[str, ..
     numbers = features.select_dtypes("float")
     means, found = numbers.mean(), set()
     for y, scale in _averaged(outcome):
-        alike = means.index[(means / scale - y.mean()).abs() <= SAME_MEAN * y.std()]
-        found |= {name for name in alike if _is_mean_of(numbers[name].to_numpy() / scale, y)}
+        for name in means.index[(means / scale - y.mean()).abs() <= SAME_MEAN * y.std()]:
+            column = numbers[name].to_numpy() / scale
+            known = ~np.isnan(column)
+            if _is_mean_of(column[known], y[known].astype(float)):
+                found.add(name)
     return tuple(sorted(found))
 
 
@@ -50,10 +55,11 @@ def _averaged(outcome: Outcome) -> list[tuple[NDArray[Any], int]]:
     return shares if np.isnan(labels).any() else [*shares, (labels[outcome.y], 1)]
 
 
-def _is_mean_of(column: Values, y: NDArray[Any]) -> bool:
-    known = ~np.isnan(column)
-    y = y[known].astype(float)
-    group, values = pd.factorize(column[known])
+def _is_mean_of(column: Values, y: Values) -> bool:
+    centred = column - column.mean()
+    if centred @ y < LEAST_SLOPE * (centred @ centred):
+        return False
+    group, values = pd.factorize(column)
     if not LEAST_VALUES <= len(values) < len(y):
         return False
     sizes, totals = np.bincount(group), np.bincount(group, y)
