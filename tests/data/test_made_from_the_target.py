@@ -84,3 +84,13 @@ def test_a_fine_code_of_the_outcome_is_still_a_leak(load, notice):
     dataset = load(frame.sample(frac=1, random_state=0), target="y")
     assert notice(dataset, "possible_leak").columns == ("reason",)
     assert not notice(dataset, "possible_group")
+
+
+def test_sensors_that_share_a_code_for_missing_are_no_subjects(load, notice):
+    rng = np.random.default_rng(0)
+    air = rng.normal(size=(ROWS, 1))
+    frame = pd.DataFrame((1_000 + 40 * air + rng.normal(0, 10, (ROWS, 4))).round()).add_prefix("sensor_")
+    frame["y"] = rng.normal(1, 0.2, ROWS)
+    frame.iloc[::20] = -200
+    frame["clock"] = np.arange(ROWS) / 7
+    assert not notice(load(frame, target="y"), "possible_group")

@@ -109,7 +109,7 @@ def _as_key(name: str, columns: dict[str, pd.Series], y: NDArray[Any] | None, ro
     if of_subject and is_number and _is_a_measurement(name, columns, rows, codes, None if y is None else y[rows]):
         return None
     named = of_subject or (many and bool(words) and words[-1] in ("id", "key", "uuid", "#"))
-    fixes_target = many and correlation >= FIXES_TARGET - _twice_the_error(count, len(rows))
+    fixes_target = many and _fixes_target(correlation, count, len(rows))
     if not named and y is not None and fixes_target and _is_subject_not_leak(name, columns, rows, codes, y[rows]):
         return Key(name, count, len(rows) / count, correlation, named=True)
     if named:
@@ -153,6 +153,10 @@ def _twice_the_error(subjects: int, rows: int) -> float:
     return float(2 * np.sqrt(2 * subjects / (rows * (rows - subjects))))
 
 
+def _fixes_target(correlation: float, subjects: int, rows: int) -> bool:
+    return correlation + _twice_the_error(subjects, rows) >= FIXES_TARGET
+
+
 def _is_subject_not_leak(name: str, columns: dict[str, pd.Series], rows: Rows, codes: Rows, y: NDArray[Any]) -> bool:
     """For a column that fixes the target: whether it names things that were each measured several times.
 
@@ -162,6 +166,11 @@ def _is_subject_not_leak(name: str, columns: dict[str, pd.Series], rows: Rows, c
     count = len(np.unique(codes))
     if count > len(rows) / 2 or (y.dtype.kind != "f" and count < 2 * len(np.unique(y))):
         return False
+    if y.dtype.kind == "f":
+        # Otherwise a far code for missing, which several columns share, would pass for all of the variation.
+        y = pd.Series(y).rank().to_numpy()
+        if not _fixes_target(intraclass_correlation(codes, y), count, len(rows)):
+            return False
     others = [other for other in sorted(columns) if other != name][:MOST_COLUMNS_COMPARED]
     likeness = [_likeness(columns[other].iloc[rows], codes, y) for other in others]
     alike = bool(np.median([share for share in likeness if share is not None] or [0]) >= STRIKING)
