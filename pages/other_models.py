@@ -9,7 +9,7 @@ from pages.widgets.inputs import page_choice
 from pages.widgets.study_choices import model_label
 from pages.widgets.study_status import amend, finished_study, lacks_rows
 from pages.widgets.text import aside, say
-from splitsize_core.choices import MODELS
+from splitsize_core.choices import AUTO, MODELS
 from splitsize_core.output import sections, sentences
 from splitsize_core.study import Runtime, expected_seconds
 from splitsize_core.study.access import describe, facts
@@ -24,6 +24,7 @@ def show(own: Workspace) -> None:
         say(
             f"See whether another model does as well as {about.model_label}, or needs fewer rows.",
             "Each is fitted on the very same rows.",
+            describe(study, sentences.winner),
             describe(study, sentences.yardstick),
         )
 
@@ -31,7 +32,7 @@ def show(own: Workspace) -> None:
         aside(lacks_rows(own, "fit other models"))
     else:
         settings = own.asked
-        names = [name for name in MODELS if name != settings.model]
+        names = [name for name in MODELS if name not in (settings.model, AUTO)]
         default, key = list(settings.compare) or names[:1], f"compare-{settings.model}"
         wanted = page_choice(
             st.multiselect, "Models to compare", own.questions, key, default, names, format_func=model_label

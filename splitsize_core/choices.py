@@ -14,11 +14,12 @@ from splitsize_core.data.reading.separator import SEPARATORS, chosen_separator
 from splitsize_core.data.table import folded
 from splitsize_core.data.target import TARGET_NAMES
 from splitsize_core.modeling.metrics import DEFAULT_METRIC, METRICS, Metric, metric_named, metrics_for, options_in
-from splitsize_core.modeling.models import MODELS
+from splitsize_core.modeling.models import AUTO, MODELS
 from splitsize_core.scheduling.sizes import percent
 from splitsize_core.settings import ADVICE_FIELDS, Settings
 
 __all__ = [
+    "AUTO",
     "DEFAULT_CAP",
     "METRICS",
     "MODELS",
@@ -80,7 +81,7 @@ def for_another_run(settings: Settings) -> Settings:
     """A study's choices without its advice, and without an estimator or scorer that only Python can supply."""
     settings = settings.change(**dict.fromkeys(ADVICE_FIELDS))
     if not {settings.model, *settings.compare} <= set(MODELS):
-        settings = settings.change(model=None, model_params={}, compare=())
+        settings = settings.change(model=AUTO, model_params={}, compare=())
     return settings if settings.metric in (None, *METRICS) else settings.change(metric=None)
 
 

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 from pages.state import carrying
 from pages.state.forms import Form
 from pages.state.screen_words import LABELS, PURPOSE_NAMES
-from splitsize_core.choices import for_another_run
+from splitsize_core.choices import AUTO, for_another_run
 from splitsize_core.data import Dataset, Table, prepare, read_table, source_column, suggest_target
 from splitsize_core.data.wording import joined, listed
 from splitsize_core.errors import SplitsizeError
@@ -20,6 +20,7 @@ from splitsize_core.settings import DATA_FIELDS, READING_FIELDS, Settings
 T = TypeVar("T")
 _ABOUT_THE_SHEET = ("skip_rows", "header_rows", "decimal", "date_order")
 _CHOICES_NAMED = 12
+FIRST_CHOICES = Settings(model=AUTO)
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +50,7 @@ def purpose_of(settings: Settings) -> str:
 
 @dataclass(eq=False)
 class Draft(Form):
+    settings: Settings = FIRST_CHOICES
     upload: Upload | None = None
     suggest: Callable[[Table], str] = suggest_target
     guessed_target: str | None = None
@@ -114,7 +116,7 @@ class Draft(Form):
 
     def for_another_file(self, upload: Upload, names: Collection[str]) -> "Draft":
         """A file that has most of these columns is a new version of this one, and keeps the choices that apply."""
-        fresh, reading = Draft("data", upload=upload), Settings(**self.settings.pick(READING_FIELDS))
+        fresh, reading = Draft("data", upload=upload), FIRST_CHOICES.change(**self.settings.pick(READING_FIELDS))
         for draft in [fresh] if reading == fresh.settings else [Draft("data", reading, upload=upload), fresh]:
             with suppress(SplitsizeError):
                 columns = draft.table().cells.columns

@@ -123,6 +123,9 @@ def purpose(draft: Draft, table: Table) -> None:
 def model_settings(draft: Draft) -> None:
     params, chosen = MODELS[draft.settings.model].params, draft.settings.model_params
 
+    if not params:
+        aside("The automatic model chooses its own settings. Name a model to set them yourself.")
+
     def changes(name: str, value: float) -> dict[str, Any]:
         return {"model_params": draft.settings.model_params | {name: value}}
 

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from splitsize_core.advice import verdicts
+from splitsize_core.advice.candidates import BestModel, CandidateScore, Overtaking, candidate_scores
 from splitsize_core.advice.claims import Claim
 from splitsize_core.advice.forecast import FORECAST_REACH
 from splitsize_core.advice.more_data import MoreData, more_data
@@ -128,15 +129,27 @@ class Findings(ScoreFindings):
         return split is None or self.splits.gives_score(split)
 
     @cached_property
+    def models(self) -> list[CandidateScore]:
+        return candidate_scores(self.curves, self.settings.confidence)
+
+    @cached_property
+    def best_model(self) -> BestModel:
+        return BestModel(self.curves)
+
+    @cached_property
+    def overtaking(self) -> Overtaking | None:
+        return self.best_model.overtaking(self.tolerance) if self.beats_guessing else None
+
+    @cached_property
     def more_data(self) -> MoreData:
         """What the extra rows of the settings would buy."""
-        return more_data(self.curves, self.splits, self.layout, self.settings, self.strategy, self.tolerance)
+        return more_data(self.curves, self.best_model, self.layout, self.settings, self.strategy, self.tolerance)
 
     @cached_property
     def doubling(self) -> MoreData:
         """What as many rows again would buy. This is the verdict on more data, whatever purchase is being weighed."""
         settings = self.settings.change(extra_rows=None, row_cost=None)
-        return more_data(self.curves, self.splits, self.layout, settings, self.strategy, self.tolerance)
+        return more_data(self.curves, self.best_model, self.layout, settings, self.strategy, self.tolerance)
 
     @cached_property
     def claim(self) -> Claim | None:
@@ -149,7 +162,8 @@ class Findings(ScoreFindings):
 
     @cached_property
     def yardstick(self) -> verdicts.Yardstick | None:
-        return verdicts.yardstick(self.curves, self.settings.confidence)
+        # The automatic model has tried a linear model itself.
+        return None if self.curves.chosen else verdicts.yardstick(self.curves, self.settings.confidence)
 
     @cached_property
     def comparisons(self) -> list[verdicts.Comparison]:

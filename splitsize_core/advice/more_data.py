@@ -6,7 +6,7 @@ from typing import Literal
 
 from scipy.special import ndtr
 
-from splitsize_core.advice.splits import Splits
+from splitsize_core.advice.candidates import BestModel
 from splitsize_core.advice.strategies import Strategy
 from splitsize_core.curves.evidence import Curves
 from splitsize_core.intervals.bands import Band, quantile
@@ -40,13 +40,16 @@ class MoreData:
 
 
 def more_data(
-    curves: Curves, splits: Splits, layout: Layout, settings: Settings, strategy: Strategy, tolerance: float
+    curves: Curves, best: BestModel, layout: Layout, settings: Settings, strategy: Strategy, tolerance: float
 ) -> MoreData:
     *smaller, largest = curves.whole
     half = min(smaller, key=lambda point: abs(math.log(2 * point.size.rows / largest.size.rows)))
     rows, extra = layout.rows, settings.extra_rows or layout.rows
-    within_reach = rows + extra <= splits.reach
-    gain, error = splits.forecast.gain(min(rows, splits.reach), min(rows + extra, splits.reach))
+    within_reach = rows + extra <= best.reach
+    gain, error = best.gain(rows, rows + extra)
+    # Guessing is free, so a model that is worse than guessing gains nothing until it has caught up.
+    below_baseline = best.below_baseline(rows)
+    gain -= below_baseline
     chance = _chance_above(tolerance, gain, error)
     # The curve of a model that has learned nothing can rise by luck.
     lead = curves.gain(largest, curves.baseline, 0.95)
@@ -57,9 +60,8 @@ def more_data(
     elif chance <= LITTLE_UP_TO and within_reach:
         verdict = "little"
     half_width = quantile(settings.confidence) * error
-    expected = (
-        Band(gain, gain - half_width, min(gain + half_width, splits.forecast.shortfall)) if within_reach else None
-    )
+    expected = Band(gain, gain - half_width, gain + half_width) if within_reach else None
+    expected = expected and expected.within((0 if below_baseline else -math.inf, best.most_to_gain))
     measured = curves.gain(largest, half, settings.confidence)
     return MoreData(
         verdict=verdict,

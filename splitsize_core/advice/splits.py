@@ -7,7 +7,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 import pandas as pd
 
-from splitsize_core.advice.forecast import FORECAST_REACH, Calibration, MeasuredCurve, RowsForScore, fit_forecast
+from splitsize_core.advice.candidates import forecast_of
+from splitsize_core.advice.forecast import FORECAST_REACH, RowsForScore
 from splitsize_core.advice.rules_of_thumb import gholamy_share, joseph_test_share
 from splitsize_core.arrays import Values
 from splitsize_core.curves.evidence import Evidence
@@ -77,14 +78,7 @@ class Splits:
         curves = evidence.curves
         self._largest = curves.largest
         self.reach = FORECAST_REACH * curves.largest.size.rows
-        measured = MeasuredCurve.checked(
-            [point.size.rows for point in curves.whole],
-            [point.mean for point in curves.whole],
-            [curves.band(point, 0.95).margin / quantile(0.95) for point in curves.whole],
-            self._metric.bounds,
-            self._metric.higher_is_better,
-        )
-        self.forecast = fit_forecast(measured, Calibration())
+        self.forecast = forecast_of(curves, curves.whole)
 
     def smooth_curve(self, rows: Values | list[int]) -> pd.DataFrame:
         """The fitted learning curve. It is held level beyond the reach of a forecast."""

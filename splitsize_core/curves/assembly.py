@@ -52,5 +52,6 @@ def with_each_point(curves: Curves, change: Callable[[Point], Point]) -> Curves:
         models={label: tuple(map(change, points)) for label, points in curves.models.items()},
         support=tuple(map(change, curves.support)),
         yardstick=curves.yardstick and change(curves.yardstick),
+        rivals=tuple(replace(rival, points=tuple(map(change, rival.points))) for rival in curves.rivals),
         no_model=curves.no_model and change(curves.no_model),
     )

@@ -40,6 +40,14 @@ class Point:
     refit_degrees_of_freedom: int = 1
 
 
+@dataclass(frozen=True)
+class Rival:
+    """A candidate of the automatic model that was not chosen, at every size measured."""
+
+    label: str
+    points: tuple[Point, ...]
+
+
 @dataclass(frozen=True, kw_only=True)
 class Curves:
     metric: str
@@ -62,6 +70,9 @@ class Curves:
     """The main model at sizes that the advice needs and the user's grid lacks."""
     yardstick: Point | None = field(default=None, metadata=ADDED_LATER)
     """The linear model at the largest size."""
+    chosen: str | None = field(default=None, metadata=ADDED_LATER)
+    """Under the automatic model: the name of the candidate that is the main model."""
+    rivals: tuple[Rival, ...] = field(default=(), metadata=ADDED_LATER)
 
     options: MetricOptions = field(default=MetricOptions(), metadata=ADDED_LATER)
     drift_allowance: float | None = field(default=None, metadata=ADDED_LATER)
@@ -89,6 +100,11 @@ class Curves:
     def largest(self) -> Point:
         """The main model at the largest size measured, which may lie beyond the user's grid."""
         return self.whole[-1]
+
+    @property
+    def candidates(self) -> dict[str, tuple[Point, ...]]:
+        """By label, the main model at every size and then its rivals."""
+        return {next(iter(self.models)): self.whole} | {rival.label: rival.points for rival in self.rivals}
 
     def learned_nothing(self, point: Point) -> bool:
         """Too few rows can leave every fit predicting one value. Such fits agree, which says nothing of larger ones."""

@@ -12,7 +12,7 @@ from scipy.special import expit, logit
 
 from splitsize_core.arrays import Rows, Values
 from splitsize_core.curves.assembly import assemble_curves
-from splitsize_core.curves.evidence import Curves, Point, Size
+from splitsize_core.curves.evidence import Curves, Point, Rival, Size
 from splitsize_core.errors import SplitsizeError
 from splitsize_core.intervals.variance import refit_variance
 from splitsize_core.modeling.learner import Learner
@@ -128,6 +128,7 @@ class Scoreboard:
         learners: list[Learner],
         support: Sequence[Size] = (),
         yardstick: Learner | None = None,
+        rivals: Sequence[Learner] = (),
     ) -> Curves:
         """Curves from the fits so far. A size counts once each fold has a fit of it."""
         resampled: list[Values] = []
@@ -145,6 +146,7 @@ class Scoreboard:
         models = {learners[0].label: tuple(point for point in whole if point.size in sizes)}
         models |= {learner.label: points_of(learner, list({*sizes, every_size[-1]})) for learner in learners[1:]}
         linear = points_of(yardstick, every_size[-1:]) if yardstick else ()
+        others = [Rival(learner.label, points_of(learner, every_size)) for learner in rivals]
         return assemble_curves(
             self.metric,
             self.y,
@@ -153,6 +155,10 @@ class Scoreboard:
             models=models,
             support=tuple(point for point in whole if point.size not in sizes),
             yardstick=next(iter(linear), None),
+            # A candidate whose fits failed, or have not finished, cannot be compared at the largest size.
+            rivals=tuple(
+                each for each in others if len(each.points) > 1 and whole and each.points[-1].size == whole[-1].size
+            ),
             no_model=baseline,
             baseline_name=baseline_name,
         )

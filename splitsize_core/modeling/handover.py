@@ -13,7 +13,7 @@ from splitsize_core.data.wording import counted
 from splitsize_core.errors import SplitsizeError
 from splitsize_core.modeling.metrics import METRICS, metric_for
 from splitsize_core.modeling.metrics.scorers import is_scorer_name
-from splitsize_core.modeling.models import MODELS
+from splitsize_core.modeling.models import ENTRIES
 from splitsize_core.modeling.own_data import own_data
 from splitsize_core.modeling.responses import class_table, for_metrics, response_for
 from splitsize_core.settings import Settings
@@ -69,9 +69,9 @@ def estimator_for(data: DataSummary, settings: Settings, dataset: Dataset | None
     if data.task == "binary" and settings.has_threshold:
         options["threshold"] = settings.threshold
     if isinstance(settings.model, str):
-        if settings.model not in MODELS:
+        if settings.model not in ENTRIES:
             raise SplitsizeError("Your own estimator is not saved with a study. Give it to analyze again.")
-        return kind(settings.model, **options, **MODELS[settings.model].with_defaults(settings.model_params))
+        return kind(settings.model, **options, **ENTRIES[settings.model].with_defaults(settings.model_params))
     assert dataset is not None
     return kind(clone(settings.model), own_types=own_data(dataset).types, **options)
 

@@ -1,7 +1,8 @@
 """A model as the user chose it, built-in or their own, behind one way of fitting."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from numbers import Real
 from typing import Any
 
@@ -13,7 +14,7 @@ from splitsize_core.modeling.encoding import Problem
 from splitsize_core.modeling.fingerprints import NoFingerprint, fingerprint
 from splitsize_core.modeling.fitted import FitInput, FittedModel
 from splitsize_core.modeling.metrics import Metric
-from splitsize_core.modeling.models import MODELS, Params
+from splitsize_core.modeling.models import ENTRIES, MODELS, Params
 from splitsize_core.modeling.own_models import Result, fit_own
 from splitsize_core.modeling.responses import Response, for_metrics, response_for
 from splitsize_core.settings import Settings
@@ -29,10 +30,22 @@ class Learner:
     estimator: Any = None
     """A user's own. None for a built-in model."""
     response: Response = "probabilities"
+    parts: dict["Learner", float] = field(default_factory=dict)
+    """For a blend: the other candidates whose predictions it averages, and their weights."""
 
     @property
     def built_in(self) -> bool:
         return self.estimator is None
+
+    @cached_property
+    def candidates(self) -> list["Learner"]:
+        """Of the automatic model, the simplest first. Any other model is its own only candidate."""
+        names = ENTRIES[self.name].candidates if self.built_in else ()
+        found = {name: built_in_learner(name, {}) for name in names}
+        with_parts = {name: {found[part]: weight for part, weight in ENTRIES[name].parts.items()} for name in names}
+        return [replace(found[name], parts=parts) if parts else found[name] for name, parts in with_parts.items()] or [
+            self
+        ]
 
     def fit(self, problem: Problem, train: Rows, held_out: Rows, seed: int) -> Values:
         """Predictions for the held-out rows, in the form that metrics take."""
@@ -43,7 +56,7 @@ class Learner:
 
     def train(self, problem: Problem, train: Rows, seed: int, use: Callable[[FittedModel], Result]) -> Result:
         """Fits the model, and returns what `use` makes of it."""
-        if self.built_in and MODELS[self.name].sorts_rows:
+        if self.built_in and ENTRIES[self.name].sorts_rows:
             train = problem.sorted_by_features(train)
         y, codes = problem.y[train], None
         if problem.classes:
@@ -54,10 +67,10 @@ class Learner:
         if not self.built_in:
             return fit_own(self.estimator, given, use)
         if codes is not None:
-            return use(replace(MODELS[self.name].fit(given, self.params), codes=codes))
+            return use(replace(ENTRIES[self.name].fit(given, self.params), codes=codes))
         # Built-in models work in float32, or assume a target near unit size.
         mean, sd = y.mean(), y.std() or 1.0
-        fitted = MODELS[self.name].fit(replace(given, y=(y - mean) / sd), self.params)
+        fitted = ENTRIES[self.name].fit(replace(given, y=(y - mean) / sd), self.params)
         return use(replace(fitted, mean=mean, sd=sd))
 
 
@@ -68,7 +81,7 @@ def choose_learners(settings: Settings, task: str, metric: Metric) -> list[Learn
     for model in settings.compare:
         learner = choose_learner(model, {}, task, metric, at_threshold=at_threshold)
         if learner.fingerprint is None or learner.fingerprint not in [other.fingerprint for other in learners]:
-            taken = learner.label in [other.label for other in learners]
+            taken = learner.label in [other.label for other in (*learners, *learners[0].candidates)]
             learners.append(replace(learner, label=f"{learner.label} ({len(learners) + 1})") if taken else learner)
     return learners
 
@@ -76,6 +89,8 @@ def choose_learners(settings: Settings, task: str, metric: Metric) -> list[Learn
 def choose_learner(model: Any, params: Params, task: str, metric: Metric, *, at_threshold: bool = False) -> Learner:
     if not isinstance(model, str):
         return _own_estimator(model, params, task, metric, at_threshold)
+    if model not in MODELS:
+        raise not_one_of("The model", model, MODELS)
     learner = built_in_learner(model, params)
     if metric.takes_only_decisions:
         raise SplitsizeError(
@@ -85,14 +100,17 @@ def choose_learner(model: Any, params: Params, task: str, metric: Metric, *, at_
 
 
 def built_in_learner(model: str, params: Params) -> Learner:
-    if model not in MODELS:
+    """A model that users can choose, or one of the automatic model's candidates."""
+    if model not in ENTRIES:
         raise not_one_of("The model", model, MODELS)
-    entry = MODELS[model]
+    entry = ENTRIES[model]
     if trouble := entry.trouble():
-        others = ", ".join(name for name in MODELS if name != model)
+        others = ", ".join(name for name, other in MODELS.items() if not other.trouble())
         raise SplitsizeError(f"{trouble}, then start splitsize again. Or choose another model: {others}.")
     chosen = {name: param.default for name, param in entry.params.items()}
     for name, value in params.items():
+        if not entry.params:
+            raise SplitsizeError(f"The automatic model chooses its own settings. To set {name}, name a model too.")
         if name not in entry.params:
             raise not_one_of(f"A setting of the {model} model", name, entry.params)
         param = entry.params[name]

@@ -27,13 +27,17 @@ class Scaler:
         train: Rows,
         *,
         standardise: bool = True,
+        clip: float = np.inf,
         sparse_from: float = np.inf,
         dtype: DTypeLike = np.float64,
     ) -> None:
-        """The result is sparse if that pays and the training rows have at least `sparse_from` cells."""
+        """Standardised numbers are held within ±`clip`.
+
+        The result is sparse if that pays and the training rows have at least `sparse_from` cells.
+        """
         from sklearn.preprocessing import OneHotEncoder
 
-        self._dtype, self._numbers, flags = dtype, list[_Number](), list[_Number]()
+        self._dtype, self._clip, self._numbers, flags = dtype, clip, list[_Number](), list[_Number]()
         for column in np.flatnonzero(~problem.is_category):
             values = problem.matrix[train, column].astype(float)
             gaps = np.isnan(values)
@@ -56,6 +60,7 @@ class Scaler:
             values = problem.matrix[rows, column].astype(float)
             gaps = np.isnan(values)
             numbers[:, place] = ((gaps if median is None else np.where(gaps, median, values)) - mean) / sd
+        numbers.clip(-self._clip, self._clip, out=numbers)
         if self._levels is None:
             return numbers
         levels = self._levels.transform(problem.matrix[np.ix_(rows, problem.is_category)])

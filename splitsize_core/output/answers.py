@@ -43,23 +43,22 @@ def _how_good(study: Findings) -> Answer:
     if not study.beats_guessing:
         sentence += " That is worse." if study.over_baseline.high < 0 else " That is not clearly better."
     further = _said(
-        sentences.metric_meaning(study.metric), *sentences.claim(study)[:2], sentences.claim_by_segment(study)
+        sentences.winner(study),
+        sentences.metric_meaning(study.metric),
+        *sentences.claim(study)[:2],
+        sentences.claim_by_segment(study),
     )
     return Answer("How good is the model?", f"{sentences.capital(study.metric.label)} {mean}", sentence, further)
 
 
 def _enough_data(study: Findings) -> Answer:
     verdict = study.doubling.verdict
-    precise = study.strategy.margin <= study.target_margin
-    figure = {
-        "yes": f"More {study.scheme.more_rows_are} would help",
-        "little": "Enough data" if precise else "Enough to train on",
-        "cannot tell": "Borderline",
-    }[verdict]
-    if sentences.linear_model_first(study):
-        figure = "Try a linear model first"
-    said = [sentences.expected_gain(study, study.doubling), sentences.yardstick(study)]
-    sentence = " ".join(_said(*(reversed(said) if verdict == "yes" else said)))
+    more = f"more {study.scheme.more_rows_are}"
+    figure = {"yes": f"No, {more} would help", "little": "Yes, enough", "cannot tell": "Too close to call"}[verdict]
+    if verdict == "little" and not study.beats_guessing:
+        figure = f"No, and {more} is unlikely to help"
+    said = (sentences.expected_gain(study, study.doubling), sentences.overtaking(study), sentences.yardstick(study))
+    sentence = " ".join(_said(*said))
     further = _said(
         sentences.margin_after(study, study.doubling),
         sentences.rows_to_measure(study),

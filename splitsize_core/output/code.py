@@ -3,7 +3,7 @@
 from splitsize_core.advice.findings import Findings
 from splitsize_core.modeling.metrics import DEFAULT_METRIC, METRICS
 from splitsize_core.modeling.metrics.scorers import is_scorer_name
-from splitsize_core.modeling.models import MODELS
+from splitsize_core.modeling.models import ENTRIES, MODELS
 from splitsize_core.output.command import audit_call
 from splitsize_core.scheduling.effort import default_grid
 from splitsize_core.settings import Settings
@@ -65,7 +65,7 @@ final_model = clone(final_model).fit(X[usable], y[usable])
 
 def code_for(study: Findings) -> str:
     """It runs as it stands in the folder of the study's file. Users' text enters only through `repr`."""
-    model, steps = MODELS.get(study.settings.model), study.strategy.name
+    model, steps = ENTRIES.get(study.curves.chosen or study.settings.model), study.strategy.name
     start = _START.format(study=_study_line(study), grid=model.grid if model else {"model__max_depth": [3, 6]})
     if steps == "split":
         steps = "three parts" if study.chosen.validation else "two parts"

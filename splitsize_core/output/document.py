@@ -59,6 +59,7 @@ def to_document(study: Findings) -> dict[str, Any]:
             "alternatives": study.alternatives,
             "enough": {**asdict(study.enough), "tolerance": study.tolerance},
             "more_data": study.more_data,
+            "models": study.models,
             "yardstick": study.yardstick,
             "claim": study.claim,
             "segments": study.segments,

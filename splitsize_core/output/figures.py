@@ -31,6 +31,8 @@ from splitsize_core.output.sentences import capital
 from splitsize_core.output.split_picture import single_split_bar as single_split_bar
 from splitsize_core.output.split_picture import split_bar as split_bar
 
+_RIVAL_OPACITY = 0.6
+
 
 def measured_curves(curves: Curves, confidence: float, title: str, *, every_model: bool) -> go.Figure:
     figure = new_figure(title, "Training rows", capital(curves.definition.label))
@@ -40,6 +42,15 @@ def measured_curves(curves: Curves, confidence: float, title: str, *, every_mode
         if points:
             curve = pd.DataFrame(tables.training_lines(curves, points, confidence))
             add_curve(figure, curve, label, colour, band=band if points is curves.main else None)
+    for rival, colour in zip(curves.rivals, OTHER_MODELS[1:], strict=False):
+        figure.add_scatter(
+            x=[point.size.rows for point in rival.points],
+            y=[point.mean for point in rival.points],
+            mode="lines",
+            line={"color": tint(colour, _RIVAL_OPACITY), "width": 1.5},
+            name=f"{rival.label} (not chosen)",
+            hovertemplate=f"{rival.label}<br>%{{x:,}} rows: %{{y:.3g}}<extra></extra>",
+        )
     if beyond := tuple(point for point in curves.support if point.size.rows > curves.main[-1].size.rows):
         curve = pd.DataFrame(tables.training_lines(curves, (curves.main[-1], *beyond), confidence))
         add_curve(figure, curve, "Also measured, beyond your grid", COLOURS["train"], band=None)
@@ -148,6 +159,8 @@ def forecast(study: Findings) -> go.Figure:
     )
     rows = np.geomspace(study.forecast["rows"].min(), study.forecast["rows"].max(), 40).round()
     add_curve(figure, study.splits.smooth_curve(rows), "Forecast", COLOURS["train"], band="Forecast range", dashed=True)
+    if (ahead := study.overtaking) is not None:
+        mark_size(figure, ahead.rows, f"{ahead.model} overtakes: about {about(ahead.rows)} rows", OTHER_MODELS[1])
     mark_size(figure, study.data.rows, f"All your rows: {study.data.rows:,}")
     if study.settings.extra_rows is not None:
         total = study.data.rows + study.settings.extra_rows

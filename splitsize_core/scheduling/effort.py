@@ -13,7 +13,7 @@ from splitsize_core.intervals.bands import LEAST_ERRORS, quantile
 from splitsize_core.intervals.variance import draws_variance, pools_variance
 from splitsize_core.modeling.learner import Learner
 from splitsize_core.modeling.metrics import Metric
-from splitsize_core.modeling.models import MODELS, Params
+from splitsize_core.modeling.models import AUTO, MODELS, Params
 from splitsize_core.sampling.folds import FOLDS
 from splitsize_core.sampling.schemes import scheme_for
 from splitsize_core.scheduling.sizes import LARGE_FILE_ROWS
@@ -105,12 +105,12 @@ def _row_noise(curves: Curves, point: Point) -> float:
 
 
 def default_grid(data: DataSummary, settings: Settings) -> tuple[float, ...]:
-    """Tenths, or six sizes where the main model would be slow on this data by its own formula."""
+    """Tenths, or six sizes for the automatic model and for one that its own formula finds slow on this data."""
     if data.rows > LARGE_FILE_ROWS:
         return LARGE_FILE_GRID
     if not isinstance(settings.model, str) or settings.model not in MODELS or scheme_for(settings).spread_only:
         return TENTHS
-    if not _is_costly(data, settings.change(repeats=None)):
+    if settings.model != AUTO and not _is_costly(data, settings.change(repeats=None)):
         return TENTHS
     smallest = STEEP_GRID[0] * scheme_for(settings).pool_share
     has_room = (

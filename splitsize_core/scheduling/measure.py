@@ -148,7 +148,7 @@ def _holdout(
     tally, resampler, fixed_method_scores = schedule.metric.tally(board.y, predictions), board.resampler, None
     if (design := schedule.scheme.holdout_design()) is not None and final and not schedule.cancelled:
         tally, resampler, fixed_method_scores = holdout_experiment(
-            schedule.fitter, design, schedule.learners[0], schedule.metric, schedule.grid, schedule.repeats or 1
+            schedule.fitter, design, schedule.main(), schedule.metric, schedule.grid, schedule.repeats or 1
         )
     half = len(schedule.dataset.y) / 2 / resampler.units.mean_size
     counts = [max(share_of(fraction, round(half)), 2) for fraction in schedule.grid]

@@ -13,6 +13,8 @@ from splitsize_core.data import Dataset
 from splitsize_core.fitting.fitter import Fit, Fitter
 from splitsize_core.modeling.learner import Learner, choose_learner
 from splitsize_core.modeling.metrics import DEFAULT_METRIC, METRICS, Metric
+from splitsize_core.modeling.models import AUTO
+from splitsize_core.modeling.models.automatic import simplest_good
 from splitsize_core.sampling.schemes import Scheme
 from splitsize_core.sampling.units import Units
 from splitsize_core.scheduling import effort
@@ -26,8 +28,8 @@ _YARDSTICK_ALONE_ROWS = 2_000_000
 
 
 def yardstick_for(learners: list[Learner], task: str, metric: Metric) -> Learner | None:
-    """The linear model, unless it is the main one. Where it is among those compared, their fits serve."""
-    if learners[0].name == YARDSTICK or metric.takes_only_decisions:
+    """The linear model, unless it is the main one or a candidate. Where it is compared too, those fits serve."""
+    if learners[0].name in (YARDSTICK, AUTO) or metric.takes_only_decisions:
         return None
     linear = choose_learner(YARDSTICK, {}, task, metric)
     return next((learner for learner in learners if learner.fingerprint == linear.fingerprint), linear)
@@ -46,7 +48,7 @@ class Schedule:
     ) -> None:
         assert settings.grid and dataset.summary.task
         self.dataset, self.settings, self.learners, self.fitter = dataset, settings, learners, fitter
-        self.grid, self.metric = settings.grid, metric
+        self.grid, self.metric, self.candidates = settings.grid, metric, learners[0].candidates
         self.steering_metric = METRICS[DEFAULT_METRIC[dataset.summary.task]]
         self.scheme, self.design = scheme, scheme.design()
         self.repeats = settings.repeats or scheme.default_repeats
@@ -116,13 +118,37 @@ class Schedule:
 
     def _fits(self, learner: Learner, size: Size, draws: int) -> list[Fit]:
         draws = draws if self.scheme.redraws and size.fraction < 1 else 1
-        return [Fit(learner, size.fraction, fold, draw) for draw, fold in product(range(draws), range(self.folds))]
+        places = product(range(draws), range(self.folds), self._fitted_for(learner))
+        return [Fit(fitted, size.fraction, fold, draw) for draw, fold, fitted in places]
+
+    def _fitted_for(self, learner: Learner) -> list[Learner]:
+        """The automatic model is measured through its candidates, and a blend through its parts."""
+        if learner is self.learners[0]:
+            return [candidate for candidate in self.candidates if not candidate.parts]
+        return list(learner.parts) or [learner]
+
+    def main(self, metric: Metric | None = None) -> Learner:
+        """The candidate that does best by a metric, which is the study's by default, at the largest size so far."""
+        metric, y = metric or self.metric, self.dataset.y[self.scored_rows]
+        for size in reversed(self.every_size if len(self.candidates) > 1 else []):
+            scores = [
+                [
+                    metric.tally(y, np.concatenate(self.predictions.by_fold(candidate, size.fraction, draws))).score()
+                    for draws in self.predictions.whole_draws(candidate, size.fraction, self.folds)
+                ]
+                for candidate in self.candidates
+            ]
+            # A size counts once each candidate has finished it, or has failed at it.
+            if any(scores) and (all(scores) or any(fit.fraction == size.fraction for fit in self.failures)):
+                return self.candidates[simplest_good([float(np.mean(each or np.nan)) for each in scores], metric)]
+        return self.candidates[0]
 
     def _choose_folds(self) -> None:
         """A pilot fit tells how precise one fold is. Its size is fixed, so that another grid reuses the fits."""
-        main, pilot = self.learners[0], Size(fraction=effort.PILOT_FRACTION, rows=1)
-        needed_anyway = [Fit(main, self.sizes[0].fraction, 0, draw) for draw in (0, 1)]
-        self._fit([Fit(main, pilot.fraction, 0, 0), *needed_anyway], pilot=True)
+        main, pilot = self.candidates[-1], Size(fraction=effort.PILOT_FRACTION, rows=1)
+        # The two draws of the smallest size are needed anyway.
+        places = [(pilot.fraction, 0, 0), *((self.sizes[0].fraction, 0, draw) for draw in (0, 1))]
+        self._fit([Fit(fitted, *place) for place in places for fitted in self._fitted_for(main)], pilot=True)
         first = Predictions()
         found = self.predictions.found[main, pilot.fraction, 0]
         labels = self.dataset.y[self.design.held_out[0]]
@@ -135,7 +161,7 @@ class Schedule:
         if not self.cancelled:
             curves, fits = self.curves(self.steering_metric), []
             every_size = [curves.whole, *list(curves.models.values())[1:]]
-            for learner, points in zip(self.learners, every_size, strict=True):
+            for learner, points in zip([self.main(self.steering_metric), *self.learners[1:]], every_size, strict=True):
                 own = curves.models[learner.label]
                 varying = [point for point in own if not curves.learned_nothing(point)] or own
                 if not own:
@@ -156,10 +182,20 @@ class Schedule:
             if isinstance(outcome, str):
                 self.failures[fit] = outcome
             else:
-                self.predictions.found[fit.learner, fit.fraction, fit.fold][fit.draw] = outcome
+                self._keep(fit, outcome)
             if not pilot:
                 self.tracker.tell(fit, self.folds)
             yield fit
+
+    def _keep(self, fit: Fit, predictions: Values) -> None:
+        """A blend gets its predictions as soon as all of its parts have theirs."""
+        found = self.predictions.found
+        found[fit.learner, fit.fraction, fit.fold][fit.draw] = predictions
+        for blend in (candidate for candidate in self.candidates if fit.learner in candidate.parts):
+            parts = [found[part, fit.fraction, fit.fold] for part in blend.parts]
+            if all(fit.draw in part for part in parts):
+                mean = np.average([part[fit.draw] for part in parts], axis=0, weights=list(blend.parts.values()))
+                found[blend, fit.fraction, fit.fold][fit.draw] = mean
 
     def _curves_so_far(self) -> Curves | None:
         """None until the band can include the spread between refits."""
@@ -185,14 +221,17 @@ class Schedule:
 
     def largest_predictions(self) -> Values | None:
         """For `scored_rows`."""
-        by_fold = self.predictions.largest(self.learners[0], self.every_size, self.folds)
+        by_fold = self.predictions.largest(self.main(), self.every_size, self.folds)
         return None if by_fold is None else np.concatenate(by_fold)
 
     def curves(self, metric: Metric) -> Curves:
         board = self.scoreboard(metric, self.folds)
-        curves = board.curves(self.predictions, self.sizes, self.learners, self.support, self.yardstick)
+        main = self.main(metric)
+        rivals = [candidate for candidate in self.candidates if candidate is not main]
+        learners = [main, *self.learners[1:]]
         return replace(
-            curves,
+            board.curves(self.predictions, self.sizes, learners, self.support, self.yardstick, rivals),
+            chosen=main.name if rivals else None,
             periods=self.scheme.periods(self.design),
             fixed=self.scheme.spread_only,
             drift_allowance=self.scheme.drift_allowance,

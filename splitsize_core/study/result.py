@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 import plotly.graph_objects as go
 
+from splitsize_core.advice.candidates import CandidateScore
 from splitsize_core.advice.claims import Claim
 from splitsize_core.advice.findings import Findings, Record
 from splitsize_core.advice.forecast import RowsForScore
@@ -51,6 +52,8 @@ class Study:
         What more rows would buy, whether a linear model does as well, and the curve ahead.
     training_curve, holdout_curve : DataFrame
         The score by training rows and by test rows, with its band.
+    models : list
+        Under the automatic model, each candidate's score.
     claim, segments, comparisons
         Where they were asked for.
     notices : tuple of Notice
@@ -100,6 +103,11 @@ class Study:
         return self._findings.yardstick
 
     @property
+    def models(self) -> list[CandidateScore]:
+        """Each candidate of the automatic model with its score, the chosen one first. Empty for any other model."""
+        return self._findings.models
+
+    @property
     def claim(self) -> Claim | None:
         return self._findings.claim
 
@@ -115,7 +123,9 @@ class Study:
     @property
     def estimator(self) -> Any:
         """The model that was measured, as an unfitted scikit-learn estimator for `features_and_target()`."""
-        return handover.estimator_for(self._findings.data, self._settings_as_given, self._dataset)
+        settings = self._settings_as_given
+        settings = settings.change(model=self._findings.curves.chosen or settings.model)
+        return handover.estimator_for(self._findings.data, settings, self._dataset)
 
     @cached_property
     def scorer(self) -> handover.StudyScorer:

@@ -21,7 +21,7 @@ from splitsize_core.data import prepare, read_table
 from splitsize_core.modeling.encoding import encode
 from splitsize_core.modeling.handover import estimator_for, features_and_target
 from splitsize_core.modeling.learner import built_in_learner
-from splitsize_core.modeling.models import MODELS
+from splitsize_core.modeling.models import ENTRIES
 from splitsize_core.modeling.own_models import _seeded
 from splitsize_core.settings import TASKS, Settings
 
@@ -31,7 +31,7 @@ ONCE = {"grid": (0.5, 1), "repeats": 1, "strategy": "cv"}
 
 
 @pytest.mark.parametrize("task", TASKS)
-@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("model", ENTRIES)
 def test_the_estimator_predicts_as_the_studys_own_fit(model, task, made_up):
     rng = np.random.default_rng(0)
     frame = made_up(300, task).assign(
@@ -39,7 +39,7 @@ def test_the_estimator_predicts_as_the_studys_own_fit(model, task, made_up):
     )
     frame.loc[::9, "a"], frame.loc[::11, "colour"], frame.loc[290, "colour"] = np.nan, None, "mauve"
     frame.loc[0, "when"] = pd.Timestamp("2020-01-01")
-    params = {"n_estimators": 10} if "n_estimators" in MODELS[model].params else {}
+    params = {"n_estimators": 10} if "n_estimators" in ENTRIES[model].params else {}
     settings = Settings(target="outcome", model=model, model_params=params, seed=7)
     dataset = prepare(read_table(frame, settings), settings)
     train, test = np.arange(200), np.arange(200, 300)

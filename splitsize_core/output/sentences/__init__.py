@@ -4,6 +4,7 @@
 # ruff: noqa: F401
 # mypy: implicit-reexport
 
+from splitsize_core.output.sentences.candidates import overtaking, winner
 from splitsize_core.output.sentences.comparisons import CHOOSING_FLATTERS, comparison, comparison_headline
 from splitsize_core.output.sentences.decisions import claim, claim_by_segment, limit_by_segment, segments
 from splitsize_core.output.sentences.holdout import holdout_verdict
@@ -14,7 +15,6 @@ from splitsize_core.output.sentences.more_rows import (
     expected_gain,
     forecast_finding,
     last_doubling,
-    linear_model_first,
     margin_after,
     more_data_answer,
     purchase,

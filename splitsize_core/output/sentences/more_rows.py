@@ -7,6 +7,7 @@ from splitsize_core.advice.more_data import MoreData
 from splitsize_core.data.wording import counted
 from splitsize_core.intervals.bands import Band
 from splitsize_core.output.rounding import about, amount, with_range
+from splitsize_core.output.sentences.candidates import overtaking
 from splitsize_core.output.sentences.words import baseline_words, capital, margin_words, rows_needed, size_words
 
 
@@ -55,7 +56,7 @@ def reaching(study: Findings, target: float) -> str:
     )
 
 
-def linear_model_first(study: Findings) -> bool:
+def _linear_model_first(study: Findings) -> bool:
     """Whether more rows would help, but a linear model is clearly better already."""
     linear = study.yardstick
     at_largest = linear is not None and linear.rows == study.curves.largest.size.rows
@@ -64,8 +65,6 @@ def linear_model_first(study: Findings) -> bool:
 
 def more_data_answer(study: Findings) -> str:
     what = study.scheme.more_rows_are
-    if linear_model_first(study):
-        return f"Try a linear model first, though more {what} would help {study.model_label}."
     return {
         "yes": f"Yes, more {what} would help.",
         "little": f"More {what} would help little.",
@@ -92,9 +91,13 @@ def expected_gain(study: Findings, more: MoreData) -> str:
             f"{extra} are beyond a forecast's reach, which ends at {about(study.splits.reach)} rows in all: "
             "ten times the largest size measured."
         )
+    if study.best_model.below_baseline(study.data.rows) and not more.expected_gain:
+        return f"{extra} are not expected to make the model better than {baseline_words(study)}."
     if more.expected_high < study.tolerance / 10:
         return f"{extra} would leave {study.metric.label} as it is."
     gain = with_range(Band(more.expected_gain, more.expected_low, more.expected_high))
+    if study.best_model.below_baseline(study.data.rows):
+        return f"{extra} would put the model ahead of {baseline_words(study)} by about {gain}."
     return f"{extra} would improve {study.metric.label} by about {gain}."
 
 
@@ -108,7 +111,12 @@ def margin_after(study: Findings, more: MoreData) -> str:
 
 def doubling(study: Findings) -> list[str]:
     """What backs the verdict on more data. A linear model that does as well comes first, as it costs nothing."""
-    said = [yardstick(study), expected_gain(study, study.doubling), margin_after(study, study.doubling)]
+    said = [
+        yardstick(study),
+        expected_gain(study, study.doubling),
+        overtaking(study),
+        margin_after(study, study.doubling),
+    ]
     return [*filter(None, said), f"A gain under {amount(study.tolerance)} counts as little."]
 
 
@@ -134,7 +142,7 @@ def _decision(study: Findings) -> tuple[str, str]:
     more, linear, little = study.more_data, study.yardstick, amount(study.tolerance)
     if more.expected_gain is None:
         return "Cannot tell", "Buy fewer rows first, and measure again."
-    if more.verdict != "little" and linear_model_first(study) and linear and linear.lead >= more.expected_gain:
+    if more.verdict != "little" and _linear_model_first(study) and linear and linear.lead >= more.expected_gain:
         return "Not worth it yet", "A linear model gains at least as much, at no cost."
     if more.verdict == "yes":
         return "Worth it", f"That is likely to be more than {little}, the smallest gain that matters."

@@ -7,6 +7,7 @@ from splitsize_core.data import DataSummary
 from splitsize_core.data.wording import counted, quoted
 from splitsize_core.errors import Notice, gravest_first
 from splitsize_core.output.rounding import share, with_range
+from splitsize_core.output.sentences.candidates import better_model_notices, winner
 from splitsize_core.output.sentences.comparisons import CHOOSING_FLATTERS
 from splitsize_core.output.sentences.decisions import claim, segments
 from splitsize_core.output.sentences.single_split import expectation, measures, precision
@@ -38,7 +39,7 @@ def verdict(study: Findings) -> list[str]:
         said += [precision(study), period_spread(study), second_line(study), expectation(study)]
     else:
         said += [strategy_precision(study), second_line(study), strategy_reason(study), measured(study)]
-    return [sentence for sentence in (*said, *claim(study), segments(study)) if sentence]
+    return [sentence for sentence in (*said, winner(study), *claim(study), segments(study)) if sentence]
 
 
 def provisional(study: Findings) -> str:
@@ -113,7 +114,7 @@ def notices(study: Findings) -> tuple[Notice, ...]:
     if not study.complete:
         message = f"{PARTIAL} Run it again to complete it."
         found.append(Notice("cancelled", message, severity="warning"))
-    found += study.scheme.caveats
+    found += [*study.scheme.caveats, *better_model_notices(study)]
     split = study.strategies.test_split(study.strategy.name)
     if split is not None and not study.gives_score(study.strategy):
         message = f"The test set {measures(study, split)}. Cross-validate on all rows, or hold out more of them."

@@ -1,0 +1,15 @@
+"""Every built-in model, one entry each. The study and `study.estimator` both fit through these entries.
+
+The libraries are imported inside the fits, so that a command which fits nothing starts quickly.
+"""
+
+from splitsize_core.modeling.models.automatic import AUTO, AUTOMATIC, CANDIDATES
+from splitsize_core.modeling.models.boosting import xgboost_trouble
+from splitsize_core.modeling.models.entry import STOP, Params, Stopped
+from splitsize_core.modeling.models.named import NAMED
+
+__all__ = ["AUTO", "CANDIDATES", "ENTRIES", "MODELS", "STOP", "Params", "Stopped", "xgboost_trouble"]
+
+MODELS = {AUTO: AUTOMATIC, **NAMED}
+"""The models that users can choose."""
+ENTRIES = MODELS | CANDIDATES

@@ -1,0 +1,148 @@
+"""The automatic model: the best of a linear model, boosted trees and their blend.
+
+The settings were chosen on the files that docs/automatic.md lists for tuning. They follow the number of rows smoothly,
+because a step would put a kink in the training curve.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from splitsize_core.arrays import Rows, Values
+from splitsize_core.modeling.encoding import Problem
+from splitsize_core.modeling.fitted import FitInput, FittedModel
+from splitsize_core.modeling.metrics import DEFAULT_METRIC, METRICS, Metric
+from splitsize_core.modeling.models.boosting import boost, boosting_seconds, xgboost_trouble
+from splitsize_core.modeling.models.entry import Model, Param, Params
+from splitsize_core.modeling.models.named import NAMED, fit_linear
+from splitsize_core.modeling.responses import for_metrics
+
+AUTO = "auto"
+# The learning rate is that of `params` at this many rows, and grows with this power of the rows.
+_USUAL_ROWS, _RATE_POWER = 400, 0.15
+# The formula reaches this at about 400,000 rows, far beyond the sizes that it was tuned on, and stays there.
+_FASTEST_RATE = 0.25
+_ROW_SHARE, _COLUMN_SHARE = 0.7, 0.8
+_FEWEST_BINS, _MOST_BINS = 32, 256
+# In standard deviations. One wild value then cannot decide a linear model's prediction.
+_CLIP = 5.0
+_BLEND = {"auto_linear": 1 / 3, "auto_trees": 2 / 3}
+_HELD_OUT_EVERY = 4
+
+
+def simplest_good(scores: Sequence[float], metric: Metric) -> int:
+    """The place of the first candidate that comes within half the metric's default tolerance of the best score."""
+    signed = np.nan_to_num(metric.sign * np.array(scores), nan=-np.inf)
+    best = int(signed.argmax())
+    return int(np.argmax(signed >= signed[best] - np.nan_to_num(metric.default_tolerance(scores[best])) / 2))
+
+
+def _trees(given: FitInput, params: Params) -> FittedModel:
+    rows, rate = len(given.train), params["learning_rate"]
+    return boost(
+        given,
+        params["n_estimators"],
+        eta=min(rate * (rows / _USUAL_ROWS) ** _RATE_POWER, max(rate, _FASTEST_RATE)),
+        max_depth=params["max_depth"],
+        subsample=_ROW_SHARE,
+        colsample_bynode=_COLUMN_SHARE,
+        max_bin=int(np.clip(2 * rows**0.5, _FEWEST_BINS, _MOST_BINS)),
+    )
+
+
+@dataclass(frozen=True)
+class _Blend:
+    """An estimator whose X holds each part's own columns."""
+
+    parts: list[FittedModel]
+
+    def columns(self, problem: Problem, rows: Rows) -> list[Any]:
+        return [part.columns(problem, rows) for part in self.parts]
+
+    def _mean(self, method: str, X: list[Any]) -> Values:
+        each = [getattr(part.estimator, method)(columns) for part, columns in zip(self.parts, X, strict=True)]
+        return np.asarray(np.average(each, axis=0, weights=list(_BLEND.values())))
+
+    def predict(self, X: list[Any]) -> Values:
+        return self._mean("predict", X)
+
+    def predict_proba(self, X: list[Any]) -> Values:
+        return self._mean("predict_proba", X)
+
+
+def _blend_of(parts: list[FittedModel]) -> FittedModel:
+    blend = _Blend(parts)
+    return FittedModel(blend, blend.columns)
+
+
+def _blend(given: FitInput, params: Params) -> FittedModel:
+    return _blend_of([CANDIDATES[name].fit(given, params) for name in _BLEND])
+
+
+def _best_by_inner_split(given: FitInput, _: Params) -> FittedModel:
+    """For a single fit, as in an audit. A study compares the candidates on its own folds instead."""
+    params = CANDIDATES["auto_blend"].with_defaults({})
+    shuffled = np.random.default_rng(given.seed).permutation(len(given.y))
+    # Dealing out the rows in order of their target stratifies them, and leaves every class in the training part.
+    order = shuffled[np.argsort(given.y[shuffled], kind="stable")]
+    is_held_out = np.zeros(len(order), dtype=bool)
+    is_held_out[order[1::_HELD_OUT_EVERY]] = True
+    if given.classes:
+        is_held_out[np.unique(given.y, return_index=True)[1]] = False
+    inner = replace(given, train=given.train[~is_held_out], y=given.y[~is_held_out])
+    parts = [CANDIDATES[name].fit(inner, params) for name in _BLEND]
+    metric = METRICS[DEFAULT_METRIC[{0: "regression", 2: "binary"}.get(given.classes, "multiclass")]]
+
+    def score(fitted: FittedModel) -> float:
+        X = fitted.columns(given.problem, given.train[is_held_out])
+        found = fitted.estimator.predict_proba(X) if given.classes else fitted.estimator.predict(X)
+        return metric.tally(given.y[is_held_out], for_metrics(found)).score()
+
+    scores = [score(fitted) for fitted in (*parts, _blend_of(parts))] if is_held_out.any() else [np.nan]
+    return CANDIDATES[list(CANDIDATES)[simplest_good(scores, metric)]].fit(given, params)
+
+
+def _both_seconds(rows: float, columns: int, classes: int, params: Params) -> float:
+    return sum(
+        CANDIDATES[name].seconds(rows, columns, classes, CANDIDATES[name].with_defaults(params)) for name in _BLEND
+    )
+
+
+_LINEAR_PARAMS = {"penalty": replace(NAMED["linear"].params["penalty"], default=3.0)}
+_TREE_PARAMS = {
+    **NAMED["xgboost"].params,
+    "n_estimators": replace(NAMED["xgboost"].params["n_estimators"], default=80),
+    "learning_rate": Param(f"Learning rate at {_USUAL_ROWS} rows", 0.09, 0.0001, 1.0),
+}
+CANDIDATES: dict[str, Model] = {
+    "auto_linear": replace(NAMED["linear"], params=_LINEAR_PARAMS, fit=partial(fit_linear, clip=_CLIP)),
+    "auto_trees": Model(
+        label="Gradient boosting",
+        params=_TREE_PARAMS,
+        fit=_trees,
+        seconds=boosting_seconds,
+        grid={"max_depth": [3, 6]},
+        trouble=xgboost_trouble,
+    ),
+    "auto_blend": Model(
+        label="Blended model",
+        params=_LINEAR_PARAMS | _TREE_PARAMS,
+        fit=_blend,
+        seconds=_both_seconds,
+        grid={"max_depth": [3, 6], "penalty": [3, 30]},
+        parts=_BLEND,
+        trouble=xgboost_trouble,
+    ),
+}
+AUTOMATIC = Model(
+    label="Automatic",
+    params={},
+    fit=_best_by_inner_split,
+    seconds=_both_seconds,
+    grid={},
+    candidates=tuple(CANDIDATES),
+    trouble=xgboost_trouble,
+)
