@@ -56,7 +56,8 @@ def run_audit(
     score = unscored = target_margin = rows_for_margin = fair_score = None
     try:
         if TEST not in rows.unlabelled:
-            curves, noise = scoring.score(rows.dataset, *as_given(checks, rows.dataset, TEST))
+            rows_above = 0 if split.part_column else int(np.argmax(split.part == TEST))
+            curves, noise = scoring.score(rows.dataset, *as_given(checks, rows.dataset, TEST), rows_above=rows_above)
             score = curves.band(curves.largest, confidence)
             wanted = margin_as_number(settings.margin, metric, score.mean) if settings.margin else None
             target_margin = wanted or metric.default_margin(score.mean)

@@ -20,6 +20,7 @@ from splitsize_core.data.cells import Flags
 from splitsize_core.errors import Notice, SplitsizeError
 from splitsize_core.fitting.fitter import Fitter, Runtime
 from splitsize_core.intervals.holdout_noise import HoldoutNoise
+from splitsize_core.modeling.checks.influential_rows import influential_row_notices
 from splitsize_core.modeling.encoding import Problem, encode
 from splitsize_core.modeling.learner import Learner
 from splitsize_core.modeling.metrics import Metric
@@ -67,8 +68,13 @@ class SplitScoring:
         """The plan allows for fits that may turn out not to be needed."""
         self.report(Progress(1.0, self._done, self._done, 0.0, None))
 
-    def score(self, dataset: Dataset, scheme: Scheme, *designs: Folds) -> tuple[Curves, HoldoutNoise]:
-        """A point for each design. They score the same rows, and `scheme` says which are resampled together."""
+    def score(
+        self, dataset: Dataset, scheme: Scheme, *designs: Folds, rows_above: int | None = None
+    ) -> tuple[Curves, HoldoutNoise]:
+        """A point for each design. They score the same rows, and `scheme` says which are resampled together.
+
+        To have any influential rows named, give `rows_above`: the rows of the table that come before their file's.
+        """
         scored, y = np.concatenate(designs[0].held_out), dataset.y
         if len(scored) < LEAST_TEST_ROWS:
             raise SplitsizeError(f"It takes {LEAST_TEST_ROWS} rows to score a model, and there are {len(scored)}.")
@@ -88,6 +94,9 @@ class SplitScoring:
                 "same one: another may score well outside it."
             )
             self.notices.append(Notice("one_test_group", message, severity="warning"))
+        if rows_above is not None:
+            as_in_file = replace(dataset, source_rows=dataset.source_rows - rows_above)
+            self.notices += influential_row_notices(as_in_file, self.metric, scored, predictions[0])
         models = {str(place): each for place, each in enumerate(predictions)}
         return score_given(self.metric, y[scored], models, units, [], _RESAMPLES, self.seed, self.runtime.threads)
 

@@ -1,4 +1,4 @@
-"""The few rows that decide a score are named, in a study and in a file of predictions."""
+"""The few rows that decide a score are named, in a study, in a file of predictions and in an audit."""
 
 import re
 
@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from sklearn.metrics import mean_absolute_error, r2_score
 
-from splitsize_core import analyze, size_holdout
+from splitsize_core import analyze, audit_split, size_holdout
 
 ROWS = 600
 
@@ -77,3 +77,16 @@ def test_ordinary_errors_name_nobody(rows):
     for errors in (rng.normal(size=rows), rng.laplace(size=rows), rng.uniform(-1, 1, rows)):
         predictions = rng.normal(50, 2, rows)
         assert not hold_out(predictions + errors, predictions)
+
+
+def test_an_audit_counts_the_rows_in_the_file_that_holds_them(amounts):
+    frame = pd.DataFrame({"x": amounts[1], "y": amounts[0]})
+    frame.loc[[3, 510], "y"] = np.nan
+    frame.loc[520, "x"] = 5_000
+    choices = {"target": "y", "model": "linear", "cache": False, "jobs": 1}
+    test = frame[500:].to_csv(index=False).replace("\n", "\n,\n", 2).encode()
+    [in_two_files] = named(audit_split(frame[:400], test, validation=frame[400:500], **choices))
+    parts = np.where(frame.index < 500, "train", "test")
+    [in_one_file] = named(audit_split(frame.assign(part=parts), part_column="part", **choices))
+    assert "row 23 (" in in_two_files.message
+    assert "row 521 (" in in_one_file.message

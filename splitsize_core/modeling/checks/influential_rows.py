@@ -62,8 +62,9 @@ def influential_row_notices(
     message = (
         f"{subject} of the {len(rows):,} held-out rows {'causes' if len(few) == 1 else 'cause'} most of the "
         f"uncertainty in {metric.label}{f' for {quoted(model)}' if model else ''}: {places}. "
-        f"On the other rows, {metric.label} is {_rounded(on_the_rest)}. Rows are counted from 1 below the header. "
-        "Correct any that holds a mistake. If the values are real, keep them: new data will have such rows too."
+        f"On the other rows, {metric.label} is {_rounded(on_the_rest)}. "
+        "Row 1 is the first below the header of the file that holds them. Correct any that has a mistake. "
+        "If the values are real, keep them: new data will have such rows too."
     )
     columns = tuple(dict.fromkeys(name for name, _ in far_cells.values()))
     return [Notice("influential_rows", message, columns, "warning", _remedies(dataset, metric, far_cells))]
