@@ -6,7 +6,6 @@ from pages.state.workspace import Workspace
 from pages.widgets.text import aside, large, say, strong
 from splitsize_core import Study
 from splitsize_core.output import sections
-from splitsize_core.output.answers import Answer, three_answers
 from splitsize_core.settings import Settings
 from splitsize_core.study.access import describe, facts
 
@@ -15,7 +14,7 @@ _AS_ADVISED = dict.fromkeys(("strategy", "split", "parts", "max_holdout"))
 
 def answers(study: Study, key: str = "answer") -> None:
     for place, (card, answer) in enumerate(
-        zip(st.columns(3, border=True), describe(study, three_answers), strict=True)
+        zip(st.columns(3, border=True), describe(study, sections.three_answers), strict=True)
     ):
         with card, st.container(key=f"{key}-{place}", gap="xsmall"):
             _card(answer)
@@ -43,7 +42,7 @@ def strategies(own: Workspace, study: Study) -> None:
             st.button("Go back to the advice", on_click=own.revise, kwargs=_AS_ADVISED)
 
 
-def _card(answer: Answer) -> None:
+def _card(answer: sections.Answer) -> None:
     strong(answer.question)
     large(answer.figure)
     say(answer.sentence)

@@ -12,7 +12,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from pages.state.draft import Upload
 from pages.widgets.text import aside, caution, heading, headline, literal, problem, say, strong
 from splitsize_core import Notice, Remedy
-from splitsize_core.output.sections import Chart, Listing, Section
+from splitsize_core.output.sections import Chart, Listing, Section, title_of
 
 _MEDIA_TYPES = {".csv": "text/csv", ".html": "text/html", ".json": "application/json", ".zip": "application/zip"}
 
@@ -35,21 +35,21 @@ def section(items: Section) -> None:
     styles: dict[str, Callable[[str], None]] = {"plain": say, "heading": heading, "headline": headline, "aside": aside}
     for item in items:
         if isinstance(item, Chart):
-            chart(*item)
+            chart(item.draw(), item.name, own_height=item.own_height)
         elif isinstance(item, Listing):
             table(*item)
         elif item.text:
             styles[item.style](item.text)
 
 
-def chart(figure: go.Figure, name: str, own_height: bool = False) -> None:
+def chart(figure: go.Figure, name: str, *, own_height: bool = False) -> None:
     tools: dict[str, Any] = {"modeBarButtons": [["toImage", "zoom2d", "resetScale2d"]], "displaylogo": False}
     # Without a template of its own, a chart follows the page's light or dark theme.
     figure.update_layout(template="streamlit")
     # On a phone, a drag across a chart has to scroll the page.
     figure.update_layout(dragmode=False)
     with st.container(key=name, gap=None):
-        if title := Chart(figure, name).title:
+        if title := title_of(figure):
             # Plotly's own title cannot wrap to the width of the screen.
             strong(title)
             figure.update_layout(title=None, margin={"t": 28})

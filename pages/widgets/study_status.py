@@ -211,4 +211,5 @@ def _provisional(study: Study) -> None:
 
 def _curves_so_far(job: Job) -> None:
     if job.progress is not None and job.progress.curves is not None:
-        elements.chart(*sections.curve_so_far(job.progress.curves, job.settings.confidence, job.dataset.summary.rows))
+        figure = sections.curve_so_far(job.progress.curves, job.settings.confidence, job.dataset.summary.rows)
+        elements.chart(figure, "so_far")

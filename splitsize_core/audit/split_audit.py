@@ -13,14 +13,13 @@ from splitsize_core.audit.parts import GivenSplit, from_files, from_part_column
 from splitsize_core.audit.procedure import FIELDS, run_audit
 from splitsize_core.audit.repair import repaired_dataset, without_removed
 from splitsize_core.data import from_polars, read_table
-from splitsize_core.destinations import input_paths
 from splitsize_core.errors import Notice, SplitsizeError, explains_keywords, not_one_of
 from splitsize_core.fitting.fitter import Runtime
 from splitsize_core.intervals.bands import Band
 from splitsize_core.output.audit_figures import shift_figure
 from splitsize_core.output.audit_report import audit_html
 from splitsize_core.output.document import inspection, plain
-from splitsize_core.output.files import Location, located, require_free, write_files
+from splitsize_core.output.files import Location, input_paths, located, require_free, write_files
 from splitsize_core.output.progress import progress_where_seen
 from splitsize_core.output.report import in_a_frame
 from splitsize_core.output.sentences import audit as sentences

@@ -17,6 +17,12 @@ def located(location: Location, *names: str) -> Path:
     return Path(os.path.expanduser(location), *names)  # noqa: PTH111
 
 
+def input_paths(source: object) -> tuple[Path, ...]:
+    """The file or files behind a study's input, made absolute so that a change of folder does not lose them."""
+    sources = source if isinstance(source, tuple) else (source,)
+    return tuple(located(each).absolute() for each in sources if isinstance(each, str | os.PathLike))
+
+
 def require_free(paths: Iterable[Path], *, overwrite: bool, inputs: Iterable[Path] = ()) -> None:
     """Refuse now whatever would stop these files from being written.
 

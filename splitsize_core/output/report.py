@@ -15,7 +15,7 @@ from splitsize_core.advice.findings import Findings
 from splitsize_core.advice.holdout_findings import HoldoutFindings
 from splitsize_core.data.wording import counted
 from splitsize_core.errors import Notice
-from splitsize_core.output import sentences, tables
+from splitsize_core.output import sections, sentences, tables
 from splitsize_core.output.answers import three_answers
 from splitsize_core.output.code import code_for
 from splitsize_core.output.command import command_for
@@ -39,6 +39,8 @@ def report_html(study: Findings) -> str:
         study,
         tables=readable,
         table=lambda name: table_html(readable[name], name),
+        sections=sections,
+        section=_section_html,
         command=command_for(study.data, study.settings),
         code=code_for(study),
     )
@@ -100,6 +102,24 @@ def chart_html(figure: go.Figure, name: str, height: int | None = None) -> Marku
     config = {"displayModeBar": False, "responsive": True}
     chart = figure.to_html(full_html=False, include_plotlyjs=False, div_id=name, config=config)
     return (Markup("<h3>{}</h3>").format(title) if title else Markup()) + Markup(chart)
+
+
+def _section_html(section: sections.Section) -> Markup:
+    styles = {
+        "plain": "<p>{}</p>",
+        "heading": "<h2>{}</h2>",
+        "headline": "<p><strong>{}</strong></p>",
+        "aside": '<p class="quiet">{}</p>',
+    }
+    pieces = []
+    for item in section:
+        if isinstance(item, sections.Chart):
+            pieces.append(chart_html(item.draw(), item.name))
+        elif isinstance(item, sections.Listing):
+            pieces.append(table_html(*item))
+        elif item.text:
+            pieces.append(Markup(styles[item.style]).format(item.text))
+    return Markup("\n").join(pieces)
 
 
 def table_html(table: pd.DataFrame, name: str) -> Markup:

@@ -3,6 +3,7 @@
 The dashboard, the report and the command each have one way to draw a section, so a change here reaches all three.
 """
 
+from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 import pandas as pd
@@ -13,8 +14,9 @@ from splitsize_core.advice.splits import Alternative
 from splitsize_core.curves.evidence import Curves
 from splitsize_core.data import DataSummary
 from splitsize_core.output import figures, sentences, tables
-from splitsize_core.output.answers import Answer
-from splitsize_core.output.drawing import title_of
+from splitsize_core.output.answers import Answer as Answer
+from splitsize_core.output.answers import three_answers as three_answers
+from splitsize_core.output.drawing import title_of as title_of
 from splitsize_core.output.rounding import places_for, score, with_range
 from splitsize_core.output.spreadsheets import changed_cells_sentence, safe_csv
 
@@ -25,14 +27,11 @@ class Paragraph(NamedTuple):
 
 
 class Chart(NamedTuple):
-    figure: go.Figure
+    draw: Callable[[], go.Figure]
+    """A terminal shows no charts, and so never pays for making one."""
     name: str
     own_height: bool = False
     """Whether its height depends on how many lines it has."""
-
-    @property
-    def title(self) -> str:
-        return title_of(self.figure)
 
 
 class Listing(NamedTuple):
@@ -87,8 +86,8 @@ def ways_to_evaluate(study: Findings) -> dict[str, Answer]:
 def first_charts(study: Findings, refit_spread: bool) -> Section:
     """What stands right below the three answers."""
     return [
-        Chart(figures.split_bar(study), "split"),
-        Chart(figures.training_curve(study, refit_spread=refit_spread), "training_curve"),
+        Chart(lambda: figures.split_bar(study), "split"),
+        Chart(lambda: figures.training_curve(study, refit_spread=refit_spread), "training_curve"),
         Paragraph(sentences.columns_left_out(study.data), "aside"),
     ]
 
@@ -98,14 +97,14 @@ def evidence(study: Findings) -> Section:
     return [
         Paragraph("How large must a test set be?", "heading"),
         Paragraph(sentences.margin_outcome(study)),
-        Chart(figures.holdout_curve(study), "holdout_curve"),
+        Chart(lambda: figures.holdout_curve(study), "holdout_curve"),
     ]
 
 
-def curve_so_far(curves: Curves, confidence: float, rows: int) -> Chart:
+def curve_so_far(curves: Curves, confidence: float, rows: int) -> go.Figure:
     """For a study that is still running, on so many rows."""
     figure = figures.measured_curves(curves, confidence, "The training curve so far", every_model=True)
-    return Chart(figure.update_xaxes(range=[0, rows]), "so_far")
+    return figure.update_xaxes(range=[0, rows])
 
 
 def first_goal(study: Findings) -> tuple[float, float]:
@@ -130,7 +129,7 @@ def claim(study: Findings) -> Section:
 
 
 def segments(study: Findings) -> Section:
-    chart = Chart(figures.segments(study), "segments", own_height=True)
+    chart = Chart(lambda: figures.segments(study), "segments", own_height=True)
     return [Paragraph(sentences.segments(study)), chart, listings(study)["segments"]]
 
 
@@ -138,7 +137,7 @@ def comparison(study: Findings) -> Section:
     return [
         Paragraph(sentences.comparison_headline(study), "headline"),
         *(Paragraph(" ".join(sentences.comparison(study, other)), "aside") for other in study.comparisons),
-        Chart(figures.comparison(study), "comparison"),
+        Chart(lambda: figures.comparison(study), "comparison"),
         Paragraph(sentences.CHOOSING_FLATTERS, "aside"),
     ]
 
@@ -148,7 +147,7 @@ def adopted_split(study: Findings) -> Section:
     if study.adopted is None or study.strategy.name != "split":
         return []
     said = f"Adopted: {study.adopted.name}. {sentences.split_sentence(study, study.adopted)}"
-    return [Paragraph(said, "headline"), Chart(figures.single_split_bar(study), "split")]
+    return [Paragraph(said, "headline"), Chart(lambda: figures.single_split_bar(study), "split")]
 
 
 def other_split(study: Findings, name: str) -> Alternative:
@@ -161,7 +160,7 @@ def other_splits(study: Findings, selected: Alternative | None) -> Section:
     """The usual ratios against the advice. The selected one is marked on the chart, and is always in the table."""
     others = {other.name: other for other in (*study.alternatives, selected) if other is not None}
     return [
-        Chart(figures.tradeoff(study, selected), "tradeoff"),
+        Chart(lambda: figures.tradeoff(study, selected), "tradeoff"),
         Listing(tables.readable_alternatives(study, list(others.values())), "alternatives"),
         Paragraph(
             "Score given up is against the best single split; a negative one is a gain, from training on more rows. "

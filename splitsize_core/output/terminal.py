@@ -2,7 +2,7 @@
 
 import re
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import pandas as pd
@@ -10,7 +10,7 @@ import pandas as pd
 from splitsize_core.advice.findings import Findings
 from splitsize_core.data import DataSummary
 from splitsize_core.errors import Notice
-from splitsize_core.output import sentences, tables
+from splitsize_core.output import sections, sentences, tables
 from splitsize_core.output.command import flags_for
 
 _WIDTH = 100
@@ -41,11 +41,21 @@ def notice_list(notices: Iterable[Notice]) -> str:
     return "\n".join(lines)
 
 
+def section_text(section: sections.Section) -> Iterator[str]:
+    """Its sentences and tables. A terminal has no charts, and no need of headings."""
+    for item in section:
+        if isinstance(item, sections.Listing):
+            yield titled_table(item.title, item.table)
+        elif isinstance(item, sections.Paragraph) and item.style != "heading":
+            yield paragraph(item.text)
+
+
 def study_summary(study: Findings) -> list[str]:
     readable = tables.readable_tables(study)
     return [
         paragraph(*sentences.verdict(study)),
         notice_list(sentences.open_warnings(study)),
+        *section_text(sections.evidence(study)),
         paragraph(sentences.more_data_answer(study), *sentences.doubling(study)),
         paragraph(*sentences.purchase(study)),
         paragraph(sentences.enough(study), f"{sentences.forecast_finding(study)}."),

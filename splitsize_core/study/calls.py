@@ -10,13 +10,13 @@ import pandas as pd
 
 from splitsize_core.data import from_polars, prepare, read_table
 from splitsize_core.data.features_and_target import as_one_frame
-from splitsize_core.destinations import Destinations
 from splitsize_core.errors import SplitsizeError, explains_keywords
 from splitsize_core.fitting.fitter import Runtime
 from splitsize_core.output.document import from_document
 from splitsize_core.output.files import Location, located
 from splitsize_core.output.progress import progress_where_seen
 from splitsize_core.settings import Settings, as_asked
+from splitsize_core.study.destinations import Destinations
 from splitsize_core.study.recording import expected_seconds, run_study
 from splitsize_core.study.result import Study
 

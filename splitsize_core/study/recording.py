@@ -16,7 +16,7 @@ from splitsize_core.modeling.learner import choose_learners
 from splitsize_core.modeling.metrics import choose_metric, metric_for
 from splitsize_core.sampling.schemes import divide
 from splitsize_core.scheduling.effort import default_grid, estimate_seconds
-from splitsize_core.scheduling.measure import HeldOut, Measured, measure
+from splitsize_core.scheduling.measure import Measured, measure
 from splitsize_core.scheduling.schedule import Schedule
 from splitsize_core.scheduling.tracker import Progress
 from splitsize_core.settings import Settings
@@ -36,18 +36,6 @@ def run_study(
 
     `source` is the frame or the paths that the dataset came from.
     """
-    early = None if provisionally is None else lambda record: provisionally(Study(record))
-    record, held_out = run_with_predictions(dataset, settings, runtime, report, early)
-    return Study(record, dataset, source, held_out)
-
-
-def run_with_predictions(
-    dataset: Dataset,
-    settings: Settings,
-    runtime: Runtime,
-    report: Callable[[Progress], None],
-    provisionally: Callable[[Record], None] | None = None,
-) -> tuple[Record, HeldOut]:
     data = dataset.summary
     metric = metric_for(settings, dataset)
     check_targets(settings, metric)
@@ -81,10 +69,11 @@ def run_with_predictions(
 
     with Fitter(problem, settings.seed, runtime) as fitter:
         schedule = Schedule(dataset, scheme, settings, metric, learners, fitter, report)
-        early = None if provisionally is None else lambda measured: provisionally(record_of(measured))
+        early = None if provisionally is None else lambda measured: provisionally(Study(record_of(measured)))
         measured, held_out = measure(schedule, early)
     about_rows = influential_row_notices(dataset, metric, held_out.rows, held_out.predictions)
-    return record_of(replace(measured, notices=(*measured.notices, *about_rows))), held_out
+    record = record_of(replace(measured, notices=(*measured.notices, *about_rows)))
+    return Study(record, dataset, source, held_out)
 
 
 def expected_seconds(data: DataSummary, settings: Settings, threads: int) -> float:

@@ -19,14 +19,13 @@ from splitsize_core.advice.strategies import ChosenStrategy
 from splitsize_core.advice.targets import check_targets
 from splitsize_core.advice.verdicts import Comparison, Yardstick
 from splitsize_core.data import Dataset
-from splitsize_core.destinations import input_paths
 from splitsize_core.errors import Notice, SplitsizeError, not_one_of
 from splitsize_core.modeling import handover
 from splitsize_core.output import frames, sentences, tables
 from splitsize_core.output.code import code_for
 from splitsize_core.output.document import as_text, to_document
 from splitsize_core.output.figures import FIGURES
-from splitsize_core.output.files import Location, located, require_free, write_files
+from splitsize_core.output.files import Location, input_paths, located, require_free, write_files
 from splitsize_core.output.folds_file import cross_validation, folds_csv
 from splitsize_core.output.report import notebook_html, report_html, summary_html
 from splitsize_core.output.split_files import SplitFiles, assignment, split_files, split_paths

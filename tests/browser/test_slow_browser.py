@@ -53,17 +53,24 @@ def test_a_remedy_a_metric_its_option_and_a_segment_stay_chosen(analyst):
     assert [settings[name] for name in ("exclude", "top", "segment")] == [["copy"], 0.25, "region"]
 
 
-def test_a_comparison_is_cancelled_resumed_and_joined_by_a_segment(analyst):
+def test_a_segment_joins_a_resumed_comparison_and_goes_back_when_that_is_cancelled(analyst):
     analyst.go_to("Or a different model?")
+    for slow in ("Random forest", "Neural network"):
+        pick(analyst, "Models to compare", slow)
+        analyst.page.keyboard.press("Escape")
+        analyst.rest()
     analyst.press("Compare")
+    expect(analyst.main).to_contain_text(EARLIER)
     analyst.press("Cancel")
     analyst.press("Resume the run")
     expect(analyst.main).to_contain_text(EARLIER)
     analyst.page.get_by_test_id("stSidebar").get_by_role("link", name="Can we prove it?").click()
     pick(analyst, "Column of segments", "region")
-    sees_for_good(analyst, "region = ")
-    settings = analyst.saved()["settings"]
-    assert (len(settings["compare"]), settings["segment"]) == (1, "region")
+    analyst.page.wait_for_timeout(2_000)
+    expect(analyst.picker("Column of segments")).to_have_value("region")
+    analyst.press("Cancel")
+    sees_for_good(analyst, "was cancelled, and can resume")
+    expect(analyst.picker("Column of segments")).to_have_value("")
 
 
 def test_the_choices_on_the_data_page_are_the_ones_that_run(analyst):

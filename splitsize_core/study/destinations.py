@@ -1,29 +1,13 @@
 """The files to write once a study ends."""
 
-import os
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Protocol
 
-from splitsize_core.output.files import Location, located, require_free
+from splitsize_core.output.files import Location, input_paths, located, require_free
 from splitsize_core.output.split_files import split_paths
 from splitsize_core.output.spreadsheets import changed_cells_sentence
 from splitsize_core.output.tables import TITLES
-
-
-class Writer(Protocol):
-    def write_report(self, path: Location, *, overwrite: bool = False) -> None: ...
-    def write_summary(self, path: Location, *, overwrite: bool = False) -> None: ...
-    def write_folds(self, path: Location, *, overwrite: bool = False) -> None: ...
-    def write_split(self, folder: Location, *, overwrite: bool = False) -> int: ...
-    def write_tables(self, folder: Location, *, overwrite: bool = False) -> int: ...
-
-
-def input_paths(source: object) -> tuple[Path, ...]:
-    """The file or files behind a study's input, made absolute so that a change of folder does not lose them."""
-    sources = source if isinstance(source, tuple) else (source,)
-    return tuple(located(each).absolute() for each in sources if isinstance(each, str | os.PathLike))
+from splitsize_core.study.result import Study
 
 
 @dataclass(frozen=True)
@@ -44,7 +28,7 @@ class Destinations:
         paths += [located(self.tables_dir, f"{name}.csv") for name in TITLES] if self.tables_dir else []
         require_free(paths, overwrite=self.overwrite, inputs=input_paths(self.source))
 
-    def write(self, study: Writer) -> Iterator[str]:
+    def write(self, study: Study) -> Iterator[str]:
         """Write each in turn, and say what was written."""
         for what, place, write in (
             ("report", self.report, study.write_report),
