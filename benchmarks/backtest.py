@@ -25,17 +25,26 @@ from benchmarks.real_populations import SAMPLE_ROWS, RealPopulation, true_curve
 from benchmarks.store import Store, record_of, rng_for
 from splitsize_core import Study
 from splitsize_core.arrays import Rows
+from splitsize_core.modeling.models import AUTO, CANDIDATES
 
 TRIALS = 20
 # Larger samples cost more and vary less, so they get a share of the trials.
-TRIAL_SHARES = dict(zip(SAMPLE_ROWS, (1, 0.5, 0.2), strict=True))
+TRIAL_SHARES = dict(zip((*SAMPLE_ROWS, 30_000), (1, 0.5, 0.2, 0.1), strict=True))
+# The automatic model is held against XGBoost at each size that leaves so many rows for the truth.
+LEAST_TRUTH_ROWS = 8_000
 TOLERANCE, CLEARLY_ABOVE, CLEARLY_BELOW = 0.005, 1.6, 0.5
 Z = 1.96
 CELL = ["population", "model", "rows"]
 
 
-def follow_advice(population: RealPopulation, study: Study, model: str, sample: Rows, others: Rows) -> dict[str, float]:
+def measured_model(study: Study) -> str:
+    record = record_of(study)
+    return str(record.evidence.curves.chosen or record.settings.model)
+
+
+def follow_advice(population: RealPopulation, study: Study, sample: Rows, others: Rows) -> dict[str, float]:
     """The score that the advised strategy reports, and the true score of the model that it ships."""
+    model = measured_model(study)
     if study.strategy.name == "cv":
         folds = [(sample[train], sample[held_out]) for train, held_out in study.cv.split()]
         shipped = sample
@@ -45,10 +54,13 @@ def follow_advice(population: RealPopulation, study: Study, model: str, sample: 
             shipped = sample[study.assignment()["part"] == "train"]
         folds = [(shipped, sample[study.cv.test])]
     predictions = np.concatenate([population.predict(model, train, held_out) for train, held_out in folds])
-    return {
+    found = {
         "reported": population.score(np.concatenate([held_out for _, held_out in folds]), predictions),
         "shipped": population.score(others, population.predict(model, shipped, others)),
     }
+    if model in CANDIDATES and len(others) >= LEAST_TRUTH_ROWS:
+        found["shipped_xgboost"] = population.score(others, population.predict("xgboost", shipped, others))
+    return found
 
 
 def follow_habit(population: RealPopulation, model: str, sample: Rows, others: Rows, seed: int) -> dict[str, float]:
@@ -70,9 +82,9 @@ def sampled_study(
         sample, others = population.draw(rows, rng_for(population.name, rows, number, seed))
         study = population.study(sample, model, grid=grid, jobs=1, seed=number, cache=False)
         if rows > SAMPLE_ROWS[0]:
-            return study, {}
-        advised = follow_advice(population, study, model, sample, others)
-        return study, advised | follow_habit(population, model, sample, others, number)
+            return study, follow_advice(population, study, sample, others) if model == AUTO else {}
+        advised = follow_advice(population, study, sample, others)
+        return study, advised | follow_habit(population, measured_model(study), sample, others, number)
 
     return store.within(grid or "default-grid").study(f"{rows}-{number}", run)
 
@@ -87,17 +99,18 @@ def against_peers(study: Study, truth: pd.Series) -> dict[str, float]:
     return found | {f"{name} margin": band.margin for name, band in bands.items()}
 
 
-def judge(study: Study, rows: int, truth: pd.Series) -> dict[str, Any]:
-    curve, more = study.training_curve, study.more_data
+def judge(study: Study, rows: int, truth: pd.Series, best: pd.Series | None = None) -> dict[str, Any]:
+    """`truth` is the measured model's true curve, and `best` that of the best automatic candidate at each size."""
+    curve, more, best = study.training_curve, study.more_data, truth if best is None else best
     true = true_curve(truth, curve["rows"].to_numpy())
     return {
         "band_held": ((curve["low"] <= true) & (true <= curve["high"])).mean(),
         "verdict": more.verdict,
-        "true_gain": truth[2 * rows] - truth[rows],
+        "true_gain": best[2 * rows] - best[rows],
         "gain": more.expected_gain,
         "low": more.expected_low,
         "high": more.expected_high,
-        "margin": study.strategy.margin if rows == SAMPLE_ROWS[0] else np.nan,
+        "margin": study.strategy.margin,
         **against_peers(study, truth),
     }
 
@@ -105,15 +118,30 @@ def judge(study: Study, rows: int, truth: pd.Series) -> dict[str, Any]:
 def run(
     population: RealPopulation, model: str, trials: int, most_rows: int, seed: int, store: Store
 ) -> list[dict[str, Any]]:
-    store = store.within(population.name, model, f"seed-{seed}")
-    sizes, lines = [rows for rows in population.sample_rows if rows <= most_rows], []
+    def store_of(name: str) -> Store:
+        return store.within(population.name, name, f"seed-{seed}")
+
+    doubled = [rows for rows in population.sample_rows if rows <= most_rows]
+    # A sample that is too large to double has no true curve. It only shows what the shipped model scores.
+    others = [
+        rows
+        for rows in TRIAL_SHARES
+        if doubled[-1] < rows <= min(most_rows, len(population.dataset.y) - LEAST_TRUTH_ROWS)
+    ]
+    lines = []
     with threadpool_limits(1):
-        truth = population.true_scores(model, sizes[-1], trials, seed, store)
-        for rows in sizes:
+        names = CANDIDATES if model == AUTO else [model]
+        truths = pd.DataFrame(
+            {name: population.true_scores(name, doubled[-1], trials, seed, store_of(name)) for name in names}
+        )
+        for rows in doubled + (others if model == AUTO else []):
             cell = dict(zip(CELL, (population.name, model, rows), strict=True))
             for number in range(max(round(TRIAL_SHARES[rows] * trials), 1)):
-                study, followed = sampled_study(population, model, rows, number, seed, store)
-                lines.append(cell | judge(study, rows, truth) | followed)
+                study, followed = sampled_study(population, model, rows, number, seed, store_of(model))
+                judged = (
+                    judge(study, rows, truths[measured_model(study)], truths.max(axis=1)) if rows in doubled else {}
+                )
+                lines.append(cell | {"measured": measured_model(study)} | judged | followed)
     return lines
 
 
@@ -129,6 +157,7 @@ def figures(trials: pd.DataFrame) -> dict[str, float]:
     def rms(values: pd.Series) -> pd.Series:
         return mean(values**2) ** 0.5
 
+    trials = trials[trials["true_gain"].notna()]
     gain = trials["true_gain"]
     clear = trials[(gain >= CLEARLY_ABOVE * TOLERANCE) | (gain <= CLEARLY_BELOW * TOLERANCE)]
     right = clear["verdict"] == np.where(clear["true_gain"] > TOLERANCE, "yes", "little")
@@ -163,19 +192,46 @@ TARGETS = {
 DEFAULT_MODELS_BAND = (0.93, 0.97)
 
 
+LEAST_AUTOMATIC_BAND = 0.92
+# The automatic model's lead over XGBoost: on average on the smallest samples, and on each file on the larger ones.
+LEAST_LEAD_WHEN_SMALL, LEAST_LEAD_ON_A_FILE = 0.015, -0.005
+
+
+def leads_over_xgboost(trials: pd.DataFrame) -> pd.DataFrame:
+    """The shipped automatic model's true score less XGBoost's, with a line for each file and a column for each size."""
+    automatic = trials.assign(lead=trials["shipped"] - trials["shipped_xgboost"]).dropna(subset="lead")
+    return automatic.pivot_table("lead", "population", "rows")
+
+
+def missed_by_automatic(trials: pd.DataFrame) -> list[str]:
+    leads = leads_over_xgboost(trials)
+    larger = leads.drop(columns=SAMPLE_ROWS[0])
+    met = {
+        "automatic band held": trials.loc[trials["model"] == AUTO, "band_held"].mean() >= LEAST_AUTOMATIC_BAND,
+        "lead on small samples": leads[SAMPLE_ROWS[0]].mean() >= LEAST_LEAD_WHEN_SMALL,
+        "mean lead on larger samples": not (larger.mean() < 0).any(),
+        "lead on each file": not (larger < LEAST_LEAD_ON_A_FILE).any(axis=None),
+    }
+    return [name for name, is_met in met.items() if not is_met]
+
+
 def missed(trials: pd.DataFrame) -> list[str]:
     found = figures(trials)
     misses = [name for name, (least, most) in TARGETS.items() if not least <= found[name] <= most]
     held = trials.loc[trials["model"] == "xgboost", "band_held"]
     if len(held) and not DEFAULT_MODELS_BAND[0] <= held.mean() <= DEFAULT_MODELS_BAND[1]:
         misses.append("band held")
-    return misses
+    return misses + (missed_by_automatic(trials) if "shipped_xgboost" in trials else [])
 
 
 def report(trials: pd.DataFrame) -> int:
     lines = {", ".join(name): figures(some) for name, some in trials.groupby(["population", "model"])}
     lines |= {f"all, {model}": figures(some) for model, some in trials.groupby("model")} | {"all": figures(trials)}
     print(pd.DataFrame(lines).round(3).to_string())
+    if "shipped_xgboost" in trials:
+        leads = leads_over_xgboost(trials)
+        leads.loc["mean"] = leads.mean()
+        print(f"\nThe automatic model's lead over XGBoost:\n{leads.round(4).to_string(na_rep='')}")
     print(f"\nMissed: {', '.join(missed(trials)) or 'none'}.")
     return int(bool(missed(trials)))
 
@@ -196,8 +252,8 @@ def main() -> int:
         "--rows",
         type=int,
         nargs="+",
-        choices=SAMPLE_ROWS,
-        default=SAMPLE_ROWS[-1:],
+        choices=TRIAL_SHARES,
+        default=[max(TRIAL_SHARES)],
         help="the largest sample, for all files or for each",
     )
     parser.add_argument("--store", type=Path, metavar="FOLDER", help="keep true curves and studies here, and resume")

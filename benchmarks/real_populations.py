@@ -1,6 +1,6 @@
 """A large real file as a population: a study sees a sample of it, and the other rows tell the truth."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import Any
 
@@ -14,8 +14,8 @@ from splitsize_core import Study, analyze
 from splitsize_core.arrays import Rows, Values
 from splitsize_core.data import EXAMPLES, Dataset, prepare, read_table
 from splitsize_core.modeling.encoding import Problem, encode
-from splitsize_core.modeling.learner import choose_learner
-from splitsize_core.modeling.metrics import choose_metric
+from splitsize_core.modeling.learner import built_in_learner
+from splitsize_core.modeling.models import ENTRIES
 from splitsize_core.sampling.units import stratified_order
 from splitsize_core.settings import Settings
 
@@ -33,6 +33,7 @@ TRUTH_SIZES = {(32, 64, 110, 200, 400, 800): 2.5, (1_300, 2_000, 4_000): 1.0, (8
 class RealPopulation:
     name: str
     dataset: Dataset
+    _predictions: dict[tuple[str, int, int], Values] = field(default_factory=dict)
 
     @classmethod
     def open(cls, described: str) -> "RealPopulation":
@@ -74,8 +75,14 @@ class RealPopulation:
         return analyze(frame, "outcome", model=model, task=self.task, positive=positive, **options)
 
     def predict(self, model: str, train: Rows, test: Rows) -> Values:
-        learner = choose_learner(model, {}, self.task, choose_metric(None, self.task))
-        return learner.fit(self._problem, train, test, 0)
+        """`model` may be a candidate of the automatic model. The blend reuses the fits of its parts."""
+        if parts := ENTRIES[model].parts:
+            each = [self.predict(part, train, test) for part in parts]
+            return np.asarray(np.average(each, axis=0, weights=list(parts.values())))
+        key = model, hash(train.tobytes()), hash(test.tobytes())
+        if key not in self._predictions:
+            self._predictions[key] = built_in_learner(model, {}).fit(self._problem, train, test, 0)
+        return self._predictions[key]
 
     def score(self, test: Rows, predictions: Values) -> float:
         """The task's default metric, by scikit-learn."""

@@ -52,6 +52,7 @@ RELEASE = "15f89db"
 ROUNDS = 3
 DRY_BEAN = "Dry_Bean_Dataset.xlsx"
 TIMES_THE_RELEASE = {ADULT.name: 1.3, DRY_BEAN: 2}
+TIMES_XGBOOST = {ADULT.name: 1, "Telco-Customer-Churn.csv": 2, DRY_BEAN: 2}
 # Public files under their usual names, with settings that keep leaks out. Without a target, it is the last column.
 SOUND_SETTINGS: dict[str, dict[str, Any]] = {
     ADULT.name: {"target": "income"},
@@ -125,9 +126,9 @@ def timed(work: Callable[[], object], rounds: int = ROUNDS, *, cold: bool = True
     return median(times)
 
 
-def in_turns(ours: Callable[[], object], theirs: Callable[[], object]) -> tuple[float, float]:
+def in_turns(ours: Callable[[], object], theirs: Callable[[], object], rounds: int = ROUNDS) -> tuple[float, float]:
     """Median times, taken alternately so that a busy spell of the machine slows both."""
-    our_times, their_times = zip(*((timed(ours, 1), timed(theirs, 1)) for _ in range(ROUNDS)), strict=True)
+    our_times, their_times = zip(*((timed(ours, 1), timed(theirs, 1)) for _ in range(rounds)), strict=True)
     return median(our_times), median(their_times)
 
 
@@ -165,6 +166,19 @@ def against_the_release(files: list[Path]) -> Iterator[Figure]:
             ours, theirs = beside_the_release(*work, rounds=ROUNDS if path == ADULT else 1)
             yield race(f"the default study of {path.name}", ours["seconds"], "the release", theirs["seconds"], least)
             yield Figure(f"{path.name}: top band over the release's", ours["band"] / theirs["band"], most=1.1)
+
+
+def automatic(files: list[Path]) -> Iterator[Figure]:
+    """Whole studies, from the file to the JSON, of the automatic model and of XGBoost."""
+    for path in [ADULT, *files]:
+        if path.name in TIMES_XGBOOST:
+            study = partial(analyze, path, **SOUND_SETTINGS[path.name])
+            ours, theirs = (
+                partial(lambda run, model: run(model=model).to_dict(), study, name) for name in ("auto", "xgboost")
+            )
+            rounds = 1 if path.name == DRY_BEAN else ROUNDS
+            seconds = in_turns(ours, theirs, rounds)
+            yield race(f"{path.name}: the automatic model", seconds[0], "XGBoost", seconds[1], TIMES_XGBOOST[path.name])
 
 
 def many_classes() -> Iterator[Figure]:
@@ -339,6 +353,7 @@ def parts(files: list[Path]) -> dict[str, Callable[[], Iterator[Figure]]]:
         "scale": scale,
         "limit": limit,
         "release": partial(against_the_release, files),
+        "automatic": partial(automatic, files),
         "classes": many_classes,
         "files": partial(each_file, files),
         "resamples": resamples,
