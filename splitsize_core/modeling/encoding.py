@@ -5,7 +5,8 @@ levels do learn from data, so they happen inside each fit.
 """
 
 import hashlib
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -34,6 +35,31 @@ class Problem:
     """0 for regression."""
     own: OwnData | None
     """Kept only for users' own estimators."""
+    sources: tuple[str, ...] = ()
+    """For each column of the matrix, the name of the feature that it came from."""
+
+    def rearranged(self, rows: Rows, donors: Rows, features: Sequence[Collection[str]]) -> "Problem":
+        """A copy of `rows` for each entry of `features`, one below the other.
+
+        In each copy, the features that the entry names take their values from the rows `donors` instead.
+        """
+        stacked = np.tile(rows, len(features))
+        matrix = self.matrix[stacked]
+        for copy, names in zip(np.split(matrix, len(features)), map(set, features), strict=True):
+            columns = [place for place, name in enumerate(self.sources) if name in names]
+            copy[:, columns] = self.matrix[np.ix_(donors, columns)]
+
+        def taken_from(name: str) -> Rows:
+            return np.concatenate([donors if name in names else rows for names in features])
+
+        def rearrange(frame: pd.DataFrame) -> pd.DataFrame:
+            copies = frame.iloc[stacked].reset_index(drop=True)
+            for name in set().union(*features):
+                copies[name] = frame[name].iloc[taken_from(name)].reset_index(drop=True)
+            return copies
+
+        own = self.own and replace(self.own, frame=rearrange(self.own.frame), parsed=rearrange(self.own.parsed))
+        return replace(self, matrix=matrix, y=self.y[stacked], own=own)
 
     def sorted_by_features(self, rows: Rows) -> Rows:
         """The same rows, with similar ones as neighbours. They take the same branches, so trees grow sooner."""
@@ -75,6 +101,7 @@ class Encoder:
         self._scales = {name: _float32_scale(column.to_numpy(dtype=float)) for name, column in numbers.items()}
         widths = [1 + _CALENDAR_PARTS if name in self._first_dates else 1 for name in self._names]
         self.is_category = np.repeat([name in self._levels for name in self._names], widths)
+        self.sources = tuple(name for name, width in zip(self._names, widths, strict=True) for _ in range(width))
 
     def matrix(self, features: pd.DataFrame) -> Values:
         matrix = np.empty((len(features), len(self.is_category)), dtype=np.float32)
@@ -104,6 +131,7 @@ def encode(dataset: Dataset, *, keep_frame: bool) -> Problem:
         y=dataset.y,
         classes=len(dataset.summary.classes),
         own=own_data(dataset) if keep_frame else None,
+        sources=encoder.sources,
     )
 
 
