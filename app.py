@@ -3,9 +3,8 @@
 import streamlit as st
 
 from pages.state.draft import Upload
-from pages.state.screen_words import in_screen_words
 from pages.state.workspace import Workspace
-from pages.widgets import elements
+from pages.widgets import elements, file_choices
 from pages.widgets.frame import go_to, link, page
 from pages.widgets.session import workspace_for_another_file
 from pages.widgets.study_status import start_example
@@ -22,20 +21,9 @@ def open_file(own: Workspace, file: Upload) -> None:
             (own.open_study if file.is_saved_study else own.open_data)(file)
     except SplitsizeError as error:
         st.session_state[_REFUSED] = str(error)
-    if _REFUSED in st.session_state or own.refused:
+    if _REFUSED in st.session_state or own.draft.turned_away:
         st.rerun()  # The uploader takes another file only once it has been drawn anew.
     go_to(own, "answer" if file.is_saved_study else "data")
-
-
-def refused_upload(own: Workspace) -> None:
-    if damaged := st.session_state.pop(_REFUSED, None):
-        problem(damaged)
-    elif own.refused is not None:
-        draft, why = own.refused
-        problem(f"{in_screen_words(why)} Your earlier file and choices are kept.")
-        if st.button("Open it anyway, to change how it is read"):
-            own.use_draft(draft)
-            go_to(own, "data")
 
 
 def show(own: Workspace) -> None:
@@ -46,7 +34,11 @@ def show(own: Workspace) -> None:
     if file := elements.upload("Your data (CSV or other delimited text, Excel or Parquet), or a saved study"):
         open_file(workspace_for_another_file(own), file)
     with st.container():
-        refused_upload(own)
+        if damaged := st.session_state.pop(_REFUSED, None):
+            problem(damaged)
+        elif draft := file_choices.opened_anyway(own.draft):
+            own.use_draft(draft)
+            go_to(own, "data")
     if own.study or own.run or own.draft.upload:
         link(own, "answer" if own.study or own.run else "data", "Back to your study")
 

@@ -20,6 +20,8 @@ from splitsize_core.settings import DATA_FIELDS, READING_FIELDS, Settings
 T = TypeVar("T")
 _ABOUT_THE_SHEET = ("skip_rows", "header_rows", "decimal", "date_order")
 _CHOICES_NAMED = 12
+# The choices on a page that a new version of the file keeps.
+_LASTING = ("grid", "columns")
 FIRST_CHOICES = Settings(model=AUTO)
 
 
@@ -59,6 +61,8 @@ class Draft(Form):
     """What became of the choices when the file or its columns last changed."""
     expired: tuple[str, str] | None = None
     """The name and hash of an upload that was let go. Its choices wait for the same file."""
+    turned_away: "tuple[Draft, str] | None" = None
+    """A later upload that could not be used, and why. It replaces this draft only if the user says so."""
     _columns: Columns | None = None
     _choices_for: dict[Columns, dict[str, Any]] = field(default_factory=dict)
     _reading_of: dict[str | None, dict[str, Any]] = field(default_factory=dict)
@@ -114,10 +118,25 @@ class Draft(Form):
         own: dict[str, Any] = {name: dict(value) for name, value in vars(self).items() if isinstance(value, dict)}
         return replace(self, **own)
 
+    def is_of(self, upload: Upload) -> bool:
+        """Whether these are the bytes that it has, or had until they expired."""
+        return upload.sha256 == (self.expired[1] if self.expired else self.upload and self.upload.sha256)
+
+    def with_upload(self, upload: Upload) -> "Draft":
+        """Give this draft the bytes that it had before, perhaps under another name."""
+        if self.upload is None or self.upload.name != upload.name:
+            self._results = {}
+        self.upload, self.expired, self.turned_away = upload, None, None
+        return self
+
     def for_another_file(self, upload: Upload, names: Collection[str]) -> "Draft":
         """A file that has most of these columns is a new version of this one, and keeps the choices that apply."""
-        fresh, reading = Draft("data", upload=upload), FIRST_CHOICES.change(**self.settings.pick(READING_FIELDS))
-        for draft in [fresh] if reading == fresh.settings else [Draft("data", reading, upload=upload), fresh]:
+        if self.is_of(upload):
+            return self.copy().with_upload(upload)
+        fresh = Draft(self.name, upload=upload, suggest=self.suggest)
+        read_as_before = fresh.copy()
+        read_as_before.change(**self.settings.pick(READING_FIELDS))
+        for draft in [fresh] if read_as_before.settings == fresh.settings else [read_as_before, fresh]:
             with suppress(SplitsizeError):
                 columns = draft.table().cells.columns
                 if len(set(names) & set(columns)) > max(len(names), len(columns)) / 2:
@@ -134,7 +153,7 @@ class Draft(Form):
             if old.group is not None and source_column(table, old.group):
                 shared[old.group] = old.group
         self.settings = carrying.carried_over(old, shared, keep_general_codes=True)
-        self.page_choices = {name: value for name, value in earlier.page_choices.items() if name.startswith("grid")}
+        self.page_choices = {name: value for name, value in earlier.page_choices.items() if name.startswith(_LASTING)}
         # A column for the purpose that is gone has to be chosen again, or the rows would silently be split another way.
         self.page_choices["purpose"] = earlier.purpose
         if self.settings.target is None:
@@ -143,10 +162,10 @@ class Draft(Form):
             self.change(positive=None)
         self.carried = f"This is taken as a new version of your file, and keeps your choices. {self._account(old)}"
 
-    def trouble(self) -> str | None:
-        """Why the file cannot be studied under these choices."""
+    def trouble(self, step: Callable[["Draft"], object] = dataset) -> str | None:
+        """Why the file cannot be studied under these choices, or cannot get through an earlier step."""
         try:
-            self.dataset()
+            step(self)
         except SplitsizeError as error:
             return str(error)
         return None
@@ -161,7 +180,7 @@ class Draft(Form):
         """In place, as the widgets of an open tab still hold this draft."""
         if self.upload is not None:
             self.expired = self.upload.name, self.upload.sha256
-        self.upload, self._results = None, {}
+        self.upload, self.turned_away, self._results = None, None, {}
 
     def _read(self) -> Table:
         if self.upload is None:

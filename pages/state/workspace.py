@@ -15,6 +15,7 @@ from pages.state.forms import Form
 from pages.state.split_check import SplitCheck
 from splitsize_core import SplitsizeError, Study
 from splitsize_core.choices import changed_from, for_another_run, on_top_of
+from splitsize_core.data import suggest_actual
 from splitsize_core.jobs import Job, JobQueue
 from splitsize_core.settings import Settings
 from splitsize_core.study.access import facts, read_study, with_advice_of, with_rows, without_rows
@@ -44,8 +45,6 @@ class Workspace:
     last_used: float = field(default_factory=time.monotonic)
 
     draft: Draft = field(default_factory=lambda: Draft("data"))
-    refused: tuple[Draft, str] | None = None
-    """An upload that cannot be studied as it is read, and why. It replaces the draft only if the user says so."""
     run: DraftRun | None = None
     stopped: DraftRun | None = None
     """The last run, if it failed or was cancelled and so did not become the study."""
@@ -55,7 +54,7 @@ class Workspace:
     credit: str = ""
     """Who made the study's data, if it is an example."""
 
-    predictions: Draft = field(default_factory=lambda: Draft("predictions"))
+    predictions: Draft = field(default_factory=lambda: Draft("predictions", suggest=suggest_actual))
     check: SplitCheck = field(default_factory=lambda: SplitCheck("check"))
     questions: Form = field(default_factory=lambda: Form("questions"))
     """What was typed into the pages that ask about the study, such as a ratio."""
@@ -66,18 +65,24 @@ class Workspace:
 
     def open_data(self, upload: Upload, target: str | None = None) -> None:
         """With a target, as for an example, it starts afresh. Otherwise a file seen before gets its choices back."""
-        draft = (
-            self._draft_for(upload)
-            if target is None
-            else Draft("data", FIRST_CHOICES.change(target=target), upload=upload)
-        )
-        if target is None and self.draft.column_names and (trouble := draft.trouble()):
-            self.refused = draft, trouble
+        if target is not None:
+            self.use_draft(Draft("data", FIRST_CHOICES.change(target=target), upload=upload))
+            return
+        draft = self._draft_for(upload)
+        if self.draft.column_names and (trouble := draft.trouble()):
+            self.draft.turned_away = draft, trouble
         else:
             self.use_draft(draft)
 
+    def open_predictions(self, upload: Upload) -> None:
+        draft = self.predictions.for_another_file(upload, self.predictions.column_names)
+        if self.predictions.column_names and (trouble := draft.trouble(Draft.table)):
+            self.predictions.turned_away = draft, trouble
+        else:
+            self.predictions = draft
+
     def use_draft(self, draft: Draft) -> None:
-        self.draft, self.refused, self.stopped = draft, None, None
+        self.draft, self.stopped = draft, None
         self._give_rows_back()
 
     def continue_from(self, other: "Workspace") -> None:
@@ -182,15 +187,11 @@ class Workspace:
             draft.let_go_of_upload()
         self.check.let_go_of_uploads(self.queue)
         self.study, self.stopped = self.study and without_rows(self.study), None
-        self.refused = None
         self.tabs.clear()
 
     def _draft_for(self, upload: Upload) -> Draft:
-        seen = self.draft.expired[1] if self.draft.expired else self.draft.upload and self.draft.upload.sha256
-        if seen == upload.sha256 or (self.studied.upload is None and self.is_studied(upload)):
-            draft = self.draft.copy() if seen == upload.sha256 else self.studied.again()
-            draft.upload, draft.expired = upload, None
-            return draft
+        if self.is_studied(upload) and not self.draft.is_of(upload):
+            return self.studied.again().with_upload(upload)
         names = self.draft.column_names
         if self.study is not None and self.draft.upload is None and not names:
             data = facts(self.study).data
@@ -199,9 +200,9 @@ class Workspace:
 
     def _give_rows_back(self) -> None:
         """To a study that was saved or lay idle, if the draft's file gives the rows that were studied."""
-        if self.study is not None and self.studied.upload is None and self.is_studied(self.draft.upload):
-            draft = self.studied.again()
-            draft.upload = self.draft.upload
+        upload = self.draft.upload
+        if self.study and upload and self.studied.upload is None and self.is_studied(upload):
+            draft = self.studied.again().with_upload(upload)
             with suppress(SplitsizeError):
                 self.study = with_rows(self.study, draft.dataset())
             if facts(self.study).has_rows:
@@ -229,7 +230,7 @@ class Workspace:
     def _drop_run(self) -> None:
         self.collect()
         self.cancel()
-        self.run = self.stopped = self.refused = None
+        self.run = self.stopped = self.draft.turned_away = None
 
 
 class Workspaces:

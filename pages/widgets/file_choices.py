@@ -5,11 +5,11 @@ from typing import Any
 import streamlit as st
 
 from pages.state.draft import Draft
-from pages.state.screen_words import LABELS, TASK_NAMES
+from pages.state.screen_words import LABELS, TASK_NAMES, in_screen_words
 from pages.widgets import metric_choices
 from pages.widgets.frame import bad_input_shown
 from pages.widgets.inputs import bound, setting
-from pages.widgets.text import aside, caution, note
+from pages.widgets.text import aside, caution, note, problem
 from splitsize_core.choices import (
     METRICS,
     SEPARATORS,
@@ -94,6 +94,15 @@ def opened(draft: Draft) -> Table | None:
         if draft.carried and table is not None:
             note(draft.carried)
     return table
+
+
+def opened_anyway(draft: Draft) -> Draft | None:
+    """Say why an upload did not replace this draft. Returns the upload's own draft if the user asks for it."""
+    if draft.turned_away is None:
+        return None
+    other, why = draft.turned_away
+    problem(f"{in_screen_words(why)} Your earlier file and choices are kept.")
+    return other if st.button("Open it anyway, to change how it is read") else None
 
 
 def target(draft: Draft, table: Table, label: str) -> None:

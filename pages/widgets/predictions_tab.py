@@ -11,7 +11,7 @@ from pages.widgets.frame import bad_input_shown, link
 from pages.widgets.inputs import bound, page_choice, setting
 from pages.widgets.text import aside, headline, literal, note, say
 from splitsize_core.choices import check_targets, metric_in_force
-from splitsize_core.data import Table, named_like_prediction, suggest_actual
+from splitsize_core.data import Table, named_like_prediction
 from splitsize_core.data.wording import quoted
 from splitsize_core.errors import Remedy
 from splitsize_core.holdout_study import HoldoutStudy, study_predictions
@@ -22,8 +22,12 @@ from splitsize_core.settings import READING_FIELDS
 def from_predictions(own: Workspace) -> None:
     say("Upload rows that the model was not trained on, with the actual values and its predictions.")
     if file := elements.upload("A file of predictions"):
-        own.predictions = Draft("predictions", upload=file, suggest=suggest_actual)
+        own.open_predictions(file)
         st.rerun()
+    with st.container():
+        if other := file_choices.opened_anyway(own.predictions):
+            own.predictions = other
+            st.rerun()
     draft = own.predictions
     if draft.upload is None:
         if draft.expired:

@@ -77,8 +77,8 @@ def with_rows(study: Study, dataset: Dataset) -> Study:
 def with_advice_of(study: Study, earlier: Study) -> Study:
     """A margin or an adopted split outlives another run on the same file, or on a new version of it."""
     now, before = study._findings.record, earlier._findings.record
-    same_file = now.data.sha256 == before.data.sha256 or now.data.name == before.data.name
-    if not same_file or now.settings.sheet != before.settings.sheet:
+    new_version = (now.data.name, now.data.target) == (before.data.name, before.data.target)
+    if not (new_version or now.data.sha256 == before.data.sha256) or now.settings.sheet != before.settings.sheet:
         return study
     advice = before.settings.pick(ADVICE_FIELDS)
     measure = ("target", "metric", "top", "specificity")

@@ -86,6 +86,15 @@ def test_a_new_version_keeps_the_choices_that_apply_and_another_file_keeps_none(
     assert loaded.upload(frame.add_prefix("other ")).workspace.draft.settings.model != "linear"
 
 
+def test_a_file_of_predictions_keeps_its_choices_in_the_same_way(dashboard, frame):
+    scores = frame[["outcome", "a", "b"]]
+    dashboard.upload(scores, page="without_training").set("Predictions", ["b"]).set("Metric", "average_precision")
+    assert "On these 300 rows" in dashboard.upload(b"", page="without_training").words
+    assert "Your earlier file and choices are kept" in dashboard.words
+    assert "On these 200 rows" in dashboard.upload(scores[:200], page="without_training").words
+    assert (dashboard.find("Predictions").value, dashboard.find("Metric").value) == (["b"], "average_precision")
+
+
 def test_a_saved_studys_file_with_other_line_endings_is_said_to_differ(answered, frame):
     saved, later = file_content(answered.workspace.study, "study.json"), type(answered)()
     later.upload(saved, "study.json").upload(frame.to_csv(index=False, lineterminator="\r\n").encode())

@@ -41,7 +41,7 @@ class User:
 
     def load_rubbish(self):
         self.dashboard.upload(b"", "empty.csv")
-        if self.dashboard.workspace.refused is None:
+        if self.dashboard.workspace.draft.turned_away is None:
             self.stopped = None
 
     def leave_a_choice_unfinished(self):
