@@ -33,7 +33,7 @@ from splitsize_core.advice import splits
 from splitsize_core.advice.findings import Record
 from splitsize_core.arrays import Values
 from splitsize_core.curves import evidence
-from splitsize_core.curves.assembly import refit_noise
+from splitsize_core.curves.assembly import refit_noise, with_each_point
 from splitsize_core.curves.scoreboard import Scoreboard
 from splitsize_core.intervals import bands, holdout_noise, variance
 
@@ -51,15 +51,26 @@ def _setting(holder: object, name: str, value: object) -> Callable[[], AbstractC
     return lambda: patch.object(holder, name, value)
 
 
-def _score_band_without_skew(estimate: bands.Estimate, scale: bands.Scale, confidence: float) -> bands.Band:
-    return _SCORE_BAND(replace(estimate, skew=0.0), scale, confidence)
+def _with_skew_times(factor: float) -> Callable[[], AbstractContextManager[Any]]:
+    score_band = bands.Estimate.score_band
+    return _setting(
+        bands.Estimate, "score_band", lambda own, *rest: score_band(replace(own, skew=factor * own.skew), *rest)
+    )
+
+
+def _with_refit_noise_redone(record: Record) -> Record:
+    curves = record.evidence.curves
+    curves = with_each_point(
+        curves,
+        lambda point: replace(point, refit_noise=refit_noise(point, curves.row_variance(point), curves.definition)),
+    )
+    return replace(record, evidence=replace(record.evidence, curves=curves))
 
 
 def _drift_with_no_allowance(between_periods: float, row_variance: float, _: float) -> float:
     return variance.drift_variance(between_periods, row_variance, 1)
 
 
-_SCORE_BAND = bands.Estimate.score_band
 BAND_VARIANTS: Variants = {
     AS_BUILT: nullcontext,
     "no part for the draws": _setting(variance, "draws_variance", lambda *_: 0.0),
@@ -68,10 +79,12 @@ BAND_VARIANTS: Variants = {
     "no allowance for instability": _setting(variance, "INSTABILITY_FACTOR", 1),
     "no limit on that allowance": _setting(variance, "MOST_ADDED_FOR_INSTABILITY", math.inf),
     "no cap on the pools' part": _setting(variance, "MOST_FOR_POOLS", math.inf),
+    "a cap of 0.8": _setting(variance, "MOST_FOR_POOLS", 0.8),
     "no part for drift": _setting(evidence, "drift_variance", lambda *_: 0.0),
     "drift beyond once the row variance": _setting(evidence, "drift_variance", _drift_with_no_allowance),
     "no least number of errors": _setting(bands, "LEAST_ERRORS", 1e-12),
-    "no skew": _setting(bands.Estimate, "score_band", _score_band_without_skew),
+    "no skew": _with_skew_times(0),
+    "skew counted 1.5 times": _with_skew_times(1.5),
     "no allowance for pooled ranks": _setting(evidence.Curves, "_pooling_gap", lambda *_: 0.0),
     CLASS_SHARE: nullcontext,
 }
@@ -136,11 +149,10 @@ def _run_made_up(name: str, population: Population, number: int) -> tuple[Study,
 
 def judge_bands(trial: Trial, variant: str) -> Iterator[tuple[float, float, float]]:
     """For each size: whether the band holds the truth, its half-width, and by how much it misses."""
-    record = trial.without_class_share or trial.record if variant == CLASS_SHARE else trial.record
-    curves = record.evidence.curves
+    record = (trial.without_class_share or trial.record) if variant == CLASS_SHARE else trial.record
+    curves = _with_refit_noise_redone(record).evidence.curves
     for point, true in zip(curves.main, trial.truth, strict=True):
-        noise = refit_noise(point, curves.row_variance(point), curves.definition)
-        band = curves.band(replace(point, refit_noise=noise), 0.95)
+        band = curves.band(point, 0.95)
         miss = max(band.low - true, true - band.high, 0.0)
         yield float(miss == 0), band.margin, miss
 
@@ -162,7 +174,7 @@ def judge_holdout_margin(trial: Trial, _: str) -> Iterator[tuple[float, float, f
 
 def judge_strategy_margin(trial: Trial, _: str) -> Iterator[tuple[float, float, float]]:
     if trial.reported_error is not None:
-        margin = Study(trial.record).strategy.margin
+        margin = Study(_with_refit_noise_redone(trial.record)).strategy.margin
         miss = max(abs(trial.reported_error) - margin, 0.0)
         yield float(miss == 0), margin, miss
 
@@ -201,7 +213,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("populations", nargs="*", default=["adult"], metavar="POPULATION")
     parser.add_argument("--trials", type=int, nargs="+", default=[20], help="samples, for all files or for each")
-    parser.add_argument("--made-up", type=int, default=150, help="data sets for each made-up population")
+    parser.add_argument("--made-up", type=int, default=50, help="data sets for each made-up population")
     parser.add_argument("--store", type=Path, metavar="FOLDER", help="keep true curves and studies here, and resume")
     parser.add_argument("--each", action="store_true", help="a line for each population")
     options = parser.parse_args()

@@ -30,7 +30,7 @@ def assemble_curves(metric: Metric, y: Values, units: Units, resampled: Sequence
 
     def finished(point: Point) -> Point:
         noise = refit_noise(point, curves.row_variance(point), metric)
-        return replace(point, skew=metric.unseen_skew * float(skewness[point.index]), refit_noise=noise)
+        return replace(point, skew=float(skewness[point.index]), refit_noise=noise)
 
     return with_each_point(curves, finished)
 

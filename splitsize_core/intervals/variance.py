@@ -11,7 +11,7 @@ from splitsize_core.errors import SplitsizeError
 # Empirical constants. docs/band.md gives the data that set each one.
 POOL_CORRELATION = 1 / 12
 INSTABILITY_FACTOR, MOST_ADDED_FOR_INSTABILITY = 3, 0.25
-MOST_FOR_POOLS = 0.8
+MOST_FOR_POOLS = 2
 
 TOO_FEW_ROWS = "The held-out rows are too few, or too alike, to give a score. More rows are needed."
 

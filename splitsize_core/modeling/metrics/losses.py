@@ -106,8 +106,6 @@ ENTRIES = (
         meaning="the typical error in the target's units, with large errors counting most: lower is better",
         question=_AMOUNTS,
         reduce=_rmse,
-        # Set on the heavy tails of benchmarks/calibration.py --harder, at another seed than the published one.
-        unseen_skew=1.5,
         tasks=("regression",),
         reads="values",
         bounds=(0.0, math.inf),

@@ -80,8 +80,6 @@ class Metric:
     """From the targets: what the score divides its errors by."""
     check: Callable[[Values, MetricOptions], None] = lambda y, options: None
     """Refuses values that it cannot score."""
-    unseen_skew: float = 1.0
-    """A factor on the skew of its resamples, for a metric whose worst errors a sample mostly lacks."""
     most_resamples: int | None = None
     """Set where resamples must be scored one by one."""
     options: MetricOptions = field(default_factory=MetricOptions)
