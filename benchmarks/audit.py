@@ -1,20 +1,25 @@
 """How often an audit raises a false alarm, how often it finds a planted fault, and how long it takes.
 
-python -m benchmarks.audit [adult] [PATH,TARGET[,COLUMN_TO_LEAVE_OUT...] ...] [--trials 20] [--speed]
+python -m benchmarks.audit [adult] [PATH,TARGET[,COLUMN_TO_LEAVE_OUT...] ...] [--trials 20] [--speed] [--scaling]
 """
 
 import argparse
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.neighbors import NearestNeighbors
+from threadpoolctl import threadpool_limits
 
 from benchmarks.real_populations import RealPopulation, Rng
 from splitsize_core import analyze, audit_split
 from splitsize_core.audit.checks import check_split
 from splitsize_core.audit.joint_shift import tell_parts_apart
+from splitsize_core.audit.near_copies import find_near_copies
+from splitsize_core.audit.rows import read_rows
 from splitsize_core.audit.scoring import SplitScoring
 from splitsize_core.audit.split_audit import open_split
 from splitsize_core.errors import Notice
@@ -25,6 +30,7 @@ from splitsize_core.sampling.units import stratified_order
 from splitsize_core.settings import Settings
 
 SIZES = (300, 1_000, 3_000, 10_000, 30_000)
+SCALING = (4_000, 16_000, 64_000)
 TEST_SHARE = 0.2
 PLANTED_ROWS = 2_500
 """Which leaves 500 for the test."""
@@ -87,6 +93,58 @@ def finds_shift(rows: Rows, rng: Rng) -> bool:
     return any(notice.code == "feature_shift" and name in notice.columns for notice in notices)
 
 
+def oversampled(rows: Rows, rng: Rng, noise: float | None) -> Split:
+    """The rarest class three times over, by SMOTE or with noise of so many SD. For an amount, a third of the rows."""
+    frame = rows.sample(PLANTED_ROWS, rng)
+    numbers = [name for name in frame.select_dtypes("float") if name != TARGET]
+    frame = frame.fillna(frame[numbers].median())
+    rare = frame[TARGET] == frame[TARGET].value_counts().index[-1]
+    real = frame[: len(frame) // 3] if rows.task == "regression" else frame[rare]
+    values = real[numbers].to_numpy()
+    parents = rng.integers(len(real), size=2 * len(real))
+    if noise is None:
+        moves = smote_moves(values, parents, rng)
+    else:
+        moves = noise * frame[numbers].std().to_numpy() * rng.normal(size=(len(parents), len(numbers)))
+    made = real.iloc[parents].copy()
+    made[numbers] = values[parents] + moves
+    return rows.split(pd.concat([frame, made]), rng)
+
+
+def smote_moves(values: np.ndarray, parents: np.ndarray, rng: Rng) -> np.ndarray:
+    """A random part of the way from each parent to one of its five nearest neighbours."""
+    nearest = NearestNeighbors(n_neighbors=5).fit(values).kneighbors(return_distance=False)
+    others = nearest[parents, rng.integers(5, size=len(parents))]
+    return np.asarray(rng.random((len(parents), 1)) * (values[others] - values[parents]))
+
+
+def finds_near_copies(rows: Rows, rng: Rng, noise: float | None = None) -> bool:
+    return any(notice.code == "near_copies" for notice in rows.check(oversampled(rows, rng, noise), joint=False)[1])
+
+
+def near_copy_seconds(count: int, rng: Rng) -> dict[str, str]:
+    """The search alone, on ten columns of noise in which a tenth of the rows was oversampled to a half."""
+    real = rng.normal(size=(count * 5 // 9, 10))
+    rare = real[: len(real) // 10]
+    parents = rng.integers(len(rare), size=count - len(real))
+    made = {
+        "none": rng.normal(size=(len(parents), 10)),
+        "SMOTE": rare[parents] + smote_moves(rare, parents, rng),
+        "noise": rare[parents] + rng.normal(0, 0.02, (len(parents), 10)),
+    }
+    found, settings = {}, Settings(target=TARGET)
+    for kind, values in made.items():
+        frame = pd.DataFrame(np.r_[real, values]).add_prefix("x")
+        frame = frame.assign(**{TARGET: (frame.index < len(rare)) | (frame.index >= len(real))})
+        frame = frame.sample(frac=1, random_state=0)
+        parts = {"train": frame[count // 5 :], "test": frame[: count // 5]}
+        rows = read_rows(open_split(parts, None, settings, None), settings, [])
+        started = time.process_time()
+        copies = find_near_copies(rows, rows.features, None)
+        found[kind] = f"{time.process_time() - started:.1f} s, {copies.made.sum() if copies else 0:,} found"
+    return {"made": f"{len(parents):,}"} | found
+
+
 def with_subjects(rows: Rows, rng: Rng) -> pd.DataFrame:
     """Real rows in made-up subjects, whose rows are alike in the target and in one feature."""
     frame = rows.sample(PLANTED_ROWS, rng)
@@ -112,12 +170,15 @@ def measure(rows: Rows, trials: int, rng: Rng) -> dict[str, str]:
     for size in dict.fromkeys(min(size, len(rows.frame)) for size in SIZES):
         splits = (rows.split(rows.sample(size, rng), rng, stratified=trial % 2 == 1) for trial in range(trials))
         found[f"false alarms, {size:,} rows"] = sum(is_alarm(rows, split) for split in splits)
-    planted = {
+    planted: dict[str, Callable[[Rows, Rng], bool]] = {
         "false alarms, split by subject": is_alarm_by_subject,
         "found: 2% copied": finds_copies,
         "found: shared subjects": finds_subjects,
         "found: half-SD shift": finds_shift,
+        "found: copies with noise of 0.02 SD": partial(finds_near_copies, noise=0.02),
     }
+    if rows.task == "binary":
+        planted["found: SMOTE"] = finds_near_copies
     for name, trial in planted.items() if len(rows.frame) >= PLANTED_ROWS else ():
         found[name] = sum(trial(rows, rng) for _ in range(trials))
     return {name: f"{count} of {trials}" for name, count in found.items()}
@@ -146,7 +207,12 @@ def main() -> None:
     parser.add_argument("files", nargs="*", default=["adult"])
     parser.add_argument("--trials", type=int, default=20)
     parser.add_argument("--speed", action="store_true", help="also time whole audits against the default study")
+    parser.add_argument("--scaling", action="store_true", help="only time the search for near copies, by rows")
     args = parser.parse_args()
+    if args.scaling:
+        with threadpool_limits(1):
+            print(pd.DataFrame({count: near_copy_seconds(count, np.random.default_rng(0)) for count in SCALING}).T)
+        return
     for described in args.files:
         rows, rng = Rows(described), np.random.default_rng(0)
         found = measure(rows, args.trials, rng) | (measure_speed(rows, rng) if args.speed else {})

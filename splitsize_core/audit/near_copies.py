@@ -23,6 +23,9 @@ _DEPENDENT = 0.01
 _CONTRAST = 10
 # Copies of a row differ in an amount by at most this share of its standard deviation.
 _SAME_TARGET = 0.25
+# As shares of a column's largest value, in single and in double precision.
+_SINGLE_ERROR, _DOUBLE_ERROR = 1e-6, 1e-11
+_LEAST_ROWS_FOR_DIGITS = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,12 +52,13 @@ def find_near_copies(rows: SplitRows, columns: list[Column], subjects: Column | 
 
     lines = _oversampled(points, classes, rng)
     if len(lines):
-        pairs, made = np.r_[lines[:, [0, 1]], lines[:, [0, 2]]], np.isin(firsts, lines[:, 0])
+        pairs = np.r_[lines[:, [0, 1]], lines[:, [0, 2]]]
+        made = np.isin(firsts, lines[:, 0]) | _with_extra_digits(columns, np.isin(target, target[lines[:, 0]]))
     else:
         pairs = _noisy_copies(rows, columns, subjects, points, [distinct] if rows.unlabelled else classes, rng)
     if not len(pairs):
         return None
-    family = joined_groups(np.r_[np.arange(count), pairs[:, 0]], np.r_[firsts, pairs[:, 1]])[:count]
+    family = _families(pairs, firsts)
     related = np.isin(family, family[pairs[:, 0]])
     if not len(lines):
         made = related & pd.Series(family).duplicated().to_numpy()
@@ -66,6 +70,12 @@ def find_near_copies(rows: SplitRows, columns: list[Column], subjects: Column | 
     # Where only training was oversampled, a few held-out rows still fall among the made rows by chance.
     by_chance = 0.2 * related[rows.part == TRAIN].mean()
     return NearCopies(made, [each for each in overlaps if each.count > 2 and each.share > by_chance], len(lines) > 0)
+
+
+def _families(pairs: Rows, firsts: Rows) -> Rows:
+    """One code for all the rows that are linked by pairs, or are copies of the same first row."""
+    rows = np.arange(len(firsts))
+    return joined_groups(np.r_[rows, pairs[:, 0]], np.r_[firsts, pairs[:, 1]])[rows]
 
 
 def _measurements(columns: list[Column], count: int) -> list[Values]:
@@ -95,22 +105,41 @@ def _oversampled(points: Values, classes: list[Rows], rng: np.random.Generator) 
         steps = np.array([_last_digit(column) for column in points[rows].T])
         grain = np.column_stack([_grain(column, step) for column, step in zip(points[rows].T, steps, strict=True)])
         lines.append(rows[neighbours.interpolated(points[rows], steps, grain, rng)])
-    usual = min((len(found) + 1) / len(rows) for found, rows in zip(lines, classes, strict=True))
+    rates = [(len(found) + 1) / len(rows) for found, rows in zip(lines, classes, strict=True)]
     made = [
         found
-        for found, rows in zip(lines, classes, strict=True)
-        if neighbours.enough(len(found), len(rows)) and len(found) >= _CONTRAST * usual * len(rows)
+        for found, rate, rows in zip(lines, rates, classes, strict=True)
+        if neighbours.enough(len(found), len(rows)) and rate >= _CONTRAST * min(rates)
     ]
-    return np.concatenate([lines[0][:0], *made])
+    if not made or neighbours.lie_on_a_curve(points[classes[np.argmin(rates)]] / points.std(axis=0), rng):
+        return lines[0][:0]
+    return np.concatenate(made)
+
+
+def _with_extra_digits(columns: list[Column], oversampled: Flags) -> Flags:
+    """Rows of the oversampled classes with more decimals than the other classes ever have, such as 2.37 children."""
+    extra = np.zeros(len(oversampled), dtype=bool)
+    for column in columns:
+        real = column.values[~oversampled & ~column.missing]
+        if column.kind == "number" and len(real) >= _LEAST_ROWS_FOR_DIGITS:
+            # A real row may have one digit more than the others happen to show.
+            step = _last_digit(real) / 10
+            extra |= ~_are_multiples(column.values, step) & ~column.missing & _are_multiples(real, step).all()
+    return extra & oversampled
 
 
 def _last_digit(values: Values) -> float:
-    """The unit to which a column is rounded, down to what single precision holds."""
-    finest = 1e-6 * (float(np.abs(values).max()) or 1)
+    """The unit to which a column is rounded, or else the error of the arithmetic in its precision."""
+    size = float(np.abs(values).max()) or 1
     sample, step = values[spread(len(values), _SAMPLE_ROWS)], 1.0
-    while step > finest and (np.abs(sample / step - np.round(sample / step)) > 0.01).any():
+    while step > _DOUBLE_ERROR * size and not _are_multiples(sample, step).all():
         step /= 10
-    return max(step, finest)
+    is_double = step <= _DOUBLE_ERROR * size and (sample.clip(-1e38, 1e38).astype(np.float32) != sample).any()
+    return max(step, (_DOUBLE_ERROR if is_double else _SINGLE_ERROR) * size)
+
+
+def _are_multiples(values: Values, step: float) -> Flags:
+    return np.asarray(np.abs(values / step - np.round(values / step)) < 0.001)
 
 
 def _grain(values: Values, step: float) -> Values:
@@ -131,7 +160,11 @@ def _noisy_copies(
     """Pairs of rows that differ only by a little noise in their numbers."""
     scaled, found = points / points.std(axis=0), [np.zeros((0, 2), dtype=np.intp)]
     for members in classes if points.shape[1] >= neighbours.LEAST_NOISY_COLUMNS else []:
-        pairs = members[neighbours.clustered(scaled[members], rng)]
+        pairs, left = found[0], members
+        # Clusters of different widths show one after another, once each is down to one row.
+        while len(new := left[neighbours.clustered(scaled[left], rng)]):
+            pairs = np.r_[pairs, new]
+            left = left[np.unique(_families(new, np.arange(len(points)))[left], return_index=True)[1]]
         same = np.ones(len(pairs), dtype=bool)
         # Noise is added to numbers. Rows of another date or category are other cases, as in a time series.
         for codes in (codes_of(column) for column in columns if column.kind != "number"):
@@ -140,6 +173,7 @@ def _noisy_copies(
             same &= np.not_equal(*codes_of(subjects)[pairs.T])
         if not rows.dataset.summary.classes:
             same &= ~(np.abs(np.subtract(*rows.target.values[pairs.T])) > _SAME_TARGET * rows.dataset.y.std())
-        if len(pairs) and same.mean() > 0.5 and neighbours.enough(len(np.unique(pairs[same])), len(members)):
+        are_copies = same.sum() > len(pairs) / 2 and neighbours.enough(len(np.unique(pairs[same])), len(members))
+        if are_copies and not neighbours.lie_on_a_curve(scaled[members], rng):
             found.append(pairs[same])
     return np.concatenate(found)

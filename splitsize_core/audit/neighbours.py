@@ -22,10 +22,22 @@ _ROUNDING = 1.2
 _ODDS = 1e5
 # A cluster is tight if the next row is this many times as far away as its own farthest row.
 _TIGHT, _LOOSE = 3.0, 1.5
+_NOISY_SHARE = 0.7
+# The cosine from which two directions count as one line.
+_IN_LINE = 0.95
 
 
 def enough(made: int, rows: int) -> bool:
     return made >= max(LEAST_MADE_ROWS, LEAST_MADE_SHARE * rows)
+
+
+def lie_on_a_curve(points: Values, rng: np.random.Generator) -> bool:
+    """Whether most rows are in line with their two nearest neighbours, as those of a smooth time series are."""
+    in_line = 0
+    for leaf, near, distances in _near(points, rng):
+        products = ((points[near[:, 0]] - points[leaf]) * (points[near[:, 1]] - points[leaf])).sum(axis=1)
+        in_line += int((np.abs(products) > _IN_LINE * distances[:, 0] * distances[:, 1]).sum())
+    return in_line > len(points) / 2
 
 
 def interpolated(points: Values, steps: Values, grain: Values, rng: np.random.Generator) -> Rows:
@@ -86,7 +98,9 @@ def _cluster_radius(points: Values, rng: np.random.Generator) -> float | None:
     radii, loose = [], 0
     for leaf, near, distances in _near(points, rng):
         jumps = distances[:, 1:] / np.maximum(distances[:, :-1], np.finfo(float).eps)
-        noisy = (points[near[:, 0]] != points[leaf]).sum(axis=1) >= LEAST_NOISY_COLUMNS
+        # Noise touches nearly every number. Rows that agree exactly in many are real cases with much in common.
+        changed = (points[near[:, 0]] != points[leaf]).sum(axis=1)
+        noisy = changed >= max(LEAST_NOISY_COLUMNS, _NOISY_SHARE * points.shape[1])
         tight = noisy & (jumps.max(axis=1) >= _TIGHT)
         # The last wide jump, as two copies within a cluster may be close by chance.
         last = jumps.shape[1] - 1 - (jumps[:, ::-1] >= _TIGHT).argmax(axis=1)

@@ -24,7 +24,7 @@ from splitsize_core.output.progress import progress_where_seen
 from splitsize_core.output.report import in_a_frame
 from splitsize_core.output.sentences import audit as sentences
 from splitsize_core.scheduling.tracker import Progress
-from splitsize_core.settings import Settings
+from splitsize_core.settings import DATA_FIELDS, Settings
 from splitsize_core.study import Study, run_study
 
 FIRST_GUESS_SECONDS = 3
@@ -317,7 +317,7 @@ def sound_study(
     audit: SplitAudit, runtime: Runtime, options: Mapping[str, Any], report: Callable[[Progress], None] = lambda _: None
 ) -> Study:
     audited, repair = audit._audited, audit._audited.repair
-    if repair.obstacle and not options:
+    if repair.obstacle and not options.keys() & set(DATA_FIELDS):
         raise SplitsizeError(sentences.next_step(audited))
     settings = without_removed(repair.settings.change(**options), repair.removed)
     # No one file holds these rows, so the study's report and code have to go by way of the audit.

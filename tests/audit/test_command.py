@@ -42,3 +42,9 @@ def test_one_file_with_a_part_column(command, parts, tmp_path):
     code, out, _ = command("audit", tmp_path / "all.csv", *QUICK, "--part-column", "set", "--json")
     assert code == 0 and [part["rows"] for part in json.loads(out)["parts"]] == [750, 250]
     assert command("audit", tmp_path / "all.csv", *QUICK)[0] == 2
+
+
+def test_a_crash_is_told_from_an_unsound_split(command, files, monkeypatch):
+    monkeypatch.setattr("splitsize_core.audit.procedure.check_split", lambda *_: {}["time"])
+    code, _, errors = command("audit", *files, *QUICK, "--strict")
+    assert code == 3 and "KeyError" in errors

@@ -156,3 +156,31 @@ def test_it_reports_progress_and_can_be_cancelled(visits):
     cancel = threading.Event()
     with pytest.raises(Cancelled):
         audit_given(split, settings, None, Runtime(jobs=1, cache=False, cancel=cancel), lambda _: cancel.set())
+
+
+@pytest.mark.parametrize("as_text", [False, True])
+def test_a_key_beside_a_date_is_never_taken_for_the_time(audit, visits, notice, as_text):
+    rows = visits.assign(day=pd.Timestamp("2021-01-01") + pd.to_timedelta(np.arange(600) * 7 % 200, "D"))
+    held_out = rows["patient_id"] >= 48
+    rows = rows.assign(patient_id=rows["patient_id"].map("P{:02}".format)) if as_text else rows
+    assert notice(audit(rows[:480], rows[480:]), "shared_groups").severity == "grave"
+    by_patient = audit(rows[~held_out], rows[held_out])
+    assert by_patient.verdict.startswith('This split is sound: no "patient_id" is on both sides, and no leak')
+    assert 'subjects shared by "patient_id"' in by_patient.verdict and "tuning on the test set" in by_patient.verdict
+
+
+def test_a_test_before_training_is_repaired_by_time(audit, notice):
+    date = pd.date_range("2022-03-01", periods=1500, freq="8min")
+    rows = pd.DataFrame({"date": date, "x": np.random.default_rng(0).normal(size=1500)})
+    rows["outcome"] = (date.hour >= 9) & (date.hour < 17)
+    found = audit(rows[400:], rows[:400])
+    assert "the test set comes before training" in found.verdict and not notice(found, "possible_leak")
+    mixed = rows.sample(frac=1, random_state=0)
+    for each in (found, audit(mixed[400:], mixed[:400])):
+        assert not each.sound and each.to_dict()["sound_design"]["time"] == "date"
+    [remedy] = notice(found, "time_guessed").remedies
+    assert audit(rows[400:], rows[:400], **remedy.changes).sound
+
+
+def test_a_margin_may_be_a_percentage(audit, parts):
+    assert audit(*parts, margin="2%").to_dict()["target_margin"] == 0.02
