@@ -101,7 +101,8 @@ def opened_anyway(draft: Draft) -> Draft | None:
     if draft.turned_away is None:
         return None
     other, why = draft.turned_away
-    problem(f"{in_screen_words(why)} Your earlier file and choices are kept.")
+    name = other.upload.name if other.upload else "The file"
+    problem(f"{name} was not opened. {in_screen_words(why)} Your earlier file and choices are kept.")
     return other if st.button("Open it anyway, to change how it is read") else None
 
 

@@ -85,6 +85,10 @@ class Visitor:
         self.page.goto(address)
         self.main = self.page.get_by_test_id("stMain")
 
+    def throttle(self):
+        """From now on, the page's processor is four times slower."""
+        self.page.context.new_cdp_session(self.page).send("Emulation.setCPUThrottlingRate", {"rate": 4})
+
     def sees(self, text):
         expect(self.main).to_contain_text(text)
         self.settle()

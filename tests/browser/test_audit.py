@@ -17,6 +17,7 @@ def test_from_a_flattering_split_to_a_sound_ones_files(visit, made_up, open_offl
     analyst.sees("Test file: old_test.csv")
     analyst.unfold("A validation file")
     analyst.choose("Model", "Linear model")
+    analyst.throttle()
     analyst.press("Check the split")
     analyst.sees("50 of 50 test patients are also in training")
     analyst.chart("shift-0")

@@ -59,6 +59,7 @@ def test_from_an_upload_to_the_verdict_the_charts_and_the_files(visit, server, m
 
 def test_the_example_leads_to_a_chart_with_no_further_click(visit):
     analyst = visit()
+    analyst.throttle()
     analyst.press("Try the example")
     expect(analyst.main.locator(".js-plotly-plot").last).to_contain_text("95% confidence band")
     analyst.page.get_by_role("link", name="Start").click()

@@ -1,4 +1,7 @@
-"""Every control that starts a run keeps its choice, in a browser whose processor is throttled four times."""
+"""Every control that starts a run keeps its choice, in a browser whose processor is throttled four times.
+
+The example's button and the audit's buttons are throttled in their own tests.
+"""
 
 import numpy as np
 import pytest
@@ -15,7 +18,7 @@ def analyst(visit, made_up, request):
     frame.insert(0, "region", np.resize(["north", "south"], len(frame)))
     analyst = visit()
     analyst.finish(frame)
-    analyst.page.context.new_cdp_session(analyst.page).send("Emulation.setCPUThrottlingRate", {"rate": 4})
+    analyst.throttle()
     return analyst
 
 

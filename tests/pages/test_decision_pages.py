@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from splitsize_core import jobs
-from splitsize_core.study.access import facts
+from splitsize_core.output import sentences
+from splitsize_core.study.access import describe, facts
 
 
 @pytest.fixture
@@ -38,6 +39,8 @@ def test_a_claim_and_segments_reach_the_first_screen(loaded, fits):
     assert "To show AUC above 0.85" in words
     assert "limits the test" in words
     assert "limits the test" in loaded.go_to("prove_it").words
+    by_segment = describe(loaded.workspace.study, sentences.claim_by_segment)
+    assert by_segment and by_segment in loaded.words
     assert not fits
     assert "To show" not in loaded.go_to("answer").set("Metric", "log_loss").finish().words
 

@@ -10,6 +10,8 @@ from sklearn.metrics import accuracy_score, roc_auc_score
 
 from pages.widgets.frame import PAGES
 from splitsize_core import plan_training_rows
+from splitsize_core.output import sentences
+from splitsize_core.study.access import describe
 
 
 @pytest.fixture
@@ -72,6 +74,8 @@ def test_extra_rows_are_priced_and_a_bad_price_is_named_by_its_label(answered):
     words = answered.go_to("more_data").set("Extra rows", 1_500).set("Price of a row", 2.5).words
     assert "Another 1,500 rows" in words
     assert "cost 3,750" in words
+    assert " ".join(describe(answered.workspace.study, sentences.purchase)) in words
+    assert "Another 600 rows" in answered.app.text[0].value + answered.app.text[1].value, "the verdict is on doubling"
     assert '"Price of a row" must be a number above 0' in answered.set("Price of a row", -1).words
     assert "Another 600 rows" in answered.set("Extra rows", None).words
 
