@@ -14,7 +14,7 @@ from splitsize_core.modeling.encoding import encode
 from splitsize_core.modeling.handover import OwnObjects
 from splitsize_core.modeling.learner import choose_learners
 from splitsize_core.modeling.metrics import choose_metric, metric_for
-from splitsize_core.sampling.schemes import divide
+from splitsize_core.sampling.schemes import divide, scheme_for
 from splitsize_core.scheduling.effort import default_grid, estimate_seconds
 from splitsize_core.scheduling.measure import Measured, measure
 from splitsize_core.scheduling.schedule import Schedule
@@ -52,6 +52,7 @@ def run_study(
         model=learners[0].name,
         model_params=learners[0].params,
         compare=[learner.name for learner in learners[1:]],
+        **scheme_for(settings).defaults(dataset, settings),
     )
     scheme = divide(dataset, settings)
     problem = encode(dataset, keep_frame=not all(learner.built_in for learner in learners))

@@ -79,6 +79,15 @@ class Scheme(ABC):
     def fold_plan(layout: Layout, test_rows: int) -> list[FoldSpan]:
         """Where `folds` will put each fold of the rows outside a test set, worked out without the rows."""
 
+    @staticmethod
+    def defaults(dataset: Dataset, settings: Settings) -> dict[str, Any]:
+        """Its own settings, with a value that suits these rows for each one that the user left open."""
+        return {}
+
+    def recent(self, rows: Rows, window: int | None) -> Rows:
+        """Those of these rows that a fit trains on, where only about `window` of the latest are to be used."""
+        return rows
+
     def fingerprint(self) -> list[Any]:
         """All that its rows depend on besides the target and the seed, for the cache."""
         segments = self.segments and [self.segments.names, self.segments.of_row]
