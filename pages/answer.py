@@ -4,6 +4,7 @@ import streamlit as st
 
 from pages.state.workspace import Workspace
 from pages.widgets import advice_choices, cards, elements, metric_choices
+from pages.widgets.column_question import column_question
 from pages.widgets.frame import link, page
 from pages.widgets.study_status import finished_study, lacks_rows, warnings
 from pages.widgets.text import aside, say
@@ -18,6 +19,7 @@ def show(own: Workspace) -> None:
     study = finished_study(own)
     about = facts(study)
     cards.answers(study)
+    column_question(own, study)
     elements.section(describe(study, sections.first_charts, st.session_state.get("refit-spread", False)))
     with st.container():
         warnings(
@@ -26,6 +28,7 @@ def show(own: Workspace) -> None:
     with st.container(horizontal=True):
         link(own, "take_away", "Get the one-page summary and the files")
         link(own, "more_data")
+    elements.section(describe(study, sections.reliance))
 
     st.subheader("Three ways to evaluate, and how exact each is", anchor=False)
     with st.container(width=320):
@@ -58,7 +61,7 @@ def details(own: Workspace, study: Study) -> None:
             st.toggle("Show the spread between refits on the training curve", key="refit-spread")
     with st.expander("How this was worked out"):
         say(describe(study, sentences.method))
-        elements.notices([notice for notice in study.notices if notice.severity == "info"])
+        elements.notices(each for each in study.notices if each.severity == "info" and each.code != sentences.QUESTION)
     aside(own.credit)
 
 

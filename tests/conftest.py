@@ -66,6 +66,13 @@ def fits(monkeypatch):
 
 
 @pytest.fixture
+def curve_fits(fits, monkeypatch):
+    """As `fits`, in studies that make no refits without a column."""
+    monkeypatch.setattr("splitsize_core.scheduling.measure.remove_columns", lambda schedule: ((), []))
+    return fits
+
+
+@pytest.fixture
 def command(capsys):
     """Runs the command in this process, and gives its exit code, output and errors."""
 

@@ -142,6 +142,17 @@ class Workspace:
                 # The strategy is named, so that going back to three parts does not ask for a single split.
                 self.study = self.study.revise(**{"strategy": facts(self.study).settings.strategy} | advice)
 
+    def confirm_known(self, column: str) -> None:
+        """Record that a column is known at the time of prediction. That takes no fit, and later runs keep it."""
+        with self._lock:
+            if self.study is None or column not in facts(self.study).data.features:
+                return  # Another tab has replaced the study.
+            self.study = self.study.revise(include=[*facts(self.study).settings.include, column])
+            self.studied = self.studied.again()
+            for draft in [self.studied, self.draft] if self.is_studied(self.draft.upload) else [self.studied]:
+                if column not in draft.settings.exclude:
+                    draft.change(include=[*draft.settings.include, column])
+
     def collect(self) -> None:
         """Take in a run that has ended. A partial result never displaces a complete study."""
         with self._lock:

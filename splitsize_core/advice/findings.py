@@ -13,13 +13,14 @@ from splitsize_core.advice.candidates import BestModel, CandidateScore, Overtaki
 from splitsize_core.advice.claims import Claim
 from splitsize_core.advice.forecast import FORECAST_REACH
 from splitsize_core.advice.more_data import MoreData, more_data
+from splitsize_core.advice.reliance import ColumnReliance, column_to_ask_about, reliance, reliance_on_only_column
 from splitsize_core.advice.score_findings import ScoreFindings
 from splitsize_core.advice.splits import Alternative, Recommendation, Split, Splits
 from splitsize_core.advice.strategies import Strategies, Strategy
 from splitsize_core.advice.targets import check_claim
 from splitsize_core.curves.evidence import Evidence, Point, Size
 from splitsize_core.data import DataSummary
-from splitsize_core.errors import Notice
+from splitsize_core.errors import Notice, Remedy
 from splitsize_core.intervals.bands import Band
 from splitsize_core.sampling.final_split import Layout
 from splitsize_core.sampling.schemes import scheme_for
@@ -40,6 +41,20 @@ class Record:
     versions: dict[str, str]
     own_objects: Any = field(default=None, compare=False)
     """The model and the metric as the user gave them, which may be Python objects. They are never saved."""
+
+
+def with_known_columns(record: Record, include: tuple[str, ...]) -> Record:
+    """With more columns in the setting `include`. A remedy that sets it must keep them, unless it leaves them out."""
+    added = [name for name in include if name not in record.settings.include]
+
+    def updated(remedy: Remedy) -> Remedy:
+        if "include" not in remedy.changes:
+            return remedy
+        kept = [name for name in added if name not in remedy.changes.get("exclude", ())]
+        return replace(remedy, changes=remedy.changes | {"include": [*remedy.changes["include"], *kept]})
+
+    notices = tuple(replace(notice, remedies=tuple(map(updated, notice.remedies))) for notice in record.notices)
+    return replace(record, settings=record.settings.change(include=include), notices=notices)
 
 
 class Findings(ScoreFindings):
@@ -82,6 +97,26 @@ class Findings(ScoreFindings):
     @property
     def beats_guessing(self) -> bool:
         return self.over_baseline.low > 0
+
+    @cached_property
+    def reliance(self) -> list[ColumnReliance]:
+        if len(self.data.features) == 1 and self.complete:
+            return [reliance_on_only_column(next(iter(self.data.features)), self.curves, self.settings.confidence)]
+        return reliance(self.record.evidence.removals, self.score.mean, self.settings.confidence)
+
+    @property
+    def leaking(self) -> list[str]:
+        """The columns that a warning says give the target away."""
+        return [name for notice in self.record.notices if notice.code == "possible_leak" for name in notice.columns]
+
+    def only_confirms(self, include: tuple[str, ...]) -> bool:
+        """Whether this new value of the setting would change neither the columns in use nor a warning about them."""
+        added = set(include) - set(self.settings.include)
+        return set(self.settings.include) <= set(include) and added <= self.data.features.keys() - set(self.leaking)
+
+    @cached_property
+    def asked_about(self) -> ColumnReliance | None:
+        return column_to_ask_about(self.reliance, self.over_baseline, self.leaking)
 
     @cached_property
     def recommendation(self) -> Recommendation:

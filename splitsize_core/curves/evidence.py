@@ -204,6 +204,19 @@ class Segment:
     """Why it has no score."""
 
 
+@dataclass(frozen=True)
+class Removal:
+    """A model with and without one column, trained on the same rows and scored on the same rows."""
+
+    column: str
+    curves: Curves
+    """One point for the model with the column, and then one for the model without it."""
+
+    def loss(self, confidence: float) -> Band:
+        [whole], [reduced] = self.curves.models.values()
+        return self.curves.gain(whole, reduced, confidence)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Evidence:
     curves: Curves
@@ -213,6 +226,7 @@ class Evidence:
     complete: bool
     """False for a cancelled study."""
     segments: tuple[Segment, ...] = field(default=(), metadata=ADDED_LATER)
+    removals: tuple[Removal, ...] = field(default=(), metadata=ADDED_LATER)
     edition: int = field(default=1, metadata=ADDED_LATER)
     """The edition of the rules that it was made under, so that a saved study keeps its split and its strategy.
 

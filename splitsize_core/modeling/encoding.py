@@ -46,17 +46,13 @@ class Problem:
         stacked = np.tile(rows, len(features))
         matrix = self.matrix[stacked]
         for copy, names in zip(np.split(matrix, len(features)), map(set, features), strict=True):
-            columns = [place for place, name in enumerate(self.sources) if name in names]
+            columns = np.flatnonzero([name in names for name in self.sources])
             copy[:, columns] = self.matrix[np.ix_(donors, columns)]
 
-        def taken_from(name: str) -> Rows:
-            return np.concatenate([donors if name in names else rows for names in features])
-
         def rearrange(frame: pd.DataFrame) -> pd.DataFrame:
-            copies = frame.iloc[stacked].reset_index(drop=True)
-            for name in set().union(*features):
-                copies[name] = frame[name].iloc[taken_from(name)].reset_index(drop=True)
-            return copies
+            kept, given = (frame.iloc[some].reset_index(drop=True) for some in (rows, donors))
+            copies = [kept.drop(columns=names).join(given[names])[frame.columns] for names in map(list, features)]
+            return pd.concat(copies, ignore_index=True)
 
         own = self.own and replace(self.own, frame=rearrange(self.own.frame), parsed=rearrange(self.own.parsed))
         return replace(self, matrix=matrix, y=self.y[stacked], own=own)

@@ -43,6 +43,7 @@ def _how_good(study: Findings) -> Answer:
     if not study.beats_guessing:
         sentence += " That is worse." if study.over_baseline.high < 0 else " That is not clearly better."
     further = _said(
+        sentences.rests_on(study),
         sentences.winner(study),
         sentences.metric_meaning(study.metric),
         *sentences.claim(study)[:2],

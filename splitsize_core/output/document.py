@@ -60,6 +60,7 @@ def to_document(study: Findings) -> dict[str, Any]:
             "enough": {**asdict(study.enough), "tolerance": study.tolerance},
             "more_data": study.more_data,
             "models": study.models,
+            "reliance": study.reliance,
             "yardstick": study.yardstick,
             "claim": study.claim,
             "segments": study.segments,

@@ -25,6 +25,7 @@ from splitsize_core.output.drawing import (
     new_figure,
     tint,
 )
+from splitsize_core.output.reliance_chart import reliance as reliance
 from splitsize_core.output.rounding import about, amount, score, share
 from splitsize_core.output.segments_chart import segments as segments
 from splitsize_core.output.sentences import capital
@@ -219,6 +220,7 @@ FIGURES: dict[str, Callable[[Findings], go.Figure]] = {
     "forecast": forecast,
     "comparison": comparison,
     "segments": segments,
+    "reliance": reliance,
 }
 HOLDOUT_FIGURES: dict[str, Callable[[HoldoutFindings], go.Figure]] = {
     "holdout_curve": rows_for_margin,

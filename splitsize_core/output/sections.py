@@ -101,6 +101,17 @@ def evidence(study: Findings) -> Section:
     ]
 
 
+def reliance(study: Findings) -> Section:
+    """Empty for a study that was cancelled, or saved by an earlier release."""
+    if not study.reliance:
+        return []
+    return [
+        Paragraph("What does the score rest on?", "heading"),
+        Chart(lambda: figures.reliance(study), "reliance", own_height=True),
+        Paragraph(sentences.how_removed(study), "aside"),
+    ]
+
+
 def curve_so_far(curves: Curves, confidence: float, rows: int) -> go.Figure:
     """For a study that is still running, on so many rows."""
     figure = figures.measured_curves(curves, confidence, "The training curve so far", every_model=True)

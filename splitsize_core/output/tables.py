@@ -26,6 +26,7 @@ TITLES = {
     "forecast": "Forecast",
     "comparison": "Models compared",
     "segments": "Segments",
+    "reliance": "What the score rests on",
     "left_out": "Left out",
 }
 
@@ -140,6 +141,8 @@ def readable_tables(study: Findings) -> dict[str, pd.DataFrame]:
     differences = [{"model": each.model, **asdict(line)} for each in study.comparisons for line in each.differences]
     lead = {"mean": f"Lead over {study.model_label}", "low": "Low", "high": "High"}
     period = {"from": "From", "to": "To", "score": capital(label), "baseline": capital(baseline_words(study))}
+    without = {"column": "Column", "score_without": f"{capital(label)} without it"}
+    loss = {"loss": "Loss", "low": "Low", "high": "High", "scored_rows": "Rows scored"}
     tables = {
         "training_curve": readable(training_curve(study), {**sizes, **_score_headings(study), "fits": "Fits"}, margin),
         "holdout_curve": readable_holdout(study),
@@ -149,6 +152,7 @@ def readable_tables(study: Findings) -> dict[str, pd.DataFrame]:
         "forecast": readable(study.forecast, {**sizes, **_score_headings(study)}, margin),
         "comparison": readable(differences, {"model": "Model", **sizes, **lead}, margin),
         "segments": readable_segments(study),
+        "reliance": readable([asdict(each) for each in study.reliance], without | loss, margin),
         "left_out": left_out(study.data),
     }
     return {name: table for name, table in tables.items() if len(table)}

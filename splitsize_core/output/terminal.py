@@ -14,7 +14,7 @@ from splitsize_core.output import sections, sentences, tables
 from splitsize_core.output.command import flags_for
 
 _WIDTH = 100
-_TABLES = ("strategies", "segments", "training_curve", "periods", "holdout_curve", "alternatives")
+_TABLES = ("strategies", "segments", "reliance", "training_curve", "periods", "holdout_curve", "alternatives")
 
 
 def printable(text: str) -> str:
@@ -52,8 +52,11 @@ def section_text(section: sections.Section) -> Iterator[str]:
 
 def study_summary(study: Findings) -> list[str]:
     readable = tables.readable_tables(study)
+    noted = [notice for notice in sentences.notices(study) if notice.severity == "info"]
     return [
         paragraph(*sentences.verdict(study)),
+        paragraph(sentences.rests_on(study), sentences.column_answer(study)),
+        notice_list(notice for notice in noted if notice.code == sentences.QUESTION),
         notice_list(sentences.open_warnings(study)),
         *section_text(sections.evidence(study)),
         paragraph(sentences.more_data_answer(study), *sentences.doubling(study)),
@@ -64,7 +67,7 @@ def study_summary(study: Findings) -> list[str]:
         *(titled_table(tables.TITLES[name], readable[name]) for name in _TABLES if name in readable),
         paragraph(sentences.data_sentence(study.data)),
         _left_out(study.data),
-        notice_list(notice for notice in sentences.notices(study) if notice.severity == "info"),
+        notice_list(notice for notice in noted if notice.code != sentences.QUESTION),
     ]
 
 

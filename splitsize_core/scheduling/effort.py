@@ -13,7 +13,7 @@ from splitsize_core.intervals.bands import LEAST_ERRORS, quantile
 from splitsize_core.intervals.variance import draws_variance, pools_variance
 from splitsize_core.modeling.learner import Learner
 from splitsize_core.modeling.metrics import Metric
-from splitsize_core.modeling.models import AUTO, MODELS, Params
+from splitsize_core.modeling.models import AUTO, ENTRIES, MODELS, Params
 from splitsize_core.sampling.folds import FOLDS
 from splitsize_core.sampling.schemes import scheme_for
 from splitsize_core.scheduling.sizes import LARGE_FILE_ROWS
@@ -38,8 +38,8 @@ _LEAST_ROWS, _LEAST_RARE_ROWS = 100, 5
 # What a pilot fit tends to ask for: rows scored in all, and rows of the rarer of two classes.
 _USUAL_SCORED_ROWS, _USUAL_SCORED_RARE_ROWS = 16_000, 3_000
 
-# Rough costs, for display only.
-_START_SECONDS = 0.3
+# Rough costs, for the estimate before a run and for the budget of the refits without a column.
+START_SECONDS = 0.3
 _HOLDOUT_SIZES = 15
 # What the study tends to choose for the smallest size and for the others below the top.
 _USUAL_ANCHOR_DRAWS, _USUAL_DRAWS = 3.5, 1.35
@@ -122,15 +122,15 @@ def default_grid(data: DataSummary, settings: Settings) -> tuple[float, ...]:
 
 def _is_costly(data: DataSummary, settings: Settings) -> bool:
     scheme, model = scheme_for(settings), MODELS[settings.model]
-    one_fit = _formula(data, settings.model, model.with_defaults(settings.model_params))
+    fit_seconds = _formula(data, settings.model, model.with_defaults(settings.model_params))
     draws = (scheme.default_repeats or _COSTED_DRAWS) if scheme.redraws else 1
     pool = data.rows * scheme.pool_share
-    seconds = sum(one_fit(fraction * pool) * (draws if fraction < 1 else 1) for fraction in TENTHS)
+    seconds = sum(fit_seconds(fraction * pool) * (draws if fraction < 1 else 1) for fraction in TENTHS)
     return _likely_folds(data, settings) * seconds >= _COSTLY_SECONDS
 
 
 def _formula(data: DataSummary, model: str, params: Params) -> Callable[[float], float]:
-    return lambda rows: MODELS[model].seconds(rows, len(data.features), len(data.classes), params)
+    return lambda rows: ENTRIES[model].seconds(rows, len(data.features), len(data.classes), params)
 
 
 def _likely_folds(data: DataSummary, settings: Settings) -> int:
@@ -151,7 +151,7 @@ def _likely_draws(settings: Settings, fraction: float, smallest: float) -> float
     return _USUAL_ANCHOR_DRAWS if fraction == smallest else _USUAL_DRAWS
 
 
-def _one_fit(data: DataSummary, learner: Learner) -> Callable[[float], float]:
+def one_fit(data: DataSummary, learner: Learner) -> Callable[[float], float]:
     """From rows to seconds. A user's own estimator is taken to be as slow as the default model."""
     if learner.built_in:
         return _formula(data, learner.name, learner.params)
@@ -161,13 +161,13 @@ def _one_fit(data: DataSummary, learner: Learner) -> Callable[[float], float]:
 def _all_fit_seconds(data: DataSummary, settings: Settings, learners: list[Learner]) -> float:
     grid, pool = settings.grid or default_grid(data, settings), data.rows * scheme_for(settings).pool_share
     return _likely_folds(data, settings) * sum(
-        _one_fit(data, learner)(fraction * pool) * _likely_draws(settings, fraction, min(grid))
+        one_fit(data, learner)(fraction * pool) * _likely_draws(settings, fraction, min(grid))
         for learner in learners
         for fraction in grid
     )
 
 
-def _resampling_seconds(data: DataSummary, metric: Metric) -> float:
+def resampling_seconds(data: DataSummary, metric: Metric) -> float:
     """Of the hold-out curve, which follows the fits."""
     if metric.most_resamples:
         return metric.most_resamples * _HOLDOUT_SIZES * (_SCORER_CALL_SECONDS + _SCORER_ROW_SECONDS * data.rows)
@@ -181,7 +181,7 @@ def holdout_resamples(scored_rows: int) -> int:
 
 def resampling_share(data: DataSummary, settings: Settings, metric: Metric, learners: list[Learner]) -> float:
     """Roughly, of a study's time."""
-    resampling = _resampling_seconds(data, metric)
+    resampling = resampling_seconds(data, metric)
     return resampling / (resampling + _all_fit_seconds(data, settings, learners))
 
 
@@ -189,4 +189,4 @@ def estimate_seconds(
     data: DataSummary, settings: Settings, metric: Metric, learners: list[Learner], threads: int
 ) -> float:
     """A rough time for a study with nothing cached, before any fit."""
-    return _START_SECONDS + (_all_fit_seconds(data, settings, learners) + _resampling_seconds(data, metric)) / threads
+    return START_SECONDS + (_all_fit_seconds(data, settings, learners) + resampling_seconds(data, metric)) / threads

@@ -18,9 +18,11 @@ from splitsize_core.errors import Notice, SplitsizeError
 from splitsize_core.fitting.cache import key_of
 from splitsize_core.intervals.holdout_noise import HoldoutNoise, Resampled
 from splitsize_core.modeling.checks.threshold import threshold_notices
+from splitsize_core.modeling.column_probes import Shuffling, Without
 from splitsize_core.modeling.metrics import METRICS
 from splitsize_core.sampling.folds import FOLDS, share_of
 from splitsize_core.scheduling import effort
+from splitsize_core.scheduling.column_removal import remove_columns
 from splitsize_core.scheduling.post_experiment import holdout_experiment
 from splitsize_core.scheduling.schedule import Schedule
 from splitsize_core.scheduling.sizes import percent
@@ -64,9 +66,11 @@ def measure(schedule: Schedule, provisionally: Callable[[Measured], None] | None
                 provisionally(_gather(schedule, final=False))
 
     schedule.fit_everything(halfway if provisionally else None)
+    removals, about_removals = remove_columns(schedule)
     measured, predictions = _gather(schedule, final=True), schedule.largest_predictions()
+    measured = Measured(replace(measured.evidence, removals=removals), (*measured.notices, *about_removals))
     assert predictions is not None
-    if measured.evidence.complete and not schedule.failures:
+    if measured.evidence.complete and not schedule.failures and not about_removals:
         cache.put(keys[0], _MEASURED.dump_json(measured))
         cache.put_array(keys[1], schedule.scored_rows)
         cache.put_array(keys[2], predictions)
@@ -78,7 +82,8 @@ def _key(schedule: Schedule, part: str) -> str | None:
     if schedule.metric.name not in METRICS or any(learner.fingerprint is None for learner in schedule.learners):
         return None
     models, data = [(learner.label, learner.fingerprint) for learner in schedule.learners], schedule.dataset.summary
-    about = data.target, list(data.classes), schedule.scheme.fingerprint(), repr(schedule.metric.options)
+    names = data.target, list(data.classes), sorted(data.features)
+    about = names, schedule.scheme.fingerprint(), repr(schedule.metric.options)
     return key_of(part, schedule.fitter.problem.sha256, about, models, schedule.settings.pick(_PLAN_FIELDS))
 
 
@@ -135,8 +140,9 @@ def _schedule_notices(schedule: Schedule, curves: Curves) -> list[Notice]:
 def _failure_report(schedule: Schedule) -> str:
     failed = sorted(schedule.failures, key=lambda fit: (fit.fraction, fit.fold, fit.draw, fit.learner.label))
     sizes = ", ".join(dict.fromkeys(percent(fit.fraction) for fit in failed))
+    for_curves = sum(not isinstance(fit.learner, Shuffling | Without) for fit in schedule.tracker.done)
     return (
-        f"{len(failed):,} of {len(schedule.tracker.done):,} fits failed, at {sizes} of the training rows, and the "
+        f"{len(failed):,} of {for_curves:,} fits failed, at {sizes} of the training rows, and the "
         f"curve rests on the others. {failed[0].learner.label} said: {schedule.failures[failed[0]].rstrip('.')}."
     )
 

@@ -213,7 +213,8 @@ class Schedule:
         return self._scoreboards[metric.name, folds]
 
     def _units(self, folds: int) -> Units:
-        return self.scheme.units(np.concatenate(self.design.held_out[:folds]), self.largest_predictions())
+        rows, predictions = np.concatenate(self.design.held_out[:folds]), self.largest_predictions()
+        return self.scheme.units(rows, None if predictions is None else predictions[: len(rows)])
 
     @property
     def scored_rows(self) -> Rows:

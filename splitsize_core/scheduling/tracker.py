@@ -58,14 +58,14 @@ class Tracker:
         if finishes_a_draw and (self._shown is None or not latest.draw or now >= self._redraw_from):
             self._shown = self._curves()
             self._redraw_from = now + (time.monotonic() - now) / _REDRAWING_SHARE
-        self._send()
+        self.send()
 
     def resampled(self, share: float) -> None:
         """A further share of the resampling that follows the fits is done."""
         self._resampled = min(self._resampled + share, 1.0)
-        self._send()
+        self.send()
 
-    def _send(self) -> None:
+    def send(self) -> None:
         work, resampling = self._work, self._resampling_share
         cached, fitted = ((1 - resampling) * work[name] / work["planned"] for name in ("cached", "fitted"))
         worked = fitted + resampling * self._resampled

@@ -11,9 +11,10 @@ import plotly.graph_objects as go
 
 from splitsize_core.advice.candidates import CandidateScore
 from splitsize_core.advice.claims import Claim
-from splitsize_core.advice.findings import Findings, Record
+from splitsize_core.advice.findings import Findings, Record, with_known_columns
 from splitsize_core.advice.forecast import RowsForScore
 from splitsize_core.advice.more_data import MoreData
+from splitsize_core.advice.reliance import ColumnReliance
 from splitsize_core.advice.splits import Alternative, Recommendation
 from splitsize_core.advice.strategies import ChosenStrategy
 from splitsize_core.advice.targets import check_targets
@@ -53,6 +54,8 @@ class Study:
         The score by training rows and by test rows, with its band.
     models : list
         Under the automatic model, each candidate's score.
+    reliance : list
+        The columns that matter most, each with the score without it.
     claim, segments, comparisons
         Where they were asked for.
     notices : tuple of Notice
@@ -105,6 +108,11 @@ class Study:
     def models(self) -> list[CandidateScore]:
         """Each candidate of the automatic model with its score, the chosen one first. Empty for any other model."""
         return self._findings.models
+
+    @property
+    def reliance(self) -> list[ColumnReliance]:
+        """The columns that matter most, the greatest loss first, each with the score of a model that lacks it."""
+        return self._findings.reliance
 
     @property
     def claim(self) -> Claim | None:
@@ -212,7 +220,8 @@ class Study:
         margin, confidence, tolerance, strategy, parts, max_holdout, split, extra_rows, row_cost, claim
             As for `analyze`. One that is left out stays as it is, and None restores its default.
         **others
-            Refused, with what to do instead.
+            Refused, with what to do instead. Only `include` is taken, where it adds columns that the study already
+            uses: that answers the question about a column with yes.
 
         Returns
         -------
@@ -221,6 +230,9 @@ class Study:
         given, record = locals(), self._findings.record
         changes = {name: given[name] for name in ADVICE_FIELDS if given[name] is not ...}
         settings = record.settings.change(**as_asked(changes), **others)
+        if "include" in others and self._findings.only_confirms(settings.include):
+            record = with_known_columns(record, settings.include)
+            del others["include"]
         for name in others:
             if self._dataset is None:
                 raise SplitsizeError(NEEDS_DATA.format(f"another {name} needs"))

@@ -58,10 +58,10 @@ def test_each_candidates_score_is_that_of_its_estimator(straight):
     assert r2_score(y, straight.predictions()) == pytest.approx(straight.models[0].mean)
 
 
-def test_the_blend_costs_no_fit(quick, fits):
+def test_the_blend_costs_no_fit(quick, curve_fits):
     quick(table(200), grid=(0.25, 0.5, 1), **ONCE)
     # Two models, five folds and three sizes, with a second draw of the smallest.
-    assert len(fits) == 2 * 5 * 4
+    assert len(curve_fits) == 2 * 5 * 4
 
 
 @pytest.mark.parametrize(

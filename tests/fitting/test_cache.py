@@ -59,7 +59,8 @@ def test_an_added_size_or_model_fits_only_itself(run, fits):
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_an_added_size_changes_no_other_sizes_draws(seed, run, fits):
+def test_an_added_size_changes_no_other_sizes_draws(seed, run, curve_fits):
+    fits = curve_fits
     unstable = partial(run, model=DecisionTreeClassifier(), seed=seed)
     assert unstable(grid=(0.1, 0.5, 0.7, 1)).training_curve["fits"].sum() == len(fits) - FOLDS  # The yardstick's.
     fits.clear()

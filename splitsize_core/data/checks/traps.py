@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from splitsize_core.arrays import Rows
+from splitsize_core.data.checks.follow_up import follow_up_notices
 from splitsize_core.data.checks.hidden_subjects import find_hidden_key, may_hide_a_subject
 from splitsize_core.data.checks.leaks import find_leaks, find_marks, leak_notices
 from splitsize_core.data.checks.missing_codes import far_date_notices, missing_code_notices
@@ -71,6 +72,7 @@ def trap_notices(data: Examined, found: Suspicions) -> list[Notice]:
     dates = {name: column.to_numpy() for name, column in features.items() if column.dtype.kind == "M"}
     return [
         *leak_notices(found, settings),
+        *(follow_up_notices(data.columns, features.columns, outcome, settings) if outcome else []),
         *key_notices(found.keys, settings.target),
         *codes,
         *wild_value_notices(uncoded, data.selection.source_rows, settings.target, settings),

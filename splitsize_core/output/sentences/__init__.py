@@ -34,6 +34,7 @@ from splitsize_core.output.sentences.overall import (
     reading_sentence,
     verdict,
 )
+from splitsize_core.output.sentences.reliance import QUESTION, column_answer, column_question, how_removed, rests_on
 from splitsize_core.output.sentences.single_split import (
     margin_outcome,
     measures,

@@ -10,6 +10,7 @@ from splitsize_core.output.rounding import share, with_range
 from splitsize_core.output.sentences.candidates import better_model_notices, winner
 from splitsize_core.output.sentences.comparisons import CHOOSING_FLATTERS
 from splitsize_core.output.sentences.decisions import claim, segments
+from splitsize_core.output.sentences.reliance import column_question
 from splitsize_core.output.sentences.single_split import expectation, measures, precision
 from splitsize_core.output.sentences.strategy import (
     period_spread,
@@ -131,6 +132,8 @@ def notices(study: Findings) -> tuple[Notice, ...]:
             f"on {study.predicted_at.size.rows:,} rows. Run it again to have them at the largest size."
         )
         found.append(Notice("saved_at_smaller_size", message))
+    if question := column_question(study):
+        found.append(question)
     if study.comparisons:
         found.append(Notice("model_choice", CHOOSING_FLATTERS))
     return gravest_first([*found, *study.record.notices])

@@ -1,0 +1,100 @@
+"""Two kinds of fit that show which features a model relies on. Each runs in the study's loop like any other model."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+from scipy.special import softmax
+
+from splitsize_core.arrays import Rows, Values
+from splitsize_core.data import Dataset
+from splitsize_core.modeling.encoding import Problem
+from splitsize_core.modeling.fitted import FittedModel
+from splitsize_core.modeling.learner import Learner
+
+# Each round shuffles the features in so many groups, and only the features of the best few groups go on.
+_GROUPS, _GROUPS_KEPT = 32, 5
+# A round predicts about so many rows for all groups together. On a wide table it predicts fewer.
+_ROWS_A_ROUND, _CELLS_A_ROUND = 16_000, 30_000_000
+_LEAST_ROWS = 50
+_CELLS_AT_ONCE = 4_000_000
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Shuffling(Learner):
+    """Ranks the features by permutation importance (Breiman 2001), in one fit of `model`."""
+
+    model: Learner
+    features: tuple[str, ...]
+
+    @classmethod
+    def of(cls, model: Learner, dataset: Dataset) -> "Shuffling":
+        features = _feature_names(dataset)
+        described = _fingerprint(model, "shuffling", features)
+        return cls(model.name, model.label, model.params, described, model=model, features=features)
+
+    def fit(self, problem: Problem, train: Rows, held_out: Rows, seed: int) -> Values:
+        """In place of predictions: places in `features`, the most important first."""
+        width = problem.matrix.shape[1] or 1
+        count = min(_ROWS_A_ROUND, _CELLS_A_ROUND // width) // min(len(self.features), _GROUPS)
+        rows = np.random.default_rng(seed).permutation(held_out)[: max(count, _LEAST_ROWS)]
+        return self.model.train(problem, train, seed, partial(self._rank, problem, rows))
+
+    def _rank(self, problem: Problem, rows: Rows, fitted: FittedModel) -> Rows:
+        """Shuffling thousands of features one by one would take too long, so groups of them are ruled out first."""
+        places, at_once = np.arange(len(self.features)), max(_CELLS_AT_ONCE // (problem.matrix[rows].size or 1), 1)
+        while True:
+            groups = np.array_split(places, min(len(places), _GROUPS))
+            names = [{self.features[place] for place in group} for group in groups]
+            batches = (names[start : start + at_once] for start in range(0, len(names), at_once))
+            errors = np.concatenate([self._errors(problem, rows, fitted, batch) for batch in batches])
+            order = np.argsort(-errors, kind="stable")
+            if len(places) <= _GROUPS:
+                return places[order]
+            places = np.concatenate([groups[group] for group in order[:_GROUPS_KEPT]])
+
+    def _errors(self, problem: Problem, rows: Rows, fitted: FittedModel, groups: Sequence[set[str]]) -> Values:
+        """The mean squared error with each group shuffled. It varies less on few rows than AUC or accuracy does."""
+        # The rows are in random order, so giving each one its neighbour's values is a shuffle.
+        shuffled = problem.rearranged(rows, np.roll(rows, 1), groups)
+        predicted = fitted.predict(shuffled, np.arange(len(shuffled.y)), self.model.response)
+        if self.model.response == "decisions":
+            predicted = softmax(predicted, axis=1)
+        truth = np.eye(problem.classes)[shuffled.y] if problem.classes else shuffled.y
+        return np.asarray(np.square(predicted - truth).reshape(len(groups), -1).mean(axis=1))
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Without(Learner):
+    """`model`, fitted and scored with one feature held constant.
+
+    That tells the model nothing, just as dropping the feature would, and a pipeline that names it still works.
+    """
+
+    model: Learner
+    feature: str
+    donor: int
+    """The row whose value all rows get."""
+
+    @classmethod
+    def of(cls, model: Learner, dataset: Dataset, feature: str) -> "Without":
+        described = _fingerprint(model, "without", feature, _feature_names(dataset))
+        donor = int(dataset.features[feature].notna().to_numpy().argmax())
+        label = f"{model.label} without one column"
+        return cls(model.name, label, model.params, described, model=model, feature=feature, donor=donor)
+
+    def fit(self, problem: Problem, train: Rows, held_out: Rows, seed: int) -> Values:
+        rows = np.concatenate([train, held_out])
+        blanked = problem.rearranged(rows, np.full(len(rows), self.donor), [{self.feature}])
+        return self.model.fit(blanked, np.arange(len(train)), np.arange(len(train), len(rows)), seed)
+
+
+def _feature_names(dataset: Dataset) -> tuple[str, ...]:
+    """Sorted, so that the order of a file's columns changes nothing."""
+    return tuple(sorted(dataset.summary.features))
+
+
+def _fingerprint(model: Learner, *about: Any) -> Any:
+    return None if model.fingerprint is None else [model.fingerprint, *about]

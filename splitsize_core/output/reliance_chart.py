@@ -1,0 +1,44 @@
+"""The score without each of the columns that matter most."""
+
+import numpy as np
+import plotly.graph_objects as go
+
+from splitsize_core.advice.findings import Findings
+from splitsize_core.output.drawing import COLOURS, NEUTRAL, literal, mark_size, new_figure
+from splitsize_core.output.rounding import with_range
+from splitsize_core.output.sentences.reliance import Resting
+from splitsize_core.output.sentences.words import capital
+
+_FRAME_PIXELS, _LINE_PIXELS = 130, 36
+_NAME_LETTERS = 20
+
+
+def reliance(study: Findings) -> go.Figure:
+    resting, metric = Resting.of(study), study.metric
+    title = resting.finding if resting.columns else "What the score rests on was not measured"
+    figure, labels = new_figure(title, f"{capital(metric.label)} without the column", ""), []
+    for place, each in enumerate(resting.columns):
+        ends = np.clip(study.score.mean - metric.sign * np.array([each.low, each.high]), *metric.bounds)
+        colour = COLOURS["train"] if each in resting.clear else NEUTRAL
+        figure.add_scatter(
+            x=[each.score_without],
+            y=[place],
+            error_x={
+                "array": [ends.max() - each.score_without],
+                "arrayminus": [each.score_without - ends.min()],
+                "color": colour,
+            },
+            mode="markers",
+            marker={"color": colour, "size": 10},
+            showlegend=False,
+            hovertemplate=f"{literal(each.column)}: a loss of {with_range(each.loss_band)}<extra></extra>",
+        )
+        name = each.column if len(each.column) <= _NAME_LETTERS else f"{each.column[:_NAME_LETTERS]}…"
+        labels.append(f"<b>{literal(name)}</b> {resting.without(each)} ")
+    mark_size(figure, study.score.mean, f"With all columns: {resting.with_all}")
+    return figure.update_layout(
+        height=_FRAME_PIXELS + _LINE_PIXELS * len(labels),
+        showlegend=True,
+        xaxis={"tickformat": ""},
+        yaxis={"tickvals": list(range(len(labels))), "ticktext": labels, "range": [len(labels) - 0.5, -0.5]},
+    )

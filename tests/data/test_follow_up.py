@@ -1,0 +1,82 @@
+"""A follow-up time beside an event flag."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from splitsize_core.data import prepare, read_table
+from splitsize_core.settings import Settings
+
+
+def cohort(time, flag, labels=(0, 1), *, common_end=False):
+    rng = np.random.default_rng(0)
+    age = rng.normal(65, 10, 300).round()
+    until_event = rng.exponential(900 * np.exp((65 - age) / 20))
+    until_end = np.full(300, 700.0) if common_end else rng.uniform(300, 2_000, 300)
+    events = np.array(labels)[(until_event < until_end).astype(int)]
+    return pd.DataFrame({"age": age, "male": rng.integers(2, size=300), flag: events}).assign(
+        **{time: np.minimum(until_event, until_end).round()}
+    )
+
+
+def warning(frame, target, **options):
+    settings = Settings(target=target, **options)
+    notices = prepare(read_table(frame, settings), settings).notices
+    return next((notice for notice in notices if notice.code == "possible_follow_up"), None)
+
+
+@pytest.mark.parametrize(
+    ("time", "flag", "labels"),
+    [
+        ("lenfol", "fstat", (0, 1)),
+        ("time", "status", (1, 2)),
+        ("time", "DEATH_EVENT", (0, 1)),
+        ("futime", "fustat", (0, 1)),
+        ("rfstime", "cens", (0, 1)),
+        ("duration", "event", (False, True)),
+        ("T", "E", (0, 1)),
+        ("OS.time", "OS", (0, 1)),
+        ("OS_MONTHS", "OS_STATUS", ("0:LIVING", "1:DECEASED")),
+        ("Survival Months", "Status", ("Alive", "Dead")),
+        ("days_to_last_follow_up", "vital_status", ("Alive", "Dead")),
+        ("followUpYears", "died", ("no", "yes")),
+    ],
+)
+def test_either_column_as_the_target_gets_the_warning(time, flag, labels):
+    frame = cohort(time, flag, labels)
+    for target, other in ((flag, time), (time, flag)):
+        notice = warning(frame, target)
+        assert notice.columns == (other,) and notice.severity == "warning" and "censored" in notice.message
+        assert notice.remedies[0].changes["exclude"] == [other]
+
+
+def test_a_flag_of_any_name_is_found_by_its_times():
+    assert warning(cohort("follow_up_days", "stroke"), "stroke").columns == ("follow_up_days",)
+    frame = cohort("week", "arrest", common_end=True)
+    assert (warning(frame, "arrest").columns, warning(frame, "week").columns) == (("week",), ("arrest",))
+
+
+def test_leaving_out_the_time_settles_it_but_a_censored_target_stays_censored():
+    frame = cohort("time", "event")
+    assert warning(frame, "event", exclude="time") is None
+    assert warning(frame, "time", exclude="event").remedies == ()
+
+
+def test_tenure_may_predict_who_leaves_but_is_censored_as_a_target():
+    frame = cohort("tenure", "Churn", ("No", "Yes"))
+    assert warning(frame, "Churn") is None
+    assert warning(frame, "tenure").columns == ("Churn",)
+
+
+@pytest.mark.parametrize(
+    ("frame", "target"),
+    [
+        (cohort("duration", "subscribed"), "subscribed"),
+        (cohort("Time", "Status", ("good", "bad")), "Status"),
+        (cohort("lenfol", "fstat"), "male"),
+        (cohort("lenfol", "fstat"), "age"),
+        (cohort("months", "failure").assign(months=np.resize([12, 24, 36, 60], 300)), "failure"),
+    ],
+)
+def test_other_times_and_targets_get_none(frame, target):
+    assert warning(frame, target) is None
