@@ -1,12 +1,12 @@
 """How often an audit raises a false alarm, how often it finds a planted fault, and how long it takes.
 
-python -m benchmarks.audit [adult] [PATH,TARGET[,COLUMN_TO_LEAVE_OUT...] ...] [--trials 20] [--speed] [--scaling]
+python -m benchmarks.audit [adult] [PATH,TARGET[,COLUMN_TO_LEAVE_OUT...] ...] [--trials 20] [--speed]
+    [--near-copies] [--scaling]
 """
 
 import argparse
 import time
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -19,7 +19,7 @@ from splitsize_core import analyze, audit_split
 from splitsize_core.audit.checks import check_split
 from splitsize_core.audit.joint_shift import tell_parts_apart
 from splitsize_core.audit.near_copies import find_near_copies
-from splitsize_core.audit.rows import read_rows
+from splitsize_core.audit.rows import SplitRows, read_rows
 from splitsize_core.audit.scoring import SplitScoring
 from splitsize_core.audit.split_audit import open_split
 from splitsize_core.errors import Notice
@@ -118,8 +118,24 @@ def smote_moves(values: np.ndarray, parents: np.ndarray, rng: Rng) -> np.ndarray
     return np.asarray(rng.random((len(parents), 1)) * (values[others] - values[parents]))
 
 
-def finds_near_copies(rows: Rows, rng: Rng, noise: float | None = None) -> bool:
-    return any(notice.code == "near_copies" for notice in rows.check(oversampled(rows, rng, noise), joint=False)[1])
+def split_rows(split: Split, task: str) -> SplitRows:
+    settings = Settings(target=TARGET, task=task)
+    return read_rows(open_split({"train": split[0], "test": split[1]}, None, settings, None), settings, [])
+
+
+def measure_near_copies(rows: Rows, trials: int, rng: Rng) -> dict[str, str]:
+    splits: dict[str, Callable[[], Split]] = {
+        "false alarms": lambda: rows.split(rows.sample(PLANTED_ROWS, rng), rng),
+        "found: noise of 0.02 SD": lambda: oversampled(rows, rng, 0.02),
+    }
+    if rows.task == "binary":
+        splits["found: SMOTE"] = lambda: oversampled(rows, rng, None)
+    found = {}
+    for name, split in splits.items():
+        given = (split_rows(split(), rows.task) for _ in range(trials))
+        copies = (find_near_copies(each, each.features, None) for each in given)
+        found[name] = f"{sum(bool(each and each.overlaps) for each in copies)} of {trials}"
+    return found
 
 
 def near_copy_seconds(count: int, rng: Rng) -> dict[str, str]:
@@ -132,13 +148,12 @@ def near_copy_seconds(count: int, rng: Rng) -> dict[str, str]:
         "SMOTE": rare[parents] + smote_moves(rare, parents, rng),
         "noise": rare[parents] + rng.normal(0, 0.02, (len(parents), 10)),
     }
-    found, settings = {}, Settings(target=TARGET)
+    found = {}
     for kind, values in made.items():
         frame = pd.DataFrame(np.r_[real, values]).add_prefix("x")
         frame = frame.assign(**{TARGET: (frame.index < len(rare)) | (frame.index >= len(real))})
         frame = frame.sample(frac=1, random_state=0)
-        parts = {"train": frame[count // 5 :], "test": frame[: count // 5]}
-        rows = read_rows(open_split(parts, None, settings, None), settings, [])
+        rows = split_rows((frame[count // 5 :], frame[: count // 5]), "binary")
         started = time.process_time()
         copies = find_near_copies(rows, rows.features, None)
         found[kind] = f"{time.process_time() - started:.1f} s, {copies.made.sum() if copies else 0:,} found"
@@ -170,15 +185,12 @@ def measure(rows: Rows, trials: int, rng: Rng) -> dict[str, str]:
     for size in dict.fromkeys(min(size, len(rows.frame)) for size in SIZES):
         splits = (rows.split(rows.sample(size, rng), rng, stratified=trial % 2 == 1) for trial in range(trials))
         found[f"false alarms, {size:,} rows"] = sum(is_alarm(rows, split) for split in splits)
-    planted: dict[str, Callable[[Rows, Rng], bool]] = {
+    planted = {
         "false alarms, split by subject": is_alarm_by_subject,
         "found: 2% copied": finds_copies,
         "found: shared subjects": finds_subjects,
         "found: half-SD shift": finds_shift,
-        "found: copies with noise of 0.02 SD": partial(finds_near_copies, noise=0.02),
     }
-    if rows.task == "binary":
-        planted["found: SMOTE"] = finds_near_copies
     for name, trial in planted.items() if len(rows.frame) >= PLANTED_ROWS else ():
         found[name] = sum(trial(rows, rng) for _ in range(trials))
     return {name: f"{count} of {trials}" for name, count in found.items()}
@@ -207,6 +219,7 @@ def main() -> None:
     parser.add_argument("files", nargs="*", default=["adult"])
     parser.add_argument("--trials", type=int, default=20)
     parser.add_argument("--speed", action="store_true", help="also time whole audits against the default study")
+    parser.add_argument("--near-copies", action="store_true", help="measure the search for near copies alone")
     parser.add_argument("--scaling", action="store_true", help="only time the search for near copies, by rows")
     args = parser.parse_args()
     if args.scaling:
@@ -215,7 +228,8 @@ def main() -> None:
         return
     for described in args.files:
         rows, rng = Rows(described), np.random.default_rng(0)
-        found = measure(rows, args.trials, rng) | (measure_speed(rows, rng) if args.speed else {})
+        found = (measure_near_copies if args.near_copies else measure)(rows, args.trials, rng)
+        found |= measure_speed(rows, rng) if args.speed else {}
         print(f"{rows.name}\n{pd.Series(found).to_string()}\n", flush=True)
 
 

@@ -81,8 +81,8 @@ def _on_lines(rows: Rows, near: Rows, points: Values, spread: Values, steps: Val
 def clustered(points: Values, rng: np.random.Generator) -> Rows:
     """Pairs of positions of rows that are far closer together than the other rows, as copies with noise are."""
     sample, pairs = points, [np.zeros((0, 2), dtype=np.intp)]
-    # A row with more copies than it has neighbours in view shows its cluster only in a sample.
-    while (radius := _cluster_radius(sample, rng)) is None:
+    # A row with more copies than it has neighbours in view shows its cluster only in a sample, which they then fill.
+    while (radius := _cluster_radius(sample, rng, least_share=0 if sample is points else 0.5)) is None:
         if len(sample) < 8 * 2 * _NEIGHBOURS:
             return pairs[0]
         sample = rng.permutation(sample)[: len(sample) // 8]
@@ -93,7 +93,7 @@ def clustered(points: Values, rng: np.random.Generator) -> Rows:
     return np.concatenate(pairs)
 
 
-def _cluster_radius(points: Values, rng: np.random.Generator) -> float | None:
+def _cluster_radius(points: Values, rng: np.random.Generator, least_share: float) -> float | None:
     """The distance within which rows are one cluster, if tight clusters are more than dense data would have."""
     radii, loose = [], 0
     for leaf, near, distances in _near(points, rng):
@@ -106,7 +106,7 @@ def _cluster_radius(points: Values, rng: np.random.Generator) -> float | None:
         last = jumps.shape[1] - 1 - (jumps[:, ::-1] >= _TIGHT).argmax(axis=1)
         radii += distances[tight, last[tight]].tolist()
         loose += int((~tight & (jumps.max(axis=1) >= _LOOSE)).sum())
-    if not enough(len(radii), len(points)):
+    if not enough(len(radii), len(points)) or len(radii) < least_share * len(points):
         return None
     # Among points that fill d dimensions, a jump of r or more has the chance r ** -d. The loose jumps tell d.
     by_chance = (loose / max(len(points) - len(radii), 1)) ** (np.log(_TIGHT) / np.log(_LOOSE))

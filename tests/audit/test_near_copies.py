@@ -59,6 +59,11 @@ def test_smote_is_found_in_two_columns_and_in_columns_of_unlike_sizes(audit, not
         assert notice(audit(*at_random(oversampled(real, "smote", times=2))), "near_copies")
 
 
+@pytest.mark.parametrize("how", ["smote", "noise"])
+def test_a_hundred_rows_made_from_each_real_one_are_found(audit, notice, how):
+    assert notice(audit(*at_random(oversampled(noise(250), how, times=100))), "near_copies")
+
+
 def test_noisy_copies_of_rows_with_an_amount_are_found(audit, notice):
     real = noise(400).assign(outcome=np.random.default_rng(2).normal(size=400))
     copies = real + np.random.default_rng(3).normal(0, 0.02, real.shape)

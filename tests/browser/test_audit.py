@@ -1,4 +1,5 @@
 import io
+import zipfile
 
 import numpy as np
 import pandas as pd
@@ -32,3 +33,23 @@ def test_from_a_flattering_split_to_a_sound_ones_files(visit, made_up, open_offl
     files = analyst.split()
     patients = [set(pd.read_csv(io.StringIO(files[f"{part}.csv"]))["patient"]) for part in ("train", "test")]
     assert patients[1] and not patients[0] & patients[1]
+
+
+def test_a_split_by_subjects_and_time_is_handed_over_ready_made(visit, made_up):
+    rows = made_up(600, "regression").assign(patient=np.arange(600) % 20)
+    rows["day"] = pd.Timestamp("2024-01-01") + pd.to_timedelta(np.arange(600) // 20, "D")
+    rows = rows.sample(frac=1, random_state=0)[["patient", "day", "a", "b", "outcome"]]
+    analyst = visit()
+    analyst.go_to("Is our split sound?")
+    analyst.upload("all.csv", rows.assign(set=["train"] * 480 + ["test"] * 120).to_csv(index=False).encode())
+    analyst.sees("Training file: all.csv")
+    analyst.choose("Subject, if rows share one", "patient")
+    analyst.unfold("A validation file")
+    analyst.choose("Model", "Linear model")
+    analyst.press("Check the split")
+    analyst.sees("20 of 20 test patients are also in training")
+    analyst.press("Check it by time")
+    analyst.sees("on new patients and on later rows")
+    with zipfile.ZipFile(io.BytesIO(analyst.download("Download a sound split"))) as archive:
+        train, test = (pd.read_csv(archive.open(f"{part}.csv")) for part in ("train", "test"))
+    assert not set(train["patient"]) & set(test["patient"]) and train["day"].max() < test["day"].min()
