@@ -1,5 +1,7 @@
 """An audit for the dashboard, as a page to forward, and as text for a terminal."""
 
+from functools import partial
+
 from splitsize_core.advice.audited import Audited
 from splitsize_core.output import tables, terminal
 from splitsize_core.output.audit_figures import score_figure, shift_figure
@@ -21,9 +23,11 @@ def answer(audited: Audited) -> Section:
 def evidence(audited: Audited) -> Section:
     """The two scores side by side, and the columns that have shifted."""
     scores = score_figure(audited)
-    section: Section = [Chart(scores, "scores")] if scores else []
+    section: Section = [Chart(lambda: scores, "scores")] if scores else []
     section += [Paragraph("Where the parts differ", "heading")] if audited.shifts else []
-    section += [Chart(shift_figure(shift), f"shift-{at}") for at, shift in enumerate(audited.shifts[:MOST_CHARTS])]
+    section += [
+        Chart(partial(shift_figure, shift), f"shift-{at}") for at, shift in enumerate(audited.shifts[:MOST_CHARTS])
+    ]
     return section + [Paragraph(f"{shift['words']}.") for shift in audited.shifts[MOST_CHARTS:]]
 
 

@@ -57,6 +57,12 @@ def test_one_file_finds_its_part_column_and_a_competition_pair_its_target(dashbo
     assert dashboard.find("Target").value == "b" and "has no target" in checked(dashboard).words
 
 
+def test_an_answer_with_charts_is_drawn(dashboard, rows):
+    rows = rows.assign(copy=rows["outcome"])[["copy", "a", "b", "outcome"]]
+    add(add(dashboard, rows[:400], "train.csv"), rows[400:].assign(b=rows["b"] + 2), "test.csv").set("Model", "linear")
+    assert "has shifted" in checked(dashboard).words and len(dashboard.app.get("plotly_chart")) == 2
+
+
 def test_the_same_file_twice_gets_a_message(dashboard, rows):
     assert "same file" in add(add(dashboard, rows, "a.csv"), rows, "b.csv").press("Check the split").words
 
