@@ -187,7 +187,8 @@ class Splits:
         # Periods are all scored, though they are not all the rows.
         all_scored = curves.periods or curves.scored_rows == rows
         own = curves.band(self._largest, self._settings.confidence).margin if all_scored else float(self.margin(rows))
-        in_folds = round(scheme_for(self._settings).pool_share * rows)
+        few_groups = self._layout.has_few_groups
+        in_folds = round(rows * (1 - 1 / curves.scored_units if few_groups else scheme_for(self._settings).pool_share))
         last_fifth = self.expected_score(rows) - self.expected_score(in_folds)
         return min(math.hypot(own, _REFIT_WEIGHT * self._refit_margin(rows), last_fifth), self._metric.widest_margin)
 

@@ -16,18 +16,16 @@ from splitsize_core.audit.shift import Binned, find_shifts
 from splitsize_core.audit.shift_words import describe_shift, shift_notices
 from splitsize_core.data import prepare, source_column
 from splitsize_core.data.checks.leaks import leak_notices
-from splitsize_core.data.checks.subjects import ID_NAMES, MATTERS, PEOPLE, SUBJECTS, names_a_subject
+from splitsize_core.data.checks.subjects import MATTERS, PEOPLE, names_a_subject, plural_of, subject_word
 from splitsize_core.data.checks.suspicions import Suspicions
 from splitsize_core.data.checks.unusable import COUNTER, ID
 from splitsize_core.data.columns import Column
-from splitsize_core.data.names import name_words
 from splitsize_core.data.roles import with_exact_names
 from splitsize_core.data.wording import counted, joined, listed, quoted
 from splitsize_core.errors import Notice, Remedy, Severity, SplitsizeError
 from splitsize_core.settings import Settings
 
 # Words for a subject that do not take a plain "s".
-_NOUNS = {"person": "people", "company": "companies", "cust": "customers", "subj": "subjects"}
 # A study guesses at these. An audit sees for itself what the split did about them.
 _SEEN_IN_THE_SPLIT = ("duplicate_rows", "possible_group", "possible_time", "possible_leak")
 
@@ -113,9 +111,7 @@ def subject_noun(name: str) -> str:
     >>> subject_noun("patientID"), subject_noun("storeid"), subject_noun("key")
     ('patients', 'stores', 'subjects')
     """
-    words = [word for each in name_words(name) for word in (each, each.removesuffix("id"))]
-    word = next((word for word in reversed(words) if word in SUBJECTS - ID_NAMES), "subject")
-    return _NOUNS.get(word, f"{word}s")
+    return plural_of(subject_word(name, "subject"))
 
 
 def _guess_design(checks: Checks) -> None:

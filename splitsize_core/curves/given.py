@@ -6,6 +6,7 @@ from splitsize_core.arrays import Values
 from splitsize_core.curves.assembly import assemble_curves
 from splitsize_core.curves.evidence import Curves, Point, Size
 from splitsize_core.curves.holdout_resamples import resample, summarise
+from splitsize_core.intervals.bands import Estimate
 from splitsize_core.intervals.holdout_noise import HoldoutNoise
 from splitsize_core.modeling.metrics import Metric
 from splitsize_core.sampling.resamples import Resampler
@@ -37,3 +38,12 @@ def score_given(
     }
     curves = assemble_curves(metric, y, units, [found[units.count] for found in (scores, *paired)], models=points)
     return curves, summarise(scores, resampler, curves, shown=counts, reference=scores)
+
+
+def estimate_given(metric: Metric, y: Values, predictions: Values, units: Units, resamples: int, seed: int) -> Estimate:
+    """One model's score with its variance, where no hold-out curve is wanted."""
+    tally, resampler = metric.tally(y, predictions), Resampler(units, needs_every_class=metric.needs_every_class)
+    scores = resample(tally, resampler, [units.count], min(resamples, metric.most_resamples or resamples), seed, 1)
+    point = Point(index=0, size=Size(fraction=1.0, rows=len(y)), fits=0, mean=tally.score())
+    curves = assemble_curves(metric, y, units, [scores[units.count]], models={"": (point,)})
+    return curves.estimate(curves.largest)

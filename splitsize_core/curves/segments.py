@@ -10,6 +10,7 @@ from splitsize_core.errors import Notice, SplitsizeError
 from splitsize_core.modeling.metrics import Metric
 from splitsize_core.sampling.folds import FOLDS
 from splitsize_core.sampling.schemes import Scheme
+from splitsize_core.sampling.units import Units
 
 _RESAMPLES = 1_000
 
@@ -20,14 +21,17 @@ def score_segments(
     """`predictions` are for the rows in `scored`."""
     if (segments := scheme.segments) is None:
         return (), []
-    found = []
+    found, has_few_groups = [], scheme.layout().has_few_groups
     for code, name in enumerate(segments.names):
         inside, rows = segments.of_row[scored] == code, int((segments.of_row == code).sum())
         y = scheme.y[scored[inside]]
         try:
             _require_a_score(data, metric, y)
             units = scheme.units(scored[inside], predictions[inside])
-            if units.count < FOLDS:
+            if has_few_groups and units.count == 1:
+                # The segment lies within one site, so it is scored as a site is.
+                units = Units.of(y, None, classes=len(data.classes))
+            if units.count < FOLDS and not has_few_groups:
                 raise SplitsizeError(f"Its rows fall into fewer than {FOLDS} groups, which give no interval.")
             counts = [max(units.count // part, 2) for part in (2, 5)]
             models = {name: predictions[inside]}

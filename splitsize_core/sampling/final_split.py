@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 
 from splitsize_core.arrays import Rows, Values
+from splitsize_core.sampling.folds import FOLDS
 from splitsize_core.settings import ADDED_LATER, LEAST_HOLDOUT_GROUPS, LEAST_HOLDOUT_ROWS, LEAST_RARE_ROWS
 
 PARTS = ("train", "validation", "test")
@@ -62,6 +63,11 @@ class Layout:
         return self.rows / self.cuts[-1].units if self.by in ("groups", "copies") else None
 
     @property
+    def has_few_groups(self) -> bool:
+        """Whether there are fewer subjects or sites than folds, so that each is held out in turn."""
+        return self.by == "groups" and self.cuts[-1].units < FOLDS
+
+    @property
     def least_test_rows(self) -> int:
         """The smallest sound test set: it has enough rows, enough of the rarest class and enough groups."""
         for_rare_class = LEAST_RARE_ROWS / self.rare_share if self.rare_share else 0
@@ -77,7 +83,8 @@ class Layout:
 
     def place(self, validation: float, test: float) -> Parts:
         """The possible split nearest to these sizes, with no wanted part left empty."""
-        wanted = int(validation > 0)
+        # Two groups can fill only two parts.
+        wanted = int(validation > 0 and len(self.cuts) != 3)
         if not self.cuts:
             test = min(max(round(test), 1), self.rows - 1 - wanted)
             validation = min(max(round(validation), wanted), self.rows - 1 - test)

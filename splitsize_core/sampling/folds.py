@@ -50,6 +50,33 @@ class RotatingDesign(Design):
         return self._units.rows_of(order[: share_of(fraction, len(order))])
 
 
+class EachGroupInTurn(Design):
+    """Fold k holds out group k and trains on all the others. It has one size."""
+
+    def __init__(self, units: Units) -> None:
+        self._group = units.of_row
+        self.held_out = [np.flatnonzero(self._group == group) for group in range(units.count)]
+
+    def training_rows(self, fold: int, draw: int, fraction: float) -> Rows:
+        return np.flatnonzero(self._group != fold)
+
+
+class WithinGroupsDesign(Design):
+    """Another design's folds, in which a smaller size keeps every training group and takes fewer rows from each.
+
+    `strata` has a number for each row, and each stratum keeps its share. The full size is the other design's `top`.
+    """
+
+    def __init__(self, by_group: Design, strata: Rows, seed: int, top: float = 1.0) -> None:
+        self.held_out = by_group.held_out
+        self._by_group, self._strata, self._seed, self._top = by_group, strata, seed, top
+
+    def training_rows(self, fold: int, draw: int, fraction: float) -> Rows:
+        pool = self._by_group.training_rows(fold, 0, self._top)
+        order = stratified_order(self._strata[pool], Stream.DRAWS.rng(self._seed, fold, draw))
+        return np.sort(pool[order[: share_of(fraction, len(pool))]])
+
+
 class Folds(NamedTuple):
     """Cross-validation to hand over: for each fold, the rows that train and the rows that are scored."""
 

@@ -69,8 +69,8 @@ def test_training_rows_are_the_latest_before_their_period(seed):
 
 
 def test_too_few_groups_or_times_are_refused(made_up, quick):
-    with pytest.raises(SplitsizeError, match="only 4 groups"):
-        quick(made_up(100).assign(shop=np.arange(100) % 4), group="shop")
+    with pytest.raises(SplitsizeError, match="All the rows belong to one store"):
+        quick(made_up(100).assign(store="north"), group="store")
     with pytest.raises(SplitsizeError, match=r"too few distinct values \(3\)"):
         quick(made_up(99).assign(day=np.arange(99) % 3), time="day")
 

@@ -25,9 +25,14 @@ SUBJECTS = {
     *("store", "company", "firm", "donor", "driver"),
     *ID_NAMES,
 }
+# A model is often taken to a new one of these, so even two of them are worth asking about.
+SITES = {"hospital", "clinic", "site", "centre", "center", "lab", "school"}
+_ANSWERS = {"yes", "no", "y", "n", "true", "false", "none", "public", "private", "urban", "rural", "left", "right"}
 # The limits here are judgements. benchmarks/audit.py measures the subjects that they find, and the false alarms.
 LEAST_SUBJECTS = 5
 LEAST_UNNAMED_SUBJECTS = 10
+# Of a few sites, each must have enough rows for a score, and none may have nearly all of them.
+LEAST_SITE_ROWS, MOST_IN_ONE_SITE = 20, 0.8
 MANY_SUBJECTS = 30
 # No ordinary category has so many levels that each go with the target.
 TOO_MANY_FOR_A_CATEGORY = 50
@@ -71,7 +76,8 @@ def key_notices(keys: Sequence[Key], target: str | None) -> list[Notice]:
 def dominant_subject_notices(subjects: pd.Series, name: str, *, can_drop: bool, settings: Settings) -> list[Notice]:
     """A subject with most of the rows lands on one side of every split, and outweighs all the others there."""
     sizes = subjects.value_counts()
-    if len(sizes) < 2 or sizes.iloc[0] <= len(subjects) / 2:
+    most = MOST_IN_ONE_SITE if len(sizes) < LEAST_SUBJECTS else 0.5
+    if len(sizes) < 2 or sizes.iloc[0] <= most * len(subjects):
         return []
     subject = sizes.index[0]
     label = f"{subject:.15g}" if isinstance(subject, float) else str(subject)
@@ -96,10 +102,14 @@ def _as_key(name: str, columns: dict[str, pd.Series], y: NDArray[Any] | None, ro
     rows, codes = rows[codes >= 0], codes[codes >= 0]
     sizes = np.bincount(codes)
     count = int(np.count_nonzero(sizes))
-    # A key has many values, and a fair share of its rows are repeat visits.
-    if count < LEAST_SUBJECTS or count > MOST_DISTINCT * len(rows) or len(rows) < LEAST_FILLED_SHARE * len(column):
+    few_sites = _are_few_sites(name, column, sizes[sizes > 0])
+    # Any other key has many values, and a fair share of its rows are repeat visits.
+    has_values_of_a_key = few_sites or LEAST_SUBJECTS <= count <= MOST_DISTINCT * len(rows)
+    if not has_values_of_a_key or len(rows) < LEAST_FILLED_SHARE * len(column):
         return None
     correlation = 0.0 if y is None else intraclass_correlation(codes, y[rows])
+    if few_sites:
+        return Key(name, count, len(rows) / count, correlation, named=True)
     many = count >= LEAST_UNNAMED_SUBJECTS
     words = name_words(name)
     of_subject = names_a_subject(name, SUBJECTS if many else PEOPLE)
@@ -120,6 +130,17 @@ def _as_key(name: str, columns: dict[str, pd.Series], y: NDArray[Any] | None, ro
     return Key(name, count, len(rows) / count, correlation, named) if likely else None
 
 
+def _are_few_sites(name: str, column: pd.Series, sizes: Rows) -> bool:
+    """Whether a column such as "hospital" names two to nine places, and is no yes-or-no answer or count of stays."""
+    if not 2 <= len(sizes) < LEAST_UNNAMED_SUBJECTS or not names_a_subject(name, SITES):
+        return False
+    if sizes.min() < LEAST_SITE_ROWS or sizes.max() > MOST_IN_ONE_SITE * sizes.sum():
+        return False
+    if column.dtype.kind == "f":
+        return bool(column.min() > 0)
+    return not _ANSWERS & {str(value).lower() for value in column.dropna().unique()}
+
+
 def names_a_subject(name: str, subjects: set[str] = SUBJECTS) -> bool:
     """As "patient", "patientid" and "patient_no" do, and "patient_age" does not."""
     words = name_words(name)
@@ -127,6 +148,21 @@ def names_a_subject(name: str, subjects: set[str] = SUBJECTS) -> bool:
     if whole in subjects or whole.removesuffix("id") in subjects:
         return True
     return len(words) > 1 and words[-2] in subjects and words[-1] in (*ID_WORDS, "code", "name")
+
+
+def subject_word(name: str, otherwise: str = "group") -> str:
+    """What to call one value of a group column in a sentence.
+
+    >>> subject_word("patientID"), subject_word("storeid"), subject_word("lea")
+    ('patient', 'store', 'group')
+    """
+    words = [word for each in name_words(name) for word in (each, each.removesuffix("id"))]
+    word = next((word for word in reversed(words) if word in (SUBJECTS | SITES) - ID_NAMES), otherwise)
+    return {"cust": "customer", "subj": "subject"}.get(word, word)
+
+
+def plural_of(word: str) -> str:
+    return {"person": "people", "company": "companies"}.get(word, f"{word}s")
 
 
 def intraclass_correlation(codes: NDArray[Any], y: NDArray[Any]) -> float:

@@ -29,6 +29,9 @@ class ByRow(Scheme):
 
     def folds(self, rows: Rows) -> Folds:
         units = self._balanced_units(rows)
+        if units.count == 1:
+            # One of two sites is left to tune on, so its rows are all that can be divided.
+            units = ByRow.units(self, rows)
         held_out = RotatingDesign(units, self.seed, min(FOLDS, units.count)).held_out
         return Folds([np.delete(rows, fold) for fold in held_out], [rows[fold] for fold in held_out])
 
@@ -36,7 +39,10 @@ class ByRow(Scheme):
     def fold_plan(layout: Layout, test_rows: int) -> list[FoldSpan]:
         rows = layout.rows - test_rows
         units = sum(cut.rows > test_rows for cut in layout.cuts) if layout.cuts else rows
-        ends = np.linspace(0, rows, min(FOLDS, units) + 1).round().astype(int).tolist()
+        ends = np.linspace(0, rows, min(FOLDS, units if units > 1 else rows) + 1).round().astype(int).tolist()
+        if 1 < units < FOLDS and layout.cuts:
+            # Each fold is then one group, with that group's own size.
+            ends = [layout.rows - cut.rows for cut in reversed(layout.cuts) if cut.rows >= test_rows]
         return [FoldSpan(start, end, rows) for start, end in pairwise(ends)]
 
     def units(self, scored: Rows, predictions: Values | None = None) -> Units:

@@ -7,9 +7,11 @@ import numpy as np
 
 from splitsize_core.arrays import Rows, Values
 from splitsize_core.data import Dataset
+from splitsize_core.data.checks.subjects import subject_word
+from splitsize_core.data.columns import ColumnReader
 from splitsize_core.errors import SplitsizeError
 from splitsize_core.sampling.final_split import IN_NO_PART, PARTS, Layout, Parts, cuts_at, edges_between, parts_in_order
-from splitsize_core.sampling.folds import FOLDS, Design
+from splitsize_core.sampling.folds import FOLDS, Design, EachGroupInTurn, WithinGroupsDesign
 from splitsize_core.sampling.schemes.by_row import ByRow
 from splitsize_core.sampling.units import Stream, Units, stratified_order
 from splitsize_core.settings import Settings
@@ -60,13 +62,51 @@ class ByCopies(ByRow):
 
 
 class BySubject(ByCopies):
-    """Unlike copies, subjects are something that users count in."""
+    """Unlike copies, subjects are something that users count in. Two to four of them are each held out in turn."""
 
+    how_scored = ByCopies.how_scored.replace("of 5 folds", "folds")
     folds_words = "{folds} folds of whole subjects"
+    outlook_unit = "site"
+
+    def __init__(self, dataset: Dataset, settings: Settings) -> None:
+        super().__init__(dataset, settings)
+        self._dataset, self._settings = dataset, settings
 
     @staticmethod
     def is_asked_for(settings: Settings) -> bool:
         return settings.group is not None
+
+    @classmethod
+    def unit_word(cls, settings: Settings) -> str:
+        return subject_word(settings.group) if settings.group else super().unit_word(settings)
+
+    def fingerprint(self) -> list[Any]:
+        return [*super().fingerprint(), self.site_names(np.unique(self._groups, return_index=True)[1])]
+
+    def design(self) -> Design:
+        units = self.units(self.in_order())
+        if units.count >= FOLDS:
+            return super().design()
+        if units.count == 1:
+            word = self.unit_word(self._settings)
+            raise SplitsizeError(
+                f"All the rows belong to one {word}, so none is left to train on when it is held out. Choose a "
+                "column with two or more groups, or split by row."
+            )
+        # One to three training groups cannot be cut into several sizes, so the curve takes fewer rows from each.
+        return self.within_sites(EachGroupInTurn(units), 1.0)
+
+    def sites(self) -> Rows:
+        return self._groups
+
+    def site_names(self, rows: Rows) -> list[str]:
+        assert self._settings.group is not None
+        column = ColumnReader(self._dataset.table, self._settings).read(self._settings.group, "category")
+        return [str(name) for name in column.values[self._dataset.source_rows[rows]]]
+
+    def within_sites(self, design: Design, top: float) -> Design:
+        strata = self._groups * len(self.class_rows) + self.y if self.class_rows else self._groups
+        return WithinGroupsDesign(design, strata, self.seed, top)
 
     def layout(self) -> Layout:
         return replace(super().layout(), by="groups")

@@ -45,6 +45,11 @@ class Scheme(ABC):
     """What is left to do after the test."""
     more_rows_are: ClassVar[str] = "data"
     extra_rows_are: ClassVar[str] = "rows"
+    outlook_unit: ClassVar[str | None] = None
+    """What the model will meet next: a "period", a "site" or an "area". Give `periods` or `sites` to go with it.
+
+    A scheme that names one gets the outlook, its chart, and the score that a split by row would show.
+    """
 
     def __init__(self, dataset: Dataset, settings: Settings) -> None:
         self.y, self.seed = dataset.y, settings.seed
@@ -116,6 +121,23 @@ class Scheme(ABC):
     def periods(self, design: Design) -> tuple[tuple[str, str], ...]:
         """The first and last time of each fold, where folds are periods."""
         return ()
+
+    def sites(self) -> Rows | None:
+        """Each row's site or area as a number from 0, where the outlook is for one of those."""
+        return None
+
+    def site_names(self, rows: Rows) -> list[str]:
+        """The name of each of these rows' site or area."""
+        raise NotImplementedError
+
+    def within_sites(self, design: Design, top: float) -> Design | None:
+        """The same folds, with sizes that take fewer rows from each site of the size `top`. None without sites."""
+        return None
+
+    @classmethod
+    def unit_word(cls, settings: Settings) -> str:
+        """What sentences call one period, site or area."""
+        return cls.outlook_unit or "row"
 
     def _is_rare(self, rows: Rows) -> Values:
         if not self.class_rows:
