@@ -13,12 +13,22 @@ from splitsize_core.advice.candidates import BestModel, CandidateScore, Overtaki
 from splitsize_core.advice.claims import Claim
 from splitsize_core.advice.forecast import FORECAST_REACH
 from splitsize_core.advice.more_data import MoreData, more_data
+from splitsize_core.advice.outlook import (
+    ByRowScore,
+    HeldOutScore,
+    Outlook,
+    each_beats_baseline,
+    outlook_from,
+    period_scores,
+    site_scores,
+)
 from splitsize_core.advice.reliance import ColumnReliance, column_to_ask_about, reliance, reliance_on_only_column
 from splitsize_core.advice.score_findings import ScoreFindings
 from splitsize_core.advice.splits import Alternative, Recommendation, Split, Splits
 from splitsize_core.advice.strategies import Strategies, Strategy
 from splitsize_core.advice.targets import check_claim
 from splitsize_core.curves.evidence import Evidence, Point, Size
+from splitsize_core.curves.sites import MOST_LISTED
 from splitsize_core.data import DataSummary
 from splitsize_core.errors import Notice, Remedy
 from splitsize_core.intervals.bands import Band
@@ -96,7 +106,49 @@ class Findings(ScoreFindings):
 
     @property
     def beats_guessing(self) -> bool:
-        return self.over_baseline.low > 0
+        # Two or three sites give a band so wide that it holds the baseline, even where each site clearly beats it.
+        return self.over_baseline.low > 0 or (
+            self.layout.has_few_groups and each_beats_baseline(self.sites, self.curves)
+        )
+
+    @property
+    def unit_word(self) -> str:
+        """What sentences call one period, site or area."""
+        return self.scheme.unit_word(self.settings)
+
+    @property
+    def outlook_point(self) -> Point:
+        """The training size whose periods give the outlook by time."""
+        return self.curves.largest
+
+    @cached_property
+    def held_out_scores(self) -> list[HeldOutScore]:
+        """Of each period, or of each site or area that has a score."""
+        if self.scheme.outlook_unit == "period":
+            return period_scores(self.curves, self.outlook_point)
+        return site_scores(self.record.evidence, self.settings.confidence)
+
+    @property
+    def sites(self) -> list[HeldOutScore]:
+        return self.held_out_scores if 0 < len(self.record.evidence.sites) <= MOST_LISTED else []
+
+    @cached_property
+    def outlook(self) -> Outlook | None:
+        return outlook_from(self.held_out_scores, self.scheme.outlook_unit, self.curves, self.settings.confidence)
+
+    @cached_property
+    def by_row(self) -> ByRowScore | None:
+        if (curves := self.record.evidence.by_row) is None:
+            return None
+        return ByRowScore(*curves.band(curves.largest, self.settings.confidence))
+
+    @cached_property
+    def scored_segments(self) -> list[HeldOutScore]:
+        return [
+            HeldOutScore(name=each.name, rows=each.rows, mean=each.mean, low=each.low, high=each.high)
+            for each in self.segments
+            if each.mean is not None
+        ]
 
     @cached_property
     def reliance(self) -> list[ColumnReliance]:

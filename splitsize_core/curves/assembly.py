@@ -16,6 +16,9 @@ from splitsize_core.sampling.units import Units
 def assemble_curves(metric: Metric, y: Values, units: Units, resampled: Sequence[Values], **points: Any) -> Curves:
     """`points` are the fields of `Curves` that hold points. A point's index is the place of its `resampled` scores."""
     covariance, skewness = variance.bootstrap_moments(np.array(resampled), units.count)
+    effective_units = units.effective_count
+    if units.are_subjects:
+        skewness, effective_units = variance.for_few_subjects(skewness, units.count, effective_units)
     class_shares = None if metric.reads == "values" else np.unique_counts(y).counts / len(y)
     curves = Curves(
         metric=metric.name,
@@ -23,7 +26,7 @@ def assemble_curves(metric: Metric, y: Values, units: Units, resampled: Sequence
         covariance=tuple(map(tuple, covariance.tolist())),
         scored_rows=len(y),
         scored_units=units.count,
-        effective_units=units.effective_count,
+        effective_units=effective_units,
         error_influence=0.0 if class_shares is None else float(metric.error_influence(class_shares, metric.options)),
         **points,
     )

@@ -218,6 +218,17 @@ class Removal:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Site:
+    """The largest size's predictions, scored on one held-out group or area. Of many, only the worst has a name."""
+
+    rows: int
+    score: float
+    name: str = field(default="", metadata=ADDED_LATER)
+    estimate: Estimate | None = field(default=None, metadata=ADDED_LATER)
+    """From resampling its own rows, where the sites are few enough to list."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Evidence:
     curves: Curves
     holdout: HoldoutNoise
@@ -227,6 +238,11 @@ class Evidence:
     """False for a cancelled study."""
     segments: tuple[Segment, ...] = field(default=(), metadata=ADDED_LATER)
     removals: tuple[Removal, ...] = field(default=(), metadata=ADDED_LATER)
+    sites: tuple[Site, ...] = field(default=(), metadata=ADDED_LATER)
+    by_row: Curves | None = field(default=None, metadata=ADDED_LATER)
+    """One point: the main model at the largest size, in folds that ignore subjects, time and place."""
+    lead_of_more_sites: Estimate | None = field(default=None, metadata=ADDED_LATER)
+    """The score on half the rows of every site, less the score on all the rows of half the sites."""
     edition: int = field(default=1, metadata=ADDED_LATER)
     """The edition of the rules that it was made under, so that a saved study keeps its split and its strategy.
 

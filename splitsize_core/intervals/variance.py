@@ -12,6 +12,7 @@ from splitsize_core.errors import SplitsizeError
 POOL_CORRELATION = 1 / 12
 INSTABILITY_FACTOR, MOST_ADDED_FOR_INSTABILITY = 3, 0.25
 MOST_FOR_POOLS = 2
+SUBJECTS_FOR_FULL_SKEW, KISH_FACTOR = 100, 2
 
 TOO_FEW_ROWS = "The held-out rows are too few, or too alike, to give a score. More rows are needed."
 
@@ -41,6 +42,15 @@ def bootstrap_moments(scores: Values, units: int) -> BootstrapMoments:
     sds = deviations.std(axis=1, keepdims=True)
     standardised = np.divide(deviations, sds, out=np.zeros_like(deviations), where=sds > 0)
     return BootstrapMoments(covariance * units / (units - 1), np.mean(standardised**3, axis=1))
+
+
+def for_few_subjects(skewness: Values, subjects: int, kish_count: float) -> tuple[Values, float]:
+    """Equation 2a: the skewness and the effective number of units, where whole subjects or sites are resampled.
+
+    With few of them, most of the skew comes from resamples that repeat one subject, and says little about fresh
+    samples. Kish's count takes the rows of a subject to be all alike, so it is too low where they also differ.
+    """
+    return skewness * min(subjects / SUBJECTS_FOR_FULL_SKEW, 1), min(KISH_FACTOR * kish_count, subjects)
 
 
 def refit_variance(fold_scores: Values, fraction: float) -> float:

@@ -40,9 +40,16 @@ def _how_good(study: Findings) -> Answer:
     mean, low, high = (rounded(value, places_in(study.score)) for value in study.score)
     sure = share(study.settings.confidence)
     sentence = f"{study.model_label} scores {low} to {high} ({sure} sure), {sentences.against_baseline(study)}."
+    if study.outlook is not None:
+        mean = sentences.outlook_score(study, study.outlook.mean)
+    sentence = sentences.outlook(study) or sentence
     if not study.beats_guessing:
-        sentence += " That is worse." if study.over_baseline.high < 0 else " That is not clearly better."
+        verdict = "worse" if study.over_baseline.high < 0 else "not clearly better"
+        than = f"Overall, that is {verdict} than {sentences.baseline_words(study)}."
+        sentence += f" {than}" if sentences.outlook(study) else f" That is {verdict}."
     further = _said(
+        sentences.overall_and_worst(study),
+        sentences.by_row(study),
         sentences.rests_on(study),
         sentences.winner(study),
         sentences.metric_meaning(study.metric),
@@ -61,6 +68,7 @@ def _enough_data(study: Findings) -> Answer:
     said = (sentences.expected_gain(study, study.doubling), sentences.overtaking(study), sentences.yardstick(study))
     sentence = " ".join(_said(*said))
     further = _said(
+        sentences.what_to_collect(study),
         sentences.margin_after(study, study.doubling),
         sentences.rows_to_measure(study),
         sentences.limit_by_segment(study),

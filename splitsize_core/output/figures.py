@@ -25,6 +25,7 @@ from splitsize_core.output.drawing import (
     new_figure,
     tint,
 )
+from splitsize_core.output.outlook_chart import outlook as outlook
 from splitsize_core.output.reliance_chart import reliance as reliance
 from splitsize_core.output.rounding import about, amount, score, share
 from splitsize_core.output.segments_chart import segments as segments
@@ -216,6 +217,7 @@ FIGURES: dict[str, Callable[[Findings], go.Figure]] = {
     "single_split": single_split_bar,
     "training_curve": training_curve,
     "holdout_curve": holdout_curve,
+    "outlook": outlook,
     "tradeoff": tradeoff,
     "forecast": forecast,
     "comparison": comparison,

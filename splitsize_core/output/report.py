@@ -39,8 +39,6 @@ def report_html(study: Findings) -> str:
         study,
         tables=readable,
         table=lambda name: table_html(readable[name], name),
-        sections=sections,
-        section=_section_html,
         command=command_for(study.data, study.settings),
         code=code_for(study),
     )
@@ -74,6 +72,8 @@ def _study_page(template: str, study: Findings, **others: Any) -> str:
         template,
         study=study,
         say=sentences,
+        sections=sections,
+        section=_section_html,
         answers=three_answers(study),
         purchase=sentences.purchase(study),
         warnings=shown,

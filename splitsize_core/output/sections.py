@@ -17,6 +17,7 @@ from splitsize_core.output import figures, sentences, tables
 from splitsize_core.output.answers import Answer as Answer
 from splitsize_core.output.answers import three_answers as three_answers
 from splitsize_core.output.drawing import title_of as title_of
+from splitsize_core.output.outlook_chart import segment_scores
 from splitsize_core.output.rounding import places_for, score, with_range
 from splitsize_core.output.spreadsheets import changed_cells_sentence, safe_csv
 
@@ -87,9 +88,23 @@ def first_charts(study: Findings, refit_spread: bool) -> Section:
     """What stands right below the three answers."""
     return [
         Chart(lambda: figures.split_bar(study), "split"),
+        *outlook(study),
         Chart(lambda: figures.training_curve(study, refit_spread=refit_spread), "training_curve"),
         Paragraph(sentences.columns_left_out(study.data), "aside"),
     ]
+
+
+def outlook(study: Findings) -> Section:
+    """Each held-out period's or site's score, and how to read the range. Empty for a study by row."""
+    chart = [Chart(lambda: figures.outlook(study), "outlook", own_height=True)] if study.held_out_scores else []
+    limits = sentences.outlook_limits(study)
+    return [*chart, Paragraph(limits, "aside")] if limits else [*chart]
+
+
+def worst_segment(study: Findings) -> Section:
+    """For the one-page summary. Empty where fewer than two segments have a score."""
+    chart = Chart(lambda: segment_scores(study), "segment_scores", own_height=True)
+    return [chart] if sentences.worst_segment(study) else []
 
 
 def evidence(study: Findings) -> Section:

@@ -21,6 +21,7 @@ TITLES = {
     "training_curve": "Training curve",
     "holdout_curve": "Hold-out curve",
     "periods": "Each period's score",
+    "sites": "Each held-out group's score",
     "strategies": "Ways to evaluate",
     "alternatives": "Other splits",
     "forecast": "Forecast",
@@ -143,10 +144,12 @@ def readable_tables(study: Findings) -> dict[str, pd.DataFrame]:
     period = {"from": "From", "to": "To", "score": capital(label), "baseline": capital(baseline_words(study))}
     without = {"column": "Column", "score_without": f"{capital(label)} without it"}
     loss = {"loss": "Loss", "low": "Low", "high": "High", "scored_rows": "Rows scored"}
+    site = {"name": capital(study.unit_word), "rows": "Rows", **_score_headings(study)}
     tables = {
         "training_curve": readable(training_curve(study), {**sizes, **_score_headings(study), "fits": "Fits"}, margin),
         "holdout_curve": readable_holdout(study),
         "periods": readable(periods(study), period, margin),
+        "sites": readable([*map(asdict, study.sites)], site, min(margin, study.target_margin or margin)),
         "strategies": readable_strategies(study),
         "alternatives": readable_alternatives(study, study.alternatives),
         "forecast": readable(study.forecast, {**sizes, **_score_headings(study)}, margin),

@@ -14,7 +14,7 @@ from splitsize_core.output import sections, sentences, tables
 from splitsize_core.output.command import flags_for
 
 _WIDTH = 100
-_TABLES = ("strategies", "segments", "reliance", "training_curve", "periods", "holdout_curve", "alternatives")
+_TABLES = ("strategies", "segments", "reliance", "training_curve", "periods", "sites", "holdout_curve", "alternatives")
 
 
 def printable(text: str) -> str:
@@ -57,9 +57,10 @@ def study_summary(study: Findings) -> list[str]:
         paragraph(*sentences.verdict(study)),
         paragraph(sentences.rests_on(study), sentences.column_answer(study)),
         notice_list(notice for notice in noted if notice.code == sentences.QUESTION),
+        paragraph(sentences.outlook_limits(study)),
         notice_list(sentences.open_warnings(study)),
         *section_text(sections.evidence(study)),
-        paragraph(sentences.more_data_answer(study), *sentences.doubling(study)),
+        paragraph(sentences.more_data_answer(study), *sentences.doubling(study), sentences.what_to_collect(study)),
         paragraph(*sentences.purchase(study)),
         paragraph(sentences.enough(study), f"{sentences.forecast_finding(study)}."),
         paragraph(sentences.comparison_headline(study)) if study.comparisons else "",

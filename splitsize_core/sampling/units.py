@@ -33,6 +33,7 @@ class Units:
     """Each row's class; None for regression."""
     segments: Rows | None = None
     """Each row's segment, where those are to keep their shares too."""
+    are_subjects: bool = False
 
     @classmethod
     def of(cls, y: Values, groups: Rows | None, *, classes: int) -> "Units":

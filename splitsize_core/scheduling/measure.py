@@ -14,6 +14,7 @@ from splitsize_core.arrays import Rows, Values
 from splitsize_core.curves.evidence import Curves, Evidence
 from splitsize_core.curves.holdout_resamples import holdout_notices, resample, summarise
 from splitsize_core.curves.segments import score_segments
+from splitsize_core.curves.sites import score_sites
 from splitsize_core.errors import Notice, SplitsizeError
 from splitsize_core.fitting.cache import key_of
 from splitsize_core.intervals.holdout_noise import HoldoutNoise, Resampled
@@ -23,6 +24,7 @@ from splitsize_core.modeling.metrics import METRICS
 from splitsize_core.sampling.folds import FOLDS, share_of
 from splitsize_core.scheduling import effort
 from splitsize_core.scheduling.column_removal import remove_columns
+from splitsize_core.scheduling.contrasts import Contrasts
 from splitsize_core.scheduling.post_experiment import holdout_experiment
 from splitsize_core.scheduling.schedule import Schedule
 from splitsize_core.scheduling.sizes import percent
@@ -67,10 +69,14 @@ def measure(schedule: Schedule, provisionally: Callable[[Measured], None] | None
 
     schedule.fit_everything(halfway if provisionally else None)
     removals, about_removals = remove_columns(schedule)
+    contrasts = Contrasts(schedule)
     measured, predictions = _gather(schedule, final=True), schedule.largest_predictions()
-    measured = Measured(replace(measured.evidence, removals=removals), (*measured.notices, *about_removals))
+    evidence = replace(
+        measured.evidence, removals=removals, by_row=contrasts.by_row, lead_of_more_sites=contrasts.lead_of_more_sites
+    )
+    measured = Measured(evidence, (*measured.notices, *about_removals, *contrasts.notices))
     assert predictions is not None
-    if measured.evidence.complete and not schedule.failures and not about_removals:
+    if measured.evidence.complete and not schedule.failures and not about_removals and not contrasts.notices:
         cache.put(keys[0], _MEASURED.dump_json(measured))
         cache.put_array(keys[1], schedule.scored_rows)
         cache.put_array(keys[2], predictions)
@@ -114,6 +120,7 @@ def _gather(schedule: Schedule, *, final: bool) -> Measured:
         distinct_rows=distinct,
         complete=complete and final,
         segments=segments,
+        sites=score_sites(schedule.scheme, schedule.metric, scored, predictions),
         edition=2,
     )
     return Measured(evidence, tuple(notices))
@@ -129,7 +136,7 @@ def _schedule_notices(schedule: Schedule, curves: Curves) -> list[Notice]:
         if curves.largest is not curves.main[-1]:
             message += f" The score and the advice are for the largest size, {curves.largest.size.rows:,} rows."
         notices.append(Notice("size_added", message))
-    if schedule.folds < schedule.scheme.fold_count:
+    if schedule.folds < len(schedule.design.held_out):
         message = (
             f"{schedule.folds} of {FOLDS} folds were used: their {curves.scored_rows:,} rows give a precise score."
         )

@@ -9,12 +9,14 @@ import numpy as np
 from splitsize_core.arrays import Rows, Values
 from splitsize_core.curves.evidence import Curves, Point, Size
 from splitsize_core.curves.scoreboard import Predictions, Scoreboard
+from splitsize_core.curves.sites import MOST_LISTED
 from splitsize_core.data import Dataset
 from splitsize_core.fitting.fitter import Fit, Fitter
 from splitsize_core.modeling.learner import Learner, choose_learner
 from splitsize_core.modeling.metrics import DEFAULT_METRIC, METRICS, Metric
 from splitsize_core.modeling.models import AUTO
 from splitsize_core.modeling.models.automatic import simplest_good
+from splitsize_core.sampling.folds import FOLDS
 from splitsize_core.sampling.schemes import Scheme
 from splitsize_core.sampling.units import Units
 from splitsize_core.scheduling import effort
@@ -57,7 +59,13 @@ class Schedule:
         self.support = supporting_sizes(scheme, self.design, self.sizes)
         self.every_size = sorted([*self.sizes, *self.support], key=lambda size: size.rows)
         self.yardstick = yardstick_for(learners, dataset.summary.task, self.metric)
-        self.is_large = scheme.default_repeats is None and effort.could_spare_folds(len(self.design.held_out[0]))
+        first_fold = self.design.held_out[0]
+        self.is_large = (
+            scheme.default_repeats is None
+            and effort.could_spare_folds(len(first_fold))
+            # Few sites are all held out, however many rows each has.
+            and scheme.units(first_fold).count > MOST_LISTED // FOLDS
+        )
         self.predictions = Predictions()
         self.failures: dict[Fit, str] = {}
         self.tracker = Tracker(

@@ -14,6 +14,7 @@ from splitsize_core.advice.claims import Claim
 from splitsize_core.advice.findings import Findings, Record, with_known_columns
 from splitsize_core.advice.forecast import RowsForScore
 from splitsize_core.advice.more_data import MoreData
+from splitsize_core.advice.outlook import ByRowScore, HeldOutScore, Outlook
 from splitsize_core.advice.reliance import ColumnReliance
 from splitsize_core.advice.splits import Alternative, Recommendation
 from splitsize_core.advice.strategies import ChosenStrategy
@@ -56,6 +57,8 @@ class Study:
         Under the automatic model, each candidate's score.
     reliance : list
         The columns that matter most, each with the score without it.
+    outlook, sites, by_row
+        By subject, time or place: the score to expect next, each site's score, and what a split by row would show.
     claim, segments, comparisons
         Where they were asked for.
     notices : tuple of Notice
@@ -113,6 +116,24 @@ class Study:
     def reliance(self) -> list[ColumnReliance]:
         """The columns that matter most, the greatest loss first, each with the score of a model that lacks it."""
         return self._findings.reliance
+
+    @property
+    def outlook(self) -> Outlook | None:
+        """The range for the score in the next period, at one new site or in one new area.
+
+        None for a study by row, and where the groups are too small or fewer than four.
+        """
+        return self._findings.outlook
+
+    @property
+    def sites(self) -> list[HeldOutScore]:
+        """Each held-out group's own score. Empty where more than 30 groups have one."""
+        return self._findings.sites
+
+    @property
+    def by_row(self) -> ByRowScore | None:
+        """What a split by row would show, in a study by subject, time or place."""
+        return self._findings.by_row
 
     @property
     def claim(self) -> Claim | None:

@@ -22,6 +22,15 @@ from splitsize_core.output.sentences.more_rows import (
     rows_to_measure,
     yardstick,
 )
+from splitsize_core.output.sentences.outlook import (
+    by_row,
+    outlook,
+    outlook_limits,
+    outlook_score,
+    overall_and_worst,
+    what_to_collect,
+    worst_segment,
+)
 from splitsize_core.output.sentences.overall import (
     PARTIAL,
     columns_left_out,

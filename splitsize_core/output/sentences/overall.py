@@ -10,15 +10,10 @@ from splitsize_core.output.rounding import share, with_range
 from splitsize_core.output.sentences.candidates import better_model_notices, winner
 from splitsize_core.output.sentences.comparisons import CHOOSING_FLATTERS
 from splitsize_core.output.sentences.decisions import claim, segments
+from splitsize_core.output.sentences.outlook import by_row, outlook, overall_and_worst
 from splitsize_core.output.sentences.reliance import column_question
 from splitsize_core.output.sentences.single_split import expectation, measures, precision
-from splitsize_core.output.sentences.strategy import (
-    period_spread,
-    second_line,
-    strategy_precision,
-    strategy_reason,
-    strategy_sentence,
-)
+from splitsize_core.output.sentences.strategy import second_line, strategy_precision, strategy_reason, strategy_sentence
 from splitsize_core.output.sentences.words import MARK_NAMES, against_baseline, baseline_score, baseline_words
 from splitsize_core.settings import LEAST_RARE_ROWS
 
@@ -37,9 +32,11 @@ def verdict(study: Findings) -> list[str]:
         said.append(guessing(study))
     said.append(strategy_sentence(study, study.strategy))
     if study.strategy.name == "split":
-        said += [precision(study), period_spread(study), second_line(study), expectation(study)]
+        said += [precision(study), second_line(study), expectation(study)]
     else:
-        said += [strategy_precision(study), second_line(study), strategy_reason(study), measured(study)]
+        said += [strategy_precision(study), second_line(study), strategy_reason(study)]
+        said.append("" if outlook(study) else measured(study))
+    said += [outlook(study), overall_and_worst(study), by_row(study)]
     return [sentence for sentence in (*said, winner(study), *claim(study), segments(study)) if sentence]
 
 

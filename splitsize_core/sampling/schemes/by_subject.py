@@ -96,6 +96,9 @@ class BySubject(ByCopies):
         # One to three training groups cannot be cut into several sizes, so the curve takes fewer rows from each.
         return self.within_sites(EachGroupInTurn(units), 1.0)
 
+    def units(self, scored: Rows, predictions: Values | None = None) -> Units:
+        return replace(super().units(scored), are_subjects=True)
+
     def sites(self) -> Rows:
         return self._groups
 

@@ -1,0 +1,91 @@
+"""What the model will score where it is used: in the next period, at one new site or in one new area."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from splitsize_core.curves.evidence import Curves, Evidence, Point
+from splitsize_core.intervals.prediction import LEAST_SCORES, prediction_interval
+from splitsize_core.modeling.metrics import Metric
+
+
+@dataclass(frozen=True, kw_only=True)
+class Outlook:
+    """A prediction interval for one score. The training curve's band is for the mean of many."""
+
+    unit: str
+    """One of "period", "site" and "area"."""
+    mean: float
+    """The typical score: as many fall below it as above."""
+    low: float
+    high: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class HeldOutScore:
+    """The score of one held-out site, area or period."""
+
+    name: str
+    rows: int
+    mean: float
+    low: float | None = None
+    high: float | None = None
+
+
+@dataclass(frozen=True)
+class ByRowScore:
+    """What the same model and columns score in folds that ignore subjects, time and place."""
+
+    mean: float
+    low: float
+    high: float
+
+
+def worst_of(scores: list[HeldOutScore], metric: Metric) -> HeldOutScore:
+    return min(scores, key=lambda each: metric.sign * each.mean)
+
+
+def site_scores(evidence: Evidence, confidence: float) -> list[HeldOutScore]:
+    found, metric = [], evidence.curves.definition
+    for site in evidence.sites:
+        _, low, high = site.estimate.score_band(metric, confidence) if site.estimate else (None, None, None)
+        found.append(HeldOutScore(name=site.name, rows=site.rows, mean=site.score, low=low, high=high))
+    return found
+
+
+def period_scores(curves: Curves, point: Point) -> list[HeldOutScore]:
+    """A saved study does not keep each period's rows, so each is given their mean."""
+    return [
+        HeldOutScore(name=" to ".join(dict.fromkeys(ends)), rows=curves.scored_rows // len(curves.periods), mean=score)
+        for ends, score in zip(curves.periods, point.fold_scores, strict=False)
+        if score is not None
+    ]
+
+
+def outlook_from(scores: list[HeldOutScore], unit: str | None, curves: Curves, confidence: float) -> Outlook | None:
+    if unit is None or len(scores) < LEAST_SCORES:
+        return None
+    means, rows = np.array([each.mean for each in scores]), float(np.median([each.rows for each in scores]))
+    band = prediction_interval(means, rows, curves.error_influence, curves.definition, confidence)
+    return Outlook(unit=unit, **band._asdict())
+
+
+def each_beats_baseline(sites: list[HeldOutScore], curves: Curves) -> bool:
+    """For sites that are each one fold: whether every site's whole band is better than that fold's baseline."""
+    if len(sites) != len(curves.baseline.fold_scores):
+        return False
+    sign = curves.definition.sign
+    worse_ends = [site.low if sign > 0 else site.high for site in sites]
+    return bool((sign * (np.array(worse_ends, float) - np.array(curves.baseline.fold_scores, float)) > 0).all())
+
+
+def source_of_rows(evidence: Evidence, tolerance: float, confidence: float) -> Literal["sites", "either"] | None:
+    """Whether rows from more sites help more than as many rows from the same sites. None where the file cannot tell."""
+    if evidence.lead_of_more_sites is None:
+        return None
+    lead, sign = evidence.lead_of_more_sites.t_interval(confidence), evidence.curves.definition.sign
+    least, most = sorted((sign * lead.low, sign * lead.high))
+    if most <= 2 * tolerance:
+        return "either"
+    return "sites" if least > 0 else None

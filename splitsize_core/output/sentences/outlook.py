@@ -1,0 +1,140 @@
+"""Sentences about the score to expect in the next period, at one new site or in one new area."""
+
+from splitsize_core.advice.findings import Findings
+from splitsize_core.advice.outlook import HeldOutScore, source_of_rows, worst_of
+from splitsize_core.data.checks.subjects import LEAST_SITE_ROWS, plural_of
+from splitsize_core.data.wording import quoted
+from splitsize_core.intervals.bands import Band
+from splitsize_core.output.rounding import places_for, places_in, rounded, share
+from splitsize_core.output.sentences.words import baseline_words, capital
+
+
+def outlook_score(study: Findings, value: float) -> str:
+    """To about two figures even where the range is wide, so that one site can be told from another."""
+    shown = study.outlook or study.score
+    size = max(abs(shown.mean), min(abs(shown.low), abs(shown.high)))
+    return rounded(value, max(places_in(Band(shown.mean, shown.low, shown.high)), places_for(size / 10)))
+
+
+def where_used(study: Findings) -> str:
+    """As in "in the next period" or "for one new hospital"."""
+    if study.scheme.outlook_unit == "period":
+        return "in the next period"
+    return f"{'in' if study.scheme.outlook_unit == 'area' else 'for'} one new {study.unit_word}"
+
+
+def held_out_words(study: Findings) -> str:
+    return f"{len(study.held_out_scores):,} held-out {plural_of(study.unit_word)}"
+
+
+def outlook(study: Findings) -> str:
+    """The range for one new score or, from two or three sites, their own scores. Empty without either."""
+    label, scores = study.metric.label, study.held_out_scores
+    if (found := study.outlook) is not None:
+        low, high = (outlook_score(study, end) for end in (found.low, found.high))
+        return (
+            f"{capital(where_used(study))}, expect {label} {low} to {high} ({share(study.settings.confidence)} sure)."
+        )
+    if len(scores) < 2:
+        return ""
+    *others, last = (outlook_score(study, value) for value in sorted(each.mean for each in scores))
+    return (
+        f"The {held_out_words(study)} score {', '.join(others)} and {last}, and so few cannot promise any score "
+        f"{where_used(study)}."
+    )
+
+
+def overall_and_worst(study: Findings) -> str:
+    """What stands behind `outlook`, and is empty where that is."""
+    if not outlook(study):
+        return ""
+    mean, low, high = (outlook_score(study, value) for value in study.score)
+    worst = worst_of(study.held_out_scores, study.metric)
+    baseline = f"against {outlook_score(study, study.curves.baseline.mean)} for {baseline_words(study)}"
+    return (
+        f"Overall, {study.model_label} scores {mean} ({low} to {high}), {baseline}. "
+        f"The worst {study.unit_word}, {_name(study, worst)}, scores {outlook_score(study, worst.mean)}."
+    )
+
+
+def _name(study: Findings, score: HeldOutScore) -> str:
+    return score.name if study.scheme.outlook_unit == "period" else quoted(score.name)
+
+
+def worst_finding(study: Findings) -> str:
+    worst = worst_of(study.held_out_scores, study.metric)
+    return (
+        f"The worst of {held_out_words(study)} is {_name(study, worst)}, with {study.metric.label} "
+        f"{outlook_score(study, worst.mean)}"
+    )
+
+
+def by_row(study: Findings) -> str:
+    """Empty for a study by row."""
+    if (found := study.by_row) is None:
+        return ""
+    said = f"A split by row would show {outlook_score(study, found.mean)}"
+    if study.metric.sign * (found.mean - study.score.mean) <= max((found.high - found.low) / 2, study.tolerance):
+        return f"{said}."
+    return f"{said}, because it tests on {plural_of(study.unit_word)} that the model has already seen."
+
+
+def outlook_limits(study: Findings) -> str:
+    """How to read the outlook and its chart, or why there is none. Empty for a study by row."""
+    said, scores = _range_limits(study), [each.mean for each in study.held_out_scores]
+    if study.sites and (unscored := study.curves.scored_units - len(study.sites)):
+        verb = "has" if unscored == 1 else "have"
+        said += f" {unscored:,} more {verb} too few rows or only one outcome, and so no score."
+    if len(scores) > 1 and not min(scores) <= study.score.mean <= max(scores):
+        word = study.unit_word
+        said += (
+            f" The overall score also depends on how the {plural_of(word)} differ from one another, so it can lie "
+            f"beyond every single {word}'s score."
+        )
+    return said.strip()
+
+
+def _range_limits(study: Findings) -> str:
+    word, words = study.unit_word, plural_of(study.unit_word)
+    if study.outlook is None:
+        # A study from before sites were scored has no split by row either, and gives no reason.
+        if study.held_out_scores or study.by_row is None or study.curves.periods:
+            return ""
+        return (
+            f"There is no range for one new {word}, because most rows are in {words} that are too small, or too "
+            f"uniform in the target, to have a score of their own. A score takes at least {LEAST_SITE_ROWS} rows."
+        )
+    said = (
+        f"The range is for one {word}, so it is wider than the band of the training curve, which is for the mean over "
+        f"many {words}. It rests on {held_out_words(study)}"
+    )
+    if study.curves.periods:
+        return f"{said}."
+    if study.layout.has_few_groups:
+        return f"{said}, and so few can promise little: a new {word} may be unlike all of them."
+    return f"{said}, each of {LEAST_SITE_ROWS} rows or more."
+
+
+def what_to_collect(study: Findings) -> str:
+    """Empty where rows belong to no sites or subjects, or where the study did not measure it."""
+    words = plural_of(study.unit_word)
+    if study.layout.has_few_groups:
+        return f"So few {words} cannot tell whether more {words} would help more than more rows from the same ones."
+    if study.record.evidence.lead_of_more_sites is None:
+        return ""
+    return {
+        "sites": f"Rows from more {words} help more than as many rows from the same {words}.",
+        "either": f"Rows from the same {words} help about as much as rows from more {words}.",
+        None: f"This file cannot tell whether more {words} would help more than more rows from the same ones.",
+    }[source_of_rows(study.record.evidence, study.tolerance, study.settings.confidence)]
+
+
+def worst_segment(study: Findings) -> str:
+    """Without its full stop, so that it can be a chart's title. Empty where fewer than two segments have a score."""
+    if len(scores := study.scored_segments) < 2:
+        return ""
+    worst, overall = worst_of(scores, study.metric), outlook_score(study, study.predicted_at.mean)
+    return (
+        f"{capital(study.metric.label)} is {overall} overall, and {outlook_score(study, worst.mean)} in the worst "
+        f"segment, {study.settings.segment} = {worst.name}"
+    )

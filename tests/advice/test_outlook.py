@@ -1,0 +1,190 @@
+"""The outlook, each site's score, the split by row beside them, and studies of two to four sites."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+from sklearn.linear_model import LinearRegression
+from sklearn.metrics import r2_score, roc_auc_score
+from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
+
+from splitsize_core import analyze, audit_split, load_study
+from splitsize_core.data import prepare, read_table
+from splitsize_core.intervals.variance import for_few_subjects
+from splitsize_core.modeling.metrics import METRICS
+from splitsize_core.output import sections, sentences
+from splitsize_core.settings import Settings
+from splitsize_core.study.access import describe, file_content
+
+
+def at_sites(count, rows_each=60, seed=0, site_effect=0.5):
+    """A number to predict, at sites that differ in level. The first site is the noisiest by far."""
+    rng = np.random.default_rng(seed)
+    site = np.repeat(np.arange(count), rows_each)
+    x = rng.normal(size=(len(site), 2))
+    noise = rng.normal(size=len(site)) * np.where(site == 0, 3, 0.7)
+    y = 2 * x[:, 0] + x[:, 1] + site_effect * rng.normal(size=count)[site] + noise
+    return pd.DataFrame({"hospital": [f"H{code}" for code in site], "a": x[:, 0], "b": x[:, 1], "y": y})
+
+
+def with_classes(frame):
+    return frame.assign(y=(frame["y"] > 0).astype(int))
+
+
+def by_site(frame, **options):
+    return analyze(frame, "y", **{"group": "hospital", "model": "linear", "grid": [0.5, 1], "jobs": 1} | options)
+
+
+@pytest.fixture(scope="module")
+def four():
+    return by_site(at_sites(4), model=LinearRegression())
+
+
+@pytest.fixture(scope="module")
+def two():
+    return by_site(with_classes(at_sites(2, 150)))
+
+
+def test_each_of_four_sites_is_scored_as_scikit_learn_scores_it(four):
+    frame = at_sites(4)
+    predicted = cross_val_predict(
+        LinearRegression(), frame[["a", "b"]], frame["y"], groups=frame["hospital"], cv=LeaveOneGroupOut()
+    )
+    expected = {name: r2_score(rows["y"], predicted[rows.index]) for name, rows in frame.groupby("hospital")}
+    assert {site.name: site.mean for site in four.sites} == pytest.approx(expected, abs=1e-5)
+    assert all(site.rows == 60 and site.low < site.mean < site.high for site in four.sites)
+    assert four.training_curve["mean"].iloc[-1] == pytest.approx(r2_score(frame["y"], predicted), abs=1e-5)
+
+
+@pytest.mark.parametrize("confidence", [0.8, 0.95])
+def test_the_outlook_is_students_prediction_interval_at_the_confidence_in_force(four, confidence):
+    unexplained = np.array([1 - site.mean for site in four.sites])
+    offset = unexplained.mean() / 60 / 2
+    values = np.log(unexplained + offset)
+    high, low = 1 + offset - np.exp(stats.t.interval(confidence, 3, values.mean(), values.std(ddof=1) * 1.25**0.5))
+    outlook = four.revise(confidence=confidence).outlook
+    assert (outlook.unit, outlook.low, outlook.high) == ("site", pytest.approx(low), pytest.approx(min(high, 1)))
+
+
+def test_the_second_card_leads_with_the_outlook_and_the_summary_names_the_worst_site(four):
+    card = describe(four, sections.three_answers)[1]
+    assert card.sentence.startswith("For one new hospital, expect R² ")
+    assert 'The worst hospital, "H0", scores' in card.further[0]
+    assert card.further[1].startswith("A split by row would show")
+    summary = file_content(four, "summary.html").decode()
+    assert "The worst of 4 held-out hospitals is &#34;H0&#34;" in summary
+    assert "so few can promise little" in summary
+
+
+def test_a_saved_study_keeps_all_three(four, tmp_path):
+    four.save(tmp_path / "study.json")
+    saved, document = load_study(tmp_path / "study.json"), four.to_dict()
+    assert (saved.outlook, saved.sites, saved.by_row) == (four.outlook, four.sites, four.by_row)
+    assert set(document["sites"][0]) == {"name", "rows", "mean", "low", "high"}
+    assert set(document["by_row"]) == {"mean", "low", "high"}
+    assert document["outlook"]["low"] == four.outlook.low
+
+
+def test_by_row_is_what_a_study_by_row_shows_and_that_study_has_no_outlook(four):
+    plain = by_site(at_sites(4).drop(columns="hospital"), group=None, model=LinearRegression())
+    assert four.by_row.mean == pytest.approx(plain.training_curve["mean"].iloc[-1])
+    assert (plain.outlook, plain.sites, plain.by_row) == (None, [], None)
+
+
+def test_two_sites_give_their_scores_and_no_range(two):
+    frame, predicted = with_classes(at_sites(2, 150)), two.predictions().iloc[:, -1]
+    expected = [roc_auc_score(rows["y"], predicted[rows.index]) for _, rows in frame.groupby("hospital")]
+    assert [site.mean for site in two.sites] == pytest.approx(expected)
+    assert two.outlook is None
+    assert "so few cannot promise any score for one new hospital" in two.verdict
+    # The band for the mean over all hospitals holds 0.5, but both of these clearly beat it.
+    assert two.to_dict()["baseline"]["model_lead"]["low"] < 0
+    assert "no_better_than_guessing" not in [notice.code for notice in two.notices]
+
+
+def test_small_groups_have_no_outlook_and_the_page_says_why():
+    study = by_site(at_sites(40, 6))
+    assert (study.outlook, study.sites) == (None, [])
+    assert study.by_row is not None
+    assert "at least 20 rows" in describe(study, sentences.outlook_limits)
+
+
+def test_of_many_sites_only_the_worst_is_named():
+    study = by_site(at_sites(35, 25))
+    assert study.sites == []
+    assert study.outlook.low < study.outlook.mean < study.outlook.high
+    assert [site["name"] for site in study.to_dict()["measurements"]["evidence"]["sites"] if "name" in site] == ["H0"]
+
+
+def test_a_site_with_one_class_has_no_auc_and_is_left_out():
+    frame = with_classes(at_sites(6))
+    frame.loc[frame["hospital"] == "H3", "y"] = 1
+    study = by_site(frame)
+    assert [site.name for site in study.sites] == ["H0", "H1", "H2", "H4", "H5"]
+    assert "1 more has too few rows or only one outcome" in describe(study, sentences.outlook_limits)
+
+
+@pytest.mark.parametrize("name", [*METRICS, "neg_median_absolute_error"])
+def test_every_metric_has_an_outlook_within_its_bounds(name):
+    frame, metric = at_sites(5, 40), METRICS.get(name)
+    is_number = metric is None or "regression" in metric.tasks
+    frame = frame.assign(y=frame["y"] + 20) if is_number else with_classes(frame)
+    if metric is not None and metric.tasks == ("multiclass",):
+        frame["y"] += frame["a"] > 1
+    study = by_site(frame, metric=name, repeats=1)
+    scores = [site.mean for site in study.sites]
+    assert np.isfinite([study.outlook.low, study.outlook.high]).all()
+    assert study.outlook.low < min(scores) + 1e-9
+    assert study.outlook.high > max(scores) - 1e-9
+
+
+def test_more_sites_are_advised_where_the_model_learns_from_what_sites_differ_in():
+    rng = np.random.default_rng(0)
+    site = np.repeat(np.arange(60), 12)
+    of_site = rng.normal(size=(60, 18))
+    y = (of_site.sum(axis=1) + rng.normal(size=60))[site] + 0.1 * rng.normal(size=len(site))
+    frame = pd.DataFrame(of_site[site] + 0.01 * rng.normal(size=(len(site), 18))).add_prefix("x")
+    study = by_site(frame.assign(hospital=site, y=y))
+    assert describe(study, sentences.what_to_collect).startswith("Rows from more hospitals help more")
+
+
+def test_rows_from_the_same_sites_serve_as_well_where_sites_are_alike():
+    study = by_site(at_sites(40, 100, site_effect=0))
+    assert describe(study, sentences.what_to_collect).startswith("Rows from the same hospitals help about as much")
+
+
+def test_the_summary_shows_the_worst_segment_also_where_it_is_one_of_few_sites():
+    study = by_site(at_sites(3), segment="hospital")
+    assert study.segments["mean"].tolist() == pytest.approx([site.mean for site in study.sites])
+    assert "in the worst segment, hospital = H0" in file_content(study, "summary.html").decode()
+
+
+def test_the_skew_and_the_count_of_few_subjects():
+    skewness, count = for_few_subjects(np.array([-2.0]), 8, 5.5)
+    assert (skewness.tolist(), count) == ([-0.16], 8)
+    skewness, count = for_few_subjects(np.array([-2.0]), 200, 1.5)
+    assert (skewness.tolist(), count) == ([-2.0], 3)
+
+
+def offered_groups(frame):
+    settings = Settings(target="y")
+    notices = prepare(read_table(frame, settings), settings).notices
+    return [each.remedies[0].changes["group"] for each in notices if each.code == "possible_group"]
+
+
+@pytest.mark.parametrize("count", [2, 4, 7])
+def test_a_column_of_a_few_hospitals_is_offered(count):
+    assert offered_groups(at_sites(count)) == ["hospital"]
+
+
+@pytest.mark.parametrize("values", [["yes", "no"], [0, 1], [0, 0, 1, 2, 3], ["Public", "Private"]])
+def test_an_answer_or_a_count_under_that_name_is_not_offered(values):
+    assert offered_groups(at_sites(4).assign(hospital=np.resize(values, 240))) == []
+
+
+def test_an_audit_repairs_a_split_that_shares_three_hospitals():
+    frame = at_sites(3, 80, site_effect=3).sample(frac=1, random_state=0)
+    audit = audit_split(frame[:180], frame[180:], target="y", group="hospital", model="linear", jobs=1)
+    assert "shared_groups" in [notice.code for notice in audit.notices]
+    study = audit.study(grid=[0.5, 1], jobs=1)
+    assert (study.strategy.name, len(study.sites)) == ("cv", 3)
