@@ -42,6 +42,7 @@ from splitsize_core.data import EXAMPLES, prepare, read_table
 from splitsize_core.fitting.cache import clear_cache
 from splitsize_core.fitting.fitter import Runtime
 from splitsize_core.modeling.learner import Learner
+from splitsize_core.scheduling.column_removal import remove_columns
 from splitsize_core.settings import MAX_ROWS, TENTHS, Settings
 from splitsize_core.study import Study, run_study
 
@@ -225,6 +226,29 @@ def each_file(files: list[Path]) -> Iterator[Figure]:
         yield from one_file(path)
 
 
+def added_by_reliance(path: Path, model: str) -> Figure:
+    """In processor time, so that other work on the machine matters little."""
+    spent = []
+
+    def timed_removal(schedule: Any) -> Any:
+        started = time.process_time()
+        found = remove_columns(schedule)
+        spent.append(time.process_time() - started)
+        return found
+
+    options = SOUND_SETTINGS.get(path.name) or {"target": read_table(path, Settings()).cells.columns[-1]}
+    started = time.process_time()
+    with patch("splitsize_core.scheduling.measure.remove_columns", timed_removal):
+        analyze(path, model=model, cache=False, **options)
+    rest = time.process_time() - started - spent[0]
+    return share(f"{path.name}, {model}: processor time added by what the score rests on", spent[0], rest, 0.2)
+
+
+def reliance(files: list[Path]) -> Iterator[Figure]:
+    analyze(adult()[:300], "income", model="auto", grid=[0.5, 1], repeats=1)  # Loads the libraries.
+    yield from (added_by_reliance(path, model) for path in files for model in ("auto", "xgboost"))
+
+
 def fits() -> Iterator[Figure]:
     X, y = encoded()
 
@@ -356,6 +380,7 @@ def parts(files: list[Path]) -> dict[str, Callable[[], Iterator[Figure]]]:
         "automatic": partial(automatic, files),
         "classes": many_classes,
         "files": partial(each_file, files),
+        "reliance": partial(reliance, files),
         "resamples": resamples,
         "fits": fits,
         "learning_curve": against_learning_curve,

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from splitsize_core.advice.reliance import ColumnReliance
 from splitsize_core.data import DataSummary, Table
 from splitsize_core.data.cells import Flags
 from splitsize_core.errors import Notice
@@ -61,6 +62,8 @@ class Audited:
     parts: list[dict[str, Any]]
     faults: tuple[Fault, ...]
     score: Band | None
+    reliance: list[ColumnReliance]
+    """The columns that `score` rests on."""
     unscored: str | None
     """Why a test set that has a target gives no score."""
     fair_score: Band | None

@@ -12,6 +12,7 @@ from splitsize_core.audit.checks import Checks, check_split
 from splitsize_core.audit.joint_shift import tell_parts_apart
 from splitsize_core.audit.overlap import SharedRows, codes_of
 from splitsize_core.audit.parts import TEST, TRAIN, GivenSplit
+from splitsize_core.audit.reliance import FITS, columns_relied_on
 from splitsize_core.audit.repair import find_repair
 from splitsize_core.audit.scoring import SplitScoring, as_given, fair_design
 from splitsize_core.data.checks.copies import NOTABLE_SHARE
@@ -49,7 +50,7 @@ def run_audit(
     check_targets(settings, metric)
     learner = choose_learner(settings.model, settings.model_params, f"{data.task}", metric)
     doubtful = sum(shared.could_lift for shared in checks.shared_rows)
-    fits = 2 + 2 * doubtful + (FOLDS if checks.faults or doubtful else 0)
+    fits = 2 + FITS + 2 * doubtful + (FOLDS if checks.faults or doubtful else 0)
     scoring = SplitScoring(learner, metric, settings.seed, runtime, report, fits)
 
     parts_auc, notices = tell_parts_apart(checks, scoring)
@@ -65,6 +66,13 @@ def run_audit(
     except SplitsizeError as error:
         unscored = str(error)
         notices.append(_not_scored("The test set gives no score.", error))
+    reliance = []
+    try:
+        if score is not None:
+            scheme, given = as_given(checks, rows.dataset, TEST)
+            reliance = columns_relied_on(scoring, rows.dataset, scheme, given, score.mean, confidence)
+    except SplitsizeError as error:
+        notices.append(Notice("reliance_failed", f"What the score rests on could not be measured here. {error}"))
     for shared in checks.shared_rows:
         _judge_shared_rows(checks, scoring, shared)
     try:
@@ -96,6 +104,7 @@ def run_audit(
         parts=_parts(checks, split),
         faults=tuple(checks.faults),
         score=score,
+        reliance=reliance,
         unscored=unscored,
         fair_score=fair_score,
         target_margin=target_margin,

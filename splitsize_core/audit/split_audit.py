@@ -9,6 +9,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from splitsize_core.advice.audited import Audited
+from splitsize_core.advice.reliance import ColumnReliance
 from splitsize_core.audit.parts import GivenSplit, from_files, from_part_column
 from splitsize_core.audit.procedure import FIELDS, run_audit
 from splitsize_core.audit.repair import repaired_dataset, without_removed
@@ -74,6 +75,11 @@ class SplitAudit:
         return None if self.score is None else self.score.margin
 
     @property
+    def reliance(self) -> list[ColumnReliance]:
+        """The columns that matter most to `score`, the greatest loss first."""
+        return self._audited.reliance
+
+    @property
     def shifts(self) -> pd.DataFrame:
         return pd.DataFrame(self._audited.shifts, columns=_SHIFT_COLUMNS)
 
@@ -100,6 +106,7 @@ class SplitAudit:
             "target_margin": audited.target_margin,
             "rows_for_margin": audited.rows_for_margin,
             "parts": audited.parts,
+            "reliance": audited.reliance,
             "shifts": audited.shifts,
             "parts_auc": audited.parts_auc,
             "sound_design": sound.pick(("group", "time", "series", "duplicates")) | {"exclude": left_out},

@@ -6,6 +6,7 @@ from splitsize_core.advice.audited import FALSE_ALARMS, Audited
 from splitsize_core.data.wording import counted, joined, listed, quoted
 from splitsize_core.intervals.bands import Band
 from splitsize_core.output.rounding import amount, with_range
+from splitsize_core.output.sentences.reliance import Resting
 from splitsize_core.output.sentences.words import capital, margin_against, rows_needed
 from splitsize_core.sampling.final_split import PART_WORDS, PARTS
 
@@ -37,8 +38,16 @@ def reason(audit: Audited) -> str:
 
 def consequences(audit: Audited) -> list[str]:
     if not audit.faults:
-        return [*_precision(audit), *_cautions(audit), *_scope(audit)]
-    return [*_price(audit), *_cautions(audit), *([next_step(audit)] if audit.repair.obstacle else [])]
+        return [*_precision(audit), *_rests_on(audit), *_cautions(audit), *_scope(audit)]
+    obstacle = [next_step(audit)] if audit.repair.obstacle else []
+    return [*_price(audit), *_rests_on(audit), *_cautions(audit), *obstacle]
+
+
+def _rests_on(audit: Audited) -> list[str]:
+    if audit.score is None or not audit.reliance:
+        return []
+    subject = "The score that it shows" if audit.faults else "The score"
+    return [Resting(audit.metric, audit.score, audit.reliance).line(subject)]
 
 
 def _scope(audit: Audited) -> list[str]:
@@ -161,6 +170,9 @@ def method(audit: Audited) -> str:
     ]
     if audit.data.group or audit.data.time:
         said.append("The score that the split shows uses every usable column, those of subjects and time included.")
+    if audit.reliance:
+        rows = audit.reliance[0].training_rows
+        said.append(f"What each column adds was measured by fitting with and without it, on {rows:,} training rows.")
     if audit.fair_score:
         said.append("The fair score is the same model's, under a design without the faults.")
     said.append(

@@ -12,6 +12,7 @@ from splitsize_core.output.rounding import places_for, places_in, rounded, share
 
 QUESTION = "rests_on_column"
 _MOST_NAMED = 2
+_NO_COLUMN = "does not clearly depend on any one column"
 
 
 class Resting(NamedTuple):
@@ -43,23 +44,22 @@ class Resting(NamedTuple):
     @property
     def finding(self) -> str:
         if not self.clear:
-            return "The score does not clearly depend on any one column"
+            return f"The score {_NO_COLUMN}"
         return f"The score rests most on {joined(quoted(each.column) for each in self.clear[:_MOST_NAMED])}"
 
-    @property
-    def line(self) -> str:
+    def line(self, subject: str = "The score") -> str:
         """Empty where nothing was measured."""
         if not self.clear:
-            return f"{self.finding}." if self.columns else ""
+            return f"{subject} {_NO_COLUMN}." if self.columns else ""
         first, *others = self.clear[:_MOST_NAMED]
         named = [f"{quoted(first.column)} ({self.metric.label} {self.without(first)} without it)"]
         named += [f"{quoted(each.column)} ({self.without(each)})" for each in others]
-        return f"The score rests most on {joined(named)}."
+        return f"{subject} rests most on {joined(named)}."
 
 
 def rests_on(study: Findings) -> str:
     """The small line under the score. It is empty where the score is no better than guessing."""
-    return Resting.of(study).line if study.beats_guessing else ""
+    return Resting.of(study).line() if study.beats_guessing else ""
 
 
 def column_question(study: Findings) -> Notice | None:
