@@ -12,7 +12,7 @@ from splitsize_core.errors import SplitsizeError, not_one_of
 
 MAX_BYTES = 500 * 1000**2
 MAX_ROWS = 5_000_000
-MAX_COLUMNS = 2_000
+MAX_COLUMNS = 25_000
 MAX_CLASSES = 100
 MAX_GRID_SIZES = 50
 MAX_REPEATS = 1_000
@@ -25,7 +25,9 @@ TENTHS = tuple(step / 10 for step in range(1, 11))
 # A grid with no number under 1 is in percent, if it reaches this far. "1, 2" is more likely a slip.
 _LEAST_TOP_PERCENT = 10
 TASKS = ("binary", "multiclass", "regression")
-KINDS = ("number", "category", "date")
+KINDS = ("number", "category", "date", "text")
+AUTO = "auto"
+"""The name of the automatic model. It is the only one that uses free text unasked, so the dataset depends on it."""
 CHOICES: dict[str, tuple[str, ...]] = {
     "task": TASKS,
     "method": ("rotating", "fixed"),

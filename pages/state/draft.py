@@ -105,9 +105,8 @@ class Draft(Form):
 
     def dataset(self) -> Dataset:
         table = self.table()
-        return self.remember(
-            "dataset", self.settings.pick((*DATA_FIELDS, "metric")), lambda: prepare(table, self.settings)
-        )
+        depends_on = self.settings.pick((*DATA_FIELDS, "metric")), self.settings.model == AUTO
+        return self.remember("dataset", depends_on, lambda: prepare(table, self.settings))
 
     @property
     def column_names(self) -> tuple[str, ...]:

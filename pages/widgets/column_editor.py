@@ -58,6 +58,7 @@ def _lines(draft: Draft, table: Table, data: DataSummary | None) -> pd.DataFrame
     settings = draft.settings
     depends_on = settings.pick((*READING_FIELDS, "kinds", "missing_codes", "series"))
     kinds = draft.remember("kinds", depends_on, lambda: column_kinds(table, settings))
+    kinds = kinds | (data.features if data else {})
     why = {f"{settings.target}": "the target", **(data.excluded if data else {})}
     used = [name in data.features if data else name not in (*settings.exclude, settings.target) for name in kinds]
     notes = [why.get(name, "") for name in kinds]

@@ -261,7 +261,7 @@ def _check_leaks(checks: Checks) -> None:
 
 
 def _check_near_copies(checks: Checks) -> None:
-    columns = [column for column in checks.compared if column.name not in checks.leaks]
+    columns = [column for column in checks.compared if column.name not in checks.leaks and not column.is_text]
     times = [replace(checks.time, kind="date")] if checks.time else []
     found = checks.near_copies = find_near_copies(checks.rows, [*columns, *times], checks.subjects)
     if found is None or not found.overlaps:

@@ -11,7 +11,7 @@ from splitsize_core.audit.parts import NO_PART, TRAIN
 from splitsize_core.audit.rows import SplitRows
 from splitsize_core.data.cells import Flags
 from splitsize_core.data.checks.copies import NOTABLE_SHARE, first_copies
-from splitsize_core.data.checks.unusable import COUNTER, FREE_TEXT, ID
+from splitsize_core.data.checks.unusable import COUNTER, ID, WORDED
 from splitsize_core.data.columns import Column
 from splitsize_core.data.wording import counted, joined, listed, quoted
 from splitsize_core.errors import Notice, Severity
@@ -92,7 +92,7 @@ def shared_rows(rows: SplitRows, columns: list[Column], codes: Rows) -> list[Sha
     if (codes == np.arange(len(codes))).all():
         return []
     shuffled = row_codes(columns, np.random.default_rng(rows.settings.seed))
-    names = [name for name, why in rows.dataset.summary.excluded.items() if why in (ID, COUNTER, FREE_TEXT)]
+    names = [name for name, why in rows.dataset.summary.excluded.items() if why in (ID, COUNTER, *WORDED)]
     with_ids = first_copies([codes, *(codes_of(rows.columns[name]) for name in names)], len(codes))
     found = []
     for part, other in rows.pairs:
@@ -192,7 +192,7 @@ def unseen_class_notices(rows: SplitRows) -> list[Notice]:
 
 def unseen_level_notices(rows: SplitRows, features: list[Column]) -> list[Notice]:
     notices = []
-    columns = [column for column in features if column.kind == "category"]
+    columns = [column for column in features if column.feature_kind == "category"]
     for part in rows.held_out:
         found = {column.name: unseen for column in columns if (unseen := _unseen(rows, column, part))}
         sizes = {name: sum(unseen.values()) for name, unseen in found.items()}

@@ -83,7 +83,7 @@ def read_rows(split: GivenSplit, settings: Settings, roles: list[str]) -> SplitR
     settings = settings.change(exclude=[*settings.exclude, *counters])
     dataset = prepare(_labelled(split, unlabelled), settings)
     for name, kind in dataset.summary.features.items():
-        if columns[name].kind != kind:
+        if columns[name].feature_kind != kind:
             columns[name] = reader.read(name, kind)
     return SplitRows(settings, dataset, reader, columns, target, part, unlabelled, counters, tuple(notices))
 

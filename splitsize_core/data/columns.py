@@ -1,4 +1,4 @@
-"""A column's kind (number, category or date) and its values."""
+"""A column's kind (number, category, date or text) and its values."""
 
 import re
 from collections.abc import Iterable
@@ -71,10 +71,19 @@ class Column:
     in_seconds: bool = False
     short_years: tuple[int, int] | None = None
     half_swapped: str | None = None
+    is_text: bool = False
+    """Whether models take it as free text. Its kind is still "category", as checks only ask which values are equal."""
 
     @property
     def missing(self) -> Flags:
         return np.asarray(pd.isna(self.values))
+
+    @property
+    def feature_kind(self) -> str:
+        return "text" if self.is_text else self.kind
+
+    def as_text(self) -> "Column":
+        return replace(self, is_text=True, merged=None)
 
 
 class ColumnReader:
@@ -100,6 +109,8 @@ class ColumnReader:
     def read(self, name: str, kind: str | None = None) -> Column:
         """The column as `kind`, else as the kind that the user chose, else as what it looks like."""
         cells, kind = self.cells(name), kind or self.kinds.get(name)
+        if kind == "text":
+            return self._as_labels(name, spellings_of(cells)).as_text()
         if is_typed(cells) and cells.dtype.kind == "M" and kind in (None, "date") and not self._codes_of(name):
             moments = pd.to_datetime(cells, utc=True).dt.tz_localize(None)
             return Column(name, "date", moments.to_numpy().astype("datetime64[us]"))
@@ -254,7 +265,7 @@ class ColumnReader:
 def column_kinds(table: Table, settings: Settings) -> dict[str, str]:
     """Every column's kind, with the user's overrides. The series column holds names, even where they are numbers."""
     reader = ColumnReader(table, settings)
-    return {name: "category" if name == settings.series else reader.read(name).kind for name in table.cells.columns}
+    return {name: "category" if name == settings.series else reader.read(name).feature_kind for name in table.cells}
 
 
 def _any_holds(text: pa.Array, mark: str) -> bool:

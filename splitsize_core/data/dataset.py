@@ -38,13 +38,20 @@ class DataSummary:
     time: str | None = None
     series: str | None = None
 
+    def of_kind(self, kind: str) -> tuple[str, ...]:
+        """The names of the features of one kind."""
+        return tuple(name for name, found in self.features.items() if found == kind)
+
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
     table: Table
     summary: DataSummary
     features: pd.DataFrame
-    """The used rows and columns, in file order: float64, categorical (sorted text levels) or datetime64."""
+    """The used rows and columns, in file order: float64, categorical (sorted text levels) or datetime64.
+
+    Free text is categorical too, and `summary.features` tells it apart.
+    """
     y: NDArray[Any]
     """Class codes from 0 (in a binary task 1 is the positive class), or float64 values."""
     source_rows: NDArray[np.intp]

@@ -14,9 +14,19 @@ from splitsize_core.data.checks.copies import (
     joined_groups,
     names_each_case,
 )
+from splitsize_core.data.checks.free_text import is_free_text, text_notices
 from splitsize_core.data.checks.subjects import dominant_subject_notices
 from splitsize_core.data.checks.traps import Examined, find_suspicions, trap_notices
-from splitsize_core.data.checks.unusable import EMPTY, FREE_TEXT, NEARLY_ALL, unusable_notices, why_unusable
+from splitsize_core.data.checks.unusable import (
+    CONSTANT,
+    EMPTY,
+    FREE_TEXT,
+    HOW_TO_USE_TEXT,
+    NEARLY_ALL,
+    WORDED,
+    unusable_notices,
+    why_unusable,
+)
 from splitsize_core.data.checks.values import value_notices
 from splitsize_core.data.columns import Column, ColumnReader
 from splitsize_core.data.dataset import Dataset, DataSummary, summarize
@@ -33,7 +43,7 @@ from splitsize_core.data.selection import Selection
 from splitsize_core.data.table import Table, blaming_the_separator
 from splitsize_core.data.wording import counted, joined, quoted
 from splitsize_core.errors import Notice, SplitsizeError, gravest_first
-from splitsize_core.settings import DATA_FIELDS, Settings
+from splitsize_core.settings import AUTO, DATA_FIELDS, Settings
 
 LEAST_ROWS = 30
 # A file pasted twice keeps half of its rows as originals. With far fewer, the rows merely coincide.
@@ -56,8 +66,9 @@ def _check_can_be_studied(summary: DataSummary) -> None:
     check_class_sizes(str(summary.target), summary.classes)
     if not summary.features:
         reasons = joined(f"{quoted(name)} ({reason})" for name, reason in summary.excluded.items())
+        advice = HOW_TO_USE_TEXT if FREE_TEXT in summary.excluded.values() else "Put one back, or add columns."
         raise SplitsizeError(
-            f"No usable feature is left to predict from, without {reasons}. Put one back, or add columns."
+            f"No usable feature is left to predict from, without {reasons}. {advice}"
             if reasons
             else "No usable feature: the target is the only column. Check the separator, or add columns."
         )
@@ -82,7 +93,7 @@ def _examine(table: Table, settings: Settings, least_rows: int) -> Dataset:
     with_role = {source_column(table, column.name): f"the {role} column" for role, column in dividers if column}
     chosen = dict.fromkeys(settings.exclude, "left out by you") | with_role
     names = [name for name in table.cells.columns if name != settings.target]
-    columns = {name: reader.read(name) for name in names if name not in chosen}
+    columns = {name: _read_feature(reader, name, selection) for name in names if name not in chosen}
     # A key that the user left out of the features still ties its rows together.
     left_out = {name: reader.read(name) for name in names if name in settings.exclude and name not in with_role}
     cases = [column for column in roles.columns if column is not roles.group]
@@ -90,8 +101,8 @@ def _examine(table: Table, settings: Settings, least_rows: int) -> Dataset:
     unusable = _unusable(columns, firsts, selection, settings)
     used = [column for name, column in columns.items() if name not in unusable]
     # Rows that differ in their text are no copies, though no model reads it.
-    texts = [columns[name] for name in unusable if unusable[name] == FREE_TEXT]
-    texts += [c for c in left_out.values() if why_unusable(c.name, _in_use(c, selection)) == FREE_TEXT]
+    texts = [columns[name] for name in unusable if unusable[name] in WORDED]
+    texts += [c for c in left_out.values() if why_unusable(c.name, _in_use(c, selection)) in WORDED]
     if unusable or texts or not used:
         firsts = _first_copies([*used, *texts, *cases] if used else [], selection)
 
@@ -124,6 +135,7 @@ def _examine(table: Table, settings: Settings, least_rows: int) -> Dataset:
         notices += rare_class_notices(roles.target, outcome, tiny, settings)
         notices += [*roles.target.notices, *choice_notices(roles.target, outcome, settings)]
     notices += value_notices([*used, *roles.columns], reader, {settings.target, settings.time})
+    notices += text_notices([column.name for column in used if column.is_text], settings)
     notices += [*unusable_notices(unusable, settings), *selection.notices(), *table.notices]
 
     if settings.gap:
@@ -133,7 +145,7 @@ def _examine(table: Table, settings: Settings, least_rows: int) -> Dataset:
         notices.append(Notice("gap_left_out", message))
 
     excluded = {name: reason for name in names if (reason := chosen.get(name) or unusable.get(name))}
-    summary = summarize(table, selection, settings, outcome, {c.name: c.kind for c in used}, excluded)
+    summary = summarize(table, selection, settings, outcome, {c.name: c.feature_kind for c in used}, excluded)
     return Dataset(
         table=table,
         summary=summary,
@@ -146,6 +158,13 @@ def _examine(table: Table, settings: Settings, least_rows: int) -> Dataset:
         choices=Settings(**settings.pick(DATA_FIELDS)),
         suspicions=suspicions,
     )
+
+
+def _read_feature(reader: ColumnReader, name: str, selection: Selection) -> Column:
+    """The automatic model takes free text unasked, unless the user gave the column another kind."""
+    column = reader.read(name)
+    may_be_text = reader.settings.model == AUTO and column.kind == "category" and name not in reader.kinds
+    return column.as_text() if may_be_text and is_free_text(name, _in_use(column, selection)) else column
 
 
 def _in_use(column: Column, selection: Selection) -> pd.Series:
@@ -163,6 +182,8 @@ def _unusable(columns: dict[str, Column], firsts: Rows, selection: Selection, se
     for name, column in columns.items():
         series = _in_use(column, selection)
         why = why_unusable(name, series[originals] if without_copies else series)
+        if column.is_text and why not in (EMPTY, CONSTANT):
+            continue
         if why and (name not in (*settings.include, settings.series) or why == EMPTY):
             reasons[name] = why
     return reasons

@@ -1,12 +1,12 @@
 """A dataset as the numbers that models take, encoded once for all fits.
 
-Nothing here depends on the target or changes what a model can learn. Imputing, scaling and merging rare
-levels do learn from data, so they happen inside each fit.
+Nothing here depends on the target or changes what a model can learn. Imputing, scaling, merging rare
+levels and weighting words do learn from data, so they happen inside each fit.
 """
 
 import hashlib
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -14,6 +14,7 @@ import pandas as pd
 
 from splitsize_core.arrays import Rows, Values
 from splitsize_core.data import Dataset
+from splitsize_core.modeling.n_grams import CountedTexts
 from splitsize_core.modeling.own_data import OwnData, own_data
 
 _LARGEST = 1e30
@@ -37,6 +38,12 @@ class Problem:
     """Kept only for users' own estimators."""
     sources: tuple[str, ...] = ()
     """For each column of the matrix, the name of the feature that it came from."""
+    texts: dict[int, CountedTexts] = field(default_factory=dict)
+    """For each column of the matrix that stands for free text, the texts that its codes point to."""
+
+    def texts_of(self, rows: Rows) -> list[tuple[CountedTexts, Rows]]:
+        """For each column of free text: its texts, and the place of each of these rows among them."""
+        return [(texts, self.matrix[rows, column].astype(np.intp)) for column, texts in self.texts.items()]
 
     def rearranged(self, rows: Rows, donors: Rows, features: Sequence[Collection[str]]) -> "Problem":
         """A copy of `rows` for each entry of `features`, one below the other.
@@ -73,7 +80,7 @@ class Problem:
     @cached_property
     def sha256(self) -> str:
         digest = hashlib.sha256(repr((self.matrix.shape, self.classes)).encode())
-        for array in (self.matrix, self.is_category, self.y):
+        for array in (self.matrix, self.is_category, self.y, *(texts.hashes for texts in self.texts.values())):
             digest.update(np.ascontiguousarray(array).data)
         if self.own is not None:
             for frame in (self.own.frame, self.own.parsed):
@@ -88,10 +95,12 @@ class Problem:
 class Encoder:
     """Turns a table into the matrix of a `Problem`, and any later table with those columns in the same way."""
 
-    def __init__(self, features: pd.DataFrame) -> None:
-        """`features` holds numbers, categories and dates."""
+    def __init__(self, features: pd.DataFrame, texts: Collection[str] = ()) -> None:
+        """`features` holds numbers, categories and dates. The categories named in `texts` are free text."""
+        self._texts = set(texts)
         self._names = sorted(features.columns, key=lambda name: (name.casefold(), name))
-        self._levels = {name: column.cat.categories for name, column in features.select_dtypes("category").items()}
+        categories = features.select_dtypes("category").items()
+        self._levels = {name: column.cat.categories for name, column in categories if name not in self._texts}
         self._first_dates = {name: column.min() for name, column in features.select_dtypes("datetime").items()}
         numbers = features.select_dtypes("number")
         self._scales = {name: _float32_scale(column.to_numpy(dtype=float)) for name, column in numbers.items()}
@@ -99,14 +108,21 @@ class Encoder:
         self.is_category = np.repeat([name in self._levels for name in self._names], widths)
         self.sources = tuple(name for name, width in zip(self._names, widths, strict=True) for _ in range(width))
 
-    def matrix(self, features: pd.DataFrame) -> Values:
+    def problem(self, features: pd.DataFrame, y: Values, classes: int, own: OwnData | None) -> Problem:
         matrix = np.empty((len(features), len(self.is_category)), dtype=np.float32)
         parts = (part for name in self._names for part in self._parts(name, features[name]))
         for place, part in enumerate(parts):
             matrix[:, place] = part
-        return matrix
+        texts = {
+            place: CountedTexts.of(features[name].cat.categories)
+            for place, name in enumerate(self.sources)
+            if name in self._texts
+        }
+        return Problem(matrix, self.is_category, y, classes, own, self.sources, texts)
 
     def _parts(self, name: str, column: pd.Series) -> list[Values]:
+        if name in self._texts:
+            return [column.cat.codes.to_numpy()]
         if name in self._levels:
             # A level that the first table did not have counts as missing.
             codes = column.cat.set_categories(self._levels[name]).cat.codes.to_numpy()
@@ -120,15 +136,9 @@ class Encoder:
 
 
 def encode(dataset: Dataset, *, keep_frame: bool) -> Problem:
-    encoder = Encoder(dataset.features)
-    return Problem(
-        matrix=encoder.matrix(dataset.features),
-        is_category=encoder.is_category,
-        y=dataset.y,
-        classes=len(dataset.summary.classes),
-        own=own_data(dataset) if keep_frame else None,
-        sources=encoder.sources,
-    )
+    encoder = Encoder(dataset.features, dataset.summary.of_kind("text"))
+    own = own_data(dataset) if keep_frame else None
+    return encoder.problem(dataset.features, dataset.y, len(dataset.summary.classes), own)
 
 
 def _float32_scale(values: Values) -> tuple[float, float]:

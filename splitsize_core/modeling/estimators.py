@@ -33,6 +33,8 @@ class _StudyModel(BaseEstimator):  # type: ignore[misc]
         The name of a built-in model, or your own estimator.
     dates : tuple of str
         The columns whose numbers are days since 1970.
+    texts : tuple of str
+        The columns that hold free text.
     own_types : object, optional
         For your own estimator: the dtypes and labels that the study gave it.
     threshold : float, optional
@@ -48,12 +50,13 @@ class _StudyModel(BaseEstimator):  # type: ignore[misc]
         model: Any,
         *,
         dates: tuple[str, ...] = (),
+        texts: tuple[str, ...] = (),
         own_types: OwnTypes | None = None,
         threshold: float | None = None,
         random_state: int = 0,
         **params: float,
     ) -> None:
-        self.model, self.dates, self.own_types = model, dates, own_types
+        self.model, self.dates, self.texts, self.own_types = model, dates, texts, own_types
         self.threshold, self.random_state = threshold, random_state
         self._param_names = tuple(params)
         for name, value in params.items():
@@ -68,9 +71,9 @@ class _StudyModel(BaseEstimator):  # type: ignore[misc]
     def _fit(self, X: Any, y: Values, classes: int) -> Self:
         table = _named(X)
         self.feature_names_in_, self.n_features_in_ = table.columns.to_numpy(dtype=object), len(table.columns)
-        self._categories = [name for name, dtype in table.dtypes.items() if dtype.kind not in "iufM"]
+        self._categories = {*self.texts, *(name for name, dtype in table.dtypes.items() if dtype.kind not in "iufM")}
         self._dates = {*self.dates, *(name for name, dtype in table.dtypes.items() if dtype.kind == "M")}
-        self._encoder, self._classes = Encoder(self._as_read(table)), classes
+        self._encoder, self._classes = Encoder(self._as_read(table), self.texts), classes
         is_built_in = isinstance(self.model, str)
         learner = (
             built_in_learner(self.model, self._model_params()) if is_built_in else Learner("", "", {}, None, self.model)
@@ -104,7 +107,7 @@ class _StudyModel(BaseEstimator):  # type: ignore[misc]
         features = self._as_read(table)
         own = None if self.own_types is None else self.own_types.restore(features)
         y = np.zeros(len(features)) if y is None else y
-        return Problem(self._encoder.matrix(features), self._encoder.is_category, y, self._classes, own)
+        return self._encoder.problem(features, y, self._classes, own)
 
     def _respond(self, X: Any, response: Response) -> Values:
         check_is_fitted(self)

@@ -63,7 +63,8 @@ def estimator_for(data: DataSummary, settings: Settings, dataset: Dataset | None
 
     kind = StudyClassifier if data.classes else StudyRegressor
     options: dict[str, Any] = {
-        "dates": tuple(name for name, kind in data.features.items() if kind == "date"),
+        "dates": data.of_kind("date"),
+        "texts": data.of_kind("text"),
         "random_state": settings.seed,
     }
     if data.task == "binary" and settings.has_threshold:

@@ -17,6 +17,7 @@ from splitsize_core.modeling.metrics import Metric
 from splitsize_core.modeling.models import ENTRIES, MODELS, Params
 from splitsize_core.modeling.own_models import Result, fit_own
 from splitsize_core.modeling.responses import Response, for_metrics, response_for
+from splitsize_core.modeling.text import score_texts
 from splitsize_core.settings import Settings
 
 
@@ -56,7 +57,7 @@ class Learner:
 
     def train(self, problem: Problem, train: Rows, seed: int, use: Callable[[FittedModel], Result]) -> Result:
         """Fits the model, and returns what `use` makes of it."""
-        if self.built_in and ENTRIES[self.name].sorts_rows:
+        if self.built_in and ENTRIES[self.name].sorts_rows and not problem.texts:
             train = problem.sorted_by_features(train)
         y, codes = problem.y[train], None
         if problem.classes:
@@ -67,11 +68,18 @@ class Learner:
         if not self.built_in:
             return fit_own(self.estimator, given, use)
         if codes is not None:
-            return use(replace(ENTRIES[self.name].fit(given, self.params), codes=codes))
+            return use(replace(self._fit_built_in(given), codes=codes))
         # Built-in models work in float32, or assume a target near unit size.
         mean, sd = y.mean(), y.std() or 1.0
-        fitted = ENTRIES[self.name].fit(replace(given, y=(y - mean) / sd), self.params)
+        fitted = self._fit_built_in(replace(given, y=(y - mean) / sd))
         return use(replace(fitted, mean=mean, sd=sd))
+
+    def _fit_built_in(self, given: FitInput) -> FittedModel:
+        if not given.problem.texts:
+            return ENTRIES[self.name].fit(given, self.params)
+        scored, scores = score_texts(given)
+        fitted = ENTRIES[self.name].fit(scored, self.params)
+        return replace(fitted, columns=scores.before(fitted.columns))
 
 
 def choose_learners(settings: Settings, task: str, metric: Metric) -> list[Learner]:

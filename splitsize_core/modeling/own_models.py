@@ -10,6 +10,7 @@ from splitsize_core.arrays import Rows, Values
 from splitsize_core.modeling.encoding import Problem
 from splitsize_core.modeling.fitted import Columns, FitInput, FittedModel
 from splitsize_core.modeling.scaling import Scaler
+from splitsize_core.modeling.text import score_texts
 
 _TAKES_RAW_COLUMNS = {
     *("ColumnTransformer", "FeatureUnion", "FunctionTransformer"),
@@ -36,8 +37,8 @@ def fit_own(estimator: Any, given: FitInput, use: Callable[[FittedModel], Result
     Only trying tells what a pipeline takes. `use` is part of the try, as a gap may first appear in the rows to predict.
     """
     refusals = []
-    for columns in _column_forms(estimator, given):
-        X, errors = columns(given.problem, given.train), []
+    for columns, X in _column_forms(estimator, given):
+        errors = []
         for y in _label_forms(estimator, given):
             try:
                 return use(_fitted(_seeded(estimator, given.seed), columns, X, y, given))
@@ -51,18 +52,26 @@ def fit_own(estimator: Any, given: FitInput, use: Callable[[FittedModel], Result
     raise refusals[0] if prepares_its_own_input(estimator) or names_its_categories else refusals[-1]
 
 
-def _column_forms(estimator: Any, given: FitInput) -> Iterator[Columns]:
+def _column_forms(estimator: Any, given: FitInput) -> Iterator[tuple[Columns, Any]]:
+    """Each form that the estimator may take, with the training rows in that form."""
+    for columns in _own_forms(estimator, given):
+        yield columns, columns(given.problem, given.train)
+    if not prepares_its_own_input(estimator):
+        scored, scores = score_texts(given) if given.problem.texts else (given, None)
+        scaler = Scaler(scored.problem, scored.train, standardise=False)
+        yield scores.before(scaler) if scores else scaler, scaler(scored.problem, scored.train)
+
+
+def _own_forms(estimator: Any, given: FitInput) -> Iterator[Columns]:
     own = given.problem.own
     assert own is not None
     as_given, as_read = (partial(_own_rows, form, _starts_with_a_vectorizer(estimator)) for form in ("frame", "parsed"))
     if prepares_its_own_input(estimator):
         yield from (as_given, as_read)
-        return
-    if not own.types.has_numbered_categories or _takes_categories(estimator):
+    elif not own.types.has_numbered_categories or _takes_categories(estimator):
         yield as_given
         if all(dtype.kind == "f" for dtype in own.parsed.dtypes):
             yield as_read
-    yield Scaler(given.problem, given.train, standardise=False)
 
 
 def _own_rows(form: str, takes_one_column: bool, problem: Problem, rows: Rows) -> Any:

@@ -1,6 +1,7 @@
 """Features as linear models and networks take them: imputed, scaled and one-hot encoded, all learned in the fit."""
 
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -10,6 +11,9 @@ from splitsize_core.arrays import Rows, Values
 from splitsize_core.modeling.encoding import Problem
 
 MOST_LEVELS = 50
+# In standard deviations. One wild value then cannot decide a linear model's prediction.
+CLIP = 5.0
+_CELLS_AT_ONCE = 100_000
 # With more of its cells filled, a sparse matrix is multiplied no sooner than a dense one.
 _MOST_FILLED = 0.3
 
@@ -17,8 +21,8 @@ _MOST_FILLED = 0.3
 class Scaler:
     """Learns from the training rows, and is then called with any rows.
 
-    Gaps get their column's median, and each column with gaps gets a flag. It works column by column, because
-    scikit-learn's imputer and scaler would hold four copies of a huge file at once.
+    Gaps get their column's median, and each column with gaps gets a flag. It takes a few columns at a time,
+    because scikit-learn's imputer and scaler would hold four copies of a huge file at once.
     """
 
     def __init__(
@@ -37,29 +41,35 @@ class Scaler:
         """
         from sklearn.preprocessing import OneHotEncoder
 
-        self._dtype, self._clip, self._numbers, flags = dtype, clip, list[_Number](), list[_Number]()
-        for column in np.flatnonzero(~problem.is_category):
-            values = problem.matrix[train, column].astype(float)
+        self._dtype, self._clip, self._columns = dtype, clip, np.flatnonzero(~problem.is_category)
+        self._medians, has_gaps = np.zeros(len(self._columns)), np.zeros(len(self._columns), dtype=bool)
+        moments, flag_moments = np.zeros((2, 2, len(self._columns)))
+        for block, values in column_blocks(problem, train, self._columns):
             gaps = np.isnan(values)
-            median = 0.0 if gaps.all() else float(np.median(values[~gaps]))
-            self._numbers.append(_Number(column, median, *_moments(np.where(gaps, median, values), standardise)))
+            self._medians[block], has_gaps[block] = _medians(values, gaps), gaps.any(axis=1)
+            moments[:, block] = _moments(np.where(gaps, self._medians[block, None], values), standardise)
             if gaps.any():
-                flags.append(_Number(column, None, *_moments(gaps.astype(float), standardise)))
-        self._numbers += flags
+                flag_moments[:, block] = _moments(gaps.astype(float), standardise)
+        self._flagged = self._columns[has_gaps]
+        self._moments, self._flag_moments = moments, flag_moments[:, has_gaps]
+        numbers = len(self._columns) + len(self._flagged)
         self._levels, self._is_sparse = None, False
         if problem.is_category.any():
             self._levels = OneHotEncoder(handle_unknown="ignore", max_categories=MOST_LEVELS, dtype=dtype)
             self._levels.fit(problem.matrix[np.ix_(train, problem.is_category)])
-            width = len(self._numbers) + len(self._levels.get_feature_names_out())
-            filled = len(self._numbers) + problem.is_category.sum()
+            width = numbers + len(self._levels.get_feature_names_out())
+            filled = numbers + problem.is_category.sum()
             self._is_sparse = len(train) * width >= sparse_from and filled < _MOST_FILLED * width
 
     def __call__(self, problem: Problem, rows: Rows) -> Any:
-        numbers = np.empty((len(rows), len(self._numbers)), self._dtype)
-        for place, (column, median, mean, sd) in enumerate(self._numbers):
-            values = problem.matrix[rows, column].astype(float)
-            gaps = np.isnan(values)
-            numbers[:, place] = ((gaps if median is None else np.where(gaps, median, values)) - mean) / sd
+        numbers = np.empty((len(rows), len(self._columns) + len(self._flagged)), self._dtype)
+        scaled, flags = np.split(numbers, [len(self._columns)], axis=1)
+        for block, values in column_blocks(problem, rows, self._columns):
+            means, sds = self._moments[:, block]
+            scaled[:, block] = (np.where(np.isnan(values.T), self._medians[block], values.T) - means) / sds
+        for block, values in column_blocks(problem, rows, self._flagged):
+            means, sds = self._flag_moments[:, block]
+            flags[:, block] = (np.isnan(values.T) - means) / sds
         numbers.clip(-self._clip, self._clip, out=numbers)
         if self._levels is None:
             return numbers
@@ -69,15 +79,22 @@ class Scaler:
         return np.hstack([numbers, levels.toarray()])
 
 
-class _Number(NamedTuple):
-    column: np.intp
-    median: float | None
-    """None for the flag that says where the column has gaps."""
-    mean: float
-    sd: float
+def column_blocks(problem: Problem, rows: Rows, columns: Rows) -> Iterator[tuple[slice, Values]]:
+    """Slices of `columns`, each with its values in double precision and a line for each column."""
+    step = max(_CELLS_AT_ONCE // max(len(rows), 1), 1)
+    for start in range(0, len(columns), step):
+        block = slice(start, start + step)
+        yield block, problem.matrix[np.ix_(rows, columns[block])].T.astype(float, order="C")
 
 
-def _moments(values: Values, standardise: bool) -> tuple[float, float]:
+def _medians(lines: Values, gaps: Values) -> Values:
+    """0 for a line that has only gaps. NumPy's nanmedian would loop over the lines in Python."""
+    known = (~gaps).sum(axis=1)
+    middle = np.take_along_axis(np.sort(lines, axis=1), np.column_stack([(known - 1) // 2, known // 2]), axis=1)
+    return np.where(known > 0, middle.mean(axis=1), 0.0)
+
+
+def _moments(lines: Values, standardise: bool) -> tuple[Values, Values]:
     if not standardise:
-        return 0.0, 1.0
-    return float(values.mean()), float(values.std()) if np.ptp(values) else 1.0
+        return np.zeros(len(lines)), np.ones(len(lines))
+    return lines.mean(axis=1), np.where(np.ptp(lines, axis=1) > 0, lines.std(axis=1), 1.0)

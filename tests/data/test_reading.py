@@ -174,9 +174,9 @@ def test_a_far_off_cell_is_refused_but_far_off_formatting_is_not():
 
 def test_limits_hold_in_every_format(monkeypatch, tmp_path):
     long = pd.DataFrame({"a": range(200), "b": 1})
-    wide = pd.DataFrame(np.ones((2, 2001))).add_prefix("x")
+    wide = pd.DataFrame(np.ones((2, 25_001))).add_prefix("x")
     for source in (wide, wide.to_csv(index=False).encode()):
-        with pytest.raises(SplitsizeError, match="2,001 columns; the limit is 2,000"):
+        with pytest.raises(SplitsizeError, match="25,001 columns; the limit is 25,000"):
             read_table(source, Settings())
     monkeypatch.setattr(limits, "MAX_ROWS", 199)
     for source in (long, long.to_csv(index=False).encode(), long.to_parquet()):

@@ -1,4 +1,4 @@
-"""Columns that a model cannot learn from: IDs, row counters, free text, constants and empty columns."""
+"""Columns that a model cannot learn from: IDs, row counters, names, free text, constants and empty columns."""
 
 import math
 
@@ -6,20 +6,22 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from splitsize_core.data.checks.free_text import LEAST_WORDS, MOST_PHRASES, SAMPLE_LEVELS, is_free_text
 from splitsize_core.data.names import name_words, named_like_id
-from splitsize_core.data.wording import joined, quoted
+from splitsize_core.data.wording import joined, listed, quoted
 from splitsize_core.errors import Notice, Remedy
 from splitsize_core.settings import Settings
 
 EMPTY, CONSTANT = "empty", "the same in every row"
 ID, COUNTER, FREE_TEXT = "looks like an ID", "looks like a row counter", "free text"
+NAMES = "looks like names, addresses or codes"
+WORDED = (FREE_TEXT, NAMES)
+HOW_TO_USE_TEXT = 'The automatic model uses free text, and so does any other once the column has the kind "text".'
 LEAST_ROWS = 10
 NEARLY_ALL = 0.9
 # With under two rows for each level, a model learns nothing from most of them. A short list is kept all the same.
 MOSTLY_DISTINCT = 0.5
-MOST_LEVELS, MOST_PHRASES = 200, 50
-LEAST_WORDS = 3
-SAMPLE_LEVELS = 200
+MOST_LEVELS = 200
 # Where 12 repeats are expected, chance gives 3 or fewer about once in 400 columns.
 LEAST_REPEATS_EXPECTED = 12
 
@@ -41,32 +43,41 @@ def why_unusable(name: str, column: pd.Series) -> str | None:
     if len(known) < LEAST_ROWS:
         return None
     if is_category:
-        return _why_text(name, column.cat.categories, len(known))
+        return _why_text(name, column, len(known))
     return _why_whole_number(name, known) if known.dtype.kind == "f" and are_whole(known) else None
 
 
 def unusable_notices(reasons: dict[str, str], settings: Settings) -> list[Notice]:
     notices = []
-    for code, kinds in (("possible_id", (ID, COUNTER, FREE_TEXT)), ("constant_column", (CONSTANT, EMPTY))):
+    for code, kinds in (("possible_id", (ID, COUNTER, *WORDED)), ("constant_column", (CONSTANT, EMPTY))):
         if names := sorted(name for name, reason in reasons.items() if reason in kinds):
             message = f"Left out {joined(f'{quoted(name)} ({reasons[name]})' for name in names)}."
+            texts = [name for name in names if reasons[name] == FREE_TEXT]
             remedies = tuple(
                 Remedy(f"Put {quoted(name)} back", {"include": [*settings.include, name]})
                 for name in names[:5]
                 if reasons[name] != EMPTY
             )
+            if texts:
+                message += f" {HOW_TO_USE_TEXT}"
+                kinds_with_text = settings.kinds | dict.fromkeys(texts, "text")
+                remedies = (Remedy(f"Use {listed(texts)} as text", {"kinds": kinds_with_text}), *remedies)
             notices.append(Notice(code, message, tuple(names), remedies=remedies))
     return notices
 
 
-def _why_text(name: str, levels: pd.Index, rows: int) -> str | None:
+def _why_text(name: str, column: pd.Series, rows: int) -> str | None:
+    levels = column.cat.categories
     share = len(levels) / rows
     if share <= MOSTLY_DISTINCT:
         return None
     words = np.mean([len(level.split()) for level in levels[:: max(len(levels) // SAMPLE_LEVELS, 1)]])
     if words >= LEAST_WORDS and (share >= NEARLY_ALL or len(levels) > MOST_PHRASES):
-        return FREE_TEXT
-    return ID if share >= NEARLY_ALL or named_like_id(name) or len(levels) > MOST_LEVELS else None
+        return FREE_TEXT if is_free_text(name, column) else NAMES
+    if share >= NEARLY_ALL or named_like_id(name) or len(levels) > MOST_LEVELS:
+        # Text in a script without spaces gets here.
+        return FREE_TEXT if is_free_text(name, column) else ID
+    return None
 
 
 def _why_whole_number(name: str, values: NDArray[np.float64]) -> str | None:

@@ -3,10 +3,11 @@
 The libraries are imported inside the fits, so that a command which fits nothing starts quickly.
 """
 
-from splitsize_core.modeling.models.automatic import AUTO, AUTOMATIC, CANDIDATES
+from splitsize_core.modeling.models.automatic import AUTOMATIC, CANDIDATES
 from splitsize_core.modeling.models.boosting import xgboost_trouble
 from splitsize_core.modeling.models.entry import STOP, Params, Stopped
 from splitsize_core.modeling.models.named import NAMED
+from splitsize_core.settings import AUTO
 
 __all__ = ["AUTO", "CANDIDATES", "ENTRIES", "MODELS", "STOP", "Params", "Stopped", "xgboost_trouble"]
 

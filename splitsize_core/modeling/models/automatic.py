@@ -18,17 +18,16 @@ from splitsize_core.modeling.metrics import DEFAULT_METRIC, METRICS, Metric
 from splitsize_core.modeling.models.boosting import boost, boosting_seconds, xgboost_trouble
 from splitsize_core.modeling.models.entry import Model, Param, Params
 from splitsize_core.modeling.models.named import NAMED, fit_linear
+from splitsize_core.modeling.models.screening import features_kept, fit_screened
 from splitsize_core.modeling.responses import for_metrics
+from splitsize_core.modeling.scaling import CLIP
 
-AUTO = "auto"
 # The learning rate is that of `params` at this many rows, and grows with this power of the rows.
 _USUAL_ROWS, _RATE_POWER = 400, 0.15
 # The formula reaches this at about 400,000 rows, far beyond the sizes that it was tuned on, and stays there.
 _FASTEST_RATE = 0.25
 _ROW_SHARE, _COLUMN_SHARE = 0.7, 0.8
 _FEWEST_BINS, _MOST_BINS = 32, 256
-# In standard deviations. One wild value then cannot decide a linear model's prediction.
-_CLIP = 5.0
 _BLEND = {"auto_linear": 1 / 3, "auto_trees": 2 / 3}
 _HELD_OUT_EVERY = 4
 
@@ -42,15 +41,16 @@ def simplest_good(scores: Sequence[float], metric: Metric) -> int:
 
 def _trees(given: FitInput, params: Params) -> FittedModel:
     rows, rate = len(given.train), params["learning_rate"]
-    return boost(
-        given,
-        params["n_estimators"],
+    fit = partial(
+        boost,
+        trees=params["n_estimators"],
         eta=min(rate * (rows / _USUAL_ROWS) ** _RATE_POWER, max(rate, _FASTEST_RATE)),
         max_depth=params["max_depth"],
         subsample=_ROW_SHARE,
         colsample_bynode=_COLUMN_SHARE,
         max_bin=int(np.clip(2 * rows**0.5, _FEWEST_BINS, _MOST_BINS)),
     )
+    return fit_screened(given, fit)
 
 
 @dataclass(frozen=True)
@@ -118,12 +118,12 @@ _TREE_PARAMS = {
     "learning_rate": Param(f"Learning rate at {_USUAL_ROWS} rows", 0.09, 0.0001, 1.0),
 }
 CANDIDATES: dict[str, Model] = {
-    "auto_linear": replace(NAMED["linear"], params=_LINEAR_PARAMS, fit=partial(fit_linear, clip=_CLIP)),
+    "auto_linear": replace(NAMED["linear"], params=_LINEAR_PARAMS, fit=partial(fit_linear, clip=CLIP)),
     "auto_trees": Model(
         label="Gradient boosting",
         params=_TREE_PARAMS,
         fit=_trees,
-        seconds=boosting_seconds,
+        seconds=lambda rows, columns, *rest: boosting_seconds(rows, features_kept(rows, columns), *rest),
         grid={"max_depth": [3, 6]},
         trouble=xgboost_trouble,
     ),
