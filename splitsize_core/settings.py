@@ -13,6 +13,8 @@ from splitsize_core.errors import SplitsizeError, not_one_of
 MAX_BYTES = 500 * 1000**2
 MAX_ROWS = 5_000_000
 MAX_COLUMNS = 25_000
+WIDE_FROM = 200
+"""With more columns than this a table is wide: some column will show almost any pattern by chance."""
 MAX_CLASSES = 100
 MAX_GRID_SIZES = 50
 MAX_REPEATS = 1_000

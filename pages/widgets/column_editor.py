@@ -57,10 +57,13 @@ def left_out_by_user(draft: Draft, names: list[str]) -> None:
 def _lines(draft: Draft, table: Table, data: DataSummary | None) -> pd.DataFrame:
     settings = draft.settings
     depends_on = settings.pick((*READING_FIELDS, "kinds", "missing_codes", "series"))
-    kinds = draft.remember("kinds", depends_on, lambda: column_kinds(table, settings))
-    kinds = kinds | (data.features if data else {})
+    # The features have been read already, which in a wide table takes seconds.
+    known = data.features if data else {}
+    others = [name for name in table.cells.columns if name not in known]
+    found = known | draft.remember("kinds", (depends_on, others), lambda: column_kinds(table, settings, others))
+    kinds, left_out = {name: found[name] for name in table.cells.columns}, {*settings.exclude, settings.target}
     why = {f"{settings.target}": "the target", **(data.excluded if data else {})}
-    used = [name in data.features if data else name not in (*settings.exclude, settings.target) for name in kinds]
+    used = [name in data.features if data else name not in left_out for name in kinds]
     notes = [why.get(name, "") for name in kinds]
     return pd.DataFrame({"Column": list(kinds), "Use": used, "Kind": list(kinds.values()), "Note": notes})
 
@@ -75,7 +78,7 @@ def _found(draft: Draft, lines: pd.DataFrame) -> pd.DataFrame:
             lines = lines[[any(part in folded(name) for part in parts) for name in lines["Column"]]]
         which = f"these {len(lines):,}" if parts else "all"
         # Columns that were left out for a reason, such as an ID, are put back only one at a time.
-        left_out = [name for name in lines["Column"] if name in draft.settings.exclude]
+        left_out = list(lines["Column"][lines["Column"].isin(draft.settings.exclude)])
         used = list(lines["Column"][lines["Use"]])
         st.button(f"Use {which}", "use-columns", on_click=_use, args=(draft, left_out, True), disabled=not left_out)
         st.button(f"Leave out {which}", "drop-columns", on_click=_use, args=(draft, used, False), disabled=not used)
@@ -85,9 +88,10 @@ def _found(draft: Draft, lines: pd.DataFrame) -> pd.DataFrame:
 def _use(draft: Draft, names: list[str], use: bool) -> None:
     now = draft.settings
     names = [name for name in names if name not in (now.target, now.group, now.time)]
-    exclude, include = ([other for other in some if other not in names] for some in (now.exclude, now.include))
+    changed, were_left_out = set(names), set(now.exclude)
+    exclude, include = ([other for other in some if other not in changed] for some in (now.exclude, now.include))
     if use:
-        include += [name for name in names if name not in now.exclude]
+        include += [name for name in names if name not in were_left_out]
     else:
         exclude += names
     draft.change(exclude=exclude, include=include)

@@ -23,7 +23,7 @@ from splitsize_core.data.wording import quoted
 from splitsize_core.output import sentences
 from splitsize_core.settings import CHOICES, MAX_ROWS, TASKS
 
-_PREVIEW_ROWS = 100
+_PREVIEW_ROWS, _PREVIEW_COLUMNS = 100, 200
 _FOUND: dict[str, Any] = {"placeholder": "As found"}
 
 
@@ -149,7 +149,11 @@ def task_and_metric(draft: Draft, data: DataSummary | None) -> None:
 
 
 def preview(table: Table) -> None:
-    st.dataframe(table.cells.head(_PREVIEW_ROWS).astype("str"), hide_index=True, height=250, placeholder="")
+    cells, half = table.cells, _PREVIEW_COLUMNS // 2
+    if len(cells.columns) > _PREVIEW_COLUMNS:
+        aside(f"These are the first {half} and the last {half} of the {len(cells.columns):,} columns.")
+        cells = cells.iloc[:, [*range(half), *range(-half, 0)]]
+    st.dataframe(cells.head(_PREVIEW_ROWS).astype("str"), hide_index=True, height=250, placeholder="")
 
 
 def missing_and_repeats(draft: Draft) -> None:

@@ -5,6 +5,7 @@ the missing ones. Each set's share of the rows is compared between the parts.
 """
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -118,15 +119,21 @@ def _exact(columns: list[Binned], sample: Rows, inside: Values) -> list[Values]:
     from scipy.stats import hypergeom
 
     rows, held_out, p_values, tests = len(sample), int(inside.sum()), [], 0
+
+    @cache  # The columns of a wide table ask for the same few counts again and again.
+    def two_sided(found: int, everywhere: int) -> float:
+        # The upper tail is the lower tail of the rows outside the set, which SciPy adds up sooner.
+        tails = hypergeom.cdf([found, held_out - found], rows, [everywhere, rows - everywhere], held_out)
+        return float(2 * tails.min())
+
     for binned in columns:
         everywhere, found = (
             (np.bincount(binned.codes[some], minlength=binned.bins) @ binned.sets()).astype(int)
             for some in (sample, sample[inside])
         )
-        # The upper tail is the lower tail of the rows outside the set, which SciPy adds up sooner.
-        low = hypergeom.cdf(found, rows, everywhere, held_out)
-        high = hypergeom.cdf(held_out - found, rows, rows - everywhere, held_out)
-        p_values.append(2 * np.minimum(low, high))
+        p_values.append(
+            np.array([two_sided(*counts) for counts in zip(found.tolist(), everywhere.tolist(), strict=True)])
+        )
         tests += int(np.count_nonzero((everywhere > 0) & (everywhere < rows)))
     return [np.minimum(adjusted * max(tests, 1), 1) for adjusted in p_values]
 

@@ -212,7 +212,7 @@ def audit_split(
     include : str or list of str
         Columns to keep in spite of the checks. This also settles a key or a date that the audit only guessed at.
     kinds : dict, optional
-        The kind of a column: "number", "category" or "date".
+        The kind of a column: "number", "category", "date" or "text".
     missing_codes : list
         Values that stand for missing, such as -999 or "age=0".
     model_params : dict, optional

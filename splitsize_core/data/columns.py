@@ -37,6 +37,7 @@ PADDED_CODE = r"^0\d\d+$"
 BARE = re.compile(r"[-+\d.,eE ]*")
 DIGITS = r"[0-9０-９]|^-?[iI]nf"
 GLANCE = 50
+_NOTHING = pa.scalar("", pa.large_string())
 MASKED_CODE = r"^\d+(?i:x+|\*+)$|^(?i:x+|\*+)\d+$"
 # From here on a float no longer holds every whole number.
 LARGEST_EXACT = 2**53
@@ -173,9 +174,9 @@ class ColumnReader:
             if not matches(text[:GLANCE], r",(\d\d?|\d{4,})$").any():
                 return None
             text = pc.replace_substring(text, ",", ".")
-        if matches(text.filter(pc.starts_with(text, "0")), PADDED_CODE).any():
+        if any(re.match(PADDED_CODE, cell) for cell in _whole_from_zero(text)):
             return None
-        blank = pc.equal(text, "")
+        blank = pc.equal(text, _NOTHING)
         try:
             return np.array((pc.if_else(blank, None, text) if blank.true_count else text).cast(pa.float64()))
         except pa.ArrowInvalid:
@@ -262,10 +263,16 @@ class ColumnReader:
         return ~(read | is_among(spellings.trimmed, NO_NUMBER) | self.declared_missing(name, spellings))
 
 
-def column_kinds(table: Table, settings: Settings) -> dict[str, str]:
-    """Every column's kind, with the user's overrides. The series column holds names, even where they are numbers."""
+def column_kinds(table: Table, settings: Settings, names: Iterable[str] | None = None) -> dict[str, str]:
+    """The kinds of `names` or of all columns, with the user's overrides. A series' numbers are names."""
     reader = ColumnReader(table, settings)
-    return {name: "category" if name == settings.series else reader.read(name).feature_kind for name in table.cells}
+    names = table.cells.columns if names is None else names
+    return {name: "category" if name == settings.series else reader.read(name).feature_kind for name in names}
+
+
+def _whole_from_zero(text: pa.Array) -> list[str]:
+    """The distinct cells of digits that begin with 0. Arrow would compile a pattern anew for each column."""
+    return list(text.filter(pc.and_(pc.starts_with(text, "0"), pc.ascii_is_decimal(text))).unique().to_pylist())
 
 
 def _any_holds(text: pa.Array, mark: str) -> bool:

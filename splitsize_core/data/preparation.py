@@ -95,7 +95,7 @@ def _examine(table: Table, settings: Settings, least_rows: int) -> Dataset:
     names = [name for name in table.cells.columns if name != settings.target]
     columns = {name: _read_feature(reader, name, selection) for name in names if name not in chosen}
     # A key that the user left out of the features still ties its rows together.
-    left_out = {name: reader.read(name) for name in names if name in settings.exclude and name not in with_role}
+    left_out = {name: reader.read(name) for name in names if name in chosen and name not in with_role}
     cases = [column for column in roles.columns if column is not roles.group]
     firsts = _first_copies([*columns.values(), *cases], selection)
     unusable = _unusable(columns, firsts, selection, settings)
@@ -181,7 +181,7 @@ def _unusable(columns: dict[str, Column], firsts: Rows, selection: Selection, se
     reasons = {}
     for name, column in columns.items():
         series = _in_use(column, selection)
-        why = why_unusable(name, series[originals] if without_copies else series)
+        why = why_unusable(name, series[originals] if without_copies else series, len(columns))
         if column.is_text and why not in (EMPTY, CONSTANT):
             continue
         if why and (name not in (*settings.include, settings.series) or why == EMPTY):

@@ -63,9 +63,9 @@ def folded(text: str) -> str:
 
 def find_column(table: Table, name: str) -> str:
     """The table's own spelling of a column name, whatever the case and outer spaces."""
-    names: list[str] = list(table.cells.columns)
-    if name.strip() in names:
+    if name.strip() in table.cells.columns:
         return name.strip()
+    names: list[str] = list(table.cells.columns)
     matches = [column for column in names if folded(column) == folded(name)]
     matches = matches or [column for column, others in table.aliases.items() if folded(name) in map(folded, others)]
     if len(matches) == 1:

@@ -12,6 +12,7 @@ from splitsize_core.data import DataSummary
 from splitsize_core.errors import Notice
 from splitsize_core.output import sections, sentences, tables
 from splitsize_core.output.command import flags_for
+from splitsize_core.settings import WIDE_FROM
 
 _WIDTH = 100
 _TABLES = ("strategies", "segments", "reliance", "training_curve", "periods", "sites", "holdout_curve", "alternatives")
@@ -87,5 +88,9 @@ def _left_out(data: DataSummary) -> str:
 
 
 def _pairs(title: str, pairs: dict[str, Any]) -> str:
-    width = min(max(map(len, pairs), default=0), 40)
-    return "\n".join([title, *(f"  {name:{width}}  {value}" for name, value in pairs.items())]) if pairs else ""
+    shown = list(pairs.items())[:WIDE_FROM]
+    width = min(max((len(name) for name, _ in shown), default=0), 40)
+    lines = [f"  {name:{width}}  {value}" for name, value in shown]
+    if len(pairs) > len(shown):
+        lines.append(f"  and {len(pairs) - len(shown):,} more, which --json lists")
+    return "\n".join([title, *lines]) if pairs else ""

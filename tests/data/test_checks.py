@@ -64,7 +64,8 @@ def test_ids_text_and_constants_are_left_out_and_can_be_put_back(base, rng, load
     assert set(dataset.features) == {"a", "b", "c", "salary", "flagged"}
     assert set(notice(dataset, "possible_id").columns) == {"row", "kept_rows", "customerID", "ref", "remark"}
     assert notice(dataset, "constant_column").columns == ("blank", "shop")
-    put_back = notice(dataset, "possible_id").remedies[0]
+    as_text, put_back, *_ = notice(dataset, "possible_id").remedies
+    assert as_text.changes == {"kinds": {"remark": "text"}}
     assert "customerID" in load(frame, target="y", **put_back.changes).features
 
 

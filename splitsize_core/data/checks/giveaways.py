@@ -1,9 +1,11 @@
 """Leaks that no single value shows: a field that only one class fills in, and a class made of categories."""
 
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from splitsize_core.arrays import Rows
 from splitsize_core.data.cells import Flags
@@ -30,14 +32,14 @@ LEAST_SPARE_CASES = 20
 IMPURITY_LEFT = 0.03
 
 
-def marked_class(column: pd.Series, y: Rows, subjects: Rows, least: float) -> tuple[str, int] | None:
+def marked_class(column: NDArray[Any], y: Rows, subjects: Rows, least: float) -> tuple[str, int] | None:
     """A state of the column ("filled", "empty" or "other than 0") that only one class has, and that class.
 
     It must mark at least the share `least` of the class.
     """
-    empty = column.isna().to_numpy()
+    empty = pd.isna(column)
     states = [("filled", ~empty, SOME_OF_CLASS), ("empty", empty, MOST_OF_CLASS)] if empty.any() else []
-    if column.dtype.kind == "f" and (zero := column.to_numpy() == 0).any() and column.nunique() > LEAST_AMOUNTS:
+    if column.dtype.kind == "f" and (zero := column == 0).any() and len(pd.unique(column[~empty])) > LEAST_AMOUNTS:
         states.append(("other than 0", ~zero & ~empty, MOST_OF_CLASS))
     for state, marked, least_share in states:
         if marked.any() and (label := _only_class(marked, y, subjects, max(least, least_share))) is not None:
@@ -45,9 +47,9 @@ def marked_class(column: pd.Series, y: Rows, subjects: Rows, least: float) -> tu
     return None
 
 
-def find_combination(features: pd.DataFrame, y: Rows, subjects: Rows) -> tuple[str, ...]:
+def find_combination(features: dict[str, pd.Series], y: Rows, subjects: Rows) -> tuple[str, ...]:
     """A few columns of few levels, whose combination all but fixes the class."""
-    levels = {name: pd.factorize(features[name], use_na_sentinel=False)[0] for name in sorted(features.columns)}
+    levels = {name: pd.factorize(features[name].array, use_na_sentinel=False)[0] for name in sorted(features)}
     levels = {name: codes for name, codes in levels.items() if 0 < codes.max() < MOST_LEVELS}
     classes = len(np.unique(y))
     if len(levels) < 2 or classes < 2:

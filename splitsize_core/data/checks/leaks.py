@@ -1,5 +1,6 @@
 """Columns that all but give the target away, alone or added up."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ from splitsize_core.data.outcome import Outcome
 from splitsize_core.data.target import label_values
 from splitsize_core.data.wording import joined, listed, quoted
 from splitsize_core.errors import Notice, Remedy, Severity
-from splitsize_core.settings import Settings
+from splitsize_core.settings import WIDE_FROM, Settings
 
 SAMPLE_ROWS = 3_000
 MOST_SAMPLE_ROWS = 50_000
@@ -26,6 +27,8 @@ CLASSES_LEFT = 0.06
 QUANTITY_LEFT = 0.01
 MOST_LEVELS_AS_LABELS = 12
 LEAST_ZEROS = 0.3
+# A match may get a few rows wrong, so it counts for only this share of a perfect one.
+EVIDENCE_IN_A_MATCH, BY_LUCK = 0.7, 0.05
 
 
 def find_leaks(
@@ -39,7 +42,7 @@ def find_leaks(
     size = size if pool is originals else min(max(size, SAMPLE_ROWS), len(pool))
     # Shuffled, so that rows which tie on a column are not neighbours because of the file's order.
     rows = np.random.default_rng(0).choice(pool, size, replace=False)
-    sample, y = features.iloc[rows], outcome.y[rows]
+    sample, y = dict(features.iloc[rows].items()), outcome.y[rows]
     # Ranks keep a few huge targets, or a code for missing, from passing for all of the variation.
     ranked = y if outcome.classes else pd.Series(y).rank().to_numpy()
     subjects = np.arange(size) if groups is None else groups[rows]
@@ -54,11 +57,27 @@ def find_leaks(
     if not leaks and outcome.task == "binary" and (found := find_rule(numbers, y)):
         leaks.append(found)
     if outcome.classes:
-        rest = sample.drop(columns=[name for leak in leaks for name in leak])
-        while found := find_combination(rest, y, subjects if suspected is None else suspected[rows]):
+        leaks = [leak for leak in leaks if _is_beyond_luck(len(leak), len(names), y)]
+        cases = subjects if suspected is None else suspected[rows]
+        while True:
+            leaking = {name for leak in leaks for name in leak}
+            found = find_combination({name: sample[name] for name in names if name not in leaking}, y, cases)
+            if not found or not _is_beyond_luck(len(found), len(names), y):
+                break
             leaks.append(found)
-            rest = rest.drop(columns=list(found))
     return leaks
+
+
+def _is_beyond_luck(columns: int, among: int, y: Rows) -> bool:
+    """Whether so many columns that match the classes are more than the luck of picking them from a wide table.
+
+    Noise matches one given order of the labels once in as many tries as there are orders (the multinomial
+    coefficient). Bonferroni's correction allows for every choice of columns.
+    """
+    if among <= WIDE_FROM:
+        return True
+    log_orders = math.lgamma(len(y) + 1) - sum(math.lgamma(count + 1) for count in np.bincount(y))
+    return bool(EVIDENCE_IN_A_MATCH * log_orders >= columns * math.log(among) - math.log(BY_LUCK))
 
 
 def find_marks(features: pd.DataFrame, outcome: Outcome, subjects: Rows, originals: Rows) -> dict[str, Mark]:
@@ -72,10 +91,10 @@ def find_marks(features: pd.DataFrame, outcome: Outcome, subjects: Rows, origina
             return {}
     # Whether an amount is 0 is only part of the answer, so a field has to give that part away in full.
     least = 0.0 if outcome.classes else NEARLY_ALL
-    marks = {
-        name: marked_class(features[name].iloc[rows], y, subjects[rows], least) for name in sorted(features.columns)
-    }
-    return {name: (mark[0], labels[mark[1]]) for name, mark in marks.items() if mark}
+    if not _is_beyond_luck(1, len(features.columns), y):
+        return {}
+    marks = {name: marked_class(column.to_numpy()[rows], y, subjects[rows], least) for name, column in features.items()}
+    return {name: (mark[0], labels[mark[1]]) for name in sorted(marks) if (mark := marks[name])}
 
 
 def leak_notices(found: Suspicions, settings: Settings) -> list[Notice]:

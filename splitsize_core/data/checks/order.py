@@ -111,8 +111,9 @@ def _tells_time(name: str, column: pd.Series) -> bool:
         return False
     if column.dtype.kind == "f" and _named_like_date(name):
         # A spreadsheet gives 0 for a formula that points at an empty date.
-        column, words = column.where(column != 0), set(name_words(name))
-        dated = any(low <= column.min() and column.max() <= high for low, high in DATE_RANGES)
+        values, words = np.where(column.to_numpy() == 0, np.nan, column.to_numpy()), set(name_words(name))
+        least, most = np.fmin.reduce(values), np.fmax.reduce(values)
+        column, dated = pd.Series(values), any(low <= least and most <= high for low, high in DATE_RANGES)
         dated = dated and ("year" not in words or (words == {"year"} and column.is_monotonic_increasing))
     else:
         dated = column.dtype.kind == "M"

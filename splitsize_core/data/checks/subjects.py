@@ -13,7 +13,7 @@ from splitsize_core.data.checks.unusable import are_whole
 from splitsize_core.data.names import ID_WORDS, name_words
 from splitsize_core.data.wording import quoted
 from splitsize_core.errors import Notice, Remedy, Severity
-from splitsize_core.settings import Settings
+from splitsize_core.settings import WIDE_FROM, Settings
 
 PEOPLE = {"subject", "subj", "patient", "participant", "person", "respondent", "customer", "client", "speaker"}
 ID_NAMES = {"pid", "sid", "uid", "id", "key", "uuid"}
@@ -276,7 +276,7 @@ def _holds_rows_together(name: str, columns: dict[str, pd.Series], rows: Rows, c
     order = np.argsort(codes[:MOST_ROWS], kind="stable")
     same_subject = np.diff(codes[order]) == 0
     fixed = 0
-    for other in columns.keys() - {name}:
+    for other in sorted(columns.keys() - {name})[:WIDE_FROM]:
         values = pd.factorize(columns[other].iloc[rows[order]])[0]
         levels = values.max() + 1
         if levels > 1 and levels != count and not np.diff(values)[same_subject].any():

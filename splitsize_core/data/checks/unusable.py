@@ -10,7 +10,7 @@ from splitsize_core.data.checks.free_text import LEAST_WORDS, MOST_PHRASES, SAMP
 from splitsize_core.data.names import name_words, named_like_id
 from splitsize_core.data.wording import joined, listed, quoted
 from splitsize_core.errors import Notice, Remedy
-from splitsize_core.settings import Settings
+from splitsize_core.settings import WIDE_FROM, Settings
 
 EMPTY, CONSTANT = "empty", "the same in every row"
 ID, COUNTER, FREE_TEXT = "looks like an ID", "looks like a row counter", "free text"
@@ -22,7 +22,8 @@ NEARLY_ALL = 0.9
 # With under two rows for each level, a model learns nothing from most of them. A short list is kept all the same.
 MOSTLY_DISTINCT = 0.5
 MOST_LEVELS = 200
-# Where 12 repeats are expected, chance gives 3 or fewer about once in 400 columns.
+# Where 12 repeats are expected, chance gives 3 or fewer about once in 400 columns. Every further 12 make that
+# about a hundred times rarer, and are asked for with each tenfold of a wide table's columns.
 LEAST_REPEATS_EXPECTED = 12
 
 
@@ -30,10 +31,11 @@ def are_whole(values: NDArray[np.float64]) -> bool:
     return all(not (np.floor(part) < part).any() for part in (values[:100], values))
 
 
-def why_unusable(name: str, column: pd.Series) -> str | None:
+def why_unusable(name: str, column: pd.Series, among: int = 1) -> str | None:
+    """`among` is the number of columns that are judged. In a wide table, an ID takes stronger evidence."""
     is_category = isinstance(column.dtype, pd.CategoricalDtype)
     values = column.cat.codes.to_numpy() if is_category else column.to_numpy()
-    missing = column.isna().to_numpy()
+    missing = values < 0 if is_category else pd.isna(values)
     known = values[~missing] if missing.any() else values
     if not len(known):
         return EMPTY
@@ -44,7 +46,7 @@ def why_unusable(name: str, column: pd.Series) -> str | None:
         return None
     if is_category:
         return _why_text(name, column, len(known))
-    return _why_whole_number(name, known) if known.dtype.kind == "f" and are_whole(known) else None
+    return _why_whole_number(name, known, among) if known.dtype.kind == "f" and are_whole(known) else None
 
 
 def unusable_notices(reasons: dict[str, str], settings: Settings) -> list[Notice]:
@@ -80,7 +82,7 @@ def _why_text(name: str, column: pd.Series, rows: int) -> str | None:
     return None
 
 
-def _why_whole_number(name: str, values: NDArray[np.float64]) -> str | None:
+def _why_whole_number(name: str, values: NDArray[np.float64], among: int) -> str | None:
     rows, distinct = len(values), len(pd.unique(values))
     if distinct <= rows / 2:
         return None
@@ -94,6 +96,7 @@ def _why_whole_number(name: str, values: NDArray[np.float64]) -> str | None:
     low, high = np.quantile(values, [0.25, 0.75])
     crowding = rows / (2 * (high - low) + 1)
     expected_repeats = rows * (1 + math.expm1(-crowding) / crowding)
-    if expected_repeats >= LEAST_REPEATS_EXPECTED and rows - distinct <= expected_repeats / 4:
+    least = LEAST_REPEATS_EXPECTED * (1 + math.log10(max(among / WIDE_FROM, 1)))
+    if expected_repeats >= least and rows - distinct <= expected_repeats / 4:
         return COUNTER if (np.diff(values) >= 0).all() else ID
     return None

@@ -68,15 +68,16 @@ def unique_names(headers: tuple[str, ...]) -> tuple[list[str], list[Notice]]:
     """A name for every column, with blank and repeated ones made distinct."""
     tidy = [" ".join(unicodedata.normalize("NFC", header).replace("\ufeff", "").split()) for header in headers]
     names: list[str] = []
-    taken = set(tidy)
+    taken, given = set(tidy), set[str]()
     for place, header in enumerate(tidy, start=1):
         name = stem = header or f"column_{place}"
         copy = 1
-        while name in taken and (name != header or name in names):
+        while name in taken and (name != header or name in given):
             copy += 1
             name = f"{stem}_{copy}"
         names.append(name)
         taken.add(name)
+        given.add(name)
     renamed = tuple(name for name, header in zip(names, tidy, strict=True) if name != header)
     if not renamed or not any(tidy):
         return names, []

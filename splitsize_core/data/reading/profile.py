@@ -13,6 +13,8 @@ Row = list[str]
 
 PROFILE_ROWS = 30
 LONGEST_VALUE = 400
+# So many cells are plenty to tell a row of names from a row of values.
+MOST_VALUES_COMPARED = 2_000
 # These are judgements, held by the files of tests/data. A column of values may have a few stray words, and a row of
 # names a few numbers, such as years.
 SHARE_OF_VALUES = 0.7
@@ -44,6 +46,7 @@ class Profile:
                 self.texts[place] = Counter(row[place] for row in self.rows)
         used = [*self.valued, *self.texts]
         self.reach = max(used, default=0) + 1
+        self.valued = self.valued[:MOST_VALUES_COMPARED]
 
     def spans(self, row: Row) -> bool:
         """Whether a row is wide enough to belong to the table, as a title is not."""

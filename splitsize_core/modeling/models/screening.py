@@ -14,14 +14,14 @@ from splitsize_core.arrays import Rows, Values
 from splitsize_core.modeling.encoding import Problem
 from splitsize_core.modeling.fitted import FitInput, FittedModel
 from splitsize_core.modeling.scaling import CLIP, column_blocks
+from splitsize_core.settings import WIDE_FROM
 
-_ALWAYS_KEPT = 200
 # With more rows, trees can find columns that matter only together, which a ranking one by one would miss.
 _KEPT_PER_ROW = 0.5
 
 
 def features_kept(rows: float, features: int) -> int:
-    return min(features, max(_ALWAYS_KEPT, int(_KEPT_PER_ROW * rows)))
+    return min(features, max(WIDE_FROM, int(_KEPT_PER_ROW * rows)))
 
 
 def fit_screened(given: FitInput, fit: Callable[[FitInput], FittedModel]) -> FittedModel:
