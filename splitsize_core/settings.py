@@ -18,6 +18,8 @@ WIDE_FROM = 200
 MAX_CLASSES = 100
 MAX_GRID_SIZES = 50
 MAX_REPEATS = 1_000
+# An area is wider than a metre, and narrower than the way from pole to pole.
+NARROWEST_AREA_KM, WIDEST_AREA_KM = 0.001, 20_000
 
 LEAST_HOLDOUT_ROWS = 100
 LEAST_RARE_ROWS = 25
@@ -42,7 +44,8 @@ CHOICES: dict[str, tuple[str, ...]] = {
 READING_FIELDS = ("sheet", "encoding", "separator", "skip_rows", "header_rows", "decimal", "date_order")
 DATA_FIELDS = (
     *READING_FIELDS,
-    *("target", "task", "positive", "target_na", "group", "time", "series", "gap", "segment"),
+    *("target", "task", "positive", "target_na", "group", "time", "series", "gap", "horizon", "segment"),
+    *("place", "area_km"),
     *("exclude", "include", "kinds", "missing_codes", "duplicates"),
 )
 # These only change how finished measurements are read, so a saved study can revise them without its data.
@@ -93,6 +96,10 @@ class Settings:
     time: str | None = None
     series: str | None = None
     gap: int = 0
+    horizon: int | None = None
+    place: tuple[str, str] | None = None
+    """The columns of latitude and longitude."""
+    area_km: float | None = None
     segment: str | None = None
     exclude: tuple[str, ...] = ()
     include: tuple[str, ...] = ()
@@ -153,6 +160,10 @@ class Settings:
                 raise not_one_of("An option", name, names)
         if changes.get("time", "") is None:
             changes = {"series": None, "gap": 0} | changes  # They mean nothing without it.
+        # A horizon counts the timestamps of one column, and a width suits one set of places.
+        for column, size in (("time", "horizon"), ("place", "area_km")):
+            if column in changes and not _same_columns(changes[column], getattr(self, column)):
+                changes = {size: None} | changes
         return replace(self, **changes)
 
     def pick(self, names: Iterable[str]) -> dict[str, Any]:
@@ -266,6 +277,17 @@ def _as_tuple(value: Any) -> tuple[Any, ...]:
     return tuple(value) if several else (value,)
 
 
+def _same_columns(first: object, second: object) -> bool:
+    return _as_tuple(first) == _as_tuple(second)
+
+
+def _two_columns(name: str, value: object) -> tuple[str, ...]:
+    columns = tuple(map(str, _as_tuple(value)))
+    if len(columns) != 2 or columns[0] == columns[1]:
+        raise SplitsizeError(f"{name} must be two different columns, the latitude and then the longitude, not {value}.")
+    return columns
+
+
 def _as_dict(name: str, value: object) -> dict[str, Any]:
     if not isinstance(value, Mapping | None):
         raise SplitsizeError(f"{name} must be a dict of names and values, not {value!r}.")
@@ -314,6 +336,9 @@ def _tidied(settings: Settings) -> dict[str, Any]:
         "metric": lambda _, metric: metric if callable(metric) else str(metric),
         "margin": lambda _, margin: parse_margin(margin),
         "claim": _finite,
+        "horizon": lambda name, count: whole_number(name, count, 1, MAX_ROWS),
+        "place": _two_columns,
+        "area_km": lambda name, km: number_between(name, km, NARROWEST_AREA_KM, WIDEST_AREA_KM),
         "grid": lambda _, grid: parse_grid(grid),
         "repeats": lambda name, count: whole_number(name, count, 1, MAX_REPEATS),
         "skip_rows": lambda name, count: whole_number(name, count, 0, MAX_ROWS),
@@ -331,13 +356,22 @@ def _check_combinations(settings: Settings) -> None:
             "Choose either a group column (new subjects) or a time column (the future). "
             "For the future of these same subjects, give their column as the series."
         )
-    if settings.time is None and (settings.series is not None or settings.gap):
-        what = "A gap" if settings.series is None else "A series column"
-        raise SplitsizeError(f"{what} belongs to a study of the future. Choose the time column too.")
-    by_row = settings.group is None and settings.time is None and settings.duplicates != "together"
+    of_the_future = {"A series column": settings.series, "A gap": settings.gap, "A horizon": settings.horizon}
+    for what, value in of_the_future.items():
+        if value and settings.time is None:
+            raise SplitsizeError(f"{what} belongs to a study of the future. Choose the time column too.")
+    if settings.area_km is not None and settings.place is None:
+        raise SplitsizeError("A width belongs to a study of new areas. Choose the latitude and longitude columns too.")
+    by_column = settings.group is not None or settings.time is not None
+    if settings.place is not None and by_column:
+        raise SplitsizeError(
+            "A study of new areas cannot also have a group or a time column. Choose what the model will predict: "
+            "new areas, or else new subjects or the future."
+        )
+    by_row = not by_column and settings.place is None and settings.duplicates != "together"
     if settings.method == "fixed" and not by_row:
         raise SplitsizeError(
-            "The fixed method splits by row, so it cannot keep groups, copies or time order apart. "
+            "The fixed method splits by row, so it cannot keep groups, areas, copies or time order apart. "
             "Use the rotating method."
         )
     if settings.replace and settings.method != "fixed":

@@ -25,6 +25,8 @@ _MOST_CANDIDATES = 2_000
 # margin of cross-validation 1.5 times as wide as needed.
 _REFIT_WEIGHT = 0.5
 
+Limit = Literal["margin", "score", "cap", "horizon"]
+
 
 @dataclass(frozen=True, kw_only=True)
 class Split(Parts):
@@ -41,7 +43,7 @@ class Split(Parts):
 @dataclass(frozen=True, kw_only=True)
 class Recommendation(Split):
     target_margin: float
-    limited_by: Literal["margin", "score", "cap"]
+    limited_by: Limit
     rows_for_margin: int | None
     """None where no number of rows would do."""
     rare_rows_for_margin: int | None
@@ -101,10 +103,27 @@ class Splits:
         return pd.DataFrame({"test": test, "train": train, "expected_score": scores, "margin": self.margin(test)})
 
     def recommend(self) -> Recommendation:
-        """Grow the hold-outs until the margin is met, the score pays too much for it, or they reach the cap."""
-        settings, layout, holdout = self._settings, self._layout, self._evidence.holdout
+        """By time each hold-out is one horizon long, unless the user set a limit of their own."""
+        settings, layout, horizon = self._settings, self._layout, self._layout.horizon
         target = settings.margin or self._metric.default_margin(self._evidence.predicted_at.mean)
-        needed = holdout.rows_for(target, self._metric, settings.confidence)
+        needed = self._evidence.holdout.rows_for(target, self._metric, settings.confidence)
+        limited_by: Limit = "horizon"
+        if horizon and settings.max_holdout is None:
+            validation, test = horizon.validation_rows, horizon.test_rows
+        else:
+            test, limited_by = self._grown(target, needed)
+            validation = test
+        return Recommendation(
+            **asdict(self._split("Recommended", layout.place(validation * (settings.parts - 2), test))),
+            target_margin=target,
+            limited_by=limited_by,
+            **rows_for_margin(needed, layout)._asdict(),
+            cross_validation_margin=self.cross_validation_margin(),
+        )
+
+    def _grown(self, target: float, needed: int) -> tuple[int, Limit]:
+        """Grow the hold-outs until the margin is met, the score pays too much for it, or they reach the cap."""
+        settings, layout = self._settings, self._layout
         cap = settings.max_holdout or round(DEFAULT_CAP[settings.parts] * layout.rows)
         most = min(cap if cap > 1 else cap * layout.rows, (layout.rows - 2) / (settings.parts - 1))
         test = self._candidates(min(self._layout.least_test_rows, most), most, including=needed)
@@ -113,15 +132,9 @@ class Splits:
         # Where the margin is at its widest possible, it has yet to start falling, which is no reason to stop.
         costly = (np.diff(scores) < np.diff(margins)) & (np.diff(margins) < 0) & (settings.margin is None)
         stop = int(np.argmax((margins <= target) | np.r_[costly, True]))
-        size = int(test[stop])
-        split = self._split("Recommended", layout.place(size * (settings.parts - 2), size))
-        return Recommendation(
-            **asdict(split),
-            target_margin=target,
-            limited_by="margin" if margins[stop] <= target else "score" if stop < len(costly) else "cap",
-            **rows_for_margin(needed, layout)._asdict(),
-            cross_validation_margin=self.cross_validation_margin(),
-        )
+        if margins[stop] <= target:
+            return int(test[stop]), "margin"
+        return int(test[stop]), "score" if stop < len(costly) else "cap"
 
     def smallest_test(self, target: float, largest_share: float) -> Split | None:
         """Training and the smallest sound test set that meets a margin, if one within this share does."""
@@ -145,8 +158,8 @@ class Splits:
         return [self.alternative(ratio, recommended, name) for name, ratio in ratios.items()]
 
     def alternative(self, ratio: str, recommended: Split, name: str | None = None) -> Alternative:
-        _, validation, test = (share * self._layout.rows for share in parse_ratio(ratio))
-        split = self._split(name or ratio, self._layout.place(validation, test))
+        _, validation, test = parse_ratio(ratio)
+        split = self._split(name or ratio, self._layout.place_shares(validation, test))
         given_up = self._metric.sign * (recommended.expected_score - split.expected_score)
         return Alternative(**asdict(split), ratio=ratio, score_given_up=given_up + 0.0)
 
@@ -189,6 +202,8 @@ class Splits:
         own = curves.band(self._largest, self._settings.confidence).margin if all_scored else float(self.margin(rows))
         few_groups = self._layout.has_few_groups
         in_folds = round(rows * (1 - 1 / curves.scored_units if few_groups else scheme_for(self._settings).pool_share))
+        if self._layout.horizon:
+            in_folds = self._largest.size.rows
         last_fifth = self.expected_score(rows) - self.expected_score(in_folds)
         return min(math.hypot(own, _REFIT_WEIGHT * self._refit_margin(rows), last_fifth), self._metric.widest_margin)
 

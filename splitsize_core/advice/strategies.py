@@ -53,12 +53,17 @@ class Strategies:
         self._scheme, self._metric = scheme_for(settings), evidence.curves.definition
         self._target, self._tolerance = target, tolerance
         self._on_all_rows = splits.expected_score(layout.rows)
-        smallest = splits.smallest_test(target, LARGEST_TEST_SHARE)
+        if layout.horizon:
+            usual = splits.with_test(layout.horizon.test_rows)
+            smallest = usual if usual.margin <= target and usual.test >= layout.least_test_rows else None
+        else:
+            usual = splits.with_test(USUAL_TEST_SHARE * layout.rows)
+            smallest = splits.smallest_test(target, LARGEST_TEST_SHARE)
         self._test_meets_margin = smallest is not None
         if smallest is not None and self._given_up(smallest) > tolerance:
             smallest = None
         self._test_suffices = smallest is not None
-        self._tests = {"split": single, "cv_test": smallest or splits.with_test(USUAL_TEST_SHARE * layout.rows)}
+        self._tests = {"split": single, "cv_test": smallest or usual}
         self.by_name = {name: self._with_test(name, split) for name, split in self._tests.items()}
         self.by_name["cv"] = Strategy(
             name="cv",

@@ -45,6 +45,9 @@ _OPTIONS: dict[str, Option] = {
     "time": (str, "COL", "predict the future: train only on earlier rows"),
     "series": (str, "COL", "with --time: predict the future of these same subjects"),
     "gap": (int, "N", "with --time: timestamps left out before each held-out part (0)"),
+    "horizon": (int, "N", "with --time: the timestamps that one fit must predict (about 8%% of the rows)"),
+    "place": (str, "LATITUDE LONGITUDE", "predict new areas: keep the rows of each square of ground on one side"),
+    "area_km": (float, "KM", "with --place: the width of an area (one that gives some dozens of areas)"),
     "segment": (str, "COL", "also score each value of this column on its own"),
     "exclude": (str, "COL", "columns to leave out"),
     "include": (str, "COL", "columns to keep in spite of the checks"),
@@ -75,7 +78,7 @@ _OPTIONS: dict[str, Option] = {
 }
 _REPEATABLE = ("exclude", "include", "kinds", "missing_codes", "model_params", "compare")
 _TARGET = ("task", "positive", "target_na", "group", "missing_codes", "kinds")
-_CHECKS = ("time", "series", "exclude", "include", "duplicates")
+_CHECKS = ("time", "series", "place", "area_km", "exclude", "include", "duplicates")
 
 
 class _Parser(argparse.ArgumentParser):
@@ -102,8 +105,12 @@ def build_parser() -> argparse.ArgumentParser:
             sub.add_argument("--target", metavar="COL", required=name != "inspect", help="the column to predict")
         for option in options:
             convert, metavar, meaning = _OPTIONS[option]
-            several: dict[str, Any] = {"action": "extend", "nargs": "+"} if option in _REPEATABLE else {}
-            sub.add_argument(flag(option), dest=option, type=convert, metavar=metavar, help=meaning, **several)
+            values: dict[str, Any] = {"metavar": metavar}
+            if option in _REPEATABLE:
+                values |= {"action": "extend", "nargs": "+"}
+            elif len(words := metavar.split()) > 1:
+                values = {"metavar": tuple(words), "nargs": len(words)}
+            sub.add_argument(flag(option), dest=option, type=convert, help=meaning, **values)
         if name != "cache":
             sub.add_argument("--json", action="store_true", help="print JSON")
         return sub

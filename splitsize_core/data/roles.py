@@ -1,12 +1,14 @@
 """The part that the user gave each column, and the rows that those parts allow."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from splitsize_core.data.columns import LARGEST_EXACT, Column, ColumnReader
 from splitsize_core.data.derived import derived_name, find_derived, source_column
+from splitsize_core.data.places import Places, read_places
 from splitsize_core.data.selection import Selection
 from splitsize_core.data.table import Table, find_column
 from splitsize_core.data.target import Target, read_target
@@ -20,6 +22,7 @@ class Roles:
     target: Target | None
     group: Column | None
     time: Column | None
+    place: Places | None
 
     @property
     def columns(self) -> list[Column]:
@@ -29,7 +32,7 @@ class Roles:
 def with_exact_names(table: Table, settings: Settings) -> Settings:
     """The same choices, with every column in the table's own spelling."""
     single = settings.pick(("target", "time", "series", "segment"))
-    names = {role: find_column(table, name) for role, name in single.items() if name is not None}
+    names: dict[str, Any] = {role: find_column(table, name) for role, name in single.items() if name is not None}
     if settings.group is not None:
         derived = find_derived(table, settings.group)
         names["group"] = derived_name(*derived) if derived else find_column(table, settings.group)
@@ -37,6 +40,10 @@ def with_exact_names(table: Table, settings: Settings) -> Settings:
     for role in ("group", "time"):
         if role in names and source_column(table, names[role]) == names.get("target"):
             raise SplitsizeError(f'"{names[role]}" cannot be both the target and the {role} column. Choose another.')
+    if settings.place is not None:
+        names["place"] = tuple(find_column(table, name) for name in settings.place)
+        if names.get("target") in names["place"]:
+            raise SplitsizeError(f'"{names["target"]}" cannot be both the target and a coordinate. Choose another.')
     kinds = settings.kinds
     if "series" in names:
         if names["series"] in (names.get("target"), names["time"]):
@@ -47,21 +54,26 @@ def with_exact_names(table: Table, settings: Settings) -> Settings:
         kinds = kinds | {names["series"]: "category"}
     if both := [name for name in exclude if name in include]:
         raise SplitsizeError(f'"{both[0]}" is both left out and put back. Choose one.')
-    return settings.change(**names, exclude=exclude, include=include, kinds=kinds)
+    return settings.change(
+        **names, **settings.pick(("horizon", "area_km")), exclude=exclude, include=include, kinds=kinds
+    )
 
 
 def read_roles(reader: ColumnReader, selection: Selection, *, scales: bool = False) -> Roles:
-    """Read the target, group and time columns, and drop the rows that lack one."""
+    """Read the target, group, time and place columns, and drop the rows that lack one."""
     settings = reader.settings
     roles = Roles(
         None if settings.target is None else read_target(reader, settings.target, scales=scales),
         None if settings.group is None else _read_group(reader, settings.group),
         None if settings.time is None else _read_time(reader, settings.time),
+        None if settings.place is None else read_places(reader, *settings.place),
     )
     target = roles.target.column if roles.target else None
     for role, column in (("target", target), ("group", roles.group), ("time", roles.time)):
         if column:
             selection.drop(f"missing {role}", column.missing)
+    for reason, rows in roles.place.unusable.items() if roles.place else ():
+        selection.drop(reason, rows)
     return roles
 
 

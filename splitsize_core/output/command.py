@@ -52,6 +52,10 @@ def flags_for(choices: Mapping[str, Any]) -> str:
         if value is True:
             words.append(flag(name))
             continue
+        if name == "place":
+            # The flag takes two values, so "=" cannot shield a name that begins with a dash. A space before it does.
+            words += [flag(name), *(f" {column}" if column.startswith("-") else column for column in value)]
+            continue
         if isinstance(value, dict):
             value = [f"{key}={entry}" for key, entry in value.items()]
         elif name == "grid":

@@ -16,9 +16,10 @@ def split_bar(study: Findings) -> go.Figure:
 def _fold_bars(study: Findings) -> go.Figure:
     figure, test = new_figure("", "", ""), study.strategy.test
     plan, rest = study.scheme.fold_plan(study.record.layout, test), study.data.rows - test
+    held_out = round(sum(fold.end - fold.start for fold in plan) / len(plan))
     names = {
         "train": "Train",
-        "validation": f"Held out in turn: about {round((plan[-1].end - plan[0].start) / len(plan)):,} rows",
+        "validation": f"Held out in turn: about {held_out:,} rows",
         "test": f"Untouched test: {test:,} rows",
     }
     spans: dict[str, list[tuple[str, int, int]]] = {part: [] for part in COLOURS}

@@ -1,7 +1,8 @@
 """The split that is handed over: its parts, and where cuts may fall."""
 
 import math
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
@@ -41,6 +42,31 @@ class Parts:
 
 
 @dataclass(frozen=True)
+class Horizon:
+    """How far ahead one fit must predict."""
+
+    timestamps: int
+    unit: str
+    """What the file's timestamps are called, such as "week"."""
+    days: float | None
+    """The length of the latest horizon, where the times are dates."""
+    test_rows: int
+    validation_rows: int
+    """With `test_rows`, what the latest two horizons hold."""
+
+
+@dataclass(frozen=True)
+class Areas:
+    """The squares of ground that rows are grouped into."""
+
+    km: float
+    nearest_km: float
+    """The median distance from a held-out row to the nearest row that trained its model."""
+    dots: tuple[tuple[float, float, int], ...]
+    """For the map: the latitude, longitude and fold of each point of a coarse grid that has rows near it."""
+
+
+@dataclass(frozen=True)
 class Layout:
     """Enough about the rows to size any split exactly, without the rows themselves."""
 
@@ -49,6 +75,15 @@ class Layout:
     class_rows: tuple[int, ...]
     cuts: tuple[Cut, ...]
     """From no rows to all rows. Empty where a cut may fall anywhere."""
+    horizon: Horizon | None = field(default=None, metadata=ADDED_LATER)
+    areas: Areas | None = field(default=None, metadata=ADDED_LATER)
+    splits: tuple[Parts, ...] = field(default=(), metadata=ADDED_LATER)
+    """All the splits that can be made, where cuts alone do not decide which rows a part gets."""
+
+    @property
+    def noun(self) -> str:
+        """What one group of rows is called."""
+        return "area" if self.areas else "subject"
 
     @property
     def rare_class(self) -> int | None:
@@ -85,6 +120,8 @@ class Layout:
         """The possible split nearest to these sizes, with no wanted part left empty."""
         # Two groups can fill only two parts.
         wanted = int(validation > 0 and len(self.cuts) != 3)
+        if self.splits:
+            return min(self._splits_with(validation), key=lambda parts: abs(parts.test - test))
         if not self.cuts:
             test = min(max(round(test), 1), self.rows - 1 - wanted)
             validation = min(max(round(validation), wanted), self.rows - 1 - test)
@@ -114,6 +151,26 @@ class Layout:
             dates=dates if self.by == "time" else None,
         )
 
+    def place_shares(self, validation: float, test: float) -> Parts:
+        """The possible split nearest to these shares."""
+
+        def test_share(parts: Parts) -> float:
+            return parts.test / (parts.train + parts.validation + parts.test)
+
+        if self.splits:
+            return min(self._splits_with(validation), key=lambda parts: abs(test_share(parts) - test))
+        return self.place(validation * self.rows, test * self.rows)
+
+    def _splits_with(self, validation: float) -> list[Parts]:
+        return [parts for parts in self.splits if bool(parts.validation) == bool(validation)] or list(self.splits)
+
+    def within_window(self, parts: Parts, rows: int) -> Parts:
+        """A split by time whose training set keeps only its latest rows, as near to so many as a cut allows."""
+        end = self.rows - parts.train
+        first = min((cut for cut in self.cuts if cut.rows > end), key=lambda cut: abs(cut.rows - end - rows))
+        dates = parts.dates and parts.dates | {"train": (f"{first.time_after}", parts.dates["train"][1])}
+        return replace(parts, train=first.rows - end, dates=dates)
+
     def worth(self, test_rows: Values) -> Values:
         """Rows' worth of evidence in test sets: a large group counts for no more than any other."""
         if self.group_size is None:
@@ -134,12 +191,15 @@ def edges_between(keys: Values) -> Rows:
     return np.flatnonzero(np.r_[True, keys[1:] != keys[:-1], True])
 
 
-def cuts_at(edges: Rows, is_rare: Values) -> list[Cut]:
-    """At most `MOST_CUTS` of the edges, evenly spread. `is_rare` is for the rows in the order they are held out."""
+def cuts_at(edges: Rows, is_rare: Values, including: Sequence[int] = ()) -> list[Cut]:
+    """About `MOST_CUTS` of the edges at most, evenly spread, and `including` those of these numbers.
+
+    `is_rare` is for the rows in the order in which they are held out.
+    """
     rare_rows = np.r_[0, is_rare.cumsum()]
     kept = np.arange(len(edges))
     if len(edges) > MOST_CUTS:
-        kept = np.unique(np.searchsorted(edges, np.linspace(0, len(is_rare), MOST_CUTS + 1)))
+        kept = np.unique([*np.searchsorted(edges, np.linspace(0, len(is_rare), MOST_CUTS + 1)), *including])
     return [Cut(int(edges[index]), index, int(rare_rows[edges[index]])) for index in kept.tolist()]
 
 

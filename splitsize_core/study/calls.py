@@ -32,6 +32,9 @@ def analyze(
     time: str | None = None,
     series: str | None = None,
     gap: int = Settings.gap,
+    horizon: int | None = None,
+    place: tuple[str, str] | None = None,
+    area_km: float | None = None,
     segment: str | None = None,
     task: str | None = None,
     positive: Any = None,
@@ -94,9 +97,17 @@ def analyze(
         The column of subjects, where the model is for new ones. Each one's rows stay on one side.
     time : str, optional
         The column of dates, where the model is for the future. No fit trains on later rows.
-    series, gap : str and int, optional
-        With `time`: the column of subjects whose own future is predicted, and the timestamps left out before
-        each held-out part.
+    series : str, optional
+        With `time`: the column of subjects whose own future is predicted.
+    gap : int
+        With `time`: the timestamps left out before each held-out part.
+    horizon : int, optional
+        With `time`: the timestamps that one fit must predict, such as 28 for four weeks of daily rows. Each period
+        and the advised test are this long. By default they hold about 8% of the rows.
+    place : pair of str, optional
+        The columns of latitude and longitude in degrees, where the model is for new areas.
+    area_km : float, optional
+        With `place`: the width of an area. By default it is the width that gives some dozens of areas.
     segment : str, optional
         A column whose every value gets a score and a margin of its own.
     task, positive, target_na : optional

@@ -9,8 +9,8 @@ from scipy.signal import lfilter
 from splitsize_core.errors import SplitsizeError
 from splitsize_core.sampling.blocks import time_blocks
 from splitsize_core.sampling.folds import FOLDS, RotatingDesign, share_of
+from splitsize_core.sampling.periods import TimeDesign
 from splitsize_core.sampling.resamples import Resampler
-from splitsize_core.sampling.schemes.by_time import TimeDesign
 from splitsize_core.sampling.schemes.fixed import FixedDesign
 from splitsize_core.sampling.units import Units
 

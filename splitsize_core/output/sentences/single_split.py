@@ -15,22 +15,22 @@ from splitsize_core.settings import LEAST_HOLDOUT_ROWS
 
 
 def split_sentence(study: Findings, split: Split) -> str:
-    choose = f", choose the model on {part_words(split, 'validation')}" if split.validation else ""
-    return f"Train on {part_words(split, 'train', ' rows')}{choose} and test on {test_words(study, split)}."
+    choose = f", choose the model on {part_words(study, split, 'validation')}" if split.validation else ""
+    return f"Train on {part_words(study, split, 'train', ' rows')}{choose} and test on {test_words(study, split)}."
 
 
-def part_words(split: Split, part: str, unit: str = "") -> str:
+def part_words(study: Findings, split: Split, part: str, unit: str = "") -> str:
     count = f"{getattr(split, part):,}{unit}"
-    if split.groups:
-        return f"{count} ({counted(split.groups[part], 'subject')})"
-    return f"{count} ({' to '.join(dict.fromkeys(split.dates[part]))})" if split.dates else count
+    held = [counted(split.groups[part], study.layout.noun)] if split.groups else []
+    held += [" to ".join(dict.fromkeys(split.dates[part]))] if split.dates else []
+    return f"{count} ({', '.join(held)})" if held else count
 
 
 def test_words(study: Findings, split: Split, unit: str = "") -> str:
     if not study.rare_label:
-        return part_words(split, "test", unit)
+        return part_words(study, split, "test", unit)
     verb = "has" if split.rare_rows == 1 else "have"
-    return f"{part_words(split, 'test', unit)}, of which {split.rare_rows:,} {verb} {study.rare_label}"
+    return f"{part_words(study, split, 'test', unit)}, of which {split.rare_rows:,} {verb} {study.rare_label}"
 
 
 def percentages(split: Split) -> dict[str, str]:
@@ -62,6 +62,8 @@ def precision(study: Findings) -> str:
     if not study.gives_score(advice):
         return said
     needed = math.inf if advice.rows_for_margin is None else advice.rows_for_margin
+    if advice.limited_by == "horizon" and advice.margin <= advice.target_margin:
+        return said
     if advice.limited_by == "margin":
         if needed >= 0.9 * advice.test:
             return said
@@ -71,6 +73,8 @@ def precision(study: Findings) -> str:
     needs = f"For ±{amount(advice.target_margin)} it would need {rows}"
     if advice.limited_by == "score" and needed * (study.settings.parts - 1) < study.data.rows / 2:
         reason = "which would cost more in score than they gain in precision"
+    elif advice.limited_by == "horizon":
+        reason = "more than one horizon holds"
     elif study.settings.max_holdout and advice.limited_by == "cap":
         reason = "more than your limit allows"
     else:
@@ -86,6 +90,7 @@ def margin_outcome(study: Findings) -> str:
         "margin": "which meets the margin wanted",
         "score": "and a larger one would cost more in score than it gains in precision",
         "cap": "and it is as large as a hold-out may be",
+        "horizon": "and it is one horizon long, so that it looks as far ahead as the model must",
     }[advice.limited_by]
     margin = margin_words(study, advice.margin)
     return f"In the best single split, the test set has {advice.test:,} rows. Its margin is {margin}, {reason}."
@@ -109,6 +114,7 @@ def tradeoff_finding(study: Findings) -> str:
         "margin": f"{study.recommendation.test:,} test rows are precise enough; the rest can train",
         "score": f"Past {study.recommendation.test:,} test rows, precision costs more score than it is worth",
         "cap": f"The margin is still shrinking at the limit of {study.recommendation.test:,} test rows",
+        "horizon": f"One horizon holds {study.recommendation.test:,} test rows; a longer test looks further ahead",
     }[study.recommendation.limited_by]
 
 

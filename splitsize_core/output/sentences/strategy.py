@@ -26,6 +26,10 @@ _NO_VALIDATION = "It keeps no rows for choosing between models."
 _NUMBER_WORDS = ("no", "one", "two", "three", "four", "five")
 
 
+def _in_words(count: int) -> str:
+    return _NUMBER_WORDS[count] if count < len(_NUMBER_WORDS) else str(count)
+
+
 def chosen_strategy(study: Findings) -> ChosenStrategy:
     return ChosenStrategy(
         **asdict(study.strategy), reason=strategy_reason(study), recommended=study.strategies.recommended
@@ -42,13 +46,13 @@ def strategy_title(study: Findings, name: str) -> str:
 def strategy_sentence(study: Findings, strategy: Strategy) -> str:
     """What to do."""
     split = study.strategies.test_split(strategy.name)
-    folds = study.scheme.folds_words.format(folds=_NUMBER_WORDS[strategy.folds])
+    folds = study.scheme.folds_words.format(folds=_in_words(strategy.folds))
     if split is None:
         return f"Cross-validate on all {strategy.train:,} rows in {folds}, then train the final model on all of them."
     if not strategy.folds:
         return split_sentence(study, split)
     return (
-        f"Choose the model on {part_words(split, 'train', ' rows')} in {folds}, and keep an untouched test of "
+        f"Choose the model on {part_words(study, split, 'train', ' rows')} in {folds}, and keep an untouched test of "
         f"{test_words(study, split)}. {study.scheme.final_step}"
     ).strip()
 
@@ -104,7 +108,7 @@ def strategy_reason(study: Findings) -> str:
 
 def strategy_cost(strategy: Strategy) -> str:
     """What it asks of the analyst."""
-    fits = f"{capital(_NUMBER_WORDS[strategy.folds])} fits" if strategy.folds else "One fit"
+    fits = f"{capital(_in_words(strategy.folds))} fits" if strategy.folds else "One fit"
     if strategy.test:
         return f"{fits} for each candidate model, and an untouched test set."
     return f"{fits} for each candidate model, inner folds for any tuning, and no untouched test set."

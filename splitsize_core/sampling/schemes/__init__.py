@@ -1,6 +1,7 @@
 """The ways of dividing rows, one file each. No code outside them asks which one it has."""
 
 from splitsize_core.data import Dataset
+from splitsize_core.sampling.schemes.by_area import ByArea
 from splitsize_core.sampling.schemes.by_row import ByRow
 from splitsize_core.sampling.schemes.by_subject import ByCopies, BySubject
 from splitsize_core.sampling.schemes.by_time import ByTime
@@ -11,7 +12,7 @@ from splitsize_core.settings import Settings
 __all__ = ["Scheme", "divide", "scheme_for"]
 
 # The first that the settings ask for is taken.
-SCHEMES: tuple[type[Scheme], ...] = (FixedSplit, ByTime, BySubject, ByCopies, ByRow)
+SCHEMES: tuple[type[Scheme], ...] = (FixedSplit, ByTime, ByArea, BySubject, ByCopies, ByRow)
 
 
 def scheme_for(settings: Settings) -> type[Scheme]:

@@ -1,7 +1,7 @@
 """The future: training rows always come before the rows that score them, and no cut falls inside a timestamp."""
 
 from dataclasses import replace
-from itertools import pairwise
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,57 +10,28 @@ import pandas as pd
 from splitsize_core.arrays import Rows, Values
 from splitsize_core.data import Dataset, find_column
 from splitsize_core.data.columns import ColumnReader
+from splitsize_core.data.timeline import (
+    LEAST_PERIODS,
+    SCORED_SHARE,
+    default_horizon,
+    edges_of,
+    longest_horizon,
+    unit_of,
+)
+from splitsize_core.data.wording import counted
 from splitsize_core.errors import Notice, SplitsizeError
 from splitsize_core.modeling.metrics import Metric
 from splitsize_core.sampling.blocks import time_blocks
-from splitsize_core.sampling.final_split import IN_NO_PART, PARTS, Cut, Layout, Parts, cuts_at, edges_between
-from splitsize_core.sampling.folds import FOLDS, Design, Folds, FoldSpan
+from splitsize_core.sampling.final_split import IN_NO_PART, PARTS, Cut, Horizon, Layout, Parts, cuts_at, edges_between
+from splitsize_core.sampling.folds import Design, Folds, FoldSpan
 from splitsize_core.sampling.last_value import LAST_VALUE, last_values
+from splitsize_core.sampling.periods import TimeDesign, latest_rows, period_spans
 from splitsize_core.sampling.schemes.scheme import Scheme
 from splitsize_core.sampling.units import Units
 from splitsize_core.settings import Settings
 
-SCORED_SHARE = 0.4
 # Of the timestamps. A split in three parts has two gaps, and must leave rows to train on.
 _LONGEST_GAP = 0.2
-
-
-def _nearest(edges: Rows, row: float) -> int:
-    return int(edges[np.abs(edges - row).argmin()])
-
-
-def _back(edges: Rows, edge: int, timestamps: int) -> int:
-    return int(edges[max(int(np.searchsorted(edges, edge)) - timestamps, 0)])
-
-
-def _period_cuts(edges: Rows) -> list[int]:
-    even = np.linspace((1 - SCORED_SHARE) * edges[-1], edges[-1], FOLDS + 1)
-    return sorted({_nearest(edges, row) for row in even} - {0})
-
-
-class TimeDesign(Design):
-    """Consecutive periods of the latest rows, each predicted from the most recent rows before it.
-
-    There are five, or fewer where the timestamps are too few. Training stops `gap` timestamps before each.
-    """
-
-    def __init__(self, times: Values, gap: int = 0) -> None:
-        self._order = np.argsort(times, kind="stable")
-        self._edges = edges_between(times[self._order])
-        self._window = (1 - SCORED_SHARE) * len(times)
-        periods = [(start, end) for start, end in pairwise(_period_cuts(self._edges)) if _back(self._edges, start, gap)]
-        self._ends = [_back(self._edges, start, gap) for start, _ in periods]
-        self.held_out = [self._order[start:end] for start, end in periods]
-        # Every period's largest training set is then of one size.
-        self._window -= periods[0][0] - self._ends[0] if periods else 0
-
-    def training_rows(self, fold: int, draw: int, fraction: float) -> Rows:
-        end = self._ends[fold]
-        return np.sort(self._order[_nearest(self._edges, end - fraction * self._window) : end])
-
-    def history(self, fold: int) -> Rows:
-        """Every row that a period may be predicted from."""
-        return np.sort(self._order[: self._ends[fold]])
 
 
 class ByTime(Scheme):
@@ -77,12 +48,11 @@ class ByTime(Scheme):
     caveats = (
         Notice(
             "future_drift",
-            "The intervals cover periods like those in the file. Future drift is outside them.",
-            severity="warning",
+            "The outlook covers periods like those in the file. A change unlike any of them is outside it.",
         ),
     )
     how_scored = (
-        "each time on the rows just before one of five consecutive periods, and scored on that period. The "
+        "each time on the rows just before one of {folds} periods, and scored on that period. The "
         "{level} band is from a block bootstrap, widened where the periods differ by more than that explains."
     )
     folds_words = "{folds} rolling periods"
@@ -93,7 +63,8 @@ class ByTime(Scheme):
     def __init__(self, dataset: Dataset, settings: Settings) -> None:
         super().__init__(dataset, settings)
         assert dataset.times is not None
-        self._times, self._gap = dataset.times, settings.gap
+        self._times, self._gap, self._horizon = dataset.times, settings.gap, settings.horizon
+        self._time_name = f"{settings.time}"
         self._series = np.zeros(len(self.y), dtype=np.intp)
         if settings.series is not None:
             keys = ColumnReader(dataset.table, settings).read(find_column(dataset.table, settings.series), "category")
@@ -103,37 +74,67 @@ class ByTime(Scheme):
     def is_asked_for(settings: Settings) -> bool:
         return settings.time is not None
 
+    @staticmethod
+    def defaults(dataset: Dataset, settings: Settings) -> dict[str, Any]:
+        assert dataset.times is not None
+        unit = unit_of(dataset.times, f"{settings.time}")
+        return {"horizon": settings.horizon or default_horizon(edges_of(dataset.times), unit)}
+
     def fingerprint(self) -> list[Any]:
-        return [*super().fingerprint(), self._times, self._series, self._gap]
+        return [*super().fingerprint(), self._times, self._series, self._gap, self._horizon]
 
     def design(self) -> Design:
-        design, timestamps = TimeDesign(self._times, self._gap), len(np.unique(self._times))
+        edges = edges_of(self._times)
+        timestamps, longest = len(edges) - 1, longest_horizon(edges)
         if self._gap > _LONGEST_GAP * timestamps:
             raise SplitsizeError(
                 f"A gap of {self._gap:,} timestamps leaves too little of the {timestamps:,} in the file to train and "
                 f"test on. Choose a gap of at most {int(_LONGEST_GAP * timestamps):,}."
             )
-        if len(design.held_out) < FOLDS:
+        if self._horizon and self._horizon > longest > 0:
+            raise SplitsizeError(
+                f"A horizon of {counted(self._horizon, self._unit)} is too long for a file of {timestamps:,}: it must "
+                f"hold {LEAST_PERIODS} such periods, and rows to train on before them. Choose a horizon of at most "
+                f"{longest:,}."
+            )
+        design = self._periods_within(np.arange(len(self.y)))
+        if not longest or len(design.held_out) < LEAST_PERIODS:
             raise SplitsizeError(
                 f"The time column has too few distinct values ({timestamps:,}), or too many rows on "
-                f"one of them, to cut the latest rows into {FOLDS} periods. Choose a finer time column, or "
+                "one of them, to cut the latest rows into periods. Choose a finer time column, or "
                 "use it as a group column."
             )
         return design
 
+    def _periods_within(self, rows: Rows) -> TimeDesign:
+        """Its rows are positions within these."""
+        return TimeDesign(self._times[rows], self._gap, self._horizon)
+
     def folds(self, rows: Rows) -> Folds:
-        design = TimeDesign(self._times[rows], self._gap)
+        design = self._periods_within(rows)
         training = [rows[design.history(fold)] for fold in range(len(design.held_out))]
         return Folds(training, [np.sort(rows[period]) for period in design.held_out])
+
+    def recent(self, rows: Rows, window: int | None) -> Rows:
+        if window is None:
+            return rows
+        in_order = rows[np.argsort(self._times[rows], kind="stable")]
+        return np.sort(latest_rows(self._times, in_order, window))
 
     @staticmethod
     def fold_plan(layout: Layout, test_rows: int) -> list[FoldSpan]:
         earlier = [cut for cut in reversed(layout.cuts) if cut.rows >= test_rows]
         rows = layout.rows - test_rows - earlier[-1].gap_rows
         gaps = {layout.rows - cut.rows: cut.gap_rows for cut in earlier}
-        edges = np.array([*(edge for edge in gaps if edge < rows), rows])
-        periods = [FoldSpan(start, end, start - gaps[start]) for start, end in pairwise(_period_cuts(edges))]
-        return [period for period in periods if period.last]
+        edges = np.array(list(gaps))
+        if layout.horizon:
+            # A layout keeps only some of the cuts. Between them, the timestamps are taken to be of equal size.
+            steps = [-cut.units for cut in earlier]
+            edges = np.interp(np.arange(steps[0], steps[-1] + 1), steps, edges).round().astype(int)
+        spans = period_spans(np.r_[edges[edges < rows], rows], layout.horizon.timestamps if layout.horizon else None)
+        gap_before = np.interp([start for start, _ in spans], list(gaps), list(gaps.values())).round()
+        periods = [FoldSpan(start, end, start - int(gap)) for (start, end), gap in zip(spans, gap_before, strict=True)]
+        return [period for period in periods if period.last > 0]
 
     def in_order(self) -> Rows:
         return np.argsort(self._times, kind="stable")
@@ -172,7 +173,23 @@ class ByTime(Scheme):
             after = time_label(times[cut.rows - 1]) if cut.rows else None
             return replace(cut, time_before=before, time_after=after, gap_rows=beyond - cut.rows)
 
-        return Layout("time", len(times), self.class_rows, tuple(map(dated, cuts_at(edges, self._is_rare(order)))))
+        # The latest horizon is the test set, and the one before it the validation set.
+        ahead = self._horizon or 0
+        ends = np.minimum([ahead, ahead + self._gap, 2 * ahead + self._gap], len(edges) - 1).tolist()
+        cuts = cuts_at(edges, self._is_rare(order), including=ends if ahead else [])
+        test, gap, validation = edges[ends].tolist()
+        horizon = self._described(ahead, test, validation - gap) if ahead else None
+        return Layout("time", len(times), self.class_rows, tuple(map(dated, cuts)), horizon)
+
+    def _described(self, timestamps: int, test_rows: int, validation_rows: int) -> Horizon:
+        days, moments = None, np.unique(self._times)
+        if self._times.dtype.kind == "M" and len(moments) > timestamps:
+            days = round(float((moments[-1] - moments[-1 - timestamps]) / np.timedelta64(1, "D")), 4)
+        return Horizon(timestamps, self._unit, days, test_rows, validation_rows)
+
+    @cached_property
+    def _unit(self) -> str:
+        return unit_of(self._times, self._time_name)
 
     def assign(self, parts: Parts) -> Rows:
         order = self._latest_first()

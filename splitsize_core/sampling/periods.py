@@ -1,0 +1,55 @@
+"""Held-out periods, and the earlier rows that each is predicted from."""
+
+from bisect import bisect_left, bisect_right
+from itertools import pairwise
+
+import numpy as np
+
+from splitsize_core.arrays import Rows, Values
+from splitsize_core.data.timeline import PERIODS, SCORED_SHARE, periods_of
+from splitsize_core.sampling.final_split import edges_between
+from splitsize_core.sampling.folds import Design
+
+
+class TimeDesign(Design):
+    """Periods of the latest rows, each predicted from the most recent rows before it.
+
+    Training stops `gap` timestamps before each period. The largest size is all the history, and a smaller one is a
+    window of that share of the longest history. Without a horizon, as in a study that was saved without one, the
+    largest size is a window too: the history of the first period.
+    """
+
+    def __init__(self, times: Values, gap: int = 0, horizon: int | None = None) -> None:
+        order = np.argsort(times, kind="stable")
+        edges = edges_between(times[order])
+        self._times, self._has_horizon = times, horizon is not None
+        self.held_out, self.histories = [], []
+        for start, end in period_spans(edges, horizon):
+            last = edges[max(int(np.searchsorted(edges, start)) - gap, 0)]
+            if last:
+                self.held_out.append(order[start:end])
+                self.histories.append(order[:last])
+
+    def training_rows(self, fold: int, draw: int, fraction: float) -> Rows:
+        largest = max(map(len, self.histories)) if self._has_horizon else len(self.histories[0])
+        return np.sort(latest_rows(self._times, self.histories[fold], fraction * largest))
+
+    def history(self, fold: int) -> Rows:
+        """Every row that a period may be predicted from."""
+        return np.sort(self.histories[fold])
+
+
+def period_spans(edges: Rows, horizon: int | None) -> list[tuple[int, int]]:
+    """Each period's first row and the row after its last. Without a horizon they hold equal numbers of rows."""
+    if horizon is not None:
+        return periods_of(edges, horizon)
+    even = np.linspace((1 - SCORED_SHARE) * edges[-1], edges[-1], PERIODS + 1)
+    return list(pairwise(sorted({int(edges[np.abs(edges - row).argmin()]) for row in even} - {0})))
+
+
+def latest_rows(times: Values, in_order: Rows, count: float) -> Rows:
+    """The last of these rows, which are in time order: whole timestamps, at least one, as near to `count` as may be."""
+    wanted = max(len(in_order) - count, 0)
+    moment = times[in_order[min(int(wanted), len(in_order) - 1)]]
+    before, after = (search(in_order, moment, key=times.__getitem__) for search in (bisect_left, bisect_right))
+    return in_order[after if after - wanted < wanted - before and after < len(in_order) else before :]

@@ -1,0 +1,86 @@
+"""New areas: rows are grouped into squares of ground, and each square's rows move together."""
+
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from splitsize_core.arrays import Rows
+from splitsize_core.data import Dataset
+from splitsize_core.data.areas import default_width, in_degrees, nearest_km, on_grid
+from splitsize_core.data.wording import counted
+from splitsize_core.errors import SplitsizeError
+from splitsize_core.sampling.final_split import Areas, Layout
+from splitsize_core.sampling.folds import FOLDS, Design
+from splitsize_core.sampling.schemes.by_subject import BySubject
+from splitsize_core.settings import Settings
+
+_MOST_DOTS = 2_000
+# The map's dots stand on a grid with one of these numbers of steps across an area.
+_DOTS_ACROSS = (16, 12, 8, 6, 4, 3, 2, 1)
+_MOST_ROWS_MEASURED = 100_000
+
+
+class ByArea(BySubject):
+    how_scored = BySubject.how_scored.replace("whole groups", "whole areas")
+    folds_words = "{folds} folds of whole areas"
+
+    def __init__(self, dataset: Dataset, settings: Settings) -> None:
+        super().__init__(dataset, settings)
+        assert dataset.places is not None
+        self._places, self._km = dataset.places, self.defaults(dataset, settings)["area_km"]
+
+    @staticmethod
+    def is_asked_for(settings: Settings) -> bool:
+        return settings.place is not None
+
+    @staticmethod
+    def defaults(dataset: Dataset, settings: Settings) -> dict[str, Any]:
+        assert dataset.places is not None
+        return {"area_km": settings.area_km or default_width(dataset.places)}
+
+    def design(self) -> Design:
+        count, places = len(np.unique(self._groups)), len(np.unique(self._places, axis=0))
+        if count < FOLDS <= places:
+            raise SplitsizeError(
+                f"At a width of {self._km:g} km the rows fall into only {counted(count, 'area')}, and it takes "
+                f"{FOLDS}. Choose a smaller width."
+            )
+        if count < FOLDS:
+            raise SplitsizeError(
+                f"The rows come from only {counted(places, 'place')}, and a study of new areas takes {FOLDS}. To hold "
+                "out each place in turn, take a column that names it and use it as a group column."
+            )
+        return super().design()
+
+    def layout(self) -> Layout:
+        return replace(super().layout(), areas=self._areas)
+
+    @cached_property
+    def _areas(self) -> Areas:
+        fold_of_row = np.zeros(len(self.y), dtype=np.intp)
+        for fold, rows in enumerate(self.design().held_out):
+            fold_of_row[rows] = fold
+        return Areas(self._km, self._nearest_km(fold_of_row), self._dots(fold_of_row))
+
+    def _nearest_km(self, fold_of_row: Rows) -> float:
+        step = len(self.y) // _MOST_ROWS_MEASURED + 1
+        distances = [
+            nearest_km(self._places[fold_of_row == fold][::step], self._places[fold_of_row != fold][::step])
+            for fold in np.unique(fold_of_row)
+        ]
+        return float(f"{np.median(np.concatenate(distances)):.3g}")
+
+    def _dots(self, fold_of_row: Rows) -> tuple[tuple[float, float, int], ...]:
+        """A saved study holds these, so they are the points of a grid and never a row's own coordinates."""
+        grid = on_grid(self._places, self._km)
+        for across in _DOTS_ACROSS:
+            steps = np.floor(grid * across)
+            kept = np.flatnonzero(~pd.DataFrame(steps).duplicated())
+            if len(kept) <= _MOST_DOTS:
+                break
+        kept = kept[:: (len(kept) - 1) // _MOST_DOTS + 1]
+        latitude, longitude = in_degrees((steps[kept] + 0.5) / across, self._km).round(6).T.tolist()
+        return tuple(zip(latitude, longitude, fold_of_row[kept].tolist(), strict=True))
