@@ -160,6 +160,8 @@ class Settings:
                 raise not_one_of("An option", name, names)
         if changes.get("time", "") is None:
             changes = {"series": None, "gap": 0} | changes  # They mean nothing without it.
+        if changes.get("group") or changes.get("time"):
+            changes = {"place": None} | changes  # They give another answer to what the model will predict.
         # A horizon counts the timestamps of one column, and a width suits one set of places.
         for column, size in (("time", "horizon"), ("place", "area_km")):
             if column in changes and not _same_columns(changes[column], getattr(self, column)):
@@ -351,10 +353,9 @@ def _tidied(settings: Settings) -> dict[str, Any]:
 
 
 def _check_combinations(settings: Settings) -> None:
-    if settings.group is not None and settings.time is not None:
+    if settings.group is not None and settings.series is not None:
         raise SplitsizeError(
-            "Choose either a group column (new subjects) or a time column (the future). "
-            "For the future of these same subjects, give their column as the series."
+            "Choose either a group column (new subjects) or a series column (the future of these same subjects)."
         )
     of_the_future = {"A series column": settings.series, "A gap": settings.gap, "A horizon": settings.horizon}
     for what, value in of_the_future.items():

@@ -1,4 +1,4 @@
-"""A subject that has no column of its own, under a name such as "sample (without last part)"."""
+"""Names for a subject or a time that has no column of its own: "sample (without last part)", "year+month+day"."""
 
 import re
 
@@ -10,6 +10,7 @@ from splitsize_core.data.cells import as_text, trimmed
 from splitsize_core.data.spelling import TEXT
 from splitsize_core.data.table import Table, find_column, folded
 
+JOIN = "+"
 FILLED_DOWN = "filled down"
 RULE = r"filled down|without (?:first|last) part|without last [1-9] digits?|part [1-9]|parts 1-[2-9]"
 DERIVED_NAME = re.compile(rf"(?is)\s*(?P<column>.+?) *\((?P<rule>{RULE})\)\s*")
@@ -31,9 +32,16 @@ def find_derived(table: Table, name: str) -> tuple[str, str] | None:
     return find_column(table, found["column"]), found["rule"].lower()
 
 
+def find_joined(table: Table, name: str) -> list[str] | None:
+    """The columns of a time that is spread over several. A real column of that name comes first."""
+    if JOIN not in name or folded(name) in map(folded, table.cells.columns):
+        return None
+    return [find_column(table, part) for part in name.split(JOIN)]
+
+
 def source_column(table: Table, name: str) -> str:
-    """The column that a name stands for or, if it is a derived name, is worked out from."""
-    derived = find_derived(table, name)
+    """The column that a name stands for or is worked out from. Of a joined time, it is the year or the date."""
+    derived = find_derived(table, name) or find_joined(table, name)
     return derived[0] if derived else find_column(table, name)
 
 

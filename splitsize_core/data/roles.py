@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from splitsize_core.data.columns import LARGEST_EXACT, Column, ColumnReader
-from splitsize_core.data.derived import derived_name, find_derived, source_column
+from splitsize_core.data.derived import JOIN, derived_name, find_derived, find_joined, source_column
+from splitsize_core.data.joined_time import read_joined
 from splitsize_core.data.places import Places, read_places
 from splitsize_core.data.selection import Selection
 from splitsize_core.data.table import Table, find_column
@@ -31,8 +32,13 @@ class Roles:
 
 def with_exact_names(table: Table, settings: Settings) -> Settings:
     """The same choices, with every column in the table's own spelling."""
-    single = settings.pick(("target", "time", "series", "segment"))
+    single = settings.pick(("target", "series", "segment"))
     names: dict[str, Any] = {role: find_column(table, name) for role, name in single.items() if name is not None}
+    if settings.time is not None:
+        parts = find_joined(table, settings.time) or [find_column(table, settings.time)]
+        if names.get("target") in parts[1:]:
+            raise SplitsizeError(f'"{names["target"]}" cannot be both the target and a part of the time.')
+        names["time"] = JOIN.join(parts)
     if settings.group is not None:
         derived = find_derived(table, settings.group)
         names["group"] = derived_name(*derived) if derived else find_column(table, settings.group)
@@ -40,6 +46,8 @@ def with_exact_names(table: Table, settings: Settings) -> Settings:
     for role in ("group", "time"):
         if role in names and source_column(table, names[role]) == names.get("target"):
             raise SplitsizeError(f'"{names[role]}" cannot be both the target and the {role} column. Choose another.')
+    if "group" in names and names["group"] == names.get("time"):
+        raise SplitsizeError(f'"{names["group"]}" cannot be both the group and the time column. Choose another.')
     if settings.place is not None:
         names["place"] = tuple(find_column(table, name) for name in settings.place)
         if names.get("target") in names["place"]:
@@ -65,7 +73,7 @@ def read_roles(reader: ColumnReader, selection: Selection, *, scales: bool = Fal
     roles = Roles(
         None if settings.target is None else read_target(reader, settings.target, scales=scales),
         None if settings.group is None else _read_group(reader, settings.group),
-        None if settings.time is None else _read_time(reader, settings.time),
+        None if settings.time is None else read_time(reader, settings.time),
         None if settings.place is None else read_places(reader, *settings.place),
     )
     target = roles.target.column if roles.target else None
@@ -86,7 +94,9 @@ def _read_group(reader: ColumnReader, name: str) -> Column:
     return reader.read(name, "category") if too_long or column.unreadable or column.bounded else column
 
 
-def _read_time(reader: ColumnReader, name: str) -> Column:
+def read_time(reader: ColumnReader, name: str) -> Column:
+    if parts := find_joined(reader.table, name):
+        return read_joined(reader, name, parts)
     column = reader.read(name)
     if column.kind == "category" and name not in reader.kinds:
         as_numbers = reader.read(name, "number")

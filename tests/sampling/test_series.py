@@ -80,7 +80,7 @@ def test_the_gap_stands_before_every_held_out_part(options, sales, quick):
         ({"gap": 1}, "Choose the time column too"),
         ({"time": "week", "gap": 30}, "gap of at most 12"),
         ({"time": "week", "series": "week"}, "cannot also be the series"),
-        ({"time": "week", "group": "store"}, "as the series"),
+        ({"time": "week", "group": "store", "series": "store"}, "or a series column"),
     ],
 )
 def test_bad_choices_name_their_cause(options, message, sales, quick):

@@ -7,8 +7,14 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from splitsize_core.arrays import Rows
+from splitsize_core.data.cells import Flags
 from splitsize_core.data.checks.suspicions import Key, Suspicions
+from splitsize_core.data.columns import ColumnReader
+from splitsize_core.data.derived import JOIN
+from splitsize_core.data.joined_time import finer_parts, named_part, read_joined
 from splitsize_core.data.names import name_words, named_like_birth
+from splitsize_core.data.timeline import TIMESTAMP, default_horizon, edges_of, longest_horizon, periods_of
 from splitsize_core.data.wording import listed, quoted
 from splitsize_core.errors import Notice, Remedy, Severity
 from splitsize_core.settings import Settings
@@ -37,8 +43,42 @@ LEAST_MOMENTS = 5
 IN_ORDER = 0.95
 
 
-def find_times(columns: dict[str, pd.Series]) -> tuple[str, ...]:
-    return tuple(name for name in sorted(columns) if _tells_time(name, columns[name]))
+def find_times(
+    reader: ColumnReader, used: Flags, columns: dict[str, pd.Series], labels: Rows | None
+) -> dict[str, pd.Series]:
+    """By name, the times that a study could be split by. One that is spread over columns is joined, and comes first.
+
+    `columns` hold the rows that are `used`, and `labels` are those rows' classes.
+    """
+    joined, single, joinable = {}, {}, [name for name in columns if JOIN not in name]
+    for name in sorted(columns):
+        if _may_begin_a_time(name, columns[name]) and (finer := finer_parts(reader, reader.read(name), joinable)):
+            whole = JOIN.join([name, *finer])
+            moments = pd.Series(read_joined(reader, whole, [name, *finer]).values[used])
+            if _tells_time(whole, moments) and moments.nunique() > columns[name].nunique():
+                joined[whole] = moments
+                continue
+        if _tells_time(name, columns[name]):
+            single[name] = columns[name]
+    return {name: moments for name, moments in (joined | single).items() if _can_be_split(moments, labels)}
+
+
+def _may_begin_a_time(name: str, column: pd.Series) -> bool:
+    return JOIN not in name and not named_like_birth(name) and (column.dtype.kind == "M" or bool(named_part(name)))
+
+
+def _can_be_split(moments: pd.Series, labels: Rows | None) -> bool:
+    """Whether there are periods to hold out, and classes to tell apart both in them and before them."""
+    known = moments.notna().to_numpy()
+    times = moments.to_numpy()[known]
+    edges = edges_of(times)
+    if not longest_horizon(edges):
+        return False
+    if labels is None:
+        return True
+    start = periods_of(edges, default_horizon(edges, TIMESTAMP))[0][0]
+    in_order = labels[known][np.argsort(times, kind="stable")]
+    return all(len(np.unique(part)) > 1 for part in (in_order[start // 2 : start], in_order[start:]))
 
 
 def is_a_timestamp(times: pd.Series, y: NDArray[Any]) -> bool:
@@ -63,7 +103,8 @@ def time_notices(found: Suspicions, settings: Settings) -> list[Notice]:
         return [_series_notice(key)] if key else []
     if not names:
         return []
-    by_time = {"group": None, "method": "rotating", "replace": False}
+    by_time = {"group": None, "method": "rotating", "replace": False} | ({"place": None} if settings.place else {})
+    columns = tuple(dict.fromkeys(column for name in names for column in name.split(JOIN)))
     severity: Severity = "grave" if found.slow_in else "warning"
     if key:
         message = (
@@ -75,18 +116,18 @@ def time_notices(found: Suspicions, settings: Settings) -> list[Notice]:
             Remedy("The future of these same subjects", {"time": names[0], "series": key.name, **by_time}),
             Remedy("New subjects", {**by_time, "group": key.name}),
         )
-        return [Notice("possible_time", message, (*names, key.name), severity, questions)]
+        return [Notice("possible_time", message, (*columns, key.name), severity, questions)]
     message = (
-        f"{listed(names)} {'holds' if len(names) == 1 else 'hold'} dates. "
+        f"{listed(columns)} {'holds' if len(columns) == 1 else 'hold'} dates. "
         "If the model will predict the future, split by time: "
         "a random split lets it learn from later rows, and flatters it."
     )
     if found.slow_in:
         message += f" Here rows that are close in time have nearly the same {quoted(settings.target)}."
-    elif settings.group:
+    elif settings.group or settings.place:
         severity = "info"
     remedies = tuple(Remedy(f"Split by time, using {quoted(name)}", {"time": name, **by_time}) for name in names[:3])
-    return [Notice("possible_time", message, names, severity, remedies)]
+    return [Notice("possible_time", message, columns, severity, remedies)]
 
 
 def series_key(keys: list[Key], columns: dict[str, pd.Series], times: pd.Series) -> Key | None:

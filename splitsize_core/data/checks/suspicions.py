@@ -33,6 +33,8 @@ class Suspicions:
     """Those of `times` in which neighbouring rows have nearly the same target."""
     series: Key | None = None
     """The key whose subjects come back at later times."""
+    places: tuple[tuple[str, str], ...] = ()
+    """The pairs of latitude and longitude that could be given as the place."""
     leaks: tuple[Leak, ...] = ()
     marks: dict[str, Mark] = field(default_factory=dict)
     """The columns that only one class fills in, or leaves empty."""

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from splitsize_core.arrays import Rows
+from splitsize_core.data.checks.coordinates import find_places, place_notices
 from splitsize_core.data.checks.follow_up import follow_up_notices
 from splitsize_core.data.checks.hidden_subjects import find_hidden_key, may_hide_a_subject
 from splitsize_core.data.checks.leaks import find_leaks, find_marks, leak_notices
@@ -16,7 +17,9 @@ from splitsize_core.data.checks.suspicions import Key, Suspicions
 from splitsize_core.data.checks.target_means import find_target_means
 from splitsize_core.data.checks.wild_values import wild_value_notices
 from splitsize_core.data.columns import ColumnReader
+from splitsize_core.data.derived import source_column
 from splitsize_core.data.outcome import Outcome
+from splitsize_core.data.roles import read_time
 from splitsize_core.data.selection import Selection
 from splitsize_core.errors import Notice
 
@@ -40,20 +43,25 @@ def find_suspicions(data: Examined) -> Suspicions:
     """The keys, times and leaks among the columns."""
     outcome, features = data.outcome, data.features
     keys, suspected = _find_subjects(data)
-    times = find_times(data.columns) if data.reader.settings.time is None else ()
+    labels = outcome.y if outcome and outcome.classes else None
+    has_time = data.reader.settings.time is not None
+    times = {} if has_time else find_times(data.reader, data.selection.used, data.columns, labels)
+    places = find_places(data.columns)
     if outcome is None:
-        return Suspicions(tuple(keys), times, series=_find_series(data, keys, times))
+        return Suspicions(tuple(keys), tuple(times), series=_find_series(data, keys, times), places=places)
     # A key matches the target only for subjects already seen, which its own notice says better.
     suspects = features.drop(columns=[key.name for key in keys if key.named], errors="ignore")
     leaks = find_leaks(suspects, outcome, data.groups, data.originals, suspected)
     # Likewise, a timestamp matches the target only within the period already seen.
-    slow_in = tuple(name for name in times if (name,) in leaks and is_a_timestamp(features[name], outcome.y))
-    leaks = [leak for leak in leaks if leak[0] not in slow_in]
+    dates = {name: source_column(data.reader.table, name) for name in times}
+    slow_in = tuple(name for name in times if (dates[name],) in leaks and is_a_timestamp(times[name], outcome.y))
+    leaks = [leak for leak in leaks if leak[0] not in map(dates.get, slow_in)]
     subjects = next(codes for codes in (suspected, data.groups, np.arange(len(features))) if codes is not None)
     keys = [key for key in keys if (key.name,) not in leaks]
     return Suspicions(
         keys=tuple(keys),
-        times=times,
+        times=tuple(times),
+        places=places,
         slow_in=slow_in,
         series=_find_series(data, keys, times),
         leaks=tuple(leaks),
@@ -78,16 +86,17 @@ def trap_notices(data: Examined, found: Suspicions) -> list[Notice]:
         *wild_value_notices(uncoded, data.selection.source_rows, settings.target, settings),
         *far_date_notices(dates, settings),
         *time_notices(found, settings),
+        *place_notices(found, settings),
     ]
 
 
-def _find_series(data: Examined, keys: list[Key], times: tuple[str, ...]) -> Key | None:
+def _find_series(data: Examined, keys: list[Key], times: dict[str, pd.Series]) -> Key | None:
     settings = data.reader.settings
     if settings.time is None:
-        return series_key(keys, data.columns, data.columns[times[0]]) if times else None
-    moments = pd.Series(data.reader.read(settings.time).values[data.selection.used])
+        return series_key(keys, data.columns, next(iter(times.values()))) if times else None
+    moments = pd.Series(read_time(data.reader, settings.time).values[data.selection.used])
     # With one row at each time there is one series, whatever else repeats.
-    if settings.series is not None or moments.is_unique:
+    if settings.series is not None or settings.group is not None or moments.is_unique:
         return None
     keys = find_keys(data.columns, data.outcome.y if data.outcome else None, data.originals)
     return series_key(keys, data.columns, moments)
@@ -97,7 +106,7 @@ def _find_subjects(data: Examined) -> tuple[list[Key], Rows | None]:
     """Likely keys, and each row's subject by the likeliest, if that one bears on the target."""
     settings, y = data.reader.settings, data.outcome.y if data.outcome else None
     keys: list[Key] = []
-    if settings.group is None and settings.time is None:
+    if settings.group is None and settings.time is None and settings.place is None:
         keys = find_keys(data.columns, y, data.originals)
         hiding = [name for name in sorted(data.columns) if may_hide_a_subject(name, data.columns[name])]
     else:

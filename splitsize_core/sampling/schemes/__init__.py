@@ -4,6 +4,7 @@ from splitsize_core.data import Dataset
 from splitsize_core.sampling.schemes.by_area import ByArea
 from splitsize_core.sampling.schemes.by_row import ByRow
 from splitsize_core.sampling.schemes.by_subject import ByCopies, BySubject
+from splitsize_core.sampling.schemes.by_subject_and_time import BySubjectAndTime
 from splitsize_core.sampling.schemes.by_time import ByTime
 from splitsize_core.sampling.schemes.fixed import FixedSplit
 from splitsize_core.sampling.schemes.scheme import Scheme
@@ -12,7 +13,7 @@ from splitsize_core.settings import Settings
 __all__ = ["Scheme", "divide", "scheme_for"]
 
 # The first that the settings ask for is taken.
-SCHEMES: tuple[type[Scheme], ...] = (FixedSplit, ByTime, ByArea, BySubject, ByCopies, ByRow)
+SCHEMES: tuple[type[Scheme], ...] = (FixedSplit, BySubjectAndTime, ByTime, ByArea, BySubject, ByCopies, ByRow)
 
 
 def scheme_for(settings: Settings) -> type[Scheme]:

@@ -1,5 +1,6 @@
 """New areas: rows are grouped into squares of ground, and each square's rows move together."""
 
+import math
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -9,7 +10,7 @@ import pandas as pd
 
 from splitsize_core.arrays import Rows
 from splitsize_core.data import Dataset
-from splitsize_core.data.areas import default_width, in_degrees, nearest_km, on_grid
+from splitsize_core.data.areas import KM_PER_DEGREE, default_width, in_degrees, nearest_km, on_grid
 from splitsize_core.data.wording import counted
 from splitsize_core.errors import SplitsizeError
 from splitsize_core.sampling.final_split import Areas, Layout
@@ -26,6 +27,7 @@ _MOST_ROWS_MEASURED = 100_000
 class ByArea(BySubject):
     how_scored = BySubject.how_scored.replace("whole groups", "whole areas")
     folds_words = "{folds} folds of whole areas"
+    outlook_unit = "area"
 
     def __init__(self, dataset: Dataset, settings: Settings) -> None:
         super().__init__(dataset, settings)
@@ -54,6 +56,15 @@ class ByArea(BySubject):
                 "out each place in turn, take a column that names it and use it as a group column."
             )
         return super().design()
+
+    def site_names(self, rows: Rows) -> list[str]:
+        """An area is named by its centre, with as many decimals as tell it from the next."""
+        centres = in_degrees(np.floor(on_grid(self._places[rows], self._km)) + 0.5, self._km)
+        places = max(math.ceil(math.log10(2 * KM_PER_DEGREE / self._km)), 0)
+        return [
+            f"{abs(north):.{places}f}°{'NS'[north < 0]} {abs(east):.{places}f}°{'EW'[east < 0]}"
+            for north, east in centres.tolist()
+        ]
 
     def layout(self) -> Layout:
         return replace(super().layout(), areas=self._areas)

@@ -57,6 +57,8 @@ class ByTime(Scheme):
     )
     folds_words = "{folds} rolling periods"
     final_step = "Then refit through the last row."
+    may_advise_window = True
+    outlook_unit = "period"
     more_rows_are = "history"
     extra_rows_are = "older rows"
 
@@ -84,6 +86,15 @@ class ByTime(Scheme):
         return [*super().fingerprint(), self._times, self._series, self._gap, self._horizon]
 
     def design(self) -> Design:
+        self._check_timestamps()
+        design = self._periods_within(np.arange(len(self.y)))
+        if len(design.held_out) < LEAST_PERIODS:
+            raise SplitsizeError(
+                f"Fewer than {LEAST_PERIODS} periods have earlier rows to train on. Choose a shorter horizon or gap."
+            )
+        return design
+
+    def _check_timestamps(self) -> None:
         edges = edges_of(self._times)
         timestamps, longest = len(edges) - 1, longest_horizon(edges)
         if self._gap > _LONGEST_GAP * timestamps:
@@ -97,14 +108,12 @@ class ByTime(Scheme):
                 f"hold {LEAST_PERIODS} such periods, and rows to train on before them. Choose a horizon of at most "
                 f"{longest:,}."
             )
-        design = self._periods_within(np.arange(len(self.y)))
-        if not longest or len(design.held_out) < LEAST_PERIODS:
+        if not longest:
             raise SplitsizeError(
                 f"The time column has too few distinct values ({timestamps:,}), or too many rows on "
                 "one of them, to cut the latest rows into periods. Choose a finer time column, or "
                 "use it as a group column."
             )
-        return design
 
     def _periods_within(self, rows: Rows) -> TimeDesign:
         """Its rows are positions within these."""

@@ -45,6 +45,8 @@ class Scheme(ABC):
     """What is left to do after the test."""
     more_rows_are: ClassVar[str] = "data"
     extra_rows_are: ClassVar[str] = "rows"
+    may_advise_window: ClassVar[bool] = False
+    """Whether a smaller size is a window of recent rows, which a model could be trained on in place of all."""
     outlook_unit: ClassVar[str | None] = None
     """What the model will meet next: a "period", a "site" or an "area". Give `periods` or `sites` to go with it.
 
