@@ -57,15 +57,13 @@ class Dataset:
     source_rows: NDArray[np.intp]
     """Each used row's position in `table`."""
     groups: NDArray[np.intp] | None
-    """Codes from 0 of rows that must stay on one side: a subject's or an area's rows, or copies of a row."""
+    """Codes from 0 of rows that must stay on one side: a subject's rows, or copies of a row."""
     times: NDArray[Any] | None
     """datetime64 or float64, never missing."""
     notices: tuple[Notice, ...]
     choices: Settings = field(default_factory=Settings)
     """The settings that it was prepared under, without those of the model and the advice."""
     suspicions: Suspicions = field(default_factory=Suspicions)
-    places: NDArray[np.float64] | None = None
-    """Each used row's latitude and longitude in degrees, never missing."""
     later: NDArray[np.bool_] | None = None
     """Where an audit's repair keeps both subjects and time apart: the rows of the period that may be held out."""
 

@@ -142,7 +142,7 @@ def _spelled_numbers(labels: pd.Index, part: str) -> Values:
         return np.asarray((moments - np.datetime64("1970-01-01")) / np.timedelta64(1, "s"))
     numbers = pd.to_numeric(labels.str.replace(r"^(q|w|kw)", "", regex=True), errors="coerce").to_numpy(float)
     months = pd.Index(_MONTHS).get_indexer(labels.str[:3]) + 1
-    return np.where((months > 0) & (part == "month"), months, numbers)
+    return np.asarray(np.where((months > 0) & (part == "month"), months, numbers))
 
 
 def _holds(column: Column, part: str) -> bool:

@@ -7,7 +7,6 @@ import pandas as pd
 import pyarrow as pa
 
 from splitsize_core.arrays import Rows
-from splitsize_core.data.areas import area_codes, default_width
 from splitsize_core.data.checks.copies import (
     can_match_by_chance,
     copy_notices,
@@ -158,7 +157,6 @@ def _examine(table: Table, settings: Settings, least_rows: int) -> Dataset:
         notices=gravest_first(notices),
         choices=Settings(**settings.pick(DATA_FIELDS)),
         suspicions=suspicions,
-        places=roles.place.degrees[selection.used] if roles.place else None,
     )
 
 
@@ -224,11 +222,7 @@ def _first_copies(columns: list[Column], selection: Selection) -> Rows:
 
 def _groups(roles: Roles, selection: Selection, firsts: Rows, settings: Settings) -> Rows | None:
     together = settings.duplicates == "together" and not roles.time
-    if roles.place:
-        places = roles.place.degrees[selection.used]
-        groups = area_codes(places, settings.area_km or default_width(places))
-    elif roles.group:
-        groups = np.asarray(pd.factorize(roles.group.values[selection.used])[0], dtype=np.intp)
-    else:
+    if not roles.group:
         return np.asarray(pd.factorize(firsts)[0], dtype=np.intp) if together else None
+    groups = np.asarray(pd.factorize(roles.group.values[selection.used])[0], dtype=np.intp)
     return joined_groups(groups, firsts) if together else groups

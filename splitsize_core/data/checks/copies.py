@@ -84,7 +84,7 @@ def copy_notices(firsts: Rows, groups: Rows | None, told_apart_by: str | None, s
         changes = {"duplicates": "drop", "exclude": [*settings.exclude, told_apart_by]}
         drop = Remedy(f"Ignore {quoted(told_apart_by)} and drop the repeats", changes)
     exposed = repeats if groups is None else groups != groups[firsts]
-    if settings.duplicates != "drop" and (settings.time is not None or not exposed.any()):
+    if settings.duplicates != "drop" and (settings.time is not None or settings.place or not exposed.any()):
         return [Notice("duplicate_rows", f"{found} Copies stay on one side of each split.", remedies=(drop,))]
     severity: Severity = "info"
     if told_apart_by is not None:

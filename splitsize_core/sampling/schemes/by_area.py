@@ -8,9 +8,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from splitsize_core.arrays import Rows
-from splitsize_core.data import Dataset
-from splitsize_core.data.areas import KM_PER_DEGREE, default_width, in_degrees, nearest_km, on_grid
+from splitsize_core.arrays import Rows, Values
+from splitsize_core.data import Dataset, find_column
+from splitsize_core.data.areas import KM_PER_DEGREE, area_codes, default_width, in_degrees, nearest_km, on_grid
+from splitsize_core.data.columns import ColumnReader
+from splitsize_core.data.places import read_places
 from splitsize_core.data.wording import counted
 from splitsize_core.errors import SplitsizeError
 from splitsize_core.sampling.final_split import Areas, Layout
@@ -24,15 +26,23 @@ _DOTS_ACROSS = (16, 12, 8, 6, 4, 3, 2, 1)
 _MOST_ROWS_MEASURED = 100_000
 
 
+def _places_of(dataset: Dataset, settings: Settings) -> Values:
+    """The latitude and the longitude of each row in use."""
+    assert settings.place is not None
+    reader = ColumnReader(dataset.table, settings)
+    places = read_places(reader, *(find_column(dataset.table, name) for name in settings.place))
+    return places.degrees[np.searchsorted(reader.rows, dataset.source_rows)]
+
+
 class ByArea(BySubject):
     how_scored = BySubject.how_scored.replace("whole groups", "whole areas")
     folds_words = "{folds} folds of whole areas"
     outlook_unit = "area"
 
     def __init__(self, dataset: Dataset, settings: Settings) -> None:
-        super().__init__(dataset, settings)
-        assert dataset.places is not None
-        self._places, self._km = dataset.places, self.defaults(dataset, settings)["area_km"]
+        self._places = _places_of(dataset, settings)
+        self._km = settings.area_km or default_width(self._places)
+        super().__init__(replace(dataset, groups=area_codes(self._places, self._km)), settings)
 
     @staticmethod
     def is_asked_for(settings: Settings) -> bool:
@@ -40,8 +50,7 @@ class ByArea(BySubject):
 
     @staticmethod
     def defaults(dataset: Dataset, settings: Settings) -> dict[str, Any]:
-        assert dataset.places is not None
-        return {"area_km": settings.area_km or default_width(dataset.places)}
+        return {"area_km": settings.area_km or default_width(_places_of(dataset, settings))}
 
     def design(self) -> Design:
         count, places = len(np.unique(self._groups)), len(np.unique(self._places, axis=0))

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -40,7 +40,7 @@ class ByTime(Scheme):
     default_repeats = 1
     # Five periods show three times their true variance one time in sixty, and long blocks already hold slow drift.
     drift_allowance = 3.0
-    strategy = (
+    strategy: ClassVar[tuple[str, str] | None] = (
         "cv_test",
         "The model is for the future, so only the latest rows can test it, and rolling periods choose it more "
         "surely than one validation period would.",
@@ -69,8 +69,9 @@ class ByTime(Scheme):
         self._time_name = f"{settings.time}"
         self._series = np.zeros(len(self.y), dtype=np.intp)
         if settings.series is not None:
-            keys = ColumnReader(dataset.table, settings).read(find_column(dataset.table, settings.series), "category")
-            self._series = keys.values.codes[dataset.source_rows]
+            reader = ColumnReader(dataset.table, settings)
+            keys = reader.read(find_column(dataset.table, settings.series), "category")
+            self._series = keys.values.codes[np.searchsorted(reader.rows, dataset.source_rows)]
 
     @staticmethod
     def is_asked_for(settings: Settings) -> bool:
