@@ -24,7 +24,7 @@ from splitsize_core.sampling.units import Stream, Units
 from splitsize_core.settings import Settings
 
 # Besides one horizon, a hold-out of a single split can span these shares of the rows, counted from the latest.
-_SPANS = np.arange(1, 13) / 20
+_SPANS = (0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 1 / 3, 0.4, 0.5)
 
 
 class BySubjectAndTime(ByTime):
@@ -70,12 +70,12 @@ class BySubjectAndTime(ByTime):
                 design.held_out.append(period[is_new[period]])
         return design
 
-    def _held_out_subjects(self, history: Rows, period: Rows, turn: int) -> Values:
+    def _held_out_subjects(self, history: Rows, period: Rows, turn: int, one_in: int = FOLDS) -> Values:
         """For each subject, whether the period holds it out. `turn` counts periods from the latest."""
         chosen = np.zeros(len(self._turn), dtype=bool)
         chosen[self._subjects[period]] = True
         returning = np.intersect1d(self._subjects[period], self._subjects[history])
-        if shares := min(FOLDS, len(returning)):
+        if shares := min(one_in, len(returning)):
             chosen[returning] = False
             chosen[returning[np.argsort(self._turn[returning])][turn % shares :: shares]] = True
         return chosen
@@ -124,11 +124,13 @@ class BySubjectAndTime(ByTime):
     def _parts_of_rows(self, span: int, hold_outs: tuple[str, ...]) -> Rows:
         part, step = np.full(len(self.y), IN_NO_PART), np.unique(self._times, return_inverse=True)[1]
         free, end = np.ones(len(self.y), dtype=bool), step.max() + 1
+        # The most rows are kept where a hold-out takes about the same share of the subjects as of the time.
+        one_in = FOLDS if span == self._horizon else int(np.clip(round(end / span), 2, FOLDS))
         for name in hold_outs:
             in_period = free & (step >= end - span) & (step < end)
             end -= span + self._gap
             history = np.flatnonzero(free & (step < end))
-            is_new = self._held_out_subjects(history, np.flatnonzero(in_period), 0)[self._subjects]
+            is_new = self._held_out_subjects(history, np.flatnonzero(in_period), 0, one_in)[self._subjects]
             part[in_period & is_new] = PARTS.index(name)
             free &= ~is_new
         part[free & (step < end)] = PARTS.index("train")
