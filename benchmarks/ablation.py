@@ -25,7 +25,7 @@ from threadpoolctl import threadpool_limits
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from benchmarks import backtest, calibration, real_populations
-from benchmarks.populations import POPULATIONS, Population
+from benchmarks.populations import EXTREME, POPULATIONS, Population
 from benchmarks.real_populations import RealPopulation
 from benchmarks.store import Store, record_of, rng_for
 from splitsize_core import Study
@@ -41,7 +41,7 @@ GRID, ROWS, REAL_SEED, MADE_UP_SEED = "0.1,0.5,1", 400, 0, 1
 TRUTH_TRIALS_SHARE, TEST_SHARE = 0.7, 0.2
 MADE_UP = (
     *("boosting", "nearest-row", "tree-regression", "full-tree", "tree-precision", "balanced", "heavy-tails"),
-    *("prices", "near-perfect", "rare-f1", "series", "stores", "few-groups", "unequal-groups"),
+    *("prices", "near-perfect", "rare-f1", "series", "stores", "few-groups", "unequal-groups", *EXTREME),
 )
 AS_BUILT, CLASS_SHARE = "as built", "no shift for the class share"
 Variants = dict[str, Callable[[], AbstractContextManager[Any]]]
@@ -90,7 +90,7 @@ BAND_VARIANTS: Variants = {
 }
 HOLDOUT_VARIANTS: Variants = {
     AS_BUILT: nullcontext,
-    "no limit on the standard deviation": _setting(holdout_noise, "MOST_SD_RATIO", math.inf),
+    "no limit on the standard deviation": _setting(holdout_noise, "MOST_SD_RATIO", 1e9),
     "no least number of errors": _setting(holdout_noise, "LEAST_ERRORS", 0),
     "no floor from Wilson's interval": _setting(holdout_noise, "wilson_margin", lambda *_: 0.0),
     "no widening": _setting(holdout_noise, "widening", lambda *_: 1.0),
@@ -192,18 +192,18 @@ def compare(trials: list[Trial], variants: Variants, judge: Callable[[Trial, str
                     lines.append((variant, trial.kind, trial.population, size, held, margin, 2 * margin + 40 * miss))
     columns = ["variant", "kind", "population", "size", "held", "width", "score"]
     means = pd.DataFrame(lines, columns=columns).groupby(columns[:4], sort=False).mean()
-    as_built = means.loc[AS_BUILT].reindex(means.index.droplevel("variant"))
+    as_built = means.sort_index().loc[AS_BUILT].reindex(means.index.droplevel("variant"))
     means[["width", "score"]] /= as_built[["width", "score"]].to_numpy()
     return means.groupby(columns[:3], sort=False).mean()
 
 
 def summary(found: pd.DataFrame) -> pd.DataFrame:
     """A line for each variant, which ends with the population whose coverage it changes most."""
-    lines = {}
+    lines, built = {}, found.query("variant == @AS_BUILT").droplevel(["variant", "kind"])
     for variant, own in found.groupby("variant", sort=False):
-        own, built = own.droplevel(["variant", "kind"]), found.loc[AS_BUILT].droplevel("kind")
+        held = own["held"].groupby("kind", sort=False).mean()
+        own = own.droplevel(["variant", "kind"])
         name = ((own["held"] - built["held"]).abs() + 1e-3 * (own["width"] - 1).abs()).idxmax()
-        held = found.loc[variant, "held"].groupby("kind", sort=False).mean()
         change = f"{name}: {built['held'][name]:.1%} to {own['held'][name]:.1%}, width {own['width'][name]:.2f}"
         lines[variant] = {**held, **own[["width", "score"]].mean(), "most changed": change}
     return pd.DataFrame.from_dict(lines, orient="index")

@@ -178,4 +178,9 @@ MEASURES = {
     )
     if kind == "rare" or name in ("top", "specificity", "cut-mcc")
 }
-POPULATIONS = STANDARD | HARDER | MEASURES
+# Extreme cases, which benchmarks/ablation.py needs to put two parts of the intervals to work.
+EXTREME = {
+    "slow-series": Population(partial(series, memory=0.995), 2_000, _LINE, "mae", {"time": "step"}),
+    "fifteen-groups": Population(subjects, 15, _LINE, "r2", _BY_SUBJECT | _THREE_SIZES),
+}
+POPULATIONS = STANDARD | HARDER | MEASURES | EXTREME

@@ -11,7 +11,11 @@ from sklearn.linear_model import LinearRegression
 from sklearn.tree import DecisionTreeClassifier
 
 from benchmarks.populations import Discriminant, amounts, classes, prices, series, subjects
+from splitsize_core.advice import splits
+from splitsize_core.curves import scoreboard
+from splitsize_core.intervals import bands, holdout_noise, variance
 from splitsize_core.sampling.folds import RotatingDesign
+from splitsize_core.sampling.schemes.by_time import ByTime
 from splitsize_core.sampling.units import Units
 
 PAGE = (Path(__file__).parents[2] / "docs/band.md").read_text(encoding="utf-8")
@@ -146,3 +150,19 @@ def test_the_holdout_margin_from_a_saved_study(saved):
     S, w = np.sqrt(U / (U - 1) * (1 + drift)) * sigma / np.sqrt(r), e * N / r
     floor = Z * np.sqrt(S**2 * (curves["metric"] in OF_LABELS) + (Z * w / 2) ** 2) / (1 + Z**2 * w)
     assert line["margin"] == pytest.approx(max(Z * S, floor))
+
+
+def test_the_table_gives_the_constants_of_the_code():
+    """The cases above do not reach every limit."""
+    in_code = {
+        "h": scoreboard._SHIFT,
+        "ρ": variance.POOL_CORRELATION,
+        "a": variance.INSTABILITY_FACTOR,
+        "b": variance.MOST_ADDED_FOR_INSTABILITY,
+        "c": variance.MOST_FOR_POOLS,
+        "g": ByTime.drift_allowance,
+        "E": bands.LEAST_ERRORS,
+        "q": holdout_noise.MOST_SD_RATIO,
+        "u": splits._REFIT_WEIGHT,
+    }
+    assert in_code == CONSTANT

@@ -12,7 +12,7 @@ from splitsize_core import SplitsizeError
 from splitsize_core.curves.evidence import Size
 from splitsize_core.curves.given import score_given
 from splitsize_core.curves.scoreboard import Predictions, Scoreboard
-from splitsize_core.intervals import variance
+from splitsize_core.intervals import holdout_noise, variance
 from splitsize_core.intervals.bands import Estimate
 from splitsize_core.intervals.variance import VariancePart
 from splitsize_core.modeling.learner import choose_learner
@@ -137,3 +137,22 @@ def test_a_study_and_given_predictions_have_the_same_band_for_rmse():
     assert studied.largest.skew > 0.2
     assert given.largest.skew == pytest.approx(studied.largest.skew, rel=0.25)
     assert given.band(given.largest, 0.95) == pytest.approx(studied.band(studied.largest, 0.95), rel=0.02)
+
+
+def test_a_few_wild_resamples_do_not_swell_the_margin_of_r2_on_four_subjects(monkeypatch):
+    rng, metric = np.random.default_rng(0), METRICS["r2"]
+
+    def draw(count):
+        subject = np.repeat(np.arange(count), 10)
+        y = rng.normal(size=count)[subject] + 0.1 * rng.normal(size=len(subject))
+        return y, y + 0.5 * rng.normal(size=count)[subject], subject
+
+    def margin(y, predictions, subject):
+        _, noise = score_given(metric, y, {"a": predictions}, Units.of(y, subject, classes=0), [4], 1_000, 0, 1)
+        return noise.margin(40, metric, 0.95)
+
+    fresh = [1 - np.mean((y - predictions) ** 2) / y.var() for y, predictions, _ in map(draw, [4] * 3_000)]
+    true, samples = np.ptp(np.quantile(fresh, [0.025, 0.975])) / 2, [draw(40) for _ in range(20)]
+    limited = np.mean([margin(*sample) for sample in samples])
+    monkeypatch.setattr(holdout_noise, "MOST_SD_RATIO", 1e9)
+    assert true < limited < 0.85 * np.mean([margin(*sample) for sample in samples])
