@@ -54,6 +54,7 @@ ROUNDS = 3
 DRY_BEAN = "Dry_Bean_Dataset.xlsx"
 TIMES_THE_RELEASE = {ADULT.name: 1.3, DRY_BEAN: 2}
 TIMES_XGBOOST = {ADULT.name: 1, "Telco-Customer-Churn.csv": 2, DRY_BEAN: 2}
+TEXT_AND_WIDE = {"sms_spam.csv.gz": "type", "leukaemia.csv.gz": "cancer"}
 # Public files under their usual names, with settings that keep leaks out. Without a target, it is the last column.
 SOUND_SETTINGS: dict[str, dict[str, Any]] = {
     ADULT.name: {"target": "income"},
@@ -89,6 +90,22 @@ class Figure(NamedTuple):
     def target(self) -> str:
         limits = (("at least", self.least), ("at most", self.most))
         return ", ".join(f"{words} {limit:.3g}" for words, limit in limits if math.isfinite(limit))
+
+
+class Cost(NamedTuple):
+    seconds: float
+    processor_seconds: float
+    peak_gigabytes: float
+
+
+def command_cost(path: Path, *options: str) -> Cost:
+    """Of `splitsize analyze`, in a process of its own."""
+    started = time.perf_counter()
+    quiet: dict[str, Any] = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    _, status, usage = os.wait4(subprocess.Popen([COMMAND, "analyze", path, *options], **quiet).pid, 0)
+    assert status == 0, "the study failed"
+    peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1_024) / 1e9
+    return Cost(time.perf_counter() - started, usage.ru_utime + usage.ru_stime, peak)
 
 
 def race(work: str, seconds: float, against: str, their_seconds: float, least: float) -> Figure:
@@ -180,6 +197,18 @@ def automatic(files: list[Path]) -> Iterator[Figure]:
             rounds = 1 if path.name == DRY_BEAN else ROUNDS
             seconds = in_turns(ours, theirs, rounds)
             yield race(f"{path.name}: the automatic model", seconds[0], "XGBoost", seconds[1], TIMES_XGBOOST[path.name])
+
+
+def text_and_width(files: list[Path]) -> Iterator[Figure]:
+    """The automatic model on free text and on a wide table, by the processor time of the whole command."""
+    paths = {path.name: path for path in files}
+    if DRY_BEAN not in paths or not paths.keys() & TEXT_AND_WIDE.keys():
+        return
+    limit = command_cost(paths[DRY_BEAN], "--target", "Class", "--no-cache").processor_seconds
+    for name in sorted(paths.keys() & TEXT_AND_WIDE.keys()):
+        cost = command_cost(paths[name], "--target", TEXT_AND_WIDE[name], "--model", "auto", "--no-cache")
+        yield share(f"{name}: processor time over XGBoost's on Dry Bean", cost.processor_seconds, limit, 1)
+        yield Figure(f"{name}: peak GB", cost.peak_gigabytes, most=2)
 
 
 def many_classes() -> Iterator[Figure]:
@@ -353,11 +382,8 @@ def from_a_file(rows: int, decimals: int) -> tuple[float, float]:
                 y = np.linspace(1, 0.2, 8) @ X[:8] + X[8] * X[9] + rng.logistic(size=X.shape[1]) > 1
                 table = pa.table({f"x{place}": column for place, column in enumerate(X.round(decimals))} | {"y": y})
                 pyarrow.csv.write_csv(table, file, pyarrow.csv.WriteOptions(include_header=start == 0))
-        started = time.perf_counter()
-        quiet: dict[str, Any] = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-        _, status, usage = os.wait4(subprocess.Popen([COMMAND, "analyze", path, "--target", "y"], **quiet).pid, 0)
-    assert status == 0, "the study failed"
-    return time.perf_counter() - started, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1_024) / 1e9
+        cost = command_cost(path, "--target", "y")
+    return cost.seconds, cost.peak_gigabytes
 
 
 def scale() -> Iterator[Figure]:
@@ -378,6 +404,7 @@ def parts(files: list[Path]) -> dict[str, Callable[[], Iterator[Figure]]]:
         "limit": limit,
         "release": partial(against_the_release, files),
         "automatic": partial(automatic, files),
+        "text_and_width": partial(text_and_width, files),
         "classes": many_classes,
         "files": partial(each_file, files),
         "reliance": partial(reliance, files),

@@ -116,7 +116,8 @@ def analyze(
     exclude, include : str or list of str
         Columns to leave out, and to keep in spite of the checks.
     kinds, missing_codes, duplicates : optional
-        Each column's "number", "category" or "date"; values such as -999 or "age=0"; "keep", "together" or "drop".
+        Each column's "number", "category", "date" or "text"; values such as -999 or "age=0"; "keep", "together" or
+        "drop".
     model_params, compare : optional
         The model's settings, and other models to fit on the same rows.
     threshold : float
