@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from pages.state.draft import Draft, Upload
 from splitsize_core import SplitsizeError
 from splitsize_core.data import inspect_table, prepare, read_table
 from splitsize_core.settings import Settings
@@ -88,6 +89,14 @@ def test_a_named_model_is_offered_the_text_first():
     with pytest.raises(SplitsizeError, match='has the kind "text"'):
         dataset_of(frame.drop(columns="x"))
     assert dataset_of(frame, model="auto", kinds={"remark": "category"}).summary.of_kind("text") == ()
+
+
+def test_the_dashboards_dataset_follows_the_model():
+    content = table_with("remark", lambda pick, _: pick(WORDS, 6)).to_csv(index=False).encode()
+    draft = Draft("data", upload=Upload("data.csv", content))
+    assert draft.dataset().summary.of_kind("text") == ("remark",)
+    draft.change(model="linear")
+    assert draft.dataset().summary.excluded == {"remark": "free text"}
 
 
 def wide_codes(frame):
