@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from splitsize_core.arrays import Rows
 from splitsize_core.data.categories import read_labels
 from splitsize_core.data.cells import (
     NO_NUMBER,
@@ -106,6 +107,10 @@ class ColumnReader:
             return derive(self.cells(derived[0]), derived[1])
         cells = self.table.cells[name]
         return cells.iloc[self.rows] if self.table.set_aside else cells
+
+    def labels(self, name: str, source_rows: Rows) -> pd.Categorical:
+        """The column as categories, for these positions in the table. Rows that were set aside have no value."""
+        return pd.Categorical(self.read(name, "category").values)[np.searchsorted(self.rows, source_rows)]
 
     def read(self, name: str, kind: str | None = None) -> Column:
         """The column as `kind`, else as the kind that the user chose, else as what it looks like."""

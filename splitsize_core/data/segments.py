@@ -33,7 +33,7 @@ def read_segments(dataset: Dataset, settings: Settings) -> Segments | None:
     name = find_column(dataset.table, settings.segment)
     if name == dataset.summary.target:
         raise SplitsizeError(f'"{name}" is the target, so it cannot also give the segments. Choose another column.')
-    values = pd.Series(ColumnReader(dataset.table, settings).read(name, "category").values[dataset.source_rows])
+    values = pd.Series(ColumnReader(dataset.table, settings).labels(name, dataset.source_rows))
     labels = values.astype("str").fillna(MISSING)
     rows = labels.value_counts().sort_index().sort_values(ascending=False, kind="stable")
     if len(rows) > MOST_LEVELS:

@@ -104,8 +104,8 @@ class BySubject(ByCopies):
 
     def site_names(self, rows: Rows) -> list[str]:
         assert self._settings.group is not None
-        column = ColumnReader(self._dataset.table, self._settings).read(self._settings.group, "category")
-        return [str(name) for name in column.values[self._dataset.source_rows[rows]]]
+        reader = ColumnReader(self._dataset.table, self._settings)
+        return [str(name) for name in reader.labels(self._settings.group, self._dataset.source_rows[rows])]
 
     def within_sites(self, design: Design, top: float) -> Design:
         strata = self._groups * len(self.class_rows) + self.y if self.class_rows else self._groups
