@@ -43,7 +43,7 @@ def prediction_interval(scores: Values, rows: float, error_influence: float, sca
     usual number of rows behind one score, and `error_influence` is the metric's.
     """
     scores, error_step = np.clip(scores, *scale.bounds), error_influence / rows
-    distance = float(np.abs(scores - scale.best).mean()) if math.isfinite(scale.best) else 0.0
+    distance = float(np.median(np.abs(scores - scale.best))) if math.isfinite(scale.best) else 0.0
     transform = without_bounds(scale.bounds, (error_step or distance / rows) / 2 or ROUNDING)
     values, count = transform.forward(scores), len(scores)
     half_width = quantile(confidence, count - 1) * values.std(ddof=1) * math.sqrt(1 + 1 / count)

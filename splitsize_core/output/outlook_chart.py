@@ -9,7 +9,7 @@ from splitsize_core.output.drawing import COLOURS, NEUTRAL, OTHER_MODELS, litera
 from splitsize_core.output.sentences import capital
 from splitsize_core.output.sentences.outlook import outlook_score, where_used, worst_finding, worst_segment
 
-_PIXELS = 270
+_PIXELS, _LEGEND_PIXELS = 170, 60
 _MOST_LABELS, _LABEL_LETTERS = 13, 16
 _RANGE_OPACITY = 0.16
 
@@ -29,6 +29,8 @@ def outlook(study: Findings) -> go.Figure:
         fill, name = tint(COLOURS["test"], _RANGE_OPACITY), f"To expect {where_used(study)}"
         ends = study.outlook.low, study.outlook.high
         figure.add_hrect(*ends, fillcolor=fill, opacity=1, line_width=0, layer="below", name=name, showlegend=True)
+        # A shape leaves no room around itself, and unseen markers do.
+        figure.add_scatter(x=[0, 0], y=ends, mode="markers", opacity=0, hoverinfo="skip", showlegend=False)
     if study.by_row is not None:
         line = {"color": COLOURS["train"], "dash": "dot", "width": 2}
         name = f"Split by row: {outlook_score(study, study.by_row.mean)}"
@@ -38,7 +40,9 @@ def outlook(study: Findings) -> go.Figure:
 
 def segment_scores(study: Findings) -> go.Figure:
     scores = _worst_first(study, study.scored_segments)
-    return _scores_chart(study, worst_segment(study), scores, [each.name for each in scores])
+    figure = _scores_chart(study, worst_segment(study), scores, [each.name for each in scores])
+    # The title gives the overall score, so its line needs no legend.
+    return figure.update_layout(height=_PIXELS, showlegend=False)
 
 
 def _worst_first(study: Findings, scores: list[HeldOutScore]) -> list[HeldOutScore]:
@@ -73,6 +77,5 @@ def _scores_chart(study: Findings, title: str, scores: list[HeldOutScore], label
     ticks = [literal(label if len(label) <= _LABEL_LETTERS else f"{label[:_LABEL_LETTERS]}…") for label in shown]
     across = {"tickvals": list(range(len(shown))), "ticktext": ticks, "showticklabels": bool(shown), "showgrid": False}
     padding = max(0.5, len(scores) / 50)
-    return figure.update_layout(
-        height=_PIXELS, showlegend=True, xaxis={**across, "range": [-padding, len(scores) - 1 + padding]}
-    )
+    figure.update_xaxes(**across, range=[-padding, len(scores) - 1 + padding])
+    return figure.update_layout(height=_PIXELS + _LEGEND_PIXELS, showlegend=True)

@@ -69,9 +69,7 @@ class Contrasts:
             return None
         # The two must train on equally many rows, and half the sites seldom hold exactly half of them.
         size = Size(fraction=half.rows / top.rows, rows=half.rows)
-        learner = self._fit(
-            "with fewer rows from each site", design, size.fraction, schedule.folds, schedule.predictions
-        )
+        learner = self._fit("on half of each site", design, size.fraction, schedule.folds, schedule.predictions)
         if learner is None:
             return None
         board = schedule.scoreboard(schedule.metric, schedule.folds)

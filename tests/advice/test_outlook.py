@@ -59,7 +59,7 @@ def test_each_of_four_sites_is_scored_as_scikit_learn_scores_it(four):
 @pytest.mark.parametrize("confidence", [0.8, 0.95])
 def test_the_outlook_is_students_prediction_interval_at_the_confidence_in_force(four, confidence):
     unexplained = np.array([1 - site.mean for site in four.sites])
-    offset = unexplained.mean() / 60 / 2
+    offset = np.median(unexplained) / 60 / 2
     values = np.log(unexplained + offset)
     high, low = 1 + offset - np.exp(stats.t.interval(confidence, 3, values.mean(), values.std(ddof=1) * 1.25**0.5))
     outlook = four.revise(confidence=confidence).outlook
@@ -138,6 +138,17 @@ def test_every_metric_has_an_outlook_within_its_bounds(name):
     assert study.outlook.high > max(scores) - 1e-9
 
 
+def test_the_outlook_by_time_comes_from_the_periods():
+    frame = at_sites(1, 400).drop(columns="hospital").assign(day=np.arange(400))
+    study = by_site(frame, group=None, time="day")
+    scores = [period["score"] for period in study.to_dict()["periods"]]
+    assert study.outlook.unit == "period"
+    assert study.outlook.low < np.median(scores) < study.outlook.high
+    assert describe(study, sections.three_answers)[1].sentence.startswith("In the next period, expect R² ")
+    assert study.sites == []
+    assert sections.title_of(study.figure("outlook")).startswith(f"The worst of {len(scores)} held-out periods")
+
+
 def test_more_sites_are_advised_where_the_model_learns_from_what_sites_differ_in():
     rng = np.random.default_rng(0)
     site = np.repeat(np.arange(60), 12)
@@ -157,6 +168,14 @@ def test_the_summary_shows_the_worst_segment_also_where_it_is_one_of_few_sites()
     study = by_site(at_sites(3), segment="hospital")
     assert study.segments["mean"].tolist() == pytest.approx([site.mean for site in study.sites])
     assert "in the worst segment, hospital = H0" in file_content(study, "summary.html").decode()
+
+
+def test_sites_and_segments_keep_their_names_below_a_row_that_was_set_aside(tmp_path):
+    header, *lines = at_sites(3).to_csv(index=False).splitlines()
+    (tmp_path / "joined.csv").write_text("\n".join([header, *lines[:30], header, *lines[30:]]))
+    study = by_site(tmp_path / "joined.csv", segment="hospital")
+    assert [(site.name, site.rows) for site in study.sites] == [("H0", 60), ("H1", 60), ("H2", 60)]
+    assert study.segments["rows"].tolist() == [60, 60, 60]
 
 
 def test_the_skew_and_the_count_of_few_subjects():

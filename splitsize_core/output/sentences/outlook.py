@@ -13,7 +13,8 @@ def outlook_score(study: Findings, value: float) -> str:
     """To about two figures even where the range is wide, so that one site can be told from another."""
     shown = study.outlook or study.score
     size = max(abs(shown.mean), min(abs(shown.low), abs(shown.high)))
-    return rounded(value, max(places_in(Band(shown.mean, shown.low, shown.high)), places_for(size / 10)))
+    places = max(places_in(Band(shown.mean, shown.low, shown.high)), places_for(size / 10))
+    return rounded(value, min(places, 0) if abs(value) > max(10 * size, 100) else places)
 
 
 def where_used(study: Findings) -> str:
@@ -31,10 +32,9 @@ def outlook(study: Findings) -> str:
     """The range for one new score or, from two or three sites, their own scores. Empty without either."""
     label, scores = study.metric.label, study.held_out_scores
     if (found := study.outlook) is not None:
-        low, high = (outlook_score(study, end) for end in (found.low, found.high))
-        return (
-            f"{capital(where_used(study))}, expect {label} {low} to {high} ({share(study.settings.confidence)} sure)."
-        )
+        mean, low, high = (outlook_score(study, value) for value in (found.mean, found.low, found.high))
+        sure = share(study.settings.confidence)
+        return f"{capital(where_used(study))}, expect {label} about {mean}: {low} to {high} ({sure} sure)."
     if len(scores) < 2:
         return ""
     *others, last = (outlook_score(study, value) for value in sorted(each.mean for each in scores))
@@ -85,7 +85,13 @@ def outlook_limits(study: Findings) -> str:
     if study.sites and (unscored := study.curves.scored_units - len(study.sites)):
         verb = "has" if unscored == 1 else "have"
         said += f" {unscored:,} more {verb} too few rows or only one outcome, and so no score."
-    if len(scores) > 1 and not min(scores) <= study.score.mean <= max(scores):
+    if study.metric.name == "r2" and study.outlook is not None and study.outlook.mean < 0:
+        word = study.unit_word
+        said += (
+            f" One {word}'s R² compares the model with that {word}'s own mean, which is not known in advance, so it "
+            "can be far below 0. MAE is easier to read here."
+        )
+    elif len(scores) > 1 and not min(scores) <= study.score.mean <= max(scores):
         word = study.unit_word
         said += (
             f" The overall score also depends on how the {plural_of(word)} differ from one another, so it can lie "
