@@ -155,6 +155,8 @@ def test_the_holdout_margin_from_a_saved_study(saved):
 def test_the_table_gives_the_constants_of_the_code():
     """The cases above do not reach every limit."""
     in_code = {
+        "S": variance.SUBJECTS_FOR_FULL_SKEW,
+        "j": variance.KISH_FACTOR,
         "h": scoreboard._SHIFT,
         "ρ": variance.POOL_CORRELATION,
         "a": variance.INSTABILITY_FACTOR,
