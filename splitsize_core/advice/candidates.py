@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from splitsize_core.advice.forecast import FORECAST_REACH, Calibration, MeasuredCurve, fit_forecast
-from splitsize_core.advice.forecast.fitted import Forecast
+from splitsize_core.advice.forecast.fitted_curve import Forecast
 from splitsize_core.arrays import Values
 from splitsize_core.curves.evidence import Curves, Point
 from splitsize_core.intervals.bands import quantile

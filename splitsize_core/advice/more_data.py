@@ -47,21 +47,23 @@ def more_data(
     rows, extra = layout.rows, settings.extra_rows or layout.rows
     within_reach = rows + extra <= best.reach
     gain, error = best.gain(rows, rows + extra)
-    # Guessing is free, so a model that is worse than guessing gains nothing until it has caught up.
-    below_baseline = best.below_baseline(rows)
-    gain -= below_baseline
-    chance = _chance_above(tolerance, gain, error)
-    # The curve of a model that has learned nothing can rise by luck.
     lead = curves.gain(largest, curves.baseline, 0.95)
-    has_skill = _chance_above(0, lead.mean, lead.margin / quantile(0.95))
+    lead_error, z = lead.margin / quantile(0.95), quantile(settings.confidence)
+    chance, expected = _chance_above(tolerance, gain, error), Band(gain, gain - z * error, gain + z * error)
+    if below_baseline := best.below_baseline(rows):
+        # Guessing is free, so a model that is worse gains nothing until it has caught up. How far it has to go is
+        # itself uncertain.
+        ahead, ahead_error = gain - below_baseline, math.hypot(error, lead_error)
+        chance = min(chance, _chance_above(tolerance, ahead, ahead_error))
+        expected = Band(ahead, 0, min(expected.high, ahead + z * ahead_error)).within((0, math.inf))
+    expected = expected.within((-math.inf, best.most_to_gain))
+    # The curve of a model that has learned nothing can rise by luck.
+    has_skill = _chance_above(0, lead.mean, lead_error)
     verdict: Verdict = "cannot tell"
     if chance * has_skill >= YES_FROM:
         verdict = "yes"
     elif chance <= LITTLE_UP_TO and within_reach:
         verdict = "little"
-    half_width = quantile(settings.confidence) * error
-    expected = Band(gain, gain - half_width, gain + half_width) if within_reach else None
-    expected = expected and expected.within((0 if below_baseline else -math.inf, best.most_to_gain))
     measured = curves.gain(largest, half, settings.confidence)
     return MoreData(
         verdict=verdict,
@@ -72,9 +74,9 @@ def more_data(
         high=measured.high,
         extra_rows=extra,
         extra_groups=layout.subjects_in(extra),
-        expected_gain=expected.mean if expected else None,
-        expected_low=expected.low if expected else None,
-        expected_high=expected.high if expected else None,
+        expected_gain=expected.mean if within_reach else None,
+        expected_low=expected.low if within_reach else None,
+        expected_high=expected.high if within_reach else None,
         # The same strategy in the same shares: every margin falls as 1/√rows.
         margin_after=strategy.margin * math.sqrt(rows / (rows + extra)),
         cost=None if settings.row_cost is None else extra * settings.row_cost,

@@ -14,6 +14,7 @@ from splitsize_core.curves.evidence import Curves, Point, Rival, Size
 from splitsize_core.modeling.metrics import METRICS
 from splitsize_core.modeling.models.automatic import simplest_good
 from splitsize_core.output.answers import three_answers
+from splitsize_core.output.sentences import winner
 
 ONCE = {"model": "auto", "repeats": 1}
 
@@ -41,7 +42,8 @@ def test_it_answers_for_the_candidate_that_suits_the_truth(straight, curved):
         assert (chosen.name, [each.chosen for each in study.models]) == (name, [True, False, False])
         assert (chosen.mean, chosen.low, chosen.high) == tuple(study.training_curve.iloc[-1][["mean", "low", "high"]])
         assert chosen.mean >= max(each.mean for each in others) - 0.0025
-        assert name.lower() in three_answers(study._findings)[1].further[0].lower()
+        assert name.lower() in winner(study._findings).lower()
+        assert winner(study._findings) in study.verdict
         assert study.yardstick is None
         assert sum("not chosen" in f"{trace.name}" for trace in study.figure().data) == 2
 

@@ -3,7 +3,7 @@
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from splitsize_core.advice.forecast.fitted import FORECAST_REACH, RowsForScore, fit_forecast
+from splitsize_core.advice.forecast.fitted_curve import FORECAST_REACH, RowsForScore, fit_forecast
 from splitsize_core.advice.forecast.measured import Bounds, Floats, MeasuredCurve
 from splitsize_core.advice.forecast.trend import Calibration
 from splitsize_core.settings import Settings

@@ -24,9 +24,13 @@ from splitsize_core.modeling.scaling import CLIP
 
 # The learning rate is that of `params` at this many rows, and grows with this power of the rows.
 _USUAL_ROWS, _RATE_POWER = 400, 0.15
-# The formula reaches this at about 400,000 rows, far beyond the sizes that it was tuned on, and stays there.
+# The formula reaches this at about 500,000 rows, far beyond the sizes that it was tuned on, and stays there.
 _FASTEST_RATE = 0.25
 _ROW_SHARE, _COLUMN_SHARE = 0.7, 0.8
+# Both keep the trees from fitting noise. With several classes the first made them worse.
+_LEAST_SPLIT_GAIN, _LEAST_LEAF_ROWS = 1.5, 2
+# Each of several classes has weights of its own, and they did better with a smaller penalty.
+_PENALTY_SHARE_OF_SEVERAL = 0.2
 _FEWEST_BINS, _MOST_BINS = 32, 256
 _BLEND = {"auto_linear": 1 / 3, "auto_trees": 2 / 3}
 _HELD_OUT_EVERY = 4
@@ -39,6 +43,11 @@ def simplest_good(scores: Sequence[float], metric: Metric) -> int:
     return int(np.argmax(signed >= signed[best] - np.nan_to_num(metric.default_tolerance(scores[best])) / 2))
 
 
+def _linear(given: FitInput, params: Params) -> FittedModel:
+    share = _PENALTY_SHARE_OF_SEVERAL if given.classes > 2 else 1
+    return fit_linear(given, {"penalty": share * params["penalty"]}, clip=CLIP)
+
+
 def _trees(given: FitInput, params: Params) -> FittedModel:
     rows, rate = len(given.train), params["learning_rate"]
     fit = partial(
@@ -47,6 +56,8 @@ def _trees(given: FitInput, params: Params) -> FittedModel:
         eta=min(rate * (rows / _USUAL_ROWS) ** _RATE_POWER, max(rate, _FASTEST_RATE)),
         max_depth=params["max_depth"],
         subsample=_ROW_SHARE,
+        gamma=_LEAST_SPLIT_GAIN if given.classes == 2 else 0,
+        min_child_weight=1 if given.classes else _LEAST_LEAF_ROWS,
         colsample_bynode=_COLUMN_SHARE,
         max_bin=int(np.clip(2 * rows**0.5, _FEWEST_BINS, _MOST_BINS)),
     )
@@ -111,14 +122,14 @@ def _both_seconds(rows: float, columns: int, classes: int, params: Params) -> fl
     )
 
 
-_LINEAR_PARAMS = {"penalty": replace(NAMED["linear"].params["penalty"], default=3.0)}
+_LINEAR_PARAMS = {"penalty": replace(NAMED["linear"].params["penalty"], default=10.0)}
 _TREE_PARAMS = {
     **NAMED["xgboost"].params,
-    "n_estimators": replace(NAMED["xgboost"].params["n_estimators"], default=80),
-    "learning_rate": Param(f"Learning rate at {_USUAL_ROWS} rows", 0.09, 0.0001, 1.0),
+    "n_estimators": replace(NAMED["xgboost"].params["n_estimators"], default=90),
+    "learning_rate": Param(f"Learning rate at {_USUAL_ROWS} rows", 0.085, 0.0001, 1.0),
 }
 CANDIDATES: dict[str, Model] = {
-    "auto_linear": replace(NAMED["linear"], params=_LINEAR_PARAMS, fit=partial(fit_linear, clip=CLIP)),
+    "auto_linear": replace(NAMED["linear"], params=_LINEAR_PARAMS, fit=_linear),
     "auto_trees": Model(
         label="Gradient boosting",
         params=_TREE_PARAMS,
@@ -132,7 +143,7 @@ CANDIDATES: dict[str, Model] = {
         params=_LINEAR_PARAMS | _TREE_PARAMS,
         fit=_blend,
         seconds=_both_seconds,
-        grid={"max_depth": [3, 6], "penalty": [3, 30]},
+        grid={"max_depth": [3, 6], "penalty": [10, 100]},
         parts=_BLEND,
         trouble=xgboost_trouble,
     ),
