@@ -129,9 +129,9 @@ def _leave_out(names: list[str], features: Collection[str], settings: Settings) 
 def _about_time(times: list[str], features: Collection[str], target: str, settings: Settings) -> Notice:
     looks = "looks like the time" if len(times) == 1 else "look like times"
     message = (
-        f"{listed(times)} {looks} for which each case was followed, until {quoted(target)} was known. Such a time is "
-        "known only afterwards and gives the answer away, so the score is too good. Also, a case that was followed "
-        "only briefly may have had its event later: censored times are not modelled here."
+        f"{listed(times)} {looks} for which each case was followed, until {quoted(target)} was known. If so, it is "
+        "known only afterwards and gives the answer away, which makes the score too good. Also, a case that was "
+        "followed only briefly may have had its event later: censored times are not modelled here."
     )
     return Notice("possible_follow_up", message, tuple(times), "warning", _leave_out(times, features, settings))
 
