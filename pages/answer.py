@@ -36,6 +36,7 @@ def show(own: Workspace) -> None:
         default = about.metric.default_margin(about.score.mean) if wanted else study.recommendation.target_margin
         advice_choices.margin(own.questions, about.metric.label, default, wanted, lambda new: own.revise(margin=new))
     cards.strategies(own, study)
+    advice_choices.candidates(own, about.settings, describe(study, sentences.cost_of_choosing))
     elements.section(describe(study, sections.evidence))
     details(own, study)
 

@@ -9,7 +9,14 @@ if TYPE_CHECKING:
     from splitsize_core.advice.claims import Claim
     from splitsize_core.advice.forecast import RowsForScore, forecast_curve
     from splitsize_core.advice.more_data import MoreData
-    from splitsize_core.advice.planning import HoldoutPlan, TrainingPlan, plan_test_rows, plan_training_rows
+    from splitsize_core.advice.planning import (
+        ComparisonPlan,
+        HoldoutPlan,
+        TrainingPlan,
+        plan_comparison_rows,
+        plan_test_rows,
+        plan_training_rows,
+    )
     from splitsize_core.advice.splits import Alternative, Recommendation
     from splitsize_core.advice.strategies import ChosenStrategy
     from splitsize_core.advice.verdicts import Comparison, Yardstick
@@ -29,6 +36,7 @@ __all__ = [
     "ChosenStrategy",
     "Claim",
     "Comparison",
+    "ComparisonPlan",
     "CrossValidation",
     "HoldoutPlan",
     "HoldoutStudy",
@@ -48,6 +56,7 @@ __all__ = [
     "estimate_impact_size",
     "forecast_curve",
     "load_study",
+    "plan_comparison_rows",
     "plan_test_rows",
     "plan_training_rows",
     "plot_size_df",
@@ -61,6 +70,7 @@ _MODULES = {
     "ChosenStrategy": "advice.strategies",
     "Claim": "advice.claims",
     "Comparison": "advice.verdicts",
+    "ComparisonPlan": "advice.planning",
     "CrossValidation": "sampling.cross_validation",
     "HoldoutPlan": "advice.planning",
     "MoreData": "advice.more_data",
@@ -79,6 +89,7 @@ _MODULES = {
     "estimate_impact_size": "scheduling.post_experiment",
     "forecast_curve": "advice.forecast",
     "load_study": "study",
+    "plan_comparison_rows": "advice.planning",
     "plan_test_rows": "advice.planning",
     "plan_training_rows": "advice.planning",
     "plot_size_df": "output.post_chart",

@@ -18,6 +18,7 @@ WIDE_FROM = 200
 MAX_CLASSES = 100
 MAX_GRID_SIZES = 50
 MAX_REPEATS = 1_000
+MAX_CANDIDATES = 1_000_000
 # An area is wider than a metre, and narrower than the way from pole to pole.
 NARROWEST_AREA_KM, WIDEST_AREA_KM = 0.001, 20_000
 
@@ -51,7 +52,7 @@ DATA_FIELDS = (
 # These only change how finished measurements are read, so a saved study can revise them without its data.
 ADVICE_FIELDS = (
     *("margin", "confidence", "tolerance", "parts", "max_holdout", "split"),
-    *("strategy", "extra_rows", "row_cost", "claim"),
+    *("strategy", "extra_rows", "row_cost", "claim", "candidates"),
 )
 _POSITIVE_FIELDS = ("tolerance", "max_holdout", "row_cost")
 _TEXT_FIELDS = (
@@ -132,6 +133,7 @@ class Settings:
     extra_rows: int | None = None
     row_cost: float | None = None
     claim: float | None = None
+    candidates: int | None = None
 
     def __post_init__(self) -> None:
         for item in fields(self):
@@ -338,6 +340,7 @@ def _tidied(settings: Settings) -> dict[str, Any]:
         "metric": lambda _, metric: metric if callable(metric) else str(metric),
         "margin": lambda _, margin: parse_margin(margin),
         "claim": _finite,
+        "candidates": lambda name, count: whole_number(name, count, 1, MAX_CANDIDATES),
         "horizon": lambda name, count: whole_number(name, count, 1, MAX_ROWS),
         "place": _two_columns,
         "area_km": lambda name, km: number_between(name, km, NARROWEST_AREA_KM, WIDEST_AREA_KM),

@@ -44,6 +44,7 @@ LABELS = {
     "max_holdout": "Largest hold-out",
     "extra_rows": "Extra rows",
     "row_cost": "Price of a row",
+    "candidates": "Models or settings that you will try",
     "claim": "Level to prove",
 }
 TASK_NAMES = {"binary": "Two classes", "multiclass": "Several classes", "regression": "A number"}

@@ -9,7 +9,7 @@ from pages.state.forms import Form
 from pages.state.screen_words import LABELS
 from pages.state.workspace import Workspace
 from pages.widgets.inputs import bound
-from pages.widgets.text import aside
+from pages.widgets.text import aside, say
 from splitsize_core.choices import DEFAULT_CAP, margins_offered
 from splitsize_core.output.rounding import amount, share
 from splitsize_core.settings import Settings
@@ -50,6 +50,19 @@ def parts(own: Workspace, settings: Settings) -> None:
     names = {3: "Train, validation, test", 2: "Train and test"}
     meaning = "A validation set is for choosing between models and settings, so that the test stays untouched."
     advice(st.selectbox, own, "parts", settings.parts, list(names), format_func=names.get, help=meaning)
+
+
+def candidates(own: Workspace, settings: Settings, cost: str) -> None:
+    """It stays open once it was used, so that it does not fold away when the number is cleared."""
+    if settings.candidates is not None:
+        own.questions.page_choices["asked about candidates"] = True
+    with st.expander("How many models will you try?", expanded="asked about candidates" in own.questions.page_choices):
+        with st.container(width=320):
+            advice(st.number_input, own, "candidates", settings.candidates, step=1, placeholder="Not given")
+        if cost:
+            say(cost)
+        else:
+            aside("Give a number to size the validation set for choosing among them. It needs no new run.")
 
 
 def fine_print(own: Workspace, settings: Settings, default_tolerance: float) -> None:

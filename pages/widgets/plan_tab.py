@@ -10,7 +10,7 @@ from pages.widgets import elements
 from pages.widgets.frame import bad_input_shown
 from pages.widgets.inputs import page_choice
 from pages.widgets.text import aside, headline
-from splitsize_core import HoldoutPlan, TrainingPlan, plan_test_rows, plan_training_rows
+from splitsize_core import HoldoutPlan, TrainingPlan, plan_comparison_rows, plan_test_rows, plan_training_rows
 from splitsize_core.output import plans
 
 _PREVALENCE = "Share of rows that are events (the prevalence)"
@@ -33,6 +33,8 @@ def before_data(form: Form) -> None:
     _training_rows(form, prevalence)
     st.subheader("Rows to test on", anchor=False)
     _test_rows(form, prevalence)
+    with st.expander("Items to show a difference between two models"):
+        _comparison_rows(form)
 
 
 def _training_rows(form: Form, prevalence: float | None) -> None:
@@ -103,6 +105,28 @@ def _test_rows(form: Form, prevalence: float | None) -> None:
         )
         _show_plan(plan, "test_rows")
         elements.chart(plans.margin_by_rows(plan), "plan")
+
+
+def _comparison_rows(form: Form) -> None:
+    first, second, third = st.columns(3)
+    labels = {
+        "difference": "Difference to show",
+        "accuracy": "The models' accuracy",
+        "variance": "Or the variance of the difference",
+    }
+    with first:
+        meaning = "The smallest difference in mean score that matters, such as 0.03 or 3%."
+        difference = page_choice(st.text_input, labels["difference"], form, "difference", "0.03", help=meaning)
+    with second:
+        accuracy = _number(form, labels["accuracy"], 0.8)
+    with third:
+        meaning = "Of one model's score less the other's, from item to item. If you give it, the accuracy is not used."
+        looks: dict[str, Any] = {"value": None, "format": "%g", "placeholder": "Not known", "help": meaning}
+        variance = page_choice(st.number_input, labels["variance"], form, "variance", None, **looks)
+    with bad_input_shown(labels):
+        plan = plan_comparison_rows(difference=difference, variance=variance, accuracy=accuracy)
+        headline(plans.plan_sentence(plan))
+        aside(*plan.assumptions)
 
 
 def _number(form: Form, label: str, default: float) -> float:

@@ -1,4 +1,4 @@
-"""Sizing a test from a file of predictions."""
+"""Sizing a test and ranking models, from a file of predictions or of scores for single items."""
 
 from functools import partial
 
@@ -6,7 +6,7 @@ import streamlit as st
 
 from pages.state.draft import Draft
 from pages.state.workspace import Workspace
-from pages.widgets import advice_choices, elements, file_choices, metric_choices
+from pages.widgets import advice_choices, elements, file_choices, item_choices, metric_choices
 from pages.widgets.frame import bad_input_shown, link
 from pages.widgets.inputs import bound, page_choice, setting
 from pages.widgets.text import aside, headline, literal, note, say
@@ -14,13 +14,25 @@ from splitsize_core.choices import check_targets, metric_in_force
 from splitsize_core.data import Table, named_like_prediction
 from splitsize_core.data.wording import quoted
 from splitsize_core.errors import Remedy
-from splitsize_core.holdout_study import HoldoutStudy, study_predictions
+from splitsize_core.holdout_study import (
+    HoldoutStudy,
+    looks_like_item_scores,
+    score_columns,
+    study_item_scores,
+    study_predictions,
+)
 from splitsize_core.output.document import as_text
 from splitsize_core.settings import READING_FIELDS
 
+_KINDS = ("Actual values and predictions", "Each model's score on each item")
+_MOST_BOXES = 12
+
 
 def from_predictions(own: Workspace) -> None:
-    say("Upload rows that the model was not trained on, with the actual values and its predictions.")
+    say(
+        "Upload rows that no model was trained on, with the actual values and the predictions of one model or many.",
+        "A file with each model's score on each item works too.",
+    )
     if file := elements.upload("A file of predictions"):
         own.open_predictions(file)
         st.rerun()
@@ -36,16 +48,49 @@ def from_predictions(own: Workspace) -> None:
     table = file_choices.opened(draft)
     with st.container():
         if table is not None:
-            _scored(draft, table)
-            link(own, "check_split", "Check the split behind these predictions")
+            aside(f"{table.name}: {len(table.cells):,} rows.")
+            if _holds_item_scores(draft, table):
+                _item_scores(draft, table)
+            else:
+                _scored(draft, table)
+                link(own, "check_split", "Check the split behind these predictions")
     with st.expander("The file, and how it is read", expanded=file_choices.reading_went_wrong(draft, table)):
         file_choices.reading(draft, table)
         if table is not None:
             file_choices.preview(table)
 
 
+def _holds_item_scores(draft: Draft, table: Table) -> bool:
+    guess = draft.remember("holds", draft.settings.pick(READING_FIELDS), lambda: looks_like_item_scores(table))
+    holds: bool = draft.page_choices.get("columns-hold-scores", guess)
+
+    def choose(kind: str) -> None:
+        # A metric, a margin and a claim are about one kind of score.
+        draft.change(metric=None, margin=None, claim=None)
+        draft.page_choices["columns-hold-scores"] = kind == _KINDS[True]
+
+    bound(st.radio, "The file holds", draft, "holds", _KINDS[holds], choose, _KINDS, horizontal=True)
+    return holds
+
+
+def _item_scores(draft: Draft, table: Table) -> None:
+    settings, study = draft.settings.change(target=None), None
+    chosen = item_choices.columns(draft, table)
+    choices = st.container()
+    with bad_input_shown():
+        study = draft.remember(
+            "study",
+            (chosen, settings),
+            lambda: study_item_scores(
+                table, chosen.scores, settings, item_column=chosen.item, model_column=chosen.model
+            ),
+        )
+        _show_score(draft, study)
+    with choices:
+        _further_choices(draft, list(table.cells.columns), study)
+
+
 def _scored(draft: Draft, table: Table) -> None:
-    aside(f"{table.name}: {len(table.cells):,} rows.")
     columns = _prediction_columns(draft, table)
     choices, study = st.container(), None
     with bad_input_shown():
@@ -57,13 +102,12 @@ def _scored(draft: Draft, table: Table) -> None:
     if columns:
         with choices:
             file_choices.task_and_metric(draft, study.data if study else None)
-            _further_choices(draft, table, study)
+            _further_choices(draft, [name for name in table.cells.columns if name != draft.settings.target], study)
 
 
-def _further_choices(draft: Draft, table: Table, study: HoldoutStudy | None) -> None:
+def _further_choices(draft: Draft, others: list[str], study: HoldoutStudy | None) -> None:
     """Without a study they stay on show, as one of them may be what was refused."""
     settings = draft.settings
-    others = [name for name in table.cells.columns if name != settings.target]
     measure = study.metric if study else metric_in_force(settings, None)
     with st.expander("A claim to prove, segments, and time"):
         claim, *columns = st.columns(3)
@@ -106,7 +150,14 @@ def _pairing(draft: Draft, study: HoldoutStudy) -> None:
             st.button("These classes are right", on_click=pair, args=[classes])
     doubtful = bool(study.suggested_classes) or any(model.basis == "order" for model in models)
     with st.expander("Which class each column is for", expanded=doubtful), st.container(horizontal=True):
-        for column, label in classes.items():
+        # Among many models, the columns in doubt come first, and a box for every column would fill the page.
+        in_doubt = {column for model in models if model.basis == "order" for column in model.columns}
+        in_doubt |= {column for column, label in study.suggested_classes.items() if label != classes[column]}
+        shown = list(classes) if len(models) <= 2 else sorted(classes, key=lambda c: c not in in_doubt)[:_MOST_BOXES]
+        if len(shown) < len(classes):
+            aside(f"These are {len(shown)} of the {len(classes):,} columns, with any that are in doubt first.")
+        for column in shown:
+            label = classes[column]
             title, labels = literal(f"Class of {quoted(column)}"), list(study.data.classes)
             bound(st.selectbox, title, draft, f"class-{column}", label, partial(choose, column), labels, width=220)
 
@@ -120,13 +171,23 @@ def _prediction_columns(draft: Draft, table: Table) -> list[str]:
     chosen = draft.page_choices.get("columns", likely if len(likely) == 1 else [])
     draft.page_choices["columns"] = [name for name in chosen if name in others]
     with predicted:
-        meaning = "One column, or one for each class. Add a second model's to compare the two."
+        meaning = "For each model, one column or one for each class. Add more models, up to 500, to rank them."
         columns: list[str] = page_choice(st.multiselect, "Predictions", draft, "columns", [], others, help=meaning)
+        if not columns and len(every := _possible_predictions(draft, table, likely)) > 1:
+            choose_all = partial(draft.page_choices.update, columns=every)
+            st.button(f"Use all {len(every):,} likely columns", on_click=choose_all, type="tertiary")
     with grouped:
         setting(
             st.selectbox, draft, "group", others, label="Subject, if rows share one", index=None, placeholder="None"
         )
     return columns
+
+
+def _possible_predictions(draft: Draft, table: Table, named: list[str]) -> list[str]:
+    """Those that are named like predictions, or else all that hold numbers."""
+    about = draft.settings.pick((*READING_FIELDS, "target", "group", "time", "segment"))
+    numbers = draft.remember("numbers", about, lambda: score_columns(table, draft.settings))
+    return named if len(named) > 1 else [name for name in numbers if name != draft.settings.target]
 
 
 def _show_score(draft: Draft, study: HoldoutStudy) -> None:
@@ -138,6 +199,11 @@ def _show_score(draft: Draft, study: HoldoutStudy) -> None:
     first, *rest = study.sentences()
     headline(first)
     say(*rest)
+    with st.container():
+        if len(leaderboard := study.readable_leaderboard()):
+            elements.chart(study.figure("leaderboard"), "leaderboard", own_height=True)
+            with st.expander("The leaderboard as a table"):
+                elements.table(leaderboard, "leaderboard")
     with st.container():
         elements.notices([notice for notice in study.notices if notice.severity != "grave"], settle)
     with st.container():

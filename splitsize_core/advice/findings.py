@@ -10,6 +10,7 @@ import pandas as pd
 
 from splitsize_core.advice import verdicts
 from splitsize_core.advice.candidates import BestModel, CandidateScore, Overtaking, candidate_scores
+from splitsize_core.advice.choosing import ChoiceCost
 from splitsize_core.advice.claims import Claim
 from splitsize_core.advice.forecast import FORECAST_REACH
 from splitsize_core.advice.more_data import MoreData, more_data
@@ -98,7 +99,7 @@ class Findings(ScoreFindings):
 
     @property
     def tolerance(self) -> float:
-        return self.settings.tolerance or self.metric.default_tolerance(self.predicted_at.mean)
+        return self.splits.tolerance
 
     @cached_property
     def over_baseline(self) -> Band:
@@ -214,6 +215,17 @@ class Findings(ScoreFindings):
         """False where its test set lacks a class that the metric cannot do without."""
         split = self.strategies.test_split(way.name) if isinstance(way, Strategy) else way
         return split is None or self.splits.gives_score(split)
+
+    @cached_property
+    def selection(self) -> ChoiceCost | None:
+        """Without a validation set, the rows that the folds hold out choose the model."""
+        if self.splits.choosing is None:
+            return None
+        strategy = self.strategy
+        rows = self.chosen.validation if strategy.name == "split" else 0
+        if not rows:
+            rows = sum(fold.end - fold.start for fold in self.scheme.fold_plan(self.layout, strategy.test))
+        return self.splits.choosing.cost(rows, has_test=strategy.test > 0)
 
     @cached_property
     def models(self) -> list[CandidateScore]:

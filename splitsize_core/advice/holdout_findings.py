@@ -1,27 +1,54 @@
-"""The advice that follows from predictions which the user brought."""
+"""The advice that follows from predictions or item scores which the user brought."""
 
 import math
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
+from splitsize_core.advice.leaderboard import Standing, Winner, ties, without_optimism
 from splitsize_core.advice.score_findings import ScoreFindings
 from splitsize_core.advice.splits import RowsForMargin, rows_for_margin
-from splitsize_core.advice.verdicts import rows_to_tell_apart
+from splitsize_core.advice.verdicts import rows_to_show, rows_to_tell_apart
+from splitsize_core.arrays import Values
+from splitsize_core.curves.evidence import Curves, Point
 from splitsize_core.curves.predictions import ScoredPredictions
 from splitsize_core.data import DataSummary
+from splitsize_core.intervals.bands import Band
 from splitsize_core.sampling.final_split import Cut, Layout
 from splitsize_core.settings import Settings
 
 
 class HoldoutFindings(ScoreFindings):
-    """`curves` holds one point for each model. The score, the claim and the segments are the first model's."""
+    """The score, the claim and the segments are the main model's.
 
-    def __init__(self, data: DataSummary, settings: Settings, scored: ScoredPredictions) -> None:
+    Of one or two models, that is the first. Of more, it is the winner, and its score is corrected for the choice.
+    """
+
+    def __init__(self, data: DataSummary, settings: Settings, scored: ScoredPredictions, names: list[str]) -> None:
         # These rows are never cut into parts, so only the number of subjects matters, and not where each one ends.
-        cuts = (Cut(0, 0, 0), Cut(data.rows, scored.curves.scored_units, 0)) if data.group else ()
+        units = scored.every_model.scored_units
+        cuts = (Cut(0, 0, 0), Cut(data.rows, units, 0)) if data.group else ()
         layout = Layout("groups" if data.group else "rows", data.rows, tuple(data.classes.values()), cuts)
-        super().__init__(data, settings, layout, scored.curves, scored.holdout, scored.segments)
-        self.doubts = scored.doubts
+        self._scored, self._names, self.doubts = scored, names, scored.doubts
+        self._optimism = scored.contest.optimism if scored.contest else 0.0
+        curves, holdout = scored.curves, scored.holdout
+        if self.has_many_models:
+            curves, holdout = without_optimism(curves, holdout, self._optimism)
+        super().__init__(data, settings, layout, curves, holdout, scored.segments)
+
+    @property
+    def has_many_models(self) -> bool:
+        return len(self._names) > 2
+
+    @property
+    def is_of_items(self) -> bool:
+        return self.data.target is None
+
+    @property
+    def shows_leaderboard(self) -> bool:
+        return self.has_many_models or (self.is_of_items and len(self._names) == 2)
 
     @property
     def tested_rows(self) -> int:
@@ -37,16 +64,66 @@ class HoldoutFindings(ScoreFindings):
         return rows_for_margin(rows, self.layout)
 
     @cached_property
+    def _best_first(self) -> list[int]:
+        """Each model's place among those given. Of equal scores, the one given first leads."""
+        scores = [self.metric.sign * point.mean for [point] in self._scored.every_model.models.values()]
+        return sorted(range(len(scores)), key=lambda place: -scores[place])
+
+    @cached_property
+    def _labels(self) -> list[str]:
+        return list(self._scored.every_model.models)
+
+    def _measured(self, place: int) -> tuple[Curves, Point]:
+        """A model's point, and the curves that give its band."""
+        scored, label = self._scored, self._labels[place]
+        curves = scored.curves if label in scored.curves.models else scored.every_model
+        if label in scored.own_rows:
+            rows, units = scored.own_rows[label]
+            curves = replace(curves, scored_rows=rows, effective_units=units)
+        return curves, curves.models[label][0]
+
+    @cached_property
+    def _own_rows(self) -> Values:
+        return np.array([self._measured(place)[0].scored_rows for place in range(len(self._labels))])
+
+    def _band(self, place: int, shift: float = 0.0) -> Band:
+        curves, point = self._measured(place)
+        mean = min(max(point.mean + shift, self.metric.bounds[0]), self.metric.bounds[1])
+        return curves.band(replace(point, mean=mean), self.settings.confidence)
+
+    @cached_property
+    def leaderboard(self) -> list[Standing]:
+        contest, curves = self._scored.contest, self._scored.every_model
+        tied = ties(contest, curves, self._own_rows, self.settings.confidence) if contest else np.array([True])
+        return [Standing(self._names[place], *self._band(place), bool(tied[place])) for place in self._best_first]
+
+    @cached_property
+    def winner(self) -> Winner:
+        place = self._best_first[0]
+        band = self._band(place, -self.metric.sign * self._optimism)
+        return Winner(self._names[place], *band, abs(band.mean - self._band(place).mean))
+
+    @cached_property
     def difference(self) -> dict[str, Any] | None:
-        """How much better the second model scores than the first, if there are two."""
-        curves, confidence = self.curves, self.settings.confidence
+        """How much better the second model scores than the first. Of many models, these are the two best."""
+        curves, confidence = self._scored.every_model, self.settings.confidence
         if len(curves.models) < 2:
             return None
-        (_, [first]), (label, [second]) = curves.models.items()
-        return {
-            "model": label,
-            "score": curves.band(second, confidence)._asdict(),
-            **curves.gain(second, first, confidence)._asdict(),
+        places = self._best_first[:2] if self.has_many_models else [0, 1]
+        first, second = (curves.models[self._labels[place]][0] for place in places)
+        on_fewer_rows = replace(curves, scored_rows=int(self._own_rows[places].min()))
+        difference = {
+            "model": self._labels[places[1]],
+            "score": self._band(places[1])._asdict(),
+            **on_fewer_rows.gain(second, first, confidence)._asdict(),
             "standard_error": math.sqrt(curves.row_variance(second, first)),
             "rows_to_tell_apart": rows_to_tell_apart(curves, second, first, confidence),
+        }
+        if not self.shows_leaderboard:
+            return difference
+        # The first two of a leaderboard are usually tied, and then the rows that would separate them are the question.
+        lead = second.mean - first.mean
+        return difference | {
+            "rows_to_tell_apart": rows_to_show(lead, curves, second, first, confidence) if lead else None,
+            "rows_for_difference": rows_to_show(self.target_margin or math.inf, curves, second, first, confidence),
         }

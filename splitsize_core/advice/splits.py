@@ -1,13 +1,16 @@
 """What any split would give, and the one to recommend."""
 
 import math
+from bisect import bisect_left
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from splitsize_core.advice.candidates import forecast_of
+from splitsize_core.advice.choosing import Choosing
 from splitsize_core.advice.forecast import FORECAST_REACH, RowsForScore
 from splitsize_core.advice.rules_of_thumb import gholamy_share, joseph_test_share
 from splitsize_core.arrays import Values
@@ -81,6 +84,10 @@ class Splits:
         self._largest = curves.largest
         self.reach = FORECAST_REACH * curves.largest.size.rows
         self.forecast = forecast_of(curves, curves.whole)
+        self.tolerance = settings.tolerance or self._metric.default_tolerance(evidence.predicted_at.mean)
+        self.choosing = None
+        if settings.candidates is not None:
+            self.choosing = Choosing(evidence, layout, settings.candidates, self.tolerance)
 
     def smooth_curve(self, rows: Values | list[int]) -> pd.DataFrame:
         """The fitted learning curve. It is held level beyond the reach of a forecast."""
@@ -112,7 +119,7 @@ class Splits:
             validation, test = horizon.validation_rows, horizon.test_rows
         else:
             test, limited_by = self._grown(target, needed)
-            validation = test
+            validation = self._rows_for_choosing or test
         return Recommendation(
             **asdict(self._split("Recommended", layout.place(validation * (settings.parts - 2), test))),
             target_margin=target,
@@ -123,9 +130,7 @@ class Splits:
 
     def _grown(self, target: float, needed: int) -> tuple[int, Limit]:
         """Grow the hold-outs until the margin is met, the score pays too much for it, or they reach the cap."""
-        settings, layout = self._settings, self._layout
-        cap = settings.max_holdout or round(DEFAULT_CAP[settings.parts] * layout.rows)
-        most = min(cap if cap > 1 else cap * layout.rows, (layout.rows - 2) / (settings.parts - 1))
+        settings, most = self._settings, self._largest_holdout
         test = self._candidates(min(self._layout.least_test_rows, most), most, including=needed)
         margins = self.margin(test)
         scores = self._metric.sign * self.smooth_curve(self._train_rows(test))["mean"].to_numpy()
@@ -135,6 +140,24 @@ class Splits:
         if margins[stop] <= target:
             return int(test[stop]), "margin"
         return int(test[stop]), "score" if stop < len(costly) else "cap"
+
+    @property
+    def _largest_holdout(self) -> float:
+        settings, rows = self._settings, self._layout.rows
+        cap = settings.max_holdout or round(DEFAULT_CAP[settings.parts] * rows)
+        return min(cap if cap > 1 else cap * rows, (rows - 2) / (settings.parts - 1))
+
+    @cached_property
+    def _rows_for_choosing(self) -> int | None:
+        """The smallest sound validation set that chooses well, or else the largest allowed.
+
+        None where the number of candidates is not known, and the validation set is as large as the test set.
+        """
+        if self.choosing is None:
+            return None
+        most, needed = self._largest_holdout, self.choosing.needed_rows
+        sizes = self._candidates(min(self._layout.least_test_rows, most), most, including=needed).tolist()
+        return int(sizes[min(bisect_left(sizes, True, key=self.choosing.chooses_well), len(sizes) - 1)])
 
     def smallest_test(self, target: float, largest_share: float) -> Split | None:
         """Training and the smallest sound test set that meets a margin, if one within this share does."""
@@ -212,7 +235,8 @@ class Splits:
         return quantile(self._settings.confidence) * math.sqrt(variance)
 
     def _train_rows(self, test: Values) -> Values:
-        return np.asarray(np.maximum(self._layout.rows - (self._settings.parts - 1) * test, 1))
+        validation = (self._settings.parts - 2) * (self._rows_for_choosing or test)
+        return np.asarray(np.maximum(self._layout.rows - validation - test, 1))
 
     def _candidates(self, least: float, most: float, including: int = 0) -> Values:
         """Ascending test sizes that a cut allows, with at least one."""

@@ -12,7 +12,9 @@ from splitsize_core.settings import Settings
 LARGEST_TEST_SHARE = 0.3
 USUAL_TEST_SHARE = 0.2
 
-Ground = Literal["scheme", "lacks class", "split suffices", "test suffices", "too imprecise", "too costly"]
+Ground = Literal[
+    "scheme", "lacks class", "split suffices", "test suffices", "too few to choose", "too imprecise", "too costly"
+]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -96,7 +98,11 @@ class Strategies:
         if self._scheme.strategy is not None:
             return self._scheme.strategy[0], "scheme"
         if single.margin <= self._target and self._given_up(single) <= self._tolerance:
-            return "split", "split suffices"
+            choosing = self._splits.choosing
+            if choosing is None or choosing.chooses_well(single.validation):
+                return "split", "split suffices"
+            if self._test_suffices:
+                return "cv_test", "too few to choose"
         if self._test_suffices:
             return "cv_test", "test suffices"
         return "cv", "too costly" if self._test_meets_margin else "too imprecise"

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
-from scipy.special import ndtri
 
 from splitsize_core.curves.evidence import Curves, Point, Size
-from splitsize_core.intervals.bands import Band, quantile
+from splitsize_core.intervals.bands import Band
+from splitsize_core.intervals.choosing import rows_for_difference
 from splitsize_core.modeling.models import MODELS
 from splitsize_core.scheduling.schedule import YARDSTICK
 
@@ -91,8 +91,13 @@ def rows_to_tell_apart(curves: Curves, first: Point, second: Point, confidence: 
     gain = curves.gain(first, second, confidence)
     if gain.low <= 0 <= gain.high:
         return None
+    return rows_to_show(gain.mean, curves, first, second, confidence)
+
+
+def rows_to_show(difference: float, curves: Curves, first: Point, second: Point, confidence: float) -> int:
+    """Hold-out rows for 80% power, if two models such as these truly differ by this much."""
     per_row = curves.row_variance(first, second) * curves.scored_rows
-    return max(math.ceil(per_row * ((quantile(confidence) + ndtri(POWER)) / gain.mean) ** 2), 2)
+    return max(math.ceil(rows_for_difference(difference, per_row, confidence, POWER)), 2)
 
 
 def compare(curves: Curves, label: str, tolerance: float, confidence: float) -> Comparison | None:

@@ -74,6 +74,7 @@ _OPTIONS: dict[str, Option] = {
     "strategy": _choice("strategy", "one split, cross-validation with a test set, or cross-validation alone (auto)"),
     "extra_rows": (int, "N", "say what this many more rows would gain"),
     "claim": (float, "X", "a level that the test must show the score to clear"),
+    "candidates": (int, "K", "how many models or settings you will try; sizes the validation set for choosing"),
     "row_cost": (float, "X", "the cost of one more row"),
 }
 _REPEATABLE = ("exclude", "include", "kinds", "missing_codes", "model_params", "compare")
@@ -102,7 +103,8 @@ def build_parser() -> argparse.ArgumentParser:
         sub = commands.add_parser(name, help=purpose, description=f"{purpose.capitalize()}.", allow_abbrev=False)
         if options:
             sub.add_argument("file", metavar="FILE", help="delimited text (also .gz), Excel or Parquet")
-            sub.add_argument("--target", metavar="COL", required=name != "inspect", help="the column to predict")
+            needs_target = name not in ("inspect", "holdout")
+            sub.add_argument("--target", metavar="COL", required=needs_target, help="the column to predict")
         for option in options:
             convert, metavar, meaning = _OPTIONS[option]
             values: dict[str, Any] = {"metavar": metavar}
@@ -138,16 +140,24 @@ def build_parser() -> argparse.ArgumentParser:
         fitting.add_argument("--no-cache", action="store_true", help="neither read nor write the cache")
 
     scoring = ("time", "segment", "metric", "threshold", "top", "specificity", "margin", "claim", "confidence", "seed")
-    holdout = command("holdout", "size a test set from a model's predictions", *READING_FIELDS, *_TARGET, *scoring)
+    holdout = command(
+        "holdout",
+        "size a test set, or rank models, from predictions or item scores",
+        *READING_FIELDS,
+        *_TARGET,
+        *scoring,
+    )
     holdout.add_argument(
         "--prediction",
         metavar="COL[=CLASS]",
-        required=True,
         action="extend",
         nargs="+",
-        help="the predictions: one column, or one for each class; and a second model's, to compare. "
-        "A column is for the class that its name holds, unless you give one",
+        help="for each of up to 500 models, one column or one for each class; * matches any text. A column is for "
+        "the class that its name holds, unless you give one. Without --target, each column is a model's score on "
+        "each item, and by default all such columns are used",
     )
+    holdout.add_argument("--item-column", metavar="COL", help="item scores in long form: names each row's item")
+    holdout.add_argument("--model-column", metavar="COL", help="item scores in long form: names each row's model")
 
     plan = command("plan", "work out the rows to collect, before there is any data")
     plan.add_argument("--parameters", type=int, metavar="N", help="the model's parameters, for training rows")
@@ -161,6 +171,8 @@ def build_parser() -> argparse.ArgumentParser:
     plan.add_argument("--claim", type=float, metavar="X", help=_OPTIONS["claim"][2])
     plan.add_argument("--metric", default="roc_auc", metavar="|".join(PLAN_METRICS), help="what the test measures")
     plan.add_argument("--score", type=float, metavar="X", help="its expected value (--auc, for roc_auc)")
+    plan.add_argument("--difference", metavar="X", help="a difference between two models to show, such as 0.03 or 3%%")
+    plan.add_argument("--variance", type=float, metavar="X", help="the variance of that difference from item to item")
     plan.add_argument("--confidence", type=float, default=0.95, metavar="X", help=_OPTIONS["confidence"][2])
 
     command("cache", "show the cache's place and size").add_argument("--clear", action="store_true", help="empty it")

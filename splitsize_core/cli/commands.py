@@ -1,6 +1,7 @@
 """What each of the commands does."""
 
 import io
+import re
 import shlex
 import sys
 from argparse import Namespace
@@ -8,7 +9,14 @@ from contextlib import redirect_stdout
 from dataclasses import fields
 from typing import Any
 
-from splitsize_core import HoldoutPlan, TrainingPlan, plan_test_rows, plan_training_rows
+from splitsize_core import (
+    ComparisonPlan,
+    HoldoutPlan,
+    TrainingPlan,
+    plan_comparison_rows,
+    plan_test_rows,
+    plan_training_rows,
+)
 from splitsize_core.audit import (
     FIRST_GUESS_SECONDS,
     audit_given,
@@ -25,7 +33,7 @@ from splitsize_core.cli.serving import serve
 from splitsize_core.data import Table, find_column, folded, inspect_table, prepare, read_table
 from splitsize_core.errors import SplitsizeError
 from splitsize_core.fitting.cache import cache_bytes, cache_file, clear_cache
-from splitsize_core.holdout_study import study_predictions
+from splitsize_core.holdout_study import study_item_scores, study_predictions
 from splitsize_core.output import audit_report, terminal
 from splitsize_core.output.document import FORMAT, as_text, inspection, plain
 from splitsize_core.output.plans import plan_sentence
@@ -169,20 +177,34 @@ def _audit(args: Namespace) -> None:
 
 def _holdout(args: Namespace) -> None:
     table, settings = _open(args)
-    columns = _prediction_columns(table, args.prediction)
+    columns = _prediction_columns(table, args.prediction or [], settings)
+    names = [column for column, _ in columns]
     classes = {column: label for column, label in columns if label is not None}
-    study = study_predictions(table, [column for column, _ in columns], settings, classes=classes)
+    long_form = {"item_column": args.item_column, "model_column": args.model_column}
+    if settings.target is None:
+        if classes or settings.task or settings.positive:
+            raise SplitsizeError("Classes and tasks belong to predictions. Give the actual values with --target.")
+        study = study_item_scores(table, names, settings, **long_form)
+    elif any(long_form.values()):
+        raise SplitsizeError("--item-column and --model-column are for scores of single items. Leave --target out.")
+    elif not names:
+        raise SplitsizeError("With --target, name the columns of predictions with --prediction.")
+    else:
+        study = study_predictions(table, names, settings, classes=classes)
     blocks = [terminal.paragraph(study.verdict), terminal.notice_list(study.notices)]
     if better := study.suggested_classes:
         words = [f"{column}={better[column]}" if column in better else column for column, _ in columns]
         blocks.append(f"To change the pairing: {shlex.join(['--prediction', *words])}")
+    if len(leaderboard := study.readable_leaderboard()):
+        blocks.append(terminal.titled_table("Leaderboard", leaderboard))
     if len(study.segments):
         blocks.append(terminal.titled_table("Segments", study.readable_segments()))
     _show(args, study.to_dict(), [*blocks, terminal.titled_table("Hold-out curve", study.readable_curve())])
 
 
-def _prediction_columns(table: Table, texts: list[str]) -> list[tuple[str, str | None]]:
-    """Each text is a column, COL=CLASS, or several of those with commas. Names and classes may hold "=" too."""
+def _prediction_columns(table: Table, texts: list[str], settings: Settings) -> list[tuple[str, str | None]]:
+    """Each text is a column, COL=CLASS, a pattern with *, or several with commas. Names and classes may hold "="."""
+    roles = {folded(name) for name in settings.pick(("target", "group", "time", "segment")).values() if name}
     known = {folded(column) for column in table.cells.columns}
     columns: list[tuple[str, str | None]] = []
     for text in texts:
@@ -193,14 +215,20 @@ def _prediction_columns(table: Table, texts: list[str]) -> list[tuple[str, str |
         elif cuts and not any(folded(part.partition("=")[0]) in known for part in text[cuts[-1] :].split(",")[1:]):
             columns.append((find_column(table, text[: cuts[-1]]), text[cuts[-1] + 1 :]))
         elif len(parts) > 1:
-            columns += _prediction_columns(table, parts)
+            columns += _prediction_columns(table, parts, settings)
+        elif "*" in text:
+            pattern = ".*".join(map(re.escape, folded(text).split("*")))
+            matching = [
+                name for name in table.cells if re.fullmatch(pattern, folded(name)) and folded(name) not in roles
+            ]
+            columns += [(name, None) for name in matching or [find_column(table, text)]]
         else:
             columns.append((find_column(table, text.partition("=")[0]), None))
     return columns
 
 
 def _plan(args: Namespace) -> None:
-    plans: dict[str, TrainingPlan | HoldoutPlan] = {}
+    plans: dict[str, TrainingPlan | HoldoutPlan | ComparisonPlan] = {}
     score = args.auc if args.score is None and args.metric == "roc_auc" else args.score
     if args.parameters is not None:
         auc = score if args.auc is None and args.r2 is None and args.metric == "roc_auc" else args.auc
@@ -215,6 +243,14 @@ def _plan(args: Namespace) -> None:
         )
     elif (args.mean, args.sd, args.mean_margin) != (None, None, None):
         raise SplitsizeError("--mean and --sd size the training rows, so give --parameters and --r2 too.")
+    if args.difference is not None:
+        if args.variance is None and args.metric != "accuracy":
+            raise SplitsizeError("With --difference, give --variance too, or else --metric accuracy and --score.")
+        plans["comparison"] = plan_comparison_rows(
+            difference=args.difference, variance=args.variance, accuracy=args.score, confidence=args.confidence
+        )
+    elif args.variance is not None:
+        raise SplitsizeError("--variance is that of a difference between two models, so give --difference too.")
     sizes_a_test = args.margin is not None or args.claim is not None
     if sizes_a_test and score is not None:
         plans["test"] = plan_test_rows(
@@ -228,11 +264,12 @@ def _plan(args: Namespace) -> None:
     elif sizes_a_test or not plans:
         raise SplitsizeError(
             "For training rows, give --parameters with --r2 or --auc. For test rows, give --margin or --claim with "
-            "--auc, or with --metric and --score. A yes/no outcome also needs --prevalence."
+            "--auc, or with --metric and --score. A yes/no outcome also needs --prevalence. To compare two models, "
+            "give --difference with --variance."
         )
     assumptions = dict.fromkeys(line for plan in plans.values() for line in plan.assumptions)
     blocks = [terminal.paragraph(plan_sentence(plan)) for plan in plans.values()]
-    document = plain({"format": FORMAT, "training": None, "test": None} | plans)
+    document = plain({"format": FORMAT, "training": None, "test": None, "comparison": None} | plans)
     _show(args, document, [*blocks, "\n".join(terminal.paragraph(line, indent="- ") for line in assumptions)])
 
 

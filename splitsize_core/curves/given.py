@@ -1,6 +1,6 @@
 """Bands and hold-out noise for predictions that already exist."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 
 from splitsize_core.arrays import Values
 from splitsize_core.curves.assembly import assemble_curves
@@ -31,19 +31,25 @@ def score_given(
     # The same seed draws the same rows for each model, which pairs their scores.
     scores = resample(first, resampler, [units.count, *counts], resamples, seed, threads, advance)
     paired = [resample(tally, resampler, [units.count], resamples, seed, threads) for tally in others]
+    means = {label: tally.score() for label, tally in zip(models, tallies, strict=True)}
+    curves = given_curves(metric, y, means, units, [found[units.count] for found in (scores, *paired)])
+    return curves, summarise(scores, resampler, curves, shown=counts, reference=scores)
+
+
+def given_curves(
+    metric: Metric, y: Values, means: Mapping[str, float], units: Units, resampled: Sequence[Values]
+) -> Curves:
+    """One point for each model, from its score and its resampled scores."""
     size = Size(fraction=1.0, rows=len(y))
     points = {
-        label: (Point(index=index, size=size, fits=0, mean=tallies[index].score()),)
-        for index, label in enumerate(models)
+        label: (Point(index=index, size=size, fits=0, mean=mean),) for index, (label, mean) in enumerate(means.items())
     }
-    curves = assemble_curves(metric, y, units, [found[units.count] for found in (scores, *paired)], models=points)
-    return curves, summarise(scores, resampler, curves, shown=counts, reference=scores)
+    return assemble_curves(metric, y, units, resampled, models=points)
 
 
 def estimate_given(metric: Metric, y: Values, predictions: Values, units: Units, resamples: int, seed: int) -> Estimate:
     """One model's score with its variance, where no hold-out curve is wanted."""
     tally, resampler = metric.tally(y, predictions), Resampler(units, needs_every_class=metric.needs_every_class)
     scores = resample(tally, resampler, [units.count], min(resamples, metric.most_resamples or resamples), seed, 1)
-    point = Point(index=0, size=Size(fraction=1.0, rows=len(y)), fits=0, mean=tally.score())
-    curves = assemble_curves(metric, y, units, [scores[units.count]], models={"": (point,)})
+    curves = given_curves(metric, y, {"": tally.score()}, units, [scores[units.count]])
     return curves.estimate(curves.largest)

@@ -4,12 +4,17 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from numbers import Real
 
+import numpy as np
+
+from splitsize_core.arrays import Rows, Values
 from splitsize_core.curves.evidence import Curves, Segment
 from splitsize_core.curves.given import score_given
 from splitsize_core.curves.holdout_resamples import holdout_notices
+from splitsize_core.curves.leaderboard import Contest, run_contest
 from splitsize_core.curves.segments import score_segments
 from splitsize_core.data import Dataset
 from splitsize_core.data.pairing import ModelColumns
+from splitsize_core.data.wording import quoted
 from splitsize_core.errors import Notice, SplitsizeError
 from splitsize_core.intervals.holdout_noise import HoldoutNoise
 from splitsize_core.modeling.checks.guessing import Doubt, worse_than_guessing
@@ -26,11 +31,22 @@ from splitsize_core.settings import MAX_GRID_SIZES, MAX_ROWS, TENTHS
 @dataclass(frozen=True)
 class ScoredPredictions:
     curves: Curves
-    """One point for each model."""
+    """The main model's point, and that of a second model to compare with it. Of many models, the best is the main."""
     holdout: HoldoutNoise
     segments: tuple[Segment, ...]
     notices: tuple[Notice, ...]
     doubts: tuple[Doubt, ...]
+    contest: Contest | None
+    """None for one model."""
+    own_rows: dict[str, tuple[int, float]]
+    """For each model that lacks some items: the items that it has, and their effective number of units."""
+
+    @property
+    def every_model(self) -> Curves:
+        """A point for each model, in the order given."""
+        if self.contest is None or len(self.curves.models) == len(self.contest.curves.models):
+            return self.curves
+        return self.contest.curves
 
 
 def score_predictions(
@@ -45,28 +61,54 @@ def score_predictions(
 ) -> ScoredPredictions:
     notices: list[Notice] = []
     models = {model.label: read_predictions(dataset, model, metric, notices) for model in columns}
-    if len(models) > 2:
-        raise SplitsizeError(
-            f"These columns hold {len(models)} models' predictions. Give one model, or two to compare."
-        )
     if metric.name == "rmsle" and (lowest := min(predictions.min() for predictions in models.values())) < 0:
         message = f"Some predictions are negative, down to {lowest:g}. RMSLE takes logarithms, so they count as 0."
         notices.append(Notice("negative_predictions", message, severity="warning"))
     order = scheme.in_order()
     y, ordered = dataset.y[order], {label: predictions[order] for label, predictions in models.items()}
-    first = next(iter(ordered.values()))
-    units = scheme.units(order, first)
-    if units.count < FOLDS:
-        raise SplitsizeError(f"The rows fall into only {units.count} groups; an interval needs at least {FOLDS}.")
-    counts = _unit_counts(TENTHS if sizes is None else sizes, units)
-    curves, holdout = score_given(metric, y, ordered, units, counts, resamples, scheme.seed, threads, advance)
-    segments, about_segments = score_segments(scheme, dataset.summary, metric, order, first, threads)
+    tallies = {label: metric.tally(y, predictions) for label, predictions in ordered.items()}
+    are_many = len(models) > 2
+    main = max(tallies, key=lambda label: metric.sign * tallies[label].score()) if are_many else next(iter(models))
+    units = _units(scheme, order, np.nan_to_num(ordered[main]))
+
+    # Only scores of single items can be missing. The hold-out curve is then for the main model's own items.
+    present = {label: found for label, scores in ordered.items() if not (found := np.isfinite(scores)).all()}
+    own_units = {label: _units(scheme, order[rows], ordered[label][rows], label) for label, rows in present.items()}
+    own_rows = {label: (len(each.of_row), each.effective_count) for label, each in own_units.items()}
+    rows, main_units = present.get(main, slice(None)), own_units.get(main, units)
+    shown = {label: ordered[label][rows] for label in ([main] if are_many or present else models)}
+    counts = _unit_counts(TENTHS if sizes is None else sizes, main_units)
+    for_curve, for_contest = (_ignore, advance) if are_many else (advance, _ignore)
+    curves, holdout = score_given(
+        metric, y[rows], shown, main_units, counts, resamples, scheme.seed, threads, for_curve
+    )
+    contest = None
+    if len(models) > 1:
+        contest = run_contest(metric, y, tallies, units, resamples, scheme.seed, threads, for_contest)
+
+    segments, about_segments = score_segments(scheme, dataset.summary, metric, order[rows], shown[main], threads)
     notices += [*holdout_notices(holdout, counts, list(dataset.summary.classes)), *about_segments, *scheme.caveats]
-    notices += threshold_notices(dataset.summary, metric, y, first)
-    for label, predictions in ordered.items():
-        notices += influential_row_notices(dataset, metric, order, predictions, label)
-    doubts = [worse_than_guessing(dataset, model, models[model.label], units.effective_count) for model in columns]
-    return ScoredPredictions(curves, holdout, segments, tuple(notices), tuple(filter(None, doubts)))
+    doubts = []
+    if dataset.summary.target is not None:
+        notices += threshold_notices(dataset.summary, metric, y, ordered[main])
+        for model in columns:
+            if doubt := worse_than_guessing(dataset, model, models[model.label], units.effective_count):
+                doubts.append(doubt)
+            elif model.label in shown:
+                notices += influential_row_notices(dataset, metric, order, shown[model.label], model.label)
+    return ScoredPredictions(curves, holdout, segments, tuple(notices), tuple(doubts), contest, own_rows)
+
+
+def _ignore(share: float) -> None:
+    """The progress bar follows only the longer of the two kinds of resampling."""
+
+
+def _units(scheme: Scheme, rows: Rows, predictions: Values, model: str | None = None) -> Units:
+    units = scheme.units(rows, predictions)
+    if units.count < FOLDS:
+        whose = "The rows" if model is None else f"The items of {quoted(model)}"
+        raise SplitsizeError(f"{whose} fall into only {units.count} groups; an interval needs at least {FOLDS}.")
+    return units
 
 
 def _unit_counts(sizes: Iterable[float], units: Units) -> list[int]:

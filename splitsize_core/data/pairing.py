@@ -1,14 +1,17 @@
 """Which columns of predictions belong to one model, and which class each column's scores are for."""
 
 import math
+import re
+from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from itertools import combinations
+from dataclasses import dataclass, replace
+from itertools import combinations, takewhile
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 
+from splitsize_core.arrays import Values
 from splitsize_core.data.class_names import named_class, parallel_names, shortened_names, words_of
 from splitsize_core.data.dataset import Dataset
 from splitsize_core.data.target import choose_positive, class_order, label_values
@@ -20,6 +23,8 @@ _ROUNDING = 0.005
 _MOST_SETS_TRIED = 1_000
 """Enough for any order of two models' columns with up to six classes. More must be named alike or picked in turn."""
 _SAMPLE_ROWS = 200
+_MOST_SHARES = 20
+"""With more columns, the slack for rounding is so wide that any small probabilities seem to add up to 1."""
 
 Basis = Literal["chosen", "name", "positive", "order"]
 
@@ -33,10 +38,12 @@ class ModelColumns:
     """The class that each column's scores are for. Empty for predicted labels and values."""
     basis: Basis | None = None
     """Whether the user chose the classes, the names hold them, or the positive class or the order was assumed."""
+    name: str = ""
+    """What the user calls the model, where it has a name besides its columns'."""
 
     @property
     def label(self) -> str:
-        return ", ".join(self.columns)
+        return self.name or ", ".join(self.columns)
 
     @property
     def pairing(self) -> dict[str, str]:
@@ -45,16 +52,63 @@ class ModelColumns:
 
 def pair_columns(dataset: Dataset, chosen: Mapping[str, str], names: Mapping[str, str]) -> list[ModelColumns]:
     """The models, in the order of their first columns. `names` are what the user calls the columns, or else empty."""
-    predictions, labels = dataset.features, list(dataset.summary.classes)
-    chosen = {column: _known_class(dataset, column, label) for column, label in chosen.items()}
+    predictions, labels = dataset.features[list(names)], list(dataset.summary.classes)
+    chosen = {column: _known_class(dataset, column, label) for column, label in chosen.items() if column in names}
     scores = [column for column in predictions.columns if predictions[column].dtype.kind == "f"] if labels else []
-    models = []
-    while columns := _class_columns(predictions[scores], labels, names):
-        models.append(_one_for_each_class(dataset, {column: names[column] for column in columns}, chosen))
-        scores = [column for column in scores if column not in columns]
+    models: list[ModelColumns] = []
+    while sets := _sets_that_add_up(predictions[scores], labels, names) or _sets_of_raw_scores(
+        predictions[scores], labels, names
+    ):
+        models += [_one_for_each_class(dataset, {column: names[column] for column in each}, chosen) for each in sets]
+        scores = [column for column in scores if not any(column in each for each in sets)]
+    if 0 < len(labels) < len(scores) <= _MOST_SHARES and adds_up_to(predictions[scores], 1):
+        raise SplitsizeError(
+            f"{listed(scores)} add up to 1 in every row, like one model's probabilities for {len(scores)} classes, but "
+            f"the target has {len(labels)}. Check the target, or give one column for each of its classes."
+        )
     taken = {column for model in models for column in model.columns}
-    models += [_lone(dataset, column, names[column], chosen) for column in predictions.columns if column not in taken]
-    return sorted(models, key=lambda model: predictions.columns.get_loc(model.columns[0]))
+    lone = _without_model_numbers({column: names[column] for column in predictions.columns if column not in taken})
+    models += [_lone(dataset, column, name, chosen) for column, name in lone.items()]
+    return sorted(models, key=lambda model: dataset.features.columns.get_loc(model.columns[0]))
+
+
+def pair_named_models(
+    dataset: Dataset, chosen: Mapping[str, str], names: Mapping[str, str], owners: Mapping[str, list[str]]
+) -> list[ModelColumns]:
+    """The models, where the user has said which columns each one has. A model's own name then names no class."""
+    if len(owners) == len(names) == len(dataset.summary.classes):
+        together = pair_columns(dataset, chosen, {columns[0]: name for name, columns in owners.items()})
+        if len(together) == 1:
+            return together
+    models = []
+    for name, columns in owners.items():
+        first, *more = pair_columns(dataset, chosen, {column: names[column] for column in columns})
+        if more:
+            raise SplitsizeError(
+                f"The {len(columns)} columns of {quoted(name)} are not one model's scores for each class. Give each "
+                "model one column, or a column of probabilities for each class."
+            )
+        models.append(replace(first, name=name))
+    return models
+
+
+def model_names(models: list[ModelColumns], names: Mapping[str, str]) -> list[str]:
+    """A name for each model: its own, its column's, or what the names of its columns have in common."""
+
+    def name_of(model: ModelColumns) -> str:
+        own = [names[column] for column in model.columns]
+        start, end = _common_start(own), _common_start([name[::-1] for name in own])[::-1]
+        return model.name or (own[0] if len(own) == 1 else (start + end).strip(" _-.:()[]")) or model.label
+
+    short = [name_of(model) for model in models]
+    counts = Counter(short)
+    return [name if counts[name] == 1 else model.label for name, model in zip(short, models, strict=True)]
+
+
+def _common_start(names: list[str]) -> str:
+    return "".join(
+        letters[0] for letters in takewhile(lambda letters: len(set(letters)) == 1, zip(*names, strict=False))
+    )
 
 
 def named_positive(dataset: Dataset, names: Mapping[str, str]) -> str | None:
@@ -70,9 +124,9 @@ def named_positive(dataset: Dataset, names: Mapping[str, str]) -> str | None:
     return named.pop() if len(named) == 1 else None
 
 
-def adds_up_to(scores: pd.DataFrame, total: float) -> bool:
-    slack = total * (_ROUNDING * len(scores.columns) + 0.001)
-    return bool(np.allclose(scores.to_numpy().sum(axis=1), total, rtol=0, atol=slack))
+def adds_up_to(scores: pd.DataFrame | Values, total: float) -> bool:
+    slack = total * (_ROUNDING * scores.shape[1] + 0.001)
+    return bool(np.abs(np.asarray(scores).sum(axis=1) - total).max() <= slack)
 
 
 def pairing_words(pairing: Mapping[str, str]) -> str:
@@ -111,25 +165,60 @@ def _known_class(dataset: Dataset, column: str, wanted: str) -> str:
     return matching[0]
 
 
-def _class_columns(scores: pd.DataFrame, labels: list[str], names: Mapping[str, str]) -> list[str]:
-    """Columns that are one model's, with one for each class; or none."""
+def _sets_that_add_up(scores: pd.DataFrame, labels: list[str], names: Mapping[str, str]) -> list[list[str]]:
+    """Sets of columns, one for each class, that add up to 1 or to 100 in every row. Each set is one model's."""
     columns, count = list(scores.columns), len(labels)
     if not 0 < count <= len(columns):
         return []
     alike = [list(found) for found in parallel_names({column: names[column] for column in columns}, labels)]
     in_turn = [columns[start : start + count] for start in range(len(columns) - count + 1)]
     others = combinations(columns, count) if math.comb(len(columns), count) <= _MOST_SETS_TRIED else []
-    sample = scores.head(_SAMPLE_ROWS)
-    for found in (*alike, *in_turn, *map(list, others)):
-        if any(adds_up_to(sample[found], total) and adds_up_to(scores[found], total) for total in (1, 100)):
-            return found
-    if count > 2:
-        return (alike or in_turn)[0]
-    # Two columns that do not add up are two models', unless they are raw scores such as "logit_no" and "logit_yes".
-    for found in alike:
-        if all(named_class(names[column], labels, "") for column in found) and scores[found].to_numpy().min() < 0:
-            return found
-    return []
+    sample = dict(zip(columns, scores.head(_SAMPLE_ROWS).to_numpy().T, strict=True))
+
+    def adds_up(found: list[str]) -> bool:
+        first_rows = np.column_stack([sample[column] for column in found])
+        return any(adds_up_to(first_rows, total) and adds_up_to(scores[found], total) for total in (1, 100))
+
+    return _without_overlaps(filter(adds_up, (*alike, *in_turn, *map(list, others))))
+
+
+def _sets_of_raw_scores(scores: pd.DataFrame, labels: list[str], names: Mapping[str, str]) -> list[list[str]]:
+    """Sets of columns that are one model's although they do not add up, as logits do not."""
+    count = len(labels)
+    # A column that holds nothing but the classes' own numbers is one model's predicted labels.
+    columns = [name for name, values in scores.items() if count == 2 or not values.isin(label_values(labels)).all()]
+    if not 0 < count <= len(columns):
+        return []
+    names = {column: names[column] for column in columns}
+    alike = [list(found) for found in parallel_names(_without_model_numbers(names) if count == 2 else names, labels)]
+    if count == 2:
+        # Two columns that do not add up are two models', unless they are named like "logit_no" and "logit_yes".
+        named = [found for found in alike if all(named_class(names[column], labels, "") for column in found)]
+        return _without_overlaps(found for found in named if scores[found].to_numpy().min() < 0)
+    if not alike and len(columns) > 2 * count:
+        raise SplitsizeError(
+            f"It is not clear which of these {len(columns)} columns belong to one model: the target has {count} "
+            f'classes, and no {count} columns add up to 1. Name them by model and class, as in "a_{labels[0]}", or '
+            "give each model's predicted class. If the target is an amount, set the task to regression."
+        )
+    return _without_overlaps(alike) or [columns[:count]]
+
+
+def _without_overlaps(sets: Iterable[list[str]]) -> list[list[str]]:
+    kept: list[list[str]] = []
+    taken: set[str] = set()
+    for found in sets:
+        if taken.isdisjoint(found):
+            kept.append(found)
+            taken.update(found)
+    return kept
+
+
+def _without_model_numbers(names: dict[str, str]) -> dict[str, str]:
+    """In "p_0", "p_1" and "p_2", which are more than two classes can explain, the number counts the models."""
+    stems = {column: re.sub(r"\d+(?=\D*$)", "#", name) for column, name in names.items()}
+    counts = Counter(stems.values())
+    return {column: stem if counts[stem] > 2 else names[column] for column, stem in stems.items()}
 
 
 def _one_for_each_class(dataset: Dataset, names: dict[str, str], chosen: Mapping[str, str]) -> ModelColumns:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from splitsize_core.data.cells import NOT_AVAILABLE, as_text, matches
+from splitsize_core.data.cells import NOT_AVAILABLE, Flags, as_text, matches
 from splitsize_core.data.checks.unusable import are_whole
 from splitsize_core.data.checks.values import value_notices
 from splitsize_core.data.columns import Column, ColumnReader
@@ -17,11 +17,16 @@ from splitsize_core.data.roles import read_roles, with_exact_names
 from splitsize_core.data.selection import Selection
 from splitsize_core.data.table import Table, find_column, folded
 from splitsize_core.data.target import NO, YES, Target, read_target
-from splitsize_core.data.wording import quoted
-from splitsize_core.errors import SplitsizeError, gravest_first
+from splitsize_core.data.wording import joined, quoted
+from splitsize_core.errors import Notice, SplitsizeError, gravest_first
 from splitsize_core.settings import MAX_CLASSES, Settings
 
 LEAST_ROWS = 10
+MAX_MODELS = 500
+# In standard errors: how far below 0 chance may put the correlation of a useless model with the target.
+_CHANCE_CORRELATION = 2
+# Rounded probabilities add up to a total whose standard deviation is within this share of it.
+_STEADY_TOTAL = 0.02
 ACTUAL_WORDS = {"actual", "true", "truth", "observed", "label", "target", "outcome", "y"}
 PREDICTION_STARTS = ("pred", "prob", "score", "model", "hat", "yhat", "fitted", "forecast", "estimate")
 
@@ -52,16 +57,20 @@ def prepare_predictions(table: Table, settings: Settings, columns: Sequence[str]
     reader, selection = ColumnReader(table, settings), Selection(table)
     roles = read_roles(reader, selection)
     target = roles.target or read_target(reader, str(settings.target))
-    if settings.task is None and _has_class_columns(target, names):
+    columns_read = [reader.read(name) for name in names]
+    # One or two columns cannot be the scores of three classes or more.
+    each_is_a_model = len(names) <= 2 or _each_follows_the_target(reader, target, columns_read)
+    if settings.task is None and not each_is_a_model and _has_class_columns(target, names):
         target = read_target(ColumnReader(table, settings.change(task="multiclass")), target.column.name)
-    predictions = [_read_prediction(reader, name, target, selection) for name in names]
-    if settings.task is None and len(names) <= 2 and _are_estimates(predictions, target):
+    predictions = [_read_prediction(reader, column, target, selection) for column in columns_read]
+    if settings.task is None and each_is_a_model and _are_estimates(predictions, target):
         target = read_target(ColumnReader(table, settings.change(task="regression")), target.column.name)
+    notices = _different_rows_notices(predictions, selection)
     for column in predictions:
         selection.drop("missing prediction", column.missing)
     selection.require(LEAST_ROWS)
     outcome = find_outcome(target, selection, settings, rarer=False)
-    notices = value_notices([*predictions, *roles.columns], reader, {settings.target, settings.time, *names})
+    notices += value_notices([*predictions, *roles.columns], reader, {settings.target, settings.time, *names})
     notices += [*target.notices, *choice_notices(target, outcome, settings), *selection.notices(), *table.notices]
     used = selection.used
     return Dataset(
@@ -74,6 +83,41 @@ def prepare_predictions(table: Table, settings: Settings, columns: Sequence[str]
         times=roles.time.values[used] if roles.time else None,
         notices=gravest_first(notices),
     )
+
+
+def lacking_words(columns: Sequence[Column], among: Flags) -> str:
+    """How many of these rows each incomplete column lacks, the most first. Empty where all are complete."""
+    lacking = sorted(((int(column.missing[among].sum()), column.name) for column in columns), key=lambda n: -n[0])
+    return joined(f"{quoted(name)} lacks {count:,}" for count, name in lacking if count)
+
+
+def _different_rows_notices(predictions: list[Column], selection: Selection) -> list[Notice]:
+    """Among many models, the one that costs all the others their rows would be hard to find."""
+    missing = np.array([column.missing for column in predictions])
+    partly = selection.used & missing.any(axis=0) & ~missing.all(axis=0)
+    if len(predictions) <= 2 or not partly.any():
+        return []
+    found = f"The columns have predictions for different rows: {lacking_words(predictions, partly)}."
+    if (selection.used & ~missing.any(axis=0)).sum() < LEAST_ROWS:
+        raise SplitsizeError(f"{found} Too few rows have them all. Leave out the models that lack the most.")
+    return [Notice("different_items", f"{found} Only the rows that have them all are used.", severity="warning")]
+
+
+def _each_follows_the_target(reader: ColumnReader, target: Target, columns: list[Column]) -> bool:
+    """Whether the columns are many models' estimates of a number, rather than scores for each of its values.
+
+    An estimate lies within the target's range and rises with it. Of the scores for classes, the lowest class's falls.
+    """
+    if not target.numbered or any(column.kind != "number" for column in columns):
+        return False
+    actual = pd.Series(reader.read(target.column.name, "number").values)
+    values = pd.DataFrame({column.name: column.values for column in columns})
+    varying = values.loc[:, values.std() > 0]
+    falling = varying.corrwith(actual) < -_CHANCE_CORRELATION / np.sqrt(len(actual))
+    within = values.mean().between(actual.min(), actual.max())
+    totals = values.sum(axis=1, skipna=False)
+    are_shares = bool(totals.std() <= _STEADY_TOTAL * abs(totals.mean()))
+    return not are_shares and bool((falling | ~within).mean() < 1 / min(actual.nunique(), len(columns)))
 
 
 def _has_class_columns(target: Target, names: list[str]) -> bool:
@@ -91,8 +135,8 @@ def _are_estimates(predictions: list[Column], target: Target) -> bool:
     return any(not are_whole(values) and (np.abs(values) > 1).any() for values in numbers)
 
 
-def _read_prediction(reader: ColumnReader, name: str, target: Target, selection: Selection) -> Column:
-    column = reader.read(name)
+def _read_prediction(reader: ColumnReader, column: Column, target: Target, selection: Selection) -> Column:
+    name = column.name
     if column.kind == "number":
         # A percentage of a class is a probability. One of an amount is in the unit that the target has.
         if (

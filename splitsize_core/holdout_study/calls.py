@@ -9,7 +9,7 @@ import pandas as pd
 from splitsize_core.data import from_polars, read_table
 from splitsize_core.errors import SplitsizeError, explains_keywords
 from splitsize_core.fitting.fitter import Runtime
-from splitsize_core.holdout_study.procedure import RESAMPLES, study_predictions
+from splitsize_core.holdout_study.procedure import RESAMPLES, study_item_scores, study_predictions
 from splitsize_core.holdout_study.result import HoldoutStudy
 from splitsize_core.settings import Settings
 
@@ -39,26 +39,36 @@ def size_holdout(
     specificity: float = Settings.specificity,
     claim: float | None = None,
 ) -> HoldoutStudy:
-    """A score's interval, its hold-out curve and the rows needed for a margin, from predictions on held-out rows.
+    """A score's interval and the rows needed for a margin, or a leaderboard, from predictions on held-out rows.
 
     Parameters
     ----------
-    y_true : array-like
-        The actual classes or values of rows that the model was not trained on.
-    predictions, compare : array-like
-        Scores for the positive class, labels, values, or a column of probabilities for each class. `compare` is
-        a second model's.
+    y_true : array-like or None
+        The actual classes or values of rows that the models were not trained on. With None, `predictions` holds
+        each model's score on each item: 0 or 1, or any number.
+    predictions : array-like, DataFrame or dict
+        Scores for the positive class, labels, values, or a column of probabilities for each class. For up to 500
+        models, give a dict from each model's name to those, or a table with all their columns. Scores of single
+        items may also be a table in long form, with columns for the item, the model and the score.
+    compare : array-like, optional
+        One more model's predictions.
     metric, threshold, top, specificity, margin, claim, task, positive, confidence, seed, jobs : optional
         As for `analyze`.
     sizes : list of float, optional
         The hold-out sizes to show, as rows or as shares of the rows given. By default tenths.
     resamples : int
         Of each size.
-    groups, times, segments : array-like, optional
-        Each row's subject, its time, or its segment. Subjects are resampled whole, and times in blocks.
-    classes, compare_classes : list or dict, optional
-        The class that each column of scores is for, such as a model's `classes_`. By default a column is for the
-        class that its name holds.
+    groups : array-like, optional
+        Each row's subject, or the passage or task that an item belongs to. A group is resampled whole.
+    times : array-like, optional
+        Each row's time. Rows are then resampled in blocks of time.
+    segments : array-like, optional
+        Each row's segment. Every segment gets a score of its own.
+    classes : list or dict, optional
+        The class that each column of `predictions` is for, such as a model's `classes_`. By default a column is for
+        the class that its name holds. With a dict of models, this applies to each of them.
+    compare_classes : list or dict, optional
+        The same for `compare`.
 
     Returns
     -------
@@ -66,7 +76,8 @@ def size_holdout(
 
     References
     ----------
-    Wilson (1927) for the form of the interval, at the variance that the bootstrap gives.
+    Wilson (1927) for the form of the interval, at the variance that the bootstrap gives. Tsamardinos, Greasidou and
+    Borboudakis (2018) for the winner's correction.
 
     Examples
     --------
@@ -75,20 +86,8 @@ def size_holdout(
     >>> [round(value, 2) for value in result.score]
     [0.9, 0.87, 0.93]
     """
-    actual = _columns("y_true", y_true, None)
-    if len(actual.columns) != 1:
-        raise SplitsizeError(f"y_true must be one column of actual values, not {len(actual.columns)}.")
-    given = {"predictions": predictions, "compare": compare, "groups": groups, "times": times, "segments": segments}
-    frames = {name: _columns(name, values, len(actual)) for name, values in given.items() if values is not None}
-    names: dict[str, str] = {}
-    chosen: dict[str, Any] = {}
-    for argument, wanted in (("predictions", classes), ("compare", compare_classes)):
-        if argument in frames:
-            own = dict(zip(frames[argument].columns, _own_names(given[argument]), strict=True))
-            names |= own
-            chosen |= _chosen_classes(argument, own, wanted)
     settings = Settings(
-        target="y_true",
+        target=None if y_true is None else "y_true",
         group=None if groups is None else "groups",
         time=None if times is None else "times",
         segment=None if segments is None else "segments",
@@ -103,19 +102,80 @@ def size_holdout(
         confidence=confidence,
         seed=seed,
     )
-    table = read_table(pd.concat([actual, *frames.values()], axis="columns"), settings)
+    roles = {"groups": groups, "times": times, "segments": segments}
+    roles = {name: values for name, values in roles.items() if values is not None}
+    options: dict[str, Any] = {"sizes": sizes, "resamples": resamples, "jobs": jobs}
+    if y_true is None:
+        scores = _item_scores(predictions, compare)
+        frames = [_columns(name, values, len(scores), "predictions") for name, values in roles.items()]
+        table = read_table(pd.concat([scores, *frames], axis="columns"), settings)
+        # A table may also hold the items' names. Anything else holds only scores.
+        columns = [] if isinstance(from_polars(predictions), pd.DataFrame) else list(scores.columns)
+        return study_item_scores(table, columns, settings, **options)
+
+    actual = _columns("y_true", y_true, None)
+    if len(actual.columns) != 1:
+        raise SplitsizeError(f"y_true must be one column of actual values, not {len(actual.columns)}.")
+    are_named = isinstance(predictions, Mapping)
+    given = _named_models(predictions, compare, ["y_true", *roles])
+    frames = []
+    names: dict[str, str] = {}
+    chosen: dict[str, Any] = {}
+    owners = {}
+    for model, values in given.items():
+        frames.append(frame := _columns(model, values, len(actual)))
+        own = dict(zip(frame.columns, _own_names(values), strict=True))
+        names |= own
+        chosen |= _chosen_classes(model, own, compare_classes if model == "compare" else classes)
+        owners[model] = list(own)
+    frames += [_columns(name, values, len(actual)) for name, values in roles.items()]
+    table = read_table(pd.concat([actual, *frames], axis="columns"), settings)
     return study_predictions(
-        table, list(names), settings, classes=chosen, names=names, sizes=sizes, resamples=resamples, jobs=jobs
+        table, list(names), settings, classes=chosen, names=names, owners=owners if are_named else None, **options
     )
 
 
-def _columns(name: str, values: Any, rows: int | None) -> pd.DataFrame:
+def _named_models(predictions: Any, compare: Any, reserved: list[str]) -> dict[str, Any]:
+    """Each model of a dict under its own name, or else all the predictions under the name of their argument."""
+    if predictions is None or (isinstance(predictions, Mapping) and not predictions):
+        raise SplitsizeError("Give at least one model's predictions.")
+    given = list(predictions.items()) if isinstance(predictions, Mapping) else [("predictions", predictions)]
+    models: dict[str, Any] = {}
+    for key, values in given if compare is None else [*given, ("compare", compare)]:
+        name = " ".join(str(key).split())
+        if not name or name in models or name in reserved:
+            raise SplitsizeError(f'Each model needs a name of its own, and "{key}" is empty or in use. Rename it.')
+        models[name] = from_polars(values)
+    return models
+
+
+def _item_scores(predictions: Any, compare: Any) -> pd.DataFrame:
+    """A column for each model. Series are matched by their index, so that they may hold different items."""
+    models = _named_models(predictions, compare, ["groups", "times", "segments"])
+    series = [values for values in models.values() if isinstance(values, pd.Series)]
+    if len(series) == len(models) and not all(each.index.equals(series[0].index) for each in series):
+        if not all(each.index.is_unique for each in series):
+            raise SplitsizeError("The models' Series are matched by their index, so no item may be in one twice.")
+        return pd.DataFrame(models).reset_index(drop=True)
+    first = next(iter(models))
+    frames: list[pd.DataFrame] = []
+    for name, values in models.items():
+        frame = _columns(name, values, len(frames[0]) if frames else None, first)
+        is_table = isinstance(values, pd.DataFrame) and not isinstance(predictions, Mapping)
+        frames.append(values.reset_index(drop=True) if is_table else frame)
+    return pd.concat(frames, axis="columns")
+
+
+def _columns(name: str, values: Any, rows: int | None, counted_in: str = "y_true") -> pd.DataFrame:
     values = from_polars(values)
     if np.ndim(values) not in (1, 2):
         raise SplitsizeError(f"{name} must be a list or array with one entry for each row.")
     frame = pd.DataFrame(values).reset_index(drop=True)
     if rows is not None and len(frame) != rows:
-        raise SplitsizeError(f"{name} has {len(frame):,} rows, but y_true has {rows:,}. They must match, row for row.")
+        blank = "" if counted_in == "y_true" else " Where a model lacks an item, give NaN."
+        raise SplitsizeError(
+            f"{name} has {len(frame):,} rows, but {counted_in} has {rows:,}. They must match, row for row.{blank}"
+        )
     if len(frame.columns) == 1:
         return frame.set_axis([name], axis="columns")
     pattern = "{} {}" if isinstance(values, pd.DataFrame) else "{} [{}]"

@@ -1,6 +1,7 @@
-"""From a table of actual values and predictions to a hold-out study."""
+"""From a table of predictions, or of scores for single items, to a hold-out study."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -8,12 +9,24 @@ import pandas as pd
 from splitsize_core.advice.holdout_findings import HoldoutFindings
 from splitsize_core.advice.targets import check_targets
 from splitsize_core.curves.predictions import score_predictions
-from splitsize_core.data import Table, find_column, prepare_predictions
-from splitsize_core.data.pairing import named_positive, pair_columns, pairing_notices
+from splitsize_core.data import Dataset, Table, find_column, prepare_predictions
+from splitsize_core.data.item_scores import prepare_item_scores
+from splitsize_core.data.long_scores import as_wide, find_long_form
+from splitsize_core.data.pairing import (
+    ModelColumns,
+    model_names,
+    named_positive,
+    pair_columns,
+    pair_named_models,
+    pairing_notices,
+)
+from splitsize_core.data.prediction_tables import MAX_MODELS
+from splitsize_core.data.wording import listed
 from splitsize_core.errors import Notice, Remedy, SplitsizeError, gravest_first
 from splitsize_core.fitting.fitter import Runtime
 from splitsize_core.holdout_study.result import HoldoutStudy
-from splitsize_core.modeling.metrics import METRICS, metric_for
+from splitsize_core.modeling.metrics import METRICS, Metric, metric_for
+from splitsize_core.modeling.metrics.items import item_metric
 from splitsize_core.output.progress import progress_bar
 from splitsize_core.sampling.schemes import divide
 from splitsize_core.settings import Settings, whole_number
@@ -25,6 +38,8 @@ _TRAINING_UNSEEN = Notice(
     "This cannot see the training rows. If they share rows, subjects or dates with these, the score is too good. "
     "An audit of the split finds that out.",
 )
+# Each of these notices is about one model, and may be repeated for hundreds.
+_ABOUT_ONE_MODEL = ("class_columns", "hard_labels", "unknown_labels", "worse_than_guessing")
 
 
 def study_predictions(
@@ -34,12 +49,26 @@ def study_predictions(
     *,
     classes: Mapping[str, Any] | None = None,
     names: Mapping[str, str] | None = None,
+    owners: Mapping[str, list[str]] | None = None,
     sizes: Iterable[float] | None = None,
     resamples: int = RESAMPLES,
     jobs: int = Runtime.jobs,
 ) -> HoldoutStudy:
-    """`classes` gives columns their class. The others go by their `names`, which by default are the table's."""
-    resamples = whole_number("resamples", resamples, 20, MAX_RESAMPLES)
+    """Scores these columns against the target of the settings.
+
+    Parameters
+    ----------
+    table, columns, settings
+        The file, its columns of predictions, and the other choices.
+    classes
+        The class that a column's scores are for. A column that is not listed goes by its name.
+    names
+        What the user calls each column, where that differs from its name in the table.
+    owners
+        Each model's name and columns, where the user gave them. Otherwise they are worked out.
+    sizes, resamples, jobs
+        As for `size_holdout`.
+    """
     dataset = prepare_predictions(table, settings, columns)
     # A count with few values looks like classes, until a metric for amounts or the predictions say otherwise.
     if settings.task is None and dataset.summary.task == "multiclass" and _predicts_amounts(dataset.features, settings):
@@ -49,22 +78,82 @@ def study_predictions(
     if strays := [column for column in chosen if column not in names]:
         raise SplitsizeError(f'"{strays[0]}" has a class, but is not among the columns of predictions.')
     notices = []
-    if settings.positive is None and (positive := named_positive(dataset, names)):
+    if settings.positive is None and not owners and (positive := named_positive(dataset, names)):
         dataset = prepare_predictions(table, settings.change(positive=positive), columns)
         other = next(iter(dataset.summary.classes))
         message = f'"{positive}" is taken as the positive class, as the predictions are named after it.'
         remedy = Remedy(f'Make "{other}" the positive class', {"positive": other})
         notices.append(Notice("positive_guessed", message, (str(dataset.summary.target),), remedies=(remedy,)))
-    data, models = dataset.summary, pair_columns(dataset, chosen, names)
-    metric = metric_for(settings, dataset)
+    models = pair_named_models(dataset, chosen, names, owners) if owners else pair_columns(dataset, chosen, names)
+    data, metric = dataset.summary, metric_for(settings, dataset)
+    settings = settings.change(target=data.target, task=data.task, positive=data.positive)
+    study = _study(dataset, settings, metric, models, names, sizes, resamples, jobs)
+    doubts = [doubt.notice for doubt in study._findings.doubts]
+    notices += [_TRAINING_UNSEEN, *study.notices, *pairing_notices(models, names), *doubts]
+    return replace(study, notices=gravest_first(_merged(notices, models) if len(models) > 2 else notices))
+
+
+def study_item_scores(
+    table: Table,
+    columns: Sequence[str],
+    settings: Settings,
+    *,
+    item_column: str | None = None,
+    model_column: str | None = None,
+    sizes: Iterable[float] | None = None,
+    resamples: int = RESAMPLES,
+    jobs: int = Runtime.jobs,
+) -> HoldoutStudy:
+    """Ranks models by the scores that they have on single items. The settings' target is not used.
+
+    Parameters
+    ----------
+    table, settings
+        The file and the other choices.
+    columns
+        The columns of scores. If there are none, they are found from the file.
+    item_column, model_column
+        For a table in long form. By default they are found from the file.
+    sizes, resamples, jobs
+        As for `size_holdout`.
+    """
+    settings = settings.change(target=None, task=None, positive=None)
+    if form := find_long_form(table, settings, columns, item_column, model_column):
+        table, columns = as_wide(table, settings, form)
+    dataset = prepare_item_scores(table, settings, columns)
+    names = {column: column for column in dataset.features}
+    metric = item_metric(settings.metric, dataset.features.to_numpy())
+    study = _study(dataset, settings, metric, [ModelColumns((name,)) for name in names], names, sizes, resamples, jobs)
+    notices = list(study.notices)
+    if settings.metric is None and metric.name == "mean_score":
+        message = "A higher score is taken to be better."
+        notices.append(Notice("item_scores", message, remedies=(Remedy("Lower is better", {"metric": "mean_loss"}),)))
+    return replace(study, notices=gravest_first(notices))
+
+
+def _study(
+    dataset: Dataset,
+    settings: Settings,
+    metric: Metric,
+    models: list[ModelColumns],
+    names: Mapping[str, str],
+    sizes: Iterable[float] | None,
+    resamples: int,
+    jobs: int,
+) -> HoldoutStudy:
+    """With the notices of the data and of the scoring, in no order yet."""
+    resamples = whole_number("resamples", resamples, 20, MAX_RESAMPLES)
+    if len(models) > MAX_MODELS:
+        raise SplitsizeError(f"These are {len(models):,} models, and the limit is {MAX_MODELS}. Leave some out.")
     check_targets(settings, metric)
-    settings = settings.change(target=data.target, task=data.task, positive=data.positive, metric=metric.name)
+    settings, own_names = settings.change(metric=metric.name), model_names(models, names)
+    if len(models) > 2:
+        models = [replace(model, name=name) for model, name in zip(models, own_names, strict=True)]
     with progress_bar() as bar:
         scheme, threads = divide(dataset, settings), Runtime(jobs=jobs).threads
         scored = score_predictions(dataset, scheme, models, metric, sizes, resamples, threads, bar.update)
-    notices += [_TRAINING_UNSEEN, *dataset.notices, *scored.notices, *pairing_notices(models, names)]
-    notices += [doubt.notice for doubt in scored.doubts]
-    return HoldoutStudy(HoldoutFindings(data, settings, scored), tuple(models), gravest_first(notices))
+    findings = HoldoutFindings(dataset.summary, settings, scored, own_names)
+    return HoldoutStudy(findings, tuple(models), (*dataset.notices, *scored.notices))
 
 
 def _predicts_amounts(predictions: pd.DataFrame, settings: Settings) -> bool:
@@ -72,3 +161,21 @@ def _predicts_amounts(predictions: pd.DataFrame, settings: Settings) -> bool:
         return METRICS[settings.metric].reads == "values"
     first = predictions.iloc[:, 0]
     return len(predictions.columns) <= 2 and first.dtype.kind == "f" and first.max() > 1 and bool((first % 1).any())
+
+
+def _merged(notices: list[Notice], models: list[ModelColumns]) -> list[Notice]:
+    """One notice for all the models that would each have the same one."""
+    model_of = {column: model for model in models for column in model.columns}
+    alike: dict[Any, list[Notice]] = {}
+    for place, notice in enumerate(notices):
+        is_repeated = notice.code in _ABOUT_ONE_MODEL
+        kind = (notice.code, notice.severity, model_of[notice.columns[0]].classes) if is_repeated else place
+        alike.setdefault(kind, []).append(notice)
+    merged = []
+    for first, *others in alike.values():
+        if others:
+            names = listed(model_of[other.columns[0]].label for other in others)
+            columns = tuple(column for notice in (first, *others) for column in notice.columns)
+            first = replace(first, message=f"{first.message} The same goes for {names}.", columns=columns)
+        merged.append(first)
+    return merged

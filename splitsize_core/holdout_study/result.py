@@ -10,6 +10,7 @@ import plotly.graph_objects as go
 
 from splitsize_core.advice.claims import Claim
 from splitsize_core.advice.holdout_findings import HoldoutFindings
+from splitsize_core.advice.leaderboard import Standing, Winner
 from splitsize_core.data import DataSummary
 from splitsize_core.data.pairing import ModelColumns
 from splitsize_core.errors import Notice, not_one_of
@@ -18,6 +19,7 @@ from splitsize_core.modeling.metrics import Metric
 from splitsize_core.output import sentences, tables
 from splitsize_core.output.document import inspection, plain
 from splitsize_core.output.figures import HOLDOUT_FIGURES
+from splitsize_core.output.leaderboard import readable_leaderboard
 from splitsize_core.output.report import holdout_notebook_html
 
 _SETTINGS_SHOWN = (
@@ -61,6 +63,7 @@ class HoldoutStudy:
 
     @property
     def score(self) -> Band:
+        """Of one or two models, the first one's. Of more, the winner's, corrected for having been chosen."""
         return self._findings.score
 
     @property
@@ -91,8 +94,18 @@ class HoldoutStudy:
 
     @property
     def difference(self) -> dict[str, Any] | None:
-        """How much better the second model scores than the first, if there are two."""
+        """How much better the second model scores than the first. Of many models, these are the two best."""
         return self._findings.difference
+
+    @property
+    def leaderboard(self) -> list[Standing]:
+        """Each model's own score and range, the best first, and whether it is tied with the best."""
+        return self._findings.leaderboard
+
+    @property
+    def winner(self) -> Winner:
+        """The best model, with its score corrected for having been chosen."""
+        return self._findings.winner
 
     @property
     def verdict(self) -> str:
@@ -103,6 +116,10 @@ class HoldoutStudy:
 
     def readable_curve(self) -> pd.DataFrame:
         return tables.readable_holdout(self._findings)
+
+    def readable_leaderboard(self) -> pd.DataFrame:
+        """Empty for the predictions of one or two models, about which the verdict says everything."""
+        return readable_leaderboard(self._findings)
 
     def readable_segments(self) -> pd.DataFrame:
         return tables.readable_segments(self._findings)
@@ -125,6 +142,8 @@ class HoldoutStudy:
                 **found.needs._asdict(),
             },
             "difference": self.difference,
+            "leaderboard": self.leaderboard,
+            "winner": self.winner,
             "claim": self.claim,
             "segments": found.segments,
             "classes": self.classes,

@@ -66,6 +66,7 @@ def to_document(study: Findings) -> dict[str, Any]:
             "reliance": study.reliance,
             "yardstick": study.yardstick,
             "claim": study.claim,
+            "selection": study.selection,
             "segments": study.segments,
             "forecast": study.forecast.to_dict("records"),
             "comparisons": [{**asdict(each), "training_curve": curves[each.model]} for each in study.comparisons],

@@ -25,6 +25,7 @@ from splitsize_core.output.drawing import (
     new_figure,
     tint,
 )
+from splitsize_core.output.leaderboard import leaderboard
 from splitsize_core.output.outlook_chart import outlook as outlook
 from splitsize_core.output.reliance_chart import reliance as reliance
 from splitsize_core.output.rounding import about, amount, score, share
@@ -96,11 +97,11 @@ def _holdout_figure(study: ScoreFindings, title: str) -> go.Figure:
 def rows_for_margin(study: HoldoutFindings) -> go.Figure:
     rows, goal = study.needs.rows_for_margin, f"{study.metric.label} to ±{amount(study.target_margin)}"
     rows = rows and max(rows, study.layout.least_test_rows)
-    figure = _holdout_figure(
-        study, f"About {about(rows)} test rows measure {goal}" if rows else f"No test measures {goal}"
-    )
+    unit = "items" if study.is_of_items else "rows"
+    title = f"About {about(rows)} test {unit} measure {goal}" if rows else f"No test measures {goal}"
+    figure = _holdout_figure(study, title).update_xaxes(title_text=f"Test {unit}")
     if rows and rows <= 2 * study.data.rows:
-        mark_size(figure, rows, f"Needed: about {about(rows)} rows")
+        mark_size(figure, rows, f"Needed: about {about(rows)} {unit}")
     return figure
 
 
@@ -226,5 +227,6 @@ FIGURES: dict[str, Callable[[Findings], go.Figure]] = {
 }
 HOLDOUT_FIGURES: dict[str, Callable[[HoldoutFindings], go.Figure]] = {
     "holdout_curve": rows_for_margin,
+    "leaderboard": leaderboard,
     "segments": segments,
 }

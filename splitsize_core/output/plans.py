@@ -3,14 +3,16 @@
 import numpy as np
 import plotly.graph_objects as go
 
-from splitsize_core.advice.planning import HoldoutPlan, TrainingPlan
+from splitsize_core.advice.planning import ComparisonPlan, HoldoutPlan, TrainingPlan
 from splitsize_core.advice.rules_of_thumb import gholamy_errors, gholamy_least_safe_share, gholamy_share
 from splitsize_core.modeling.metrics import METRICS
 from splitsize_core.output.drawing import COLOURS, NEUTRAL, mark_level, mark_size, new_figure, tint
 from splitsize_core.output.rounding import share
 
 
-def plan_sentence(plan: TrainingPlan | HoldoutPlan) -> str:
+def plan_sentence(plan: TrainingPlan | HoldoutPlan | ComparisonPlan) -> str:
+    if isinstance(plan, ComparisonPlan):
+        return f"Score both models on {plan.rows:,} items, so that {plan.criterion}."
     part = "training" if isinstance(plan, TrainingPlan) else "test"
     events = f", {plan.events:,} of them events" if plan.events else ""
     return f"Collect {plan.rows:,} {part} rows{events}, so that {plan.criterion}."

@@ -20,7 +20,7 @@ from splitsize_core.output.answers import three_answers
 from splitsize_core.output.code import code_for
 from splitsize_core.output.command import command_for
 from splitsize_core.output.drawing import title_of
-from splitsize_core.output.figures import FIGURES, rows_for_margin
+from splitsize_core.output.figures import FIGURES, HOLDOUT_FIGURES
 
 # What one page has room for.
 _MOST_WARNINGS, _WARNING_LETTERS = 8, 400
@@ -51,7 +51,7 @@ def notebook_html(study: Findings) -> str:
 
 def holdout_notebook_html(study: HoldoutFindings, notices: Iterable[Notice]) -> str:
     warnings = [notice for notice in notices if notice.severity != "info"]
-    chart = chart_html(rows_for_margin(study), "curve")
+    chart = chart_html(HOLDOUT_FIGURES["leaderboard" if study.shows_leaderboard else "holdout_curve"](study), "curve")
     page = render("holdout.html", said=sentences.holdout_verdict(study), warnings=warnings, chart=chart)
     return in_a_frame(page, _HOLDOUT_PIXELS)
 

@@ -64,6 +64,7 @@ def analyze(
     extra_rows: int | None = None,
     row_cost: float | None = None,
     claim: float | None = None,
+    candidates: int | None = None,
     sheet: str | None = None,
     encoding: str | None = None,
     separator: str | None = None,
@@ -146,6 +147,9 @@ def analyze(
         The rows that could be added, by default as many again, and the price of each.
     claim : float, optional
         A level that the test must show the score to clear.
+    candidates : int, optional
+        How many models or settings you will try. The validation set is then sized for choosing among them, and
+        `Study.selection` says what the choice costs.
     sheet, encoding, separator, skip_rows, header_rows, decimal, date_order : optional
         How to read a file. All are found from the file by default.
     jobs, cache, scheduler : optional

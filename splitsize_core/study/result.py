@@ -10,6 +10,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from splitsize_core.advice.candidates import CandidateScore
+from splitsize_core.advice.choosing import ChoiceCost
 from splitsize_core.advice.claims import Claim
 from splitsize_core.advice.findings import Findings, Record, with_known_columns
 from splitsize_core.advice.forecast import RowsForScore
@@ -59,7 +60,7 @@ class Study:
         The columns that matter most, each with the score without it.
     outlook, sites, by_row
         By subject, time or place: the score to expect next, each site's score, and what a split by row would show.
-    claim, segments, comparisons
+    claim, segments, comparisons, selection
         Where they were asked for.
     notices : tuple of Notice
         All that was decided or is suspected, gravest first.
@@ -138,6 +139,11 @@ class Study:
     @property
     def claim(self) -> Claim | None:
         return self._findings.claim
+
+    @property
+    def selection(self) -> ChoiceCost | None:
+        """The validation rows that choosing among `candidates` models takes, and what the choice costs."""
+        return self._findings.selection
 
     @property
     def segments(self) -> pd.DataFrame:
@@ -232,13 +238,14 @@ class Study:
         extra_rows: Any = ...,
         row_cost: Any = ...,
         claim: Any = ...,
+        candidates: Any = ...,
         **others: Any,
     ) -> "Study":
         """The same measurements under other advice, with no refit.
 
         Parameters
         ----------
-        margin, confidence, tolerance, strategy, parts, max_holdout, split, extra_rows, row_cost, claim
+        margin, confidence, tolerance, strategy, parts, max_holdout, split, extra_rows, row_cost, claim, candidates
             As for `analyze`. One that is left out stays as it is, and None restores its default.
         **others
             Refused, with what to do instead. Only `include` is taken, where it adds columns that the study already

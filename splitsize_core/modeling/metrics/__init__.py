@@ -8,7 +8,7 @@ import pandas as pd
 
 from splitsize_core.data import Dataset
 from splitsize_core.errors import SplitsizeError, not_one_of
-from splitsize_core.modeling.metrics import labels, losses, ranking
+from splitsize_core.modeling.metrics import items, labels, losses, ranking
 from splitsize_core.modeling.metrics.metric import Metric, MetricOptions
 from splitsize_core.modeling.metrics.scorers import (
     is_scorer_name,
@@ -31,8 +31,13 @@ __all__ = [
     "options_in",
 ]
 
-_ENTRIES: dict[str, Metric] = {metric.name: metric for kind in (ranking, labels, losses) for metric in kind.ENTRIES}
-METRICS: dict[str, Metric] = {name: metric.with_options(MetricOptions()) for name, metric in _ENTRIES.items()}
+_ENTRIES: dict[str, Metric] = {
+    metric.name: metric for kind in (ranking, labels, losses, items) for metric in kind.ENTRIES
+}
+METRICS: dict[str, Metric] = {
+    name: metric.with_options(MetricOptions()) for name, metric in _ENTRIES.items() if metric.tasks
+}
+"""Those that score predictions against a target."""
 DEFAULT_METRIC = {"binary": "roc_auc", "multiclass": "balanced_accuracy", "regression": "r2"}
 
 

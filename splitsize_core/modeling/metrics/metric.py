@@ -122,8 +122,8 @@ class Metric:
         return self.reduce(y, self.as_read(predictions), **taken)
 
     def as_read(self, predictions: Values) -> Values:
-        """Binary probabilities cut at the threshold, for a metric of labels."""
-        if self.reads == "labels" and predictions.ndim == 1:
+        """Binary probabilities cut at the threshold, for a metric of labels. Scores of items have no task, and stay."""
+        if self.reads == "labels" and predictions.ndim == 1 and self.tasks:
             return (predictions > self.options.threshold).astype(float)
         return predictions
 

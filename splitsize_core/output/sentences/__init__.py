@@ -5,6 +5,7 @@
 # mypy: implicit-reexport
 
 from splitsize_core.output.sentences.candidates import overtaking, winner
+from splitsize_core.output.sentences.choosing import cost_of_choosing
 from splitsize_core.output.sentences.comparisons import CHOOSING_FLATTERS, comparison, comparison_headline
 from splitsize_core.output.sentences.decisions import claim, claim_by_segment, limit_by_segment, segments
 from splitsize_core.output.sentences.holdout import holdout_verdict

@@ -1,24 +1,119 @@
-"""What a hold-out study says about the predictions that the user brought."""
+"""What a hold-out study says about the predictions or the item scores that the user brought."""
 
 from splitsize_core.advice.holdout_findings import HoldoutFindings
+from splitsize_core.data.wording import listed, quoted
 from splitsize_core.intervals.bands import Band
-from splitsize_core.output.rounding import amount, with_range
+from splitsize_core.output.rounding import amount, places_in, rounded, with_range
 from splitsize_core.output.sentences.comparisons import two_models
 from splitsize_core.output.sentences.decisions import claim, segments
-from splitsize_core.output.sentences.words import at_least_sound
+from splitsize_core.output.sentences.words import at_least_sound, holdout_words
+
+_MOST_NAMED = 4
 
 
 def holdout_verdict(study: HoldoutFindings) -> list[str]:
-    other, first = study.difference, f'"{study.model_label}"'
-    whose = f" for {first}" if other else ""
-    said = [
-        f"On these {study.data.rows:,} rows, {study.metric.label} is {with_range(study.score)}{whose}.",
-        f"Measuring it to ±{amount(study.target_margin)} takes {at_least_sound(study, study.needs.rows_for_margin)}.",
-    ]
-    if other:
-        gain = Band(other["mean"], other["low"], other["high"])
-        said.append(two_models(study, f'"{other["model"]}"', first, gain, other["rows_to_tell_apart"]))
-    said += [*claim(study), segments(study)]
+    to_margin = f"to ±{amount(study.target_margin)} takes {_size(study, study.needs.rows_for_margin)}."
+    if study.has_many_models:
+        said = [_winner(study), _optimism(study), _ties(study), *_first_two(study)]
+        said.append(f"Measuring the winner's {study.metric.label} {to_margin}")
+    else:
+        whose = f' for "{study.model_label}"' if study.difference else ""
+        said = [f"On these {_rows(study)}, {study.metric.label} is {with_range(study.score)}{whose}."]
+        said += [f"Measuring it {to_margin}", *_two_models(study)]
+    said += [_in_own_units(study, sentence) for sentence in (*claim(study), segments(study))]
+    if study.has_many_models and study.segments:
+        said.append("The segments' scores are the winner's, with no correction for its having been chosen.")
     if study.doubts:
         said.append("Do not rely on this until the warning about the predictions is settled.")
     return [sentence for sentence in said if sentence]
+
+
+def leaderboard_finding(study: HoldoutFindings) -> str:
+    """The chart's title."""
+    leader, *others = study.leaderboard
+    tied, name = sum(other.tied for other in others), quoted(leader.name, 30)
+    if not others:
+        return f"{name} is the only model"
+    if not tied:
+        return f"{name} is clearly the best of {len(others) + 1:,} models"
+    rivals = f"{tied:,} of the {len(others):,} others" if len(others) > 1 else "the other"
+    return f"{name} leads, but {rivals} may be as good"
+
+
+def _in_own_units(study: HoldoutFindings, words: str) -> str:
+    """Words about rows and subjects, as they read for items and their groups. Quoted names stay as they are."""
+    if not study.is_of_items:
+        return words
+    pieces = words.split('"')
+    pieces[::2] = [piece.replace(" rows", " items").replace(" subjects)", " groups)") for piece in pieces[::2]]
+    return '"'.join(pieces)
+
+
+def _rows(study: HoldoutFindings) -> str:
+    return _in_own_units(study, f"{study.data.rows:,} rows")
+
+
+def _size(study: HoldoutFindings, rows: int | None) -> str:
+    return _in_own_units(study, at_least_sound(study, rows))
+
+
+def _winner(study: HoldoutFindings) -> str:
+    winner = study.winner
+    return (
+        f"{quoted(winner.name)} leads the {len(study.leaderboard):,} models on these {_rows(study)}. "
+        f"Expect {study.metric.label} {with_range(study.score)} from it on new ones."
+    )
+
+
+def _optimism(study: HoldoutFindings) -> str:
+    places = places_in(study.score)
+    measured, corrected = (rounded(line.mean, places) for line in (study.leaderboard[0], study.winner))
+    if measured == corrected:
+        return f"It scored {measured} here, and having been chosen hardly flatters it."
+    return (
+        f"It scored {measured} here, but being chosen as the best flatters that by about "
+        f"{amount(study.winner.optimism, 1)}."
+    )
+
+
+def _ties(study: HoldoutFindings) -> str:
+    others = study.leaderboard[1:]
+    tied = [other.name for other in others if other.tied]
+    if not tied:
+        return "It is clearly better than every other model."
+    if len(tied) == len(others):
+        return "No model is clearly worse than another, so any of them may be the best."
+    verb = "is" if len(tied) == 1 else "are"
+    rest = len(others) - len(tied)
+    ruled_out = "The other one is" if rest == 1 else f"The other {rest:,} are"
+    return f"{listed(tied, most=_MOST_NAMED)} {verb} tied with it, and may be the best. {ruled_out} clearly behind."
+
+
+def _two_models(study: HoldoutFindings) -> list[str]:
+    if (other := study.difference) is None:
+        return []
+    if study.shows_leaderboard:
+        return _first_two(study)
+    gain = Band(other["mean"], other["low"], other["high"])
+    return [two_models(study, f'"{other["model"]}"', f'"{study.model_label}"', gain, other["rows_to_tell_apart"])]
+
+
+def _first_two(study: HoldoutFindings) -> list[str]:
+    """The lead of the first over the second, the rows that would confirm it, and those for any lead that matters."""
+    gap, (first, second) = study.difference, study.leaderboard[:2]
+    assert gap is not None
+    sign = -1 if gap["mean"] < 0 else 1
+    lead = Band(abs(gap["mean"]), *sorted((sign * gap["low"], sign * gap["high"])))
+    for_margin = (
+        f"Showing a difference of {amount(study.target_margin)} between two such models four times in five takes "
+        f"{_size(study, gap['rows_for_difference'])}."
+    )
+    if not lead.mean:
+        return [f"{quoted(first.name)} and {quoted(second.name)} have the same score.", for_margin]
+    leads = f"{quoted(first.name)} leads {quoted(second.name)} by {with_range(lead)}"
+    rows = gap["rows_to_tell_apart"]
+    if not second.tied:
+        return [f"{leads}. Confirming that lead takes {_size(study, rows)}.", for_margin]
+    chance = "may be chance" if lead.low <= 0 else "may be chance among so many models"
+    needed = _in_own_units(study, holdout_words(study, max(rows, study.layout.least_test_rows)))
+    return [f"{leads}, which {chance}. If the lead is real, separating the two takes {needed}.", for_margin]

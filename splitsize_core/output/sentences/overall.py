@@ -8,6 +8,7 @@ from splitsize_core.data.wording import counted, quoted
 from splitsize_core.errors import Notice, gravest_first
 from splitsize_core.output.rounding import share, with_range
 from splitsize_core.output.sentences.candidates import better_model_notices, winner
+from splitsize_core.output.sentences.choosing import cost_of_choosing
 from splitsize_core.output.sentences.comparisons import CHOOSING_FLATTERS
 from splitsize_core.output.sentences.decisions import claim, segments
 from splitsize_core.output.sentences.outlook import by_row, outlook, overall_and_worst
@@ -37,6 +38,7 @@ def verdict(study: Findings) -> list[str]:
         said += [strategy_precision(study), second_line(study), strategy_reason(study)]
         said.append("" if outlook(study) else measured(study))
     said += [outlook(study), overall_and_worst(study), by_row(study)]
+    said.append(cost_of_choosing(study))
     return [sentence for sentence in (*said, winner(study), *claim(study), segments(study)) if sentence]
 
 

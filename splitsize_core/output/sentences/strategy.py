@@ -98,6 +98,7 @@ def strategy_reason(study: Findings) -> str:
         "lacks class": "A test set held out from these rows would lack a class, so the folds must give the score.",
         "split suffices": f"There are rows enough for one split to reach {wanted} and lose next to nothing in score.",
         "test suffices": f"The file can spare one hold-out that reaches {wanted}, but two would {single_fails}.",
+        "too few to choose": "One validation set would be too small to choose well among so many models.",
         "too imprecise": (
             f"Even {share(LARGEST_TEST_SHARE)} of the rows are too few for a sound test that reaches {wanted}, so "
             "every row should both train and test."

@@ -1,0 +1,45 @@
+"""The pages for many models: the leaderboard, scores of single items, and the number of models to try."""
+
+import json
+
+import numpy as np
+import pandas as pd
+
+
+def right_or_wrong():
+    rng = np.random.default_rng(0)
+    return pd.DataFrame({name: 1 * (rng.random(200) < share) for name, share in (("a", 0.5), ("b", 0.9), ("c", 0.6))})
+
+
+def test_many_predictions_are_chosen_with_one_press(dashboard):
+    rng = np.random.default_rng(0)
+    actual = rng.integers(2, size=200)
+    scores = {f"model_{place}": place * actual + rng.normal(size=200) for place in range(4)}
+    dashboard.upload(pd.DataFrame({"actual": actual, **scores}), page="without_training").press("Use all 4")
+    assert '"model_3" leads the 4 models on these 200 rows' in dashboard.words
+
+
+def test_item_scores_open_wide_or_long_with_no_choice(dashboard):
+    wide = right_or_wrong().rename_axis("question").reset_index()
+    assert '"b" leads the 3 models on these 200 items' in dashboard.upload(wide, page="without_training").words
+    assert '"a" leads the 3 models' in dashboard.set("Which score is better", "Lower").words
+    long = wide.melt("question", var_name="model", value_name="correct")
+    assert '"b" leads the 3 models on these 200 items' in dashboard.upload(long, page="without_training").words
+
+
+def test_a_file_whose_names_do_not_tell_can_be_called_item_scores_and_back(dashboard):
+    dashboard.upload(right_or_wrong(), page="without_training").set("The file holds", "Each model's score on each item")
+    assert '"b" leads the 3 models' in dashboard.words
+    assert "Choose the column" in dashboard.set("The file holds", "Actual values and predictions").words
+
+
+def test_the_plan_gives_the_items_for_a_difference(dashboard):
+    assert "969 items" in dashboard.go_to("without_training").set("Or the variance", 1 / 9).words
+    assert '"Difference to show" must be a number' in dashboard.set("Difference to show", "some").words
+
+
+def test_the_number_of_models_revises_the_answer(dashboard, study):
+    dashboard.upload(json.dumps(study.to_dict()).encode(), "study.json").go_to("answer")
+    assert "Choosing among" not in dashboard.words
+    assert "Choosing among 50 models" in dashboard.set("Models or settings", 50).words
+    assert "must be a whole number from 1" in dashboard.set("Models or settings", 0).words
