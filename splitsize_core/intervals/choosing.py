@@ -15,8 +15,8 @@ from splitsize_core.intervals.bands import quantile
 
 # The largest value of r·(1 − r/√(1 + r²)), which it takes at r = 0.79.
 WORST_REGRET = 0.3003
-# Empirical, from searches of XGBoost settings on Adult and on King County's houses. See docs/choosing.md.
-LEAST_RELATIVE_NOISE = 0.4
+# Empirical: searches of XGBoost settings gave 0.30 on Adult and 0.44 on King County's houses, and this is their mean.
+LEAST_RELATIVE_NOISE = 0.37
 
 
 @cache
