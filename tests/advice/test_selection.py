@@ -21,11 +21,11 @@ def test_without_the_number_nothing_changes(study, fits):
 def test_the_validation_set_is_the_least_that_keeps_the_regret_within_the_tolerance(study):
     sizes = []
     for count in (5, 50, 5_000):
-        revised = study.revise(candidates=count, strategy="split", tolerance=0.006, max_holdout=0.4)
+        revised = study.revise(candidates=count, strategy="split", tolerance=0.004, max_holdout=0.4)
         cost = revised.selection
         assert cost.choosing_rows == revised.recommendation.validation == cost.validation_rows
-        assert cost.regret <= 0.006
-        assert cost.validation_rows == 100 or cost.regret == pytest.approx(0.006, rel=0.01)
+        assert cost.regret <= 0.004
+        assert cost.validation_rows == 100 or cost.regret == pytest.approx(0.004, rel=0.01)
         assert (revised.assignment()["part"] == "validation").sum() == cost.validation_rows
         sizes.append(cost.validation_rows)
     assert sizes[0] < sizes[1] < sizes[2]
