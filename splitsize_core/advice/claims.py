@@ -57,7 +57,7 @@ def assess_claim(
     level: float, curves: Curves, holdout: HoldoutNoise, layout: Layout, confidence: float, test_margin: float
 ) -> Claim:
     """A claim is shown when the test's one-sided bound clears it. `test_margin` is the planned test's."""
-    metric, point = curves.definition, curves.largest
+    metric, point = curves.definition, curves.advised
     band, lead = curves.band(point, confidence), metric.sign * (point.mean - level)
     bound = ndtri(confidence) * spread_ratio(
         metric, point.mean, level, LEAST_ERRORS * curves.error_influence / curves.scored_rows

@@ -28,6 +28,7 @@ from splitsize_core.advice.score_findings import ScoreFindings
 from splitsize_core.advice.splits import Alternative, Recommendation, Split, Splits
 from splitsize_core.advice.strategies import Strategies, Strategy
 from splitsize_core.advice.targets import check_claim
+from splitsize_core.advice.window import Window
 from splitsize_core.curves.evidence import Evidence, Point, Size
 from splitsize_core.curves.sites import MOST_LISTED
 from splitsize_core.data import DataSummary
@@ -103,7 +104,7 @@ class Findings(ScoreFindings):
 
     @cached_property
     def over_baseline(self) -> Band:
-        return self.curves.gain(self.curves.largest, self.curves.baseline, self.settings.confidence)
+        return self.curves.gain(self.curves.advised, self.curves.baseline, self.settings.confidence)
 
     @property
     def beats_guessing(self) -> bool:
@@ -118,15 +119,14 @@ class Findings(ScoreFindings):
         return self.scheme.unit_word(self.settings)
 
     @property
-    def outlook_point(self) -> Point:
-        """The training size whose periods give the outlook by time."""
-        return self.curves.largest
+    def window(self) -> Window | None:
+        return self.splits.window
 
     @cached_property
     def held_out_scores(self) -> list[HeldOutScore]:
         """Of each period, or of each site or area that has a score."""
         if self.scheme.outlook_unit == "period":
-            return period_scores(self.curves, self.outlook_point)
+            return period_scores(self.curves, self.curves.advised)
         return site_scores(self.record.evidence, self.settings.confidence)
 
     @property
@@ -275,7 +275,7 @@ class Findings(ScoreFindings):
         rows = np.round(np.array(_FORECAST_STEPS) * self.curves.largest.size.rows)
         table = self.splits.smooth_curve(rows).astype({"rows": int})
         # The first line is the size that was measured, so it shows that score's own band.
-        table.loc[0, ["mean", "low", "high"]] = list(self.score)
+        table.loc[0, ["mean", "low", "high"]] = list(self.curves.band(self.curves.largest, self.settings.confidence))
         return table
 
     @cached_property

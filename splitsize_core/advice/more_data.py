@@ -60,7 +60,9 @@ def more_data(
     # The curve of a model that has learned nothing can rise by luck.
     has_skill = _chance_above(0, lead.mean, lead_error)
     verdict: Verdict = "cannot tell"
-    if chance * has_skill >= YES_FROM:
+    if curves.window is not None:
+        verdict = "little"
+    elif chance * has_skill >= YES_FROM:
         verdict = "yes"
     elif chance <= LITTLE_UP_TO and within_reach:
         verdict = "little"

@@ -48,7 +48,7 @@ def reliance(removals: Iterable[Removal], score: float, confidence: float) -> li
 
 def reliance_on_only_column(column: str, curves: Curves, confidence: float) -> ColumnReliance:
     """Without its only column, a model is the baseline."""
-    return _reliance(column, curves.largest.mean, curves.gain(curves.largest, curves.baseline, confidence), curves)
+    return _reliance(column, curves.advised.mean, curves.gain(curves.advised, curves.baseline, confidence), curves)
 
 
 def _reliance(column: str, score: float, loss: Band, curves: Curves) -> ColumnReliance:

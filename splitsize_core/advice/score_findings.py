@@ -58,8 +58,8 @@ class ScoreFindings(ABC):
 
     @cached_property
     def score(self) -> Band:
-        """At the largest size measured."""
-        return self.curves.band(self.curves.largest, self.settings.confidence)
+        """At the largest size measured or, where older rows hurt, at the advised window."""
+        return self.curves.band(self.curves.advised, self.settings.confidence)
 
     @property
     def predicted_at(self) -> Point:

@@ -13,6 +13,7 @@ from splitsize_core.advice.candidates import forecast_of
 from splitsize_core.advice.choosing import Choosing
 from splitsize_core.advice.forecast import FORECAST_REACH, RowsForScore
 from splitsize_core.advice.rules_of_thumb import gholamy_share, joseph_test_share
+from splitsize_core.advice.window import advised_window
 from splitsize_core.arrays import Values
 from splitsize_core.curves.evidence import Evidence
 from splitsize_core.intervals.bands import Band, quantile
@@ -82,6 +83,7 @@ class Splits:
         self._metric = evidence.curves.definition
         curves = evidence.curves
         self._largest = curves.largest
+        self.window = advised_window(curves, layout, settings.confidence)
         self.reach = FORECAST_REACH * curves.largest.size.rows
         self.forecast = forecast_of(curves, curves.whole)
         self.tolerance = settings.tolerance or self._metric.default_tolerance(evidence.predicted_at.mean)
@@ -90,7 +92,15 @@ class Splits:
             self.choosing = Choosing(evidence, layout, settings.candidates, self.tolerance)
 
     def smooth_curve(self, rows: Values | list[int]) -> pd.DataFrame:
-        """The fitted learning curve. It is held level beyond the reach of a forecast."""
+        """The fitted learning curve. It is held level beyond the reach of a forecast.
+
+        A fitted curve cannot fall. So where older rows hurt, the measured one is used, and is held level at its ends.
+        """
+        if self.window is not None:
+            curves = self._evidence.curves
+            measured = [point.size.rows for point in curves.whole]
+            bands = pd.DataFrame([curves.band(point, self._settings.confidence) for point in curves.whole])
+            return pd.DataFrame({"rows": rows} | {name: np.interp(rows, measured, bands[name]) for name in bands})
         return self.forecast.table(np.minimum(rows, self.reach), self._settings.confidence)
 
     def rows_for_score(self, score: float) -> RowsForScore:
@@ -168,7 +178,11 @@ class Splits:
         return self.with_test(enough[0]) if len(enough) else None
 
     def with_test(self, rows: float) -> Split:
-        return self._split("Train and test", self._layout.place(0, rows))
+        """Where older rows hurt, it trains on the window only."""
+        parts = self._layout.place(0, rows)
+        return self._split(
+            "Train and test", self._layout.within_window(parts, self.window.rows) if self.window else parts
+        )
 
     def alternatives(self, recommended: Split) -> list[Alternative]:
         joseph = joseph_test_share(self._evidence.distinct_rows)
@@ -187,7 +201,9 @@ class Splits:
         return Alternative(**asdict(split), ratio=ratio, score_given_up=given_up + 0.0)
 
     def _split(self, name: str, parts: Parts) -> Split:
-        margin = float(self.margin(parts.test))
+        margin = min(
+            float(self.margin(parts.test)) * self._noise_against_window(parts.train), self._metric.widest_margin
+        )
         _, mean, low, high = self.smooth_curve([parts.train]).iloc[0]
         others = math.hypot(margin, self._refit_margin(parts.train))
         expected = Band(mean, mean - math.hypot(mean - low, others), mean + math.hypot(high - mean, others))
@@ -205,6 +221,14 @@ class Splits:
             projected=parts.train > self._largest.size.rows + 1,
         )
 
+    def _noise_against_window(self, train_rows: int) -> float:
+        """The margins come from the window's predictions. Older rows make the errors larger and a test noisier."""
+        curves = self._evidence.curves
+        if self.window is None or train_rows <= self.window.rows or not curves.row_variance(curves.advised):
+            return 1.0
+        sizes, variances = zip(*((point.size.rows, curves.row_variance(point)) for point in curves.whole), strict=True)
+        return math.sqrt(np.interp(train_rows, sizes, variances) / curves.row_variance(curves.advised))
+
     def gives_score(self, parts: Parts) -> bool:
         """False where the test set lacks a class that the metric cannot do without."""
         metric, is_binary = self._metric, len(self._layout.class_rows) == 2
@@ -220,6 +244,8 @@ class Splits:
         So to the band's own margin are added how one fit differs from the next, and the gain from the last fifth.
         """
         curves, rows = self._evidence.curves, self._layout.rows
+        if self.window is not None:
+            return curves.band(curves.advised, self._settings.confidence).margin
         # Periods are all scored, though they are not all the rows.
         all_scored = curves.periods or curves.scored_rows == rows
         own = curves.band(self._largest, self._settings.confidence).margin if all_scored else float(self.margin(rows))

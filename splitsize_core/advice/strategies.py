@@ -30,7 +30,7 @@ class Strategy:
     expected_score: float
     """Of the shipped model."""
     score_given_up: float
-    """Against training on all rows."""
+    """Against training on all rows or, where older rows hurt, on the window."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,7 +54,8 @@ class Strategies:
         self._layout, self._splits, self._edition = layout, splits, evidence.edition
         self._scheme, self._metric = scheme_for(settings), evidence.curves.definition
         self._target, self._tolerance = target, tolerance
-        self._on_all_rows = splits.expected_score(layout.rows)
+        usable = splits.window.rows if splits.window else layout.rows
+        self._on_all_rows = splits.expected_score(usable)
         if layout.horizon:
             usual = splits.with_test(layout.horizon.test_rows)
             smallest = usual if usual.margin <= target and usual.test >= layout.least_test_rows else None
@@ -69,7 +70,7 @@ class Strategies:
         self.by_name = {name: self._with_test(name, split) for name, split in self._tests.items()}
         self.by_name["cv"] = Strategy(
             name="cv",
-            train=layout.rows,
+            train=usable,
             test=0,
             folds=self._folds(0),
             margin=splits.cross_validation_margin(),

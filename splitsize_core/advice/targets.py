@@ -60,7 +60,7 @@ def with_margin_as_number(settings: Settings, curves: Curves) -> Settings:
     """The settings once the score is known. A percentage of a loss of 0 leaves the default margin."""
     if not isinstance(settings.margin, str):
         return settings
-    return settings.change(margin=margin_as_number(settings.margin, curves.definition, curves.largest.mean) or None)
+    return settings.change(margin=margin_as_number(settings.margin, curves.definition, curves.advised.mean) or None)
 
 
 def _runs_up_to_one(metric: Metric) -> bool:

@@ -73,6 +73,8 @@ class Curves:
     chosen: str | None = field(default=None, metadata=ADDED_LATER)
     """Under the automatic model: the name of the candidate that is the main model."""
     rivals: tuple[Rival, ...] = field(default=(), metadata=ADDED_LATER)
+    window: int | None = field(default=None, metadata=ADDED_LATER)
+    """Where older rows hurt: the rows of the size that scores best."""
 
     options: MetricOptions = field(default=MetricOptions(), metadata=ADDED_LATER)
     drift_allowance: float | None = field(default=None, metadata=ADDED_LATER)
@@ -100,6 +102,11 @@ class Curves:
     def largest(self) -> Point:
         """The main model at the largest size measured, which may lie beyond the user's grid."""
         return self.whole[-1]
+
+    @property
+    def advised(self) -> Point:
+        """The main model at the size that the score is given for: the largest, unless older rows hurt."""
+        return next((point for point in self.whole if point.size.rows == self.window), self.largest)
 
     @property
     def candidates(self) -> dict[str, tuple[Point, ...]]:
@@ -253,4 +260,4 @@ class Evidence:
     @property
     def predicted_at(self) -> Point:
         """The size whose held-out predictions gave `holdout` and `segments`."""
-        return self.curves.largest if self.edition >= 2 else self.curves.main[-1]
+        return self.curves.advised if self.edition >= 2 else self.curves.main[-1]

@@ -89,7 +89,7 @@ def summarise(
     reference: Iterable[int],
 ) -> HoldoutNoise:
     """The hold-out curve has the `shown` counts of units, and the margin rests on the `reference` counts."""
-    units, largest = resampler.units, curves.largest
+    units, point = resampler.units, curves.advised
     sizes = {
         count: Resampled.of(found, count, units.mean_size, resampler.too_rare(count))
         for count, found in sorted(scores.items())
@@ -102,7 +102,7 @@ def summarise(
         curve=tuple(sizes[count] for count in sorted(set(shown)) if count in sizes),
         sd_per_row=sd_per_row(measured, curves.error_influence, len(units.of_row)),
         error_influence=curves.error_influence,
-        widening=widening(units.count, curves.drift(largest), curves.row_variance(largest)),
+        widening=widening(units.count, curves.drift(point), curves.row_variance(point)),
     )
 
 

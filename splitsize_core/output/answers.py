@@ -32,7 +32,9 @@ def _how_to_evaluate(study: Findings) -> Answer:
     sentence = f"{sentences.strategy_sentence(study, strategy)} {sentences.strategy_precision(study)}"
     # Where a split replaces advice to cross-validate, the reason already says what cross-validation would give.
     said_twice = strategy.name == "split" and study.strategies.recommended == "cv"
-    further = _said("" if said_twice else sentences.second_line(study), sentences.strategy_reason(study))
+    further = _said(
+        sentences.reach(study), "" if said_twice else sentences.second_line(study), sentences.strategy_reason(study)
+    )
     return Answer("How should we evaluate?", figure, sentence, further)
 
 
@@ -67,6 +69,8 @@ def _enough_data(study: Findings) -> Answer:
         figure = f"No, and {more} is unlikely to help"
     said = (sentences.expected_gain(study, study.doubling), sentences.overtaking(study), sentences.yardstick(study))
     sentence = " ".join(_said(*said))
+    if study.window is not None:
+        figure, sentence = "Yes, use only recent rows", sentences.older_rows_hurt(study)
     further = _said(
         sentences.what_to_collect(study),
         sentences.margin_after(study, study.doubling),

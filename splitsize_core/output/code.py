@@ -39,6 +39,13 @@ final_model = fit(study.cv.rows)
 # Neither fitting nor tuning sees a test row, and the test is scored once.
 final_model, scored = fit(study.cv.rows), study.cv.test
 {_PREDICT}""",
+    "window": f"""\
+# Older rows hurt, so each fold and the final model train only on the rows just before those that they predict.
+if grid:  # No fold holds a test row, and the test is scored once.
+    search = GridSearchCV(model, grid, scoring=study.scorer, cv=study.cv, refit=False)
+    model.set_params(**search.fit(X, y).best_params_)
+final_model, scored = model.fit(X.iloc[study.cv.rows], y.iloc[study.cv.rows]), study.cv.test
+{_PREDICT}""",
     "two parts": f"""\
 part = study.assignment()["part"]
 final_model, scored = fit(np.flatnonzero(part == "train")), np.flatnonzero(part == "test")
@@ -57,9 +64,8 @@ score = study.scorer.score(y.iloc[scored], predictions)
 print(f"Score to report: {score:.4g} ± {study.strategy.margin:.2g}")
 """
 _REFIT = """\
-# The model to ship learns from every usable row, through the last one.
-usable = {usable}
-final_model = clone(final_model).fit(X[usable], y[usable])
+# The model to ship learns from {rows}, through the last one.
+final_model = clone(final_model).fit(X.iloc[study.cv.refit_rows], y.iloc[study.cv.refit_rows])
 """
 
 
@@ -69,11 +75,14 @@ def code_for(study: Findings) -> str:
     start = _START.format(study=_study_line(study), grid=model.grid if model else {"model__max_depth": [3, 6]})
     if steps == "split":
         steps = "three parts" if study.chosen.validation else "two parts"
-    if steps == "three parts":
+    in_window = study.window is not None and steps == "cv_test"
+    if in_window:
+        steps = "window"
+    if steps in ("three parts", "window"):
         start = start.partition("\n\ndef fit")[0] + "\n"
     code = start + _STEPS[steps] + _REPORT
     if study.scheme.final_step and steps != "cv":
-        code += _REFIT.format(usable="y >= 0" if study.data.classes else "y.notna()")
+        code += _REFIT.format(rows="the latest rows" if in_window else "every usable row")
     return code
 
 

@@ -55,6 +55,7 @@ def to_document(study: Findings) -> dict[str, Any]:
             },
             "periods": tables.periods(study),
             "outlook": study.outlook,
+            "window": study.window,
             "sites": study.sites,
             "by_row": study.by_row,
             "recommendation": study.recommendation,

@@ -13,6 +13,7 @@ from splitsize_core.advice.score_findings import ScoreFindings
 from splitsize_core.advice.splits import Alternative, Splits
 from splitsize_core.curves.evidence import Curves
 from splitsize_core.output import sentences, tables
+from splitsize_core.output.area_map import area_map as area_map
 from splitsize_core.output.drawing import (
     COLOURS,
     NEUTRAL,
@@ -219,6 +220,7 @@ FIGURES: dict[str, Callable[[Findings], go.Figure]] = {
     "training_curve": training_curve,
     "holdout_curve": holdout_curve,
     "outlook": outlook,
+    "map": area_map,
     "tradeoff": tradeoff,
     "forecast": forecast,
     "comparison": comparison,

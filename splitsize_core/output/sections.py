@@ -88,10 +88,21 @@ def first_charts(study: Findings, refit_spread: bool) -> Section:
     """What stands right below the three answers."""
     return [
         Chart(lambda: figures.split_bar(study), "split"),
+        *area_map(study),
         *outlook(study),
         Chart(lambda: figures.training_curve(study, refit_spread=refit_spread), "training_curve"),
         Paragraph(sentences.columns_left_out(study.data), "aside"),
     ]
+
+
+def area_map(study: Findings) -> Section:
+    """Empty unless the study is of new areas."""
+    if study.layout.areas is None:
+        return []
+    said = "A dot stands for the rows near it, so neither the map nor a saved study holds a row's own coordinates."
+    if study.strategy.test or study.settings.segment:
+        said += " These folds measured the score. The folds that you take away deal the areas out anew."
+    return [Chart(lambda: figures.area_map(study), "map", own_height=True), Paragraph(said, "aside")]
 
 
 def outlook(study: Findings) -> Section:

@@ -16,6 +16,7 @@ def split_bar(study: Findings) -> go.Figure:
 def _fold_bars(study: Findings) -> go.Figure:
     figure, test = new_figure("", "", ""), study.strategy.test
     plan, rest = study.scheme.fold_plan(study.record.layout, test), study.data.rows - test
+    window = study.window.rows if study.window else study.data.rows
     held_out = round(sum(fold.end - fold.start for fold in plan) / len(plan))
     names = {
         "train": "Train",
@@ -25,7 +26,7 @@ def _fold_bars(study: Findings) -> go.Figure:
     spans: dict[str, list[tuple[str, int, int]]] = {part: [] for part in COLOURS}
     for number, (start, end, last) in enumerate(plan, start=1):
         fold = f"Fold {number}"
-        spans["train"] += [(fold, 0, min(start, last)), (fold, end, last)]
+        spans["train"] += [(fold, max(last - window, 0), min(start, last)), (fold, end, last)]
         spans["validation"].append((fold, start, end))
         spans["test"].append((fold, rest, rest + test))
     for part, found in spans.items():

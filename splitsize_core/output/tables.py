@@ -67,7 +67,7 @@ def training_curve(study: Findings) -> Lines:
 
 def periods(study: Findings) -> Lines:
     curves = study.curves
-    scores = zip(curves.periods, curves.largest.fold_scores, curves.baseline.fold_scores, strict=False)
+    scores = zip(curves.periods, curves.advised.fold_scores, curves.baseline.fold_scores, strict=False)
     return [{"from": first, "to": last, "score": score, "baseline": guess} for (first, last), score, guess in scores]
 
 
@@ -93,7 +93,11 @@ def readable_alternatives(study: Findings, others: list[Alternative]) -> pd.Data
         line["test_from"] = line["dates"] and line["dates"]["test"][0]
     headings = {
         **{"name": "Split", "train": "Train", "validation": "Validation", "test": "Test"},
-        **{"test_groups": "Test subjects", "test_from": "Test from", "rare_rows": f"{study.rare_label} in test"},
+        **{
+            "test_groups": f"Test {study.layout.noun}s",
+            "test_from": "Test from",
+            "rare_rows": f"{study.rare_label} in test",
+        },
         **{"margin": "Margin (±)", "expected_score": f"Expected {study.metric.label}"},
         "score_given_up": "Score given up",
     }

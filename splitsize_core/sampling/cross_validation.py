@@ -23,17 +23,23 @@ class CrossValidation:
     Attributes
     ----------
     rows : ndarray
-        The rows that the folds divide. A chosen model is trained on these.
+        The rows that a chosen model is trained on. The folds divide these, except that where older rows hurt, these
+        are only the window before the test, and each fold has its own window.
     test : ndarray
         The untouched test rows. Empty where all rows are cross-validated.
+    refit_rows : ndarray
+        The rows for a last refit after the test: all that the study used or, where older rows hurt, the latest window.
     """
 
-    def __init__(self, dataset: Dataset, settings: Settings, parts: Parts | None) -> None:
+    def __init__(self, dataset: Dataset, settings: Settings, parts: Parts | None, window: int | None = None) -> None:
         self._scheme, self._used = divide(dataset, settings), dataset.source_rows
-        self._input_rows = len(dataset.table.cells)
+        self._input_rows, self._window = len(dataset.table.cells), window
         part = np.zeros(len(self._used)) if parts is None else self._scheme.assign(replace(parts, validation=0))
-        self.rows, self.test = (self._used[part == PARTS.index(name)] for name in ("train", "test"))
-        self._folds = [(self.rows[train], self.rows[held_out]) for train, held_out in self.within(self.rows)]
+        divided, test = (np.flatnonzero(part == PARTS.index(name)) for name in ("train", "test"))
+        self.rows, self.test = self._used[self._scheme.recent(divided, window)], self._used[test]
+        self.refit_rows = self._used[self._scheme.recent(np.arange(len(self._used)), window)]
+        rows = self._used[divided]
+        self._folds = [(rows[train], rows[held_out]) for train, held_out in self.within(rows)]
 
     def __repr__(self) -> str:
         return f"CrossValidation({len(self._folds)} folds of {len(self.rows):,} rows, {len(self.test):,} test rows)"
@@ -62,4 +68,7 @@ class CrossValidation:
                 f"These {len(used):,} rows hold too few subjects or timestamps to cross-validate. "
                 "Keep fewer rows for the test."
             )
-        return [(place.get_indexer(train), place.get_indexer(held_out)) for train, held_out in zip(*folds, strict=True)]
+        return [
+            (place.get_indexer(self._scheme.recent(train, self._window)), place.get_indexer(held_out))
+            for train, held_out in zip(*folds, strict=True)
+        ]

@@ -10,6 +10,7 @@ from splitsize_core.arrays import Rows, Values
 from splitsize_core.curves.evidence import Curves, Point, Size
 from splitsize_core.curves.scoreboard import Predictions, Scoreboard
 from splitsize_core.curves.sites import MOST_LISTED
+from splitsize_core.curves.window import best_window
 from splitsize_core.data import Dataset
 from splitsize_core.fitting.fitter import Fit, Fitter
 from splitsize_core.modeling.learner import Learner, choose_learner
@@ -66,6 +67,7 @@ class Schedule:
             # Few sites are all held out, however many rows each has.
             and scheme.units(first_fold).count > MOST_LISTED // FOLDS
         )
+        self.window: int | None = None
         self.predictions = Predictions()
         self.failures: dict[Fit, str] = {}
         self.tracker = Tracker(
@@ -117,6 +119,8 @@ class Schedule:
             self._fit_further(effort.draws_to_measure, may_move=may_move)
             self._fit_further(effort.draws_to_settle, may_move=may_move)
         self._settle_units()
+        if self.scheme.may_advise_window and len((curves := self.curves(self.metric)).whole) > 1:
+            self.window = window.size.rows if (window := best_window(curves)) else None
 
     def _settle_units(self) -> None:
         """Units may depend on the errors, and were chosen early, from whichever fits had finished."""
@@ -229,8 +233,9 @@ class Schedule:
         return np.concatenate(self.design.held_out[: self.folds])
 
     def largest_predictions(self) -> Values | None:
-        """For `scored_rows`."""
-        by_fold = self.predictions.largest(self.main(), self.every_size, self.folds)
+        """For `scored_rows`. Where older rows hurt, they are those of the window."""
+        sizes = [size for size in self.every_size if self.window is None or size.rows <= self.window]
+        by_fold = self.predictions.largest(self.main(), sizes, self.folds)
         return None if by_fold is None else np.concatenate(by_fold)
 
     def curves(self, metric: Metric) -> Curves:
@@ -242,6 +247,7 @@ class Schedule:
             board.curves(self.predictions, self.sizes, learners, self.support, self.yardstick, rivals),
             chosen=main.name if rivals else None,
             periods=self.scheme.periods(self.design),
+            window=self.window,
             fixed=self.scheme.spread_only,
             drift_allowance=self.scheme.drift_allowance,
         )

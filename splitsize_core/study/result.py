@@ -21,6 +21,7 @@ from splitsize_core.advice.splits import Alternative, Recommendation
 from splitsize_core.advice.strategies import ChosenStrategy
 from splitsize_core.advice.targets import check_targets
 from splitsize_core.advice.verdicts import Comparison, Yardstick
+from splitsize_core.advice.window import Window
 from splitsize_core.data import Dataset
 from splitsize_core.errors import Notice, SplitsizeError, not_one_of
 from splitsize_core.modeling import handover
@@ -117,6 +118,11 @@ class Study:
     def reliance(self) -> list[ColumnReliance]:
         """The columns that matter most, the greatest loss first, each with the score of a model that lacks it."""
         return self._findings.reliance
+
+    @property
+    def window(self) -> Window | None:
+        """By time, the recent rows to train on and the gain from that. None where all the history is best."""
+        return self._findings.window
 
     @property
     def outlook(self) -> Outlook | None:
@@ -293,7 +299,7 @@ class Study:
         return rows[(self.assignment()["part"] == name).to_numpy()]
 
     def predictions(self) -> pd.DataFrame:
-        """The largest size's held-out predictions, under the input's own index and in its order.
+        """The held-out predictions of the largest size or the window, under the input's own index and in its order.
 
         There is a column of probabilities for each class, or one of values. Rows that no fold scored are left
         out: dropped rows, the earliest ones by time, and some folds of a large file. Where a metric of labels

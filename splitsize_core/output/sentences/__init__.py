@@ -8,6 +8,7 @@ from splitsize_core.output.sentences.candidates import overtaking, winner
 from splitsize_core.output.sentences.choosing import cost_of_choosing
 from splitsize_core.output.sentences.comparisons import CHOOSING_FLATTERS, comparison, comparison_headline
 from splitsize_core.output.sentences.decisions import claim, claim_by_segment, limit_by_segment, segments
+from splitsize_core.output.sentences.extent import distance, older_rows_hurt, reach, time_span
 from splitsize_core.output.sentences.holdout import holdout_verdict
 from splitsize_core.output.sentences.more_rows import (
     curve_finding,

@@ -8,10 +8,13 @@ from splitsize_core.data.wording import counted
 from splitsize_core.intervals.bands import Band
 from splitsize_core.output.rounding import about, amount, with_range
 from splitsize_core.output.sentences.candidates import overtaking
+from splitsize_core.output.sentences.extent import older_rows_hurt, window_words
 from splitsize_core.output.sentences.words import baseline_words, capital, margin_words, rows_needed, size_words
 
 
 def curve_finding(study: Findings) -> str:
+    if study.window is not None:
+        return f"Older rows hurt: train on {window_words(study)}"
     if not study.beats_guessing:
         return f"The model does not clearly beat {baseline_words(study)}"
     if study.doubling.verdict == "yes":
@@ -26,11 +29,14 @@ def _saves_rows(study: Findings) -> bool:
 
 
 def enough(study: Findings) -> str:
-    largest, within = study.curves.largest.size, amount(study.tolerance)
+    largest, within, noun = study.curves.largest.size, amount(study.tolerance), study.layout.noun
+    if study.window is not None:
+        return older_rows_hurt(study)
     if not _saves_rows(study):
-        return f"A much smaller training set could lose more than {within} in score against {size_words(largest)}."
+        against = size_words(largest, noun)
+        return f"A much smaller training set could lose more than {within} in score against {against}."
     return (
-        f"For quick experiments, {size_words(study.enough)} are enough: they score within {within} of "
+        f"For quick experiments, {size_words(study.enough, noun)} are enough: they score within {within} of "
         f"{largest.rows:,} rows."
     )
 
@@ -65,6 +71,8 @@ def _linear_model_first(study: Findings) -> bool:
 
 def more_data_answer(study: Findings) -> str:
     what = study.scheme.more_rows_are
+    if study.window is not None:
+        return f"No, more {what} would not help."
     return {
         "yes": f"Yes, more {what} would help.",
         "little": f"More {what} would help little.",
@@ -84,8 +92,10 @@ def last_doubling(study: Findings) -> str:
 
 
 def expected_gain(study: Findings, more: MoreData) -> str:
-    subjects = f" ({counted(more.extra_groups, 'subject')})" if more.extra_groups else ""
+    subjects = f" ({counted(more.extra_groups, study.layout.noun)})" if more.extra_groups else ""
     extra = f"Another {more.extra_rows:,} {study.scheme.extra_rows_are}{subjects}"
+    if study.window is not None:
+        return f"{extra} would not help, because the model does best on its latest {study.window.rows:,}."
     if more.expected_gain is None or more.expected_low is None or more.expected_high is None:
         return (
             f"{extra} are beyond a forecast's reach, which ends at {about(study.splits.reach)} rows in all: "
@@ -101,9 +111,13 @@ def expected_gain(study: Findings, more: MoreData) -> str:
     return f"{extra} would improve {study.metric.label} by about {gain}."
 
 
+def _is_one_horizon(study: Findings) -> bool:
+    return study.layout.horizon is not None and study.strategy.test == study.layout.horizon.test_rows
+
+
 def margin_after(study: Findings, more: MoreData) -> str:
-    """Empty where the test gives no score, and so has no margin."""
-    if not study.gives_score(study.strategy):
+    """Empty where the test gives no score, or is one horizon long however many older rows there are."""
+    if not study.gives_score(study.strategy) or _is_one_horizon(study):
         return ""
     before, after = margin_words(study, study.strategy.margin), margin_words(study, more.margin_after)
     return f"The margin would stay {before}." if before == after else f"The margin would go from {before} to {after}."
@@ -112,6 +126,7 @@ def margin_after(study: Findings, more: MoreData) -> str:
 def doubling(study: Findings) -> list[str]:
     """What backs the verdict on more data. A linear model that does as well comes first, as it costs nothing."""
     said = [
+        older_rows_hurt(study),
         yardstick(study),
         expected_gain(study, study.doubling),
         overtaking(study),
@@ -140,6 +155,8 @@ def purchase(study: Findings) -> list[str]:
 def _decision(study: Findings) -> tuple[str, str]:
     """The decision on a purchase, and its reason."""
     more, linear, little = study.more_data, study.yardstick, amount(study.tolerance)
+    if study.window is not None:
+        return "Not worth it", older_rows_hurt(study)
     if more.expected_gain is None:
         return "Cannot tell", "Buy fewer rows first, and measure again."
     if more.verdict != "little" and _linear_model_first(study) and linear and linear.lead >= more.expected_gain:
@@ -151,7 +168,7 @@ def _decision(study: Findings) -> tuple[str, str]:
     reason = f"That is likely to be less than {little}, the smallest gain that matters."
     if study.doubling.verdict == "yes":
         reason += " The model is still improving, but a gain that matters takes more rows."
-    if study.gives_score(study.strategy) and more.margin_after <= study.target_margin < study.strategy.margin:
+    if margin_after(study, more) and more.margin_after <= study.target_margin < study.strategy.margin:
         return "Worth it only to reach the margin wanted", reason
     return "Not worth it", reason
 
@@ -159,7 +176,8 @@ def _decision(study: Findings) -> tuple[str, str]:
 def yardstick(study: Findings) -> str:
     """Empty unless the linear model leads or matches."""
     linear = study.yardstick
-    if linear is None or linear.lead < -study.tolerance or linear.high < 0:
+    # Where older rows hurt, the two were compared on rows that should not be trained on.
+    if linear is None or study.window is not None or linear.lead < -study.tolerance or linear.high < 0:
         return ""
     lead = with_range(Band(linear.lead, linear.low, linear.high))
     # A study saved by an earlier release may have fitted the linear model only at the end of a short grid.
@@ -179,7 +197,9 @@ def rows_to_measure(study: Findings) -> str:
         return ""
     if margin <= target:
         return f"There are enough rows to measure {study.metric.label} to ±{amount(target)}."
+    if _is_one_horizon(study):
+        return f"One horizon holds too few rows to measure {study.metric.label} to ±{amount(target)}."
     needed = math.ceil(study.data.rows * (margin / target) ** 2) if target else None
     subjects = None if needed is None else study.layout.subjects_in(needed)
-    rows = rows_needed(needed, subjects)
+    rows = rows_needed(needed, subjects, noun=study.layout.noun)
     return f"Measuring it this way to ±{amount(target)} would take a file of {rows}."

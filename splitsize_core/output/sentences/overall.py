@@ -11,6 +11,7 @@ from splitsize_core.output.sentences.candidates import better_model_notices, win
 from splitsize_core.output.sentences.choosing import cost_of_choosing
 from splitsize_core.output.sentences.comparisons import CHOOSING_FLATTERS
 from splitsize_core.output.sentences.decisions import claim, segments
+from splitsize_core.output.sentences.extent import older_rows_hurt, reach
 from splitsize_core.output.sentences.outlook import by_row, outlook, overall_and_worst
 from splitsize_core.output.sentences.reliance import column_question
 from splitsize_core.output.sentences.single_split import expectation, measures, precision
@@ -31,7 +32,7 @@ def verdict(study: Findings) -> list[str]:
     said = [] if study.complete else [PARTIAL]
     if not study.beats_guessing:
         said.append(guessing(study))
-    said.append(strategy_sentence(study, study.strategy))
+    said += [strategy_sentence(study, study.strategy), reach(study), older_rows_hurt(study)]
     if study.strategy.name == "split":
         said += [precision(study), second_line(study), expectation(study)]
     else:
@@ -51,7 +52,7 @@ def provisional(study: Findings) -> str:
 
 def measured(study: Findings) -> str:
     return (
-        f"On {study.curves.largest.size.rows:,} training rows, {study.model_label} reaches {study.metric.label} "
+        f"On {study.curves.advised.size.rows:,} training rows, {study.model_label} reaches {study.metric.label} "
         f"{with_range(study.score)}, {against_baseline(study)}."
     )
 
@@ -125,7 +126,7 @@ def notices(study: Findings) -> tuple[Notice, ...]:
             "Cross-validation on all rows suits this data better."
         )
         found.append(Notice("few_rare_rows", message, severity="warning"))
-    if study.predicted_at is not study.curves.largest:
+    if study.predicted_at is not study.curves.advised:
         message = (
             f"This study was saved by an earlier release. Its hold-out curve and its segments come from models trained "
             f"on {study.predicted_at.size.rows:,} rows. Run it again to have them at the largest size."

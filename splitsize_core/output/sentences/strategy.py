@@ -6,6 +6,7 @@ from splitsize_core.advice.findings import Findings
 from splitsize_core.advice.splits import Alternative, Split
 from splitsize_core.advice.strategies import LARGEST_TEST_SHARE, ChosenStrategy, Strategy
 from splitsize_core.output.rounding import amount, score, share
+from splitsize_core.output.sentences.extent import window_words
 from splitsize_core.output.sentences.single_split import (
     measures,
     part_words,
@@ -47,6 +48,11 @@ def strategy_sentence(study: Findings, strategy: Strategy) -> str:
     """What to do."""
     split = study.strategies.test_split(strategy.name)
     folds = study.scheme.folds_words.format(folds=_in_words(strategy.folds))
+    if study.window is not None and strategy.folds:
+        steps = f"Choose the model in {folds}, and train each fit on {window_words(study)}."
+        if split is None:
+            return f"{steps} Train the final model in the same way."
+        return f"{steps} Keep an untouched test of {test_words(study, split)}. Then refit on the latest rows."
     if split is None:
         return f"Cross-validate on all {strategy.train:,} rows in {folds}, then train the final model on all of them."
     if not strategy.folds:
@@ -67,7 +73,7 @@ def period_spread(study: Findings) -> str:
     """One period's margin leaves out drift, which this shows. Empty where there are no periods."""
     scores = [
         each
-        for _, each in zip(study.curves.periods, study.curves.largest.fold_scores, strict=False)
+        for _, each in zip(study.curves.periods, study.curves.advised.fold_scores, strict=False)
         if each is not None
     ]
     if len(scores) < 2:
@@ -93,6 +99,8 @@ def strategy_reason(study: Findings) -> str:
     if strategies.ground == "scheme" and study.scheme.strategy:
         return study.scheme.strategy[1]
     wanted, single = f"±{amount(study.target_margin)}", strategies.by_name["split"]
+    if strategies.ground == "too imprecise" and study.layout.horizon:
+        return f"One horizon holds too few rows for a sound test that reaches {wanted}, so several periods should test."
     single_fails = f"miss {wanted}" if single.margin > study.target_margin else "cost too much score"
     return {
         "lacks class": "A test set held out from these rows would lack a class, so the folds must give the score.",

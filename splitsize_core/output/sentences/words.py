@@ -25,20 +25,26 @@ def margin_words(study: ScoreFindings, margin: float) -> str:
 
 
 def rows_needed(
-    rows: int | None, groups: int | None = None, rare_rows: int | None = None, rare_label: str | None = None
+    rows: int | None,
+    groups: int | None = None,
+    rare_rows: int | None = None,
+    rare_label: str | None = None,
+    noun: str = "subject",
 ) -> str:
     """So large a number only says that the search for it gave up."""
     if rows is None or rows > _BILLION:
         return "more rows than anyone could collect"
     if groups:
-        return f"about {about(rows)} rows ({about(groups)} subjects)"
+        return f"about {about(rows)} rows ({about(groups)} {noun}s)"
     return f"about {about(rows)} rows" + (f" ({about(rare_rows)} of them with {rare_label})" if rare_rows else "")
 
 
 def holdout_words(study: ScoreFindings, rows: int | None) -> str:
     """A test set's rows, with its subjects or its rows of the rarest class."""
     layout = study.layout
-    return rows_needed(rows, layout.subjects_in(rows or 0), layout.rare_rows_in(rows or 0), study.rare_label)
+    return rows_needed(
+        rows, layout.subjects_in(rows or 0), layout.rare_rows_in(rows or 0), study.rare_label, layout.noun
+    )
 
 
 def at_least_sound(study: ScoreFindings, rows: int | None) -> str:
@@ -49,9 +55,9 @@ def at_least_sound(study: ScoreFindings, rows: int | None) -> str:
     return f"no more than the smallest sound hold-out, {holdout_words(study, least)}"
 
 
-def size_words(size: Size) -> str:
+def size_words(size: Size, noun: str = "subject") -> str:
     if size.groups:
-        return f"{size.rows:,} rows ({counted(size.groups, 'subject')})"
+        return f"{size.rows:,} rows ({counted(size.groups, noun)})"
     return f"{size.rows:,} rows ({amount(size.days)} days)" if size.days else f"{size.rows:,} rows"
 
 

@@ -1,0 +1,50 @@
+"""Where the rows are, and which fold holds out each area. It is a plain chart, so it asks no server for map tiles."""
+
+import numpy as np
+import plotly.graph_objects as go
+
+from splitsize_core.advice.findings import Findings
+from splitsize_core.output.drawing import COLOURS, OTHER_MODELS, new_figure
+from splitsize_core.output.sentences import distance
+
+# Each fold has a shape as well as a colour, for print and for readers who cannot tell the colours apart.
+_COLOURS = (*COLOURS.values(), *OTHER_MODELS[:2])
+_SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross")
+_HEIGHT = 520
+_FEW_DOTS = 200
+# Towards a pole a degree of longitude shrinks to nothing, and a true scale would leave a map of no width.
+_MOST_STRETCH = 5
+
+
+def area_map(study: Findings) -> go.Figure:
+    if (areas := study.layout.areas) is None:
+        return new_figure("This study has no areas", "", "")
+    title = f"Each of the {study.layout.cuts[-1].units:,} areas, {distance(areas.km)} wide, is held out in one fold"
+    figure = new_figure(title, "Longitude", "Latitude")
+    latitude, longitude, folds = np.array(areas.dots).T
+    across = _unbroken(longitude)
+    for fold in np.unique(folds).astype(int).tolist():
+        own = folds == fold
+        figure.add_scatter(
+            x=across[own].tolist(),
+            y=latitude[own].tolist(),
+            customdata=longitude[own].tolist(),
+            mode="markers",
+            marker={"color": _COLOURS[fold], "symbol": _SYMBOLS[fold], "size": 9 if len(folds) < _FEW_DOTS else 5},
+            name=f"Fold {fold + 1}",
+            hovertemplate=f"Fold {fold + 1}<br>%{{y:.3f}}°, %{{customdata:.3f}}°<extra></extra>",
+        )
+    stretch = min(1 / max(float(np.cos(np.radians(np.median(latitude)))), 1e-9), _MOST_STRETCH)
+    degrees = {"ticksuffix": "°", "tickformat": "~g", "constrain": "domain"}
+    return figure.update_layout(
+        height=_HEIGHT,
+        xaxis=degrees,
+        yaxis=degrees | {"scaleanchor": "x", "scaleratio": stretch},
+        legend={"itemsizing": "constant"},
+    )
+
+
+def _unbroken(longitude: np.ndarray) -> np.ndarray:
+    """Longitudes that go on past 180° where the places lie on both sides of the date line."""
+    eastwards = longitude % 360
+    return eastwards if np.ptp(eastwards) < 0.8 * np.ptp(longitude) else longitude
