@@ -15,7 +15,7 @@ from pages.widgets.study_choices import model_label
 from pages.widgets.study_status import POLL_SECONDS, progress_bar
 from pages.widgets.text import aside, note, problem, say, strong
 from splitsize_core import SplitAudit
-from splitsize_core.audit import describe_audit, repair_route, zipped_split
+from splitsize_core.audit import can_be_studied, describe_audit
 from splitsize_core.choices import MODELS
 from splitsize_core.data import Table
 from splitsize_core.data.wording import counted
@@ -139,28 +139,22 @@ def answer(own: Workspace, audit: SplitAudit) -> None:
 
 
 def next_steps(own: Workspace, audit: SplitAudit) -> None:
-    check, route, study = own.check, repair_route(audit), False
+    check, possible, study = own.check, can_be_studied(audit), False
     # The downloads reach the rows through the workspace, so that a button keeps none in memory past the idle limit.
     with st.container(horizontal=True):
-        if route == "study":
+        if possible:
             label = "Study all the rows" if audit.sound else "Study all the rows, and get a sound split"
             study = st.button(label, type="secondary" if audit.sound else "primary")
-        elif route == "files" and not audit.sound:
-            elements.download(
-                "Download a sound split", lambda: zipped_split(check.answered()), "split.zip", type="primary"
-            )
         elements.download(
             "Download the report",
             lambda: describe_audit(check.answered(), audit_report.audit_html).encode(),
             "audit.html",
         )
         elements.download("As JSON", as_text(audit.to_dict()).encode(), "audit.json", type="tertiary")
-        if route == "study":
+        if possible:
             elements.download("All the rows", lambda: check.sound_rows()[0], ALL_ROWS, type="tertiary")
-    if route == "study":
+    if possible:
         aside(describe_audit(audit, audit_report.next_step), 'Its split\'s files are then under "Report and files".')
-    elif route == "files" and not audit.sound:
-        aside(describe_audit(audit, audit_report.next_step))
     if study:
         draft, own = check.sound_draft(), workspace_for_another_file(own)
         own.draft = draft

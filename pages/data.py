@@ -4,12 +4,13 @@ import streamlit as st
 
 from pages.state.draft import Draft
 from pages.state.workspace import Workspace
-from pages.widgets import elements, file_choices, study_choices
+from pages.widgets import elements, file_choices, purpose_choices, study_choices
 from pages.widgets.column_editor import column_editor, left_out_by_user
 from pages.widgets.frame import bad_input_shown, go_to, link, page
 from pages.widgets.study_status import lacks_rows
 from pages.widgets.text import aside, say
 from splitsize_core import Notice, Remedy
+from splitsize_core.choices import check_division
 from splitsize_core.data import DataSummary, Table
 from splitsize_core.data.wording import counted
 from splitsize_core.output import sections, sentences
@@ -68,12 +69,17 @@ def choices(own: Workspace, table: Table) -> None:
     draft, about = own.draft, st.container()
     main_choices(draft, table)
     details = st.container()
-    study_choices.purpose(draft, table)
+    question = st.container()
 
-    dataset = None
+    prepared = dataset = None
     with st.container(), bad_input_shown(), st.spinner("Checking the data"):
-        dataset = draft.dataset()
+        draft.purposes()
+        prepared = draft.dataset()
+        draft.remember("division", prepared.choices, lambda: check_division(prepared))
+        dataset = prepared
     data = dataset.summary if dataset else None
+    with question:
+        purpose_choices.purpose(draft, table, prepared)
     with details:
         file_choices.task_and_metric(draft, data)
     with about:
@@ -88,6 +94,7 @@ def choices(own: Workspace, table: Table) -> None:
     with st.expander("Columns: kinds, which are used, missing values and repeats"):
         file_choices.missing_and_repeats(draft)
         column_editor(draft, table, data)
+        purpose_choices.every_purpose(draft)
         if data is not None:
             say(f"{data.rows_read:,} rows read = {data.rows:,} used + {data.rows_dropped:,} dropped.")
             if data.dropped:

@@ -8,13 +8,15 @@ from typing import Any
 from splitsize_core.advice.planning import PLAN_METRICS
 from splitsize_core.advice.splits import DEFAULT_CAP
 from splitsize_core.advice.targets import check_targets
-from splitsize_core.data import Table
+from splitsize_core.data import Dataset, Table
 from splitsize_core.data.missing_codes import declared_codes
 from splitsize_core.data.reading.separator import SEPARATORS, chosen_separator
 from splitsize_core.data.table import folded
 from splitsize_core.data.target import TARGET_NAMES
+from splitsize_core.data.timeline import unit_of
 from splitsize_core.modeling.metrics import DEFAULT_METRIC, METRICS, Metric, metric_named, metrics_for, options_in
 from splitsize_core.modeling.models import AUTO, MODELS
+from splitsize_core.sampling.schemes import divide, scheme_for
 from splitsize_core.scheduling.sizes import percent
 from splitsize_core.settings import ADVICE_FIELDS, Settings
 
@@ -50,6 +52,24 @@ def margins_offered(default: float) -> list[float]:
     power = math.floor(math.log10(default or 1))
     round_numbers = [float(f"{number}e{power + step}") for step in (-1, 0, 1) for number in _ROUND_NUMBERS]
     return [number for number in round_numbers if default / 10.01 <= number <= default * 10.01]
+
+
+def sizes_by_default(dataset: Dataset) -> dict[str, Any]:
+    """The horizon or the width of an area that a study would choose, by the setting's name."""
+    settings = dataset.choices.change(horizon=None, area_km=None)
+    return scheme_for(settings).defaults(dataset, settings)
+
+
+def time_unit(dataset: Dataset) -> str:
+    assert dataset.times is not None
+    return unit_of(dataset.times, f"{dataset.choices.time}")
+
+
+def check_division(dataset: Dataset) -> None:
+    """Raises what a study would, where the time, the horizon or the width leaves it no folds."""
+    settings = dataset.choices
+    if settings.time is not None or settings.place is not None:
+        divide(dataset, settings.change(**scheme_for(settings).defaults(dataset, settings))).design()
 
 
 def grid_as_text(settings: Settings) -> str:

@@ -5,12 +5,13 @@ from typing import Any
 
 from pages.state.screen_words import TASK_NAMES
 from splitsize_core.data import folded
-from splitsize_core.data.wording import quoted
+from splitsize_core.data.wording import listed, quoted
 from splitsize_core.settings import Settings
 
 ABOUT_THE_TARGET = ("task", "positive", "metric", "target_na", "margin", "tolerance", "threshold", "claim")
 ROLES = ("group", "time", "series", "segment")
-ABOUT_COLUMNS = ("target", *ABOUT_THE_TARGET, *ROLES, "gap", "exclude", "include", "kinds", "missing_codes")
+_SIZES = ("gap", "horizon", "area_km")
+ABOUT_COLUMNS = ("target", *ABOUT_THE_TARGET, *ROLES, "place", *_SIZES, "exclude", "include", "kinds", "missing_codes")
 
 
 def carried_over(settings: Settings, names: Mapping[str, str], *, keep_general_codes: bool) -> Settings:
@@ -18,6 +19,12 @@ def carried_over(settings: Settings, names: Mapping[str, str], *, keep_general_c
     changes: dict[str, Any] = {role: names.get(getattr(settings, role)) for role in ("target", *ROLES)}
     if changes["time"] is None:
         changes["series"] = None
+    else:
+        changes["horizon"] = settings.horizon
+    if settings.place is not None and names.keys() >= set(settings.place):
+        changes |= {"place": [names[name] for name in settings.place], "area_km": settings.area_km}
+    else:
+        changes["place"] = None
     if changes["target"] is None:
         changes |= dict.fromkeys(ABOUT_THE_TARGET)
     for field in ("exclude", "include"):
@@ -45,6 +52,8 @@ def in_words(settings: Settings) -> list[str]:
         "segment": "the column of segments",
     }
     phrases = [f"{words} {quoted(value)}" for name, words in single.items() if (value := getattr(settings, name))]
+    if settings.place:
+        phrases.append(f"the coordinates {listed(settings.place)}")
     if settings.task:
         phrases.append(f"the kind of target {quoted(TASK_NAMES[settings.task])}")
     if settings.metric:

@@ -12,7 +12,16 @@ from pages.state import carrying
 from pages.state.forms import Form
 from pages.state.screen_words import LABELS, PURPOSE_NAMES
 from splitsize_core.choices import AUTO, for_another_run
-from splitsize_core.data import Dataset, Table, prepare, read_table, source_column, suggest_target
+from splitsize_core.data import (
+    Dataset,
+    Purposes,
+    Table,
+    find_purposes,
+    prepare,
+    read_table,
+    source_column,
+    suggest_target,
+)
 from splitsize_core.data.wording import joined, listed
 from splitsize_core.errors import SplitsizeError
 from splitsize_core.settings import DATA_FIELDS, READING_FIELDS, Settings
@@ -22,6 +31,16 @@ _ABOUT_THE_SHEET = ("skip_rows", "header_rows", "decimal", "date_order")
 _CHOICES_NAMED = 12
 # The choices on a page that a new version of the file keeps.
 _LASTING = ("grid", "columns")
+# The settings that each answer to "What will the model predict?" needs. One that needs more comes later.
+ROLES_OF: dict[str, tuple[str, ...]] = {
+    "rows": (),
+    "group": ("group",),
+    "time": ("time",),
+    "series": ("time", "series"),
+    "group and time": ("group", "time"),
+    "place": ("place",),
+}
+_NO_ROLES = dict.fromkeys(("group", "time", "place"))
 FIRST_CHOICES = Settings(model=AUTO)
 
 
@@ -47,7 +66,7 @@ class Columns(NamedTuple):
 
 
 def purpose_of(settings: Settings) -> str:
-    return next((role for role in ("series", "time", "group") if getattr(settings, role)), "rows")
+    return next(name for name, roles in reversed(ROLES_OF.items()) if all(settings.pick(roles).values()))
 
 
 @dataclass(eq=False)
@@ -73,10 +92,46 @@ class Draft(Form):
         if changes.get("sheet", sheet) != sheet:
             self._reading_of[sheet] = self.settings.pick(_ABOUT_THE_SHEET)
             changes = self._reading_of.get(changes["sheet"], dict.fromkeys(_ABOUT_THE_SHEET)) | changes
+        asked = self.purpose
         super().change(**changes)
-        # Choosing the time column is only half way to a series.
-        if purpose_of(self.settings) != "rows" and (self.purpose, purpose_of(self.settings)) != ("series", "time"):
+        # Choosing the time column is only half way to a series, and must not change the answer.
+        if not set(ROLES_OF[purpose_of(self.settings)]) <= set(ROLES_OF[asked]):
             self.page_choices["purpose"] = purpose_of(self.settings)
+
+    def purposes(self) -> Purposes | None:
+        """What the file has columns for. None where it cannot be studied as it is read now."""
+
+        def find() -> Purposes | None:
+            with suppress(SplitsizeError):
+                by_row = self.settings.change(**_NO_ROLES)
+                return find_purposes(self.dataset() if by_row == self.settings else prepare(self.table(), by_row))
+            return None
+
+        about_columns = (*READING_FIELDS, "target", "kinds", "missing_codes")
+        return self.remember("purposes", self.settings.pick(about_columns), find)
+
+    def purposes_offered(self) -> list[str]:
+        found = self.purposes()
+        if found is None or self.page_choices.get("every_purpose"):
+            return list(ROLES_OF)
+        has = dict.fromkeys(("group", "series"), found.may_have_subjects)
+        has |= {"time": found.may_have_time, "place": bool(found.places)}
+        return [name for name, roles in ROLES_OF.items() if name == self.purpose or all(map(has.get, roles))]
+
+    def choose_purpose(self, name: str) -> None:
+        """A column that the new answer needs too is kept, and the file's only date or place is chosen at once."""
+        found = self.purposes()
+        suggested: dict[str, Any] = {}
+        if found is not None:
+            suggested = {"time": _only(found.times), "place": _only(found.places), "series": found.series}
+        columns = {role: getattr(self.settings, role) or suggested.get(role) for role in ROLES_OF[name]}
+        if columns.get("time") is None:
+            columns.pop("series", None)
+        # The fixed method can only split by row.
+        method = {"method": None, "replace": None} if any(columns.values()) else {}
+        self.change(**_NO_ROLES | {"series": None} | columns | method)
+        self.page_choices["purpose"] = name
+        self.page_choices.pop("place", None)
 
     @property
     def purpose(self) -> str:
@@ -87,7 +142,7 @@ class Draft(Form):
     def unfinished(self) -> str | None:
         """Why the settings are not yet what the user asked for, and so must not be run."""
         if self.purpose != purpose_of(self.settings):
-            lacking = "time" if self.purpose == "series" and self.settings.time is None else self.purpose
+            lacking = next(role for role in ROLES_OF[self.purpose] if getattr(self.settings, role) is None)
             return f'"{PURPOSE_NAMES[self.purpose]}" needs a column: choose {LABELS[lacking].lower()}.'
         boxes = [refusal.label for refusal in self.refused.values() if refusal.typed is not None]
         return f"Correct the entry in {listed(boxes)}." if boxes else None
@@ -147,10 +202,11 @@ class Draft(Form):
         table, guess = self.table(), self.settings.target
         old = earlier.settings.change(**self.settings.pick(READING_FIELDS))
         shared = {name: name for name in table.cells.columns}
-        with suppress(SplitsizeError):
-            # A subject that is hidden inside an ID is no column of the file, but is worked out from one.
-            if old.group is not None and source_column(table, old.group):
-                shared[old.group] = old.group
+        # A subject inside an ID, or a time that is spread over columns, is no column but is worked out from some.
+        for name in filter(None, (old.group, old.time)):
+            with suppress(SplitsizeError):
+                source_column(table, name)
+                shared[name] = name
         self.settings = carrying.carried_over(old, shared, keep_general_codes=True)
         self.page_choices = {name: value for name, value in earlier.page_choices.items() if name.startswith(_LASTING)}
         # A column for the purpose that is gone has to be chosen again, or the rows would silently be split another way.
@@ -199,6 +255,8 @@ class Draft(Form):
     def choose_target(self, name: str) -> None:
         settings = self.settings
         freed = {role: None for role in carrying.ROLES if getattr(settings, role) == name}
+        if name in (settings.place or ()):
+            freed["place"] = None
         if settings.target is not None:
             freed |= dict.fromkeys(carrying.ABOUT_THE_TARGET)
         # A column that was left out stays on that list, so that it is left out again once it is no longer the target.
@@ -231,6 +289,10 @@ class Draft(Form):
         kept = carrying.in_words(self.settings)
         gone = [choice for choice in carrying.in_words(old) if choice not in kept]
         return f"{_sentence('In force', kept)} {_sentence('Set aside, as they do not apply', gone)}".strip()
+
+
+def _only(found: tuple[T, ...]) -> T | None:
+    return found[0] if len(found) == 1 else None
 
 
 def _sentence(opening: str, choices: list[str]) -> str:

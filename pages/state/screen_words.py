@@ -19,6 +19,9 @@ LABELS = {
     "time": "The date or time column",
     "series": "The column that names each series",
     "gap": "Timestamps to leave out as a gap",
+    "horizon": "How far ahead",
+    "place": "The latitude and longitude columns",
+    "area_km": "Width of an area, in km",
     "segment": "Column of segments",
     "exclude": "Columns left out",
     "include": "Columns put back",
@@ -54,6 +57,8 @@ PURPOSE_NAMES = {
     "group": "New subjects",
     "time": "The future",
     "series": "The future of these same subjects",
+    "group and time": "New subjects in the future",
+    "place": "New areas",
 }
 
 _PHRASES = {

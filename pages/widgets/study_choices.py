@@ -8,12 +8,11 @@ import numpy as np
 import streamlit as st
 
 from pages.state.draft import Draft
-from pages.state.screen_words import LABELS, METHOD_NAMES, PURPOSE_NAMES
+from pages.state.screen_words import LABELS, METHOD_NAMES
 from pages.widgets.inputs import bound, setting
 from pages.widgets.text import aside
 from splitsize_core.choices import MODELS, grid_as_text
-from splitsize_core.data import Table
-from splitsize_core.settings import CHOICES, MAX_GRID_SIZES, MAX_REPEATS, MAX_ROWS
+from splitsize_core.settings import CHOICES, MAX_GRID_SIZES, MAX_REPEATS
 
 _GRID_KINDS = ("Standard", "A range", "Typed")
 _RANGE: dict[str, Any] = {"grid_ends": (10, 100), "grid_steps": 10, "grid_spacing": "Even"}
@@ -83,41 +82,6 @@ def _range(draft: Draft) -> list[float]:
     spaced = np.linspace if chosen["grid_spacing"] == "Even" else np.geomspace
     least, most = chosen["grid_ends"]
     return list((spaced(least, most, chosen["grid_steps"]) / 100).round(3))
-
-
-def purpose(draft: Draft, table: Table) -> None:
-    """What the model will predict decides what moves together in every fold and split."""
-
-    def choose(role: str) -> None:
-        draft.change(group=None, time=None)
-        draft.page_choices["purpose"] = role
-
-    bound(
-        st.radio,
-        "What will the model predict?",
-        draft,
-        "purpose",
-        draft.purpose,
-        choose,
-        list(PURPOSE_NAMES),
-        format_func=PURPOSE_NAMES.get,
-        horizontal=True,
-        help="A subject is a customer, patient or store with several rows. A new one must not have been trained on.",
-    )
-    roles = {"rows": (), "series": ("time", "series")}.get(draft.purpose, (draft.purpose,))
-    others = [name for name in table.cells.columns if name != draft.settings.target]
-    with st.container():
-        columns = st.columns(3) if roles else []
-        for column, role in zip(columns, roles, strict=False):
-            with column:
-                # A subject that is hidden inside an ID is no column of the file.
-                options = list(dict.fromkeys([*others, *filter(None, [getattr(draft.settings, role)])]))
-                waits = role == "series" and draft.settings.time is None
-                setting(st.selectbox, draft, role, options, index=None, placeholder="Choose a column", disabled=waits)
-        if draft.settings.time is not None and roles:
-            with columns[len(roles)]:
-                meaning = "Training stops this many dates before the rows that it is scored on."
-                setting(st.number_input, draft, "gap", 0, MAX_ROWS, help=meaning)
 
 
 def model_settings(draft: Draft) -> None:

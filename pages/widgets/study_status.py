@@ -104,8 +104,8 @@ def _differs(name: str) -> str:
 def _which_study(about: Facts) -> str:
     data = about.data
     purpose = PURPOSE_NAMES[purpose_of(about.settings)].lower()
-    if column := data.series or data.group or data.time:
-        purpose += f", by {quoted(column)}"
+    if columns := about.settings.place or [name for name in (data.series or data.group, data.time) if name]:
+        purpose += f", by {listed(columns[:1] if data.series else columns)}"
     return f"{data.name}, {data.rows:,} rows: {about.model_label} predicts {quoted(data.target)} for {purpose}."
 
 

@@ -5,7 +5,6 @@ from typing import Any
 
 from splitsize_core.advice.reliance import ColumnReliance
 from splitsize_core.data import DataSummary, Table
-from splitsize_core.data.cells import Flags
 from splitsize_core.errors import Notice
 from splitsize_core.intervals.bands import Band
 from splitsize_core.modeling.metrics import Metric, MetricOptions, metric_named
@@ -37,8 +36,6 @@ class Repair:
     set_aside: dict[str, int]
     """How many rows the repair leaves out, for each reason."""
     rows: int = 0
-    later: Flags | None = None
-    """Where subjects and time both count: for each row of the table, whether it belongs to the test's period."""
     obstacle: str | None = None
     """Why no such study can be made, if so."""
 

@@ -1,6 +1,6 @@
 """Checking a split that someone else made. These are the names that the dashboard and the command may use."""
 
-from splitsize_core.audit.access import describe_audit, repair_route, rows_to_study, zipped_split
+from splitsize_core.audit.access import can_be_studied, describe_audit, rows_to_study
 from splitsize_core.audit.parts import GivenSplit, from_files, from_part_column, suggest_part_column
 from splitsize_core.audit.procedure import FIELDS
 from splitsize_core.audit.split_audit import (
@@ -19,15 +19,14 @@ __all__ = [
     "GivenSplit",
     "SplitAudit",
     "audit_given",
+    "can_be_studied",
     "describe_audit",
     "from_files",
     "from_part_column",
     "named_sources",
     "open_split",
     "paths_of",
-    "repair_route",
     "rows_to_study",
     "sound_study",
     "suggest_part_column",
-    "zipped_split",
 ]

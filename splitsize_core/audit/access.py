@@ -5,11 +5,8 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from splitsize_core.advice.audited import Audited
 from splitsize_core.audit.parts import as_one_file
-from splitsize_core.audit.repair import repaired_dataset
 from splitsize_core.audit.split_audit import SplitAudit
-from splitsize_core.output.split_files import split_files
-from splitsize_core.sampling.schemes import divide
-from splitsize_core.settings import Settings, parse_ratio
+from splitsize_core.settings import Settings
 
 T = TypeVar("T")
 Options = ParamSpec("Options")
@@ -22,27 +19,12 @@ def describe_audit(
     return output(audit._audited, *args, **kwargs)
 
 
-def repair_route(audit: SplitAudit) -> str | None:
-    """How the dashboard gets a sound split: from a "study" of one file, as "files" at once, or not at all.
-
-    The settings of a study cannot ask for subjects and time together, so that split is handed over ready made.
-    """
-    repair = audit._audited.repair
-    if repair.obstacle:
-        return None
-    return "study" if repair.later is None else "files"
+def can_be_studied(audit: SplitAudit) -> bool:
+    """Whether a study of all the rows can give a sound split."""
+    return not audit._audited.repair.obstacle
 
 
 def rows_to_study(audit: SplitAudit, **notation: Any) -> tuple[bytes, Settings]:
     """The repaired rows as one file, and the settings that read it back and avoid the faults."""
     content, reading = as_one_file(audit._audited.repair.table)
     return content, audit._audited.repair.settings.change(**reading | notation)
-
-
-def zipped_split(audit: SplitAudit) -> bytes:
-    """The files of the "files" route."""
-    repair = audit._audited.repair
-    dataset = repaired_dataset(repair, repair.settings)
-    test_rows = parse_ratio(f"{repair.settings.split}")[-1] * len(dataset.y)
-    parts = divide(dataset, repair.settings).layout().place(0, test_rows)
-    return split_files(dataset, repair.settings.seed, parts).zipped()

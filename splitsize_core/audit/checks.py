@@ -65,18 +65,14 @@ class Checks:
         return [*features, self.time] if self.time and self.time.name not in self.rows.dataset.features else features
 
     def study_settings(self) -> Settings:
-        """Those of a study that divides the rows as this split should. Given both, it goes by the subjects."""
-        settings = self.settings
-        if not (self.subjects and self.apart):
-            return settings
-        if self.time:
-            kept = [name for name in settings.include if name != self.time.name]
-            settings = settings.change(time=None, exclude=[*settings.exclude, self.time.name], include=kept)
-        return settings.change(group=self.subjects.name)
+        """Those of a study that divides the rows as this split should."""
+        if self.subjects and self.apart:
+            return self.settings.change(group=self.subjects.name, series=None)
+        return self.settings
 
 
 def check_split(split: GivenSplit, settings: Settings, group: str | None = None) -> Checks:
-    """`group` names the subjects' column. Unlike a study, a split may have a time as well."""
+    """`group` names the subjects' column."""
     roles = with_exact_names(split.table, split.without_unshared(settings)).pick(("time", "series"))
     named = [source_column(split.table, name) for name in (group, *roles.values()) if name is not None]
     rows = read_rows(split, settings.change(time=None), named)

@@ -15,7 +15,7 @@ from splitsize_core.audit.parts import NO_PART, TEST, TRAIN
 from splitsize_core.audit.repair import cleaned
 from splitsize_core.curves.evidence import Curves
 from splitsize_core.curves.given import score_given
-from splitsize_core.data import Dataset, prepare
+from splitsize_core.data import Dataset, prepare, source_column
 from splitsize_core.data.cells import Flags
 from splitsize_core.errors import Notice, SplitsizeError
 from splitsize_core.fitting.fitter import Fitter, Runtime
@@ -124,8 +124,14 @@ def fair_design(checks: Checks) -> tuple[Dataset, Scheme, Folds]:
         settings = rows.settings.change(exclude=[*rows.settings.exclude, *checks.leaks], include=kept)
         dataset = prepare(rows.dataset.table, settings)
         return dataset, *as_given(checks, dataset, TEST)
-    dataset = prepare(repair.table, repair.settings)
-    scheme, used = divide(dataset, repair.settings), rows.part[rows.part != NO_PART]
+    settings = repair.settings
+    if checks.time and checks.apart:
+        # Every subject is scored in the test's own period, so these folds go by subject and are cut in time below.
+        column = source_column(repair.table, checks.time.name)
+        kept = [name for name in settings.include if name != column]
+        settings = settings.change(time=None, exclude=[*settings.exclude, column], include=kept)
+    dataset = prepare(repair.table, settings)
+    scheme, used = divide(dataset, settings), rows.part[rows.part != NO_PART]
     train_share, test_share = float((used == TRAIN).mean()), float((used == TEST).mean())
     if checks.time and checks.apart:
         folds = _also_later(_rotating(scheme, 1), checks.time.values[rows.places(dataset)], test_share)

@@ -20,11 +20,11 @@ from splitsize_core import (
 from splitsize_core.audit import (
     FIRST_GUESS_SECONDS,
     audit_given,
+    can_be_studied,
     describe_audit,
     named_sources,
     open_split,
     paths_of,
-    repair_route,
     sound_study,
 )
 from splitsize_core.cli.arguments import build_parser
@@ -158,7 +158,7 @@ def _audit(args: Namespace) -> None:
             with cleaning_up_first():
                 audit.write_report(args.report, overwrite=args.overwrite)
             tell(f"Wrote the report to {args.report}.")
-    if args.split_dir and repair_route(audit) is None:
+    if args.split_dir and not can_be_studied(audit):
         refusal = f"No split was written. {describe_audit(audit, audit_report.next_step)}"
         if audit.sound or not args.strict:
             raise SplitsizeError(refusal)

@@ -1,5 +1,6 @@
 """Bytes to table to dataset: reading, column kinds, checks and examples."""
 
+from splitsize_core.data.checks.purposes import Purposes, find_purposes
 from splitsize_core.data.columns import column_kinds
 from splitsize_core.data.dataset import Dataset, DataSummary
 from splitsize_core.data.derived import source_column
@@ -17,10 +18,12 @@ __all__ = [
     "DataSummary",
     "Dataset",
     "Example",
+    "Purposes",
     "Table",
     "column_kinds",
     "dataset_from_arrays",
     "find_column",
+    "find_purposes",
     "folded",
     "from_polars",
     "inspect_table",

@@ -64,8 +64,6 @@ class Dataset:
     choices: Settings = field(default_factory=Settings)
     """The settings that it was prepared under, without those of the model and the advice."""
     suspicions: Suspicions = field(default_factory=Suspicions)
-    later: NDArray[np.bool_] | None = None
-    """Where an audit's repair keeps both subjects and time apart: the rows of the period that may be held out."""
 
 
 def summarize(

@@ -63,6 +63,7 @@ def read_places(reader: ColumnReader, latitude_name: str, longitude_name: str) -
     names = {"latitude": latitude_name, "longitude": longitude_name}
     latitude, longitude = (_read_degrees(reader, name, axis) for axis, name in names.items())
     named = [(named_axis(name) or [None])[0] for name in names.values()]
+    # Names that are the wrong way round are believed only where the values allow it.
     fit_swapped = holds_degrees(longitude, "latitude") and holds_degrees(latitude, "longitude")
     if fit_swapped and (named == ["longitude", "latitude"] or not holds_degrees(latitude, "latitude")):
         raise SplitsizeError(

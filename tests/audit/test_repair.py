@@ -1,14 +1,10 @@
 """A repair passes the same audit, and every remedy can be followed."""
 
-import io
-import zipfile
-
 import numpy as np
 import pandas as pd
 import pytest
 
 from splitsize_core import SplitsizeError, load_study
-from splitsize_core.audit import zipped_split
 
 QUICK = {"grid": (0.5, 1), "repeats": 1, "jobs": 1, "cache": False}
 
@@ -112,8 +108,7 @@ def test_subjects_and_time_are_repaired_together(audit, stores, tmp_path):
     study = found.study(**QUICK)
     study.write_split(tmp_path / "first")
     study.revise(split="50/50").write_split(tmp_path / "revised")
-    zipfile.ZipFile(io.BytesIO(zipped_split(found))).extractall(tmp_path / "page")
-    for folder in ("revised", "page", "first"):
+    for folder in ("revised", "first"):
         train, test = (pd.read_csv(tmp_path / folder / f"{part}.csv") for part in ("train", "test"))
         assert not set(train["store"]) & set(test["store"]) and train["week"].max() < test["week"].min()
     # Two thirds of the stores and of the weeks for training keep the given ratio of 4 to 1.

@@ -50,6 +50,9 @@ def test_a_split_by_subjects_and_time_is_handed_over_ready_made(visit, made_up):
     analyst.sees("20 of 20 test patients are also in training")
     analyst.press("Check it by time")
     analyst.sees("on new patients and on later rows")
-    with zipfile.ZipFile(io.BytesIO(analyst.download("Download a sound split"))) as archive:
+    analyst.press("Study all the rows")
+    analyst.sees("for new subjects in the future")
+    analyst.go_to("Report and files")
+    with zipfile.ZipFile(io.BytesIO(analyst.download("Download the split"))) as archive:
         train, test = (pd.read_csv(archive.open(f"{part}.csv")) for part in ("train", "test"))
     assert not set(train["patient"]) & set(test["patient"]) and train["day"].max() < test["day"].min()

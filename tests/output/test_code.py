@@ -23,6 +23,9 @@ DIVISIONS = {
     "row": {},
     "subject": {"group": "it's shop"},
     "time": {"time": "day", "gap": 2},
+    "horizon": {"time": "day", "horizon": 64},
+    "subject and time": {"time": "day", "group": "it's shop"},
+    "area": {"place": ("lat", "lon")},
     "copies": {"duplicates": "together"},
     "fixed": {"method": "fixed"},
 }
@@ -47,7 +50,10 @@ def with_keys(frame):
 @pytest.mark.parametrize("model", MODELS)
 def test_the_score_is_as_promised_for_every_model_task_and_division(model, task, division, made_up, quick):
     options = {"model": model, "model_params": SMALL.get(model), "grid": (0.5, 1), "repeats": 1}
-    study = quick(with_keys(made_up(320, task)), **options, **DIVISIONS[division])
+    frame = with_keys(made_up(320, task))
+    if division == "area":
+        frame[["lat", "lon"]] = np.random.default_rng(0).uniform(40, 41, (len(frame), 2))
+    study = quick(frame, **options, **DIVISIONS[division])
     score, top, strategy = run(study)["score"], study.training_curve.iloc[-1], study.strategy
     if strategy.name == "cv":
         assert top["low"] <= score <= top["high"]
@@ -55,7 +61,7 @@ def test_the_score_is_as_promised_for_every_model_task_and_division(model, task,
         # The fixed method has no confidence band. This range is its promise about the test set.
         assert study.recommendation.expected_low <= score <= study.recommendation.expected_high
     else:
-        # A test set of 64 rows has noise of its own, which the band leaves out.
+        # A small test set has noise of its own, which the band leaves out.
         assert top["low"] - strategy.margin <= score <= top["high"] + strategy.margin
 
 

@@ -150,7 +150,7 @@ def _series_notice(key: Key) -> Notice:
 def _tells_time(name: str, column: pd.Series) -> bool:
     if named_like_birth(name):
         return False
-    if column.dtype.kind == "f" and _named_like_date(name):
+    if column.dtype.kind == "f" and named_like_date(name):
         # A spreadsheet gives 0 for a formula that points at an empty date.
         values, words = np.where(column.to_numpy() == 0, np.nan, column.to_numpy()), set(name_words(name))
         least, most = np.fmin.reduce(values), np.fmax.reduce(values)
@@ -161,9 +161,9 @@ def _tells_time(name: str, column: pd.Series) -> bool:
     return dated and column.count() >= len(column) / 2 and column.nunique() >= LEAST_MOMENTS
 
 
-def _named_like_date(name: str) -> bool:
+def named_like_date(name: str) -> bool:
     """
-    >>> [_named_like_date(name) for name in ("OrderDate", "sold_on", "order_day", "sales_per_day", "update")]
+    >>> [named_like_date(name) for name in ("OrderDate", "sold_on", "order_day", "sales_per_day", "update")]
     [True, True, True, False, False]
     """
     *before, last = name_words(name) or [""]

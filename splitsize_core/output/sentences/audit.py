@@ -146,7 +146,7 @@ def next_step(audit: Audited) -> str:
     elif sound.duplicates == "together":
         how = "so that copies of a row stay on one side"
     said = [f"A study of {'all ' if repair.rows == audit.data.rows else ''}{repair.rows:,} rows divides them {how}."]
-    if repair.later is not None:
+    if sound.group is not None and sound.time is not None:
         said.append(
             f"Training gets the rows of some of them up to one moment in {quoted(audit.data.time)}, "
             "and the test gets the later rows of the others."

@@ -10,7 +10,7 @@ from splitsize_core.data import Dataset
 from splitsize_core.data.checks.subjects import subject_word
 from splitsize_core.data.columns import ColumnReader
 from splitsize_core.errors import SplitsizeError
-from splitsize_core.sampling.final_split import IN_NO_PART, PARTS, Layout, Parts, cuts_at, edges_between, parts_in_order
+from splitsize_core.sampling.final_split import Layout, Parts, cuts_at, edges_between, parts_in_order
 from splitsize_core.sampling.folds import FOLDS, Design, EachGroupInTurn, WithinGroupsDesign
 from splitsize_core.sampling.schemes.by_row import ByRow
 from splitsize_core.sampling.units import Stream, Units, stratified_order
@@ -23,7 +23,7 @@ class ByCopies(ByRow):
     def __init__(self, dataset: Dataset, settings: Settings) -> None:
         super().__init__(dataset, settings)
         assert dataset.groups is not None
-        self._groups, self._later = dataset.groups, dataset.later
+        self._groups = dataset.groups
 
     @staticmethod
     def is_asked_for(settings: Settings) -> bool:
@@ -48,16 +48,13 @@ class ByCopies(ByRow):
         return Layout("copies", len(self.y), self.class_rows, tuple(cuts_at(edges, self._is_rare(order))))
 
     def assign(self, parts: Parts) -> Rows:
-        part = parts_in_order(self._from_the_test_end()[0], parts)
-        if self._later is not None:
-            part[(part != PARTS.index("train")) != self._later] = IN_NO_PART
-        return part
+        return parts_in_order(self._from_the_test_end()[0], parts)
 
     def _from_the_test_end(self) -> tuple[Rows, Rows]:
         """Rows in the order in which they are held out, and the positions where a cut may fall."""
         units = self._balanced_units(self.in_order())
         turn = np.argsort(stratified_order(units.strata, Stream.SPLIT.rng(self.seed)))[units.of_row]
-        order = np.argsort(turn, kind="stable") if self._later is None else np.lexsort((turn, ~self._later))
+        order = np.argsort(turn, kind="stable")
         return order, edges_between(turn[order])
 
 

@@ -70,8 +70,7 @@ class ByTime(Scheme):
         self._series = np.zeros(len(self.y), dtype=np.intp)
         if settings.series is not None:
             reader = ColumnReader(dataset.table, settings)
-            keys = reader.read(find_column(dataset.table, settings.series), "category")
-            self._series = keys.values.codes[np.searchsorted(reader.rows, dataset.source_rows)]
+            self._series = reader.labels(find_column(dataset.table, settings.series), dataset.source_rows).codes
 
     @staticmethod
     def is_asked_for(settings: Settings) -> bool:
