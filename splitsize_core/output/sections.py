@@ -99,7 +99,10 @@ def area_map(study: Findings) -> Section:
     """Empty unless the study is of new areas."""
     if study.layout.areas is None:
         return []
-    said = "A dot stands for the rows near it, so neither the map nor a saved study holds a row's own coordinates."
+    said = (
+        "Choose wider areas to test the model farther from its training rows. A dot stands for the rows near it, so "
+        "neither the map nor a saved study holds a row's own coordinates."
+    )
     if study.strategy.test or study.settings.segment:
         said += " These folds measured the score. The folds that you take away deal the areas out anew."
     return [Chart(lambda: figures.area_map(study), "map", own_height=True), Paragraph(said, "aside")]

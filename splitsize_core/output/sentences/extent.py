@@ -42,8 +42,7 @@ def reach(study: Findings) -> str:
     if (areas := study.layout.areas) is not None:
         return (
             f"The rows fall into {study.layout.cuts[-1].units:,} areas, each a square {distance(areas.km)} wide. A "
-            f"held-out row is typically {distance(float(f'{areas.nearest_km:.2g}'))} from the nearest training row. "
-            "For places farther away than that, choose wider areas."
+            f"held-out row is typically {distance(float(f'{areas.nearest_km:.2g}'))} from the nearest training row."
         )
     if (horizon := study.layout.horizon) is None:
         return ""
