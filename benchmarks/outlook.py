@@ -33,13 +33,16 @@ from splitsize_core import Study, analyze
 from splitsize_core.arrays import Rows, Values
 from splitsize_core.data import prepare, read_table
 from splitsize_core.data.checks.subjects import LEAST_SITE_ROWS
+from splitsize_core.sampling.schemes import divide
 from splitsize_core.scheduling import measure
 from splitsize_core.settings import Settings
 
 Trial = tuple[Study, dict[str, Any]]
 
-TRIALS = 30
-GROUP_COUNTS, LEAST_GROUP_ROWS = (4, 8, 30), 30
+TRIALS = 20
+# The groups in a sample, and a factor on its trials. Samples of few groups are cheap, and vary most.
+GROUP_COUNTS = {4: 3, 8: 2, 30: 1}
+LEAST_GROUP_ROWS = 30
 MOST_TRUE_SITES = 100
 # By place a study sees half the areas, thinned to about so many rows. By time it sees so many consecutive rows.
 SAMPLE_ROWS = 3_000
@@ -73,7 +76,8 @@ class Case:
     @cached_property
     def groups(self) -> list[Rows]:
         """The rows of each site or area."""
-        return list(pd.Series(self.population.dataset.y).groupby(self.population.dataset.groups).indices.values())
+        sites = divide(self.population.dataset, Settings(**self.division)).sites()
+        return list(pd.Series(sites).groupby(sites).indices.values())
 
     def study(self, sample: Rows, *, by_row: bool = False, **options: Any) -> Study:
         """By row, it has the same features, and so the group or time column is left out."""
@@ -197,7 +201,7 @@ def run(case: Case, trials: int, seed: int, store: Store, *, speed: bool) -> lis
         own, place = store.within(case.name, case.model, f"seed-{seed}", groups or "all"), (case.name, groups, seed)
         done = [
             own.study(str(number), partial(run_trial, case, draw, number, rng_for(*place, number)))
-            for number in range(trials)
+            for number in range(trials * GROUP_COUNTS.get(groups or 0, 1))
         ]
         line = {"file": case.name, "groups": groups, **outlook_figures(done, case.population.task)}
         line |= band_figures(done) if groups else {}
@@ -241,7 +245,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     for kind in ("--sites", "--areas", "--future"):
         parser.add_argument(kind, action="append", default=[], metavar="POPULATION")
-    parser.add_argument("--trials", type=int, default=TRIALS, help="for each file and number of groups")
+    parser.add_argument("--trials", type=int, default=TRIALS, help="for each file; samples of few groups get more")
     parser.add_argument("--model", default="auto", metavar="NAME")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--store", type=Path, metavar="FOLDER", help="keep the studies here, and resume")
