@@ -25,8 +25,7 @@ from splitsize_core.data.wording import counted, joined, listed, quoted
 from splitsize_core.errors import Notice, Remedy, Severity, SplitsizeError
 from splitsize_core.settings import Settings
 
-# Words for a subject that do not take a plain "s".
-# A study guesses at these. An audit sees for itself what the split did about them.
+# A study can only guess at these problems. An audit checks them in the split itself, so it drops the study's notices.
 _SEEN_IN_THE_SPLIT = ("duplicate_rows", "possible_group", "possible_time", "possible_leak")
 
 
@@ -34,7 +33,7 @@ _SEEN_IN_THE_SPLIT = ("duplicate_rows", "possible_group", "possible_time", "poss
 class Checks:
     rows: SplitRows
     settings: Settings
-    """The user's, with any time that was found. The subjects are apart from them, as a study takes only one."""
+    """The user's settings, with any time column that was found. The subject column is kept in `subjects` instead."""
     subjects: Column | None = None
     apart: bool = False
     """Whether each subject must stay on one side."""
@@ -43,7 +42,7 @@ class Checks:
     codes: Rows = field(init=False)
     """Equal for rows with equal features."""
     shared_rows: list[SharedRows] = field(default_factory=list)
-    """Whether they are a fault takes a model to tell."""
+    """The rows that parts share. Whether they are a fault is decided later, by fitting a model."""
     near_copies: NearCopies | None = None
     units: dict[int, Rows | None] = field(default_factory=dict)
     """For each held-out part, the sets of rows that the split moved together."""
@@ -58,7 +57,7 @@ class Checks:
         return [column for column in self.rows.features if column.name not in roles]
 
     @property
-    def telling(self) -> list[Column]:
+    def identifying(self) -> list[Column]:
         """The columns that tell cases apart. A row is a copy under another subject's name, but not at another time."""
         ignored = [*self.leaks, self.subjects.name if self.subjects and self.apart else None]
         features = [column for column in self.rows.features if column.name not in ignored] or self.rows.features
@@ -84,7 +83,7 @@ def check_split(split: GivenSplit, settings: Settings, group: str | None = None)
             raise SplitsizeError(f"{quoted(checks.subjects.name)} cannot be both the group and the {role}. Choose one.")
     if settings.time is not None:
         checks.time = rows.read_role(time=settings.time)
-    checks.codes = overlap.row_codes(checks.telling)
+    checks.codes = overlap.row_codes(checks.identifying)
     if group is None and settings.time is None:
         _guess_design(checks)
     _check_subjects(checks, named=group is not None)
@@ -92,8 +91,8 @@ def check_split(split: GivenSplit, settings: Settings, group: str | None = None)
     _check_leaks(checks)
     _check_near_copies(checks)
     if checks.apart or checks.leaks:
-        checks.codes = overlap.row_codes(checks.telling)
-    checks.shared_rows = overlap.shared_rows(rows, checks.telling, checks.codes)
+        checks.codes = overlap.row_codes(checks.identifying)
+    checks.shared_rows = overlap.shared_rows(rows, checks.identifying, checks.codes)
     checks.notices += [*overlap.unseen_class_notices(rows), *overlap.unseen_level_notices(rows, checks.compared)]
     together = [codes_of(checks.subjects), checks.codes] if checks.subjects else [checks.codes]
     checks.units = {part: overlap.moved_together(rows, together, part) for part in rows.held_out}
@@ -111,7 +110,7 @@ def subject_noun(name: str) -> str:
 
 
 def _guess_design(checks: Checks) -> None:
-    """With neither subjects nor a time named, the split is held to what it seems to have been made for."""
+    """Where the user named neither subjects nor a time, guess which of the two the split was meant to keep apart."""
     rows, found = checks.rows, checks.rows.dataset.suspicions
     times = [rows.read_role(time=name) for name in found.times]
     times = [time for time in times if not time.missing.all()]
@@ -120,7 +119,7 @@ def _guess_design(checks: Checks) -> None:
     candidates = [(time, "The parts follow one another") for time in times if overlap.follows_training(rows, time)]
     if not key or overlap.shared_subjects(rows, codes_of(key)):
         doubtful = [time for time in times if time.name not in checks.settings.include]
-        candidates += [(time, "The parts are separate periods") for time in doubtful if overlap.out_of_turn(rows, time)]
+        candidates += [(time, "The parts are separate periods") for time in doubtful if overlap.periods_out_of_order(rows, time)]
         candidates += [
             (time, "Rows have the target of their neighbours") for time in doubtful if time.name in found.slow_in
         ]
@@ -140,7 +139,7 @@ def _guess_design(checks: Checks) -> None:
 def _likely_key(checks: Checks) -> Column | None:
     rows = checks.rows
     names = [key.name for key in rows.dataset.suspicions.keys if key.name not in rows.counters]
-    # An ID that seldom repeats is no key to a study, yet the few that do repeat may lie on both sides.
+    # A study does not treat an ID that seldom repeats as a key. But the few IDs that do repeat may be on both sides.
     originals = checks.codes == np.arange(len(checks.codes))
     for name, why in rows.dataset.summary.excluded.items():
         is_an_id = why in (ID, COUNTER) and names_a_subject(name)
@@ -235,7 +234,7 @@ def _offer_subjects(checks: Checks, time: str) -> None:
 
 
 def _check_leaks(checks: Checks) -> None:
-    """They are looked for as the repaired study would, and again without them, as one leak can hide another."""
+    """Look for leaks under the repaired study's settings. Repeat without those found, as one leak can hide another."""
     settings, found = checks.study_settings(), Suspicions()
     while True:
         without = [*settings.exclude, *checks.leaks]

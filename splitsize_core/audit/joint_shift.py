@@ -10,7 +10,7 @@ from splitsize_core.audit.checks import Checks
 from splitsize_core.audit.parts import TEST, TRAIN
 from splitsize_core.audit.scoring import SplitScoring
 from splitsize_core.audit.shift import Binned, adjusted_p_values
-from splitsize_core.data.cells import spread
+from splitsize_core.data.cells import sample_positions
 from splitsize_core.data.columns import Column
 from splitsize_core.errors import Notice
 from splitsize_core.modeling.encoding import encode
@@ -20,9 +20,9 @@ from splitsize_core.modeling.models import MODELS
 from splitsize_core.sampling.folds import Folds
 
 LEAST_AUC = 0.56
-"""What a move of 0.2 SD in one normal column gives."""
+"""The AUC that results when one normally distributed column shifts by 0.2 standard deviations."""
 _LEAST_ROWS, _MOST_ROWS = 40, 4_000
-"""Of each part."""
+"""The fewest rows that each part must have, and the most that are sampled from it."""
 # Small and quick: they only have to notice a difference.
 _MODELS: dict[str, dict[str, float]] = {
     "xgboost": {"n_estimators": 40, "learning_rate": 0.2, "max_depth": 4},
@@ -37,7 +37,7 @@ def tell_parts_apart(checks: Checks, scoring: SplitScoring) -> tuple[float | Non
     columns = checks.compared
     if min(map(len, sides)) < _LEAST_ROWS or not columns:
         return None, []
-    sample = np.concatenate([side[spread(len(side), _MOST_ROWS)] for side in sides])
+    sample = np.concatenate([side[sample_positions(len(side), _MOST_ROWS)] for side in sides])
     in_test = (rows.part[sample] == TEST).astype(np.intp)
     together = np.arange(len(sample)) if units is None else pd.factorize(units[sample])[0]
     rng = np.random.default_rng(rows.settings.seed)
@@ -54,7 +54,7 @@ def tell_parts_apart(checks: Checks, scoring: SplitScoring) -> tuple[float | Non
     found = auc.tally(in_test[unseen], guesses).score()
     if found < LEAST_AUC or any(shift["column"] != rows.target.name for shift in checks.shifts):
         return found, []
-    # The model's guess is one more column, and is tested as the others are.
+    # The model's predictions are tested for a shift in the same way as any feature.
     guessed, kept = Binned.of(Column("", "number", guesses)), None if units is None else together[unseen]
     [adjusted] = adjusted_p_values([guessed], np.arange(len(guesses)), in_test[unseen] == 1, kept, rng)
     if adjusted.min() > FALSE_ALARMS:

@@ -10,7 +10,7 @@ from splitsize_core.audit import neighbours
 from splitsize_core.audit.overlap import Overlap, codes_of
 from splitsize_core.audit.parts import NO_PART, TRAIN
 from splitsize_core.audit.rows import SplitRows
-from splitsize_core.data.cells import Flags, spread
+from splitsize_core.data.cells import Flags, sample_positions
 from splitsize_core.data.checks.copies import first_copies, joined_groups
 from splitsize_core.data.columns import Column
 
@@ -19,11 +19,11 @@ _MOST_COLUMNS, _SAMPLE_ROWS = 40, 5_000
 _LEAST_VALUES = 30
 # A column is a weighted sum of others if they leave less than this share of its standard deviation.
 _DEPENDENT = 0.01
-# Oversampling leaves one class as it was. Rows lie on lines at least this many times as often in the others.
+# Oversampling leaves one class unchanged. In an oversampled class, rows lie on lines at least this many times as often.
 _CONTRAST = 10
 # Copies of a row differ in an amount by at most this share of its standard deviation.
 _SAME_TARGET = 0.25
-# As shares of a column's largest value, in single and in double precision.
+# The floating-point error in single and in double precision, relative to a column's largest value.
 _SINGLE_ERROR, _DOUBLE_ERROR = 1e-6, 1e-11
 _LEAST_ROWS_FOR_DIGITS = 100
 
@@ -38,7 +38,7 @@ class NearCopies:
 
 
 def find_near_copies(rows: SplitRows, columns: list[Column], subjects: Column | None) -> NearCopies | None:
-    """A subject's own rows may well be alike, which the check of `subjects` deals with."""
+    """Find oversampled rows and noisy copies. Similar rows of one subject are left to the check of subjects."""
     count = len(rows.part)
     numbers = _measurements(columns, count)
     if len(numbers) < 2:
@@ -80,13 +80,13 @@ def _families(pairs: Rows, firsts: Rows) -> Rows:
 
 def _measurements(columns: list[Column], count: int) -> list[Values]:
     """The number columns with many values, without gaps and without those that the others add up to."""
-    sample = spread(count, _SAMPLE_ROWS)
+    sample = sample_positions(count, _SAMPLE_ROWS)
     numbers = [column for column in columns if column.kind == "number"]
     numbers = [column for column in numbers if pd.Series(column.values[sample]).nunique() >= _LEAST_VALUES]
     kept: list[Values] = []
     basis = np.zeros((len(sample), 0))
     for column in sorted(numbers, key=lambda column: column.name)[: 2 * _MOST_COLUMNS]:
-        # Single precision bounds the squares that distances take.
+        # Clip to the range of float32, so that the squares in a distance cannot overflow.
         values = np.where(column.missing, np.nanmedian(column.values[sample]), column.values).clip(-1e38, 1e38)
         centred = values[sample] - values[sample].mean()
         own = centred - basis @ (basis.T @ centred)
@@ -97,7 +97,10 @@ def _measurements(columns: list[Column], count: int) -> list[Values]:
 
 
 def _oversampled(points: Values, classes: list[Rows], rng: np.random.Generator) -> Rows:
-    """Lines of a made row and its two ends. Smooth data has such lines too, but in every class."""
+    """Find triples of a synthetic row and the two rows that it lies between.
+
+    Smooth data has such triples too, but in every class. So a class must have far more of them than another class.
+    """
     if len(classes) < 2:
         return np.zeros((0, 3), dtype=np.intp)
     lines = []
@@ -131,7 +134,7 @@ def _with_extra_digits(columns: list[Column], oversampled: Flags) -> Flags:
 def _last_digit(values: Values) -> float:
     """The unit to which a column is rounded, or else the error of the arithmetic in its precision."""
     size = float(np.abs(values).max()) or 1
-    sample, step = values[spread(len(values), _SAMPLE_ROWS)], 1.0
+    sample, step = values[sample_positions(len(values), _SAMPLE_ROWS)], 1.0
     while step > _DOUBLE_ERROR * size and not _are_multiples(sample, step).all():
         step /= 10
     is_double = step <= _DOUBLE_ERROR * size and (sample.clip(-1e38, 1e38).astype(np.float32) != sample).any()
@@ -143,7 +146,7 @@ def _are_multiples(values: Values, step: float) -> Flags:
 
 
 def _grain(values: Values, step: float) -> Values:
-    """A value that other rows have too is one of a short list, however many digits it has."""
+    """The resolution of each value: `step`, or the gap to the next value where the value repeats and so is discrete."""
     distinct, which, counts = np.unique(values, return_inverse=True, return_counts=True)
     gaps = np.gradient(distinct) if len(distinct) > 1 else np.zeros(1)
     return np.asarray(np.where(counts > 1, np.maximum(gaps, step), step)[which])
@@ -161,7 +164,7 @@ def _noisy_copies(
     scaled, found = points / points.std(axis=0), [np.zeros((0, 2), dtype=np.intp)]
     for members in classes if points.shape[1] >= neighbours.LEAST_NOISY_COLUMNS else []:
         pairs, left = found[0], members
-        # Clusters of different widths show one after another, once each is down to one row.
+        # Each pass finds clusters of one width. Reducing each of them to one row lets the next pass find wider ones.
         while len(new := left[neighbours.clustered(scaled[left], rng)]):
             pairs = np.r_[pairs, new]
             left = left[np.unique(_families(new, np.arange(len(points)))[left], return_index=True)[1]]

@@ -18,7 +18,7 @@ LEAST_NOISY_COLUMNS = 3
 _LEAF_ROWS, _NEIGHBOURS, _MOST_TREES = 400, 24, 16
 # How far off a line a value may be, in units of its column's last digit. Whole numbers are often cut, not rounded.
 _ROUNDING = 1.2
-# A row counts as on a line if its values would fit so well by chance less than once in this many pairs of rows.
+# A row counts as on a line if a fit this close would occur by chance less than once in this many tries.
 _ODDS = 1e5
 # A cluster is tight if the next row is this many times as far away as its own farthest row.
 _TIGHT, _LOOSE = 3.0, 1.5
@@ -46,11 +46,11 @@ def interpolated(points: Values, steps: Values, grain: Values, rng: np.random.Ge
     `steps` is the unit of each column's last digit, and `grain` the usual distance from each cell to the next value.
     """
     left, found, idle = np.arange(len(points)), [np.zeros((0, 3), dtype=np.intp)], 0
-    spread = np.maximum(points.std(axis=0), steps)
+    scale = np.maximum(points.std(axis=0), steps)
     for tree in range(_MOST_TREES):
         # SMOTE may have chosen its neighbours with or without scaling the columns.
-        space = points[left] / spread if tree % 2 else points[left]
-        lines = [_on_lines(left[leaf], left[near], points, spread, steps, grain) for leaf, near, _ in _near(space, rng)]
+        space = points[left] / scale if tree % 2 else points[left]
+        lines = [_on_lines(left[leaf], left[near], points, scale, steps, grain) for leaf, near, _ in _near(space, rng)]
         new = np.concatenate([found[0], *lines])
         found.append(new)
         # The ends of a line are never taken out, and they come into view once the rows between them are gone.
@@ -61,16 +61,17 @@ def interpolated(points: Values, steps: Values, grain: Values, rng: np.random.Ge
     return np.concatenate(found)
 
 
-def _on_lines(rows: Rows, near: Rows, points: Values, spread: Values, steps: Values, grain: Values) -> Rows:
+def _on_lines(rows: Rows, near: Rows, points: Values, scale: Values, steps: Values, grain: Values) -> Rows:
     """Each row is tried against the two of its neighbours that lie most nearly on opposite sides of it."""
-    towards = (points[near] - points[rows, None]) / spread
+    towards = (points[near] - points[rows, None]) / scale
     towards /= np.maximum(np.linalg.norm(towards, axis=2, keepdims=True), np.finfo(float).tiny)
     cosines = (towards @ towards.transpose(0, 2, 1)).reshape(len(rows), -1)
     first, second = (near[np.arange(len(rows)), at] for at in np.divmod(cosines.argmin(axis=1), near.shape[1]))
     line, offset = ((points[end] - points[first]) / steps for end in (second, rows))
     along = (line * offset).sum(axis=1) / np.maximum(np.square(line).sum(axis=1), 1)
     fits = (np.abs(offset - along[:, None] * line) <= _ROUNDING).all(axis=1) & (along > 0) & (along < 1)
-    # A value fits by chance once in as many places as it could have taken. One column is spent on finding `along`.
+    # A value fits by chance with a probability of 1 over the number of values that it could have had. One column is not
+    # counted, because it determines `along`.
     places = np.log(np.maximum(np.abs(line) * steps / (2 * _ROUNDING * grain[rows]), 1))
     surprising = places.sum(axis=1) - places.max(axis=1) >= np.log(_ODDS)
     # Two columns are in line wherever one is a multiple of the other, as a total is of a price.
@@ -81,7 +82,8 @@ def _on_lines(rows: Rows, near: Rows, points: Values, spread: Values, steps: Val
 def clustered(points: Values, rng: np.random.Generator) -> Rows:
     """Pairs of positions of rows that are far closer together than the other rows, as copies with noise are."""
     sample, pairs = points, [np.zeros((0, 2), dtype=np.intp)]
-    # A row with more copies than it has neighbours in view shows its cluster only in a sample, which they then fill.
+    # If a row has more copies than the neighbours that are examined, its cluster shows only in a smaller sample. In a
+    # sample, at least half of the rows must then be in clusters.
     while (radius := _cluster_radius(sample, rng, least_share=0 if sample is points else 0.5)) is None:
         if len(sample) < 8 * 2 * _NEIGHBOURS:
             return pairs[0]
@@ -108,7 +110,8 @@ def _cluster_radius(points: Values, rng: np.random.Generator, least_share: float
         loose += int((~tight & (jumps.max(axis=1) >= _LOOSE)).sum())
     if not enough(len(radii), len(points)) or len(radii) < least_share * len(points):
         return None
-    # Among points that fill d dimensions, a jump of r or more has the chance r ** -d. The loose jumps tell d.
+    # Among uniform points in d dimensions, the next neighbour is at least r times as far away with probability r ** -d.
+    # The share of loose jumps estimates d, which gives the share of tight jumps to expect by chance.
     by_chance = (loose / max(len(points) - len(radii), 1)) ** (np.log(_TIGHT) / np.log(_LOOSE))
     if len(radii) < min(5 * by_chance * len(points), 3 * loose):
         return None

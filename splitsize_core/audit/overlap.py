@@ -18,13 +18,13 @@ from splitsize_core.errors import Notice, Severity
 from splitsize_core.sampling.final_split import PART_WORDS
 from splitsize_core.sampling.schemes.by_time import time_label
 
-# Copies have one target. Rows that merely coincide differ in it, at least this share as often as any two rows do.
+# Copies have the same target. Rows that match by chance differ in it at least this share as often as two random rows.
 _COINCIDENT_DISAGREEMENT = 0.1
-# Where columns shuffled apart still match this share as often, the columns have too few values to tell rows apart.
+# If independently shuffled columns give this share of the matches, the columns have too few values to identify a case.
 _COINCIDENT_MATCHES = 0.5
-# Under this share of a part, matches are too few for their targets to tell, and their IDs are believed.
+# Below this share of a part, there are too few matches to judge by their targets, so the ID columns decide.
 _FEW_MATCHES = 0.05
-# How unlikely a count must be, at the rate that training shows within itself, to be more than chance.
+# The significance level of the binomial tests, which compare a held-out count with the rate within the training set.
 _LEVEL = 0.001
 # Fewer rows may fall into one period by chance.
 _LEAST_PERIOD_ROWS = 10
@@ -71,7 +71,7 @@ def codes_of(column: Column) -> Rows:
 
 def row_codes(columns: list[Column], rng: np.random.Generator | None = None) -> Rows:
     """Equal for rows that are equal in these columns. With `rng`, for rows whose columns were shuffled apart."""
-    # Numbers first: they tell rows apart soonest.
+    # Number columns are compared first, because they rule out the most rows.
     ordered = sorted(columns, key=lambda column: (column.kind == "category", column.name))
     values = (codes_of(column) for column in ordered)
     return first_copies(values if rng is None else map(rng.permutation, values), len(columns[0].values))
@@ -156,7 +156,7 @@ def follows_training(rows: SplitRows, time: Column) -> bool:
     return bool(len(train) and len(held_out) and held_out.min() > train.max())
 
 
-def out_of_turn(rows: SplitRows, time: Column) -> bool:
+def periods_out_of_order(rows: SplitRows, time: Column) -> bool:
     """Whether the parts are separate periods, yet some of the held-out rows come before training."""
     train, held_out = _periods(rows, time)
     if min(len(train), len(held_out)) < _LEAST_PERIOD_ROWS or held_out.min() >= train.max():
@@ -224,7 +224,8 @@ def _unseen(rows: SplitRows, column: Column, part: int) -> dict[str, int]:
 
 
 def moved_together(rows: SplitRows, candidates: list[Rows], part: int) -> Rows | None:
-    """The first of these sets of rows that the split kept whole, for the most part. A missing code is a set alone."""
+    """Return the first of these groupings whose groups the split mostly kept whole. A missing code is a group of one.
+    """
     used = rows.part != NO_PART
     for codes in candidates:
         codes = np.where(codes < 0, codes.max() + 1 + np.arange(len(codes)), codes)

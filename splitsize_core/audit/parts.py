@@ -54,7 +54,8 @@ class GivenSplit:
     """Whether a part came from memory, and so cannot be opened again."""
 
     def without_unshared(self, settings: Settings) -> Settings:
-        """Leaving out a column that is gone already is no mistake."""
+        """Remove from `exclude` the columns that only some parts have. They are left out already, so that is no error.
+        """
         gone = set(map(folded, self.unshared))
         return settings.change(exclude=[name for name in settings.exclude if folded(name) not in gone])
 
@@ -137,7 +138,7 @@ def without_columns(table: Table, names: list[str]) -> Table:
 def as_one_file(table: Table) -> tuple[bytes, dict[str, Any]]:
     """The data rows as CSV with every cell as it was, and the settings that read it back."""
     cells = table.cells.iloc[table.data_rows()]
-    # Semicolons tell of decimal commas, which numbers that were read already no longer have.
+    # Semicolons would make the reader expect decimal commas, and typed number columns are written with points.
     typed = any(is_typed(column) for _, column in cells.items())
     separator = ";" if table.reading.get("separator") == ";" and not typed else ","
     text = pd.DataFrame({name: spelled(column) for name, column in cells.items()})
@@ -280,7 +281,7 @@ def _joined_column(
         pieces = {table: spelled(cells) for table, cells in pieces.items()}
     first = next(iter(pieces.values()))
     if len(having) < len(tables):
-        # Blanks would turn the classes 0 and 1 into 0.0 and 1.0.
+        # Use text here. In a number column, the blanks would turn the classes 0 and 1 into 0.0 and 1.0.
         pieces = {table: spelled(pieces[table]) if first.dtype.kind != "f" else pieces[table] for table in having}
         blank = "float64" if first.dtype.kind == "f" else TEXT
         pieces = {table: pieces.get(table, pd.Series(index=table.cells.index, dtype=blank)) for table in tables}

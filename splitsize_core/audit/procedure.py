@@ -1,4 +1,4 @@
-"""An audit from end to end: the checks, the score that the split shows, and the price of its faults."""
+"""An audit from end to end: the checks, the score on the given split, and the score without the split's faults."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -37,13 +37,13 @@ FIELDS = (
 )
 """The settings that bear on an audit. The subjects' column is given apart from them."""
 MANY_COPIES = 0.1
-"""Of a held-out part. So many copied rows spoil it for any model that can memorise, whatever the chosen one gains."""
+"""If this share of a held-out part is copied from training, that is a fault even if the chosen model gains nothing."""
 
 
 def run_audit(
     split: GivenSplit, asked: Settings, group: str | None, runtime: Runtime, report: Callable[[Progress], None]
 ) -> Audited:
-    """What the checks find stands, even where no model can be scored."""
+    """Check the split and score a model on it. The findings of the checks are returned even if scoring fails."""
     checks = check_split(split, asked, group)
     rows, settings, confidence = checks.rows, checks.settings, asked.confidence
     data, metric = rows.dataset.summary, metric_for(settings, rows.dataset)
@@ -127,7 +127,7 @@ def _with_usable_remedies(notice: Notice) -> Notice:
 
 
 def _judge_shared_rows(checks: Checks, scoring: SplitScoring, shared: SharedRows) -> None:
-    """They are a fault if the model scores worse on the same rows once their twins are taken out of training."""
+    """Report shared rows. They are a fault if the model scores worse once their copies are removed from training."""
     settings, dataset, label = checks.settings, checks.rows.dataset, scoring.metric.label
     clause = shared.words("rows", "is also in", "are also in")
     is_fault, said = False, "That is too few to matter."

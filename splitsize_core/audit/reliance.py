@@ -10,7 +10,7 @@ from splitsize_core.audit.scoring import SplitScoring
 from splitsize_core.curves.evidence import Removal
 from splitsize_core.curves.given import score_given
 from splitsize_core.data import Dataset
-from splitsize_core.modeling.column_probes import Shuffling, Without
+from splitsize_core.modeling.column_probes import PermutationRanking, WithoutFeature
 from splitsize_core.modeling.encoding import encode
 from splitsize_core.sampling.folds import Folds
 from splitsize_core.sampling.schemes import Scheme
@@ -30,14 +30,14 @@ def columns_relied_on(
         return []
     [training], [test], model = given.training, given.held_out, scoring.learner
     folds = Folds([_sample(dataset, training, scoring.seed)], [test])
-    problem, shuffling = encode(dataset, keep_frame=not model.built_in), Shuffling.of(model, dataset)
+    problem, shuffling = encode(dataset, keep_frame=not model.built_in), PermutationRanking.of(model, dataset)
     whole, y, removals = scoring.predict(problem, model, folds), dataset.y[test], []
     units = scheme.units(test, whole)
     if units.count < 2:
         units = Units.of(y, None, classes=len(dataset.summary.classes))
     for place in scoring.predict(problem, shuffling, folds)[:COLUMNS_REMOVED]:
         # Under the model's own label, a notice about its cache is given only once.
-        refit = replace(Without.of(model, dataset, shuffling.features[place]), label=model.label)
+        refit = replace(WithoutFeature.of(model, dataset, shuffling.features[place]), label=model.label)
         pair = {"with": whole, "without": scoring.predict(problem, refit, folds)}
         curves, _ = score_given(scoring.metric, y, pair, units, [], _RESAMPLES, scoring.seed, scoring.runtime.threads)
         removals.append(Removal(refit.feature, curves))

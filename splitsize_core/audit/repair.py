@@ -24,9 +24,9 @@ def cleaned(checks: Checks) -> Repair:
     rows, settings = checks.rows, checks.study_settings()
     # Leaks and each part's own row numbers leave the table, or the new files would hold them again.
     removed = dict.fromkeys(checks.leaks, LEAK) | dict.fromkeys(rows.counters, COUNTER)
-    # Copies that all lie in training do no harm there, but a new split would part them.
+    # Copies that all lie in the training set do no harm there, but a new split would separate them.
     if checks.time is None and (
-        any(each.could_lift for each in checks.shared_rows) or has_copies(rows, checks.telling, checks.codes)
+        any(each.could_lift for each in checks.shared_rows) or has_copies(rows, checks.identifying, checks.codes)
     ):
         settings = settings.change(duplicates="together")
     table = without_columns(rows.dataset.table, list(removed))
@@ -36,7 +36,7 @@ def cleaned(checks: Checks) -> Repair:
 
 
 def without_removed(settings: Settings, removed: dict[str, str]) -> Settings:
-    """Naming a column that is gone already is no mistake."""
+    """Remove the `removed` columns from the settings, so that naming one of them raises no error."""
     return settings.change(
         exclude=[name for name in settings.exclude if name not in removed],
         include=[name for name in settings.include if name not in removed],
@@ -46,7 +46,7 @@ def without_removed(settings: Settings, removed: dict[str, str]) -> Settings:
 
 
 def find_repair(checks: Checks) -> Repair:
-    """It is tried as far as a study goes without fitting, so that none is offered that would be refused."""
+    """Find a sound design. It is tried up to the first fit, so that no repair is offered that a study would refuse."""
     repair = cleaned(checks)
     if repair.settings.group is not None and repair.settings.time is not None:
         # One horizon of new subjects is a very small test, so the new split keeps the shares of the given one.

@@ -95,7 +95,10 @@ def _labelled(split: GivenSplit, unlabelled: tuple[int, ...]) -> Table:
 
 
 def _restarts(column: Column, part: Rows) -> bool:
-    """As an index does that was saved with each file. Among all rows it would pass for a feature, or for a key."""
+    """Whether the column is a row counter that restarts in each part, like an index that was saved with each file.
+
+    In the joined table such a column would be mistaken for a feature or a key.
+    """
     if column.kind != "number" or names_a_subject(column.name, PEOPLE):
         return False
     train, test = column.values[part == TRAIN], column.values[part == TEST]
@@ -105,7 +108,7 @@ def _restarts(column: Column, part: Rows) -> bool:
 
 
 def _kind_notices(split: GivenSplit, settings: Settings, columns: dict[str, Column]) -> list[Notice]:
-    """Numbers or dates in one part and words in another, which among all rows read as text or as slips."""
+    """Report columns that hold numbers or dates in one part and text in another. The joined table would hide that."""
     suspects = [name for name, column in columns.items() if column.kind == "category" or column.unreadable]
     rows, readers = split.table.data_rows(), {}
     for part in np.unique(split.part[rows]).tolist():

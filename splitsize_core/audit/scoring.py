@@ -10,7 +10,7 @@ import pandas as pd
 
 from splitsize_core.arrays import Rows, Values
 from splitsize_core.audit.checks import Checks
-from splitsize_core.audit.overlap import codes_of, follows_training, out_of_turn
+from splitsize_core.audit.overlap import codes_of, follows_training, periods_out_of_order
 from splitsize_core.audit.parts import NO_PART, TEST, TRAIN
 from splitsize_core.audit.repair import cleaned
 from splitsize_core.curves.evidence import Curves
@@ -65,7 +65,7 @@ class SplitScoring:
         self.report(Progress(self._done / self.planned, self._done, self.planned, left, None))
 
     def finish(self) -> None:
-        """The plan allows for fits that may turn out not to be needed."""
+        """Report the end of the work, since some of the planned fits may not have been needed."""
         self.report(Progress(1.0, self._done, self._done, 0.0, None))
 
     def score(
@@ -109,7 +109,7 @@ def as_given(checks: Checks, dataset: Dataset, part: int, without: Flags | None 
     codes = codes_of(subjects)[places] if subjects else np.zeros_like(places)
     if subjects and not np.isin(codes[held_out], codes[training & (codes >= 0)]).any():
         dataset, settings = replace(dataset, groups=codes + 1), Settings(group=subjects.name)
-    elif time and (follows_training(rows, time) or out_of_turn(rows, time)):
+    elif time and (follows_training(rows, time) or periods_out_of_order(rows, time)):
         dataset, settings = replace(dataset, times=time.values[places]), Settings(time=time.name)
     if without is not None:
         training &= ~without[places]
@@ -153,7 +153,7 @@ def _latest_rows(dataset: Dataset, scheme: Scheme, train_share: float, test_shar
 
 
 def _rotating(scheme: Scheme, train_share: float) -> Folds:
-    """Every fold is scored, until the score is precise: one test set of a few subjects would be luck."""
+    """Use as many folds as a precise score needs. A single test set of a few subjects would be too noisy."""
     if scheme.units(scheme.in_order()).count < FOLDS:
         return scheme.folds(scheme.in_order())
     design, fraction = scheme.design(), min(train_share / scheme.pool_share, 1.0)

@@ -15,13 +15,13 @@ from splitsize_core.advice.audited import FALSE_ALARMS
 from splitsize_core.arrays import Rows, Values
 from splitsize_core.audit.parts import TRAIN
 from splitsize_core.audit.rows import SplitRows
-from splitsize_core.data.cells import spread
+from splitsize_core.data.cells import sample_positions
 from splitsize_core.data.columns import Column
 
 LEAST_SIZE = 0.12
 """Cohen's h of the set that differs most. A normal column reaches it when it moves by 0.15 SD."""
 MOST_ROWS = 10_000
-"""Of each part. So many find a shift of the least size almost surely."""
+"""The most rows sampled from each part. With so many, a shift of LEAST_SIZE is almost always detected."""
 PERMUTATIONS = 999
 
 _CUTS = (0.01, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
@@ -88,7 +88,7 @@ def cohens_h(first: Values, second: Values) -> Values:
 def find_shifts(rows: SplitRows, columns: list[Binned], part: int, units: Rows | None) -> list[Shift]:
     """The largest first. `units` marks rows that the split moved together, such as a subject's."""
     sides = [np.flatnonzero(rows.part == each) for each in (TRAIN, part)]
-    sample = np.concatenate([side[spread(len(side), MOST_ROWS)] for side in sides])
+    sample = np.concatenate([side[sample_positions(len(side), MOST_ROWS)] for side in sides])
     inside = rows.part[sample] == part
     rng = np.random.default_rng([rows.settings.seed, part])
     p_values = adjusted_p_values(columns, sample, inside, units, rng)
@@ -141,7 +141,7 @@ def _exact(columns: list[Binned], sample: Rows, inside: Values) -> list[Values]:
 def _permuted(
     columns: list[Binned], sample: Rows, inside: Values, units: Rows, rng: np.random.Generator
 ) -> list[Values]:
-    """Whole units are dealt out afresh, and each set is held against the largest of all (Westfall and Young's maxT)."""
+    """A permutation test that reassigns whole units to the parts, adjusted by Westfall and Young's maxT method."""
     sizes = np.bincount(units)
     given = np.bincount(units, inside) > 0
     deals = np.column_stack([given, *(rng.permutation(given) for _ in range(PERMUTATIONS))]).astype(np.float32)

@@ -16,7 +16,7 @@ from splitsize_core.sampling.final_split import PART_WORDS
 from splitsize_core.sampling.schemes.by_time import time_label
 
 # Under this many standard deviations, the means do not show what differs.
-_TELLING_MOVE = 0.1
+_LEAST_VISIBLE_MOVE = 0.1
 _MOST_SHIFTS_SAID = 3
 
 
@@ -53,7 +53,7 @@ def describe_shift(rows: SplitRows, shift: Shift) -> dict[str, Any]:
         level = int(np.lexsort(((other - train)[:-1], by_bin[:-1].round(9)))[-1])
         name = quoted(binned.tops[level]) if level < len(binned.tops) else "one of its rarer levels"
         what, values = f"is {name} in", [f"{share(each[level])} of rows" for each in (train, other)]
-    elif move is not None and abs(move) >= _TELLING_MOVE:
+    elif move is not None and abs(move) >= _LEAST_VISIBLE_MOVE:
         means = [float(side.mean()) for side in known]
         what, values = "averages", [score(mean, abs(means[1] - means[0]) / 10) for mean in means]
     else:
@@ -78,8 +78,8 @@ def describe_shift(rows: SplitRows, shift: Shift) -> dict[str, Any]:
 
 def _standardised_move(train: Values, other: Values) -> float:
     """In training's standard deviations or, where it has none, in those of both parts."""
-    spread = train.std(ddof=1) or np.r_[train, other].std(ddof=1) or 1.0
-    return float((other.mean() - train.mean()) / spread)
+    scale = train.std(ddof=1) or np.r_[train, other].std(ddof=1) or 1.0
+    return float((other.mean() - train.mean()) / scale)
 
 
 def _widest_gap(binned: Binned, train: Values, other: Values) -> tuple[str, list[str]]:

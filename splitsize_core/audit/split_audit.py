@@ -29,7 +29,7 @@ from splitsize_core.settings import DATA_FIELDS, Settings
 from splitsize_core.study import Study, run_study
 
 FIRST_GUESS_SECONDS = 3
-"""Of the time left, until a fit has been timed."""
+"""The estimate of the time left that is shown until the first fit has been timed."""
 _NOTEBOOK_PIXELS = 560
 _SHIFT_COLUMNS = ("column", "part", "size", "standardized_difference", "p_value", "words")
 

@@ -17,7 +17,7 @@ from splitsize_core.data.pairing import ModelColumns
 from splitsize_core.data.wording import quoted
 from splitsize_core.errors import Notice, SplitsizeError
 from splitsize_core.intervals.holdout_noise import HoldoutNoise
-from splitsize_core.modeling.checks.guessing import Doubt, worse_than_guessing
+from splitsize_core.modeling.checks.guessing import PredictionProblem, worse_than_guessing
 from splitsize_core.modeling.checks.influential_rows import influential_row_notices
 from splitsize_core.modeling.checks.prediction_columns import read_predictions
 from splitsize_core.modeling.checks.threshold import threshold_notices
@@ -35,7 +35,7 @@ class ScoredPredictions:
     holdout: HoldoutNoise
     segments: tuple[Segment, ...]
     notices: tuple[Notice, ...]
-    doubts: tuple[Doubt, ...]
+    doubts: tuple[PredictionProblem, ...]
     contest: Contest | None
     """None for one model."""
     own_rows: dict[str, tuple[int, float]]

@@ -76,8 +76,11 @@ def flags(array: pa.Array) -> Flags:
     return np.asarray(array.to_numpy(zero_copy_only=False), dtype=bool)
 
 
-def spread(count: int, most: int) -> NDArray[Any]:
-    """Up to `most` of `count` positions, ascending: the same each time, and in step with no sorting."""
+def sample_positions(count: int, most: int) -> NDArray[Any]:
+    """Sample up to `most` of `count` positions, in ascending order.
+
+    The sample is random, so that no pattern in the order of the rows can bias it, and seeded, so that it repeats.
+    """
     if count <= most:
         return np.arange(count)
     return np.sort(np.random.default_rng(0).choice(count, most, replace=False))

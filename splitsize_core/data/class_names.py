@@ -15,10 +15,10 @@ _BEFORE_A_CLASS = ("p", "pr", "prob", "proba", "probs", "probability", "class")
 _GLUED_BEFORE = ("p", "prob", "proba", "pred", "score")
 _AFTER_A_CLASS = ("prob", "pred", "score", "pct", "percent", "conf", "logit", "class")
 _SHORTEST_STEM = 4
-"""Letters that "churn" must share with "churned". Three would take "pro" for "prob"."""
+"""The shortest stem by which "churn" may match "churned". With three letters, "pro" would match "prob"."""
 _NOT_STEMS = ("prob", "pred", "model", "score", "class")
 _NAMES_REMEMBERED = 1_024
-"""Each column is held against each class, which with 100 classes reads the same names 100,000 times."""
+"""The size of a cache. Each column is compared with each class, so 100 classes parse the same names 100,000 times."""
 
 
 def words_of(text: str) -> list[str]:

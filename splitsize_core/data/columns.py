@@ -37,10 +37,10 @@ from splitsize_core.settings import Settings
 PADDED_CODE = r"^0\d\d+$"
 BARE = re.compile(r"[-+\d.,eE ]*")
 DIGITS = r"[0-9０-９]|^-?[iI]nf"
-GLANCE = 50
+CELLS_SAMPLED = 50
 _NOTHING = pa.scalar("", pa.large_string())
 MASKED_CODE = r"^\d+(?i:x+|\*+)$|^(?i:x+|\*+)\d+$"
-# From here on a float no longer holds every whole number.
+# From this size on, a float64 cannot hold every whole number exactly.
 LARGEST_EXACT = 2**53
 # With fewer different numbers, <1 and >5 are more likely the ends of a list of levels.
 LEAST_VALUES_WITH_BOUNDS = 8
@@ -48,7 +48,7 @@ LEAST_VALUES_WITH_BOUNDS = 8
 MOST_STRAYS = 0.25
 LEAST_VARIED_VALUES = 10
 VALUES_PER_STRAY_WORD = 5
-# Among few different values a word is a level, unless it is as rare as a slip.
+# In a column with few distinct values, a word is a level, unless it is rare enough to be a typing error.
 FEW_SLIPS, FEW_SLIPS_SHARE = 3, 0.02
 
 
@@ -59,9 +59,9 @@ class Column:
     values: Any
     """One for each data row: a float64 array, a datetime64 array or a `pd.Categorical`."""
     unreadable: int = 0
-    """Cells that held something, yet count as missing."""
+    """The number of cells that are not empty, but could not be read and so count as missing."""
     stray: str | None = None
-    """An example of those."""
+    """An example of an unreadable cell."""
     either_way: str | None = None
     merged: tuple[str, str] | None = None
     signs: tuple[str, ...] = ()
@@ -69,7 +69,7 @@ class Column:
     bounds: tuple[str, ...] = ()
     """The spellings such as <3 that were given a value, the commonest first."""
     bounded: int = 0
-    """The cells that hold one of them."""
+    """The number of cells that hold one of the `bounds`."""
     in_seconds: bool = False
     short_years: tuple[int, int] | None = None
     half_swapped: str | None = None
@@ -97,7 +97,7 @@ class ColumnReader:
         self.rows = table.data_rows()
         self.kinds = {find_column(table, name): kind for name, kind in settings.kinds.items()}
         self.decimal: str = settings.decimal or table.reading.get("decimal") or "."
-        # Semicolons are the mark of places that may write 1.234 for a thousand and more.
+        # Files are separated by semicolons mostly in countries where 1.234 may mean 1,234.
         unsure = "decimal" in table.guessed and table.reading.get("separator") == ";"
         self._points_in_doubt = self.decimal == "," or (unsure and settings.decimal is None)
         self._codes = [code for entry in settings.missing_codes for code in declared_codes(table, entry, self.decimal)]
@@ -170,13 +170,13 @@ class ColumnReader:
                 return np.array(narrow.cast(pa.string()).cast(pa.float64()))
             return np.asarray(cells.to_numpy(np.float64, na_value=np.nan))
         text = as_text(cells)
-        if not all(BARE.fullmatch(cell) for cell in text[:GLANCE].to_pylist()):
+        if not all(BARE.fullmatch(cell) for cell in text[:CELLS_SAMPLED].to_pylist()):
             return None
         text = pc.ascii_trim_whitespace(text)
         if self._points_in_doubt and _any_holds(text, "."):
             return None
         if self.decimal == "," and _any_holds(text, ","):
-            if not matches(text[:GLANCE], r",(\d\d?|\d{4,})$").any():
+            if not matches(text[:CELLS_SAMPLED], r",(\d\d?|\d{4,})$").any():
                 return None
             text = pc.replace_substring(text, ",", ".")
         if any(re.match(PADDED_CODE, cell) for cell in _whole_from_zero(text)):
@@ -210,7 +210,7 @@ class ColumnReader:
         if not _few_strays(spellings, read, strays):
             return None
         seconds[self.declared_missing(name, spellings)] = np.nan
-        return _noting(Column(name, "number", seconds[spellings.codes], in_seconds=True), spellings, strays)
+        return _with_unreadable(Column(name, "number", seconds[spellings.codes], in_seconds=True), spellings, strays)
 
     def _as_numbers(self, name: str, spellings: Spellings, kind: str | None) -> Column | None:
         if kind == "date" or (kind is None and (_are_padded_codes(spellings) or _are_masked_codes(spellings))):
@@ -238,7 +238,7 @@ class ColumnReader:
             bounds=tuple(spellings.trimmed.take(bounds).to_pylist()),
             bounded=int(spellings.counts[bounds].sum()),
         )
-        return self._without_infinities(_noting(column, spellings, strays))
+        return self._without_infinities(_with_unreadable(column, spellings, strays))
 
     def _as_dates(self, name: str, spellings: Spellings, kind: str | None) -> Column | None:
         order = self.settings.date_order or self.table.reading.get("date_order") or "month-first"
@@ -257,7 +257,7 @@ class ColumnReader:
         settled = "date_order" in self.table.reading and "date_order" not in self.table.guessed
         column = Column(name, "date", values[spellings.codes], either_way=None if settled else dates.either_way)
         column = replace(column, short_years=dates.short_years, half_swapped=dates.half_swapped)
-        return _noting(column, spellings, strays)
+        return _with_unreadable(column, spellings, strays)
 
     def _as_labels(self, name: str, spellings: Spellings, no_value: tuple[str, ...] = NO_VALUE) -> Column:
         missing = is_among(spellings.trimmed, no_value) | self.declared_missing(name, spellings)
@@ -269,7 +269,7 @@ class ColumnReader:
 
 
 def column_kinds(table: Table, settings: Settings, names: Iterable[str] | None = None) -> dict[str, str]:
-    """The kinds of `names` or of all columns, with the user's overrides. A series' numbers are names."""
+    """Return the kinds of `names`, or of all columns, with the user's overrides. A series column is a category."""
     reader = ColumnReader(table, settings)
     names = table.cells.columns if names is None else names
     return {name: "category" if name == settings.series else reader.read(name).feature_kind for name in names}
@@ -285,7 +285,7 @@ def _any_holds(text: pa.Array, mark: str) -> bool:
 
 
 def _few_strays(spellings: Spellings, read: Flags, strays: Flags) -> bool:
-    """Whether the words are slips among values, rather than levels like the "3+" in 0, 1, 2, 3+."""
+    """Whether the words among the values are typing errors, rather than levels like the "3+" in 0, 1, 2, 3+."""
     good, bad = int(spellings.counts[read].sum()), int(spellings.counts[strays].sum())
     if good == 0 or bad > MOST_STRAYS * (good + bad):
         return False
@@ -315,7 +315,7 @@ def _are_long_keys(spellings: Spellings, values: NDArray[np.float64]) -> bool:
     return one_length or len(pd.unique(values[~np.isnan(values)])) < len(written)
 
 
-def _noting(column: Column, spellings: Spellings, strays: Flags) -> Column:
+def _with_unreadable(column: Column, spellings: Spellings, strays: Flags) -> Column:
     if not strays.any():
         return column
     example = spellings.trimmed[int(strays.argmax())].as_py()

@@ -55,7 +55,8 @@ UNMISTAKABLE = (
 # Due dates and expiries lie some years ahead. A column that would end later than this is from the last century.
 MOST_YEARS_AHEAD = 20
 LEAST_GAP_YEARS = 5
-# Three dates all fall on the 12th or earlier 6% of the time, and three others all after it 22%.
+# The fewest dates of each kind that can show swapped days and months. By chance, three dates all fall on the 12th or
+# earlier 6% of the time, and three all fall after the 12th 22% of the time.
 LEAST_OF_EACH_HALF = 3
 
 
@@ -100,7 +101,7 @@ def read_dates(text: pa.Array, order: str, *, forced: bool = False, past: bool =
 
 
 def order_shown(text: pa.Array) -> str | None:
-    """The order of day and month that more of these dates can only be read in."""
+    """Return the order of day and month in which more of these dates are valid, or None for a tie."""
     days = pc.extract_regex(text, rf"^(?P<day>{YEAR_LAST})\b").drop_null().field("day").unique()
     if not len(days):
         return None
@@ -143,7 +144,10 @@ def _half_swapped(dashed: pa.Array, either: dict[str, Moments]) -> str | None:
 
 
 def _in_their_century(dates: Moments, past: bool) -> tuple[Moments, tuple[int, int]]:
-    """Two-digit years as one unbroken run, which ends at their widest gap and not decades from now."""
+    """Give two-digit years their century, and return the dates with their first and last year.
+
+    The years form one span, which ends where their widest gap begins and less than MOST_YEARS_AHEAD years from now.
+    """
     years = pd.DatetimeIndex(dates).year.to_numpy()
     this_year = datetime.date.today().year
     used = np.unique(years % 100)

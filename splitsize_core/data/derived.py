@@ -14,7 +14,7 @@ JOIN = "+"
 FILLED_DOWN = "filled down"
 RULE = r"filled down|without (?:first|last) part|without last [1-9] digits?|part [1-9]|parts 1-[2-9]"
 DERIVED_NAME = re.compile(rf"(?is)\s*(?P<column>.+?) *\((?P<rule>{RULE})\)\s*")
-# Not Unicode's classes of letters and digits, which are slow to compile.
+# These are ASCII classes, because Unicode's classes of letters and digits are slow to compile.
 MARK = "[[:punct:][:space:]]"
 LETTER_OR_DIGIT = "[^[:punct:][:space:]]"
 EXTENSION = r"\.[A-Za-z][A-Za-z0-9]{1,3}"

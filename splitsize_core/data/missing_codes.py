@@ -44,7 +44,7 @@ def _named_column(table: Table, entry: str) -> str | None:
 
 
 def _split(table: Table, column: str | None, text: str, decimal: str) -> list[str]:
-    """A comma may divide codes or belong to one, as in -99,9 or "No, never". The cells settle which."""
+    """Split a list of codes. A comma can also be part of a code, as in -99,9 or "No, never", so the cells decide."""
     parts = [part.strip() for part in BETWEEN_CODES.split(text) if part.strip()]
     if len(parts) > 1 and _is_held(table, column, text):
         return [text]

@@ -17,7 +17,7 @@ CAN_BE_NONE = {
     *("consumption", "production", "output", "volume", "flow", "dose", "garage", "basement", "pool", "attendance"),
     *("wind", "windspeed", "gust", "precipitation", "sunshine", "radiation", "load", "rpm", "current", "voltage"),
 }
-# What no living person has none of.
+# Measurements that are never 0 in a living person.
 BODY_MEASURES = {"insulin", "insu", "glucose", "cholesterol", "triglycerides", "creatinine", "skin", "triceps", "bmi"}
 
 

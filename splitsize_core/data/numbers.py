@@ -83,7 +83,7 @@ def plain_number(text: str) -> float:
 
 
 def decimal_shown(bare: pa.Array) -> str | None:
-    """The decimal mark that more of these numbers can only be read with."""
+    """Return the decimal mark with which more of these numbers are valid, or None for a tie."""
     marked = bare.filter(matches(bare, "[.,]"))
     if not len(marked):
         return None

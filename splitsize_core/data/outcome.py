@@ -41,7 +41,7 @@ def class_counts(target: Target, selection: Selection) -> dict[str, int]:
 
 
 def drop_tiny_classes(target: Target, selection: Selection) -> dict[str, int]:
-    """Leave out classes that cannot reach every fold, unless that would leave nothing to tell apart."""
+    """Leave out the classes that are too small to appear in every fold, unless fewer than two classes would remain."""
     if target.column.kind != "category":
         return {}
     counts = class_counts(target, selection)

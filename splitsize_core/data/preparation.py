@@ -16,7 +16,7 @@ from splitsize_core.data.checks.copies import (
 )
 from splitsize_core.data.checks.free_text import is_free_text, text_notices
 from splitsize_core.data.checks.subjects import dominant_subject_notices
-from splitsize_core.data.checks.traps import Examined, find_suspicions, trap_notices
+from splitsize_core.data.checks.traps import ExaminedRows, find_suspicions, trap_notices
 from splitsize_core.data.checks.unusable import (
     CONSTANT,
     EMPTY,
@@ -40,7 +40,7 @@ from splitsize_core.data.outcome import (
 )
 from splitsize_core.data.roles import Roles, read_roles, with_exact_names
 from splitsize_core.data.selection import Selection
-from splitsize_core.data.table import Table, blaming_the_separator
+from splitsize_core.data.table import Table, reporting_wrong_separator
 from splitsize_core.data.wording import counted, joined, quoted
 from splitsize_core.errors import Notice, SplitsizeError, gravest_first
 from splitsize_core.settings import AUTO, DATA_FIELDS, Settings
@@ -54,7 +54,7 @@ def prepare(table: Table, settings: Settings) -> Dataset:
     """The rows and columns that a study uses, with a notice for all that was decided or is suspected."""
     if settings.target is None:
         raise SplitsizeError("Choose a target: the column that the model should predict.")
-    with blaming_the_separator(table):
+    with reporting_wrong_separator(table):
         dataset = _examine(table, settings, LEAST_ROWS)
         _check_can_be_studied(dataset.summary)
     # Arrow would keep what reading has freed, where the fits cannot use it.
@@ -76,7 +76,7 @@ def _check_can_be_studied(summary: DataSummary) -> None:
 
 def inspect_table(table: Table, settings: Settings) -> tuple[DataSummary, tuple[Notice, ...]]:
     """What `prepare` would say, even with no target yet or too little for a study."""
-    with blaming_the_separator(table):
+    with reporting_wrong_separator(table):
         dataset = _examine(table, settings, 1)
     return dataset.summary, dataset.notices
 
@@ -125,7 +125,7 @@ def _examine(table: Table, settings: Settings, least_rows: int) -> Dataset:
     outcome = find_outcome(roles.target, selection, settings) if roles.target else None
     groups = _groups(roles, selection, firsts, settings)
     originals = np.flatnonzero(firsts == np.arange(len(firsts)))
-    examined = Examined(reader, selection, series, features, outcome, groups, originals)
+    examined = ExaminedRows(reader, selection, series, features, outcome, groups, originals)
     suspicions = find_suspicions(examined)
     notices += trap_notices(examined, suspicions)
     if roles.group:
@@ -190,7 +190,7 @@ def _unusable(columns: dict[str, Column], firsts: Rows, selection: Selection, se
 
 
 def _telling_ids(ids: list[Column], used: list[Column], firsts: Rows, selection: Selection) -> list[Column]:
-    """The names and IDs that show rows to be different cases, where their features could match by chance."""
+    """Return the ID columns if equal rows could be different cases that match by chance, and otherwise none."""
     if not ids or (firsts == np.arange(len(firsts))).all():
         return []
     return ids if can_match_by_chance([_codes(column, selection) for column in used], firsts) else []
@@ -214,7 +214,7 @@ def _first_copies(columns: list[Column], selection: Selection) -> Rows:
     count = int(selection.used.sum())
     if not columns:
         return np.arange(count)
-    # Numbers first: they tell rows apart soonest.
+    # Number columns are compared first, because they rule out the most rows.
     ordered = sorted(columns, key=lambda column: column.kind == "category")
     values = (c.values.codes if c.kind == "category" else c.values for c in ordered)
     return first_copies((column[selection.used] for column in values), count)

@@ -19,7 +19,8 @@ LEAST_STEPS_OF_A_SCALE = 5
 THIN_END = 0.25
 # Values with a smaller share of the rows than this may come in any order.
 FAR_TAIL = 0.01
-# Anscombe's root of a count varies by a half, so this rise is over twice the error of a difference.
+# After Anscombe's square-root transform a count has a standard deviation of 0.5. So this rise is over twice the
+# standard error of the difference between two counts.
 RISE_BEYOND_CHANCE = 1.5
 # Steps on a scale use a fair share of the whole numbers in their range; codes such as 10, 20, 30 do not.
 MOST_RANGE_PER_VALUE = 3
@@ -66,7 +67,7 @@ def is_count_or_rating(name: str, values: NDArray[np.float64]) -> bool:
 
 
 def asks_for_classes(settings: Settings) -> bool:
-    """Whether another choice only makes sense with classes."""
+    """Whether another setting, such as the metric or the positive class, makes sense only for classification."""
     if settings.positive is not None or settings.target_na == "class":
         return True
     if settings.metric is not None and not QUANTITY_METRIC.search(str(settings.metric)):

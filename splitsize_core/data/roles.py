@@ -1,4 +1,4 @@
-"""The part that the user gave each column, and the rows that those parts allow."""
+"""The role that the user gave each column (target, group, time or place), and the rows that have a value for each."""
 
 from dataclasses import dataclass
 from typing import Any

@@ -14,7 +14,7 @@ from splitsize_core.errors import Notice, SplitsizeError
 from splitsize_core.settings import Settings
 
 MOST_LEVELS = 200
-# One chart holds this many. Fewer rows than the least give no usable band.
+# A chart has room for 12 segments, and a segment with fewer than 30 rows gives no usable interval.
 MOST_SEGMENTS, LEAST_SEGMENT_ROWS = 12, 30
 MISSING, POOLED = "(missing)", "(small segments)"
 

@@ -8,7 +8,7 @@ from splitsize_core.data.table import Table
 from splitsize_core.data.wording import counted, joined
 from splitsize_core.errors import Notice, SplitsizeError
 
-# Losing more than this may change who the rows stand for.
+# Dropping more than this share of the rows may make the remaining rows unrepresentative.
 NOTABLE_LOSS = 0.05
 
 

@@ -33,7 +33,7 @@ class Table:
     set_aside: dict[str, Rows] = field(default_factory=dict)
     """For each reason, the positions in `cells` of rows that are not data, such as a totals row."""
     guessed: tuple[str, ...] = ()
-    """The options in `reading` that the file left open, so that a column which depends on one must say so."""
+    """The options in `reading` that had to be guessed. A column whose values depend on such a guess gets a notice."""
     aliases: dict[str, tuple[str, ...]] = field(default_factory=dict)
     """For each column, its other names in a header of several rows."""
 
@@ -45,8 +45,8 @@ class Table:
 
 
 @contextmanager
-def blaming_the_separator(table: Table) -> Iterator[None]:
-    """Where the lines were divided wrongly, that is the cause of any refusal, and so it is what the user is told."""
+def reporting_wrong_separator(table: Table) -> Iterator[None]:
+    """If the separator seems to be wrong, report that in place of any error in the block, as it is the likely cause."""
     try:
         yield
     except SplitsizeError as error:

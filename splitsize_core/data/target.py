@@ -17,7 +17,7 @@ from splitsize_core.data.cells import (
     Spellings,
     is_among,
     spellings_of,
-    spread,
+    sample_positions,
 )
 from splitsize_core.data.columns import Column, ColumnReader
 from splitsize_core.data.numbers import plain_number
@@ -102,7 +102,7 @@ def suggest_target(table: Table) -> str:
     """A column named like a target, else a first or last one with two values, else the last that varies."""
     names: list[str] = list(table.cells.columns)
     rows = table.data_rows()
-    sample = table.cells.iloc[rows[spread(len(rows), 1000)]]
+    sample = table.cells.iloc[rows[sample_positions(len(rows), 1000)]]
     reader = ColumnReader(Table("", "", sample, None, table.reading), Settings())
     sizes: dict[str, int] = {}
     for name in dict.fromkeys([*names[:2], *names[-20:], *(n for n in names if folded(n) in TARGET_NAMES)]):

@@ -1,7 +1,7 @@
 """Finished fits and bootstrap results on disk, in one SQLite file that processes can share.
 
-It holds predictions as plain arrays and measurements as JSON, under hashes: no pickles, no feature values.
-Whatever goes wrong with it costs only time, and is reported.
+The cache holds predictions as plain arrays and measurements as JSON, under hashed keys. It holds no pickles and no
+feature values. A failure of the cache is reported, and costs only time.
 """
 
 import hashlib
@@ -61,7 +61,7 @@ def clear_cache() -> None:
 
 @cache
 def library_versions() -> dict[str, str]:
-    """Of those that load on this machine."""
+    """The versions of the numerical libraries that load on this machine."""
     names = ["numpy", "pandas", "scipy", "sklearn"]
     if xgboost_trouble() is None:
         names.append("xgboost")
@@ -70,7 +70,10 @@ def library_versions() -> dict[str, str]:
 
 @cache
 def environment() -> dict[str, str]:
-    """What makes results. Installs from a git URL share one version number, so the code is hashed itself."""
+    """The code and libraries on which results depend.
+
+    The package's source is hashed, because all installs from a git URL have the same version number.
+    """
     package = Path(__file__).parent.parent
     parts = ("modeling", "sampling", "intervals", "curves", "scheduling")
     files = sorted(path for name in parts for path in (package / name).rglob("*.py"))
@@ -115,7 +118,7 @@ class Cache:
         if not isinstance(value, bytes) or checksum != _checksum(key, value):
             self._trouble = "an entry was damaged"
             return None
-        # A transaction of its own, so that a read-only cache still gives what it has.
+        # This is a separate transaction, so that a read-only cache still returns its entries.
         self._transact(lambda database: database.execute("UPDATE uses SET used = ? WHERE key = ?", (time.time(), key)))
         return value
 
@@ -161,7 +164,8 @@ class Cache:
             try:
                 self._path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
                 with closing(sqlite3.connect(self._path, timeout=LOCK_SECONDS)) as database, database:
-                    # A killed process loses nothing this way. After a power cut, the checksums catch any damage.
+                    # Without syncing, a killed process still loses nothing. After a power cut, the checksums detect any
+                    # damage.
                     database.execute("PRAGMA synchronous = OFF")
                     if not database.execute("SELECT 1 FROM sqlite_master WHERE name = 'uses'").fetchone():
                         database.executescript(_SCHEMA)

@@ -9,7 +9,7 @@ from typing import Any
 
 from splitsize_core.errors import SplitsizeError
 from splitsize_core.fitting.cache import environment, library_versions
-from splitsize_core.fitting.workers import Outcome, Workers, fit_one
+from splitsize_core.fitting.workers import FitResult, Workers, fit_one
 from splitsize_core.modeling.encoding import Problem
 
 CONNECT_SECONDS = 5
@@ -65,8 +65,8 @@ class _Cluster:
 
         self._client, self._pool = client, client.get_executor(pure=False)
         self._had_workers = self._checked = time.monotonic()
-        # As a task, the data stays with the scheduler and outlives every worker. Scattered data would not: Dask
-        # drops spare copies, and cannot make the last one again.
+        # The data is submitted as a task, so the scheduler keeps it even if every worker dies. Scattered data could be
+        # lost, because Dask drops spare copies and cannot recreate the last one.
         with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 TB"}):
             self._problem = client.submit(copy.copy, problem, pure=False)
         self._threads = self._count_threads()
@@ -75,16 +75,16 @@ class _Cluster:
     def workers(self) -> Workers:
         return Workers(self._submit, lambda: 2 * max(self._threads, 1), self._check)
 
-    def _submit(self, *fit: Any) -> Future[Outcome]:
+    def _submit(self, *fit: Any) -> Future[FitResult]:
         with _as_plain_message():
-            future: Future[Outcome] = self._pool.submit(_fit_on_worker, environment(), self._problem, *fit)
+            future: Future[FitResult] = self._pool.submit(_fit_on_worker, environment(), self._problem, *fit)
         return future
 
     def _count_threads(self) -> int:
         return int(sum(self._client.nthreads(callback_timeout=PATIENCE_SECONDS).values()))
 
     def _check(self) -> None:
-        """Once a second, which also lets the study spread to workers that have joined."""
+        """Check the cluster at most once a second. Counting its threads again lets the study use new workers."""
         if time.monotonic() - self._checked < 1:
             return
         self._checked = time.monotonic()
@@ -98,8 +98,8 @@ class _Cluster:
             raise cluster_failure(f"it has had no worker for {PATIENCE_SECONDS} seconds")
 
 
-def _fit_on_worker(wanted: dict[str, str], problem: Problem, *fit: Any) -> Outcome:
-    """Checked for each fit, since a worker can join at any time."""
+def _fit_on_worker(wanted: dict[str, str], problem: Problem, *fit: Any) -> FitResult:
+    """Run one fit on a worker. Its versions are checked for every fit, since a worker can join at any time."""
     if different := [name for name, version in environment().items() if wanted.get(name) != version]:
         versions = ", ".join(f"{name} {wanted[name]}" for name in library_versions())
         raise SplitsizeError(

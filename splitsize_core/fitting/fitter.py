@@ -16,7 +16,7 @@ from splitsize_core.errors import Notice, SplitsizeError
 from splitsize_core.fitting.cache import Cache, key_of
 from splitsize_core.fitting.cluster import cluster_failure, cluster_workers
 from splitsize_core.fitting.thread_limits import one_thread_each
-from splitsize_core.fitting.workers import Outcome, Workers, local_workers
+from splitsize_core.fitting.workers import FitResult, Workers, local_workers
 from splitsize_core.modeling.encoding import Problem
 from splitsize_core.modeling.learner import Learner
 from splitsize_core.sampling.folds import Design, Folds
@@ -64,7 +64,8 @@ class Fitter(ExitStack):
         self.cache = Cache(enabled=runtime.cache)
 
     def __enter__(self) -> Self:
-        # Held throughout, so that scoring adds up in one order whether or not a fit is running beside it.
+        # The thread limit is held for the whole block, so that scoring sums in the same order whether or not a fit is
+        # running.
         self.enter_context(one_thread_each())
         return self
 
@@ -81,12 +82,12 @@ class Fitter(ExitStack):
 
     def run(
         self, design: Design | Folds, fits: Iterable[Fit], *, cancellable: bool = True
-    ) -> Iterator[tuple[Fit, Outcome, bool]]:
+    ) -> Iterator[tuple[Fit, FitResult, bool]]:
         """Each fit with its outcome and whether it was cached, as it finishes.
 
         After a cancel, only the fits that finish within a moment follow.
         """
-        in_hand: dict[Future[Outcome], Fit] = {}
+        pending: dict[Future[FitResult], Fit] = {}
         cancel = self.runtime.cancel if cancellable else threading.Event()
         for fit in fits:
             if cancel.is_set():
@@ -101,11 +102,11 @@ class Fitter(ExitStack):
             future = self._workers.submit(fit.learner, *rows, seed)
             # Stored from the worker's thread, so that an interrupt here loses nothing that has finished.
             future.add_done_callback(partial(self._store, key))
-            in_hand[future] = fit
-            while not cancel.is_set() and len(in_hand) >= self._workers.slots():
-                yield from self._collect(in_hand, cancel)
-        while in_hand:
-            yield from self._collect(in_hand, cancel)
+            pending[future] = fit
+            while not cancel.is_set() and len(pending) >= self._workers.slots():
+                yield from self._collect(pending, cancel)
+        while pending:
+            yield from self._collect(pending, cancel)
 
     def predict(self, learner: Learner, folds: Folds, after_each: Callable[[], None]) -> Values | None:
         """The predictions of each fold in turn, or None after a cancel. A fit that fails is an error."""
@@ -117,27 +118,27 @@ class Fitter(ExitStack):
             after_each()
         return None if self.runtime.cancel.is_set() else np.concatenate([found[fold] for fold in numbers])
 
-    def _store(self, key: str | None, future: Future[Outcome]) -> None:
+    def _store(self, key: str | None, future: Future[FitResult]) -> None:
         if not future.cancelled() and future.exception() is None:
             outcome = future.result()
             if not isinstance(outcome, str):
                 self.cache.put_array(key, outcome)
 
     def _collect(
-        self, in_hand: dict[Future[Outcome], Fit], cancel: threading.Event
-    ) -> Iterator[tuple[Fit, Outcome, bool]]:
+        self, pending: dict[Future[FitResult], Fit], cancel: threading.Event
+    ) -> Iterator[tuple[Fit, FitResult, bool]]:
         if cancel.is_set():
-            finished, _ = wait([future for future in in_hand if not future.cancel()], timeout=_GRACE_SECONDS)
-            for future in in_hand.keys() - finished:
-                del in_hand[future]
+            finished, _ = wait([future for future in pending if not future.cancel()], timeout=_GRACE_SECONDS)
+            for future in pending.keys() - finished:
+                del pending[future]
             # Stopped workers are not reused, in case a run that cannot be cancelled follows.
             self._workers.stop()
             del self._workers
-        wait(in_hand, timeout=_POLL_SECONDS, return_when=FIRST_COMPLETED)
-        if not all(future.done() for future in in_hand):
+        wait(pending, timeout=_POLL_SECONDS, return_when=FIRST_COMPLETED)
+        if not all(future.done() for future in pending):
             self._workers.check()
-        for future in [future for future in in_hand if future.done()]:
-            fit = in_hand.pop(future)
+        for future in [future for future in pending if future.done()]:
+            fit = pending.pop(future)
             if self.runtime.scheduler and (future.cancelled() or future.exception()):
                 raise cluster_failure(None if future.cancelled() else future.exception())
             yield fit, future.result(), False

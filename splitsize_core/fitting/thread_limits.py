@@ -14,16 +14,17 @@ from splitsize_core.fitting.cache import library_versions
 
 @contextmanager
 def one_thread_each() -> Iterator[None]:
-    """A library's limit belongs either to a thread (OpenMP on Linux and macOS) or to the process (most others).
+    """Limit every numerical library to one thread.
 
-    Each thread sets and restores the first kind for itself, and while it does so the second kind is already at 1.
+    A library's limit applies either to one thread (OpenMP on Linux and macOS) or to the process (most others). The
+    process's limits are set first, and then each thread sets and restores its own.
     """
     with _whole_process, _libraries().limit(limits=1):
         yield
 
 
 class _WholeProcess:
-    """What belongs to the process is set by the first user in, and restored by the last one out."""
+    """The process-wide limits, which the first thread to enter sets and the last thread to leave restores."""
 
     def __init__(self) -> None:
         self._lock, self._users = threading.Lock(), 0
@@ -52,17 +53,18 @@ _whole_process = _WholeProcess()
 
 
 def _in_a_spare_thread(work: Callable[[], object]) -> None:
-    """Limits that belong to a thread end with this one, so only those of the process are changed."""
+    """Run `work` in a short-lived thread. Per-thread limits end with that thread, so only process-wide ones last."""
     thread = threading.Thread(target=work)
     thread.start()
     thread.join()
 
 
 def _show_unless_expected(show: Callable[..., None], message: Any, category: type[Warning], *place: Any) -> None:
-    """A filter would not do: scikit-learn's fits in different threads keep emptying each other's filters.
+    """Show a warning, unless it is one of two that are expected.
 
-    That is also what its warning about `delayed` then means. A limit on iterations is one of a model's
-    settings, and the score shows what it costs.
+    A warnings filter would not work, because scikit-learn's fits in different threads reset each other's filters. Its
+    warning about `delayed` reports only that. A `ConvergenceWarning` is expected because the iteration limit is one of
+    the model's settings, and the score shows its effect.
     """
     if category.__name__ != "ConvergenceWarning" and "sklearn.utils.parallel.delayed" not in str(message):
         show(message, category, *place)

@@ -20,7 +20,7 @@ from splitsize_core.modeling.models import STOP, Stopped
 _SECONDS_AT_EXIT = 1
 """How long a process that is ending waits for its fits to stop."""
 
-Outcome = Values | str
+FitResult = Values | str
 """A fit's predictions, or why it failed."""
 
 
@@ -28,14 +28,14 @@ Outcome = Values | str
 class Workers:
     submit: Callable[[Learner, Rows, Rows, int], "Future[Outcome]"]
     slots: Callable[[], int]
-    """How many fits to keep in hand."""
+    """How many fits may be running or queued at once."""
     check: Callable[[], None] = lambda: None
-    """Raises if the fits in hand can no longer finish."""
+    """Raises an error if the submitted fits can no longer finish."""
     stop: Callable[[], None] = lambda: None
     """Asks the fits under way to end early. No more can be submitted."""
 
 
-def fit_one(problem: Problem, learner: Learner, train: Rows, held_out: Rows, seed: int) -> Outcome:
+def fit_one(problem: Problem, learner: Learner, train: Rows, held_out: Rows, seed: int) -> FitResult:
     with one_thread_each():
         try:
             return learner.fit(problem, train, held_out, seed)
@@ -57,16 +57,16 @@ def local_workers(problem: Problem, jobs: int) -> Iterator[Workers]:
 
 
 class _Pool:
-    """Python waits at exit for a ThreadPoolExecutor's work, however long a fit takes. These threads are daemons."""
+    """A pool of daemon threads. A ThreadPoolExecutor would make Python wait at exit until a long fit ends."""
 
     def __init__(self, problem: Problem, jobs: int) -> None:
         self.threads: list[threading.Thread] = []
         self._problem, self._jobs, self._stopped = problem, jobs, threading.Event()
-        self._waiting: SimpleQueue[tuple[Future[Outcome], Any] | None] = SimpleQueue()
+        self._waiting: SimpleQueue[tuple[Future[FitResult], Any] | None] = SimpleQueue()
         _pools.add(self)
 
-    def submit(self, *fit: Any) -> Future[Outcome]:
-        future: Future[Outcome] = Future()
+    def submit(self, *fit: Any) -> Future[FitResult]:
+        future: Future[FitResult] = Future()
         self._waiting.put((future, fit))
         if len(self.threads) < self._jobs:
             thread = threading.Thread(target=self._work, name="splitsize-fit", daemon=True)
@@ -89,7 +89,7 @@ class _Pool:
                     break
                 except BaseException as error:  # The study's own thread raises it.
                     future.set_exception(error)
-        self._waiting.put(None)  # For the next thread.
+        self._waiting.put(None)  # Pass the signal to stop on to the next thread.
 
 
 _pools: WeakSet[_Pool] = WeakSet()

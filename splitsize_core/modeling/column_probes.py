@@ -23,7 +23,7 @@ _CELLS_AT_ONCE = 4_000_000
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Shuffling(Learner):
+class PermutationRanking(Learner):
     """Ranks the features by permutation importance (Breiman 2001), in one fit of `model`."""
 
     model: Learner
@@ -36,7 +36,7 @@ class Shuffling(Learner):
         return cls(model.name, model.label, model.params, described, model=model, features=features)
 
     def fit(self, problem: Problem, train: Rows, held_out: Rows, seed: int) -> Values:
-        """In place of predictions: places in `features`, the most important first."""
+        """Return positions in `features`, the most important first, where an ordinary learner returns predictions."""
         width = problem.matrix.shape[1] or 1
         count = min(_ROWS_A_ROUND, _CELLS_A_ROUND // width) // min(len(self.features), _GROUPS)
         rows = np.random.default_rng(seed).permutation(held_out)[: max(count, _LEAST_ROWS)]
@@ -67,27 +67,27 @@ class Shuffling(Learner):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Without(Learner):
+class WithoutFeature(Learner):
     """`model`, fitted and scored with one feature held constant.
 
-    That tells the model nothing, just as dropping the feature would, and a pipeline that names it still works.
+    A constant feature carries no information, so this acts like dropping it, and a pipeline that names it still works.
     """
 
     model: Learner
     feature: str
-    donor: int
+    source_row: int
     """The row whose value all rows get."""
 
     @classmethod
     def of(cls, model: Learner, dataset: Dataset, feature: str) -> "Without":
         described = _fingerprint(model, "without", feature, _feature_names(dataset))
-        donor = int(dataset.features[feature].notna().to_numpy().argmax())
+        source_row = int(dataset.features[feature].notna().to_numpy().argmax())
         label = f"{model.label} without one column"
-        return cls(model.name, label, model.params, described, model=model, feature=feature, donor=donor)
+        return cls(model.name, label, model.params, described, model=model, feature=feature, source_row=source_row)
 
     def fit(self, problem: Problem, train: Rows, held_out: Rows, seed: int) -> Values:
         rows = np.concatenate([train, held_out])
-        blanked = problem.rearranged(rows, np.full(len(rows), self.donor), [{self.feature}])
+        blanked = problem.rearranged(rows, np.full(len(rows), self.source_row), [{self.feature}])
         return self.model.fit(blanked, np.arange(len(train)), np.arange(len(train), len(rows)), seed)
 
 

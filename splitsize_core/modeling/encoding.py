@@ -18,7 +18,8 @@ from splitsize_core.modeling.n_grams import CountedTexts
 from splitsize_core.modeling.own_data import OwnData, own_data
 
 _LARGEST = 1e30
-# Single precision has seven digits. A column this many spreads from 0 is centred, and one of an odd size is rescaled.
+# Single precision keeps seven digits. So a column is centred if its median is this many median absolute deviations from
+# 0, and rescaled if its values are very small or very large.
 _FAR_FROM_ZERO = 1e4
 _SMALLEST_USUAL, _LARGEST_USUAL = 1e-5, 1e15
 _FEW_LEVELS = 256

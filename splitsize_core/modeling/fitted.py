@@ -10,7 +10,7 @@ from splitsize_core.arrays import Rows, Values
 from splitsize_core.modeling.encoding import Problem
 from splitsize_core.modeling.responses import Response, class_table
 
-Columns = Callable[[Problem, Rows], Any]
+InputBuilder = Callable[[Problem, Rows], Any]
 """Gives some rows of a problem in the form that an estimator takes."""
 
 
@@ -28,7 +28,7 @@ class FitInput:
 @dataclass(frozen=True, eq=False)
 class FittedModel:
     estimator: Any
-    columns: Columns
+    columns: InputBuilder
     codes: Rows | None = None
     """The study's number for each of the estimator's classes. None for regression."""
     mean: float = 0.0

@@ -8,7 +8,7 @@ import numpy as np
 
 from splitsize_core.arrays import Rows, Values
 from splitsize_core.modeling.encoding import Problem
-from splitsize_core.modeling.fitted import Columns, FitInput, FittedModel
+from splitsize_core.modeling.fitted import InputBuilder, FitInput, FittedModel
 from splitsize_core.modeling.scaling import Scaler
 from splitsize_core.modeling.text import score_texts
 
@@ -47,12 +47,12 @@ def fit_own(estimator: Any, given: FitInput, use: Callable[[FittedModel], Result
             except Exception as error:  # Each library has its own type for input that it refuses.
                 errors.append(error)
         refusals.append(errors[0])
-    # A bare estimator's complaint about raw columns would hide why the prepared ones failed.
+    # For a plain estimator, report the error on the prepared columns. Its error on the raw columns is expected.
     names_its_categories = any(isinstance(value, list | tuple) for value in _params(estimator, *_TAKES_CATEGORIES))
     raise refusals[0] if prepares_its_own_input(estimator) or names_its_categories else refusals[-1]
 
 
-def _column_forms(estimator: Any, given: FitInput) -> Iterator[tuple[Columns, Any]]:
+def _column_forms(estimator: Any, given: FitInput) -> Iterator[tuple[InputBuilder, Any]]:
     """Each form that the estimator may take, with the training rows in that form."""
     for columns in _own_forms(estimator, given):
         yield columns, columns(given.problem, given.train)
@@ -62,7 +62,7 @@ def _column_forms(estimator: Any, given: FitInput) -> Iterator[tuple[Columns, An
         yield scores.before(scaler) if scores else scaler, scaler(scored.problem, scored.train)
 
 
-def _own_forms(estimator: Any, given: FitInput) -> Iterator[Columns]:
+def _own_forms(estimator: Any, given: FitInput) -> Iterator[InputBuilder]:
     own = given.problem.own
     assert own is not None
     as_given, as_read = (partial(_own_rows, form, _starts_with_a_vectorizer(estimator)) for form in ("frame", "parsed"))
@@ -139,7 +139,7 @@ def _seed_part(part: Any, seed: int) -> None:
         part.set_params(**{name: 1 for name in ("n_jobs", "nthread", "num_threads") if name in params})
 
 
-def _fitted(estimator: Any, columns: Columns, X: Any, y: Values, given: FitInput) -> FittedModel:
+def _fitted(estimator: Any, columns: InputBuilder, X: Any, y: Values, given: FitInput) -> FittedModel:
     estimator.fit(X, y)
     if not given.classes:
         return FittedModel(estimator, columns)

@@ -10,7 +10,7 @@ from splitsize_core.errors import SplitsizeError
 from splitsize_core.modeling.metrics import Metric
 
 Response = Literal["labels", "probabilities", "ranks", "decisions"]
-"""From `predict`; from `predict_proba`; from `decision_function`, put between 0 and 1; and from that as it is."""
+"""In this order: `predict`, `predict_proba`, `decision_function` mapped into 0 to 1, and raw `decision_function`."""
 
 _LACKING = {"predict_proba": "gives no probabilities", "decision_function": "has no decision_function"}
 # Enough to break a tie between two probabilities, and too little to change any score.

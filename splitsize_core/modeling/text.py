@@ -13,7 +13,7 @@ from scipy import sparse
 
 from splitsize_core.arrays import Rows, Values
 from splitsize_core.modeling.encoding import Problem
-from splitsize_core.modeling.fitted import Columns, FitInput
+from splitsize_core.modeling.fitted import InputBuilder, FitInput
 from splitsize_core.modeling.models.entry import stop_if_asked
 from splitsize_core.modeling.scaling import CLIP, Scaler
 
@@ -51,7 +51,7 @@ class TextScores:
     weights: Values
     """A line for each n-gram that was kept, and a column for each score."""
 
-    def before(self, columns: Columns) -> Columns:
+    def before(self, columns: InputBuilder) -> InputBuilder:
         """`columns`, for problems that still hold their texts."""
         return _ScoredColumns(self, columns)
 
@@ -59,7 +59,7 @@ class TextScores:
 @dataclass(frozen=True, eq=False)
 class _ScoredColumns:
     scores: TextScores
-    columns: Columns
+    columns: InputBuilder
 
     def __call__(self, problem: Problem, rows: Rows) -> Any:
         scores = _weighted(self.scores.tf_idf, _counts(problem, rows)) @ self.scores.weights

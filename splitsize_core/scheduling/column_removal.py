@@ -11,7 +11,7 @@ from splitsize_core.curves.evidence import Curves, Point, Removal
 from splitsize_core.curves.scoreboard import Predictions
 from splitsize_core.errors import Notice, SplitsizeError
 from splitsize_core.fitting.fitter import Fit
-from splitsize_core.modeling.column_probes import Shuffling, Without
+from splitsize_core.modeling.column_probes import PermutationRanking, WithoutFeature
 from splitsize_core.scheduling import effort
 from splitsize_core.scheduling.schedule import Schedule
 
@@ -98,10 +98,10 @@ class _Run:
 
     def removals(self) -> tuple[Removal, ...]:
         dataset, plan = self._schedule.dataset, self._plan
-        shuffling = Shuffling.of(self._main, dataset)
+        shuffling = PermutationRanking.of(self._main, dataset)
         self._fit([shuffling], 1)
         ranked = self._predictions.found[shuffling, self._size.fraction, 0].get(self._draws[0], np.zeros(0, int))
-        refits = [Without.of(self._main, dataset, shuffling.features[place]) for place in ranked[: self._columns]]
+        refits = [WithoutFeature.of(self._main, dataset, shuffling.features[place]) for place in ranked[: self._columns]]
         self._fit(refits, plan.folds)
         folds = {refit: plan.folds for refit in refits if self._has(refit, plan.folds)}
         if folds:
@@ -117,18 +117,18 @@ class _Run:
             self.failure = str(error)
             return ()
 
-    def _has(self, refit: Without, folds: int) -> bool:
+    def _has(self, refit: WithoutFeature, folds: int) -> bool:
         """False where one of its fits failed or was cancelled."""
         return bool(self._predictions.whole_draws(refit, self._size.fraction, folds))
 
-    def _steering_score(self, refit: Without) -> float:
+    def _steering_score(self, refit: WithoutFeature) -> float:
         """By the task's default metric, so that another metric needs no other fits. Higher is better."""
         schedule, folds, metric = self._schedule, self._plan.folds, self._schedule.steering_metric
         y = schedule.dataset.y[np.concatenate(schedule.design.held_out[:folds])]
         predicted = np.concatenate(self._predictions.by_fold(refit, self._size.fraction, self._draws[:folds]))
         return metric.sign * metric.tally(y, predicted).score()
 
-    def _fit(self, learners: list[Shuffling] | list[Without], folds: int) -> None:
+    def _fit(self, learners: list[PermutationRanking] | list[WithoutFeature], folds: int) -> None:
         schedule, fraction = self._schedule, self._size.fraction
         wanted = [Fit(learner, fraction, fold, self._draws[fold]) for learner in learners for fold in range(folds)]
         failures = []
@@ -141,7 +141,7 @@ class _Run:
                 self._predictions.found[fit.learner, fraction, fit.fold][fit.draw] = outcome
         self.failure = self.failure or min(failures, default=None)
 
-    def _paired(self, refit: Without, folds: int) -> Removal:
+    def _paired(self, refit: WithoutFeature, folds: int) -> Removal:
         schedule, metric = self._schedule, self._schedule.metric
         curves = schedule.scoreboard(metric, folds).curves(self._predictions, [self._size], [self._main, refit])
         measured = self._plan.point

@@ -19,7 +19,7 @@ from splitsize_core.errors import Notice, SplitsizeError
 from splitsize_core.fitting.cache import key_of
 from splitsize_core.intervals.holdout_noise import HoldoutNoise, Resampled
 from splitsize_core.modeling.checks.threshold import threshold_notices
-from splitsize_core.modeling.column_probes import Shuffling, Without
+from splitsize_core.modeling.column_probes import PermutationRanking, WithoutFeature
 from splitsize_core.modeling.metrics import METRICS
 from splitsize_core.sampling.folds import FOLDS, share_of
 from splitsize_core.scheduling import effort
@@ -147,7 +147,7 @@ def _schedule_notices(schedule: Schedule, curves: Curves) -> list[Notice]:
 def _failure_report(schedule: Schedule) -> str:
     failed = sorted(schedule.failures, key=lambda fit: (fit.fraction, fit.fold, fit.draw, fit.learner.label))
     sizes = ", ".join(dict.fromkeys(percent(fit.fraction) for fit in failed))
-    for_curves = sum(not isinstance(fit.learner, Shuffling | Without) for fit in schedule.tracker.done)
+    for_curves = sum(not isinstance(fit.learner, PermutationRanking | WithoutFeature) for fit in schedule.tracker.done)
     return (
         f"{len(failed):,} of {for_curves:,} fits failed, at {sizes} of the training rows, and the "
         f"curve rests on the others. {failed[0].learner.label} said: {schedule.failures[failed[0]].rstrip('.')}."

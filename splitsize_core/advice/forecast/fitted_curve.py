@@ -19,10 +19,10 @@ FORECAST_REACH = 10
 
 # The next three were set on the real curves of benchmarks/forecast.py.
 _GAIN_ERROR = 0.1
-# Real curves miss by far more often than a normal error would, and more often on the better side.
+# Forecasts of real curves have heavier-tailed errors than a normal distribution, and are more often too pessimistic.
 _TAIL_DEGREES_OF_FREEDOM = 4
 _UPSIDE = 1.5
-# A forecast gain is off by about this share of itself, even where the slope is known. From benchmarks/backtest.py.
+# The relative error of a forecast gain, even where the slope is known. It was measured by benchmarks/backtest.py.
 _NEXT_GAIN_ERROR = 0.2
 
 
@@ -39,7 +39,7 @@ class RowsForScore:
     most: int | None
 
 
-class _Band(NamedTuple):
+class _ForecastRange(NamedTuple):
     best_case: Floats
     mean: Floats
     worst_case: Floats
@@ -49,13 +49,14 @@ class _Band(NamedTuple):
 class Forecast:
     """A fitted curve, to be read at any size and confidence.
 
-    `shortfall` is the last score's. `room` is that plus a cushion, and turns progress back into score.
+    `shortfall` is the distance from the last score to the best possible one. `padded_shortfall` adds the effect of one
+    wrong row, so it is never 0. It converts progress, which is on a log scale, back into units of the score.
     """
 
     curve: MeasuredCurve
     standard_errors: Floats
     shortfall: float
-    room: float
+    padded_shortfall: float
     trend: Trend
     width: float
 
@@ -94,14 +95,15 @@ class Forecast:
             between = range(int(sizes[max(step - 1, 0)]), int(sizes[step]))
             return between.start + bisect_left(between, True, key=reaches)
 
-        # A small size's wide band may touch a target that a larger size has since ruled out.
+        # The wide band of a small size may include a target that the narrower band of a larger size rules out.
         still_possible = np.logical_and.accumulate(best_case[::-1])[::-1]
         return RowsForScore(first(still_possible, 0), first(mean, 1), first(worst_case, 2))
 
     def gain(self, from_rows: int, to_rows: int) -> tuple[float, float]:
         """How much better the score gets between two sizes, and that gain's standard error.
 
-        Doubt about the curve's level moves both ends alike, so only doubt about its slope and bend counts.
+        The gain is the difference of two forecasts. An error in the curve's level shifts both equally, so only the
+        uncertainty of its slope and its exponent enters the standard error.
         """
         trend, distances = self.trend, self.curve.distance(np.array([from_rows, to_rows], dtype=float))
         before, after = self._mean(distances)
@@ -109,26 +111,27 @@ class Forecast:
         progress = steps @ (trend.posterior * trend.slopes)
         from_exponent = (steps * trend.slopes - progress) ** 2 @ trend.posterior
         from_slope = (trend.slope_error * (steps @ trend.posterior)) ** 2
-        error = math.hypot(self.room * math.sqrt(from_exponent + from_slope), _NEXT_GAIN_ERROR * (after - before))
+        error = math.hypot(self.padded_shortfall * math.sqrt(from_exponent + from_slope), _NEXT_GAIN_ERROR * (after - before))
         return float(after - before), error
 
-    def _band(self, sizes: Floats, confidence: float) -> _Band:
+    def _band(self, sizes: Floats, confidence: float) -> _ForecastRange:
         level = (1 + number_between("confidence", confidence, 0.499, 0.9991)) / 2
         distances = self.curve.distance(sizes)
         mean = self._mean(distances)
         best_case, worst_case = np.where(
             distances > 0, self._range_ahead(distances, mean, level), self._range_behind(distances, mean, level)
         )
-        return _Band(*np.clip([best_case, mean, worst_case], self.curve.worst, self.curve.best))
+        return _ForecastRange(*np.clip([best_case, mean, worst_case], self.curve.worst, self.curve.best))
 
     def _mean(self, distances: Floats) -> Floats:
         trend, first = self.trend, self.trend.behind.x[0]
         before_first = np.minimum(distances - first, 0) * trend.behind(first, nu=1)
         behind = trend.behind(distances.clip(first, 0)) + before_first
-        loss = self.room * np.expm1(np.minimum(-behind, 100))
+        loss = self.padded_shortfall * np.expm1(np.minimum(-behind, 100))
         ahead = power_laws(np.maximum(distances, 0)) @ (trend.posterior * trend.slopes)
-        # The cushion is not there to be gained, so the curve keeps its slope but levels off at the bound.
-        gain = -self.shortfall * np.expm1(-ahead * self.room / max(self.shortfall, 1e-9 * self.room))
+        # The trend was fitted to the padded shortfall, but only the real shortfall can be gained. So the forecast
+        # starts with the fitted slope and levels off at the best possible score.
+        gain = -self.shortfall * np.expm1(-ahead * self.padded_shortfall / max(self.shortfall, 1e-9 * self.padded_shortfall))
         return np.asarray(self.curve.scores[-1] + np.where(distances < 0, -loss, gain))
 
     def _range_behind(self, distances: Floats, mean: Floats, level: float) -> tuple[Floats, Floats]:
@@ -136,7 +139,8 @@ class Forecast:
         fitted = self._mean(measured)
         misfit = np.interp(distances, measured, self.curve.scores - fitted)
         error = np.interp(distances, measured, self.standard_errors)
-        # Below the smallest size, noise grows as 1/√rows and the whole of the projected drop is in doubt.
+        # Below the smallest size, the standard error grows as 1/√rows, and the whole extrapolated drop is added to it
+        # as a further uncertainty.
         error *= np.exp(np.maximum(measured[0] - distances, 0) / 2)
         margin = np.hypot(ndtri(level) * error, np.maximum(fitted[0] - mean, 0))
         return mean + np.maximum(misfit + margin, 0), mean + np.minimum(misfit - margin, 0)
@@ -148,19 +152,19 @@ class Forecast:
         from_exponent = (shapes * trend.slopes - progress[:, None]) ** 2 @ trend.posterior
         variance = from_exponent + (trend.slope_error * shape) ** 2 + (_GAIN_ERROR * progress) ** 2
         error = np.maximum.accumulate(self.width * np.sqrt(variance) * np.exp(-progress))
-        reach = self.room * stdtrit(_TAIL_DEGREES_OF_FREEDOM, level)
+        reach = self.padded_shortfall * stdtrit(_TAIL_DEGREES_OF_FREEDOM, level)
         measured = ndtri(level) * self.standard_errors[-1]
         above = np.hypot(measured, reach * _UPSIDE * error)
-        # The mean of a falling curve stays level, so the range alone allows for the fall going on.
-        below = np.hypot(measured, reach * error + self.room * trend.decline * knots)
-        # Meeting the bound must not make a further forecast look surer than a nearer one.
+        # The forecast's mean never falls. If the measured curve does, the worse edge of the range continues that fall.
+        below = np.hypot(measured, reach * error + self.padded_shortfall * trend.decline * knots)
+        # The range is cut off at the best possible score, but must not become narrower for a more distant forecast.
         width = np.maximum.accumulate(below + np.minimum(above, self.curve.best - self._mean(knots)))
         best_case = np.minimum(mean + np.interp(distances, knots, above), self.curve.best)
         return best_case, np.minimum(best_case - np.interp(distances, knots, width), mean)
 
 
 def fit_forecast(curve: MeasuredCurve, calibration: Calibration) -> Forecast:
-    """Fit the curve. `forecast_curve` is this and one reading."""
+    """Fit a trend to the measured curve, and return a forecast that can be read at any size."""
     noise, ceiling = curve.standard_errors.max(), curve.best
     if math.isinf(ceiling):
         ceiling = curve.scores.max() + 10 * (max(np.ptp(curve.scores), noise) or abs(curve.scores[-1]))
@@ -168,16 +172,16 @@ def fit_forecast(curve: MeasuredCurve, calibration: Calibration) -> Forecast:
     unit = curve.best - curve.worst
     if math.isinf(unit):
         unit = max(shortfalls.max(), noise) or abs(ceiling) or 1e-100
-    # One wrong row's worth, so that a perfect score still has a logarithm and a range.
-    cushioned = shortfalls + unit / curve.rows[-1]
-    room, known = cushioned[-1], curve.standard_errors > 0
+    # Add the effect of one wrong row, so that a perfect score still has a logarithm and a range.
+    padded = shortfalls + unit / curve.rows[-1]
+    padded_shortfall, known = padded[-1], curve.standard_errors > 0
     if known.any():
         errors = np.interp(curve.rows, curve.rows[known], curve.standard_errors[known])
     else:
         # About the standard error of an accuracy or an RMSE from as many test rows as training rows.
-        errors = math.sqrt(room) * np.sqrt(unit / (2 * curve.rows))
-    distances, progress = curve.distance(curve.rows), np.log(room / cushioned)
-    trend = fit_trend(distances[:-1], progress[:-1], errors / cushioned, calibration)
+        errors = math.sqrt(padded_shortfall) * np.sqrt(unit / (2 * curve.rows))
+    distances, progress = curve.distance(curve.rows), np.log(padded_shortfall / padded)
+    trend = fit_trend(distances[:-1], progress[:-1], errors / padded, calibration)
     if not known.any():
-        errors = np.maximum(errors, trend.scatter * cushioned * np.exp(-distances / 2))
-    return Forecast(curve, errors, shortfalls[-1], room, trend, calibration.width)
+        errors = np.maximum(errors, trend.scatter * padded * np.exp(-distances / 2))
+    return Forecast(curve, errors, shortfalls[-1], padded_shortfall, trend, calibration.width)

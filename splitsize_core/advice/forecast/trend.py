@@ -21,11 +21,13 @@ _EXPONENT_SPREAD = 0.25
 _BENDS = np.array([0.01, 0.1, 1, 10, 100])
 _LOG_BEND_SPREAD = 2.0
 _BEND_GROWTH = 0.4
-# Few real curves lose their shortfall faster than rows^−0.5. It stops two close sizes from implying a leap.
+# The prior standard deviation of the slope. Few real shortfalls shrink faster than rows^−0.5, and without this prior
+# two close sizes could imply a huge slope.
 _SLOPE_SPREAD = 0.5
-# The same rows score every size, so most of a standard error moves the whole curve, not its slope.
+# The share of a standard error that is independent between sizes. All sizes are scored on the same rows, so most of the
+# error shifts the whole curve and does not change its slope.
 _UNSHARED_NOISE = 0.3
-# How many measured sizes that guess counts for, against the scatter that the curve itself shows.
+# The weight of that prior estimate of the noise, in degrees of freedom, against the curve's own residuals.
 _NOISE_GUESS_WEIGHT = 2
 KNOTS = 80
 
@@ -60,7 +62,7 @@ def fit_trend(distances: Floats, progress: Floats, errors: Floats, calibration: 
     `distances` and `progress` leave out the largest size, where both are 0. `errors` ends with it.
     """
     bends = calibration.usual_bend * _BENDS
-    # Noise grows as sizes shrink, and the last size's own noise is in every difference from it.
+    # Smaller sizes are noisier. Progress is measured from the last size, so that size's noise is in every entry.
     noise = np.diag(np.exp(-distances)) + 1
     covariances = noise + bends[:, None, None] * _bend_covariance(distances, distances)
     precisions, shapes = np.linalg.inv(covariances), power_laws(distances)
@@ -84,7 +86,7 @@ def fit_trend(distances: Floats, progress: Floats, errors: Floats, calibration: 
     knots = np.linspace(distances[0], 0, KNOTS)
     bend = _bend_covariance(knots, distances) @ np.einsum("b,bc,bsc->s", bends, posterior, pulls)
     smooth = power_laws(knots) @ (by_exponent * slopes) + bend
-    # A sudden rise can pass for noise in the fit, but the curve must not stray from the measured band.
+    # The fit may treat a sudden rise as noise. Correct the curve to lie within two standard errors of each measurement.
     misfit = progress - np.interp(distances, knots, smooth)
     excess = misfit - misfit.clip(-2 * errors[:-1], 2 * errors[:-1])
     correction = PchipInterpolator([*distances, 0, 1], [*excess, 0, 0])

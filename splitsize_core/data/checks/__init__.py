@@ -1,1 +1,1 @@
-"""The traps that make a split lie, one to a file."""
+"""Checks for the problems that make a split's score misleading. Each file holds one check."""

@@ -16,7 +16,8 @@ from splitsize_core.settings import Settings
 
 # Fewer copies than this cannot move a score by more than the usual margin.
 NOTABLE_SHARE = 0.01
-# Related columns agree more often than shuffled ones, so chance accounts for up to this many times their repeats.
+# Correlated columns give more equal rows than independently shuffled columns do. So chance is taken to explain up to
+# this many times the number of repeats that shuffled columns give.
 TIMES_THE_SHUFFLED = 3
 ROW_WORDS = {"row", "line", "index", "idx"}
 
@@ -25,7 +26,7 @@ def first_copies(columns: Iterable[Any], count: int) -> Rows:
     """For each row, the position of the first row equal to it in every column."""
     rows, keys = np.arange(count), np.zeros(count, dtype=np.intp)
     for values in columns:
-        # Only rows that still have a twin go on to the next column, which is soon very few.
+        # Only the rows that still equal another row are compared in the next column, and they soon become very few.
         if not len(rows):
             break
         codes, distinct = pd.factorize(values[rows], use_na_sentinel=False)
@@ -39,7 +40,7 @@ def first_copies(columns: Iterable[Any], count: int) -> Rows:
 
 
 def names_each_case(name: str, why_unused: str) -> bool:
-    """Whether a column that was left out is an ID. A counter is one only by its name, as any file can be numbered."""
+    """Whether an unused column is an ID. A row counter must also be named like one, since any file can be numbered."""
     if why_unused != COUNTER:
         return why_unused == ID
     return (named_like_id(name) or names_a_subject(name)) and not ROW_WORDS & set(name_words(name))
@@ -52,13 +53,13 @@ def can_match_by_chance(columns: list[Rows], firsts: Rows) -> bool:
     if all(codes.max() < originals // 2 for codes in columns):
         return True
     rng = np.random.default_rng(0)
-    # In an order of their own, so that the order of the file's columns cannot change the answer.
+    # The columns are sorted by content, so that their order in the file cannot change the answer.
     shuffled = first_copies((rng.permutation(codes) for codes in sorted(columns, key=np.ndarray.tobytes)), len(rows))
     return bool(TIMES_THE_SHUFFLED * np.count_nonzero(shuffled != rows) >= len(rows) - originals)
 
 
 def joined_groups(groups: Rows, firsts: Rows) -> Rows:
-    """Groups that share a copied row, made one."""
+    """Merge the groups that share a copied row, and return each row's new group."""
     # Importing SciPy is slow, and few studies come this way.
     from scipy.sparse import coo_array, csgraph
 

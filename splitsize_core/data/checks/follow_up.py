@@ -115,7 +115,7 @@ def _ends_with_the_study(times: Values, flag: Values) -> bool:
 
 def _differs(times: Values, flag: Values) -> bool:
     ranks = pd.Series(times).rank(pct=True)
-    # The difference between two classes' mean ranks is the AUC less a half.
+    # The difference between the two classes' mean percentile ranks equals the AUC minus 0.5.
     return bool(abs(ranks[flag == 1].mean() - ranks[flag == 0].mean()) >= _CLEAR_AUC - 0.5)
 
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from splitsize_core.data.cells import matches, spread
+from splitsize_core.data.cells import matches, sample_positions
 from splitsize_core.data.names import name_words, named_like_id
 from splitsize_core.data.wording import listed, quoted
 from splitsize_core.errors import Notice, Remedy
@@ -42,7 +42,7 @@ def is_free_text(name: str, column: pd.Series) -> bool:
     levels = column.cat.categories
     if len(levels) <= MOST_PHRASES and len(levels) < _NEARLY_ALL * rows:
         return False
-    texts = pa.array([level[:_LONGEST_LOOKED_AT] for level in levels[spread(len(levels), SAMPLE_LEVELS)]])
+    texts = pa.array([level[:_LONGEST_LOOKED_AT] for level in levels[sample_positions(len(levels), SAMPLE_LEVELS)]])
     pieces = pc.list_flatten(pc.utf8_split_whitespace(texts))
     words = pieces.filter(matches(pieces, _WORD) & ~matches(pieces, "|".join(_UNSPACED)))
     unspaced = sum(pc.sum(pc.count_substring_regex(texts, script)).as_py() / size for script, size in _UNSPACED.items())

@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 from splitsize_core.arrays import Rows
 from splitsize_core.data.cells import Flags
 
-# Of the rows of other classes that chance would put among the filled ones, at most this share is there.
+# A leaking field may be filled in for a few rows of other classes: at most this share of the number expected by chance.
 STRAYS_ALLOWED = 0.06
-# With so many strays expected, chance gives none about once in 160,000 columns.
+# If chance would put this many rows of other classes there, it puts none in only about 1 of 160,000 columns.
 LEAST_STRAYS_EXPECTED = 12
-# The share of its class that a field must mark. A mere gap or zero is weaker evidence than an entry,
-# and so is anything that marks the class that most rows have anyway.
+# The share of its class that a field must mark. The higher share is required where the evidence is weaker: where the
+# mark is a gap or a non-zero amount, and where the class holds more than USUAL_CLASS of all rows.
 SOME_OF_CLASS, MOST_OF_CLASS = 0.1, 0.5
 USUAL_CLASS = 0.75
 LEAST_AMOUNTS = 10
@@ -23,11 +23,11 @@ LEAST_AMOUNTS = 10
 MOST_LEVELS = 12
 MOST_COLUMNS_PAIRED = 30
 MOST_COLUMNS_COMBINED = 10
-# Many small cells would fit any target, so a combination has few cells, and they are well filled.
+# A cell is one combination of levels. Many small cells would fit any target, so cells must be few and well filled.
 MOST_CELLS = 36
 MOST_CELLS_PER_CLASS = 4
 LEAST_ROWS_PER_CELL = 8
-# Each case beyond the first of its cell could disagree. Twenty agree by chance about once in a million.
+# Only the cases after the first in each cell can contradict a rule. Twenty all agree by chance about once in a million.
 LEAST_SPARE_CASES = 20
 IMPURITY_LEFT = 0.03
 

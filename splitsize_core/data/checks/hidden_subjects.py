@@ -14,10 +14,10 @@ from splitsize_core.data.cells import as_text, matches, trimmed
 from splitsize_core.data.checks.subjects import (
     LEAST_SUBJECTS,
     LEAST_UNNAMED_SUBJECTS,
-    MATTERS,
+    NOTABLE_CORRELATION,
     MOST_DISTINCT,
     MOST_ROWS,
-    STRIKING,
+    STRONG_CORRELATION,
     intraclass_correlation,
     names_a_subject,
 )
@@ -31,9 +31,9 @@ from splitsize_core.data.wording import quoted
 MOST_PARTS = 6
 # Long enough for the path of a file.
 LONGEST_ID = 250
-# Visits are numbered afresh for each subject, so they have about as many values as the largest subject has rows.
+# Visit numbers restart for each subject, so there are about as many of them as the largest subject has rows.
 VISITS_PER_LARGEST = 2
-# A row counter also ends in digits that come again, but it uses all of them.
+# The last digits of a row counter also repeat, but a counter uses every possible ending and visit numbers do not.
 MOST_ENDINGS_USED = 0.8
 
 
@@ -94,7 +94,7 @@ def _as_key(name: str, subjects: pd.Series, y: NDArray[Any]) -> Key | None:
     known = (subjects.fillna("") != "").to_numpy()
     codes, distinct = pd.factorize(subjects[known])
     count, rows = len(distinct), len(codes)
-    # In "cat_17.jpg" the first part is the class. Each class has several subjects.
+    # In "cat_17.jpg" the first part is the class and not a subject. So at least two subjects per class are required.
     least = LEAST_SUBJECTS if y.dtype.kind == "f" else max(LEAST_SUBJECTS, 2 * len(np.unique(y)))
     if not least <= count <= MOST_DISTINCT * rows or np.bincount(codes).max() > rows / 2:
         return None
@@ -102,10 +102,13 @@ def _as_key(name: str, subjects: pd.Series, y: NDArray[Any]) -> Key | None:
 
 
 def _is_likely(key: Key, rule: str, cells: pd.Series, subjects: pd.Series) -> bool:
-    """Every ID has parts, so it takes rows with a similar target, and two of three further signs."""
-    if key.correlation < MATTERS:
+    """Whether a part of an ID names a subject. Every ID has parts, so this needs strong evidence.
+
+    The rows that share the part must have a similar target, and two of the three signs below must hold.
+    """
+    if key.correlation < NOTABLE_CORRELATION:
         return False
-    striking, many = key.correlation >= STRIKING, key.subjects >= LEAST_UNNAMED_SUBJECTS
+    striking, many = key.correlation >= STRONG_CORRELATION, key.subjects >= LEAST_UNNAMED_SUBJECTS
     return sum((striking, many, rule == FILLED_DOWN or _rest_numbers_visits(cells, subjects))) >= 2
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from splitsize_core.arrays import Rows
-from splitsize_core.data.cells import spread
+from splitsize_core.data.cells import sample_positions
 from splitsize_core.data.checks.giveaways import find_combination, marked_class
 from splitsize_core.data.checks.sums import find_rule, find_sum
 from splitsize_core.data.checks.suspicions import Leak, Mark, Suspicions
@@ -22,9 +22,10 @@ from splitsize_core.settings import WIDE_FROM, Settings
 SAMPLE_ROWS = 3_000
 MOST_SAMPLE_ROWS = 50_000
 LEAST_PAIRS = 25
-# The share of the target's variation that a leak leaves. Iris's petal width, a strong predictor, leaves 0.1.
-CLASSES_LEFT = 0.06
-QUANTITY_LEFT = 0.01
+# A leak leaves at most this share of the target's variation unexplained. For comparison, petal width in the Iris data
+# is a strong and honest predictor, and leaves 0.1.
+MOST_UNEXPLAINED_OF_CLASSES = 0.06
+MOST_UNEXPLAINED_OF_QUANTITY = 0.01
 MOST_LEVELS_AS_LABELS = 12
 LEAST_ZEROS = 0.3
 # A match may get a few rows wrong, so it counts for only this share of a perfect one.
@@ -37,13 +38,14 @@ def find_leaks(
     """`suspected` gives each row's subject where the data seems to have subjects that the user has not named."""
     rarest = min(outcome.classes.values(), default=len(outcome.y))
     size = min(max(SAMPLE_ROWS, 50 * len(outcome.y) // rarest), MOST_SAMPLE_ROWS, len(originals))
-    # Columns with few values make copies by chance, and then the copies are the evidence.
+    # Repeated rows are normally left out. But columns with few values repeat by chance, and if most rows are such
+    # repeats, leaving them out would remove the evidence.
     pool = originals if len(originals) >= len(outcome.y) / 4 else np.arange(len(outcome.y))
     size = size if pool is originals else min(max(size, SAMPLE_ROWS), len(pool))
     # Shuffled, so that rows which tie on a column are not neighbours because of the file's order.
     rows = np.random.default_rng(0).choice(pool, size, replace=False)
     sample, y = dict(features.iloc[rows].items()), outcome.y[rows]
-    # Ranks keep a few huge targets, or a code for missing, from passing for all of the variation.
+    # Ranks are used so that a few huge targets, or a code for missing, do not dominate the variance.
     ranked = y if outcome.classes else pd.Series(y).rank().to_numpy()
     subjects = np.arange(size) if groups is None else groups[rows]
     names = sorted(features.columns)
@@ -82,14 +84,14 @@ def _is_beyond_luck(columns: int, among: int, y: Rows) -> bool:
 
 def find_marks(features: pd.DataFrame, outcome: Outcome, subjects: Rows, originals: Rows) -> dict[str, Mark]:
     """The columns that only one class fills in, or leaves empty."""
-    rows = originals[spread(len(originals), MOST_SAMPLE_ROWS)]
+    rows = originals[sample_positions(len(originals), MOST_SAMPLE_ROWS)]
     y, labels = outcome.y[rows], [quoted(label) for label in outcome.classes]
     if not outcome.classes:
-        # An amount that is often 0, such as a claim, hides two classes.
+        # An amount that is often 0, such as an insurance claim, is checked as two classes: zero and not zero.
         y, labels = (y != 0).astype(np.intp), ["0", "not 0"]
         if y.mean() > 1 - LEAST_ZEROS:
             return {}
-    # Whether an amount is 0 is only part of the answer, so a field has to give that part away in full.
+    # Whether an amount is 0 is only a part of the target, so a leak must then mark nearly all rows of its class.
     least = 0.0 if outcome.classes else NEARLY_ALL
     if not _is_beyond_luck(1, len(features.columns), y):
         return {}
@@ -122,7 +124,7 @@ def leak_notices(found: Suspicions, settings: Settings) -> list[Notice]:
     names, undecided = tuple(found.leaking()), found.leaking(settings.include)
     them = "it" if len(names) == 1 else "them"
     only_means = set(names) == set(found.target_means)
-    # Such a mean is known when predicting, but then it lacks the answer that it holds here.
+    # A target mean is available when predicting too, but a new row's own target will not be a part of it.
     condition = (
         "New rows will not have that help, so" if only_means else f"If you will not know {them} when you predict,"
     )
@@ -148,10 +150,10 @@ def _determines(column: pd.Series, y: NDArray[Any], subjects: Rows) -> bool:
     tied = np.diff(codes) == 0
     fair = np.diff(subjects[order]) != 0
     if y.dtype.kind == "f":
-        gaps, by_chance, allowed, borders = np.diff(y) ** 2, 2 * float(y.var()), QUANTITY_LEFT, 0
+        gaps, by_chance, allowed, borders = np.diff(y) ** 2, 2 * float(y.var()), MOST_UNEXPLAINED_OF_QUANTITY, 0
     else:
         shares = np.bincount(y) / len(y)
-        gaps, by_chance, allowed = np.diff(y) != 0, 1 - float(shares @ shares), CLASSES_LEFT
+        gaps, by_chance, allowed = np.diff(y) != 0, 1 - float(shares @ shares), MOST_UNEXPLAINED_OF_CLASSES
         borders = int(np.count_nonzero(shares)) - 1
     few_levels = (~tied).sum() < MOST_LEVELS_AS_LABELS
     pairs = fair & tied if is_category or few_levels else fair
@@ -159,7 +161,8 @@ def _determines(column: pd.Series, y: NDArray[Any], subjects: Rows) -> bool:
         return False
     if is_category or few_levels:
         return bool(gaps[pairs].mean() <= allowed * by_chance)
-    # A number that is fixed for each subject matches the target within its ties, yet jumps between them.
+    # A number that is constant within each subject has equal targets among its ties, although it is no leak. So the
+    # target must also change little between neighbouring values that differ.
     steps = pairs & ~tied
     smooth = gaps[steps].sum() - borders <= 0.25 * by_chance * steps.sum()
     return bool(smooth and gaps[pairs].sum() - borders <= allowed * by_chance * pairs.sum())

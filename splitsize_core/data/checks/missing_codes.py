@@ -12,16 +12,17 @@ from splitsize_core.errors import Notice, Remedy
 from splitsize_core.settings import Settings
 
 CODE = re.compile(r"-?9{2,}[78]?(\.9+)?|-9|-1|-[1-9]00+|-?(888+|777+)|-32768")
-# The limits here are judgements, held by the codes and the real values of tests/data.
+# These thresholds were set by judgement. The missing-value codes and the real values in tests/data test them.
 LEAST_ROWS = 3
-# One row is enough for a code of so many nines.
+# A code of nines that is at least this large, such as 999, is reported even if only one row holds it.
 UNMISTAKABLE_FROM = 999
-# From here codes come in families, such as 97, 98 and 99 for "refused", "does not know" and "not asked".
+# From 97 upwards, codes come in families, such as 97, 98 and 99 for "refused", "does not know" and "not asked".
 FAMILIES_FROM, FAMILY_WIDTH = 97, 2
-# -1 beside no more levels than this is one of them. As a code it is so many times as common as the values under 1.
+# In a column with at most FEW_LEVELS other values, -1 is an ordinary level. In other columns, -1 is taken for a code if
+# it is TIMES_ITS_NEIGHBOURS times as common as all the other values below 1.
 FEW_LEVELS, TIMES_ITS_NEIGHBOURS = 10, 3
-# A measurement that cannot be 0 has many values. Their quartiles lie within this share of the median of each other,
-# and hardly any of them is as near to 0 as this share of the median.
+# A measurement that cannot be 0, such as blood pressure, has many distinct values. Its interquartile range is below
+# WIDEST_QUARTILES times the median, and at most the share MOST_NEAR_ZERO lies below NEAR_ZERO times the median.
 LEAST_MEASURED_VALUES, WIDEST_QUARTILES, NEAR_ZERO, MOST_NEAR_ZERO = 20, 0.4, 0.25, 0.01
 # Where most rows are 0, it is the ordinary value, as with a loss that few people have.
 MOST_ZEROS = 0.5
@@ -106,7 +107,8 @@ def _stands_apart(code: float, values: NDArray[np.float64]) -> bool:
         rest = far
     low, high = float(rest.min()), float(rest.max())
     if code == -1:
-        # A real -1 is the thin end of its neighbours; a code has none, or outnumbers them.
+        # A real -1 lies in the tail of a distribution, next to more common values. A code is more common than its
+        # neighbours.
         outnumbers = bool(is_code.sum() > TIMES_ITS_NEIGHBOURS * (rest < 1).sum())
         return low >= 0 and len(pd.unique(rest)) > FEW_LEVELS and outnumbers
     if code < low:

@@ -28,13 +28,14 @@ SUBJECTS = {
 # A model is often taken to a new one of these, so even two of them are worth asking about.
 SITES = {"hospital", "clinic", "site", "centre", "center", "lab", "school"}
 _ANSWERS = {"yes", "no", "y", "n", "true", "false", "none", "public", "private", "urban", "rural", "left", "right"}
-# The limits here are judgements. benchmarks/audit.py measures the subjects that they find, and the false alarms.
+# These thresholds were set by judgement. benchmarks/audit.py measures the subjects that they find, and the false
+# alarms.
 LEAST_SUBJECTS = 5
 LEAST_UNNAMED_SUBJECTS = 10
 # Of a few sites, each must have enough rows for a score, and none may have nearly all of them.
 LEAST_SITE_ROWS, MOST_IN_ONE_SITE = 20, 0.8
 MANY_SUBJECTS = 30
-# No ordinary category has so many levels that each go with the target.
+# A column with this many levels that is also related to the target is taken for a key, and not for a category.
 TOO_MANY_FOR_A_CATEGORY = 50
 LEAST_FILLED_SHARE = 0.1
 MOST_KEYS_OFFERED = 3
@@ -42,10 +43,10 @@ MOST_ROWS = 50_000
 MOST_DISTINCT = 0.9
 # Serial numbers use nearly every number in their range.
 LEAST_SERIALS_USED = 0.9
-# The share of the target's variation that lies between subjects, beyond chance.
-MATTERS = 0.1
-STRIKING = 0.3
-# From this share on, a key would pass for a leak.
+# Thresholds for the intraclass correlation: the share of the target's variance that lies between subjects.
+NOTABLE_CORRELATION = 0.1
+STRONG_CORRELATION = 0.3
+# From this intraclass correlation on, a key predicts the target so well that it could be mistaken for a leak.
 FIXES_TARGET = 0.9
 MOST_COLUMNS_COMPARED = 50
 
@@ -53,7 +54,7 @@ MOST_COLUMNS_COMPARED = 50
 def find_keys(columns: dict[str, pd.Series], y: NDArray[Any] | None, originals: Rows) -> list[Key]:
     """Likely keys, the likeliest first. Only `originals` count: copies of a row would look like a subject."""
     keys = (_as_key(name, columns, y, originals) for name in sorted(columns))
-    return sorted(filter(None, keys), key=lambda key: (key.correlation < MATTERS, not key.named, -key.correlation))
+    return sorted(filter(None, keys), key=lambda key: (key.correlation < NOTABLE_CORRELATION, not key.named, -key.correlation))
 
 
 def key_notices(keys: Sequence[Key], target: str | None) -> list[Notice]:
@@ -64,7 +65,7 @@ def key_notices(keys: Sequence[Key], target: str | None) -> list[Notice]:
     each = f"{best.rows_each:.1f}" if best.rows_each < 3 else f"{best.rows_each:,.0f}"
     message = f"{best.hint}{quoted(best.name)} looks like a key: {best.subjects:,} values with about {each} rows each. "
     severity: Severity = "warning"
-    if best.correlation >= MATTERS:
+    if best.correlation >= NOTABLE_CORRELATION:
         severity = "grave"
         message += f"Rows that share one have a similar {quoted(target)}, so a split by row flatters the model. "
     message += "If the model will be used on new ones, keep each one's rows on one side."
@@ -123,9 +124,9 @@ def _as_key(name: str, columns: dict[str, pd.Series], y: NDArray[Any] | None, ro
     if not named and y is not None and fixes_target and _is_subject_not_leak(name, columns, rows, codes, y[rows]):
         return Key(name, count, len(rows) / count, correlation, named=True)
     if named:
-        likely = of_subject or correlation >= MATTERS or count >= MANY_SUBJECTS
+        likely = of_subject or correlation >= NOTABLE_CORRELATION or count >= MANY_SUBJECTS
     else:
-        likely = many and count <= len(rows) / 2 and y is not None and correlation >= STRIKING
+        likely = many and count <= len(rows) / 2 and y is not None and correlation >= STRONG_CORRELATION
         likely = likely and _behaves_like_key(name, columns, rows, codes, np.asarray(y)[rows])
     return Key(name, count, len(rows) / count, correlation, named) if likely else None
 
@@ -166,7 +167,7 @@ def plural_of(word: str) -> str:
 
 
 def intraclass_correlation(codes: NDArray[Any], y: NDArray[Any]) -> float:
-    """The intraclass correlation (one-way analysis of variance), less twice its error where there is none."""
+    """Return the intraclass correlation (one-way ANOVA) minus twice its standard error under no correlation."""
     sizes = np.bincount(codes)
     count, rows = np.count_nonzero(sizes), len(codes)
     if y.dtype.kind == "f":
@@ -182,15 +183,15 @@ def intraclass_correlation(codes: NDArray[Any], y: NDArray[Any]) -> float:
     if total <= 0:
         return 0.0
     share = 1 - ((total - between) / (rows - count)) / (total / (rows - 1))
-    return float(share - _twice_the_error(int(count), rows))
+    return float(share - _two_standard_errors(int(count), rows))
 
 
-def _twice_the_error(subjects: int, rows: int) -> float:
+def _two_standard_errors(subjects: int, rows: int) -> float:
     return float(2 * np.sqrt(2 * subjects / (rows * (rows - subjects))))
 
 
 def _fixes_target(correlation: float, subjects: int, rows: int) -> bool:
-    return correlation + _twice_the_error(subjects, rows) >= FIXES_TARGET
+    return correlation + _two_standard_errors(subjects, rows) >= FIXES_TARGET
 
 
 def _is_subject_not_leak(name: str, columns: dict[str, pd.Series], rows: Rows, codes: Rows, y: NDArray[Any]) -> bool:
@@ -203,13 +204,13 @@ def _is_subject_not_leak(name: str, columns: dict[str, pd.Series], rows: Rows, c
     if count > len(rows) / 2 or (y.dtype.kind != "f" and count < 2 * len(np.unique(y))):
         return False
     if y.dtype.kind == "f":
-        # Otherwise a far code for missing, which several columns share, would pass for all of the variation.
+        # Use ranks. Otherwise an extreme code for missing, which several columns share, would dominate the variance.
         y = pd.Series(y).rank().to_numpy()
         if not _fixes_target(intraclass_correlation(codes, y), count, len(rows)):
             return False
     others = [other for other in sorted(columns) if other != name][:MOST_COLUMNS_COMPARED]
     likeness = [_likeness(columns[other].iloc[rows], codes, y) for other in others]
-    alike = bool(np.median([share for share in likeness if share is not None] or [0]) >= STRIKING)
+    alike = bool(np.median([share for share in likeness if share is not None] or [0]) >= STRONG_CORRELATION)
     if columns[name].dtype.kind == "f":
         return alike and (_come_in_blocks(codes) or not _follows_the_value(codes, y))
     return alike or (count >= MANY_SUBJECTS and _come_in_blocks(codes))
@@ -242,7 +243,7 @@ def _is_a_measurement(
     if words[0] in PEOPLE and count >= LEAST_UNNAMED_SUBJECTS:
         return False
     numbered = count >= LEAST_SERIALS_USED * (np.ptp(columns[name].to_numpy()[rows]) + 1)
-    if y is not None and intraclass_correlation(codes, y) >= MATTERS:
+    if y is not None and intraclass_correlation(codes, y) >= NOTABLE_CORRELATION:
         return _follows_the_value(codes, y) and not (numbered and _holds_rows_together(name, columns, rows, codes))
     return not (numbered or _holds_rows_together(name, columns, rows, codes))
 
@@ -259,7 +260,7 @@ def _follows_the_value(codes: Rows, y: NDArray[Any]) -> bool:
 
 
 def _behaves_like_key(name: str, columns: dict[str, pd.Series], rows: Rows, codes: Rows, y: NDArray[Any]) -> bool:
-    """For a column without a telling name."""
+    """Whether the values of a column look like a key, although its name does not suggest one."""
     column = columns[name]
     if column.dtype.kind == "f":
         return not _follows_the_value(codes, y) and _holds_rows_together(name, columns, rows, codes)

@@ -5,24 +5,26 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 
-# The limits here are judgements, held by the leaks and the honest columns of tests/data.
+# These thresholds were set by judgement. The leaks and the honest columns in tests/data test them.
 MOST_STEPS = 20
 ROWS_FOR_EACH_STEP = 5
-FEW = 4
+MOST_TERMS = 4
 LEAST_ROWS = 30
-# The share of the variation left over. Equal weights mean bookkeeping, so those need not be as exact.
+# The share of the target's variance that a sum may leave unexplained. Equal weights point to a bookkeeping total, which
+# is strong evidence in itself, so such a sum may be less exact.
 EXACT = 1e-4
 EXACT_FOR_TOTALS = 5e-3
 EQUAL_WEIGHTS_WITHIN = 0.02
 # The median error of a sum, as a share of the target's median deviation.
 USUAL_ERROR = 0.1
 LEAST_RULE_ROWS = 100
-# At a pass mark, rows as many as this share of the rarer class lie within so many standard deviations of the cut.
+# A pass mark has many rows close to it. Within NEAR_THE_CUT standard deviations of the cut-off there must be at least
+# CROWD_SHARE times as many rows as the rarer class has.
 CROWD_SHARE, NEAR_THE_CUT = 0.15, 0.2
 # A column is kept if it leaves this share of the rows without gaps.
 LEAST_COMPLETE_SHARE = 0.1
 
-# Limits of the arithmetic.
+# Numerical limits and tolerances.
 _SQUARES_OVERFLOW = 1e100
 _COLLINEAR = 1e-10
 _NEWTON_STEPS, _NEWTON_TOLERANCE = 25, 1e-3
@@ -43,8 +45,8 @@ def find_sum(numbers: dict[str, Floats], y: Floats) -> tuple[str, ...]:
         chosen = fewer
     weights = np.linalg.lstsq(x[:, chosen], y)[0]
     total = np.ptp(np.abs(weights)) <= EQUAL_WEIGHTS_WITHIN * np.abs(weights).max()
-    exact = len(chosen) <= FEW and best <= EXACT
-    # A code for missing that many columns share is not a sum: the usual rows must fit too.
+    exact = len(chosen) <= MOST_TERMS and best <= EXACT
+    # A missing-value code that many columns share can imitate a sum, so the median error must be small too.
     errors = np.abs(y - x[:, chosen] @ weights)
     usual = np.median(errors) <= USUAL_ERROR * np.median(np.abs(y - np.median(y))) + 1e-6 * y.std()
     return tuple(names[at] for at in sorted(chosen)) if (total or exact) and usual else ()
@@ -55,12 +57,12 @@ def find_rule(numbers: dict[str, Floats], y: NDArray[np.intp]) -> tuple[str, ...
     names, x, labels = _complete(numbers, y.astype(float))
     if len(names) < 2 or len(labels) < LEAST_RULE_ROWS or min(labels.sum(), (1 - labels).sum()) < LEAST_ROWS:
         return ()
-    order = _forward(x, labels - labels.mean(), FEW)
+    order = _forward(x, labels - labels.mean(), MOST_TERMS)
     for count in range(2, len(order) + 1):
         part = x[:, order[:count]]
         score = _logistic_score(part / part.std(axis=0), labels)
         gap = score[labels == 1].min() - score[labels == 0].max()
-        # A rule cuts through a crowd of rows; classes that are merely easy lie apart, with few rows between.
+        # A rule has many rows close to its cut-off. Classes that are only easy to separate have few rows between them.
         near_the_cut = np.mean(np.abs(score) < NEAR_THE_CUT * score.std())
         crowded = near_the_cut >= CROWD_SHARE * min(labels.mean(), 1 - labels.mean())
         if gap > 0 and crowded:
@@ -69,7 +71,7 @@ def find_rule(numbers: dict[str, Floats], y: NDArray[np.intp]) -> tuple[str, ...
 
 
 def _complete(numbers: dict[str, Floats], y: Floats) -> tuple[list[str], Floats, Floats]:
-    """As many columns as leave enough rows without gaps, centred."""
+    """Keep as many columns as still leave enough complete rows. Return their names, centred values and targets."""
     rows = np.ones(len(y), dtype=bool)
     names = []
     for name in sorted(numbers, key=lambda name: np.isnan(numbers[name]).sum()):

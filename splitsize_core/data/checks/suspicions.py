@@ -1,4 +1,4 @@
-"""What the checks suspect the columns to be. A study turns this into notices, and an audit holds a split against it."""
+"""What the checks suspect about the columns. A study reports it in notices, and an audit checks a split with it."""
 
 from dataclasses import dataclass, field, replace
 

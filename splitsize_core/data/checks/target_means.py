@@ -19,13 +19,14 @@ LEAST_VALUES = 3
 MOST_CLASSES = 10
 # In standard deviations of the target: how far the column's mean may lie from the target's, and what rounding may do.
 SAME_MEAN, ROUNDING = 0.1, 0.01
-# The target rises one for one with its own mean. Few other columns come near that, so it is checked first.
+# Regressing the target on its own group mean gives a slope of 1. Few other columns come close, so this is tested first.
 LEAST_SLOPE = 0.8
-# The squared misses are at most this share of what sampling error gives, and chance does that this seldom.
+# The chi-squared statistic must be below ERROR_LEFT times its expected value, with a lower-tail p-value below
+# BY_CHANCE.
 ERROR_LEFT, BY_CHANCE = 0.1, 1e-4
 # The same must hold for this share of the values one by one, so that one large group of rows cannot decide.
 MOST_VALUES = 0.75
-# A mean that was pulled towards the overall mean lies on a steeper line. It takes so many values to fit one.
+# Means that were shrunk towards the overall mean give a slope above 1. Fitting that line needs this many values.
 LEAST_VALUES_FOR_A_LINE = 10
 # The share of the target's variance that a column must give away. Each group's mean takes in about one row's worth,
 # so the means of a few large groups do no harm.
@@ -82,7 +83,7 @@ def _is_mean_of(column: Values, y: Values) -> bool:
 
 
 def _groups_behind(sizes: NDArray[Any], totals: Values, y: Values) -> int:
-    """How many groups the means stand for. Small groups share theirs: 21 of 84 rows may be 21 times 1 of 4."""
+    """Estimate the number of groups. Small groups can have equal means: 21 of 84 rows may be 21 groups with 1 of 4."""
     if not np.isin(y, (0, 1)).all():
         return len(sizes)
     return int(np.gcd(sizes, totals.astype(np.intp)).sum())

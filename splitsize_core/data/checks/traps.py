@@ -12,7 +12,7 @@ from splitsize_core.data.checks.hidden_subjects import find_hidden_key, may_hide
 from splitsize_core.data.checks.leaks import find_leaks, find_marks, leak_notices
 from splitsize_core.data.checks.missing_codes import far_date_notices, missing_code_notices
 from splitsize_core.data.checks.order import find_times, is_a_timestamp, series_key, time_notices
-from splitsize_core.data.checks.subjects import MATTERS, MOST_DISTINCT, find_keys, key_notices
+from splitsize_core.data.checks.subjects import NOTABLE_CORRELATION, MOST_DISTINCT, find_keys, key_notices
 from splitsize_core.data.checks.suspicions import Key, Suspicions
 from splitsize_core.data.checks.target_means import find_target_means
 from splitsize_core.data.checks.wild_values import wild_value_notices
@@ -25,7 +25,7 @@ from splitsize_core.errors import Notice
 
 
 @dataclass(frozen=True, eq=False)
-class Examined:
+class ExaminedRows:
     """The rows in use."""
 
     reader: ColumnReader
@@ -39,7 +39,7 @@ class Examined:
     """The rows that are no copy of an earlier one."""
 
 
-def find_suspicions(data: Examined) -> Suspicions:
+def find_suspicions(data: ExaminedRows) -> Suspicions:
     """The keys, times and leaks among the columns."""
     outcome, features = data.outcome, data.features
     keys, suspected = _find_subjects(data)
@@ -49,7 +49,8 @@ def find_suspicions(data: Examined) -> Suspicions:
     places = find_places(data.columns)
     if outcome is None:
         return Suspicions(tuple(keys), tuple(times), series=_find_series(data, keys, times), places=places)
-    # A key matches the target only for subjects already seen, which its own notice says better.
+    # A key predicts the target only for subjects that were already seen. It has its own notice, and is not called a
+    # leak.
     suspects = features.drop(columns=[key.name for key in keys if key.named], errors="ignore")
     leaks = find_leaks(suspects, outcome, data.groups, data.originals, suspected)
     # Likewise, a timestamp matches the target only within the period already seen.
@@ -70,7 +71,7 @@ def find_suspicions(data: Examined) -> Suspicions:
     )
 
 
-def trap_notices(data: Examined, found: Suspicions) -> list[Notice]:
+def trap_notices(data: ExaminedRows, found: Suspicions) -> list[Notice]:
     settings, outcome, features = data.reader.settings, data.outcome, data.features
     numbers = {name: column.to_numpy() for name, column in features.items() if column.dtype.kind == "f"}
     if outcome and outcome.task == "regression":
@@ -90,7 +91,7 @@ def trap_notices(data: Examined, found: Suspicions) -> list[Notice]:
     ]
 
 
-def _find_series(data: Examined, keys: list[Key], times: dict[str, pd.Series]) -> Key | None:
+def _find_series(data: ExaminedRows, keys: list[Key], times: dict[str, pd.Series]) -> Key | None:
     settings = data.reader.settings
     if settings.time is None:
         return series_key(keys, data.columns, next(iter(times.values()))) if times else None
@@ -102,7 +103,7 @@ def _find_series(data: Examined, keys: list[Key], times: dict[str, pd.Series]) -
     return series_key(keys, data.columns, moments)
 
 
-def _find_subjects(data: Examined) -> tuple[list[Key], Rows | None]:
+def _find_subjects(data: ExaminedRows) -> tuple[list[Key], Rows | None]:
     """Likely keys, and each row's subject by the likeliest, if that one bears on the target."""
     settings, y = data.reader.settings, data.outcome.y if data.outcome else None
     keys: list[Key] = []
@@ -113,7 +114,7 @@ def _find_subjects(data: Examined) -> tuple[list[Key], Rows | None]:
         # A split by an ID that differs in nearly every row is a split by row.
         by_id = data.groups is not None and data.groups.max() >= MOST_DISTINCT * len(data.groups)
         hiding = [name for name in data.reader.table.cells if by_id and name == settings.group]
-    if keys and keys[0].named and keys[0].correlation >= MATTERS:
+    if keys and keys[0].named and keys[0].correlation >= NOTABLE_CORRELATION:
         return keys, pd.factorize(data.columns[keys[0].name], use_na_sentinel=False)[0]
     if y is None:
         return keys, None

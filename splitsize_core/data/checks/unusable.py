@@ -22,8 +22,8 @@ NEARLY_ALL = 0.9
 # With under two rows for each level, a model learns nothing from most of them. A short list is kept all the same.
 MOSTLY_DISTINCT = 0.5
 MOST_LEVELS = 200
-# Where 12 repeats are expected, chance gives 3 or fewer about once in 400 columns. Every further 12 make that
-# about a hundred times rarer, and are asked for with each tenfold of a wide table's columns.
+# Where 12 repeated values are expected, chance gives 3 or fewer in about 1 of 400 columns. Each further 12 makes that
+# about a hundred times rarer, so a wide table needs 12 more for each tenfold increase in its columns.
 LEAST_REPEATS_EXPECTED = 12
 
 
@@ -39,7 +39,7 @@ def why_unusable(name: str, column: pd.Series, among: int = 1) -> str | None:
     known = values[~missing] if missing.any() else values
     if not len(known):
         return EMPTY
-    # One value and gaps is a flag, which can be learned from.
+    # A column with one value and some gaps is not constant: a model can learn from which rows are missing.
     if not missing.any() and known.min() == known.max():
         return CONSTANT
     if len(known) < LEAST_ROWS:
@@ -92,7 +92,7 @@ def _why_whole_number(name: str, values: NDArray[np.float64], among: int) -> str
         return ID
     if distinct < NEARLY_ALL * rows:
         return None
-    # Measurements this close together would often coincide (the birthday problem); serials never do.
+    # Measurements in so narrow a range would often be equal by chance (the birthday problem). Serial numbers never are.
     low, high = np.quantile(values, [0.25, 0.75])
     crowding = rows / (2 * (high - low) + 1)
     expected_repeats = rows * (1 + math.expm1(-crowding) / crowding)

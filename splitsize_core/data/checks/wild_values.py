@@ -12,9 +12,9 @@ from splitsize_core.settings import Settings
 
 MOST_CELLS = 5
 LEAST_ORDINARY_ROWS = 20
-# A column is worth sorting only if one cell holds this share of its variance.
+# To save time, a column is examined only if a single cell accounts for this share of its variance.
 SHARE_OF_VARIANCE = 0.15
-# A normal sample's range is 4 to 6 times its quartiles'. Up to this many, the tails are short.
+# The range of a normal sample is 4 to 6 times its interquartile range. Up to this ratio, the tails count as short.
 SHORT_TAILS = 8
 # How far beyond the others a wild value lies, in units of their range. Amounts of money have long tails,
 # whose largest value is often several times the next.
@@ -23,7 +23,7 @@ GAP_AFTER_LONG_TAILS = 30
 
 
 @dataclass(frozen=True, eq=False)
-class Wild:
+class Outliers:
     rows: Rows
     values: NDArray[np.float64]
     low: float
@@ -49,7 +49,7 @@ def wild_value_notices(
     return [Notice("wild_value", message, tuple(found), "grave" if target in found else "warning", (remedy,))]
 
 
-def _find_wild(column: NDArray[np.float64]) -> Wild | None:
+def _find_wild(column: NDArray[np.float64]) -> Outliers | None:
     rows = np.flatnonzero(~np.isnan(column))
     values = column[rows]
     if len(values) <= LEAST_ORDINARY_ROWS or not values.any():
@@ -67,11 +67,11 @@ def _find_wild(column: NDArray[np.float64]) -> Wild | None:
         gap = np.maximum(values[wild] - high, low - values[wild]).min()
         least = GAP_AFTER_SHORT_TAILS if high - low <= SHORT_TAILS * (upper - lower) else GAP_AFTER_LONG_TAILS
         if np.count_nonzero(rest != middle) >= LEAST_ORDINARY_ROWS and gap > least * (high - low):
-            return Wild(rows[wild], values[wild], low, high)
+            return Outliers(rows[wild], values[wild], low, high)
     return None
 
 
-def _described(name: str, wild: Wild, source_rows: Rows) -> str:
+def _described(name: str, wild: Outliers, source_rows: Rows) -> str:
     more = f", and {counted(len(wild.rows) - 1, 'more such cell')}" if len(wild.rows) > 1 else ""
     return (
         f"{exact_number(wild.values[0])} in {quoted(name)}, row {source_rows[wild.rows[0]] + 1:,} below the header"

@@ -19,22 +19,22 @@ from splitsize_core.settings import MAX_ROWS
 
 BLOCK_BYTES = 8_000_000
 MOST_NOTE_LINES = 50
-# A note this near the end counts, even with a whole row after it.
+# A line of prose within this many lines of the end is a closing note, even if a complete row follows it.
 LAST_LINES = 5
 FEW_CELLS_WITH_BREAKS = 5
-# Room for titles, notes and empty lines around a table at the limit.
+# A table with the largest allowed number of rows may have this many more lines for titles, notes and gaps.
 SPARE_LINES = 1_000
 
 
 def read_body(body: pa.Buffer, separator: str, width: int, first_line: int) -> pd.DataFrame:
-    """Parse the rows. One of another width is put back in its place if harmless, else refused."""
+    """Parse the rows. A row of another width is kept in its place if it is harmless, and raises an error if not."""
     table, odd, unexplained = _parsed(body, separator, width, BLOCK_BYTES)
     if table is None and len(unexplained) <= MOST_NOTE_LINES:
         # A row must fit in one block. Small blocks save memory, so they are tried first.
         table, odd, unexplained = _parsed(body, separator, width, body.size + 1)
     notes = set() if table is None else _notes_at_end(odd, len(table) + len(odd), width)
     if ragged := [at for at in unexplained if at not in notes]:
-        raise _ragged(body, separator, ragged[0], odd[ragged[0]], width, first_line)
+        raise _row_width_error(body, separator, ragged[0], odd[ragged[0]], width, first_line)
     if table is None:
         raise SplitsizeError("The rows cannot be told apart. Look for a quotation mark that is never closed.")
     if odd:
@@ -56,7 +56,10 @@ def _line_count(content: bytes) -> int:
 def _parsed(
     body: pa.Buffer, separator: str, width: int, block_bytes: int
 ) -> tuple[pa.Table | None, dict[int, Row], list[int]]:
-    """The rows of the right width, or None if parsing broke off; the others; and which of those do harm."""
+    """Return the table of regular rows, the rows of another width, and the positions of those that are not harmless.
+
+    The table is None if parsing was stopped by an error.
+    """
     names = [str(place) for place in range(width)]
     odd: dict[int, Row] = {}
     unexplained: list[int] = []
@@ -68,7 +71,7 @@ def _parsed(
         return "skip" if len(unexplained) <= MOST_NOTE_LINES else "error"
 
     try:
-        # Not the streaming reader, whose threads outlive a refusal and can abort Python as it exits.
+        # The streaming reader is not used, because its threads outlive an error and can abort Python as it exits.
         table = pyarrow.csv.read_csv(
             arrow_reader(body if body.size else b"\n"),
             pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=block_bytes),
@@ -90,7 +93,7 @@ def _is_harmless(cells: Row, width: int) -> bool:
 
 
 def _notes_at_end(odd: dict[int, Row], count: int, width: int) -> set[int]:
-    """Closing lines of prose or totals, which unlike a row cut short hold no run of values."""
+    """Find the lines of prose or totals at the end. Unlike a truncated row, such a line holds no series of values."""
     notes = set()
     for at in range(count - 1, max(count - MOST_NOTE_LINES, 0) - 1, -1):
         cells = [cell.strip() for cell in odd.get(at, [])]
@@ -115,8 +118,8 @@ def _with_odd_rows(table: pa.Table, odd: dict[int, Row], separator: str) -> pa.T
     return pa.concat_tables([table, extra]).take(np.argsort(np.concatenate([regular, list(odd)])))
 
 
-def _ragged(body: pa.Buffer, separator: str, at: int, cells: Row, width: int, first_line: int) -> SplitsizeError:
-    # Cells that hold line breaks put a row's line beyond its number.
+def _row_width_error(body: pa.Buffer, separator: str, at: int, cells: Row, width: int, first_line: int) -> SplitsizeError:
+    # A cell may hold line breaks, so the line number of a row can be greater than its row number.
     line = lines_before(body, separator, at)
     return SplitsizeError(
         f"Line {first_line + line:,} has {counted(len(cells), 'cell')} where the other rows have {width}: "

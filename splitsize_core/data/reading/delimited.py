@@ -10,7 +10,7 @@ import charset_normalizer
 import pyarrow as pa
 
 from splitsize_core.data.reading.body import check_row_count, read_body
-from splitsize_core.data.reading.grid import Grid
+from splitsize_core.data.reading.grid import RawTable
 from splitsize_core.data.reading.header import HEAD_ROWS, find_header_rows
 from splitsize_core.data.reading.limits import check_shape
 from splitsize_core.data.reading.separator import (
@@ -30,7 +30,7 @@ LINE_END = re.compile(rb"\r\n?|\n")
 SEP_LINE = re.compile(rb'"?sep=(.[\x80-\xbf]*)"?[,;\t ]*(?:\r\n?|\n)', re.IGNORECASE)
 MANY_COMMENTS = re.compile(rb"(?:#(?!\w)[^\r\n]*+(?:\r\n?|\n)){50,}+")
 QUOTED = rb'("[^"]*")'
-# The separator is told from the first of these, and the header from as many rows as fit in the second.
+# The separator is detected from the first HEAD_BYTES of a file, and the header from the first MOST_HEAD_BYTES.
 HEAD_BYTES = 500_000
 MOST_HEAD_BYTES = 30_000_000
 STAND_INS = "\x01\x02\x03\x04\x05\x06\x07\x08"
@@ -39,7 +39,7 @@ ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 MOST_NOISE = 0.5
 
 
-def read_delimited(content: bytes, settings: Settings) -> Grid:
+def read_delimited(content: bytes, settings: Settings) -> RawTable:
     content, encoding = _as_utf8(content, settings.encoding)
     check_row_count(content)
     grid = _read_utf8(content, settings)
@@ -50,12 +50,13 @@ def read_delimited(content: bytes, settings: Settings) -> Grid:
     return replace(grid, reading={"format": "text", "encoding": encoding} | grid.reading, notices=notices)
 
 
-def _read_utf8(content: bytes, settings: Settings) -> Grid:
+def _read_utf8(content: bytes, settings: Settings) -> RawTable:
     start = len(codecs.BOM_UTF8) if content.startswith(codecs.BOM_UTF8) else 0
     declared = SEP_LINE.match(content, start)
     first = max(1 if declared else 0, settings.skip_rows or 0)
     if settings.skip_rows is None and (comments := MANY_COMMENTS.match(content, start)):
-        # They would crowd the table out of the head. The last ones stay, as one may hold the names.
+        # Skip a long block of comments, which would fill the sample in which the table is looked for. The last two
+        # comments are kept, because one of them may hold the column names.
         first = len(LINE_END.findall(comments[0])) - 2
     head = _head(content, _after_lines(content, start, first))
     _check_is_table(head)
@@ -74,7 +75,7 @@ def _read_utf8(content: bytes, settings: Settings) -> Grid:
     return replace(grid, notices=grid.notices + doubts + _rival_notices(separator, rivals))
 
 
-def _read_cells(content: bytes, separator: str, settings: Settings, start: int, first: int) -> Grid:
+def _read_cells(content: bytes, separator: str, settings: Settings, start: int, first: int) -> RawTable:
     """`start` is where the text begins, and `first` is the number of lines to skip from there."""
     start = _after_lines(content, start, first)
     rows, lines = first_rows(content[start : start + MOST_HEAD_BYTES], separator, HEAD_ROWS)
@@ -88,10 +89,10 @@ def _read_cells(content: bytes, separator: str, settings: Settings, start: int, 
     body = pa.py_buffer(content)[_after_lines(content, start, before_body) :]
     cells = read_body(body, separator, width, first + before_body + 1)
     reading = {"separator": separator, "skip_rows": first + lines[above], "header_rows": layout.header_rows}
-    return Grid(cells, layout.headers, reading, layout.notices, aliases=layout.aliases)
+    return RawTable(cells, layout.headers, reading, layout.notices, aliases=layout.aliases)
 
 
-def _read_with_stand_in(content: bytes, separator: str, settings: Settings) -> Grid:
+def _read_with_stand_in(content: bytes, separator: str, settings: Settings) -> RawTable:
     """The parser divides at one ASCII byte, so a control character stands in for any other separator."""
     stand_in = next((mark for mark in STAND_INS if mark.encode() not in content), None)
     if stand_in is None:
@@ -132,7 +133,8 @@ def _rival_notices(separator: str, rivals: list[str]) -> tuple[Notice, ...]:
 def _as_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str]:
     if encoding is None:
         readings = charset_normalizer.from_bytes(content, cp_isolation=ENCODINGS, threshold=math.inf)
-        # Bytes are not valid UTF-8 by chance, though the detector finds less noise in "â‚¬" than in "€".
+        # Bytes are hardly ever valid UTF-8 by chance, so Windows-1252 is the last choice. The detector's own ranking
+        # would be wrong here, because it finds less noise in "â‚¬" than in "€".
         found = min(readings, key=lambda reading: reading.encoding == "cp1252", default=None)
         if found is None or (found.encoding == "cp1252" and found.chaos > MOST_NOISE):
             raise SplitsizeError(
@@ -165,7 +167,7 @@ def _after_lines(content: bytes, start: int, count: int) -> int:
 
 
 def _head(content: bytes, start: int) -> str:
-    """The first lines from `start`, whole where they fit."""
+    """Decode a sample of the file from `start`. The sample ends at a line break, if it holds one."""
     head = content[start : start + HEAD_BYTES]
     whole = head
     if len(head) == HEAD_BYTES:

@@ -1,4 +1,4 @@
-"""What every format hands on: the cells below the header, and how they were found."""
+"""The result of reading a file of any format: the cells below the header, and the options that found them."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -9,7 +9,7 @@ from splitsize_core.errors import Notice
 
 
 @dataclass(frozen=True, eq=False)
-class Grid:
+class RawTable:
     cells: pd.DataFrame
     """Columns are numbered from 0."""
     headers: tuple[str, ...] | None

@@ -5,7 +5,7 @@ import unicodedata
 from dataclasses import dataclass
 from itertools import accumulate
 
-from splitsize_core.data.reading.profile import PROFILE_ROWS, Profile, Row, filled_cells, is_value
+from splitsize_core.data.reading.profile import PROFILE_ROWS, RowProfile, Row, filled_cells, is_value
 from splitsize_core.data.table import folded
 from splitsize_core.data.wording import counted, listed, quoted
 from splitsize_core.errors import Notice, Remedy, SplitsizeError
@@ -15,7 +15,7 @@ HEAD_ROWS = 400
 MOST_HEADER_ROWS = 4
 UNIT = re.compile(r"[(\[].*[)\]]|[^\w\s]+|°.*")
 CODE = re.compile(r"[A-Za-z]{1,3}[_.]?\d+([_.]?\d+|[a-z])*|[A-Za-z]")
-# Export details above a table can look like this many rows of data. More are the table itself.
+# An export's metadata above a table can look like up to this many rows of data. More rows are the table itself.
 MOST_DETAIL_ROWS = 10
 # A row of codes may still name a few columns, such as the ID.
 SHARE_OF_CODES = 0.7
@@ -39,7 +39,7 @@ def find_header_rows(typed: list[Row], width: int, settings: Settings, first: in
     if not any(map(any, rows)):
         below = f" below the {counted(first, 'row')} skipped. Skip fewer" if settings.skip_rows else None
         raise SplitsizeError(f"The file is empty{below or '. Choose one that holds a table'}.")
-    body = Profile(rows, width)
+    body = RowProfile(rows, width)
     start, count = _header_block(rows, body, from_top=settings.skip_rows is not None)
     if settings.header_rows is not None:
         if settings.skip_rows is not None:
@@ -51,9 +51,9 @@ def find_header_rows(typed: list[Row], width: int, settings: Settings, first: in
     headers = _headers(block, body, first + start, settings.target) if block else None
     notices = []
     before = rows[start - 1] if start and settings.header_rows is None else []
-    if not count and filled_cells(before) > width and body.is_wordy(before) and before[0][:1] not in ("#", "@", "%"):
-        raise _misfit(before, first + start - 1, body)
-    if headers and len(block[0]) == body.reach - 1:
+    if not count and filled_cells(before) > width and body.has_words_for_values(before) and before[0][:1] not in ("#", "@", "%"):
+        raise _header_width_error(before, first + start - 1, body)
+    if headers and len(block[0]) == body.used_width - 1:
         message = "The header has one name too few. The first column is taken to be the one without a name."
         notices.append(Notice("short_header", message, severity="warning"))
     if settings.skip_rows is None and (above := [row for row in rows[:start] if any(row)]):
@@ -85,8 +85,8 @@ def unique_names(headers: tuple[str, ...]) -> tuple[list[str], list[Notice]]:
     return names, [Notice("columns_renamed", message, renamed)]
 
 
-def _header_block(rows: list[Row], body: Profile, *, from_top: bool) -> tuple[int, int]:
-    """The first header row and their number; or the first data row and 0."""
+def _header_block(rows: list[Row], body: RowProfile, *, from_top: bool) -> tuple[int, int]:
+    """Return the position of the header and its number of rows. Without a header, return the first data row and 0."""
     spanning = [at for at, row in enumerate(rows) if body.spans(row)]
     filled = next(at for at, row in enumerate(rows) if any(row))
     top = filled if from_top or not spanning else _first_of_table(rows, spanning, body)
@@ -97,13 +97,13 @@ def _header_block(rows: list[Row], body: Profile, *, from_top: bool) -> tuple[in
         end += 1
     if end == top + 1 < len(rows) - 1 and _lists_options(rows[end], rows[top], body):
         end += 1
-    if top and not from_top and len(rows[top - 1]) >= body.reach and filled_cells(rows[top - 1]) >= 2:
+    if top and not from_top and len(rows[top - 1]) >= body.used_width and filled_cells(rows[top - 1]) >= 2:
         top = top if any(map(is_value, rows[top - 1])) else top - 1
     return top, end - top
 
 
-def _first_of_table(rows: list[Row], spanning: list[int], body: Profile) -> int:
-    """Export details can be as wide as a narrow table, so a later row of names outranks them."""
+def _first_of_table(rows: list[Row], spanning: list[int], body: RowProfile) -> int:
+    """Find the table's first row. Metadata above it can be as wide as the table, so a later row of names wins."""
     top = spanning[0]
     like_data = 0
     for at in spanning[1:PROFILE_ROWS]:
@@ -112,43 +112,43 @@ def _first_of_table(rows: list[Row], spanning: list[int], body: Profile) -> int:
         after_gap = not any(rows[at - 1]) and filled_cells(row) >= body.filled and like_data <= MOST_DETAIL_ROWS
         after_comment = rows[at - 1][:1] != [] and rows[at - 1][0].startswith("#") and not like_data
         fresh_start = after_gap or (wider and not like_data) or after_comment
-        names = body.is_wordy(row) or (not body.valued and wider and not body.echoes(row))
+        names = body.has_words_for_values(row) or (not body.value_columns and wider and not body.repeated_texts(row))
         if fresh_start and names and row != rows[top] and not _are_units(row):
             top = at
         elif body.values(row) and filled_cells(row) >= body.filled:
             like_data += 1
     above = rows[top - 1] if top else []
     # Names that a merged cell leaves blank are in the row above.
-    return top - 1 if top - 1 in spanning and body.is_wordy(above) and above[0][:1] != "#" else top
+    return top - 1 if top - 1 in spanning and body.has_words_for_values(above) and above[0][:1] != "#" else top
 
 
-def _continues_header(row: Row, body: Profile) -> bool:
-    if body.valued:
-        return body.is_wordy(row) and not body.echoes(row) and len(row) >= body.reach - 1
-    return _are_units(row) and not body.echoes(row) and any(cell[:1] in ("(", "[") for cell in row)
+def _continues_header(row: Row, body: RowProfile) -> bool:
+    if body.value_columns:
+        return body.has_words_for_values(row) and not body.repeated_texts(row) and len(row) >= body.used_width - 1
+    return _are_units(row) and not body.repeated_texts(row) and any(cell[:1] in ("(", "[") for cell in row)
 
 
-def _lists_options(row: Row, names: Row, body: Profile) -> bool:
-    """Whether it is a survey's second header row, whose options come again below it as answers.
+def _lists_options(row: Row, names: Row, body: RowProfile) -> bool:
+    """Whether `row` is a survey's second header row, which lists options that appear again below it as answers.
 
-    A row of data may show any one of the signs, so it takes two.
+    A row of data may show any one of the signs of such a row, so two signs are required.
     """
     if len(row) < len(names) or not any(row) or body.values(row):
         return False
-    under_blanks = [cell for name, cell in zip(names[: body.reach], row, strict=False) if not name]
+    under_blanks = [cell for name, cell in zip(names[: body.used_width], row, strict=False) if not name]
     skips_a_column = any(not row[place] for place in body.always_filled if place < len(row))
     signs = (
         skips_a_column,
         any(under_blanks[1:] if not names[0] else under_blanks) and all(under_blanks),
-        body.novelties(row) >= 2,
-        _are_codes(names) and body.novelties(row) > filled_cells(row) / 2,
-        any(cell in SURVEY_FILLERS for cell in row) and body.novelties(row) > 0,
+        body.unique_texts(row) >= 2,
+        _are_codes(names) and body.unique_texts(row) > filled_cells(row) / 2,
+        any(cell in SURVEY_FILLERS for cell in row) and body.unique_texts(row) > 0,
     )
     return sum(signs) >= 2
 
 
 def _are_codes(row: Row) -> bool:
-    """As in X1, X2, Y or Q1, Q2a: a row that numbers the columns more than it names them."""
+    """Whether the row holds codes, such as X1, X2, Y or Q1, Q2a, instead of descriptive names."""
     cells = [cell.strip() for cell in row if cell.strip()]
     codes = [cell for cell in cells if CODE.fullmatch(cell)]
     return len(codes) >= SHARE_OF_CODES * len(cells) and sum(len(code) > 1 for code in codes) >= 2
@@ -159,7 +159,7 @@ def _are_units(row: Row) -> bool:
 
 
 def _names_row(block: list[Row]) -> int:
-    """Of several header rows, the one that tells the columns apart best: not groups, not units."""
+    """Choose the header row that tells the columns apart best, rather than a row of group names or units."""
 
     def merit(at: int) -> tuple[bool, bool, int]:
         row = block[at]
@@ -173,7 +173,7 @@ def _names_row(block: list[Row]) -> int:
 
 
 def _row_to_name_by(block: list[Row], target: str | None) -> int:
-    """Descriptions outrank codes, unless the user calls the target by its code."""
+    """Choose the header row that names the columns: descriptions before codes, unless the target is given as a code."""
     if len(block) < 2:
         return 0
     for codes, words in ((0, 1), (1, 0)):
@@ -192,13 +192,13 @@ def _aliases(block: list[Row], width: int) -> tuple[tuple[str, ...], ...]:
     return tuple(zip(*rows, joined, strict=True))
 
 
-def _headers(block: list[Row], body: Profile, first: int, target: str | None) -> tuple[str, ...]:
+def _headers(block: list[Row], body: RowProfile, first: int, target: str | None) -> tuple[str, ...]:
     # R leaves out the name of its first column, which holds row names and so is never a measurement.
     if not any(re.fullmatch(r"-?\d*[.,]\d+", row[0]) for row in body.rows):
-        block = [["", *row] if len(row) == body.reach - 1 else row for row in block]
+        block = [["", *row] if len(row) == body.used_width - 1 else row for row in block]
     best = _row_to_name_by([[cell.strip() for cell in row] for row in block], target)
-    if len(block[best]) < body.reach or "".join(block[best][body.width :]).strip():
-        raise _misfit(block[best], first + best, body)
+    if len(block[best]) < body.used_width or "".join(block[best][body.width :]).strip():
+        raise _header_width_error(block[best], first + best, body)
     block = [(row + [""] * body.width)[: body.width] for row in block]
     names = [re.sub(r"^#+ +(?!of )(?=\w)", "", block[best][0]), *block[best][1:]]
     others = [row for at, row in enumerate(block) if at != best and not _are_units(row)]
@@ -208,14 +208,14 @@ def _headers(block: list[Row], body: Profile, first: int, target: str | None) ->
     upper, lower = (other, names) if best else (names, other)
     groups: Row = list(accumulate(upper, _carried))
     unclear = [names.count(name) > 1 if name.strip() else bool(other[at]) for at, name in enumerate(names)]
-    # A group's name sits over its first column, which is no clearer than the rest of the group.
+    # A group's name stands above the group's first column, so that column needs its lower name just as the others do.
     for at in range(len(names) - 1):
         if not best and unclear[at + 1] and not names[at + 1].strip():
             unclear[at] = True
     return tuple(f"{groups[at]} {lower[at].strip()}".strip() if unclear[at] else name for at, name in enumerate(names))
 
 
-def _misfit(names: Row, at: int, body: Profile) -> SplitsizeError:
+def _header_width_error(names: Row, at: int, body: RowProfile) -> SplitsizeError:
     return SplitsizeError(
         f"Line {at + 1} has {counted(len(names), 'column name')}, but the rows below have "
         f"{counted(body.width, 'cell')}. Correct that line, or set the separator or the rows to skip."

@@ -12,11 +12,11 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from splitsize_core.data.cells import as_text, is_typed, matches, spread, trimmed
+from splitsize_core.data.cells import as_text, is_typed, matches, sample_positions, trimmed
 from splitsize_core.data.dates import YEAR_LAST, order_shown
 from splitsize_core.data.numbers import bare_numbers, decimal_shown
 from splitsize_core.data.reading.delimited import read_delimited
-from splitsize_core.data.reading.grid import Grid
+from splitsize_core.data.reading.grid import RawTable
 from splitsize_core.data.reading.header import unique_names
 from splitsize_core.data.reading.limits import check_bytes, check_shape
 from splitsize_core.data.reading.stray_rows import blank_rows, find_set_aside, rows_as_text
@@ -92,7 +92,7 @@ def _check_is_no_lock_file(name: str, content: bytes) -> None:
         raise SplitsizeError(f'"{name}" is the lock file that Excel keeps beside an open file. Choose "{name[2:]}".')
 
 
-def _read_content(content: bytes, settings: Settings) -> Grid:
+def _read_content(content: bytes, settings: Settings) -> RawTable:
     try:
         if content.startswith(GZIP):
             content = _gunzipped(content)
@@ -116,7 +116,7 @@ def _read_content(content: bytes, settings: Settings) -> Grid:
 
 
 def _gunzipped(content: bytes) -> bytes:
-    """Measured in a first pass that keeps nothing, since the size that a gzip file states can be wrong."""
+    """Unpack a gzip file. Its size is first measured without keeping the data, as the stated size can be wrong."""
     with gzip.open(io.BytesIO(content)) as file:
         size = 0
         while chunk := file.read(CHUNK_BYTES):
@@ -140,7 +140,7 @@ def _unzipped(content: bytes) -> bytes:
     return _unzipped(inner) if names[0].lower().endswith((".xlsx", ".ods")) else inner
 
 
-def _without_empty_edges(grid: Grid) -> tuple[pd.DataFrame, tuple[str, ...] | None]:
+def _without_empty_edges(grid: RawTable) -> tuple[pd.DataFrame, tuple[str, ...] | None]:
     """Drop what is no part of the table: empty rows below it, and columns with neither name nor cells."""
     cells, headers = grid.cells, grid.headers
     filled = np.delete(np.arange(len(cells)), blank_rows(cells))
@@ -160,7 +160,7 @@ def _without_empty_edges(grid: Grid) -> tuple[pd.DataFrame, tuple[str, ...] | No
 
 def _spelling(cells: pd.DataFrame, separator: str | None, settings: Settings) -> tuple[dict[str, str], tuple[str, ...]]:
     """The file's decimal mark and order of day and month, for columns that do not show their own."""
-    rows = spread(len(cells), max(SAMPLE_CELLS // cells.shape[1], 20))
+    rows = sample_positions(len(cells), max(SAMPLE_CELLS // cells.shape[1], 20))
     columns = [as_text(column).take(rows) for _, column in cells.items() if not is_typed(column)]
     text = trimmed(pa.chunked_array(columns, pa.large_string()).unique())
     found, guessed = {}, []
@@ -168,7 +168,7 @@ def _spelling(cells: pd.DataFrame, separator: str | None, settings: Settings) ->
     decimal = settings.decimal or decimal_shown(without_units(marked, marked)[0])
     if decimal is None:
         guessed.append("decimal")
-        # Semicolons are the mark of places that write decimal commas.
+        # Files are separated by semicolons mostly in countries that write a decimal comma.
         decimal = "," if separator == ";" and matches(text, r"\d,\d{3}\b").any() else "."
     found["decimal"] = decimal
     dates = text.filter(matches(text, rf"^({YEAR_LAST})\b"))

@@ -20,7 +20,8 @@ QUOTED_CELL = re.compile(r""""(?<![^,;|\t\r\n]")(?:[^"]++|"")*+(?:"(?![^,;|\t\r\
 SAMPLE_ROWS = 100
 # A header, with any titles above it, lies within this many lines.
 TOP_LINES = 10
-# Titles and notes cost the right separator some rows, so any that comes this near the best is still in the running.
+# Titles and notes lower the share of regular rows even for the right separator. So every separator that reaches this
+# fraction of the best share remains a candidate.
 CLOSE_SHARE = 0.7
 LEAST_SHARE_FOR_SPACES = 0.6
 # To be proposed in place of the separator in use, another must give this share of the rows one width.
@@ -44,9 +45,9 @@ class SeparatorMatch:
     """How well one separator divides the first lines."""
 
     share: float
-    """Of the rows, those with the usual width."""
+    """The share of rows that have the usual width."""
     unsplit: float
-    """Of the cells, those that still hold a separator."""
+    """The share of cells that still hold a possible separator."""
     start: int
     """The first line of the usual width: 0 where the header fits too."""
 
@@ -54,14 +55,14 @@ class SeparatorMatch:
 def find_separators(head: str) -> list[str]:
     """The likeliest separator, and after it any other that divides every line just as evenly."""
     text = _sample(head)
-    fits = {separator: fit for separator in SEPARATORS.values() if (fit := _fit(text, separator))}
-    if not fits:
+    matches = {separator: match for separator in SEPARATORS.values() if (match := _match(text, separator))}
+    if not matches:
         return [","]
-    best = max(fit.share for fit in fits.values())
-    close = {separator: fit for separator, fit in fits.items() if fit.share >= CLOSE_SHARE * best}
+    best = max(match.share for match in matches.values())
+    close = {separator: match for separator, match in matches.items() if match.share >= CLOSE_SHARE * best}
     # A mark that divides the rows but not their header, as the pipes in "red|big" do, belongs to the cells.
-    marks = [fit for separator, fit in close.items() if separator != " "]
-    start = min((fit.start for fit in marks if fit.share == best), default=TOP_LINES)
+    marks = [match for separator, match in close.items() if separator != " "]
+    start = min((match.start for match in marks if match.share == best), default=TOP_LINES)
     ranked = sorted(close, key=lambda mark: (close[mark].start > start, close[mark].unsplit, -close[mark].share))
     rivals = [mark for mark in ranked[1:] if mark != " " and close[mark].share == 1 and close[mark].start == 0]
     return [ranked[0], *rivals] if close[ranked[0]].unsplit else ranked[:1]
@@ -70,14 +71,14 @@ def find_separators(head: str) -> list[str]:
 def better_separator(head: str, used: str) -> str | None:
     """A character that divides the header and the rows evenly, where the separator in use does not."""
     text = _sample(head)
-    own = _fit(text, used)
+    own = _match(text, used)
     if own and own.start == 0 and own.share == 1:
         return None
     # The last characters in this class are common within names and numbers.
     marks = re.findall(r"[^\w\s()\[\]\"'./%-]", text.partition("\n")[0]) if own is None else []
     for mark in dict.fromkeys([find_separators(head)[0], *marks[:MOST_MARKS_TRIED]]):
-        fit = _fit(text, mark) if mark != used else None
-        if fit and fit.share >= EVEN_SHARE and (own is None or fit.unsplit < own.unsplit):
+        match = _match(text, mark) if mark != used else None
+        if match and match.share >= EVEN_SHARE and (own is None or match.unsplit < own.unsplit):
             return mark
     return None
 
@@ -95,7 +96,7 @@ def _sample(head: str) -> str:
     return "\n".join(([line for line in lines if not line.startswith("#")] or lines)[: 4 * SAMPLE_ROWS])
 
 
-def _fit(text: str, separator: str) -> SeparatorMatch | None:
+def _match(text: str, separator: str) -> SeparatorMatch | None:
     if separator == " ":
         text = "\n".join(line.strip() for line in text.replace("\t", " ").split("\n"))
     if separator not in text:
@@ -109,7 +110,7 @@ def _fit(text: str, separator: str) -> SeparatorMatch | None:
     cells = [cell.strip() for row in alike[-5:] for cell in row]
     unsplit = sum(bool(UNSPLIT.search(cell)) and not is_value(cell) for cell in cells) / len(cells)
     if separator == " " and unsplit:
-        # Ordinary text is full of spaces, so they only win outright.
+        # Ordinary text is full of spaces, so a space counts as the separator only if no cell holds another separator.
         unsplit = 1.0
     start = next((at for at, row in enumerate(every_row[:TOP_LINES]) if len(row) == width), TOP_LINES)
     return SeparatorMatch(len(alike) / len(rows), unsplit, start)
@@ -140,6 +141,6 @@ def _reader(content: Any, separator: str) -> "_csv.Reader":
 
 
 def usual_width(rows: list[Row]) -> int:
-    """The number of cells in most rows, where notes and titles of one cell count for little."""
+    """Return the most common number of cells in a row. Rows of one cell, such as notes and titles, get less weight."""
     widths = Counter(len(row) for row in rows if any(row))
     return max(widths, key=lambda width: widths[width] * (1 if width > 1 else 0.25), default=1)

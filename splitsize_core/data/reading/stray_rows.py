@@ -74,7 +74,7 @@ def _hold(column: pd.Series, rows: Rows, text: str) -> Flags:
 
 
 def _header_repeats(cells: pd.DataFrame, headers: tuple[str, ...] | None) -> Rows:
-    """Left behind where files were joined, or a report was printed page by page."""
+    """Find rows that repeat the header, as happens where files were joined or a report was printed page by page."""
     if not headers or len(headers) < 2 or any(is_typed(column) for _, column in cells.items()):
         return np.arange(0)
     rows = np.arange(len(cells))
@@ -118,7 +118,7 @@ def _columns_summed(cells: pd.DataFrame, rows: Rows, usual: list[Row], last: Row
     glance = pa.array([row[place] for place in places for row in (*usual, last)])
     sizes = np.abs(np.nan_to_num(read_numbers(glance, decimal).values)).reshape(len(places), -1)
     summed = 0
-    # Only a cell far above its column's usual size is worth adding the column up for.
+    # To save time, a column is summed only if its last cell is far larger than its usual cells.
     for place in np.array(places)[sizes[:, -1] > np.sqrt(len(rows)) * sizes[:, :-1].mean(axis=1)]:
         values = _numbers(cells.iloc[:, place], decimal)[rows]
         several = np.count_nonzero(np.nan_to_num(values)) >= LEAST_SUMMED_VALUES

@@ -11,7 +11,7 @@ import pyarrow.parquet
 
 from splitsize_core.data.cells import as_text, is_typed
 from splitsize_core.data.reading.buffers import arrow_reader
-from splitsize_core.data.reading.grid import Grid
+from splitsize_core.data.reading.grid import RawTable
 from splitsize_core.data.reading.limits import check_bytes, check_shape
 from splitsize_core.data.spelling import TEXT, spelled
 from splitsize_core.errors import SplitsizeError
@@ -25,7 +25,7 @@ LEFT_IN_ARROW = (
 )
 
 
-def read_frame(frame: pd.DataFrame, form: str = "frame") -> Grid:
+def read_frame(frame: pd.DataFrame, form: str = "frame") -> RawTable:
     """Every column keeps its own type."""
     check_shape(*frame.shape)
     columns = {}
@@ -37,10 +37,10 @@ def read_frame(frame: pd.DataFrame, form: str = "frame") -> Grid:
             cells = spelled(cells)
         columns[place] = cells
     headers = tuple(_header(name) for name in frame.columns)
-    return Grid(pd.DataFrame(columns, copy=False), headers, {"format": form})
+    return RawTable(pd.DataFrame(columns, copy=False), headers, {"format": form})
 
 
-def read_parquet(content: bytes) -> Grid:
+def read_parquet(content: bytes) -> RawTable:
     try:
         # Spark's and Impala's timestamps would overflow as nanoseconds, turning the year 9999 into 1816.
         file = pyarrow.parquet.ParquetFile(arrow_reader(content), coerce_int96_timestamp_unit="us")
@@ -58,13 +58,13 @@ def read_parquet(content: bytes) -> Grid:
         raise SplitsizeError("The Parquet file is damaged or cut short. Export it again.") from None
     named = [name for name in frame.index.names if name is not None and name not in frame.columns]
     grid = read_frame(frame.reset_index(named) if named else frame, "parquet")
-    # As in other files, what is no number or moment is text, which any page can show.
+    # As in other formats, every value that is neither a number nor a timestamp becomes text, which any page can show.
     columns = {place: cells if is_typed(cells) else spelled(cells) for place, cells in grid.cells.items()}
     return replace(grid, cells=pd.DataFrame(columns, copy=False))
 
 
 def _exact_frame(table: pa.Table) -> pd.DataFrame:
-    """By default, whole numbers beside a blank would become floats, also within lists, and times would be cut."""
+    """Convert to pandas without loss. By default, integers beside a null become floats and times lose precision."""
     nullable = {pa.type_for_alias(name.lower()): pd.api.types.pandas_dtype(name) for name in NULLABLE_INTEGERS}
     with_blanks = [column.type for column in table.columns if column.null_count and pa.types.is_integer(column.type)]
 
@@ -76,7 +76,7 @@ def _exact_frame(table: pa.Table) -> pd.DataFrame:
     return table.to_pandas(types_mapper=dtype_for)
 
 
-def fingerprint(grid: Grid) -> str:
+def fingerprint(grid: RawTable) -> str:
     """The SHA-256 of every name and cell."""
     digest = hashlib.sha256(repr((grid.headers, grid.cells.shape)).encode())
     for _, cells in grid.cells.items():

@@ -15,7 +15,7 @@ from itertools import islice
 import pandas as pd
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from splitsize_core.data.reading.grid import Grid
+from splitsize_core.data.reading.grid import RawTable
 from splitsize_core.data.reading.header import HEAD_ROWS, find_header_rows
 from splitsize_core.data.reading.limits import check_shape
 from splitsize_core.data.reading.profile import Row, filled_cells
@@ -31,13 +31,13 @@ LEAST_DATA_SHEET_ROWS = 30
 MOST_CELLS = 30_000_000
 EXTENT = re.compile(rb'<dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"')
 FILLED_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>]*(?<!/)><[vif]')
-# Up to here a whole number may be a key, and is written with all its digits.
+# A whole number below this may be an ID, so it is written with all its digits.
 LONGEST_KEY = 1e24
 _REDIRECTING = threading.Lock()
 
 
-def read_workbook(content: bytes, settings: Settings) -> Grid:
-    with _one_message():
+def read_workbook(content: bytes, settings: Settings) -> RawTable:
+    with _as_one_error():
         _check_extent(content)
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         found = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
@@ -66,12 +66,12 @@ def read_workbook(content: bytes, settings: Settings) -> Grid:
     places = {"skip_rows": layout.skip_rows, "header_rows": layout.header_rows}
     cells = pd.DataFrame(body, columns=range(sheet.width), dtype=TEXT)
     reading = {"format": "excel", "sheet": sheet.name} | places
-    return Grid(cells, layout.headers, reading, notices, tuple(names), layout.aliases)
+    return RawTable(cells, layout.headers, reading, notices, tuple(names), layout.aliases)
 
 
 @contextmanager
-def _one_message() -> Iterator[None]:
-    """Whatever goes wrong in opening a workbook, as one error."""
+def _as_one_error() -> Iterator[None]:
+    """Turn every failure to open a workbook into a `SplitsizeError`."""
     advice = "Save it again as .xlsx without a password, or as CSV."
     try:
         with _without_standard_error():
@@ -89,7 +89,7 @@ def _one_message() -> Iterator[None]:
 
 @contextmanager
 def _without_standard_error() -> Iterator[None]:
-    """Rust prints a panic straight to the process's standard error, before Python hears of it."""
+    """Silence the process's standard error, to which Rust prints a panic before Python can catch it."""
     if sys.__stderr__ is None:
         yield
         return

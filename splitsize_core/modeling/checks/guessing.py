@@ -13,26 +13,26 @@ from splitsize_core.errors import Notice, Remedy
 from splitsize_core.modeling.metrics import METRICS
 
 _STANDARD_ERRORS = 3
-"""A model that only guesses falls this far short about once in 700 files."""
+"""A model that only guesses scores this many standard errors below chance in about 1 of 700 files."""
 _FAR_IN_AUC = 0.05
 _FAR_IN_R2 = 0.25
 """Below these, a shortfall can come from a weak model on data that has drifted."""
 
 
 @dataclass(frozen=True)
-class Doubt:
+class PredictionProblem:
     notice: Notice
     classes: dict[str, str] = field(default_factory=dict)
     """The pairing of columns with classes that fits the actual values, if another does."""
 
 
-def worse_than_guessing(dataset: Dataset, model: ModelColumns, predictions: Values, units: float) -> Doubt | None:
+def worse_than_guessing(dataset: Dataset, model: ModelColumns, predictions: Values, units: float) -> PredictionProblem | None:
     """`units` is the number of independent rows or groups."""
     y, labels = dataset.y, list(dataset.summary.classes)
     if not labels:
         return _of_amounts(y, model, predictions, units)
     shares = np.bincount(y) / len(y)
-    # Of an AUC under guessing, as in the Mann-Whitney test.
+    # The standard error of an AUC under guessing, as in the Mann-Whitney test.
     errors = 1 / np.sqrt(12 * units * shares * (1 - shares))
     if len(labels) == 2:
         auc = _auc(y == 1, predictions)
@@ -43,7 +43,7 @@ def worse_than_guessing(dataset: Dataset, model: ModelColumns, predictions: Valu
     if not _is_far(0.5 - own.mean(), np.sqrt(np.mean(errors**2) / (len(labels) - 1))):
         return None
     remedy = "Check that it numbers or names the classes as the actual values do, and that the rows line up."
-    return Doubt(_notice(model, f"does far worse than guessing: its AUC is {own.mean():.3f}. {remedy}"))
+    return PredictionProblem(_notice(model, f"does far worse than guessing: its AUC is {own.mean():.3f}. {remedy}"))
 
 
 def _auc(is_class: Values, scores: Values) -> float:
@@ -58,22 +58,22 @@ def _notice(model: ModelColumns, finding: str, *remedies: Remedy) -> Notice:
     return Notice("worse_than_guessing", f"{quoted(model.label)} {finding}", model.columns, "grave", remedies)
 
 
-def _of_two_classes(labels: list[str], model: ModelColumns, auc: float) -> Doubt:
+def _of_two_classes(labels: list[str], model: ModelColumns, auc: float) -> PredictionProblem:
     finding = f"does far worse than guessing: its AUC is {auc:.3f}, where a coin gets 0.5."
     if not model.classes:
-        return Doubt(_notice(model, f"{finding} Its two labels are probably swapped. Correct them in the file."))
+        return PredictionProblem(_notice(model, f"{finding} Its two labels are probably swapped. Correct them in the file."))
     swapped = {column: labels[1 - labels.index(label)] for column, label in model.pairing.items()}
     finding += f" With {pairing_words(swapped)} it is {1 - auc:.3f}. If that is what was meant, change the pairing."
     if model.basis != "positive":
-        return Doubt(_notice(model, finding), swapped)
+        return PredictionProblem(_notice(model, finding), swapped)
     remedy = Remedy(f"Make {quoted(labels[0])} the positive class", {"positive": labels[0]})
-    return Doubt(_notice(model, finding, remedy), swapped)
+    return PredictionProblem(_notice(model, finding, remedy), swapped)
 
 
 def _of_mixed_up_columns(
     y: Values, labels: list[str], model: ModelColumns, predictions: Values, own: Values, errors: Values
-) -> Doubt | None:
-    """Two columns swapped among many leave the whole score above guessing, and as wrong."""
+) -> PredictionProblem | None:
+    """Look for class columns that are swapped. With many classes, the mean AUC can stay above 0.5 despite a swap."""
     ranks = predictions.argsort(axis=0).argsort(axis=0)
     mean_ranks = np.array([ranks[y == code].mean(axis=0) for code in range(len(labels))])
     _, best = linear_sum_assignment(mean_ranks, maximize=True)
@@ -87,10 +87,10 @@ def _of_mixed_up_columns(
         f"looks paired with the wrong classes: its AUC is {own.mean():.3f}, and with {pairing_words(classes)} it is "
         f"{better.mean():.3f}. If that is what was meant, change the pairing."
     )
-    return Doubt(_notice(model, finding), classes)
+    return PredictionProblem(_notice(model, finding), classes)
 
 
-def _of_amounts(y: Values, model: ModelColumns, predictions: Values, units: float) -> Doubt | None:
+def _of_amounts(y: Values, model: ModelColumns, predictions: Values, units: float) -> PredictionProblem | None:
     r2 = 1 - np.mean((y - predictions) ** 2) / y.var()
     # A sign test on the rows, which one huge error cannot decide.
     further = np.mean(np.abs(y - predictions) > np.abs(y - y.mean()))
@@ -103,4 +103,4 @@ def _of_amounts(y: Values, model: ModelColumns, predictions: Values, units: floa
         f"actual ones {y.mean():.4g}. Check that both have one unit and scale (not logarithms), and that the rows "
         "line up."
     )
-    return Doubt(_notice(model, finding))
+    return PredictionProblem(_notice(model, finding))

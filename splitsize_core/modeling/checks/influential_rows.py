@@ -78,7 +78,7 @@ def _effects(tally: Tally) -> Values:
 
 
 def _most_influential(effects: Values, subjects: Rows) -> Rows:
-    """The fewest rows without which little of the variance is left, and then any more of which that holds again."""
+    """Find the fewest rows whose removal takes away most of the variance, and repeat that on the remaining rows."""
     most = min(_MOST_ROWS, max(len(effects) // _ONE_ROW_IN, 1))
     largest_first = np.argsort(-np.abs(effects), kind="stable")
     found, variance = 0, _variance(effects, subjects)

@@ -7,19 +7,19 @@ from splitsize_core.data import DataSummary
 from splitsize_core.errors import Notice, Remedy
 from splitsize_core.modeling.metrics import METRICS, Metric
 
-# Of the real cases: a model that flags fewer rows than this share of them can find only a few.
+# A model flags almost nobody if it flags fewer rows than this share of the number of positive rows.
 _ALMOST_NOBODY = 0.25
 
 
 def threshold_notices(data: DataSummary, metric: Metric, y: Values, predictions: Values) -> list[Notice]:
-    """The remedy is the class's share of the rows. No score is looked at to choose it, so it cannot flatter."""
+    """Suggest the positive class's share as the threshold. That choice uses no score, so it cannot overfit."""
     if "threshold" not in metric.settings_used(f"{data.task}") or metric.name == "accuracy":
         return []
     flagged, cases = int(metric.as_read(predictions).sum()), int(y.sum())
     prevalence = float(f"{data.classes[f'{data.positive}'] / data.rows:.2g}")
     if flagged >= _ALMOST_NOBODY * cases or metric.options.threshold <= prevalence:
         return []
-    # A model that ranks no better than chance is not the threshold's fault. This is AUC's variance by chance.
+    # Do not blame the threshold unless the AUC is two standard errors above chance (the Mann-Whitney standard error).
     auc = METRICS["roc_auc"].tally(y, predictions).score()
     if not auc > 0.5 + 2 * math.sqrt((len(y) + 1) / (12 * cases * (len(y) - cases))):
         return []

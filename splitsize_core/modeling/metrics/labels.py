@@ -29,9 +29,9 @@ def _by_class(y: Values, predictions: Values, formula: Callable[[Values, Values,
     present = np.arange(2) if predictions.ndim == 1 else np.unique(y)
 
     def from_totals(totals: Values) -> Values:
-        misses, hits, claimed = (totals[:, part * classes + present] for part in range(3))
+        misses, hits, predicted_as = (totals[:, part * classes + present] for part in range(3))
         actual = hits + misses
-        return np.where(actual.all(axis=1), formula(hits, actual, claimed), np.nan)
+        return np.where(actual.all(axis=1), formula(hits, actual, predicted_as), np.nan)
 
     cells = np.vstack([y + classes * (predicted == y), predicted + 2 * classes])
     return Tally(cells, 3 * classes, from_totals)
@@ -44,18 +44,18 @@ def _balanced_accuracy(y: Values, predictions: Values) -> Tally:
 def _f1(y: Values, predictions: Values) -> Tally:
     first = 1 if predictions.ndim == 1 else 0
     return _by_class(
-        y, predictions, lambda hits, actual, claimed: (2 * hits / (actual + claimed))[:, first:].mean(axis=1)
+        y, predictions, lambda hits, actual, predicted_as: (2 * hits / (actual + predicted_as))[:, first:].mean(axis=1)
     )
 
 
 def _best_blind_f1(pool: Values, classes: int, rows: int, rng: np.random.Generator) -> Values:
-    """Naming the commonest class scores so badly on F1 that pure noise would beat it."""
+    """The baseline for F1. Always predicting the commonest class scores so badly that random guesses would beat it."""
     return np.ones(rows) if classes == 2 else np.eye(classes)[rng.choice(pool, rows)]
 
 
 def _precision(y: Values, predictions: Values) -> Tally:
     """It is 0 where no row is flagged, as in scikit-learn."""
-    return _by_class(y, predictions, lambda hits, _, claimed: hits[:, 1] / np.maximum(claimed[:, 1], 1))
+    return _by_class(y, predictions, lambda hits, _, predicted_as: hits[:, 1] / np.maximum(predicted_as[:, 1], 1))
 
 
 def _recall_of(label: int) -> Callable[[Values, Values], Tally]:
@@ -67,9 +67,9 @@ def _agreement(y: Values, predictions: Values, formula: Callable[[Values, Values
     classes, predicted = 2 if predictions.ndim == 1 else predictions.shape[1], predicted_class(predictions)
 
     def from_totals(totals: Values) -> Values:
-        misses, hits, claimed = np.split(totals / totals[:, 2 * classes :].sum(axis=1, keepdims=True), 3, axis=1)
+        misses, hits, predicted_as = np.split(totals / totals[:, 2 * classes :].sum(axis=1, keepdims=True), 3, axis=1)
         actual = hits + misses
-        return np.where(np.count_nonzero(actual, axis=1) > 1, formula(hits.sum(axis=1), actual, claimed), np.nan)
+        return np.where(np.count_nonzero(actual, axis=1) > 1, formula(hits.sum(axis=1), actual, predicted_as), np.nan)
 
     return Tally(np.vstack([y + classes * (predicted == y), predicted + 2 * classes]), 3 * classes, from_totals)
 
@@ -77,16 +77,16 @@ def _agreement(y: Values, predictions: Values, formula: Callable[[Values, Values
 def _mcc(y: Values, predictions: Values) -> Tally:
     """Gorodkin's (2004) form for any number of classes. It is 0 where one class is always named."""
 
-    def correlation(right: Values, actual: Values, claimed: Values) -> Values:
-        spreads = (1 - (actual**2).sum(axis=1)) * (1 - (claimed**2).sum(axis=1))
-        return np.where(spreads > 0, (right - (actual * claimed).sum(axis=1)) / np.sqrt(spreads), 0.0)
+    def correlation(right: Values, actual: Values, predicted_as: Values) -> Values:
+        spreads = (1 - (actual**2).sum(axis=1)) * (1 - (predicted_as**2).sum(axis=1))
+        return np.where(spreads > 0, (right - (actual * predicted_as).sum(axis=1)) / np.sqrt(spreads), 0.0)
 
     return _agreement(y, predictions, correlation)
 
 
 def _kappa(y: Values, predictions: Values) -> Tally:
     return _agreement(
-        y, predictions, lambda right, actual, claimed: 1 - (1 - right) / (1 - (actual * claimed).sum(axis=1))
+        y, predictions, lambda right, actual, predicted_as: 1 - (1 - right) / (1 - (actual * predicted_as).sum(axis=1))
     )
 
 

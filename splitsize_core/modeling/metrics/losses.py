@@ -29,9 +29,9 @@ def _r2(y: Values, predictions: Values) -> Tally:
     centred = y - y.mean()
 
     def formula(rows: Values, errors: Values, total: Values, squares: Values) -> Values:
-        spread = squares - total**2 / rows
-        # Where every drawn target is the same, the spread is rounding error and there is no score.
-        return np.where(spread > 1e-12 * squares, 1 - errors / spread, np.nan)
+        total_squares = squares - total**2 / rows
+        # Where every drawn target is the same, the sum of squares is only rounding error, and R² is undefined.
+        return np.where(total_squares > 1e-12 * squares, 1 - errors / total_squares, np.nan)
 
     return sums([(y - predictions) ** 2, centred, centred**2], formula)
 

@@ -16,7 +16,7 @@ from splitsize_core.settings import Settings
 
 CLASSES = ("binary", "multiclass")
 Guess = Callable[[Values, int, int, np.random.Generator], Values]
-# Of a loss, and of any score whose unit is the user's own.
+# The default margin, as a share of the score, for a loss and for any other score that has no fixed scale.
 RELATIVE_MARGIN = 0.02
 
 
@@ -55,9 +55,9 @@ class Metric:
     meaning: str
     """Like `label`, it may use the options, as in {top}."""
     question: str
-    """What it answers. Metrics are offered in groups by it."""
+    """The question that the metric answers. Front ends group the metrics by this question."""
     reduce: Callable[..., Tally]
-    """From the targets, the predictions and the options named in `takes`."""
+    """Builds the metric's `Tally` from the targets, the predictions and the options named in `takes`."""
     takes: tuple[str, ...] = ()
     tasks: tuple[str, ...]
     reads: Literal["ranking", "probabilities", "labels", "values"]
@@ -68,7 +68,7 @@ class Metric:
     """In place of `bounds`, where they depend on the options."""
     higher_is_better: bool = True
     margin: float | None = 0.01
-    """The default. None for a share of the score."""
+    """The default margin. None means `RELATIVE_MARGIN` times the score."""
     needs_every_class: bool = False
     error_influence: Callable[[Values, MetricOptions], float] = lambda shares, options: 0.0
     """From the classes' shares: how far one more wrong row moves the score, multiplied by the number of rows."""
@@ -79,7 +79,7 @@ class Metric:
     divisor: Callable[[Values], float] = lambda y: 1.0
     """From the targets: what the score divides its errors by."""
     check: Callable[[Values, MetricOptions], None] = lambda y, options: None
-    """Refuses values that it cannot score."""
+    """Raises an error for targets that the metric cannot score."""
     most_resamples: int | None = None
     """Set where resamples must be scored one by one."""
     options: MetricOptions = field(default_factory=MetricOptions)
@@ -109,7 +109,7 @@ class Metric:
 
     @property
     def takes_only_decisions(self) -> bool:
-        """As a scorer of the hinge loss does. No built-in model has a decision_function."""
+        """Whether it needs `decision_function`, as the hinge loss does. No built-in model has that method."""
         return self.methods == ("decision_function",)
 
     def settings_used(self, task: str) -> tuple[str, ...]:

@@ -153,7 +153,7 @@ ENTRIES = (
         margin=0.02,
         needs_every_class=True,
         error_influence=lambda shares, _: 1 / shares.min(),
-        # A widest gap is above 0 by luck alone, so the baseline is given the same luck.
+        # KS is a maximum, so it exceeds 0 even for random scores. The baseline uses random scores to include that bias.
         guess=lambda pool, classes, rows, rng: rng.random(rows),
     ),
     Metric(

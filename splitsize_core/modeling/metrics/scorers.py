@@ -13,7 +13,7 @@ from splitsize_core.modeling.metrics.metric import Metric, MetricOptions
 from splitsize_core.modeling.tally import Tally
 from splitsize_core.settings import TASKS
 
-# Enough for a variance to within a tenth, in seconds.
+# So many resamples estimate a variance to within about 10%, and take only seconds.
 _RESAMPLES = 200
 _ROWS_FOR_SIGN = 5_000
 _ABOVE_ONE = ("class_likelihood_ratios", "positive_likelihood_ratio", "mutual_info_score")

@@ -16,7 +16,7 @@ from splitsize_core.modeling.encoding import Problem
 from splitsize_core.modeling.fitted import FitInput, FittedModel
 from splitsize_core.modeling.metrics import DEFAULT_METRIC, METRICS, Metric
 from splitsize_core.modeling.models.boosting import boost, boosting_seconds, xgboost_trouble
-from splitsize_core.modeling.models.entry import Model, Param, Params
+from splitsize_core.modeling.models.entry import ModelEntry, Param, Params
 from splitsize_core.modeling.models.named import NAMED, fit_linear
 from splitsize_core.modeling.models.screening import features_kept, fit_screened
 from splitsize_core.modeling.responses import for_metrics
@@ -27,9 +27,9 @@ _USUAL_ROWS, _RATE_POWER = 400, 0.15
 # The formula reaches this at about 500,000 rows, far beyond the sizes that it was tuned on, and stays there.
 _FASTEST_RATE = 0.25
 _ROW_SHARE, _COLUMN_SHARE = 0.7, 0.8
-# Both keep the trees from fitting noise. With several classes the first made them worse.
+# Both limits keep the trees from fitting noise. The first is used only for two classes, as it hurt multiclass scores.
 _LEAST_SPLIT_GAIN, _LEAST_LEAF_ROWS = 1.5, 2
-# Each of several classes has weights of its own, and they did better with a smaller penalty.
+# A multiclass linear model has separate weights for each class, and scored better with this share of the penalty.
 _PENALTY_SHARE_OF_SEVERAL = 0.2
 _FEWEST_BINS, _MOST_BINS = 32, 256
 _BLEND = {"auto_linear": 1 / 3, "auto_trees": 2 / 3}
@@ -128,9 +128,9 @@ _TREE_PARAMS = {
     "n_estimators": replace(NAMED["xgboost"].params["n_estimators"], default=90),
     "learning_rate": Param(f"Learning rate at {_USUAL_ROWS} rows", 0.085, 0.0001, 1.0),
 }
-CANDIDATES: dict[str, Model] = {
+CANDIDATES: dict[str, ModelEntry] = {
     "auto_linear": replace(NAMED["linear"], params=_LINEAR_PARAMS, fit=_linear),
-    "auto_trees": Model(
+    "auto_trees": ModelEntry(
         label="Gradient boosting",
         params=_TREE_PARAMS,
         fit=_trees,
@@ -138,7 +138,7 @@ CANDIDATES: dict[str, Model] = {
         grid={"max_depth": [3, 6]},
         trouble=xgboost_trouble,
     ),
-    "auto_blend": Model(
+    "auto_blend": ModelEntry(
         label="Blended model",
         params=_LINEAR_PARAMS | _TREE_PARAMS,
         fit=_blend,
@@ -148,7 +148,7 @@ CANDIDATES: dict[str, Model] = {
         trouble=xgboost_trouble,
     ),
 }
-AUTOMATIC = Model(
+AUTOMATIC = ModelEntry(
     label="Automatic",
     params={},
     fit=_best_by_inner_split,

@@ -36,7 +36,7 @@ def xgboost_trouble() -> str | None:
 
 @dataclass(frozen=True)
 class _Boosted:
-    """XGBoost's own estimators would hold the interpreter lock between trees, and could not be stopped."""
+    """Wraps a booster. XGBoost's own estimators hold the interpreter lock between trees, and cannot be stopped."""
 
     booster: Any
 

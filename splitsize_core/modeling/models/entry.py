@@ -32,7 +32,7 @@ class Param:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Model:
+class ModelEntry:
     label: str
     params: dict[str, Param]
     fit: Callable[[FitInput, Params], FittedModel]

@@ -6,14 +6,14 @@ import numpy as np
 
 from splitsize_core.modeling.fitted import FitInput, FittedModel, matrix_rows
 from splitsize_core.modeling.models.boosting import boost, boosting_seconds, xgboost_trouble
-from splitsize_core.modeling.models.entry import Model, Param, Params, stop_if_asked
+from splitsize_core.modeling.models.entry import ModelEntry, Param, Params, stop_if_asked
 from splitsize_core.modeling.scaling import Scaler
 
-# So many take 400 MB. From here memory comes first: Ridge gives up its exact solver for sparse rows, and logistic
-# regression keeps the single precision that the features are stored in.
+# So many float64 cells take 400 MB. Above this, memory is saved: Ridge takes sparse input and so loses its exact
+# solver, and logistic regression keeps the features in single precision.
 _HUGE_CELLS = 50_000_000
 _TREES_AT_ONCE = 25
-"""How many a forest grows before it looks whether to stop. Each round checks the rows again."""
+"""A forest checks for a cancel after this many trees. Smaller batches are slower, as each validates the input again."""
 
 
 def _xgboost(given: FitInput, params: Params) -> FittedModel:
@@ -69,7 +69,7 @@ def _neural(given: FitInput, params: Params) -> FittedModel:
 
 
 NAMED = {
-    "xgboost": Model(
+    "xgboost": ModelEntry(
         label="XGBoost",
         params={
             "n_estimators": Param("Trees", 300, 1, 5_000),
@@ -82,14 +82,14 @@ NAMED = {
         trouble=xgboost_trouble,
         seconds=boosting_seconds,
     ),
-    "linear": Model(
+    "linear": ModelEntry(
         label="Linear model",
         params={"penalty": Param("Penalty on large weights", 1.0, 0.0001, 10_000.0)},
         fit=fit_linear,
         grid={"penalty": [0.1, 1, 10]},
         seconds=lambda rows, columns, classes, _: 0.03 + 3e-7 * rows * columns * max(classes, 1),
     ),
-    "forest": Model(
+    "forest": ModelEntry(
         label="Random forest",
         params={
             "n_estimators": Param("Trees", 100, 1, 5_000),
@@ -101,7 +101,7 @@ NAMED = {
             params["n_estimators"] * (2e-3 + 3e-7 * rows * (columns**0.5 if classes else columns))
         ),
     ),
-    "neural": Model(
+    "neural": ModelEntry(
         label="Neural network",
         params={
             "hidden_units": Param("Hidden units", 64, 1, 2_048),
