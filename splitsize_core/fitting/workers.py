@@ -26,7 +26,7 @@ FitResult = Values | str
 
 @dataclass(frozen=True)
 class Workers:
-    submit: Callable[[Learner, Rows, Rows, int], "Future[Outcome]"]
+    submit: Callable[[Learner, Rows, Rows, int], "Future[FitResult]"]
     slots: Callable[[], int]
     """How many fits may be running or queued at once."""
     check: Callable[[], None] = lambda: None

@@ -30,7 +30,7 @@ class PermutationRanking(Learner):
     features: tuple[str, ...]
 
     @classmethod
-    def of(cls, model: Learner, dataset: Dataset) -> "Shuffling":
+    def of(cls, model: Learner, dataset: Dataset) -> "PermutationRanking":
         features = _feature_names(dataset)
         described = _fingerprint(model, "shuffling", features)
         return cls(model.name, model.label, model.params, described, model=model, features=features)
@@ -79,7 +79,7 @@ class WithoutFeature(Learner):
     """The row whose value all rows get."""
 
     @classmethod
-    def of(cls, model: Learner, dataset: Dataset, feature: str) -> "Without":
+    def of(cls, model: Learner, dataset: Dataset, feature: str) -> "WithoutFeature":
         described = _fingerprint(model, "without", feature, _feature_names(dataset))
         source_row = int(dataset.features[feature].notna().to_numpy().argmax())
         label = f"{model.label} without one column"
