@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from dataclasses import fields
 from typing import Any
 
+from splitsize_core.advice.goals import check_targets
 from splitsize_core.advice.planning import PLAN_METRICS
 from splitsize_core.advice.splits import DEFAULT_CAP
-from splitsize_core.advice.targets import check_targets
 from splitsize_core.data import Dataset, Table
 from splitsize_core.data.missing_codes import declared_codes
 from splitsize_core.data.reading.separator import SEPARATORS, chosen_separator

@@ -18,7 +18,7 @@ from splitsize_core.study import Study, run_study
 
 
 @dataclass(eq=False, kw_only=True)
-class Work(ABC):
+class Job(ABC):
     runtime: Runtime
     progress: Progress | None = None
     error: str | None = None
@@ -48,7 +48,7 @@ class Work(ABC):
 
 
 @dataclass(eq=False)
-class Job(Work):
+class StudyJob(Job):
     dataset: Dataset
     settings: Settings
     provisional: Study | None = None
@@ -64,7 +64,7 @@ class Job(Work):
 
 
 @dataclass(eq=False)
-class AuditJob(Work):
+class AuditJob(Job):
     split: GivenSplit
     settings: Settings
     group: str | None
@@ -79,27 +79,27 @@ class JobQueue:
 
     def __init__(self, at_once: int) -> None:
         self._free = at_once
-        self._waiting: deque[Work] = deque()
+        self._waiting: deque[Job] = deque()
         self._lock = threading.Lock()
         # The model libraries take a second or two to load, which the first study should not have to wait for.
         library_versions()
 
-    def submit(self, dataset: Dataset, settings: Settings, *, scheduler: str | None = None) -> Job:
-        job = Job(dataset, settings, runtime=Runtime(scheduler=scheduler))
+    def submit(self, dataset: Dataset, settings: Settings, *, scheduler: str | None = None) -> StudyJob:
+        job = StudyJob(dataset, settings, runtime=Runtime(scheduler=scheduler))
         self.add(job)
         return job
 
-    def add(self, job: Work) -> None:
+    def add(self, job: Job) -> None:
         with self._lock:
             self._waiting.append(job)
             self._start_next()
 
-    def place(self, job: Work) -> int | None:
+    def place(self, job: Job) -> int | None:
         """From 1, for a job that has to wait."""
         with self._lock:
             return self._waiting.index(job) + 1 if job in self._waiting else None
 
-    def cancel(self, job: Work) -> None:
+    def cancel(self, job: Job) -> None:
         job.runtime.cancel.set()
         with self._lock:
             if job in self._waiting:
@@ -112,7 +112,7 @@ class JobQueue:
             job = self._waiting.popleft()
             threading.Thread(target=self._work, args=(job,), name="splitsize-study", daemon=True).start()
 
-    def _work(self, job: Work) -> None:
+    def _work(self, job: Job) -> None:
         job._run()
         with self._lock:
             self._free += 1

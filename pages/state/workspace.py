@@ -16,7 +16,7 @@ from pages.state.split_check import SplitCheck
 from splitsize_core import SplitsizeError, Study
 from splitsize_core.choices import changed_from, for_another_run, on_top_of
 from splitsize_core.data import suggest_actual
-from splitsize_core.jobs import Job, JobQueue
+from splitsize_core.jobs import JobQueue, StudyJob
 from splitsize_core.settings import Settings
 from splitsize_core.study.access import facts, read_study, with_advice_of, with_rows, without_rows
 
@@ -25,7 +25,7 @@ _MOST_SECONDS_BETWEEN_SWEEPS = 20
 
 
 class DraftRun(NamedTuple):
-    job: Job
+    job: StudyJob
     draft: Draft
     """A copy of the draft as it was when the run began."""
     amends: bool

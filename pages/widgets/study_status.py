@@ -14,7 +14,7 @@ from pages.widgets.text import aside, caution, note, problem, say
 from splitsize_core import Notice, Remedy, SplitsizeError, Study
 from splitsize_core.data import EXAMPLES
 from splitsize_core.data.wording import listed, quoted
-from splitsize_core.jobs import Job, Work
+from splitsize_core.jobs import Job, StudyJob
 from splitsize_core.output import sections, sentences
 from splitsize_core.study.access import Facts, describe, facts
 
@@ -173,7 +173,7 @@ def _stopped(own: Workspace, run: DraftRun) -> None:
         _curves_so_far(job)
 
 
-def progress_bar(own: Workspace, job: Work, before_fits: str, cancel: Callable[[], None]) -> None:
+def progress_bar(own: Workspace, job: Job, before_fits: str, cancel: Callable[[], None]) -> None:
     progress, words = job.progress, before_fits
     if job.runtime.cancel.is_set():
         words = "Cancelling"
@@ -209,7 +209,7 @@ def _provisional(study: Study) -> None:
     cards.answers(study, key="provisional")
 
 
-def _curves_so_far(job: Job) -> None:
+def _curves_so_far(job: StudyJob) -> None:
     if job.progress is not None and job.progress.curves is not None:
         figure = sections.curve_so_far(job.progress.curves, job.settings.confidence, job.dataset.summary.rows)
         elements.chart(figure, "so_far")

@@ -28,7 +28,7 @@ class ChoiceCost:
     """Whether the tuning must be nested, as no test set is left and the optimism is beyond the tolerance."""
 
 
-class Choosing:
+class ModelChoice:
     """What a choice among so many candidates costs on any number of rows. It needs only a study's evidence."""
 
     def __init__(self, evidence: Evidence, layout: Layout, candidates: int, tolerance: float) -> None:
@@ -45,10 +45,10 @@ class Choosing:
 
     def chooses_well(self, rows: int) -> bool:
         """Whether the regret is within the tolerance, on so many of the file's own rows."""
-        return self._is_enough(self._worth(rows))
+        return self._is_enough(self._effective_rows(rows))
 
     def cost(self, rows: int, *, has_test: bool) -> ChoiceCost:
-        standard_error = self._standard_error(self._worth(rows))
+        standard_error = self._standard_error(self._effective_rows(rows))
         optimism = optimism_bound(self._candidates, standard_error)
         return ChoiceCost(
             candidates=self._candidates,
@@ -59,8 +59,8 @@ class Choosing:
             nested=not has_test and optimism > self._tolerance,
         )
 
-    def _worth(self, rows: int) -> float:
-        return max(float(self._layout.worth(np.asarray(rows))), 1.0)
+    def _effective_rows(self, rows: int) -> float:
+        return max(float(self._layout.effective_rows(np.asarray(rows))), 1.0)
 
 
 def _own_relative_noise(curves: Curves) -> float:
@@ -68,7 +68,7 @@ def _own_relative_noise(curves: Curves) -> float:
     largest = curves.largest
     shares = {
         share: point
-        for point in curves.whole
+        for point in curves.all_points
         if _LEAST_STAND_IN_SHARE <= round(share := point.size.rows / largest.size.rows, 2) < 1
         and not curves.learned_nothing(point)
     }

@@ -33,7 +33,7 @@ class Claim:
     """Where the score falls short, those that the forecast asks for, if any are within its reach."""
 
 
-def spread_ratio(metric: Metric, score: float, level: float, least_loss: float) -> float:
+def sd_ratio(metric: Metric, score: float, level: float, least_loss: float) -> float:
     """A score's standard deviation at the claimed level, over that at its own, as the band takes it to change.
 
     This is what makes the bound a score test (Wilson 1927) near the end of a metric's range.
@@ -59,7 +59,7 @@ def assess_claim(
     """A claim is shown when the test's one-sided bound clears it. `test_margin` is the planned test's."""
     metric, point = curves.definition, curves.advised
     band, lead = curves.band(point, confidence), metric.sign * (point.mean - level)
-    bound = ndtri(confidence) * spread_ratio(
+    bound = ndtri(confidence) * sd_ratio(
         metric, point.mean, level, LEAST_ERRORS * curves.error_influence / curves.scored_rows
     )
     needed = fewest_rows(lambda rows: bool((bound + ndtri(POWER)) * holdout.sd(rows) <= lead))

@@ -13,6 +13,7 @@ from splitsize_core.advice.candidates import BestModel, CandidateScore, Overtaki
 from splitsize_core.advice.choosing import ChoiceCost
 from splitsize_core.advice.claims import Claim
 from splitsize_core.advice.forecast import FORECAST_REACH
+from splitsize_core.advice.goals import check_claim
 from splitsize_core.advice.more_data import MoreData, more_data
 from splitsize_core.advice.outlook import (
     ByRowScore,
@@ -27,7 +28,6 @@ from splitsize_core.advice.reliance import ColumnReliance, column_to_ask_about, 
 from splitsize_core.advice.score_findings import ScoreFindings
 from splitsize_core.advice.splits import Alternative, Recommendation, Split, Splits
 from splitsize_core.advice.strategies import Strategies, Strategy
-from splitsize_core.advice.targets import check_claim
 from splitsize_core.advice.window import Window
 from splitsize_core.curves.evidence import Evidence, Point, Size
 from splitsize_core.curves.sites import MOST_LISTED
@@ -279,7 +279,7 @@ class Findings(ScoreFindings):
         return table
 
     @cached_property
-    def spreads(self) -> tuple[float, float] | None:
+    def sds_per_row(self) -> tuple[float, float] | None:
         """The refit spread and the hold-out noise, each as SD·√rows, for the 80/20 paper's argument."""
         largest, holdout = self.curves.largest, self.holdout
         if largest.refit_variance is None or not holdout.sd_per_row[-1][1]:

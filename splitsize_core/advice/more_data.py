@@ -42,7 +42,7 @@ class MoreData:
 def more_data(
     curves: Curves, best: BestModel, layout: Layout, settings: Settings, strategy: Strategy, tolerance: float
 ) -> MoreData:
-    *smaller, largest = curves.whole
+    *smaller, largest = curves.all_points
     half = min(smaller, key=lambda point: abs(math.log(2 * point.size.rows / largest.size.rows)))
     rows, extra = layout.rows, settings.extra_rows or layout.rows
     within_reach = rows + extra <= best.reach

@@ -27,7 +27,7 @@ def gholamy_errors(share: ArrayLike, rows: ArrayLike, refit: float = 1.0, holdou
     >>> [round(float(value), 4) for value in gholamy_errors(0.8, 500)]
     [0.05, 0.1, 0.0125]
     """
-    _check_spreads(refit, holdout)
+    _check_sds(refit, holdout)
     shares, counts = np.asarray(share, dtype=float), np.asarray(rows, dtype=float)
     if not np.all((shares > 0) & (shares < 1)):
         raise SplitsizeError("The training share must be above 0 and below 1.")
@@ -39,7 +39,7 @@ def gholamy_errors(share: ArrayLike, rows: ArrayLike, refit: float = 1.0, holdou
 
 def gholamy_least_safe_share(safety: float = 2.0, refit: float = 1.0, holdout: float = 1.0) -> float:
     """The least training share at which the test's error is `safety` times the model's (Gholamy et al.)."""
-    _check_spreads(refit, holdout)
+    _check_sds(refit, holdout)
     ratio = number_between("The safety factor", safety, 0) * refit / holdout
     return ratio**2 / (ratio**2 + 1)
 
@@ -63,7 +63,7 @@ def joseph_test_share(distinct_rows: int) -> float:
     return 1 / (math.sqrt(parameters) + 1)
 
 
-def _check_spreads(refit: float, holdout: float) -> None:
+def _check_sds(refit: float, holdout: float) -> None:
     number_between("The hold-out noise", holdout, 0)
     # A model that ignores which rows it gets has no spread between refits, so 0 is a real measurement.
     if not 0 <= refit < math.inf:

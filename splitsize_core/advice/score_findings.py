@@ -4,8 +4,8 @@ from abc import ABC, abstractmethod
 from functools import cached_property
 
 from splitsize_core.advice.claims import Claim, assess_claim
+from splitsize_core.advice.goals import with_margin_as_number
 from splitsize_core.advice.segments import SegmentScore, segment_scores
-from splitsize_core.advice.targets import with_margin_as_number
 from splitsize_core.curves.evidence import Curves, Point, Segment
 from splitsize_core.data import DataSummary
 from splitsize_core.data.wording import class_words

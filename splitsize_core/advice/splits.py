@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from splitsize_core.advice.candidates import forecast_of
-from splitsize_core.advice.choosing import Choosing
+from splitsize_core.advice.choosing import ModelChoice
 from splitsize_core.advice.forecast import FORECAST_REACH, RowsForScore
 from splitsize_core.advice.rules_of_thumb import gholamy_share, joseph_test_share
 from splitsize_core.advice.window import advised_window
@@ -24,7 +24,7 @@ from splitsize_core.settings import Settings, parse_ratio
 
 USUAL_RATIOS = ("50/50", "70/30", "75/25", "80/20", "90/10", "60/20/20", "70/15/15", "80/10/10")
 DEFAULT_CAP = {3: 0.2, 2: 0.3}
-_MOST_CANDIDATES = 2_000
+_MOST_SIZES = 2_000
 # The band already holds part of the spread between refits. With all of it added, benchmarks/backtest.py finds the
 # margin of cross-validation 1.5 times as wide as needed.
 _REFIT_WEIGHT = 0.5
@@ -85,11 +85,11 @@ class Splits:
         self._largest = curves.largest
         self.window = advised_window(curves, layout, settings.confidence)
         self.reach = FORECAST_REACH * curves.largest.size.rows
-        self.forecast = forecast_of(curves, curves.whole)
+        self.forecast = forecast_of(curves, curves.all_points)
         self.tolerance = settings.tolerance or self._metric.default_tolerance(evidence.predicted_at.mean)
         self.choosing = None
         if settings.candidates is not None:
-            self.choosing = Choosing(evidence, layout, settings.candidates, self.tolerance)
+            self.choosing = ModelChoice(evidence, layout, settings.candidates, self.tolerance)
 
     def smooth_curve(self, rows: Values | list[int]) -> pd.DataFrame:
         """The fitted learning curve. It is held level beyond the reach of a forecast.
@@ -98,8 +98,8 @@ class Splits:
         """
         if self.window is not None:
             curves = self._evidence.curves
-            measured = [point.size.rows for point in curves.whole]
-            bands = pd.DataFrame([curves.band(point, self._settings.confidence) for point in curves.whole])
+            measured = [point.size.rows for point in curves.all_points]
+            bands = pd.DataFrame([curves.band(point, self._settings.confidence) for point in curves.all_points])
             return pd.DataFrame({"rows": rows} | {name: np.interp(rows, measured, bands[name]) for name in bands})
         return self.forecast.table(np.minimum(rows, self.reach), self._settings.confidence)
 
@@ -107,13 +107,13 @@ class Splits:
         return self.forecast.rows_for(score, self._settings.confidence)
 
     def margin(self, test_rows: Values | int) -> Values:
-        worth = self._layout.worth(np.asarray(test_rows))
-        return self._evidence.holdout.margin(worth, self._metric, self._settings.confidence)
+        effective_rows = self._layout.effective_rows(np.asarray(test_rows))
+        return self._evidence.holdout.margin(effective_rows, self._metric, self._settings.confidence)
 
     def tradeoff(self, largest_share: float) -> pd.DataFrame:
         """The expected score and its test margin as each hold-out grows."""
         most = largest_share * self._layout.rows
-        test = self._candidates(min(self._layout.least_test_rows, most / 8), most)
+        test = self._possible_sizes(min(self._layout.least_test_rows, most / 8), most)
         test = test[np.unique(np.searchsorted(test, np.linspace(test[0], test[-1], 120)))]
         train = self._train_rows(test)
         scores = self.smooth_curve(train)["mean"].to_numpy()
@@ -128,7 +128,7 @@ class Splits:
         if horizon and settings.max_holdout is None:
             validation, test = horizon.validation_rows, horizon.test_rows
         else:
-            test, limited_by = self._grown(target, needed)
+            test, limited_by = self._grow_holdout(target, needed)
             validation = self._rows_for_choosing or test
         return Recommendation(
             **asdict(self._split("Recommended", layout.place(validation * (settings.parts - 2), test))),
@@ -138,10 +138,10 @@ class Splits:
             cross_validation_margin=self.cross_validation_margin(),
         )
 
-    def _grown(self, target: float, needed: int) -> tuple[int, Limit]:
+    def _grow_holdout(self, target: float, needed: int) -> tuple[int, Limit]:
         """Grow the hold-outs until the margin is met, the score pays too much for it, or they reach the cap."""
         settings, most = self._settings, self._largest_holdout
-        test = self._candidates(min(self._layout.least_test_rows, most), most, including=needed)
+        test = self._possible_sizes(min(self._layout.least_test_rows, most), most, including=needed)
         margins = self.margin(test)
         scores = self._metric.sign * self.smooth_curve(self._train_rows(test))["mean"].to_numpy()
         # Where the margin is at its widest possible, it has yet to start falling, which is no reason to stop.
@@ -166,14 +166,14 @@ class Splits:
         if self.choosing is None:
             return None
         most, needed = self._largest_holdout, self.choosing.needed_rows
-        sizes = self._candidates(min(self._layout.least_test_rows, most), most, including=needed).tolist()
+        sizes = self._possible_sizes(min(self._layout.least_test_rows, most), most, including=needed).tolist()
         return int(sizes[min(bisect_left(sizes, True, key=self.choosing.chooses_well), len(sizes) - 1)])
 
     def smallest_test(self, target: float, largest_share: float) -> Split | None:
         """Training and the smallest sound test set that meets a margin, if one within this share does."""
         most = largest_share * self._layout.rows
         needed = self._evidence.holdout.rows_for(target, self._metric, self._settings.confidence)
-        test = self._candidates(min(self._layout.least_test_rows, most), most, including=needed)
+        test = self._possible_sizes(min(self._layout.least_test_rows, most), most, including=needed)
         enough = test[(self.margin(test) <= target) & (test <= most) & (test >= self._layout.least_test_rows)]
         return self.with_test(enough[0]) if len(enough) else None
 
@@ -226,7 +226,9 @@ class Splits:
         curves = self._evidence.curves
         if self.window is None or train_rows <= self.window.rows or not curves.row_variance(curves.advised):
             return 1.0
-        sizes, variances = zip(*((point.size.rows, curves.row_variance(point)) for point in curves.whole), strict=True)
+        sizes, variances = zip(
+            *((point.size.rows, curves.row_variance(point)) for point in curves.all_points), strict=True
+        )
         return math.sqrt(np.interp(train_rows, sizes, variances) / curves.row_variance(curves.advised))
 
     def gives_score(self, parts: Parts) -> bool:
@@ -264,12 +266,12 @@ class Splits:
         validation = (self._settings.parts - 2) * (self._rows_for_choosing or test)
         return np.asarray(np.maximum(self._layout.rows - validation - test, 1))
 
-    def _candidates(self, least: float, most: float, including: int = 0) -> Values:
+    def _possible_sizes(self, least: float, most: float, including: int = 0) -> Values:
         """Ascending test sizes that a cut allows, with at least one."""
         most = max(math.floor(round(most, 6)), 1)
         least = min(max(math.ceil(round(least, 6)), 1), most)
         if not self._layout.cuts:
-            sizes = np.r_[np.geomspace(least, most, _MOST_CANDIDATES).round(), np.clip(including, least, most)]
+            sizes = np.r_[np.geomspace(least, most, _MOST_SIZES).round(), np.clip(including, least, most)]
             return np.unique(sizes.astype(int))
         cuts = np.array([cut.rows for cut in self._layout.cuts[1:]])
         allowed = cuts[: max(int(np.searchsorted(cuts, most, side="right")), 1)]

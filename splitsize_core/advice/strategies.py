@@ -12,7 +12,7 @@ from splitsize_core.settings import Settings
 LARGEST_TEST_SHARE = 0.3
 USUAL_TEST_SHARE = 0.2
 
-Ground = Literal[
+StrategyReason = Literal[
     "scheme", "lacks class", "split suffices", "test suffices", "too few to choose", "too imprecise", "too costly"
 ]
 
@@ -80,7 +80,7 @@ class Strategies:
         unasked = settings.change(split=None, parts=None, max_holdout=None)
         self.asked = settings != unasked
         """Whether the user asked for a single split. That changes the strategy in force, but not the advice."""
-        self.recommended, self.ground = self._recommend(
+        self.recommended, self.reason_code = self._recommend(
             Splits(evidence, layout, unasked).recommend() if self.asked else single
         )
 
@@ -88,14 +88,14 @@ class Strategies:
         """The split that holds a strategy's test set."""
         return self._tests.get(name)
 
-    def _recommend(self, single: Split) -> tuple[str, Ground]:
-        name, ground = self._by_the_rules(single)
+    def _recommend(self, single: Split) -> tuple[str, StrategyReason]:
+        name, reason_code = self._by_the_rules(single)
         split = single if name == "split" else self.test_split(name)
         if split is not None and not self._splits.gives_score(split) and self._edition >= 2:
             return "cv", "lacks class"
-        return name, ground
+        return name, reason_code
 
-    def _by_the_rules(self, single: Split) -> tuple[str, Ground]:
+    def _by_the_rules(self, single: Split) -> tuple[str, StrategyReason]:
         if self._scheme.strategy is not None:
             return self._scheme.strategy[0], "scheme"
         if single.margin <= self._target and self._given_up(single) <= self._tolerance:

@@ -78,7 +78,7 @@ def yardstick(curves: Curves, confidence: float) -> Yardstick | None:
     Where the linear model is among those compared, that curve's point is used, so that its lead has one range.
     """
     compared = dict(list(curves.models.items())[1:]).get(MODELS[YARDSTICK].label, ())
-    main = {point.size: point for point in curves.whole}
+    main = {point.size: point for point in curves.all_points}
     fitted = [point for point in (*compared, curves.yardstick) if point is not None and point.size in main]
     linear = max(fitted, key=lambda point: point.size.rows, default=None)
     if linear is None or linear.size.rows < curves.main[-1].size.rows:
@@ -102,7 +102,7 @@ def rows_to_show(difference: float, curves: Curves, first: Point, second: Point,
 
 def compare(curves: Curves, label: str, tolerance: float, confidence: float) -> Comparison | None:
     """Another model against the main one, or None if their fits share no size."""
-    main_label, main = next(iter(curves.models)), {point.size: point for point in curves.whole}
+    main_label, main = next(iter(curves.models)), {point.size: point for point in curves.all_points}
     pairs = [(point, main[point.size]) for point in curves.models[label] if point.size in main]
     if not pairs:
         return None

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
-from splitsize_core.advice.audited import Audited
+from splitsize_core.advice.audit_record import AuditRecord
 from splitsize_core.audit.parts import as_one_file
 from splitsize_core.audit.split_audit import SplitAudit
 from splitsize_core.settings import Settings
@@ -13,7 +13,10 @@ Options = ParamSpec("Options")
 
 
 def describe_audit(
-    audit: SplitAudit, output: Callable[Concatenate[Audited, Options], T], *args: Options.args, **kwargs: Options.kwargs
+    audit: SplitAudit,
+    output: Callable[Concatenate[AuditRecord, Options], T],
+    *args: Options.args,
+    **kwargs: Options.kwargs,
 ) -> T:
     """A sentence, a section or a page from `output/`, made for this audit."""
     return output(audit._audited, *args, **kwargs)

@@ -5,18 +5,18 @@ from typing import Any
 
 import numpy as np
 
-from splitsize_core.advice.audited import Fault
+from splitsize_core.advice.audit_record import Fault
 from splitsize_core.arrays import Rows
 from splitsize_core.audit import overlap
 from splitsize_core.audit.near_copies import NearCopies, find_near_copies
 from splitsize_core.audit.overlap import SharedRows, codes_of
 from splitsize_core.audit.parts import TEST, TRAIN, GivenSplit
 from splitsize_core.audit.rows import SplitRows, read_rows
-from splitsize_core.audit.shift import Binned, find_shifts
+from splitsize_core.audit.shift import BinnedColumn, find_shifts
 from splitsize_core.audit.shift_words import describe_shift, shift_notices
 from splitsize_core.data import prepare, source_column
 from splitsize_core.data.checks.leaks import leak_notices
-from splitsize_core.data.checks.subjects import MATTERS, PEOPLE, names_a_subject, plural_of, subject_word
+from splitsize_core.data.checks.subjects import NOTABLE_CORRELATION, PEOPLE, names_a_subject, plural_of, subject_word
 from splitsize_core.data.checks.suspicions import Suspicions
 from splitsize_core.data.checks.unusable import COUNTER, ID
 from splitsize_core.data.columns import Column
@@ -119,7 +119,9 @@ def _guess_design(checks: Checks) -> None:
     candidates = [(time, "The parts follow one another") for time in times if overlap.follows_training(rows, time)]
     if not key or overlap.shared_subjects(rows, codes_of(key)):
         doubtful = [time for time in times if time.name not in checks.settings.include]
-        candidates += [(time, "The parts are separate periods") for time in doubtful if overlap.periods_out_of_order(rows, time)]
+        candidates += [
+            (time, "The parts are separate periods") for time in doubtful if overlap.periods_out_of_order(rows, time)
+        ]
         candidates += [
             (time, "Rows have the target of their neighbours") for time in doubtful if time.name in found.slow_in
         ]
@@ -161,7 +163,7 @@ def _check_subjects(checks: Checks, *, named: bool) -> None:
         return
     said = [each.words(noun, "is also in", "are also in") for each in shared]
     message = f"By {quoted(name)}, {joined(said)}."
-    alike = any(key.name == name and key.correlation >= MATTERS for key in rows.dataset.suspicions.keys)
+    alike = any(key.name == name and key.correlation >= NOTABLE_CORRELATION for key in rows.dataset.suspicions.keys)
     matters = named or ((alike or names_a_subject(name, PEOPLE)) and name not in checks.settings.include)
     is_fault, remedies = shared[0].other == TRAIN and matters, []
     if is_fault:
@@ -277,9 +279,9 @@ def _check_near_copies(checks: Checks) -> None:
 
 
 def _check_shifts(checks: Checks) -> None:
-    rows, features = checks.rows, [Binned.of(column) for column in checks.compared]
+    rows, features = checks.rows, [BinnedColumn.of(column) for column in checks.compared]
     for part in rows.held_out:
-        target = [] if part in rows.unlabelled else [Binned.of(rows.target)]
+        target = [] if part in rows.unlabelled else [BinnedColumn.of(rows.target)]
         found = find_shifts(rows, [*target, *features], part, checks.units[part])
         shifts = [describe_shift(rows, shift) for shift in found]
         checks.shifts += shifts

@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from splitsize_core.advice.audited import FALSE_ALARMS
+from splitsize_core.advice.audit_record import FALSE_ALARMS
 from splitsize_core.audit.checks import Checks
 from splitsize_core.audit.parts import TEST, TRAIN
 from splitsize_core.audit.scoring import SplitScoring
-from splitsize_core.audit.shift import Binned, adjusted_p_values
+from splitsize_core.audit.shift import BinnedColumn, adjusted_p_values
 from splitsize_core.data.cells import sample_positions
 from splitsize_core.data.columns import Column
 from splitsize_core.errors import Notice
@@ -55,7 +55,7 @@ def tell_parts_apart(checks: Checks, scoring: SplitScoring) -> tuple[float | Non
     if found < LEAST_AUC or any(shift["column"] != rows.target.name for shift in checks.shifts):
         return found, []
     # The model's predictions are tested for a shift in the same way as any feature.
-    guessed, kept = Binned.of(Column("", "number", guesses)), None if units is None else together[unseen]
+    guessed, kept = BinnedColumn.of(Column("", "number", guesses)), None if units is None else together[unseen]
     [adjusted] = adjusted_p_values([guessed], np.arange(len(guesses)), in_test[unseen] == 1, kept, rng)
     if adjusted.min() > FALSE_ALARMS:
         return found, []

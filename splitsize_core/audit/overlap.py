@@ -224,8 +224,7 @@ def _unseen(rows: SplitRows, column: Column, part: int) -> dict[str, int]:
 
 
 def moved_together(rows: SplitRows, candidates: list[Rows], part: int) -> Rows | None:
-    """Return the first of these groupings whose groups the split mostly kept whole. A missing code is a group of one.
-    """
+    """Return the first grouping whose groups the split mostly kept whole. A missing code is a group of one."""
     used = rows.part != NO_PART
     for codes in candidates:
         codes = np.where(codes < 0, codes.max() + 1 + np.arange(len(codes)), codes)

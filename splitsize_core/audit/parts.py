@@ -54,8 +54,7 @@ class GivenSplit:
     """Whether a part came from memory, and so cannot be opened again."""
 
     def without_unshared(self, settings: Settings) -> Settings:
-        """Remove from `exclude` the columns that only some parts have. They are left out already, so that is no error.
-        """
+        """Remove from `exclude` the columns that only some parts have, since they are left out already."""
         gone = set(map(folded, self.unshared))
         return settings.change(exclude=[name for name in settings.exclude if folded(name) not in gone])
 

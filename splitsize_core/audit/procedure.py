@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from splitsize_core.advice.audited import Audited, Fault
-from splitsize_core.advice.targets import check_targets, margin_as_number
+from splitsize_core.advice.audit_record import AuditRecord, Fault
+from splitsize_core.advice.goals import check_targets, margin_as_number
 from splitsize_core.audit.checks import Checks, check_split
 from splitsize_core.audit.joint_shift import tell_parts_apart
 from splitsize_core.audit.overlap import SharedRows, codes_of
@@ -42,7 +42,7 @@ MANY_COPIES = 0.1
 
 def run_audit(
     split: GivenSplit, asked: Settings, group: str | None, runtime: Runtime, report: Callable[[Progress], None]
-) -> Audited:
+) -> AuditRecord:
     """Check the split and score a model on it. The findings of the checks are returned even if scoring fails."""
     checks = check_split(split, asked, group)
     rows, settings, confidence = checks.rows, checks.settings, asked.confidence
@@ -92,7 +92,7 @@ def run_audit(
     notices = list({notice.message: notice for notice in (*checks.notices, *notices, *scoring.notices)}.values())
     excluded = data.excluded | dict.fromkeys(rows.counters, COUNTER)
     chosen = {"task": data.task, "positive": data.positive, "metric": metric.name, "model": learner.name}
-    return Audited(
+    return AuditRecord(
         data=replace(data, excluded=excluded, group=key if checks.apart else None, **settings.pick(("time", "series"))),
         settings=settings.change(**chosen, margin=settings.margin and target_margin),
         asked=_as_keywords(split, asked, group),

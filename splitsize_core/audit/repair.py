@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from splitsize_core.advice.audited import Repair
+from splitsize_core.advice.audit_record import Repair
 from splitsize_core.arrays import Rows
 from splitsize_core.audit.checks import Checks
 from splitsize_core.audit.overlap import has_copies

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from splitsize_core.advice.audited import FALSE_ALARMS
+from splitsize_core.advice.audit_record import FALSE_ALARMS
 from splitsize_core.arrays import Rows, Values
 from splitsize_core.audit.parts import TRAIN
 from splitsize_core.audit.rows import SplitRows
@@ -29,7 +29,7 @@ _MOST_LEVELS = 30
 
 
 @dataclass(frozen=True, eq=False)
-class Binned:
+class BinnedColumn:
     column: Column
     codes: Rows
     """Each row's bin. The last is for missing values."""
@@ -37,7 +37,7 @@ class Binned:
     """A category's commonest levels, or the highest value in each bin but the last two."""
 
     @classmethod
-    def of(cls, column: Column) -> "Binned":
+    def of(cls, column: Column) -> "BinnedColumn":
         if column.kind == "category":
             tops = pd.Series(column.values).value_counts().index[:_MOST_LEVELS].to_numpy()
             codes = column.values.set_categories(tops).codes.astype(np.intp)
@@ -72,7 +72,7 @@ class Binned:
 
 @dataclass(frozen=True, eq=False)
 class Shift:
-    binned: Binned
+    binned: BinnedColumn
     part: int
     size: float
     """Cohen's h."""
@@ -85,7 +85,7 @@ def cohens_h(first: Values, second: Values) -> Values:
     return np.asarray(2 * np.abs(np.arcsin(np.sqrt(first.clip(0, 1))) - np.arcsin(np.sqrt(second.clip(0, 1)))))
 
 
-def find_shifts(rows: SplitRows, columns: list[Binned], part: int, units: Rows | None) -> list[Shift]:
+def find_shifts(rows: SplitRows, columns: list[BinnedColumn], part: int, units: Rows | None) -> list[Shift]:
     """The largest first. `units` marks rows that the split moved together, such as a subject's."""
     sides = [np.flatnonzero(rows.part == each) for each in (TRAIN, part)]
     sample = np.concatenate([side[sample_positions(len(side), MOST_ROWS)] for side in sides])
@@ -103,7 +103,7 @@ def find_shifts(rows: SplitRows, columns: list[Binned], part: int, units: Rows |
 
 
 def adjusted_p_values(
-    columns: list[Binned], sample: Rows, inside: Values, units: Rows | None, rng: np.random.Generator
+    columns: list[BinnedColumn], sample: Rows, inside: Values, units: Rows | None, rng: np.random.Generator
 ) -> list[Values]:
     """For each column's sets. `inside` tells which rows of `sample` are held out."""
     if not columns:
@@ -113,7 +113,7 @@ def adjusted_p_values(
     return _permuted(columns, sample, inside, pd.factorize(units[sample])[0], rng)
 
 
-def _exact(columns: list[Binned], sample: Rows, inside: Values) -> list[Values]:
+def _exact(columns: list[BinnedColumn], sample: Rows, inside: Values) -> list[Values]:
     """Fisher's exact test of each set, with Bonferroni's correction."""
     # Importing scipy.stats takes half a second.
     from scipy.stats import hypergeom
@@ -139,7 +139,7 @@ def _exact(columns: list[Binned], sample: Rows, inside: Values) -> list[Values]:
 
 
 def _permuted(
-    columns: list[Binned], sample: Rows, inside: Values, units: Rows, rng: np.random.Generator
+    columns: list[BinnedColumn], sample: Rows, inside: Values, units: Rows, rng: np.random.Generator
 ) -> list[Values]:
     """A permutation test that reassigns whole units to the parts, adjusted by Westfall and Young's maxT method."""
     sizes = np.bincount(units)

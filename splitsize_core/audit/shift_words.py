@@ -8,7 +8,7 @@ import pandas as pd
 from splitsize_core.arrays import Values
 from splitsize_core.audit.parts import TRAIN
 from splitsize_core.audit.rows import SplitRows
-from splitsize_core.audit.shift import LEAST_SIZE, Binned, Shift, cohens_h
+from splitsize_core.audit.shift import LEAST_SIZE, BinnedColumn, Shift, cohens_h
 from splitsize_core.data.wording import counted, listed, quoted
 from splitsize_core.errors import Notice
 from splitsize_core.output.rounding import amount, score, share
@@ -82,7 +82,7 @@ def _standardised_move(train: Values, other: Values) -> float:
     return float((other.mean() - train.mean()) / scale)
 
 
-def _widest_gap(binned: Binned, train: Values, other: Values) -> tuple[str, list[str]]:
+def _widest_gap(binned: BinnedColumn, train: Values, other: Values) -> tuple[str, list[str]]:
     sets = binned.sets()
     shares = [each @ sets for each in (train, other)]
     widest = int(cohens_h(*shares).argmax())
@@ -90,13 +90,13 @@ def _widest_gap(binned: Binned, train: Values, other: Values) -> tuple[str, list
     return f"is {_span(binned, held[0], held[-1])} in", [f"{share(each[widest])} of rows" for each in shares]
 
 
-def _span(binned: Binned, first: int, last: int) -> str:
+def _span(binned: BinnedColumn, first: int, last: int) -> str:
     ends = [f"over {_value(binned.tops[first - 1])}"] if first else []
     ends += [f"up to {_value(binned.tops[last])}"] if last < len(binned.tops) else []
     return " and ".join(ends) or "filled"
 
 
-def _bin_labels(binned: Binned) -> list[str]:
+def _bin_labels(binned: BinnedColumn) -> list[str]:
     if binned.column.kind == "category":
         return [*map(str, binned.tops), "(other levels)", "(missing)"]
     labels = []

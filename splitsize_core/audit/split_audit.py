@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import pandas as pd
 import plotly.graph_objects as go
 
-from splitsize_core.advice.audited import Audited
+from splitsize_core.advice.audit_record import AuditRecord
 from splitsize_core.advice.reliance import ColumnReliance
 from splitsize_core.audit.parts import GivenSplit, from_files, from_part_column
 from splitsize_core.audit.procedure import FIELDS, run_audit
@@ -39,7 +39,7 @@ Source: TypeAlias = pd.DataFrame | Location
 class SplitAudit:
     """Whether a split is sound, what it shows, and what a sound one would."""
 
-    def __init__(self, audited: Audited, inputs: tuple[Path, ...] = ()) -> None:
+    def __init__(self, audited: AuditRecord, inputs: tuple[Path, ...] = ()) -> None:
         self._audited, self._inputs = audited, inputs
 
     def __repr__(self) -> str:

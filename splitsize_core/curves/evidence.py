@@ -94,24 +94,24 @@ class Curves:
         return next(iter(self.models.values()))
 
     @property
-    def whole(self) -> tuple[Point, ...]:
+    def all_points(self) -> tuple[Point, ...]:
         """Every size at which the main model was measured, ascending."""
         return tuple(sorted((*self.main, *self.support), key=lambda point: point.size.rows))
 
     @property
     def largest(self) -> Point:
         """The main model at the largest size measured, which may lie beyond the user's grid."""
-        return self.whole[-1]
+        return self.all_points[-1]
 
     @property
     def advised(self) -> Point:
         """The main model at the size that the score is given for: the largest, unless older rows hurt."""
-        return next((point for point in self.whole if point.size.rows == self.window), self.largest)
+        return next((point for point in self.all_points if point.size.rows == self.window), self.largest)
 
     @property
     def candidates(self) -> dict[str, tuple[Point, ...]]:
         """By label, the main model at every size and then its rivals."""
-        return {next(iter(self.models)): self.whole} | {rival.label: rival.points for rival in self.rivals}
+        return {next(iter(self.models)): self.all_points} | {rival.label: rival.points for rival in self.rivals}
 
     def learned_nothing(self, point: Point) -> bool:
         """Too few rows can leave every fit predicting one value. Such fits agree, which says nothing of larger ones."""

@@ -10,10 +10,10 @@ import numpy as np
 from splitsize_core.arrays import Values
 from splitsize_core.curves.evidence import Curves
 from splitsize_core.errors import Notice, SplitsizeError
-from splitsize_core.intervals.holdout_noise import HoldoutNoise, Resampled, sd_per_row, widening
+from splitsize_core.intervals.holdout_noise import HoldoutNoise, ResampledHoldouts, sd_per_row, widening
 from splitsize_core.intervals.variance import TOO_FEW_ROWS
 from splitsize_core.modeling.tally import Tally
-from splitsize_core.sampling.resamples import PIECE, Resampler, columns_at_once
+from splitsize_core.sampling.resamples import DRAWS_PER_CHUNK, Resampler, columns_at_once
 from splitsize_core.sampling.units import Stream, Units
 
 # With fewer units, drawing each is as quick as Resampler.whole_weights.
@@ -34,16 +34,20 @@ def resample(
     `advance` is told each further share of the work that is done.
     """
     units, wanted = resampler.units, sorted(set(counts))
-    counter = resampler.counter(wanted[-1])
-    matrix = tally.by_unit(units.of_row, units.count, counter) if tally.is_matrix or not units.are_rows else None
+    count_dtype = resampler.count_dtype(wanted[-1])
+    matrix = tally.by_unit(units.of_row, units.count, count_dtype) if tally.is_matrix or not units.are_rows else None
     batch = _batch(units, tally)
     # Pieces that fit in the processor's cache, unless adding up their totals would then dominate.
-    piece = max(PIECE // batch, tally.width) // tally.cells.shape[0] + 1 if matrix is None else PIECE // batch
+    piece = (
+        max(DRAWS_PER_CHUNK // batch, tally.width) // tally.cells.shape[0] + 1
+        if matrix is None
+        else DRAWS_PER_CHUNK // batch
+    )
 
     def score_batch(ascending: list[int], within: bool, number: int) -> list[Values]:
         rng = Stream.HOLDOUT.rng(seed, number, within)
         # Totals of cells or, where a matrix turns them into those, weights of units.
-        so_far = np.zeros((batch, tally.width)) if matrix is None else np.zeros((units.count, batch), dtype=counter)
+        so_far = np.zeros((batch, tally.width)) if matrix is None else np.zeros((units.count, batch), dtype=count_dtype)
         done, scores = 0, []
         for count in ascending:
             if matrix is not None and count == units.count >= _MANY_UNITS and not within:
@@ -74,8 +78,8 @@ def resample(
 
 def _batch(units: Units, tally: Tally) -> int:
     """How many resamples are drawn together. It decides the draws, so it must be the same for any two models."""
-    usual = 2 * int(np.clip(PIECE // units.count, 8, 100))
-    if tally.is_matrix and len(units.holding) > 2:
+    usual = 2 * int(np.clip(DRAWS_PER_CHUNK // units.count, 8, 100))
+    if tally.is_matrix and len(units.units_per_class) > 2:
         return max(usual, columns_at_once(units))
     return usual
 
@@ -91,7 +95,7 @@ def summarise(
     """The hold-out curve has the `shown` counts of units, and the margin rests on the `reference` counts."""
     units, point = resampler.units, curves.advised
     sizes = {
-        count: Resampled.of(found, count, units.mean_size, resampler.too_rare(count))
+        count: ResampledHoldouts.of(found, count, units.mean_size, resampler.too_rare(count))
         for count, found in sorted(scores.items())
         if np.isfinite(found).sum() >= 2
     }

@@ -12,7 +12,7 @@ from splitsize_core.curves.given import given_curves
 from splitsize_core.intervals.choosing import winners_optimism
 from splitsize_core.modeling.metrics import Metric
 from splitsize_core.modeling.tally import Tally
-from splitsize_core.sampling.resamples import PIECE, Resampler, columns_at_once
+from splitsize_core.sampling.resamples import Resampler, columns_at_once
 from splitsize_core.sampling.units import Stream, Units
 
 # Large files get fewer resamples, so that their time stays in proportion. Each model costs about this many draws.
@@ -42,9 +42,9 @@ def run_contest(
     """Each resample picks a winner on the rows that it drew, and scores that winner on the rows that it left out."""
     resampler = Resampler(units, needs_every_class=metric.needs_every_class)
     resamples = min(resamples, metric.most_resamples or max(_DRAWS // units.count, _LEAST_RESAMPLES))
-    batch, counter = columns_at_once(units), resampler.counter(units.count)
+    batch, count_dtype = columns_at_once(units), resampler.count_dtype(units.count)
     batches = -(-resamples // batch)
-    models = [(tally, tally.by_unit(units.of_row, units.count, counter)) for tally in tallies.values()]
+    models = [(tally, tally.by_unit(units.of_row, units.count, count_dtype)) for tally in tallies.values()]
     scores = {name: tally.score() for name, tally in tallies.items()}
     oriented = metric.sign * np.array(list(scores.values()))
 
@@ -53,9 +53,9 @@ def run_contest(
         return np.asarray(metric.sign * tally.finish((matrix @ weights).T))
 
     def score_batch(number: int) -> tuple[Values, Values]:
-        weights = _draw_weights(resampler, batch, Stream.WEIGHTS.rng(seed, number))
+        weights = resampler.draw_weights(Stream.WEIGHTS.rng(seed, number), batch, count_dtype)
         drawn = np.array([score(model, weights) for model in range(len(models))])
-        picked, unseen = drawn.argmax(axis=0), (weights == 0).astype(counter)
+        picked, unseen = drawn.argmax(axis=0), (weights == 0).astype(count_dtype)
         left_out = np.tile(score(int(oriented.argmax()), unseen), (2, 1))
         for model in set(picked.tolist()) - {oriented.argmax()}:
             left_out[1, picked == model] = score(model, unseen[:, picked == model])
@@ -73,13 +73,3 @@ def run_contest(
         drawn=drawn[:, usable],
         optimism=winners_optimism(oriented, drawn[:, usable], left_out[:, usable]),
     )
-
-
-def _draw_weights(resampler: Resampler, resamples: int, rng: np.random.Generator) -> Values:
-    """How often each unit (a line) is in each resample (a column)."""
-    count, piece = resampler.units.count, PIECE // resamples
-    within = resampler.too_rare(count) is not None
-    weights = np.zeros((count, resamples), dtype=resampler.counter(count))
-    for start in range(0, count, piece):
-        resampler.weights(resampler.draw(rng, start, min(start + piece, count), resamples, within=within), weights)
-    return weights

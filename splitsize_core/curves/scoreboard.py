@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +17,7 @@ from splitsize_core.intervals.variance import refit_variance
 from splitsize_core.modeling.learner import Learner
 from splitsize_core.modeling.metrics import Metric
 from splitsize_core.modeling.tally import Tally
-from splitsize_core.sampling.resamples import PIECE, Resampler, columns_at_once
+from splitsize_core.sampling.resamples import Resampler, columns_at_once
 from splitsize_core.sampling.schemes.scheme import NO_MODEL
 from splitsize_core.sampling.units import Stream, Units
 
@@ -49,7 +48,7 @@ class Predictions:
         return [self.found[learner, fraction, fold][draw] for fold, draw in enumerate(draws)]
 
 
-class _Scored(NamedTuple):
+class _DrawScores(NamedTuple):
     pooled: float
     by_fold: Values
     on_one_scale: Values
@@ -78,7 +77,7 @@ class Scoreboard:
         batch = min(2 * int(np.clip(2**18 // count, 8, 512)), metric.most_resamples or 1_024)
         self._draws_resampled = 1 if metric.most_resamples else _DRAWS_RESAMPLED
         self._weights = _weights(self.resampler, resamples, batch, Stream.WEIGHTS.rng(seed))
-        self._scored: dict[tuple[Learner, float, tuple[int, ...]], _Scored] = {}
+        self._scored: dict[tuple[Learner, float, tuple[int, ...]], _DrawScores] = {}
         scored = {name: self._score(guesses, resampled=True) for name, guesses in baselines.items()}
         self._baseline_name, self._baseline = max(scored.items(), key=lambda item: metric.sign * item[1].pooled)
         if np.isnan(self._baseline.pooled):
@@ -89,18 +88,18 @@ class Scoreboard:
 
     def _score(
         self, by_fold: list[Values], *, resampled: bool, tally_of: Callable[[Values, Values], Tally] | None = None
-    ) -> _Scored:
+    ) -> _DrawScores:
         tally_of = tally_of or self.metric.tally
         tally = tally_of(self.y, np.concatenate(by_fold))
         folds = [tally_of(y, fold).score() for y, fold in zip(self._y_by_fold, by_fold, strict=True)]
         scores = None
         if resampled:
             units = self.resampler.units
-            matrix = tally.by_unit(units.of_row, units.count, self.resampler.counter(units.count))
+            matrix = tally.by_unit(units.of_row, units.count, self.resampler.count_dtype(units.count))
             scores = np.concatenate([tally.finish((matrix @ weights).T) for weights in self._weights])
-        return _Scored(tally.score(), np.array(folds), self._divisors * folds / self.metric.divisor(self.y), scores)
+        return _DrawScores(tally.score(), np.array(folds), self._divisors * folds / self.metric.divisor(self.y), scores)
 
-    def _with_class_share(self, scored: _Scored, by_fold: list[Values]) -> _Scored:
+    def _with_class_share(self, scored: _DrawScores, by_fold: list[Values]) -> _DrawScores:
         """Equation 3 of docs/band.md: what a fresh sample's share of positives would do to the models.
 
         Stratified draws hide it. More positives raise every probability's log-odds, so more rows pass a threshold.
@@ -163,7 +162,7 @@ class Scoreboard:
             baseline_name=baseline_name,
         )
 
-    def _baseline_for(self, predictions: Predictions, sizes: list[Size], main: Learner) -> tuple[str, _Scored]:
+    def _baseline_for(self, predictions: Predictions, sizes: list[Size], main: Learner) -> tuple[str, _DrawScores]:
         metric, by_chance = self.metric, self.metric.by_chance
         largest = predictions.largest(main, sizes, len(self._y_by_fold))
         if by_chance is None or largest is None:
@@ -172,7 +171,7 @@ class Scoreboard:
             largest, resampled=True, tally_of=lambda _, own: by_chance(metric.as_read(own), metric.options)
         )
 
-    def _draws(self, predictions: Predictions, learner: Learner, fraction: float) -> list[_Scored]:
+    def _draws(self, predictions: Predictions, learner: Learner, fraction: float) -> list[_DrawScores]:
         found = []
         for place, draws in enumerate(predictions.whole_draws(learner, fraction, len(self._y_by_fold))):
             key, resampled = (learner, fraction, draws), place < self._draws_resampled
@@ -185,11 +184,7 @@ class Scoreboard:
 
 def _weights(resampler: Resampler, resamples: int, batch: int, rng: np.random.Generator) -> list[Values]:
     """Blocks with a line for each unit and a column for each resample."""
-    count, piece = resampler.units.count, PIECE // batch
-    within = resampler.too_rare(count) is not None
-    blocks = [np.zeros((count, batch), dtype=np.uint8) for _ in range(0, resamples, batch)]
-    for block, start in product(blocks, range(0, count, piece)):
-        resampler.weights(resampler.draw(rng, start, min(start + piece, count), batch, within=within), block)
+    blocks = [resampler.draw_weights(rng, batch, np.uint8) for _ in range(0, resamples, batch)]
     step = columns_at_once(resampler.units)
     if step == batch:
         return blocks
@@ -197,7 +192,7 @@ def _weights(resampler: Resampler, resamples: int, batch: int, rng: np.random.Ge
     return [joined[:, start : start + step].copy() for start in range(0, joined.shape[1], step)]
 
 
-def _point(draws: list[_Scored], size: Size, resampled: list[Values]) -> Point:
+def _point(draws: list[_DrawScores], size: Size, resampled: list[Values]) -> Point:
     """A point from its draws. Its resampled scores join the list, and its index is their place there."""
     resampled.append(np.mean([draw.resampled for draw in draws if draw.resampled is not None], axis=0))
     by_fold = np.array([draw.by_fold for draw in draws])

@@ -16,7 +16,7 @@ def best_window(curves: Curves) -> Point | None:
     """
     largest, metric = curves.largest, curves.definition
     tolerance = metric.default_tolerance(largest.mean)
-    shorter = [point for point in curves.whole if point.size.rows <= _LONGEST_SHARE * largest.size.rows]
+    shorter = [point for point in curves.all_points if point.size.rows <= _LONGEST_SHARE * largest.size.rows]
     # A fit on too few rows predicts one value. Where that wins, the model is at fault and not the older rows.
     gains = {point: curves.gain(point, largest, _CONFIDENCE) for point in shorter if not curves.learned_nothing(point)}
     clear = {point: gain.mean for point, gain in gains.items() if gain.low > 0 and gain.mean > tolerance}

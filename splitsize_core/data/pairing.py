@@ -232,7 +232,7 @@ def _one_for_each_class(dataset: Dataset, names: dict[str, str], chosen: Mapping
     numbers = {column: _last_number(name) for column, name in names.items()}
     numbered = not named and len(set(numbers.values()) - {None}) == len(names)
     held = {column: label for column, name in names.items() if (label := named_class(name, labels, target))}
-    # Of "p0" and "p1" for the classes 1 and 2, the second only seems to hold a class.
+    # With the columns "p0" and "p1" and the classes 1 and 2, "p1" seems to name class 1, but is the score of class 2.
     if not named and (not numbered or len(held) == len(names)):
         named = held
     for column, label in named.items():

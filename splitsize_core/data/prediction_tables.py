@@ -128,7 +128,7 @@ def _has_class_columns(target: Target, names: list[str]) -> bool:
 
 
 def _are_estimates(predictions: list[Column], target: Target) -> bool:
-    """Whether numbers such as 3.7 predict a rating, which its few values would pass off as classes."""
+    """Whether predictions such as 3.7 show that a target with few values is a rating, and not a set of classes."""
     if not target.numbered or target.column.kind != "category" or len(target.column.values.categories) < 3:
         return False
     numbers = [column.values for column in predictions if column.kind == "number"]
@@ -138,7 +138,8 @@ def _are_estimates(predictions: list[Column], target: Target) -> bool:
 def _read_prediction(reader: ColumnReader, column: Column, target: Target, selection: Selection) -> Column:
     name = column.name
     if column.kind == "number":
-        # A percentage of a class is a probability. One of an amount is in the unit that the target has.
+        # For a class, a percentage is a probability and is divided by 100. For an amount, it is in the target's own
+        # unit.
         if (
             "%" in column.signs
             and target.column.kind == "category"

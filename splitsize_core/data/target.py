@@ -16,8 +16,8 @@ from splitsize_core.data.cells import (
     Flags,
     Spellings,
     is_among,
-    spellings_of,
     sample_positions,
+    spellings_of,
 )
 from splitsize_core.data.columns import Column, ColumnReader
 from splitsize_core.data.numbers import plain_number

@@ -6,8 +6,8 @@ from typing import Any
 
 import pandas as pd
 
+from splitsize_core.advice.goals import check_targets
 from splitsize_core.advice.holdout_findings import HoldoutFindings
-from splitsize_core.advice.targets import check_targets
 from splitsize_core.curves.predictions import score_predictions
 from splitsize_core.data import Dataset, Table, find_column, prepare_predictions
 from splitsize_core.data.item_scores import prepare_item_scores

@@ -19,7 +19,7 @@ MOST_SD_RATIO = 1.1
 
 
 @dataclass(frozen=True)
-class Resampled:
+class ResampledHoldouts:
     """The scores of hold-outs of one size."""
 
     rows: int
@@ -34,7 +34,7 @@ class Resampled:
     """The class for whose sake units were drawn within classes."""
 
     @classmethod
-    def of(cls, scores: Values, units: int, rows_per_unit: float, too_rare: int | None = None) -> "Resampled":
+    def of(cls, scores: Values, units: int, rows_per_unit: float, too_rare: int | None = None) -> "ResampledHoldouts":
         scored = scores[np.isfinite(scores)]
         return cls(
             rows=round(units * rows_per_unit),
@@ -55,7 +55,7 @@ class Resampled:
 
 @dataclass(frozen=True)
 class HoldoutNoise:
-    curve: tuple[Resampled, ...]
+    curve: tuple[ResampledHoldouts, ...]
     sd_per_row: tuple[tuple[int, float], ...]
     """Rows and SD·√rows, at sizes that do not depend on the grid."""
     error_influence: float
@@ -79,7 +79,7 @@ class HoldoutNoise:
         """The fewest rows whose margin is at most this, or `MOST_ROWS` if no number would do."""
         return fewest_rows(lambda rows: bool(self.margin(rows, scale, confidence) <= margin))
 
-    def band(self, size: Resampled, scale: Scale, confidence: float) -> Band:
+    def band(self, size: ResampledHoldouts, scale: Scale, confidence: float) -> Band:
         """The percentile band, no narrower than so few rows allow however few errors they hold."""
         mean, low, high = size.percentile_band(confidence)
         band = Band(mean, mean - self.widening * (mean - low), mean + self.widening * (high - mean))
@@ -103,7 +103,9 @@ def _span(scale: Scale) -> float:
     return span if math.isfinite(span) else 1.0
 
 
-def sd_per_row(sizes: Sequence[Resampled], error_influence: float, scored_rows: int) -> tuple[tuple[int, float], ...]:
+def sd_per_row(
+    sizes: Sequence[ResampledHoldouts], error_influence: float, scored_rows: int
+) -> tuple[tuple[int, float], ...]:
     """Equation 15: the rows and SD·√rows of each size, from the smallest up."""
     # A few wild resamples, such as R² on two groups, can swamp the standard deviation.
     limits = [MOST_SD_RATIO * size.percentile_band(0.95).margin / quantile(0.95) or math.inf for size in sizes]

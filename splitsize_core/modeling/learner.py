@@ -17,7 +17,7 @@ from splitsize_core.modeling.metrics import Metric
 from splitsize_core.modeling.models import ENTRIES, MODELS, Params
 from splitsize_core.modeling.own_models import Result, fit_own
 from splitsize_core.modeling.responses import Response, for_metrics, response_for
-from splitsize_core.modeling.text import score_texts
+from splitsize_core.modeling.text_scores import score_texts
 from splitsize_core.settings import Settings
 
 

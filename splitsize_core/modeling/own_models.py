@@ -8,9 +8,9 @@ import numpy as np
 
 from splitsize_core.arrays import Rows, Values
 from splitsize_core.modeling.encoding import Problem
-from splitsize_core.modeling.fitted import InputBuilder, FitInput, FittedModel
+from splitsize_core.modeling.fitted import FitInput, FittedModel, InputBuilder
 from splitsize_core.modeling.scaling import Scaler
-from splitsize_core.modeling.text import score_texts
+from splitsize_core.modeling.text_scores import score_texts
 
 _TAKES_RAW_COLUMNS = {
     *("ColumnTransformer", "FeatureUnion", "FunctionTransformer"),

@@ -51,13 +51,13 @@ class Tally:
         totals = np.bincount(places.ravel(), amounts, minlength=resamples * self.width)
         return totals.reshape(resamples, self.width)
 
-    def by_unit(self, unit_of_row: Rows, units: int, counter: DTypeLike = np.intp) -> sparse.sparray:
+    def by_unit(self, unit_of_row: Rows, units: int, count_dtype: DTypeLike = np.intp) -> sparse.sparray:
         """The matrix that turns weights, a line for each unit and a column for each resample, into totals.
 
-        `counter` is a type that holds the number of rows in any resample. The narrower, the quicker.
+        `count_dtype` is a type that holds the number of rows in any resample. The narrower, the quicker.
         """
         if isinstance(self.cells, sparse.csr_array):
-            entries = self.cells.data.astype(counter), unit_of_row[self.cells.indices], self.cells.indptr.copy()
+            entries = self.cells.data.astype(count_dtype), unit_of_row[self.cells.indices], self.cells.indptr.copy()
             matrix = sparse.csr_array(entries, shape=(self.width, units))
             if units < len(unit_of_row):
                 matrix.sum_duplicates()

@@ -4,7 +4,7 @@ from typing import Any
 
 import plotly.graph_objects as go
 
-from splitsize_core.advice.audited import Audited
+from splitsize_core.advice.audit_record import AuditRecord
 from splitsize_core.data.wording import quoted
 from splitsize_core.output.drawing import COLOURS, OTHER_MODELS, literal, new_figure
 from splitsize_core.output.rounding import with_range
@@ -15,7 +15,7 @@ _LABEL_LETTERS = 24
 _MOST_BINS = 16
 
 
-def score_figure(audit: Audited) -> go.Figure | None:
+def score_figure(audit: AuditRecord) -> go.Figure | None:
     """Only where there are two scores to set side by side."""
     if audit.score is None or audit.fair_score is None:
         return None

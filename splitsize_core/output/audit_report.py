@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from splitsize_core.advice.audited import Audited
+from splitsize_core.advice.audit_record import AuditRecord
 from splitsize_core.output import tables, terminal
 from splitsize_core.output.audit_figures import score_figure, shift_figure
 from splitsize_core.output.report import chart_html, render, table_html
@@ -15,12 +15,12 @@ __all__ = ["answer", "audit_html", "evidence", "method", "next_step", "terminal_
 MOST_CHARTS = 6
 
 
-def answer(audited: Audited) -> Section:
+def answer(audited: AuditRecord) -> Section:
     first, *rest = sentences.verdict(audited)
     return [Paragraph(first, "headline"), Paragraph(" ".join(rest))]
 
 
-def evidence(audited: Audited) -> Section:
+def evidence(audited: AuditRecord) -> Section:
     """The two scores side by side, and the columns that have shifted."""
     scores = score_figure(audited)
     section: Section = [Chart(lambda: scores, "scores")] if scores else []
@@ -31,11 +31,11 @@ def evidence(audited: Audited) -> Section:
     return section + [Paragraph(f"{shift['words']}.") for shift in audited.shifts[MOST_CHARTS:]]
 
 
-def method(audited: Audited) -> Section:
+def method(audited: AuditRecord) -> Section:
     return [Listing(sentences.parts_table(audited), "parts"), Paragraph(sentences.method(audited))]
 
 
-def audit_html(audited: Audited) -> str:
+def audit_html(audited: AuditRecord) -> str:
     scores, left_out = score_figure(audited), tables.left_out(audited.data)
     charts = [chart_html(shift_figure(shift), f"shift{at}") for at, shift in enumerate(audited.shifts[:MOST_CHARTS])]
     return render(
@@ -49,7 +49,7 @@ def audit_html(audited: Audited) -> str:
     )
 
 
-def terminal_summary(audited: Audited, *, offer_repair: bool) -> list[str]:
+def terminal_summary(audited: AuditRecord, *, offer_repair: bool) -> list[str]:
     repair = f"For a sound split's files, add --split-dir DIR. {sentences.next_step(audited)}"
     return [
         terminal.paragraph(*sentences.verdict(audited)),

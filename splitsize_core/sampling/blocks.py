@@ -15,13 +15,13 @@ def time_blocks(*series: Values) -> Rows:
     1986); twice that is used, because a band that is too narrow is the worse error.
     """
     rows = len(series[0])
-    memory = max(_memory(values) for values in series)
-    length = 2 * (memory - 1 / memory) ** (2 / 3) * rows ** (1 / 3) / 2 ** (2 / 3)
+    inflation = max(_variance_inflation(values) for values in series)
+    length = 2 * (inflation - 1 / inflation) ** (2 / 3) * rows ** (1 / 3) / 2 ** (2 / 3)
     blocks = int(np.clip(rows / max(length, 1), min(LEAST_BLOCKS, rows), rows))
     return np.arange(rows) * blocks // rows
 
 
-def _memory(values: Values) -> float:
+def _variance_inflation(values: Values) -> float:
     factors, length = [1.0], 2
     while values.var() > 0 and len(values) // length >= 2 * LEAST_BLOCKS:
         means = values[: len(values) // length * length].reshape(-1, length).mean(axis=1)

@@ -171,7 +171,7 @@ class Layout:
         dates = parts.dates and parts.dates | {"train": (f"{first.time_after}", parts.dates["train"][1])}
         return replace(parts, train=first.rows - end, dates=dates)
 
-    def worth(self, test_rows: Values) -> Values:
+    def effective_rows(self, test_rows: Values) -> Values:
         """Rows' worth of evidence in test sets: a large group counts for no more than any other."""
         if self.group_size is None:
             return test_rows

@@ -4,6 +4,7 @@ import math
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import DTypeLike
 from scipy.special import pdtr
 
 from splitsize_core.arrays import Rows, Values
@@ -11,14 +12,14 @@ from splitsize_core.sampling.units import Units, place_in_stratum
 
 MOST_LACKING = 0.05
 # So many draws fit in the processor's cache.
-PIECE = 2**16
+DRAWS_PER_CHUNK = 2**16
 # In standard deviations of a sum of Poisson counts: one in 30,000 then overshoots, and is made again.
 _SHORT_BY = 4
 
 
 def columns_at_once(units: Units) -> int:
     """Resamples to multiply by a matrix: 64 keep the processor's vector units busy, if their weights stay small."""
-    return 64 if units.count <= PIECE else 16
+    return 64 if units.count <= DRAWS_PER_CHUNK else 16
 
 
 class Resampler:
@@ -30,8 +31,8 @@ class Resampler:
         """The rarest class, if over 5% of free resamples of this many units would lack some class."""
         if not self._needs_every_class:
             return None
-        holding = self.units.holding
-        absent = np.where(holding > 0, (1 - holding / self.units.count) ** count, 0)
+        units_per_class = self.units.units_per_class
+        absent = np.where(units_per_class > 0, (1 - units_per_class / self.units.count) ** count, 0)
         return int(absent.argmax()) if 1 - np.prod(1 - absent) > MOST_LACKING else None
 
     def draw(self, rng: np.random.Generator, start: int, stop: int, resamples: int, *, within: bool) -> Rows:
@@ -61,14 +62,23 @@ class Resampler:
         np.add.at(weights.reshape(-1), places.reshape(-1), weights.dtype.type(1))
         return weights
 
+    def draw_weights(self, rng: np.random.Generator, resamples: int, dtype: DTypeLike) -> Values:
+        """Weights of resamples of as many units as there are, drawn within classes if a class is too rare."""
+        count, piece = self.units.count, DRAWS_PER_CHUNK // resamples
+        within = self.too_rare(count) is not None
+        weights = np.zeros((count, resamples), dtype=dtype)
+        for start in range(0, count, piece):
+            self.weights(self.draw(rng, start, min(start + piece, count), resamples, within=within), weights)
+        return weights
+
     def whole_weights(self, rng: np.random.Generator, resamples: int) -> Values:
         """Weights of free resamples of as many units as there are, three times as fast as drawing each unit.
 
         Poisson counts are, given their sum, the counts of that many draws. They are set to fall a little short,
         and only the rest is drawn.
         """
-        count, piece = self.units.count, PIECE // resamples
-        weights = np.empty((count, resamples), dtype=self.counter(count))
+        count, piece = self.units.count, DRAWS_PER_CHUNK // resamples
+        weights = np.empty((count, resamples), dtype=self.count_dtype(count))
         missing = np.full(resamples, count)
         for start in range(0, count, piece):
             part = weights[start : start + piece]
@@ -87,7 +97,7 @@ class Resampler:
         mean = max(1 - _SHORT_BY / math.sqrt(self.units.count), 0)
         return np.searchsorted(pdtr(np.arange(16), mean), (np.arange(2**16) + 0.5) / 2**16).astype(np.uint8)
 
-    def counter(self, count: int) -> type[np.unsignedinteger]:
+    def count_dtype(self, count: int) -> type[np.unsignedinteger]:
         """The narrowest type that can count the rows in a resample of this many units."""
         most = count * int(self.units.sizes.max())
         return np.uint16 if most < 2**16 else np.uint32 if most < 2**32 else np.uint64

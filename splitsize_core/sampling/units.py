@@ -64,7 +64,7 @@ class Units:
         return len(self.of_row) ** 2 / float(np.square(self.sizes, dtype=float).sum())
 
     @cached_property
-    def holding(self) -> Rows:
+    def units_per_class(self) -> Rows:
         """For each class, how many units hold it."""
         assert self.labels is not None
         classes = self.labels.max() + 1
@@ -76,7 +76,7 @@ class Units:
         """Each unit's stratum: the rarest class that it holds, as a rank from the rarest, and then its segment."""
         strata = np.zeros(self.count, dtype=np.intp)
         if self.labels is not None:
-            rarity = np.argsort(np.argsort(self.holding, kind="stable"))
+            rarity = np.argsort(np.argsort(self.units_per_class, kind="stable"))
             strata += len(rarity)
             np.minimum.at(strata, self.of_row, rarity[self.labels])
         if self.segments is None:

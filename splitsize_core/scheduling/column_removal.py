@@ -25,7 +25,7 @@ _LEAST_ROWS, _LEAST_UNITS, _LEAST_RARE_ROWS = 100, 8, 10
 _LEAST_ROWS_FOR_LEADER = 1_000
 
 
-class _Plan(NamedTuple):
+class _RefitPlan(NamedTuple):
     point: Point
     """The model with all its columns, at the size of the refits."""
     folds: int
@@ -39,7 +39,7 @@ def remove_columns(schedule: Schedule) -> tuple[tuple[Removal, ...], list[Notice
     curves = schedule.curves(schedule.metric)
     if len(curves.main) < 2:
         return (), []
-    run = _Run(schedule, curves)
+    run = _ColumnRemoval(schedule, curves)
     removals = run.removals()
     if run.failure is None:
         return removals, []
@@ -59,7 +59,7 @@ def _least_folds(schedule: Schedule, least_rows: int) -> int:
     return schedule.folds
 
 
-def _plan(schedule: Schedule, curves: Curves, columns: int) -> _Plan:
+def _plan(schedule: Schedule, curves: Curves, columns: int) -> _RefitPlan:
     """The largest size that the budget allows, and then as many folds as it allows.
 
     Fewer folds only widen an interval, while a smaller size changes what is measured. So folds are given up first.
@@ -77,14 +77,14 @@ def _plan(schedule: Schedule, curves: Curves, columns: int) -> _Plan:
     def refits_allowed(point: Point) -> int:
         return round(budget / effort.one_fit(data, main)(point.size.rows)) - 1  # One fit ranks the columns.
 
-    points = [point for point in curves.whole if point.size.rows >= _LEAST_TRAINING_ROWS] or [curves.largest]
+    points = [point for point in curves.all_points if point.size.rows >= _LEAST_TRAINING_ROWS] or [curves.largest]
     others = columns - 1
     point = next((each for each in points[::-1] if refits_allowed(each) >= for_leader + others * least), points[0])
     folds = int(np.clip((refits_allowed(point) - schedule.folds) // others, least, schedule.folds))
-    return _Plan(point, folds, int(np.clip(refits_allowed(point) - others * folds, for_leader, schedule.folds)))
+    return _RefitPlan(point, folds, int(np.clip(refits_allowed(point) - others * folds, for_leader, schedule.folds)))
 
 
-class _Run:
+class _ColumnRemoval:
     def __init__(self, schedule: Schedule, curves: Curves) -> None:
         self._schedule, self._main, self._predictions = schedule, schedule.main(), Predictions()
         self._columns = min(COLUMNS_REMOVED, len(schedule.dataset.summary.features))
@@ -101,7 +101,9 @@ class _Run:
         shuffling = PermutationRanking.of(self._main, dataset)
         self._fit([shuffling], 1)
         ranked = self._predictions.found[shuffling, self._size.fraction, 0].get(self._draws[0], np.zeros(0, int))
-        refits = [WithoutFeature.of(self._main, dataset, shuffling.features[place]) for place in ranked[: self._columns]]
+        refits = [
+            WithoutFeature.of(self._main, dataset, shuffling.features[place]) for place in ranked[: self._columns]
+        ]
         self._fit(refits, plan.folds)
         folds = {refit: plan.folds for refit in refits if self._has(refit, plan.folds)}
         if folds:

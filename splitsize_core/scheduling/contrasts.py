@@ -63,7 +63,7 @@ class Contrasts:
     def _more_sites(self, curves: Curves) -> Estimate | None:
         """The score on half the rows of every site, less the score on all the rows of half the sites."""
         schedule, top = self._schedule, curves.largest.size
-        half = min(curves.whole, key=lambda point: abs(point.size.fraction / top.fraction - 0.5)).size
+        half = min(curves.all_points, key=lambda point: abs(point.size.fraction / top.fraction - 0.5)).size
         design = schedule.scheme.within_sites(schedule.design, top.fraction)
         if design is None or half.groups == top.groups or not _ABOUT_HALF[0] <= half.rows / top.rows <= _ABOUT_HALF[1]:
             return None

@@ -73,11 +73,11 @@ def anchor_of_large_file(curves: Curves, points: Sequence[Point]) -> Point:
     the sizes below it, on which no advice for a large file rests, get no further draws.
     """
     tenth = next((point for point in points if point.size.fraction >= PILOT_FRACTION), points[0])
-    is_unsteady = len(tenth.draw_scores) > 1 or draws_to_measure(curves, tenth, points[0]) > 1
+    is_unsteady = len(tenth.draw_scores) > 1 or draws_from_anchor(curves, tenth, points[0]) > 1
     return tenth if is_unsteady and tenth.size.fraction <= PROVISIONAL_UP_TO else points[0]
 
 
-def draws_to_measure(curves: Curves, point: Point, anchor: Point) -> int:
+def draws_from_anchor(curves: Curves, point: Point, anchor: Point) -> int:
     """A second draw where refits are likely to rival rows in the band.
 
     It goes by the anchor alone, so that adding a size to the grid changes no other size's fits.
@@ -88,7 +88,7 @@ def draws_to_measure(curves: Curves, point: Point, anchor: Point) -> int:
     return 2 if noise > _row_noise(curves, point) / 2 else 1
 
 
-def draws_to_settle(curves: Curves, point: Point, _: Point) -> int:
+def draws_from_own_variance(curves: Curves, point: Point, _: Point) -> int:
     """Where the measured spread bears that out, draws until their noise is half of what no draw can remove."""
     rows, refits, folds = _row_noise(curves, point), point.refit_variance or 0.0, len(point.fold_scores)
     if len(point.draw_scores) == 1 or point.refit_noise <= rows / 2:

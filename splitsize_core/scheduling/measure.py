@@ -17,7 +17,7 @@ from splitsize_core.curves.segments import score_segments
 from splitsize_core.curves.sites import score_sites
 from splitsize_core.errors import Notice, SplitsizeError
 from splitsize_core.fitting.cache import key_of
-from splitsize_core.intervals.holdout_noise import HoldoutNoise, Resampled
+from splitsize_core.intervals.holdout_noise import HoldoutNoise, ResampledHoldouts
 from splitsize_core.modeling.checks.threshold import threshold_notices
 from splitsize_core.modeling.column_probes import PermutationRanking, WithoutFeature
 from splitsize_core.modeling.metrics import METRICS
@@ -40,7 +40,7 @@ class Cancelled(Exception):
 
 
 @dataclass(frozen=True)
-class Measured:
+class Measurements:
     evidence: Evidence
     notices: tuple[Notice, ...]
 
@@ -52,10 +52,12 @@ class HeldOut(NamedTuple):
     predictions: Values
 
 
-_MEASURED = TypeAdapter(Measured)
+_MEASURED = TypeAdapter(Measurements)
 
 
-def measure(schedule: Schedule, provisionally: Callable[[Measured], None] | None = None) -> tuple[Measured, HeldOut]:
+def measure(
+    schedule: Schedule, provisionally: Callable[[Measurements], None] | None = None
+) -> tuple[Measurements, HeldOut]:
     """A run's evidence, from the cache if it is there. `provisionally` is given that of the small sizes, early."""
     cache, keys = schedule.fitter.cache, [_key(schedule, part) for part in ("evidence", "rows", "predictions")]
     stored, rows, predictions = cache.get(keys[0]), cache.get_array(keys[1]), cache.get_array(keys[2])
@@ -74,7 +76,7 @@ def measure(schedule: Schedule, provisionally: Callable[[Measured], None] | None
     evidence = replace(
         measured.evidence, removals=removals, by_row=contrasts.by_row, lead_of_more_sites=contrasts.lead_of_more_sites
     )
-    measured = Measured(evidence, (*measured.notices, *about_removals, *contrasts.notices))
+    measured = Measurements(evidence, (*measured.notices, *about_removals, *contrasts.notices))
     assert predictions is not None
     if measured.evidence.complete and not schedule.failures and not about_removals and not contrasts.notices:
         cache.put(keys[0], _MEASURED.dump_json(measured))
@@ -93,7 +95,7 @@ def _key(schedule: Schedule, part: str) -> str | None:
     return key_of(part, schedule.fitter.problem.sha256, about, models, schedule.settings.pick(_PLAN_FIELDS))
 
 
-def _gather(schedule: Schedule, *, final: bool) -> Measured:
+def _gather(schedule: Schedule, *, final: bool) -> Measurements:
     curves, complete = (
         schedule.curves(schedule.metric),
         schedule.tracker.done == schedule.tracker.planned and not schedule.cancelled,
@@ -123,7 +125,7 @@ def _gather(schedule: Schedule, *, final: bool) -> Measured:
         sites=score_sites(schedule.scheme, schedule.metric, scored, predictions),
         edition=2,
     )
-    return Measured(evidence, tuple(notices))
+    return Measurements(evidence, tuple(notices))
 
 
 def _schedule_notices(schedule: Schedule, curves: Curves) -> list[Notice]:
@@ -184,7 +186,9 @@ def _holdout(
     if fixed_method_scores is not None:
         counts = list(fixed_method_scores)
         curve = [
-            Resampled.of(found, rows, 1) for rows, found in fixed_method_scores.items() if np.isfinite(found).any()
+            ResampledHoldouts.of(found, rows, 1)
+            for rows, found in fixed_method_scores.items()
+            if np.isfinite(found).any()
         ]
         noise = replace(noise, curve=tuple(curve))
     return noise, holdout_notices(noise, counts, list(schedule.dataset.summary.classes))

@@ -116,10 +116,10 @@ class Schedule:
         # The spread between refits is anchored at the smallest size that could be fitted and that learned anything.
         self._fit_further(lambda _, point, first: anchor if point is first else 1, may_move=may_move)
         if chosen:
-            self._fit_further(effort.draws_to_measure, may_move=may_move)
-            self._fit_further(effort.draws_to_settle, may_move=may_move)
+            self._fit_further(effort.draws_from_anchor, may_move=may_move)
+            self._fit_further(effort.draws_from_own_variance, may_move=may_move)
         self._settle_units()
-        if self.scheme.may_advise_window and len((curves := self.curves(self.metric)).whole) > 1:
+        if self.scheme.may_advise_window and len((curves := self.curves(self.metric)).all_points) > 1:
             self.window = window.size.rows if (window := best_window(curves)) else None
 
     def _settle_units(self) -> None:
@@ -172,7 +172,7 @@ class Schedule:
         """`draws` is given the curves so far, a point, and its model's anchor, which `may_move` to a larger size."""
         if not self.cancelled:
             curves, fits = self.curves(self.steering_metric), []
-            every_size = [curves.whole, *list(curves.models.values())[1:]]
+            every_size = [curves.all_points, *list(curves.models.values())[1:]]
             for learner, points in zip([self.main(self.steering_metric), *self.learners[1:]], every_size, strict=True):
                 own = curves.models[learner.label]
                 varying = [point for point in own if not curves.learned_nothing(point)] or own
@@ -196,7 +196,7 @@ class Schedule:
             else:
                 self._keep(fit, outcome)
             if not pilot:
-                self.tracker.tell(fit, self.folds)
+                self.tracker.report_fit(fit, self.folds)
             yield fit
 
     def _keep(self, fit: Fit, predictions: Values) -> None:

@@ -52,7 +52,7 @@ class Tracker:
         self.done.add(fit)
         self._work["cached" if cached else "fitted"] += self._cost(fit)
 
-    def tell(self, latest: Fit, folds: int) -> None:
+    def report_fit(self, latest: Fit, folds: int) -> None:
         now = time.monotonic()
         finishes_a_draw = all(latest._replace(fold=fold) in self.done for fold in range(folds))
         if finishes_a_draw and (self._shown is None or not latest.draw or now >= self._redraw_from):

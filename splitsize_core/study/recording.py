@@ -5,7 +5,7 @@ from dataclasses import replace
 from importlib import metadata
 
 from splitsize_core.advice.findings import Record
-from splitsize_core.advice.targets import check_targets
+from splitsize_core.advice.goals import check_targets
 from splitsize_core.data import Dataset, DataSummary
 from splitsize_core.fitting.cache import library_versions
 from splitsize_core.fitting.fitter import Fitter, Runtime
@@ -16,7 +16,7 @@ from splitsize_core.modeling.learner import choose_learners
 from splitsize_core.modeling.metrics import choose_metric, metric_for
 from splitsize_core.sampling.schemes import divide, scheme_for
 from splitsize_core.scheduling.effort import default_grid, estimate_seconds
-from splitsize_core.scheduling.measure import Measured, measure
+from splitsize_core.scheduling.measure import Measurements, measure
 from splitsize_core.scheduling.schedule import Schedule
 from splitsize_core.scheduling.tracker import Progress
 from splitsize_core.settings import Settings
@@ -57,7 +57,7 @@ def run_study(
     scheme = divide(dataset, settings)
     problem = encode(dataset, keep_frame=not all(learner.built_in for learner in learners))
 
-    def record_of(measured: Measured) -> Record:
+    def record_of(measured: Measurements) -> Record:
         return Record(
             data=data,
             settings=settings,

@@ -14,12 +14,12 @@ from splitsize_core.advice.choosing import ChoiceCost
 from splitsize_core.advice.claims import Claim
 from splitsize_core.advice.findings import Findings, Record, with_known_columns
 from splitsize_core.advice.forecast import RowsForScore
+from splitsize_core.advice.goals import check_targets
 from splitsize_core.advice.more_data import MoreData
 from splitsize_core.advice.outlook import ByRowScore, HeldOutScore, Outlook
 from splitsize_core.advice.reliance import ColumnReliance
 from splitsize_core.advice.splits import Alternative, Recommendation
 from splitsize_core.advice.strategies import ChosenStrategy
-from splitsize_core.advice.targets import check_targets
 from splitsize_core.advice.verdicts import Comparison, Yardstick
 from splitsize_core.advice.window import Window
 from splitsize_core.data import Dataset

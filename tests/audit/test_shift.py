@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from scipy.stats import fisher_exact
 
-from splitsize_core.audit.shift import Binned, adjusted_p_values
+from splitsize_core.audit.shift import BinnedColumn, adjusted_p_values
 from splitsize_core.data.columns import Column
 
 
@@ -62,7 +62,9 @@ def test_unseen_classes_and_levels_are_warnings(audit, made_up, notice):
 
 def test_the_test_of_rows_is_fishers():
     flag, inside = np.repeat([1.0, 0, 1, 0], [30, 70, 55, 45]), np.arange(200) < 100
-    [probabilities] = adjusted_p_values([Binned.of(Column("flag", "number", flag))], np.arange(200), inside, None, None)
+    [probabilities] = adjusted_p_values(
+        [BinnedColumn.of(Column("flag", "number", flag))], np.arange(200), inside, None, None
+    )
     assert probabilities.min() == pytest.approx(fisher_exact([[30, 70], [55, 45]]).pvalue)
 
 
@@ -72,7 +74,7 @@ def test_the_error_rate_holds_over_all_columns_together(rows_each):
     units = np.arange(300) // rows_each
     for _ in range(trials):
         values = rng.normal(size=(4, 300))[:, units] + rng.normal(0, 0.3, (4, 300))
-        columns = [Binned.of(Column("x", "number", column)) for column in values]
+        columns = [BinnedColumn.of(Column("x", "number", column)) for column in values]
         found = adjusted_p_values(columns, np.arange(300), np.arange(300) < 80, units if rows_each > 1 else None, rng)
         alarms += min(probabilities.min() for probabilities in found) <= 0.1
     # Six are expected at most, and over 13 would come once in 500 runs.

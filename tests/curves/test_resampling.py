@@ -22,18 +22,18 @@ def test_auc_is_exact_up_to_the_limit_of_its_counters(classes, total, resamples,
     y = np.arange(rows) % classes
     # Worse than guessing, so that most rows are counted and the running totals overflow.
     scores = (rng.normal(size=(rows, classes)) - 2 * np.eye(classes)[y]).round(decimals)
-    counter = resampler_of(rows).counter(total)
-    weights = rng.multinomial(total, np.full(rows, 1 / rows), resamples).T.astype(counter)
+    count_dtype = resampler_of(rows).count_dtype(total)
+    weights = rng.multinomial(total, np.full(rows, 1 / rows), resamples).T.astype(count_dtype)
     tally = METRICS["roc_auc"].tally(y, scores[:, 1] if classes == 2 else scores)
     scored = [1] if classes == 2 else range(classes)
     expected = np.mean([roc_auc_score(y == k, scores[:, k], sample_weight=weights[:, -1]) for k in scored])
-    found = tally.finish((tally.by_unit(np.arange(rows), rows, counter) @ weights).T)
+    found = tally.finish((tally.by_unit(np.arange(rows), rows, count_dtype) @ weights).T)
     assert found[-1] == pytest.approx(expected, abs=1e-12)
 
 
 def test_counters_hold_a_resample_of_the_largest_group_alone():
     resampler = resampler_of(1_100, np.r_[np.zeros(1_000), np.arange(1, 101)])
-    assert np.iinfo(resampler.counter(101)).max >= 101 * 1_000
+    assert np.iinfo(resampler.count_dtype(101)).max >= 101 * 1_000
 
 
 def test_whole_weights_are_those_of_drawing_every_unit():

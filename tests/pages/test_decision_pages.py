@@ -61,14 +61,14 @@ def test_the_future_of_the_same_subjects_needs_both_columns(loaded):
 
 
 def test_a_provisional_answer_shows_until_the_study_is_whole(loaded, monkeypatch):
-    given, go_on, note = threading.Event(), threading.Event(), jobs.Job._note_provisional
+    given, go_on, note = threading.Event(), threading.Event(), jobs.StudyJob._note_provisional
 
     def then_wait(job, record):
         note(job, record)
         given.set()
         assert go_on.wait(60)
 
-    monkeypatch.setattr(jobs.Job, "_note_provisional", then_wait)
+    monkeypatch.setattr(jobs.StudyJob, "_note_provisional", then_wait)
     loaded.press("Run the study")
     assert given.wait(60)
     words = loaded.go_to("answer").words

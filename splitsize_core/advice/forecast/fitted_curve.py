@@ -111,7 +111,9 @@ class Forecast:
         progress = steps @ (trend.posterior * trend.slopes)
         from_exponent = (steps * trend.slopes - progress) ** 2 @ trend.posterior
         from_slope = (trend.slope_error * (steps @ trend.posterior)) ** 2
-        error = math.hypot(self.padded_shortfall * math.sqrt(from_exponent + from_slope), _NEXT_GAIN_ERROR * (after - before))
+        error = math.hypot(
+            self.padded_shortfall * math.sqrt(from_exponent + from_slope), _NEXT_GAIN_ERROR * (after - before)
+        )
         return float(after - before), error
 
     def _band(self, sizes: Floats, confidence: float) -> _ForecastRange:
@@ -131,7 +133,9 @@ class Forecast:
         ahead = power_laws(np.maximum(distances, 0)) @ (trend.posterior * trend.slopes)
         # The trend was fitted to the padded shortfall, but only the real shortfall can be gained. So the forecast
         # starts with the fitted slope and levels off at the best possible score.
-        gain = -self.shortfall * np.expm1(-ahead * self.padded_shortfall / max(self.shortfall, 1e-9 * self.padded_shortfall))
+        gain = -self.shortfall * np.expm1(
+            -ahead * self.padded_shortfall / max(self.shortfall, 1e-9 * self.padded_shortfall)
+        )
         return np.asarray(self.curve.scores[-1] + np.where(distances < 0, -loss, gain))
 
     def _range_behind(self, distances: Floats, mean: Floats, level: float) -> tuple[Floats, Floats]:

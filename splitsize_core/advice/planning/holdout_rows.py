@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import ndtri
 
-from splitsize_core.advice.claims import spread_ratio
+from splitsize_core.advice.claims import sd_ratio
+from splitsize_core.advice.goals import check_claim, margin_as_number
 from splitsize_core.advice.planning.criteria import INDEPENDENCE, deciding, expected_events, first_size, round_up
-from splitsize_core.advice.targets import check_claim, margin_as_number
 from splitsize_core.advice.verdicts import POWER
 from splitsize_core.errors import SplitsizeError, not_one_of
 from splitsize_core.modeling.metrics import METRICS
@@ -138,7 +138,7 @@ def _margin_for_claim(name: str, score: float, claim: float, confidence: float) 
     goal, lead = metric.goal_words(claim), metric.sign * (score - claim)
     if lead <= 0:
         raise SplitsizeError(f"No test can be expected to show {goal} for a model that scores {score:g}.")
-    standard_errors = ndtri(confidence) * spread_ratio(metric, score, claim, 0) + ndtri(POWER)
+    standard_errors = ndtri(confidence) * sd_ratio(metric, score, claim, 0) + ndtri(POWER)
     return goal, float(lead / standard_errors * ndtri((1 + confidence) / 2))
 
 

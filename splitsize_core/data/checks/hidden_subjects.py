@@ -14,9 +14,9 @@ from splitsize_core.data.cells import as_text, matches, trimmed
 from splitsize_core.data.checks.subjects import (
     LEAST_SUBJECTS,
     LEAST_UNNAMED_SUBJECTS,
-    NOTABLE_CORRELATION,
     MOST_DISTINCT,
     MOST_ROWS,
+    NOTABLE_CORRELATION,
     STRONG_CORRELATION,
     intraclass_correlation,
     names_a_subject,

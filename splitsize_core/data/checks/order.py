@@ -39,7 +39,8 @@ WHOLE_NAMES = {"when", "data", "created", "updated", "opened", "closed", "joined
 # Years, spreadsheet day counts, 202401, 20240131, and Unix times in seconds and milliseconds.
 DATE_RANGES = ((1900, 2100), (2e4, 6e4), (1900e2, 2100e2), (1900e4, 2100e4), (3e8, 4e9), (3e11, 4e12))
 LEAST_MOMENTS = 5
-# A date puts the target in order at this rank correlation, or with this share of each class in its own stretch.
+# The target counts as sorted by a date from this rank correlation on. Classes count as sorted if this share of each
+# class's rows lies where sorting by class would put them.
 IN_ORDER = 0.95
 
 
@@ -90,7 +91,7 @@ def is_a_timestamp(times: pd.Series, y: NDArray[Any]) -> bool:
     order = np.argsort(times.to_numpy()[known], kind="stable")
     steps, y = np.diff(times.to_numpy()[known][order]), y[known][order]
     if y.dtype.kind != "f":
-        # With its classes numbered by their usual date, a target that is in order rises.
+        # Number the classes by their median position in time. A target that is sorted by date then never decreases.
         y = pd.Series(np.arange(len(y))).groupby(y).transform("median").to_numpy()
         return bool(pd.Series(np.sort(y) == y).groupby(y).mean().mean() < IN_ORDER)
     regular = np.mean(steps == np.median(steps)) > 0.5 and np.mean(steps.astype(float) > 0) > 0.5

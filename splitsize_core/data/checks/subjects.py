@@ -54,7 +54,9 @@ MOST_COLUMNS_COMPARED = 50
 def find_keys(columns: dict[str, pd.Series], y: NDArray[Any] | None, originals: Rows) -> list[Key]:
     """Likely keys, the likeliest first. Only `originals` count: copies of a row would look like a subject."""
     keys = (_as_key(name, columns, y, originals) for name in sorted(columns))
-    return sorted(filter(None, keys), key=lambda key: (key.correlation < NOTABLE_CORRELATION, not key.named, -key.correlation))
+    return sorted(
+        filter(None, keys), key=lambda key: (key.correlation < NOTABLE_CORRELATION, not key.named, -key.correlation)
+    )
 
 
 def key_notices(keys: Sequence[Key], target: str | None) -> list[Notice]:

@@ -10,9 +10,9 @@ from splitsize_core.data.checks.coordinates import find_places, place_notices
 from splitsize_core.data.checks.follow_up import follow_up_notices
 from splitsize_core.data.checks.hidden_subjects import find_hidden_key, may_hide_a_subject
 from splitsize_core.data.checks.leaks import find_leaks, find_marks, leak_notices
-from splitsize_core.data.checks.missing_codes import far_date_notices, missing_code_notices
 from splitsize_core.data.checks.order import find_times, is_a_timestamp, series_key, time_notices
-from splitsize_core.data.checks.subjects import NOTABLE_CORRELATION, MOST_DISTINCT, find_keys, key_notices
+from splitsize_core.data.checks.subjects import MOST_DISTINCT, NOTABLE_CORRELATION, find_keys, key_notices
+from splitsize_core.data.checks.suspected_codes import far_date_notices, missing_code_notices
 from splitsize_core.data.checks.suspicions import Key, Suspicions
 from splitsize_core.data.checks.target_means import find_target_means
 from splitsize_core.data.checks.wild_values import wild_value_notices

@@ -10,7 +10,7 @@ import pyarrow.csv
 
 from splitsize_core.data.reading.buffers import arrow_reader
 from splitsize_core.data.reading.limits import check_shape
-from splitsize_core.data.reading.profile import Row, is_value
+from splitsize_core.data.reading.row_profile import Row, is_value
 from splitsize_core.data.reading.separator import lines_before, split_rows
 from splitsize_core.data.reading.stray_rows import TOTAL
 from splitsize_core.data.wording import counted, quoted
@@ -118,7 +118,9 @@ def _with_odd_rows(table: pa.Table, odd: dict[int, Row], separator: str) -> pa.T
     return pa.concat_tables([table, extra]).take(np.argsort(np.concatenate([regular, list(odd)])))
 
 
-def _row_width_error(body: pa.Buffer, separator: str, at: int, cells: Row, width: int, first_line: int) -> SplitsizeError:
+def _row_width_error(
+    body: pa.Buffer, separator: str, at: int, cells: Row, width: int, first_line: int
+) -> SplitsizeError:
     # A cell may hold line breaks, so the line number of a row can be greater than its row number.
     line = lines_before(body, separator, at)
     return SplitsizeError(

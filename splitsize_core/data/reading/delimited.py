@@ -10,9 +10,9 @@ import charset_normalizer
 import pyarrow as pa
 
 from splitsize_core.data.reading.body import check_row_count, read_body
-from splitsize_core.data.reading.grid import RawTable
 from splitsize_core.data.reading.header import HEAD_ROWS, find_header_rows
 from splitsize_core.data.reading.limits import check_shape
+from splitsize_core.data.reading.raw_table import RawTable
 from splitsize_core.data.reading.separator import (
     SEPARATORS,
     better_separator,

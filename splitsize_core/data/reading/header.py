@@ -5,7 +5,7 @@ import unicodedata
 from dataclasses import dataclass
 from itertools import accumulate
 
-from splitsize_core.data.reading.profile import PROFILE_ROWS, RowProfile, Row, filled_cells, is_value
+from splitsize_core.data.reading.row_profile import PROFILE_ROWS, Row, RowProfile, filled_cells, is_value
 from splitsize_core.data.table import folded
 from splitsize_core.data.wording import counted, listed, quoted
 from splitsize_core.errors import Notice, Remedy, SplitsizeError
@@ -51,7 +51,12 @@ def find_header_rows(typed: list[Row], width: int, settings: Settings, first: in
     headers = _headers(block, body, first + start, settings.target) if block else None
     notices = []
     before = rows[start - 1] if start and settings.header_rows is None else []
-    if not count and filled_cells(before) > width and body.has_words_for_values(before) and before[0][:1] not in ("#", "@", "%"):
+    if (
+        not count
+        and filled_cells(before) > width
+        and body.has_words_for_values(before)
+        and before[0][:1] not in ("#", "@", "%")
+    ):
         raise _header_width_error(before, first + start - 1, body)
     if headers and len(block[0]) == body.used_width - 1:
         message = "The header has one name too few. The first column is taken to be the one without a name."

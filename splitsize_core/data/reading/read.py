@@ -16,9 +16,9 @@ from splitsize_core.data.cells import as_text, is_typed, matches, sample_positio
 from splitsize_core.data.dates import YEAR_LAST, order_shown
 from splitsize_core.data.numbers import bare_numbers, decimal_shown
 from splitsize_core.data.reading.delimited import read_delimited
-from splitsize_core.data.reading.grid import RawTable
 from splitsize_core.data.reading.header import unique_names
 from splitsize_core.data.reading.limits import check_bytes, check_shape
+from splitsize_core.data.reading.raw_table import RawTable
 from splitsize_core.data.reading.stray_rows import blank_rows, find_set_aside, rows_as_text
 from splitsize_core.data.reading.typed_tables import fingerprint, read_frame, read_parquet
 from splitsize_core.data.reading.workbook import read_workbook

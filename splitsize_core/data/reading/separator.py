@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from splitsize_core.data.reading.profile import Row, is_value
+from splitsize_core.data.reading.row_profile import Row, is_value
 from splitsize_core.errors import SplitsizeError
 from splitsize_core.settings import MAX_BYTES
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from splitsize_core.arrays import Rows
 from splitsize_core.data.cells import Flags, as_text, flags, is_typed, matches, spellings_of, trimmed
 from splitsize_core.data.numbers import read_numbers
-from splitsize_core.data.reading.profile import Row, is_value
+from splitsize_core.data.reading.row_profile import Row, is_value
 from splitsize_core.data.spelling import spelled
 
 TOTAL = re.compile(

@@ -11,8 +11,8 @@ import pyarrow.parquet
 
 from splitsize_core.data.cells import as_text, is_typed
 from splitsize_core.data.reading.buffers import arrow_reader
-from splitsize_core.data.reading.grid import RawTable
 from splitsize_core.data.reading.limits import check_bytes, check_shape
+from splitsize_core.data.reading.raw_table import RawTable
 from splitsize_core.data.spelling import TEXT, spelled
 from splitsize_core.errors import SplitsizeError
 

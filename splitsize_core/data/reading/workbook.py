@@ -15,10 +15,10 @@ from itertools import islice
 import pandas as pd
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from splitsize_core.data.reading.grid import RawTable
 from splitsize_core.data.reading.header import HEAD_ROWS, find_header_rows
 from splitsize_core.data.reading.limits import check_shape
-from splitsize_core.data.reading.profile import Row, filled_cells
+from splitsize_core.data.reading.raw_table import RawTable
+from splitsize_core.data.reading.row_profile import Row, filled_cells
 from splitsize_core.data.reading.stray_rows import TOTAL
 from splitsize_core.data.spelling import TEXT
 from splitsize_core.data.table import folded

@@ -26,7 +26,9 @@ class PredictionProblem:
     """The pairing of columns with classes that fits the actual values, if another does."""
 
 
-def worse_than_guessing(dataset: Dataset, model: ModelColumns, predictions: Values, units: float) -> PredictionProblem | None:
+def worse_than_guessing(
+    dataset: Dataset, model: ModelColumns, predictions: Values, units: float
+) -> PredictionProblem | None:
     """`units` is the number of independent rows or groups."""
     y, labels = dataset.y, list(dataset.summary.classes)
     if not labels:
@@ -61,7 +63,9 @@ def _notice(model: ModelColumns, finding: str, *remedies: Remedy) -> Notice:
 def _of_two_classes(labels: list[str], model: ModelColumns, auc: float) -> PredictionProblem:
     finding = f"does far worse than guessing: its AUC is {auc:.3f}, where a coin gets 0.5."
     if not model.classes:
-        return PredictionProblem(_notice(model, f"{finding} Its two labels are probably swapped. Correct them in the file."))
+        return PredictionProblem(
+            _notice(model, f"{finding} Its two labels are probably swapped. Correct them in the file.")
+        )
     swapped = {column: labels[1 - labels.index(label)] for column, label in model.pairing.items()}
     finding += f" With {pairing_words(swapped)} it is {1 - auc:.3f}. If that is what was meant, change the pairing."
     if model.basis != "positive":

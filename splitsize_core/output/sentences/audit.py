@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from splitsize_core.advice.audited import FALSE_ALARMS, Audited
+from splitsize_core.advice.audit_record import FALSE_ALARMS, AuditRecord
 from splitsize_core.data.wording import counted, joined, listed, quoted
 from splitsize_core.intervals.bands import Band
 from splitsize_core.output.rounding import amount, with_range
@@ -11,17 +11,17 @@ from splitsize_core.output.sentences.words import capital, margin_against, rows_
 from splitsize_core.sampling.final_split import PART_WORDS, PARTS
 
 
-def headline(audit: Audited) -> str:
+def headline(audit: AuditRecord) -> str:
     if not audit.faults:
         return "This split does not leak, but it gives no score" if audit.unscored else "This split is sound"
     return "This split flatters the model" if _flatters(audit) else "This split is not sound"
 
 
-def verdict(audit: Audited) -> list[str]:
+def verdict(audit: AuditRecord) -> list[str]:
     return [f"{headline(audit)}: {reason(audit)}.", *consequences(audit)]
 
 
-def reason(audit: Audited) -> str:
+def reason(audit: AuditRecord) -> str:
     if audit.faults:
         return ", and ".join(dict.fromkeys(fault.clause for fault in audit.faults))
     if why := audit.unscored:
@@ -36,21 +36,21 @@ def reason(audit: Audited) -> str:
     )
 
 
-def consequences(audit: Audited) -> list[str]:
+def consequences(audit: AuditRecord) -> list[str]:
     if not audit.faults:
         return [*_precision(audit), *_rests_on(audit), *_cautions(audit), *_scope(audit)]
     obstacle = [next_step(audit)] if audit.repair.obstacle else []
     return [*_price(audit), *_rests_on(audit), *_cautions(audit), *obstacle]
 
 
-def _rests_on(audit: Audited) -> list[str]:
+def _rests_on(audit: AuditRecord) -> list[str]:
     if audit.score is None or not audit.reliance:
         return []
     subject = "The score that it shows" if audit.faults else "The score"
     return [Resting(audit.metric, audit.score, audit.reliance).line(subject)]
 
 
-def _scope(audit: Audited) -> list[str]:
+def _scope(audit: AuditRecord) -> list[str]:
     """What "sound" rests on, and what it leaves open."""
     checked = ["copied rows", "near copies", "columns that give the answer away"]
     unseen = ["scaling, imputing or choosing features on all rows before the split", "tuning on the test set"]
@@ -65,7 +65,7 @@ def _scope(audit: Audited) -> list[str]:
     return [f"It was checked for {joined(checked)}.", f"What could not be checked: {'; '.join(unseen)}."]
 
 
-def fair_test(audit: Audited) -> str:
+def fair_test(audit: AuditRecord) -> str:
     """As in "on new patients"."""
     tests = list(dict.fromkeys(fault.fair_test for fault in audit.faults))
     # New subjects and later rows are new rows too.
@@ -74,7 +74,7 @@ def fair_test(audit: Audited) -> str:
     return joined(sorted(tests, key=lambda test: not test.startswith("on ")))
 
 
-def _flatters(audit: Audited) -> bool:
+def _flatters(audit: AuditRecord) -> bool:
     """Whether the fair score is worse by enough to matter. A gap within the noise still counts: the fault is known."""
     if audit.score is None or audit.fair_score is None:
         return False
@@ -82,7 +82,7 @@ def _flatters(audit: Audited) -> bool:
     return gap > audit.metric.default_tolerance(audit.score.mean)
 
 
-def _price(audit: Audited) -> list[str]:
+def _price(audit: AuditRecord) -> list[str]:
     score, fair, label = audit.score, audit.fair_score, audit.metric.label
     if fair is None:
         return [f"It shows {label} {with_range(score)}, which cannot be trusted."] if score else []
@@ -100,7 +100,7 @@ def _overlap(first: Band, second: Band) -> bool:
     return first.low <= second.high and second.low <= first.high
 
 
-def _precision(audit: Audited) -> list[str]:
+def _precision(audit: AuditRecord) -> list[str]:
     score, target, rows = audit.score, audit.target_margin, audit.parts[-1]["rows"]
     if score is None or target is None:
         return [] if audit.unscored else ["The test set has no target, so it gives no score."]
@@ -115,7 +115,7 @@ def _precision(audit: Audited) -> list[str]:
     return [said, f"{measures}, which is not enough for the ±{amount(target)} wanted: that takes {takes}."]
 
 
-def _cautions(audit: Audited) -> list[str]:
+def _cautions(audit: AuditRecord) -> list[str]:
     codes = {notice.code for notice in audit.notices if notice.severity != "info"}
     said = []
     if codes & {"target_shift", "feature_shift"}:
@@ -133,7 +133,7 @@ def _cautions(audit: Audited) -> list[str]:
     return said
 
 
-def next_step(audit: Audited) -> str:
+def next_step(audit: AuditRecord) -> str:
     """How a study of all the rows will divide them, or why there can be none."""
     repair, sound = audit.repair, audit.repair.settings
     if repair.obstacle:
@@ -163,7 +163,7 @@ def next_step(audit: Audited) -> str:
     return " ".join(said)
 
 
-def method(audit: Audited) -> str:
+def method(audit: AuditRecord) -> str:
     said = [
         f"{audit.model_label} was trained on the training rows and scored on the test rows. Ranges are "
         f"{audit.settings.confidence:.0%} confidence intervals. Your own model may score higher or lower."
@@ -185,6 +185,6 @@ def method(audit: Audited) -> str:
     return " ".join(said)
 
 
-def parts_table(audit: Audited) -> pd.DataFrame:
+def parts_table(audit: AuditRecord) -> pd.DataFrame:
     table = pd.DataFrame(audit.parts).dropna(axis="columns").rename(columns=capital)
     return table.assign(Part=[capital(PART_WORDS[PARTS.index(part)]) for part in table["Part"]])

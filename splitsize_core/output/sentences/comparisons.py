@@ -12,7 +12,7 @@ CHOOSING_FLATTERS = "Choosing a model on all the rows, as this comparison does, 
 
 def comparison_headline(study: Findings) -> str:
     """The best model against the next best, at the largest size that all of them reached."""
-    curves = study.curves.models | {study.model_label: study.curves.whole}
+    curves = study.curves.models | {study.model_label: study.curves.all_points}
     by_size = [{point.size: point for point in points} for points in curves.values()]
     shared = [size for size in by_size[0] if all(size in points for points in by_size)]
     if len(by_size) < 2 or not shared:

@@ -119,9 +119,9 @@ def tradeoff_finding(study: Findings) -> str:
 
 
 def paper_here(study: Findings, safety: float) -> list[str]:
-    if study.spreads is None:
+    if study.sds_per_row is None:
         return ["This study cannot be set beside the paper: it has only one fit for each period, or no errors."]
-    refit, holdout = study.spreads
+    refit, holdout = study.sds_per_row
     return [
         f"The paper takes the two errors to be equal for equal rows. Here, as SD·√rows, the spread between refits is "
         f"{amount(refit)} and the test noise is {amount(holdout)}.",

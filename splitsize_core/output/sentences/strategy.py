@@ -96,10 +96,10 @@ def strategy_reason(study: Findings) -> str:
         return f"{chosen}; the advice is {_IN_A_SENTENCE[advised.name]}, which gives {margin} and {trade}."
     if strategies.asked:
         return f"{chosen}."
-    if strategies.ground == "scheme" and study.scheme.strategy:
+    if strategies.reason_code == "scheme" and study.scheme.strategy:
         return study.scheme.strategy[1]
     wanted, single = f"±{amount(study.target_margin)}", strategies.by_name["split"]
-    if strategies.ground == "too imprecise" and study.layout.horizon:
+    if strategies.reason_code == "too imprecise" and study.layout.horizon:
         return f"One horizon holds too few rows for a sound test that reaches {wanted}, so several periods should test."
     single_fails = f"miss {wanted}" if single.margin > study.target_margin else "cost too much score"
     return {
@@ -112,7 +112,7 @@ def strategy_reason(study: Findings) -> str:
             "every row should both train and test."
         ),
         "too costly": f"A test set that reaches {wanted} would take rows that the model still needs to learn from.",
-    }[strategies.ground]
+    }[strategies.reason_code]
 
 
 def strategy_cost(strategy: Strategy) -> str:

@@ -60,8 +60,7 @@ class RowProfile:
         return sum(not _is_missing(cell) for cell in self._under_values(row)) - self.values(row)
 
     def repeated_texts(self, row: Row) -> int:
-        """Count the row's texts that occur again in their own column. A category's levels do, and column names do not.
-        """
+        """Count the row's texts that occur again in their own column, as levels do and column names do not."""
         copies = self.rows.count(row)
         cells = [(row[place], seen) for place, seen in self.texts.items() if place < len(row)]
         return sum(seen[cell] > copies for cell, seen in cells if not _is_missing(cell))
@@ -77,8 +76,7 @@ class RowProfile:
         return words > 0 and words > WORDS_FOR_EACH_VALUE * self.values(row) and self.repeated_texts(row) <= words / 2
 
     def is_names(self, row: Row) -> bool:
-        """Whether the first row holds column names, even if they are numbers (such as years) or the data is all text.
-        """
+        """Whether a first row holds column names, even if they are numbers (years, say) or all the data is text."""
         if self.repeated_texts(row) > len(self.texts) / 2:
             return False
         if not self.value_columns or self.has_words_for_values(row):

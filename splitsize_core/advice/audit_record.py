@@ -41,7 +41,7 @@ class Repair:
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Audited:
+class AuditRecord:
     """All that an audit found."""
 
     data: DataSummary

@@ -13,7 +13,7 @@ from scipy import sparse
 
 from splitsize_core.arrays import Rows, Values
 from splitsize_core.modeling.encoding import Problem
-from splitsize_core.modeling.fitted import InputBuilder, FitInput
+from splitsize_core.modeling.fitted import FitInput, InputBuilder
 from splitsize_core.modeling.models.entry import stop_if_asked
 from splitsize_core.modeling.scaling import CLIP, Scaler
 
