@@ -127,9 +127,7 @@ class Draft(Form):
         columns = {role: getattr(self.settings, role) or suggested.get(role) for role in ROLES_OF[name]}
         if columns.get("time") is None:
             columns.pop("series", None)
-        # The fixed method can only split by row.
-        method = {"method": None, "replace": None} if any(columns.values()) else {}
-        self.change(**_NO_ROLES | {"series": None} | columns | method)
+        self.change(**_NO_ROLES | {"series": None} | columns)
         self.page_choices["purpose"] = name
         self.page_choices.pop("place", None)
 

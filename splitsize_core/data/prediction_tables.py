@@ -50,6 +50,10 @@ def prepare_predictions(table: Table, settings: Settings, columns: Sequence[str]
     """A dataset whose features are the predictions: scores, or labels spelled as the target's."""
     if settings.target is None or not columns:
         raise SplitsizeError("Choose the column of actual values and at least one column of predictions.")
+    if settings.group is not None and settings.time is not None:
+        raise SplitsizeError(
+            "Predictions are resampled either by subject or in blocks of time. Choose a group column or a time column."
+        )
     settings = with_exact_names(table, settings)
     names = [find_column(table, name) for name in columns]
     if len({settings.target, *names}) <= len(names):

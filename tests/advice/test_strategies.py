@@ -84,7 +84,7 @@ def test_the_folds_keep_their_promises(design, strategy, studies, shops, tmp_pat
 
 
 def test_few_timestamps_give_as_many_folds_as_were_promised(made_up, quick):
-    study = quick(made_up(390).assign(month=np.arange(390) % 13), time="month")
+    study = quick(made_up(400).assign(month=np.arange(400) % 8), time="month")
     assert study.strategy.folds == study.cv.get_n_splits() == 4
 
 

@@ -112,8 +112,8 @@ def test_messages_name_what_is_on_screen(loaded, made_up):
     dashboard = loaded(made_up(task="multiclass"))
     assert 'Choose "Several classes"' in dashboard.set("Kind of target", "binary").words
     assert 'the kind "A number"' in dashboard.set("Kind of target", "regression").words
-    dashboard.set("Kind of target", "multiclass").set("Method", "fixed").set("What will", "time")
-    assert 'Set "Method" to "Rotating folds"' in dashboard.set("The date or time", "a").words
+    dashboard.set("Kind of target", "multiclass").set("Method", "fixed").set("What will", "group")
+    assert 'Set "Method" to "Rotating folds"' in dashboard.set("The column that names the subject", "colour").words
 
 
 @pytest.mark.parametrize(

@@ -46,7 +46,7 @@ class User:
 
     def leave_a_choice_unfinished(self):
         if self.dashboard.go_to("data").find("What will"):
-            assert self.dashboard.set("What will", "time").button("Run the study").disabled
+            assert self.dashboard.set("What will", "group").button("Run the study").disabled
             assert not self.dashboard.go_to("answer").button("Run the study")
             self.dashboard.go_to("data").set("What will", "rows")
 

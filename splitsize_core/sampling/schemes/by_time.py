@@ -48,7 +48,7 @@ class ByTime(Scheme):
     caveats = (
         Notice(
             "future_drift",
-            "The outlook covers periods like those in the file. A change unlike any of them is outside it.",
+            "The ranges are for periods like those in the file. A change unlike any of them is not covered.",
         ),
     )
     how_scored = (
