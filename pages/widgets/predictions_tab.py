@@ -186,7 +186,7 @@ def _prediction_columns(draft: Draft, table: Table) -> list[str]:
 def _possible_predictions(draft: Draft, table: Table, named: list[str]) -> list[str]:
     """Those that are named like predictions, or else all that hold numbers."""
     about = draft.settings.pick((*READING_FIELDS, "target", "group", "time", "segment"))
-    numbers = draft.remember("numbers", about, lambda: score_columns(table, draft.settings))
+    numbers = draft.remember("numbers", about, lambda: score_columns(table, draft.settings.change(target=None)))
     return named if len(named) > 1 else [name for name in numbers if name != draft.settings.target]
 
 

@@ -25,6 +25,8 @@ def test_item_scores_open_wide_or_long_with_no_choice(dashboard):
     assert '"a" leads the 3 models' in dashboard.set("Which score is better", "Lower").words
     long = wide.melt("question", var_name="model", value_name="correct")
     assert '"b" leads the 3 models on these 200 items' in dashboard.upload(long, page="without_training").words
+    assert "leads the" not in dashboard.set("The file holds", "Actual values and predictions").words
+    assert '"b" leads the 3 models' in dashboard.set("The file holds", "Each model's score on each item").words
 
 
 def test_a_file_whose_names_do_not_tell_can_be_called_item_scores_and_back(dashboard):

@@ -3,12 +3,14 @@
 from splitsize_core.advice.holdout_findings import HoldoutFindings
 from splitsize_core.data.wording import listed, quoted
 from splitsize_core.intervals.bands import Band
-from splitsize_core.output.rounding import amount, places_in, rounded, with_range
+from splitsize_core.output.rounding import amount, places_for, places_in, rounded, with_range
 from splitsize_core.output.sentences.comparisons import two_models
 from splitsize_core.output.sentences.decisions import claim, segments
 from splitsize_core.output.sentences.words import at_least_sound, holdout_words
 
 _MOST_NAMED = 4
+# As a share of the score's margin.
+_NEGLIGIBLE_OPTIMISM = 0.05
 
 
 def holdout_verdict(study: HoldoutFindings) -> list[str]:
@@ -66,14 +68,11 @@ def _winner(study: HoldoutFindings) -> str:
 
 
 def _optimism(study: HoldoutFindings) -> str:
-    places = places_in(study.score)
-    measured, corrected = (rounded(line.mean, places) for line in (study.leaderboard[0], study.winner))
-    if measured == corrected:
-        return f"It scored {measured} here, and having been chosen hardly flatters it."
-    return (
-        f"It scored {measured} here, but being chosen as the best flatters that by about "
-        f"{amount(study.winner.optimism, 1)}."
-    )
+    optimism = study.winner.optimism
+    if optimism < _NEGLIGIBLE_OPTIMISM * study.score.margin:
+        return "Having been chosen as the best hardly flatters its score."
+    measured = rounded(study.leaderboard[0].mean, max(places_in(study.score), places_for(2 * optimism)))
+    return f"It scored {measured} here, but being chosen as the best flatters that by about {amount(optimism, 1)}."
 
 
 def _ties(study: HoldoutFindings) -> str:
