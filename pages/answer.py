@@ -28,6 +28,7 @@ def show(own: Workspace) -> None:
     with st.container(horizontal=True):
         link(own, "take_away", "Get the one-page summary and the files")
         link(own, "more_data")
+    elements.section(describe(study, sections.details))
     elements.section(describe(study, sections.reliance))
 
     st.subheader("Three ways to evaluate, and how exact each is", anchor=False)
@@ -35,6 +36,9 @@ def show(own: Workspace) -> None:
         wanted = about.settings.margin
         default = about.metric.default_margin(about.score.mean) if wanted else study.recommendation.target_margin
         advice_choices.margin(own.questions, about.metric.label, default, wanted, lambda new: own.revise(margin=new))
+    with st.container(horizontal=True):
+        for margin, words in describe(study, sentences.margin_options).items():
+            st.button(words, disabled=margin == wanted, on_click=own.revise, kwargs={"margin": margin})
     cards.strategies(own, study)
     advice_choices.candidates(own, about.settings, describe(study, sentences.cost_of_choosing))
     elements.section(describe(study, sections.evidence))

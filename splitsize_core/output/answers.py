@@ -13,7 +13,9 @@ class Answer(NamedTuple):
     """A few words or a number, to be set large."""
     sentence: str
     further: tuple[str, ...]
-    """Lines to set smaller beneath it."""
+    """Lines to set smaller beneath it. The three answers have at most one each."""
+    details: tuple[str, ...] = ()
+    """What backs it. This stands below the charts, so that the cards can be read at a glance."""
 
 
 def three_answers(study: Findings) -> tuple[Answer, Answer, Answer]:
@@ -29,36 +31,37 @@ def _how_to_evaluate(study: Findings) -> Answer:
     figure = sentences.STRATEGY_NAMES[strategy.name]
     if strategy.name == "split":
         figure = f"Split {' / '.join(sentences.percentages(split).values())}"
-    sentence = f"{sentences.strategy_sentence(study, strategy)} {sentences.strategy_precision(study)}"
     # Where a split replaces advice to cross-validate, the reason already says what cross-validation would give.
     said_twice = strategy.name == "split" and study.strategies.recommended == "cv"
-    further = _said(
-        sentences.reach(study), "" if said_twice else sentences.second_line(study), sentences.strategy_reason(study)
+    small_line = _said(sentences.reach(study), sentences.other_way_in_short(study))[:1]
+    details = _said(
+        sentences.strategy_sentence(study, strategy),
+        sentences.strategy_reason(study),
+        "" if said_twice else sentences.second_line(study),
     )
-    return Answer("How should we evaluate?", figure, sentence, further)
+    return Answer("How should we evaluate?", figure, sentences.strategy_in_short(study), small_line, details)
 
 
 def _how_good(study: Findings) -> Answer:
     mean, low, high = (rounded(value, places_in(study.score)) for value in study.score)
     sure = share(study.settings.confidence)
-    sentence = f"{study.model_label} scores {low} to {high} ({sure} sure), {sentences.against_baseline(study)}."
+    sentence = (
+        f"{sentences.model_words(study)} scores {low} to {high} ({sure} sure), {sentences.against_baseline(study)}."
+    )
     if study.outlook is not None:
         mean = sentences.outlook_score(study, study.outlook.mean)
-    sentence = sentences.outlook(study) or sentence
+    small_line = sentences.rests_on(study)
     if not study.beats_guessing:
         verdict = "worse" if study.over_baseline.high < 0 else "not clearly better"
-        than = f"Overall, that is {verdict} than {sentences.baseline_words(study)}."
-        sentence += f" {than}" if sentences.outlook(study) else f" That is {verdict}."
-    further = _said(
-        sentences.overall_and_worst(study),
-        sentences.by_row(study),
-        sentences.rests_on(study),
+        small_line = f"The model is {verdict} than {sentences.baseline_words(study)}."
+    details = _said(
+        sentences.metric_meaning(study.metric, study.data),
         sentences.winner(study),
-        sentences.metric_meaning(study.metric),
         *sentences.claim(study)[:2],
         sentences.claim_by_segment(study),
     )
-    return Answer("How good is the model?", f"{sentences.capital(study.metric.label)} {mean}", sentence, further)
+    figure = f"{sentences.capital(study.metric.label)} {mean}"
+    return Answer("How good is the model?", figure, sentences.outlook(study) or sentence, _said(small_line), details)
 
 
 def _enough_data(study: Findings) -> Answer:
@@ -67,14 +70,9 @@ def _enough_data(study: Findings) -> Answer:
     figure = {"yes": f"No, {more} would help", "little": "Yes, enough", "cannot tell": "Too close to call"}[verdict]
     if verdict == "little" and not study.beats_guessing:
         figure = f"No, and {more} is unlikely to help"
-    said = (sentences.expected_gain(study, study.doubling), sentences.overtaking(study), sentences.yardstick(study))
-    sentence = " ".join(_said(*said))
+    sentence = sentences.expected_gain(study, study.doubling)
     if study.window is not None:
         figure, sentence = "Yes, use only recent rows", sentences.older_rows_hurt(study)
-    further = _said(
-        sentences.what_to_collect(study),
-        sentences.margin_after(study, study.doubling),
-        sentences.rows_to_measure(study),
-        sentences.limit_by_segment(study),
-    )
-    return Answer("Is there enough data?", figure, sentence, further)
+    about_models = _said(sentences.yardstick(study), sentences.overtaking(study), sentences.what_to_collect(study))
+    details = _said(*about_models[1:], sentences.rows_to_measure(study), sentences.limit_by_segment(study))
+    return Answer("Is there enough data?", figure, sentence, about_models[:1], details)

@@ -5,6 +5,7 @@ import math
 from splitsize_core.intervals.bands import Band
 
 _MOST_DECIMALS = 12
+_MOST_FIGURES = 4
 
 
 def rounded(value: float, places: int) -> str:
@@ -40,11 +41,20 @@ def score(value: float, margin: float) -> str:
     >>> score(0.84471, 0.023), score(0.84471, 0.01), score(15_347.2, 460)
     ('0.84', '0.845', '15,300')
     """
-    return rounded(value, places_for(margin))
+    return rounded(value, min(places_for(margin), _most_places(value)))
+
+
+def _most_places(value: float) -> int:
+    """Further figures of a score decide nothing, however small its margin is.
+
+    >>> score(0.999999995, 1e-9)
+    '1.0000'
+    """
+    return max(_MOST_FIGURES - 1 - math.floor(math.log10(abs(value))), 0) if value else _MOST_DECIMALS
 
 
 def places_in(band: Band) -> int:
-    places = places_for(band.margin)
+    places = min(places_for(band.margin), _most_places(band.mean))
     if abs(band.mean) < 1:
         places = max(places, 1)  # However wide its range, an R² of 0.6 must not round to a perfect 1.
     # Whether a range holds 0 is often the whole point, so nothing in it may round to 0.

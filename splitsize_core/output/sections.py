@@ -112,7 +112,13 @@ def outlook(study: Findings) -> Section:
     """Each held-out period's or site's score, and how to read the range. Empty for a study by row."""
     chart = [Chart(lambda: figures.outlook(study), "outlook", own_height=True)] if study.held_out_scores else []
     limits = sentences.outlook_limits(study)
-    return [*chart, Paragraph(limits, "aside")] if limits else [*chart]
+    behind = f"{sentences.overall_and_worst(study)} {sentences.by_row(study)}".strip()
+    return [*([Paragraph(behind)] if behind else []), *chart, *([Paragraph(limits, "aside")] if limits else [])]
+
+
+def details(study: Findings) -> Section:
+    """What the three cards leave out, in a paragraph for each."""
+    return [Paragraph(" ".join(answer.details), "aside") for answer in three_answers(study) if answer.details]
 
 
 def worst_segment(study: Findings) -> Section:
@@ -198,14 +204,14 @@ def other_split(study: Findings, name: str) -> Alternative:
 
 def other_splits(study: Findings, selected: Alternative | None) -> Section:
     """The usual ratios against the advice. The selected one is marked on the chart, and is always in the table."""
-    others = {other.name: other for other in (*study.alternatives, selected) if other is not None}
+    others = {other.name: other for other in (*tables.plain_ratios(study), selected) if other is not None}
+    joseph = " Joseph's rule sets the test share from the number of distinct rows." if "Joseph's rule" in others else ""
     return [
         Chart(lambda: figures.tradeoff(study, selected), "tradeoff"),
         Listing(tables.readable_alternatives(study, list(others.values())), "alternatives"),
         Paragraph(
             "Score given up is against the best single split; a negative one is a gain, from training on more rows. "
-            "Scores beyond the largest size measured are projected. Joseph's rule sets the test share from the "
-            "number of distinct rows.",
+            "Scores beyond the largest size measured are projected." + joseph,
             "aside",
         ),
     ]

@@ -84,6 +84,11 @@ def readable_holdout(study: ScoreFindings) -> pd.DataFrame:
     return readable(holdout_curve(study), headings, study.score.margin)
 
 
+def plain_ratios(study: Findings) -> list[Alternative]:
+    """The other splits without the rules of thumb that have names. Those are shown only when they are picked."""
+    return [other for other in study.alternatives if other.name == other.ratio or other is study.adopted]
+
+
 def readable_alternatives(study: Findings, others: list[Alternative]) -> pd.DataFrame:
     lines = [{**asdict(study.recommendation), "name": "Best single split", "score_given_up": 0.0}, *map(asdict, others)]
     for line in lines:
@@ -155,7 +160,7 @@ def readable_tables(study: Findings) -> dict[str, pd.DataFrame]:
         "periods": readable(periods(study), period, margin),
         "sites": readable([*map(asdict, study.sites)], site, min(margin, study.target_margin or margin)),
         "strategies": readable_strategies(study),
-        "alternatives": readable_alternatives(study, study.alternatives),
+        "alternatives": readable_alternatives(study, plain_ratios(study)),
         "forecast": readable(study.forecast, {**sizes, **_score_headings(study)}, margin),
         "comparison": readable(differences, {"model": "Model", **sizes, **lead}, margin),
         "segments": readable_segments(study),

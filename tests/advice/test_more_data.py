@@ -73,7 +73,7 @@ def test_the_yardstick_is_the_linear_models_own_score_and_comes_before_a_purchas
     top = linear.training_curve["mean"].iloc[-1]
     assert tree.yardstick.mean == pytest.approx(top)
     assert tree.yardstick.lead == pytest.approx(top - tree.training_curve["mean"].iloc[-1])
-    assert sentences.doubling(tree._findings)[0].startswith("At no cost, a linear model beats")
+    assert sentences.doubling(tree._findings)[0].startswith("A linear model beats")
     assert (linear.yardstick, tree.comparisons) == (None, [])
     assert not sentences.yardstick(quick(waves, model=KNeighborsRegressor())._findings)
 

@@ -69,8 +69,8 @@ def test_the_outlook_is_students_prediction_interval_at_the_confidence_in_force(
 def test_the_second_card_leads_with_the_outlook_and_the_summary_names_the_worst_site(four):
     card = describe(four, sections.three_answers)[1]
     assert card.sentence.startswith("For one new hospital, expect R² ")
-    assert 'The worst hospital, "H0", scores' in card.further[0]
-    assert card.further[1].startswith("A split by row would show")
+    assert 'The worst hospital, "H0", scores' in (behind := describe(four, sections.outlook)[0].text)
+    assert "A split by row would show" in behind
     summary = file_content(four, "summary.html").decode()
     assert "The worst of 4 held-out hospitals is &#34;H0&#34;" in summary
     assert "so few can promise little" in summary

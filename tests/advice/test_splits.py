@@ -18,7 +18,7 @@ def test_a_small_file_is_limited_by_the_cap_and_told_what_it_lacks(study):
     assert (*sizes(advice), advice.limited_by) == (1_200, 400, 400, "cap")
     assert advice.rows_for_margin == pytest.approx(400 * (advice.margin / 0.01) ** 2, rel=0.1)
     assert advice.cross_validation_margin == pytest.approx(advice.margin / 5**0.5, rel=0.15)
-    assert "cannot spare" in study.revise(strategy="split").verdict
+    assert "cannot spare" in study.revise(strategy="split", margin=0.01).verdict
 
 
 @pytest.mark.parametrize(

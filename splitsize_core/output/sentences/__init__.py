@@ -4,7 +4,7 @@
 # ruff: noqa: F401
 # mypy: implicit-reexport
 
-from splitsize_core.output.sentences.candidates import overtaking, winner
+from splitsize_core.output.sentences.candidates import model_words, overtaking, winner
 from splitsize_core.output.sentences.choosing import cost_of_choosing
 from splitsize_core.output.sentences.comparisons import CHOOSING_FLATTERS, comparison, comparison_headline
 from splitsize_core.output.sentences.decisions import claim, claim_by_segment, limit_by_segment, segments
@@ -18,6 +18,7 @@ from splitsize_core.output.sentences.more_rows import (
     forecast_finding,
     last_doubling,
     margin_after,
+    margin_options,
     more_data_answer,
     purchase,
     reaching,
@@ -59,8 +60,10 @@ from splitsize_core.output.sentences.strategy import (
     alternative,
     chosen_strategy,
     eighty_twenty,
+    other_way_in_short,
     second_line,
     strategy_cost,
+    strategy_in_short,
     strategy_precision,
     strategy_reason,
     strategy_sentence,

@@ -12,6 +12,11 @@ def _in_a_sentence(label: str) -> str:
     return f"the {label.lower()}" if label.endswith("model") else label.lower()
 
 
+def model_words(study: Findings) -> str:
+    """The model's name at the start of a sentence."""
+    return capital(_in_a_sentence(study.model_label)) if study.model_label.endswith(" model") else study.model_label
+
+
 def winner(study: Findings) -> str:
     """Empty for a named model."""
     curves, sign = study.curves, study.metric.sign

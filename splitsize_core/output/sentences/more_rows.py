@@ -11,12 +11,17 @@ from splitsize_core.output.sentences.candidates import overtaking
 from splitsize_core.output.sentences.extent import older_rows_hurt, window_words
 from splitsize_core.output.sentences.words import baseline_words, capital, margin_words, rows_needed, size_words
 
+# As a share of the score. A margin below this comes from a model that makes no errors, and is no guide to more rows.
+_EXACT = 1e-5
+
 
 def curve_finding(study: Findings) -> str:
     if study.window is not None:
         return f"Older rows hurt: train on {window_words(study)}"
     if not study.beats_guessing:
         return f"The model does not clearly beat {baseline_words(study)}"
+    if study.doubling.verdict == "yes" and study.doubling.gain <= 0:
+        return "More rows are forecast to help, though the last doubling did not"
     if study.doubling.verdict == "yes":
         return f"{capital(study.metric.label)} is still improving: more rows would help"
     if study.doubling.verdict == "little":
@@ -29,12 +34,12 @@ def _saves_rows(study: Findings) -> bool:
 
 
 def enough(study: Findings) -> str:
+    """Empty unless much fewer rows score as well."""
     largest, within, noun = study.curves.largest.size, amount(study.tolerance), study.layout.noun
     if study.window is not None:
         return older_rows_hurt(study)
     if not _saves_rows(study):
-        against = size_words(largest, noun)
-        return f"A much smaller training set could lose more than {within} in score against {against}."
+        return ""
     return (
         f"For quick experiments, {size_words(study.enough, noun)} are enough: they score within {within} of "
         f"{largest.rows:,} rows."
@@ -105,6 +110,9 @@ def expected_gain(study: Findings, more: MoreData) -> str:
         return f"{extra} are not expected to make the model better than {baseline_words(study)}."
     if more.expected_high < study.tolerance / 10:
         return f"{extra} would leave {study.metric.label} as it is."
+    if more.expected_gain < study.tolerance / 10:
+        most = amount(more.expected_high, 1)
+        return f"{extra} would most likely leave {study.metric.label} as it is, and improve it by at most {most}."
     gain = with_range(Band(more.expected_gain, more.expected_low, more.expected_high))
     if study.best_model.below_baseline(study.data.rows):
         return f"{extra} would put the model ahead of {baseline_words(study)} by about {gain}."
@@ -124,7 +132,7 @@ def margin_after(study: Findings, more: MoreData) -> str:
 
 
 def doubling(study: Findings) -> list[str]:
-    """What backs the verdict on more data. A linear model that does as well comes first, as it costs nothing."""
+    """What backs the verdict on more data. A linear model that does as well comes first, as it needs no new rows."""
     said = [
         older_rows_hurt(study),
         yardstick(study),
@@ -160,7 +168,7 @@ def _decision(study: Findings) -> tuple[str, str]:
     if more.expected_gain is None:
         return "Cannot tell", "Buy fewer rows first, and measure again."
     if more.verdict != "little" and _linear_model_first(study) and linear and linear.lead >= more.expected_gain:
-        return "Not worth it yet", "A linear model gains at least as much, at no cost."
+        return "Not worth it yet", "Switching to a linear model gains at least as much, without new rows."
     if more.verdict == "yes":
         return "Worth it", f"That is likely to be more than {little}, the smallest gain that matters."
     if more.verdict == "cannot tell":
@@ -183,15 +191,40 @@ def yardstick(study: Findings) -> str:
     # A study saved by an earlier release may have fitted the linear model only at the end of a short grid.
     where = "here" if linear.rows == study.curves.largest.size.rows else f"on {linear.rows:,} training rows"
     if linear.low > 0:
-        return f"At no cost, a linear model beats {study.model_label} {where} by {lead}."
+        return f"A linear model beats {study.model_label} {where} by {lead}."
+    if linear.lead > study.tolerance:
+        return f"A linear model may beat {study.model_label} {where}: it leads by {lead}, which may be chance."
     gap = f"leads by {lead}"
     if linear.lead < 0:
         gap = f"trails by {with_range(Band(-linear.lead, -linear.high, -linear.low))}"
     return f"A linear model does about as well as {study.model_label} {where}: it {gap}."
 
 
+def margin_options(study: Findings) -> dict[float, str]:
+    """The smallest round margin that cross-validation meets today and the next two, each with the rows that it takes.
+
+    Empty by time, where older rows would not make a period's score more exact.
+    """
+    margin, rows = study.strategies.by_name["cv"].margin, study.data.rows
+    if study.curves.periods or not margin > _EXACT * abs(study.score.mean):
+        return {}
+    power = math.floor(math.log10(margin))
+    ladder = [float(f"{step}e{power + shift}") for shift in (1, 0, -1) for step in (5, 2, 1)]
+    first = max(place for place, each in enumerate(ladder) if each >= margin)
+    options = {}
+    for each in ladder[first : first + 3]:
+        needed = math.ceil(rows * (margin / each) ** 2)
+        takes = rows_needed(needed, study.layout.subjects_in(needed), noun=study.layout.noun)
+        if each <= study.metric.widest_margin:
+            options[each] = f"±{amount(each)} {'is met today' if needed <= rows else f'takes {takes}'}"
+    return options
+
+
 def rows_to_measure(study: Findings) -> str:
-    """Whether the rows are enough to measure with, under the strategy in force."""
+    """The rows for the margin that the user chose, under the strategy in force, or else for three sensible margins."""
+    if study.settings.margin is None:
+        options = "; ".join(margin_options(study).values())
+        return options and f"The margin of cross-validation depends on the rows in the file. {options}."
     margin, target = study.strategy.margin, study.target_margin
     if not study.gives_score(study.strategy):
         return ""

@@ -69,6 +69,9 @@ def precision(study: Findings) -> str:
             return said
         fewer = "Fewer" if needed < LEAST_HOLDOUT_ROWS / 2 else f"About {about(needed)}"
         return f"{said} {fewer} rows would give ±{amount(advice.target_margin)}, but so small a test set is fragile."
+    # Nobody chose the default margin, so missing it is no news.
+    if study.settings.margin is None:
+        return said
     rows = holdout_words(study, advice.rows_for_margin)
     needs = f"For ±{amount(advice.target_margin)} it would need {rows}"
     if advice.limited_by == "score" and needed * (study.settings.parts - 1) < study.data.rows / 2:

@@ -10,6 +10,7 @@ from splitsize_core.output.sentences.extent import window_words
 from splitsize_core.output.sentences.single_split import (
     measures,
     part_words,
+    percentages,
     score_trade,
     sizes_of,
     split_sentence,
@@ -63,6 +64,26 @@ def strategy_sentence(study: Findings, strategy: Strategy) -> str:
     ).strip()
 
 
+def strategy_in_short(study: Findings) -> str:
+    """How exactly the strategy measures the score. `strategy_sentence` says how to carry it out."""
+    strategy = study.strategy
+    folds = study.scheme.folds_words.format(folds=_in_words(strategy.folds))
+    if not strategy.test:
+        return f"Testing on {folds} {measures(study, strategy)}."
+    test = f"test of {strategy.test:,} rows {measures(study, strategy)}."
+    return f"After {folds}, a {test}" if strategy.folds else f"A {test}"
+
+
+def other_way_in_short(study: Findings) -> str:
+    """What one split would give or, where that is the strategy, what cross-validation would."""
+    if study.strategy.name == "split":
+        return second_line(study)
+    if not study.gives_score(study.chosen):
+        return "One split would give no score."
+    ratio = "/".join(percentages(study.chosen).values())
+    return f"One split ({ratio}) would give {margin_words(study, study.chosen.margin)}."
+
+
 def strategy_precision(study: Findings) -> str:
     strategy = study.strategy
     said = f"That {'test ' if strategy.test else ''}{measures(study, strategy)}."
@@ -101,6 +122,8 @@ def strategy_reason(study: Findings) -> str:
     wanted, single = f"±{amount(study.target_margin)}", strategies.by_name["split"]
     if strategies.reason_code == "too imprecise" and study.layout.horizon:
         return f"One horizon holds too few rows for a sound test that reaches {wanted}, so several periods should test."
+    if strategies.ground == "too imprecise" and study.settings.margin is None:
+        return "A single test set from so few rows gives a rough score, so every row should both train and test."
     single_fails = f"miss {wanted}" if single.margin > study.target_margin else "cost too much score"
     return {
         "lacks class": "A test set held out from these rows would lack a class, so the folds must give the score.",

@@ -3,7 +3,8 @@
 from splitsize_core.advice.findings import Findings
 from splitsize_core.advice.score_findings import ScoreFindings
 from splitsize_core.curves.evidence import Size
-from splitsize_core.data.wording import counted
+from splitsize_core.data import DataSummary
+from splitsize_core.data.wording import class_words, counted, quoted
 from splitsize_core.intervals.bands import Band
 from splitsize_core.modeling.metrics import Metric
 from splitsize_core.output.rounding import about, amount, places_in, plus_minus, rounded
@@ -61,8 +62,23 @@ def size_words(size: Size, noun: str = "subject") -> str:
     return f"{size.rows:,} rows ({amount(size.days)} days)" if size.days else f"{size.rows:,} rows"
 
 
-def metric_meaning(metric: Metric) -> str:
-    return f"{capital(metric.label)} is {metric.meaning}."
+def metric_meaning(metric: Metric, data: DataSummary | None = None) -> str:
+    """With `data`, it names the file's own target and positive class in place of general words."""
+    own_words = {}
+    if data is not None and data.positive is not None:
+        case = class_words(data.target, data.positive)
+        own_words = {
+            "a case of a class above one outside it": f"a row with {case} above a row without",
+            "real cases": f"rows with {case}",
+        }
+    elif data is not None:
+        own_words = {
+            "the target's variation": f"the variation in {quoted(f'{data.target}')}",
+            "the target's units": f"the units of {quoted(f'{data.target}')}",
+        }
+    general = next((words for words in own_words if words in metric.meaning), None)
+    meaning = metric.meaning if general is None else metric.meaning.replace(general, own_words[general])
+    return f"{capital(metric.label)} is {meaning}."
 
 
 def time_estimate(seconds: float) -> str:

@@ -1,0 +1,38 @@
+"""The three cards can be read at a glance, and say nothing that decides nothing."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from splitsize_core import load_study
+from splitsize_core.output import sections, sentences
+
+SAVED = sorted(Path(__file__).with_name("saved").glob("*.json"))
+
+
+def count_sentences(text):
+    return len(re.findall(r"[.?](?: [A-Z]|$)", text))
+
+
+@pytest.mark.parametrize("path", SAVED, ids=lambda path: path.stem)
+def test_each_card_has_one_sentence_and_at_most_one_small_line(path):
+    cards = sections.three_answers(load_study(path)._findings)
+    assert [count_sentences(card.sentence) for card in cards] == [1, 1, 1]
+    assert all(count_sentences(" ".join(card.further)) <= 1 for card in cards)
+
+
+def test_three_margins_stand_in_for_one_that_nobody_chose(study):
+    margin, options = study.strategy.margin, sentences.margin_options(study._findings)
+    met, nearer, nearest = options
+    assert met >= margin > nearer > nearest
+    assert options[met].endswith("is met today")
+    rows = int(re.search(r"about ([\d,]+) rows", options[nearest])[1].replace(",", ""))
+    assert rows == pytest.approx(2_000 * (margin / nearest) ** 2, rel=0.05)
+    assert "±0.01" not in study.strategy.reason
+    assert "±0.003" in study.revise(margin=0.003).strategy.reason
+
+
+def test_the_metric_is_explained_in_the_files_own_terms(study, made_up, quick):
+    assert "ranks a row with outcome = yes above" in sections.details(study._findings)[1].text
+    assert 'the variation in "outcome"' in sections.details(quick(made_up(200, "regression"))._findings)[1].text
