@@ -4,6 +4,7 @@ import dataclasses
 import html
 import inspect
 import pickle
+import re
 import sys
 
 import numpy as np
@@ -85,7 +86,7 @@ def test_every_public_function_documents_each_of_its_keywords(function):
     parameters = inspect.signature(function).parameters.values()
     assert not [each for each in parameters if each.kind is each.VAR_KEYWORD]
     described = function.__doc__.partition("Parameters")[2].partition("Returns")[0]
-    assert [each.name for each in parameters if each.name not in described] == []
+    assert [each.name for each in parameters if not re.search(rf"^ *{each.name} : ", described, re.MULTILINE)] == []
     assert ">>>" in function.__doc__
 
 

@@ -84,7 +84,13 @@ class SplitAudit:
         return pd.DataFrame(self._audited.shifts, columns=_SHIFT_COLUMNS)
 
     def figure(self, column: str) -> go.Figure:
-        """How a shifted column differs between the parts."""
+        """A chart of how a shifted column differs between the parts.
+
+        Parameters
+        ----------
+        column : str
+            One of the columns in `shifts`.
+        """
         shifts = {shift["column"]: shift for shift in reversed(self._audited.shifts)}
         if not shifts:
             raise SplitsizeError("No column has shifted, so there is no chart.")
@@ -114,6 +120,15 @@ class SplitAudit:
         return dict(inspection(audited.data, self.notices) | plain(found))
 
     def write_report(self, path: Location, *, overwrite: bool = False) -> None:
+        """Write the audit as one HTML file, which opens offline.
+
+        Parameters
+        ----------
+        path : path
+            The file to write.
+        overwrite : bool
+            Whether an existing file may be replaced. No input is ever replaced.
+        """
         content = audit_html(self._audited).encode()
         write_files({located(path): content}, overwrite=overwrite, inputs=self._inputs)
 

@@ -52,12 +52,33 @@ def size_holdout(
         items may also be a table in long form, with columns for the item, the model and the score.
     compare : array-like, optional
         One more model's predictions.
-    metric, threshold, top, specificity, margin, claim, task, positive, confidence, seed, jobs : optional
-        As for `analyze`.
+    metric : str or scorer, optional
+        The name of a built-in metric, or a scikit-learn scorer or its name. The default depends on the task.
+    threshold : float
+        For a metric of two labels, such as F1: a row is predicted positive when its probability is above this.
+    top : float
+        The share of the highest-scored rows, for the metrics "precision_at_top" and "lift_at_top".
+    specificity : float
+        The specificity at which "recall_at_specificity" is measured.
+    margin : float or str, optional
+        The margin wanted: half the width of the score's interval. "2%" means 0.02 for a score whose best value is 1,
+        and 2% of the measured value for a loss.
+    claim : float, optional
+        A level to prove, such as 0.8 for "AUC is above 0.8". For a loss, the score must be below it.
+    task : {"binary", "multiclass", "regression"}, optional
+        The kind of prediction. By default it is inferred from the target, and a notice says which was chosen.
+    positive : optional
+        The positive class of a binary target. By default it is the label that means yes, or else the rarer label.
+    confidence : float
+        The level of every interval, from 0.5 to 0.999.
+    seed : int
+        The same seed gives the same numbers.
+    jobs : int
+        How many threads score the resamples. By default there is one on each core. It changes no number.
     sizes : list of float, optional
-        The hold-out sizes to show, as rows or as shares of the rows given. By default tenths.
+        The test sizes to show, as numbers of rows or as shares of the rows given. The default is 10%, 20% and so on.
     resamples : int
-        Of each size.
+        The number of bootstrap resamples at each size.
     groups : array-like, optional
         Each row's subject, or the passage or task that an item belongs to. A group is resampled whole.
     times : array-like, optional
@@ -68,7 +89,7 @@ def size_holdout(
         The class that each column of `predictions` is for, such as a model's `classes_`. By default a column is for
         the class that its name holds. With a dict of models, this applies to each of them.
     compare_classes : list or dict, optional
-        The same for `compare`.
+        The class that each column of `compare` is for.
 
     Returns
     -------

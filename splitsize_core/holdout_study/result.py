@@ -125,6 +125,13 @@ class HoldoutStudy:
         return tables.readable_segments(self._findings)
 
     def figure(self, name: str = "holdout_curve") -> go.Figure:
+        """One of the result's charts, as a Plotly figure.
+
+        Parameters
+        ----------
+        name : {"holdout_curve", "leaderboard", "segments"}
+            The chart to draw.
+        """
         if name not in HOLDOUT_FIGURES:
             raise not_one_of("The figure", name, HOLDOUT_FIGURES)
         return HOLDOUT_FIGURES[name](self._findings)

@@ -99,7 +99,15 @@ class StudyScorer:
         return self._metric.sign * self.score(y, self.predict(estimator, X))
 
     def predict(self, estimator: Any, X: Any) -> Values:
-        """What the metric needs of a fitted estimator: values, or the scores of the positive class or of each."""
+        """The predictions that the metric needs: values, scores for the positive class, or scores for each class.
+
+        Parameters
+        ----------
+        estimator : estimator
+            A model that was fitted to the X and y of `Study.features_and_target`.
+        X : DataFrame
+            The rows to predict.
+        """
         classes = len(self._dataset.summary.classes)
         if not classes:
             return np.ravel(estimator.predict(X)).astype(float)
@@ -108,7 +116,15 @@ class StudyScorer:
         return for_metrics(class_table(estimator, X, response, self._codes(estimator.classes_), classes))
 
     def score(self, y: Any, predictions: Any) -> float:
-        """The metric on what `predict` gave, which may be pooled over folds. A loss is positive, as in the study."""
+        """The metric's value for these predictions. A loss is positive, as in the study.
+
+        Parameters
+        ----------
+        y : array-like
+            The actual targets, from the y of `Study.features_and_target`.
+        predictions : array-like
+            What `predict` gave for the same rows. The predictions of several folds may be concatenated.
+        """
         y = self._codes(y) if self._dataset.summary.classes else np.asarray(y, dtype=float)
         return self._metric.tally(y, np.asarray(predictions)).score()
 

@@ -45,10 +45,31 @@ class CrossValidation:
         return f"CrossValidation({len(self._folds)} folds of {len(self.rows):,} rows, {len(self.test):,} test rows)"
 
     def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
+        """The number of folds.
+
+        Parameters
+        ----------
+        X : optional
+            Ignored.
+        y : optional
+            Ignored. It is there for compatibility with scikit-learn.
+        groups : optional
+            Ignored, because the study already knows each row's subject.
+        """
         return len(self._folds)
 
     def split(self, X: Any = None, y: Any = None, groups: Any = None) -> Iterator[tuple[Rows, Rows]]:
-        """Each fold's training and held-out positions. `X`, if given, must hold every row of the input."""
+        """For each fold, the positions of its training rows and of its held-out rows.
+
+        Parameters
+        ----------
+        X : array-like, optional
+            Only its length is checked: it must hold every row of the input. For some of the rows, use `within`.
+        y : optional
+            Ignored. It is there for compatibility with scikit-learn.
+        groups : optional
+            Ignored, because the study already knows each row's subject.
+        """
         if X is not None and (given := X.shape[0] if hasattr(X, "shape") else len(X)) != self._input_rows:
             raise SplitsizeError(
                 f"These folds are for the input's {self._input_rows:,} rows in their order, but were given "
@@ -57,7 +78,18 @@ class CrossValidation:
         return ((train.copy(), held_out.copy()) for train, held_out in self._folds)
 
     def within(self, rows: Any) -> list[tuple[Rows, Rows]]:
-        """Inner folds of some rows, for tuning: as `cv` for `X.iloc[rows]`, so their positions are within `rows`."""
+        """Inner folds of some of the rows, for tuning. Pass them as `cv` together with `X.iloc[rows]`.
+
+        Parameters
+        ----------
+        rows : array-like of int
+            Positions in the input, such as the attribute `rows` or one fold's training rows.
+
+        Returns
+        -------
+        list of (ndarray, ndarray)
+            Each fold's training and held-out rows, as positions within `rows`.
+        """
         used = pd.Index(self._used).get_indexer(rows)
         if (used < 0).any() or len(np.unique(used)) < len(used):
             raise SplitsizeError("within takes the positions of rows that the study used, each of them once.")

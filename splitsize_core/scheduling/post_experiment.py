@@ -47,16 +47,24 @@ def estimate_impact_size(
     what : {"train", "test"}
         "train" refits on shares of the training rows; its band is the spread between refits, not a confidence
         interval. "test" resamples the validation rows of one model.
-    X, y : array-like
-        Features, and a target of two classes.
+    X : DataFrame or array
+        The features.
+    y : array-like
+        The target, which must have two classes.
     grid : list of float
-        The shares to draw.
+        The sizes to measure, as shares of the training rows or of the validation rows.
     reps : int or range
-        Draws of each share.
+        How many samples are drawn at each size.
     verbose : bool
         Whether to show a progress bar.
-    model, cache, replace, jobs : optional
-        As for `analyze`.
+    model : str or estimator, optional
+        A built-in model's name, or a scikit-learn classifier. The default is "xgboost".
+    cache : bool
+        Whether to keep the fits on disk, so that a later run can reuse them. It changes no number.
+    replace : bool
+        With "train": whether the training rows are drawn with replacement.
+    jobs : int
+        How many fits run at once. By default there is one on each core. It changes no number.
 
     Returns
     -------

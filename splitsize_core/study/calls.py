@@ -91,11 +91,14 @@ def analyze(
     target : str, Series or array
         The column to predict, or y.
     model : str or estimator
-        "xgboost", "linear", "forest", "neural", or a scikit-learn estimator or pipeline.
+        "auto", "xgboost", "linear", "forest", "neural", or a scikit-learn estimator or pipeline. "auto" measures a
+        linear model, boosted trees and their blend, and answers for the best of them.
     metric : str or scorer, optional
-        One of ours, or a scikit-learn scorer or its name. By default AUC, balanced accuracy or R², by the task.
+        The name of a built-in metric, or a scikit-learn scorer or its name. The default is AUC for two classes,
+        balanced accuracy for several, and R² for a number.
     group : str, optional
-        The column of subjects, where the model is for new ones. Each one's rows stay on one side.
+        The column of subjects, if the model will predict for new subjects. All rows of one subject stay in the same
+        fold or part.
     time : str, optional
         The column of dates, where the model is for the future. No fit trains on later rows.
     series : str, optional
@@ -111,53 +114,102 @@ def analyze(
         With `place`: the width of an area. By default it is the width that gives some dozens of areas.
     segment : str, optional
         A column whose every value gets a score and a margin of its own.
-    task, positive, target_na : optional
-        "binary", "multiclass" or "regression"; the class that means yes; whether NA is a "class" or "missing".
-        What is inferred is reported in `Study.notices`.
-    exclude, include : str or list of str
-        Columns to leave out, and to keep in spite of the checks.
-    kinds, missing_codes, duplicates : optional
-        Each column's "number", "category", "date" or "text"; values such as -999 or "age=0"; "keep", "together" or
-        "drop".
-    model_params, compare : optional
-        The model's settings, and other models to fit on the same rows.
+    task : {"binary", "multiclass", "regression"}, optional
+        The kind of prediction. By default it is inferred from the target, and a notice says which was chosen.
+    positive : optional
+        The positive class of a binary target. By default it is the label that means yes, or else the rarer label.
+    target_na : {"class", "missing"}, optional
+        What "NA" means in the target. By default it is missing among numbers or a yes/no pair, and otherwise a class.
+    exclude : str or list of str
+        Columns to leave out.
+    include : str or list of str
+        Columns to use although a check objects to them, for example as IDs or as leaks.
+    kinds : dict, optional
+        By column name, the kind of a column: "number", "category", "date" or "text". By default it is inferred.
+    missing_codes : list
+        Values that stand for missing: -999 applies to every column, and "age=0" to one.
+    duplicates : {"keep", "together", "drop"}
+        What to do with duplicate rows. "together" keeps all copies of a row in the same fold or part.
+    model_params : dict, optional
+        Settings of a built-in model, such as {"max_depth": 4}.
+    compare : str, estimator or list of these
+        Other models to fit on the same rows, and to compare with `model`.
     threshold : float
-        For a metric of two labels: a row is flagged when its probability is above this. Unless you give one, your
-        own classifier names the classes with its `predict`.
+        For a metric of two labels, such as F1: a row is predicted positive when its probability is above this. If you
+        pass your own classifier and no threshold, its `predict` gives the labels.
     top : float
-        The share of rows that the "at_top" metrics look at.
+        The share of the highest-scored rows, for the metrics "precision_at_top" and "lift_at_top".
     specificity : float
         The specificity at which "recall_at_specificity" is measured.
-    method, grid, repeats, replace : optional
-        "rotating" folds or one "fixed" split; shares of the training rows to fit; draws of each; whether the
-        fixed method draws with replacement. By default the study chooses the sizes and draws.
+    method : {"rotating", "fixed"}
+        "rotating" cross-validates. "fixed" uses one split, and its band is only the spread between refits.
+    grid : list of float or str, optional
+        The training sizes to measure, as shares of a fold's training rows, such as [0.1, 0.5, 1]. By default the study
+        chooses them.
+    repeats : int, optional
+        How many random training sets are fitted for each fold and size. By default the study chooses, and the fixed
+        method fits 30.
+    replace : bool
+        With the fixed method: whether the training rows are drawn with replacement.
     seed : int
         The same seed gives the same numbers.
     margin : float or str, optional
-        The margin wanted. "2%" means 0.02 for a score that runs up to 1, and 2% of the measured value for a loss.
+        The margin wanted: half the width of the score's interval. "2%" means 0.02 for a score whose best value is 1,
+        and 2% of the measured value for a loss.
     confidence : float
         The level of every interval.
     tolerance : float, optional
-        A difference in score too small to matter.
+        A difference in score that is too small to matter. By default it is half of the metric's default margin.
     strategy : {"auto", "split", "cv_test", "cv"}, optional
-        The way to evaluate. By default the study recommends one.
-    parts, max_holdout, split : optional
-        Each asks for a single split: 2 or 3 parts, the largest hold-out as a share or as rows, a ratio such as "75/25".
-    extra_rows, row_cost : optional
-        The rows that could be added, by default as many again, and the price of each.
+        The way to evaluate: one split, cross-validation with a test set, or cross-validation alone. By default the
+        study recommends one.
+    parts : {2, 3}, optional
+        Ask for a single split into training and test, or into training, validation and test.
+    max_holdout : float, optional
+        Ask for a single split whose validation and test sets are each at most this share, or this number of rows.
+    split : str, optional
+        Ask for a single split in this ratio, such as "75/25" or "70/15/15".
+    extra_rows : int, optional
+        How many rows you could add. `Study.more_data` gives their gain. By default it is as many as you have.
+    row_cost : float, optional
+        The price of one more row.
     claim : float, optional
-        A level that the test must show the score to clear.
+        A level to prove, such as 0.8 for "AUC is above 0.8". For a loss, the score must be below it.
     candidates : int, optional
         How many models or settings you will try. The validation set is then sized for choosing among them, and
         `Study.selection` says what the choice costs.
-    sheet, encoding, separator, skip_rows, header_rows, decimal, date_order : optional
-        How to read a file. All are found from the file by default.
-    jobs, cache, scheduler : optional
-        Fits at once, whether to keep them on disk, and a Dask scheduler's address. None of them changes a number.
-    report, summary, folds, split_dir, tables_dir : path, optional
-        Files to write. Their places are checked before the run.
+    sheet : str, optional
+        The Excel sheet. Like the next six options, it is detected from the file by default.
+    encoding : str, optional
+        The text encoding, such as "cp1251".
+    separator : str, optional
+        The character between cells.
+    skip_rows : int, optional
+        The number of lines above the table.
+    header_rows : int, optional
+        The number of rows of column names, or 0 for none.
+    decimal : {".", ","}, optional
+        The decimal mark.
+    date_order : {"day-first", "month-first"}, optional
+        How to read a date such as 01/02/2024.
+    jobs : int
+        How many fits run at once. By default there is one on each core. It changes no number.
+    cache : bool
+        Whether to keep the fits on disk, so that a later run can reuse them. It changes no number.
+    scheduler : str, optional
+        The address of a Dask scheduler that runs the fits. It changes no number.
+    report : path, optional
+        An HTML file to write, with the answer and all the evidence. All output paths are checked before the run.
+    summary : path, optional
+        An HTML file to write, with the answer on one page.
+    folds : path, optional
+        A CSV file to write, with each row's number and fold.
+    split_dir : path, optional
+        A folder for the single split: a CSV file for each part, and assignment.csv.
+    tables_dir : path, optional
+        A folder for the study's tables, as CSV files.
     overwrite : bool
-        Whether those may replace files that exist. The input is never replaced.
+        Whether these outputs may replace files that exist. The input is never replaced.
 
     Returns
     -------

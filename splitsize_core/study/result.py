@@ -224,11 +224,23 @@ class Study:
         return self._findings.forecast.copy()
 
     def alternative(self, ratio: str) -> Alternative:
-        """What a split such as "75/25" or "70/15/15" would give."""
+        """The sizes, the margin and the expected score of a split in another ratio.
+
+        Parameters
+        ----------
+        ratio : str
+            Two or three shares, such as "75/25" for training and test, or "70/15/15" with a validation set.
+        """
         return self._findings.splits.alternative(ratio, self.recommendation)
 
     def rows_for_score(self, score: float) -> RowsForScore:
-        """The training rows needed to reach a score, as a range."""
+        """The training rows needed to reach a score, as a range.
+
+        Parameters
+        ----------
+        score : float
+            The score to reach, in the study's metric.
+        """
         return self._findings.splits.rows_for_score(score)
 
     def revise(
@@ -247,15 +259,37 @@ class Study:
         candidates: Any = ...,
         **others: Any,
     ) -> "Study":
-        """The same measurements under other advice, with no refit.
+        """A new study with the same measurements and other options for the advice. No model is fitted again.
+
+        An option that you leave out keeps its value, and None restores its default.
 
         Parameters
         ----------
-        margin, confidence, tolerance, strategy, parts, max_holdout, split, extra_rows, row_cost, claim, candidates
-            As for `analyze`. One that is left out stays as it is, and None restores its default.
+        margin : float or str
+            The margin wanted, such as 0.02 or "2%".
+        confidence : float
+            The level of every interval, from 0.5 to 0.999.
+        tolerance : float
+            A difference in score that is too small to matter.
+        strategy : {"auto", "split", "cv_test", "cv"}
+            The way to evaluate. "auto" takes the study's advice.
+        parts : {2, 3}
+            Ask for a single split with this many parts.
+        max_holdout : float
+            Ask for a single split whose hold-outs are each at most this share, or this number of rows.
+        split : str
+            Ask for a single split in this ratio, such as "75/25".
+        extra_rows : int
+            How many rows you could add.
+        row_cost : float
+            The price of one more row.
+        claim : float
+            A level to prove, such as 0.8 for "AUC is above 0.8".
+        candidates : int
+            How many models or settings you will try.
         **others
-            Refused, with what to do instead. Only `include` is taken, where it adds columns that the study already
-            uses: that answers the question about a column with yes.
+            Other options of `analyze` need a new run, and raise an error that says so. The exception is `include`, if
+            it adds columns that the study already uses. That confirms that they will be known when you predict.
 
         Returns
         -------
@@ -275,6 +309,14 @@ class Study:
         return Study(*self._remade_from(replace(record, settings=settings)))
 
     def figure(self, name: str = "training_curve") -> go.Figure:
+        """One of the study's charts, as a Plotly figure.
+
+        Parameters
+        ----------
+        name : str
+            "split", "single_split", "training_curve", "holdout_curve", "outlook", "map", "tradeoff", "forecast",
+            "comparison", "segments" or "reliance".
+        """
         if name not in FIGURES:
             raise not_one_of("The figure", name, FIGURES)
         return FIGURES[name](self._findings)
@@ -311,23 +353,70 @@ class Study:
         return frames.predictions_table(dataset, index, self._held_out)
 
     def save(self, path: Location, *, overwrite: bool = False) -> None:
+        """Save the study as JSON, without the data. `load_study` opens it again.
+
+        Parameters
+        ----------
+        path : path
+            The file to write.
+        overwrite : bool
+            Whether an existing file may be replaced. The data file is never replaced.
+        """
         # A study that was opened from a file may be saved back to it.
         inputs = self._inputs if self._dataset else ()
         write_files({located(path): self._content("study.json")}, overwrite=overwrite, inputs=inputs)
 
     def write_report(self, path: Location, *, overwrite: bool = False) -> None:
+        """Write the answer and all the evidence as one HTML file, which opens offline.
+
+        Parameters
+        ----------
+        path : path
+            The file to write.
+        overwrite : bool
+            Whether an existing file may be replaced. The study's input is never replaced.
+        """
         self._write({located(path): self._content("report.html")}, overwrite)
 
     def write_summary(self, path: Location, *, overwrite: bool = False) -> None:
-        """Write the one page to forward."""
+        """Write the answer as an HTML file that prints on one page.
+
+        Parameters
+        ----------
+        path : path
+            The file to write.
+        overwrite : bool
+            Whether an existing file may be replaced. The study's input is never replaced.
+        """
         self._write({located(path): self._content("summary.html")}, overwrite)
 
     def write_folds(self, path: Location, *, overwrite: bool = False) -> None:
-        """Write every source row's number and fold as CSV."""
+        """Write the number and the fold of every input row as CSV.
+
+        Parameters
+        ----------
+        path : path
+            The file to write.
+        overwrite : bool
+            Whether an existing file may be replaced. The study's input is never replaced.
+        """
         self._write({located(path): self._content("folds.csv")}, overwrite)
 
     def write_tables(self, folder: Location, *, overwrite: bool = False) -> int:
-        """Write each table as CSV. Returns how many cells were changed so as not to be spreadsheet formulas."""
+        """Write each of the study's tables as CSV.
+
+        Parameters
+        ----------
+        folder : path
+            The folder for the files.
+        overwrite : bool
+            Whether existing files may be replaced. The study's input is never replaced.
+
+        Returns
+        -------
+        int
+            The number of cells that got a leading apostrophe, so that a spreadsheet does not run them as formulas.
+        """
         written = {
             located(folder, f"{name}.csv"): safe_csv(table)
             for name, table in tables.readable_tables(self._findings).items()
@@ -336,7 +425,20 @@ class Study:
         return sum(changed for _, changed in written.values())
 
     def write_split(self, folder: Location, *, overwrite: bool = False) -> int:
-        """Write the parts and assignment.csv. Returns how many cells were changed, as `write_tables` does."""
+        """Write each part of the single split as CSV, and each row's part as assignment.csv.
+
+        Parameters
+        ----------
+        folder : path
+            The folder for the files.
+        overwrite : bool
+            Whether existing files may be replaced. The study's input is never replaced.
+
+        Returns
+        -------
+        int
+            The number of cells that got a leading apostrophe, so that a spreadsheet does not run them as formulas.
+        """
         files = self._split_files()
         require_free(split_paths(folder), overwrite=overwrite, inputs=self._inputs)
         files.write(folder, overwrite=overwrite)

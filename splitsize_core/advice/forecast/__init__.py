@@ -28,8 +28,12 @@ def forecast_curve(
 
     Parameters
     ----------
-    rows, scores, standard_errors : array-like
-        The measured curve: two sizes or more, in any order. A standard error that is 0 or missing is estimated.
+    rows : array-like
+        The training sizes that were measured: two or more, in any order.
+    scores : array-like
+        The mean score at each of those sizes.
+    standard_errors : array-like or None
+        The standard error of each score, or a single one for all. One that is 0 or missing is estimated.
     at : array-like
         The sizes to forecast, up to ten times the largest measured.
     bounds : tuple

@@ -38,7 +38,13 @@ class HoldoutPlan:
     claim: float | None = None
 
     def margin_at(self, rows: ArrayLike) -> NDArray[np.float64]:
-        """The margin that test sets of these sizes would have."""
+        """The margin that test sets of these sizes would have.
+
+        Parameters
+        ----------
+        rows : array-like
+            The numbers of test rows.
+        """
         sizes = np.asarray(rows, dtype=float)
         if not np.all(sizes >= 1):
             raise SplitsizeError("A test set has at least 1 row.")
@@ -59,6 +65,7 @@ def plan_test_rows(
     Parameters
     ----------
     metric : {"roc_auc", "accuracy", "rmse"}
+        The metric that the test will measure.
     score : float
         The score that you expect.
     margin : float or str, optional

@@ -70,13 +70,18 @@ def plan_training_rows(
     ----------
     parameters : int
         Every term that you will try. A category counts one for each level after its first.
-    r2, auc : float
-        The score that you expect, as one of them: the adjusted R² of a number, or a Cox-Snell R² or an AUC.
+    r2 : float, optional
+        The R² that you expect: adjusted R² for a numeric target, or Cox-Snell R² for a binary one.
+    auc : float, optional
+        For a binary target, the AUC that you expect. Give either this or `r2`.
     prevalence : float, optional
         The share of rows that are events. Without it, the outcome is a number.
-    mean, sd, mean_margin : float, optional
-        A number's mean and standard deviation, so that the rows also estimate that mean to within `mean_margin`
-        of itself (0.1).
+    mean : float, optional
+        The expected mean of a numeric target. With `sd`, the plan also has enough rows to estimate that mean.
+    sd : float, optional
+        The expected standard deviation of a numeric target.
+    mean_margin : float, optional
+        How precisely the mean must be estimated, as a share of the mean. The default is 0.1, for ±10%.
 
     Returns
     -------
