@@ -60,13 +60,15 @@ def _in_a_spare_thread(work: Callable[[], object]) -> None:
 
 
 def _show_unless_expected(show: Callable[..., None], message: Any, category: type[Warning], *place: Any) -> None:
-    """Show a warning, unless it is one of two that are expected.
+    """Show a warning, unless it is one of three that are expected.
 
     A warnings filter would not work, because scikit-learn's fits in different threads reset each other's filters. Its
     warning about `delayed` reports only that. A `ConvergenceWarning` is expected because the iteration limit is one of
-    the model's settings, and the score shows its effect.
+    the model's settings, and the score shows its effect. The smallest sizes may have only a row or two for each
+    class, which makes scikit-learn suspect a regression target.
     """
-    if category.__name__ != "ConvergenceWarning" and "sklearn.utils.parallel.delayed" not in str(message):
+    expected = ("sklearn.utils.parallel.delayed", "number of unique classes is greater")
+    if category.__name__ != "ConvergenceWarning" and not any(words in str(message) for words in expected):
         show(message, category, *place)
 
 
