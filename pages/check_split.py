@@ -107,7 +107,7 @@ def more_choices(check: SplitCheck, train: Table) -> None:
 
 
 def start(own: Workspace, remedy: Remedy | None = None) -> None:
-    """For a button's callback, whose refusal has to wait for the page to be drawn."""
+    """Start the audit from a button's callback. A callback cannot draw, so an error is stored for the next page run."""
     try:
         own.check.change(**(remedy.changes if remedy else {}))
         own.check.start(own.queue, own.scheduler)

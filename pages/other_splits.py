@@ -1,4 +1,4 @@
-"""The usual ratios, held against the recommendation."""
+"""The usual ratios, compared with the recommendation."""
 
 import streamlit as st
 
@@ -33,7 +33,7 @@ def show(own: Workspace) -> None:
             aside(f"In use: {describe(study, sentences.strategy_sentence, study.strategy)}")
 
     with st.container(horizontal=True, vertical_alignment="center"):
-        # Not a callback, which would hold the ratio from before the click, without what was typed just now.
+        # A callback is not used, because it would get the ratio from before the click and miss what was just typed.
         if st.button("Adopt this split", type="primary") and selected is not None:
             own.revise(split=selected.ratio, strategy=None)
             st.rerun()

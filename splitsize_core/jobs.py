@@ -36,7 +36,7 @@ class Job(ABC):
             self.error = str(error)
         except MemoryError:
             self.error = OUT_OF_MEMORY
-        except BaseException as error:  # One user's fault must not take a place from everyone else.
+        except BaseException as error:  # An error in one user's job must still free its place in the queue.
             # Once the server is stopping, Python refuses to start work. That is no fault, and nobody is waiting.
             if not threading.main_thread().is_alive():
                 return
@@ -95,7 +95,7 @@ class JobQueue:
             self._start_next()
 
     def place(self, job: Job) -> int | None:
-        """From 1, for a job that has to wait."""
+        """The job's position in the queue, counted from 1. None if it is not waiting."""
         with self._lock:
             return self._waiting.index(job) + 1 if job in self._waiting else None
 

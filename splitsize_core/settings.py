@@ -161,9 +161,9 @@ class Settings:
             if name not in names:
                 raise not_one_of("An option", name, names)
         if changes.get("time", "") is None:
-            changes = {"series": None, "gap": 0} | changes  # They mean nothing without it.
+            changes = {"series": None, "gap": 0} | changes  # A series and a gap need a time column.
         if changes.get("group") or changes.get("time"):
-            changes = {"place": None} | changes  # They give another answer to what the model will predict.
+            changes = {"place": None} | changes  # A study by subject or by time cannot also be by place.
         # A horizon counts the timestamps of one column, and a width suits one set of places.
         for column, size in (("time", "horizon"), ("place", "area_km")):
             if column in changes and not _same_columns(changes[column], getattr(self, column)):
@@ -175,7 +175,7 @@ class Settings:
 
 
 def as_asked(choices: Mapping[str, Any]) -> dict[str, Any]:
-    """Naming the parts asks for a single split, even where it names their default."""
+    """Giving `parts` asks for a single split, even where its value is the default."""
     if choices.get("parts") == Settings.parts and "strategy" not in choices:
         return {**choices, "strategy": "split"}
     return dict(choices)

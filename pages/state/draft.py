@@ -29,9 +29,9 @@ from splitsize_core.settings import DATA_FIELDS, READING_FIELDS, Settings
 T = TypeVar("T")
 _ABOUT_THE_SHEET = ("skip_rows", "header_rows", "decimal", "date_order")
 _CHOICES_NAMED = 12
-# The choices on a page that a new version of the file keeps.
+# The prefixes of the page choices that are kept when a new version of the file is uploaded.
 _LASTING = ("grid", "columns")
-# The settings that each answer to "What will the model predict?" needs. One that needs more comes later.
+# The settings that each answer to "What will the model predict?" needs. The last answer that fits is the one in force.
 ROLES_OF: dict[str, tuple[str, ...]] = {
     "rows": (),
     "group": ("group",),
@@ -56,7 +56,8 @@ class Upload:
 
     @property
     def is_saved_study(self) -> bool:
-        """Or looks enough like one that a message about a damaged study helps more than one about tables."""
+        """Whether it looks like a saved study. A damaged one counts too, so that the user gets a message about studies.
+        """
         return self.content[:100].removeprefix(BOM_UTF8).lstrip().startswith(b"{") and b'"format"' in self.content
 
 
@@ -79,7 +80,7 @@ class Draft(Form):
     carried: str = ""
     """What became of the choices when the file or its columns last changed."""
     expired: tuple[str, str] | None = None
-    """The name and hash of an upload that was let go. Its choices wait for the same file."""
+    """The name and hash of an upload that was dropped from memory. The choices are kept until that file comes back."""
     turned_away: "tuple[Draft, str] | None" = None
     """A later upload that could not be used, and why. It replaces this draft only if the user says so."""
     _columns: Columns | None = None
@@ -94,7 +95,7 @@ class Draft(Form):
             changes = self._reading_of.get(changes["sheet"], dict.fromkeys(_ABOUT_THE_SHEET)) | changes
         asked = self.purpose
         super().change(**changes)
-        # Choosing the time column is only half way to a series, and must not change the answer.
+        # A series needs a time column first, so choosing that column must not switch the purpose to "time".
         if not set(ROLES_OF[purpose_of(self.settings)]) <= set(ROLES_OF[asked]):
             self.page_choices["purpose"] = purpose_of(self.settings)
 
@@ -207,7 +208,8 @@ class Draft(Form):
                 shared[name] = name
         self.settings = carrying.carried_over(old, shared, keep_general_codes=True)
         self.page_choices = {name: value for name, value in earlier.page_choices.items() if name.startswith(_LASTING)}
-        # A column for the purpose that is gone has to be chosen again, or the rows would silently be split another way.
+        # Keep the purpose even if its column is gone. The user must then choose another, and the split never changes
+        # silently.
         self.page_choices["purpose"] = earlier.purpose
         if self.settings.target is None:
             self.choose_target(f"{guess}")
@@ -230,7 +232,8 @@ class Draft(Form):
         return draft
 
     def let_go_of_upload(self) -> None:
-        """In place, as the widgets of an open tab still hold this draft."""
+        """Drop the upload from memory. The draft is changed in place, because an open tab's widgets still refer to it.
+        """
         if self.upload is not None:
             self.expired = self.upload.name, self.upload.sha256
         self.upload, self.turned_away, self._results = None, None, {}

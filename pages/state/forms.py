@@ -10,7 +10,8 @@ class Refusal(NamedTuple):
     label: str
     reason: str
     typed: str | None
-    """Text stays in its box until it is mended. A refused pick has none, and goes back to the value in force."""
+    """The refused text, which stays in its box until it is corrected. None for other widgets, which show the old value.
+    """
 
 
 @dataclass(eq=False)

@@ -154,7 +154,7 @@ class Workspace:
                     draft.change(include=[*draft.settings.include, column])
 
     def collect(self) -> None:
-        """Take in a run that has ended. A partial result never displaces a complete study."""
+        """If the run has ended, make its result the study. A partial result never replaces a complete study."""
         with self._lock:
             if self.run is None or not self.run.job.ended.is_set():
                 return
@@ -210,7 +210,8 @@ class Workspace:
         return self.draft.for_another_file(upload, names)
 
     def _give_rows_back(self) -> None:
-        """To a study that was saved or lay idle, if the draft's file gives the rows that were studied."""
+        """Attach rows to a study that has none (it was saved, or its upload expired), if the draft's file is the same.
+        """
         upload = self.draft.upload
         if self.study and upload and self.studied.upload is None and self.is_studied(upload):
             draft = self.studied.again().with_upload(upload)
@@ -245,7 +246,9 @@ class Workspace:
 
 
 class Workspaces:
-    """Finding one takes both its token, from the address, and its browser's key, so a copied link opens nothing."""
+    """All visitors' workspaces. Each needs its token from the URL and its browser's key, so a copied link opens
+    nothing.
+    """
 
     def __init__(self, *, runs_at_once: int, idle_seconds: float, scheduler: str | None = None) -> None:
         self._queue, self.idle_seconds, self._scheduler = JobQueue(runs_at_once), idle_seconds, scheduler

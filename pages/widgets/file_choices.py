@@ -57,7 +57,8 @@ def reading(draft: Draft, table: Table | None) -> None:
 
 
 def reading_went_wrong(draft: Draft, table: Table | None) -> bool:
-    """It stays true once it was, so that the overrides do not fold away under the user's hand."""
+    """Whether reading has failed or found only one column. It stays true, so that the options stay open while in use.
+    """
     if table is None or len(table.cells.columns) == 1:
         draft.page_choices["reading_went_wrong"] = True
     return "reading_went_wrong" in draft.page_choices
@@ -122,7 +123,7 @@ def target_passed_over(draft: Draft, table: Table) -> None:
 
 
 def task_and_metric(draft: Draft, data: DataSummary | None) -> None:
-    """Without a summary the target could not be read as it is, and another task may be the way out."""
+    """Show the task and the metric. `data` is None if the target could not be read, and another task may solve that."""
     task = data.task if data else draft.settings.task
     first, second, third = st.columns(3)
     with first:

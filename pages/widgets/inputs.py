@@ -21,7 +21,9 @@ def start_run(page: str) -> None:
 
 
 def finish_run() -> None:
-    """Only a run that gets this far tells which widgets the browser has. One that is interrupted changes nothing."""
+    """Record which widgets the browser now shows. A script run that is interrupted earlier leaves that record as it
+    was.
+    """
     st.session_state["on-screen"] = st.session_state["drawn"]
 
 
@@ -76,7 +78,8 @@ def bound(
         value = refusal.typed
     else:
         form.refused.pop(name, None)
-    # The browser makes each page's widgets anew, so one key on two pages would show a default for the value.
+    # The key includes the page. The browser recreates widgets on each page, and a shared key would show the default
+    # value.
     key = _key_showing(value, f"{st.session_state['page']}-{form.name}-{name}")
 
     def on_change() -> None:

@@ -47,7 +47,8 @@ def note_what_this_tab_shows(own: Workspace) -> None:
 
 
 def workspace_for_another_file(own: Workspace) -> Workspace:
-    """Tabs share a workspace until one opens another file. That one moves on, and leaves the others as they are."""
+    """Tabs share a workspace until one opens another file. That tab gets its own copy, so the others are not affected.
+    """
     if not _other_open_tabs(own):
         return own
     apart = _workspaces().find_or_make("", own.browser)

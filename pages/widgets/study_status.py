@@ -33,7 +33,8 @@ def finished_study(own: Workspace) -> Study:
     """The study, below all that qualifies it. Until there is one, the page shows why not, and stops here."""
     study = own.study
     if own.run is not None:
-        # In no container: a late poll that finds its container gone can make Streamlit blank the whole page.
+        # This must not be inside a container. If a late poll finds its container gone, Streamlit can blank the whole
+        # page.
         _progress()
     else:
         with st.container():
@@ -70,7 +71,7 @@ def qualifications(own: Workspace, study: Study) -> None:
 
 
 def warnings(own: Workspace, study: Study, notices: list[Notice]) -> None:
-    """Settling one runs the study again."""
+    """Show the notices with their remedies. Applying a remedy runs the study again."""
 
     def settle(remedy: Remedy) -> None:
         amend(own, **remedy.changes)
@@ -79,7 +80,7 @@ def warnings(own: Workspace, study: Study, notices: list[Notice]) -> None:
 
 
 def amend(own: Workspace, **changes: object) -> None:
-    """For a button's callback, whose refusal has to wait for the page to be drawn."""
+    """Amend the study from a button's callback. A callback cannot draw, so an error is stored for the next page run."""
     try:
         own.amend(**changes)
     except SplitsizeError as error:

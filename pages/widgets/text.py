@@ -10,7 +10,7 @@ _PLAIN_WORD = re.compile(
 
 
 def literal(text: str) -> str:
-    """For places that render Markdown. Escaping would still link addresses, so doubtful words become code."""
+    """Make text safe for Markdown. Escaping would still turn addresses into links, so risky words are set as code."""
     return " ".join(
         word if _is_plain(word, first=not place) else _code(word) for place, word in enumerate(text.split())
     )

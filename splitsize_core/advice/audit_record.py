@@ -29,10 +29,10 @@ class Repair:
     """The rows and the settings of a study whose split has none of the faults."""
 
     table: Table
-    """Without the columns that must not reach the new files, and with the rows that must not set aside."""
+    """The rows to study. The `removed` columns are gone from it, and the rows to leave out are set aside."""
     settings: Settings
     removed: dict[str, str]
-    """Those columns, each with the reason."""
+    """The columns that must not reach the new files, each with the reason."""
     set_aside: dict[str, int]
     """How many rows the repair leaves out, for each reason."""
     rows: int = 0

@@ -17,7 +17,8 @@ _STAND_IN_SHARE, _LEAST_STAND_IN_SHARE = 0.5, 0.3
 class ChoiceCost:
     candidates: int
     validation_rows: int | None
-    """The fewest at which the regret is within the tolerance, and never under a sound hold-out. None if none do."""
+    """The fewest rows that keep the regret within the tolerance, and at least a sound hold-out. None if no size does.
+    """
     choosing_rows: int
     """The rows that choose under the strategy in force: the validation set, or all that the folds hold out."""
     regret: float

@@ -17,26 +17,27 @@ from splitsize_core.sampling.final_split import Layout
 class Claim:
     level: float
     test_rows: int | None
-    """For an 80% chance of showing it if the score is as measured, and never fewer than a sound test set has.
+    """The test rows that give an 80% chance of showing the claim, if the true score is the measured one.
 
-    None where that score falls short.
+    It is at least the size of a sound test set. It is None where the measured score does not clear the level.
     """
     rare_rows: int | None
     groups: int | None
     chance: float
-    """That the planned test shows it, allowing for the doubt about the score."""
+    """The probability that the planned test shows the claim, allowing for the uncertainty of the measured score."""
     reachable: bool
     """False where the score's whole band falls short: not with this model."""
     open: bool
     """Whether the score's band holds the level."""
     training_rows: int | None = None
-    """Where the score falls short, those that the forecast asks for, if any are within its reach."""
+    """Where the score falls short: the training rows at which the forecast reaches the level, if it does."""
 
 
 def sd_ratio(metric: Metric, score: float, level: float, least_loss: float) -> float:
-    """A score's standard deviation at the claimed level, over that at its own, as the band takes it to change.
+    """The ratio of a score's standard deviation at the claimed level to that at the measured score.
 
-    This is what makes the bound a score test (Wilson 1927) near the end of a metric's range.
+    The variance is taken to depend on the score as it does in the band. This makes the bound a score test (Wilson
+    1927), which matters near the end of a metric's range.
     """
     lowest, highest = metric.bounds
     if math.isinf(metric.best):

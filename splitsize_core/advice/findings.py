@@ -56,7 +56,7 @@ class Record:
 
 
 def with_known_columns(record: Record, include: tuple[str, ...]) -> Record:
-    """With more columns in the setting `include`. A remedy that sets it must keep them, unless it leaves them out."""
+    """Add columns to the setting `include`, and to each remedy that sets `include` and does not exclude them."""
     added = [name for name in include if name not in record.settings.include]
 
     def updated(remedy: Remedy) -> Remedy:
@@ -280,7 +280,9 @@ class Findings(ScoreFindings):
 
     @cached_property
     def sds_per_row(self) -> tuple[float, float] | None:
-        """The refit spread and the hold-out noise, each as SD·√rows, for the 80/20 paper's argument."""
+        """The standard deviations between refits and between hold-outs, each times √rows, for the 80/20 paper's
+        formula.
+        """
         largest, holdout = self.curves.largest, self.holdout
         if largest.refit_variance is None or not holdout.sd_per_row[-1][1]:
             return None

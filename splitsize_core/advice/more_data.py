@@ -28,7 +28,7 @@ class MoreData:
     gain: float
     low: float
     high: float
-    """With the four before it, the last doubling as it was measured."""
+    """`from_rows` to `high` describe the last doubling that was measured: its two sizes, its gain and the interval."""
     extra_rows: int
     extra_groups: int | None
     expected_gain: float | None
@@ -51,8 +51,8 @@ def more_data(
     lead_error, z = lead.margin / quantile(0.95), quantile(settings.confidence)
     chance, expected = _chance_above(tolerance, gain, error), Band(gain, gain - z * error, gain + z * error)
     if below_baseline := best.below_baseline(rows):
-        # Guessing is free, so a model that is worse gains nothing until it has caught up. How far it has to go is
-        # itself uncertain.
+        # The baseline costs nothing, so a model that is worse gains nothing until it has caught up with the baseline.
+        # The distance to the baseline is itself uncertain.
         ahead, ahead_error = gain - below_baseline, math.hypot(error, lead_error)
         chance = min(chance, _chance_above(tolerance, ahead, ahead_error))
         expected = Band(ahead, 0, min(expected.high, ahead + z * ahead_error)).within((0, math.inf))

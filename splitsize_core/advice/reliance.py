@@ -9,7 +9,7 @@ from splitsize_core.curves.evidence import Curves, Removal
 from splitsize_core.intervals.bands import Band
 
 SHARE_TO_ASK = 0.2
-"""Of the model's lead over its baseline. The user is asked about a column that carries so much."""
+"""The user is asked about a column whose removal costs at least this share of the model's lead over the baseline."""
 
 
 @dataclass(frozen=True)

@@ -22,11 +22,11 @@ class SegmentScore:
     low: float | None = None
     high: float | None = None
     margin: float | None = None
-    """On its share of the rows that the strategy tests on."""
+    """The margin of this segment's score, on its share of the rows that the strategy tests on."""
     rows_for_margin: int | None = None
-    """Test rows of this segment."""
+    """The test rows of this segment that the target margin needs."""
     test_rows_for_margin: int | None = None
-    """The whole test set that holds so many."""
+    """The size of a whole test set that holds `rows_for_margin` rows of this segment."""
     trouble: str | None = None
     claim: ClaimState | None = None
     """Whether its whole band clears the claimed level, falls short of it, or holds it. None without a claim."""

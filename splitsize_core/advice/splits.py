@@ -25,8 +25,8 @@ from splitsize_core.settings import Settings, parse_ratio
 USUAL_RATIOS = ("50/50", "70/30", "75/25", "80/20", "90/10", "60/20/20", "70/15/15", "80/10/10")
 DEFAULT_CAP = {3: 0.2, 2: 0.3}
 _MOST_SIZES = 2_000
-# The band already holds part of the spread between refits. With all of it added, benchmarks/backtest.py finds the
-# margin of cross-validation 1.5 times as wide as needed.
+# The weight of the variation between refits in the margin of cross-validation. The band already includes a part of it,
+# and with a weight of 1, benchmarks/backtest.py finds that margin 1.5 times as wide as needed.
 _REFIT_WEIGHT = 0.5
 
 Limit = Literal["margin", "score", "cap", "horizon"]
@@ -60,7 +60,9 @@ class Alternative(Split):
     ratio: str
     """What to give as `split` to adopt it."""
     score_given_up: float
-    """Against the recommendation. Negative where it trains on more rows."""
+    """The expected score lost, compared with the recommended split. It is negative where this split trains on more
+    rows.
+    """
 
 
 class RowsForMargin(NamedTuple):
@@ -139,12 +141,14 @@ class Splits:
         )
 
     def _grow_holdout(self, target: float, needed: int) -> tuple[int, Limit]:
-        """Grow the hold-outs until the margin is met, the score pays too much for it, or they reach the cap."""
+        """Grow the hold-outs until they meet the margin, cost more in score than they gain in margin, or reach the cap.
+        """
         settings, most = self._settings, self._largest_holdout
         test = self._possible_sizes(min(self._layout.least_test_rows, most), most, including=needed)
         margins = self.margin(test)
         scores = self._metric.sign * self.smooth_curve(self._train_rows(test))["mean"].to_numpy()
-        # Where the margin is at its widest possible, it has yet to start falling, which is no reason to stop.
+        # For very small tests the margin is capped at the metric's range and does not fall yet. That is no reason to
+        # stop.
         costly = (np.diff(scores) < np.diff(margins)) & (np.diff(margins) < 0) & (settings.margin is None)
         stop = int(np.argmax((margins <= target) | np.r_[costly, True]))
         if margins[stop] <= target:
@@ -241,14 +245,15 @@ class Splits:
         return float(self.smooth_curve([train_rows])["mean"].iloc[0])
 
     def cross_validation_margin(self) -> float:
-        """The folds score models of four fifths of the rows, and the promise is about the one trained on all.
+        """The margin with which cross-validation predicts the score of the final model, which trains on all the rows.
 
-        So to the band's own margin are added how one fit differs from the next, and the gain from the last fifth.
+        The folds' models train on only four fifths of the rows. So this combines the band's own margin, the variation
+        between refits, and the expected gain from the last fifth.
         """
         curves, rows = self._evidence.curves, self._layout.rows
         if self.window is not None:
             return curves.band(curves.advised, self._settings.confidence).margin
-        # Periods are all scored, though they are not all the rows.
+        # A study by time scores every one of its periods, although they hold only some of the rows.
         all_scored = curves.periods or curves.scored_rows == rows
         own = curves.band(self._largest, self._settings.confidence).margin if all_scored else float(self.margin(rows))
         few_groups = self._layout.has_few_groups

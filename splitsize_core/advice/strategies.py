@@ -1,4 +1,4 @@
-"""The three ways to evaluate a model, each priced on the study's rows, and the one to advise."""
+"""The three ways to evaluate a model, each with its margin and its cost in score, and the one to advise."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -28,9 +28,9 @@ class Strategy:
     """How many folds choose the model; 0 for one split."""
     margin: float
     expected_score: float
-    """Of the shipped model."""
+    """The expected score of the final model."""
     score_given_up: float
-    """Against training on all rows or, where older rows hurt, on the window."""
+    """The expected score lost, compared with training on all rows or, where older rows hurt, on the window."""
 
 
 @dataclass(frozen=True, kw_only=True)

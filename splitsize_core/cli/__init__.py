@@ -29,7 +29,7 @@ def main(argv: list[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="splitsize.spell_out")
-    # Only now, as the libraries take a second to load and Ctrl-C must already be handled.
+    # This import comes late, because the libraries take a second to load and Ctrl-C must be handled by then.
     from splitsize_core.cli.commands import NotSound, OutputFailed, run, tell
 
     try:
@@ -65,6 +65,6 @@ def _spell_out(error: UnicodeError) -> tuple[str, int]:
 
 
 def _discard_output() -> None:
-    """Python would otherwise fail again when it flushes at exit."""
+    """Redirect standard output to the null device, or Python would fail again when it flushes the stream at exit."""
     with suppress(OSError):
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -48,7 +48,7 @@ class OutputFailed(Exception):
 
 
 class NotSound(Exception):
-    """An audit has given its answer, and the user asked for a failure on that one."""
+    """The audit found the split unsound, and `--strict` asks for a failing exit code in that case."""
 
 
 def run(argv: list[str] | None) -> None:

@@ -1,9 +1,10 @@
 """Ctrl-C ends the process at once, with no traceback, whatever it is doing.
 
-A KeyboardInterrupt could land inside an import or a second one's clean-up, and Python would then wait for threads.
-Nothing is lost by leaving at once: each finished fit is already in the cache.
+A KeyboardInterrupt could be raised inside an import, or while an earlier one is being handled, and Python would then
+wait for threads. Exiting at once loses nothing, because each finished fit is already in the cache.
 
-Run as a script, this starts another module under the same rule. It imports nothing heavy, so as to act early.
+Run as a script, this module starts another module under the same rule. It has only light imports, so that the handler
+is set early.
 """
 
 import os
@@ -23,7 +24,7 @@ MESSAGE = "splitsize: interrupted. Unless the cache is off, the same command res
 def leave(*_: object) -> NoReturn:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     with suppress(OSError):
-        # Not through sys.stderr, which the interrupted code may be in the middle of using.
+        # This bypasses sys.stderr, which the interrupted code may be in the middle of using.
         os.write(2, f"\n{MESSAGE}\n".encode() if os.isatty(2) else f"{MESSAGE}\n".encode())
     os._exit(INTERRUPTED)
 

@@ -41,7 +41,7 @@ def serve(address: str | None, port: int | None, scheduler: str | None, *, brows
 
 
 def _require_free(address: str, port: int | None) -> None:
-    """Streamlit would log a taken port and exit 1, and give a traceback for a wrong address."""
+    """Check the address first. Streamlit would only log a port that is in use, and gives a traceback for a bad host."""
     try:
         socket.create_server((address, port or 0), family=socket.AF_INET6 if ":" in address else socket.AF_INET).close()
     except (OSError, TypeError) as error:

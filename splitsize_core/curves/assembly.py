@@ -1,4 +1,4 @@
-"""From points and their resampled scores to curves. Studies, given predictions and segments all end here."""
+"""Building `Curves` from points and their resampled scores, for studies, given predictions and segments alike."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace

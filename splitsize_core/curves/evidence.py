@@ -30,11 +30,11 @@ class Point:
     fits: int
     mean: float
     skew: float = 0.0
-    """Of its score under resampled rows."""
+    """The skewness of its score over the bootstrap resamples of the held-out rows."""
     draw_scores: tuple[float, ...] = ()
     fold_scores: tuple[float | None, ...] = ()
     refit_variance: float | None = None
-    """Between models trained on fresh sets of this size. Unknown where there is only ever one draw."""
+    """The variance between models trained on fresh samples of this size. None where each size has only one draw."""
     refit_noise: float = 0.0
     """The variance that the choice of training rows leaves in `mean`, after averaging the fits."""
     refit_degrees_of_freedom: int = 1
@@ -54,7 +54,7 @@ class Curves:
     models: dict[str, tuple[Point, ...]]
     """Ascending points for each model's label, the main model first."""
     covariance: tuple[tuple[float, ...], ...]
-    """Of the points' scores under one set of resampled rows, which is what pairs them."""
+    """The bootstrap covariance of the points' scores. All points share the resamples, so differences are paired."""
     scored_rows: int
     scored_units: int
     effective_units: float
@@ -63,7 +63,7 @@ class Curves:
     periods: tuple[tuple[str, str], ...] = ()
     """The first and last time of each held-out period."""
     fixed: bool = False
-    """Whether what is shown is the percentiles of refits and resamples as they fell, and no confidence band."""
+    """Whether the fixed method was used, which shows raw percentiles of refits and resamples and no confidence band."""
     no_model: Point | None = None
     baseline_name: str = field(default=NO_MODEL, metadata=ADDED_LATER)
     support: tuple[Point, ...] = field(default=(), metadata=ADDED_LATER)
@@ -78,7 +78,10 @@ class Curves:
 
     options: MetricOptions = field(default=MetricOptions(), metadata=ADDED_LATER)
     drift_allowance: float | None = field(default=None, metadata=ADDED_LATER)
-    """How many times the bootstrap's variance the periods may show by chance. Without it, the wider interval holds."""
+    """How many times the bootstrap variance the periods' scores may show before the excess counts as drift.
+
+    It is None in studies saved by the first release, which use the wider of two intervals instead.
+    """
 
     @property
     def definition(self) -> Metric:
@@ -114,7 +117,11 @@ class Curves:
         return {next(iter(self.models)): self.all_points} | {rival.label: rival.points for rival in self.rivals}
 
     def learned_nothing(self, point: Point) -> bool:
-        """Too few rows can leave every fit predicting one value. Such fits agree, which says nothing of larger ones."""
+        """Whether the fits score exactly as the baseline does, as happens when too few rows make them predict one
+        value.
+
+        Such fits do not vary, but that says nothing about the variance of fits on more rows.
+        """
         return len(set(point.fold_scores)) == 1 and point.fold_scores == self.baseline.fold_scores
 
     def estimate(self, point: Point, minus: Point | None = None) -> Estimate:

@@ -37,7 +37,7 @@ def resample(
     count_dtype = resampler.count_dtype(wanted[-1])
     matrix = tally.by_unit(units.of_row, units.count, count_dtype) if tally.is_matrix or not units.are_rows else None
     batch = _batch(units, tally)
-    # Pieces that fit in the processor's cache, unless adding up their totals would then dominate.
+    # Draw in chunks that fit in the processor's cache, but not in such small ones that summing their totals dominates.
     piece = (
         max(DRAWS_PER_CHUNK // batch, tally.width) // tally.cells.shape[0] + 1
         if matrix is None
@@ -46,7 +46,7 @@ def resample(
 
     def score_batch(ascending: list[int], within: bool, number: int) -> list[Values]:
         rng = Stream.HOLDOUT.rng(seed, number, within)
-        # Totals of cells or, where a matrix turns them into those, weights of units.
+        # This accumulates the cells' totals. If a matrix gives those totals, it accumulates the units' weights instead.
         so_far = np.zeros((batch, tally.width)) if matrix is None else np.zeros((units.count, batch), dtype=count_dtype)
         done, scores = 0, []
         for count in ascending:

@@ -15,7 +15,7 @@ from splitsize_core.modeling.tally import Tally
 from splitsize_core.sampling.resamples import Resampler, columns_at_once
 from splitsize_core.sampling.units import Stream, Units
 
-# Large files get fewer resamples, so that their time stays in proportion. Each model costs about this many draws.
+# Large files get fewer resamples, so that about _DRAWS units are drawn in all for each model.
 _DRAWS, _LEAST_RESAMPLES = 10**7, 256
 
 

@@ -21,9 +21,9 @@ from splitsize_core.sampling.resamples import Resampler, columns_at_once
 from splitsize_core.sampling.schemes.scheme import NO_MODEL
 from splitsize_core.sampling.units import Stream, Units
 
-# More draws than this change the mean, but hardly how it varies with the rows.
+# Only so many draws of a size are bootstrapped. Further draws change the mean score, but hardly its bootstrap variance.
 _DRAWS_RESAMPLED = 8
-# In log-odds: wide enough to smooth over single rows at the threshold.
+# The step, in log-odds, of a numerical derivative. It is wide enough to smooth over single rows at the threshold.
 _SHIFT = 0.5
 
 
@@ -52,8 +52,10 @@ class _DrawScores(NamedTuple):
     pooled: float
     by_fold: Values
     on_one_scale: Values
-    """The folds' scores, scaled so that each moves as much as it moves the pooled score. A fold of a few similar
-    subjects has an R² of its own that swings far more."""
+    """The folds' scores, rescaled to the pooled score's denominator.
+
+    Without that, the R² of a fold with a few similar subjects would vary far more than the pooled R² does.
+    """
     resampled: Values | None
 
 
@@ -100,9 +102,10 @@ class Scoreboard:
         return _DrawScores(tally.score(), np.array(folds), self._divisors * folds / self.metric.divisor(self.y), scores)
 
     def _with_class_share(self, scored: _DrawScores, by_fold: list[Values]) -> _DrawScores:
-        """Equation 3 of docs/band.md: what a fresh sample's share of positives would do to the models.
+        """Equation 3 of docs/band.md: add the variance that comes from the training sample's share of positives.
 
-        Stratified draws hide it. More positives raise every probability's log-odds, so more rows pass a threshold.
+        Stratified training draws keep that share constant, but a fresh sample would not. More positives raise the
+        log-odds of every prediction, so more rows pass the threshold.
         """
         if scored.resampled is None or self.metric.reads != "labels" or by_fold[0].ndim > 1:
             return scored
@@ -114,7 +117,7 @@ class Scoreboard:
 
     @cached_property
     def _log_odds_of_share(self) -> Values:
-        """How far each resample's share of positives is from the sample's."""
+        """How far each resample's share of positives is from the sample's, in log-odds (to first order)."""
         units = self.resampler.units
         positives = np.bincount(units.of_row, self.y)
         shares = np.concatenate([positives @ weights / (units.sizes @ weights) for weights in self._weights])

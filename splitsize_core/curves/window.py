@@ -9,10 +9,10 @@ _CONFIDENCE = 0.95
 
 
 def best_window(curves: Curves) -> Point | None:
-    """The best of the sizes that beat all the history by a gain that matters, with an interval above zero.
+    """The best of the sizes that beat all the history by more than the tolerance, with an interval above zero.
 
-    Of several that are within the metric's tolerance of the best, it is the longest, which is the least a matter of
-    luck. None where no size does so.
+    Of several sizes within the tolerance of the best, the longest is chosen, because its score is the least noisy. The
+    result is None where no size qualifies.
     """
     largest, metric = curves.largest, curves.definition
     tolerance = metric.default_tolerance(largest.mean)

@@ -42,7 +42,11 @@ class Target:
 
 
 def read_target(reader: ColumnReader, name: str, *, scales: bool = False) -> Target:
-    """`scales` takes counts and ratings as quantities. In a file of predictions, the predictions settle that."""
+    """Read the target as numbers or as classes.
+
+    With `scales`, counts and ratings are read as quantities. A file of predictions does not set it, because there the
+    predictions show which task is meant.
+    """
     settings = reader.settings
     column = reader.read(name, "number" if settings.task == "regression" else None)
     if column.kind == "date":

@@ -56,10 +56,12 @@ class Estimate:
     def score_band(self, scale: Scale, confidence: float) -> Band:
         """A score interval (Wilson 1927), which allows for the variance changing with the true score."""
         z = quantile(confidence, self.degrees_of_freedom)
-        # Equation 10. Resampling finds no variance in a sample without errors, so errors are added to it.
+        # Equation 10. The bootstrap finds no variance in a sample without errors, so the variance is at least that of
+        # LEAST_ERRORS wrong rows.
         variance = max(self.variance, LEAST_ERRORS * self.error_step**2, _rounding_variance(self.mean))
         added_loss = (variance - self.variance) / self.error_step if self.error_step else 0.0
-        # Refits can vary around a score that happens to be perfect. Their variance then sets the least loss.
+        # The mean score can be perfect while refits still vary. The loss then has a floor that follows from the
+        # variance.
         least_loss = math.sqrt(LEAST_ERRORS * variance)
         lowest, span = scale.bounds[0], scale.bounds[1] - scale.bounds[0]
         if math.isfinite(span):
@@ -104,5 +106,5 @@ def wilson_margin(variance: float | Values, per_row: float | Values, z: float) -
 
 
 def _rounding_variance(mean: float) -> float:
-    """An exact fit is still only exact to rounding."""
+    """The least variance that any score is given, which stands for floating-point error."""
     return (ROUNDING * (abs(mean) or 1)) ** 2

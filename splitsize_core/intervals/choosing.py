@@ -47,8 +47,8 @@ def regret_bound(candidates: int, standard_error: float) -> float:
 def relative_noise(difference_variance: float, score_variance: float) -> float:
     """Equation 4: a candidate's own standard error as a share of its score's, from one pair of similar models.
 
-    Two refits of one model can be far more alike than the candidates of a search, so the share has a floor. It is 1
-    for candidates that share no luck at all.
+    Two refits of one model can be far more alike than the candidates of a search, so the share has a floor. It is 1 for
+    candidates whose scores have independent errors.
     """
     measured = math.sqrt(difference_variance / 2 / score_variance) if score_variance else 0.0
     return min(max(measured, LEAST_RELATIVE_NOISE), 1.0)
@@ -122,7 +122,8 @@ def tied_with_best(
 
 
 def _largest_gaps(luck: Values, standard_errors: Values) -> Values:
-    """For each resample, the largest difference in luck between any two models, in standard errors."""
+    """For each resample, the largest difference between two models' deviations from their scores, in standard errors.
+    """
     largest, weights = np.zeros(luck.shape[1], dtype=luck.dtype), (1 / standard_errors).astype(luck.dtype)
     for model in range(1, len(luck)):
         gaps = np.abs(luck[:model] - luck[model]) * weights[:model, model, None]

@@ -14,7 +14,7 @@ from splitsize_core.intervals.bands import LEAST_ERRORS, ROUNDING, Band, Scale, 
 # Percentiles are kept at these normal scores, so that the confidence can change without resampling again.
 _NORMAL_SCORES = np.linspace(-3.5, 3.5, 29)
 MOST_ROWS = 10**12
-# Empirical: the most that a standard deviation may be, over the one that the central 95% of the scores implies.
+# An empirical cap on a standard deviation, as a multiple of the one that the central 95% of the scores implies.
 MOST_SD_RATIO = 1.1
 
 
@@ -31,7 +31,7 @@ class ResampledHoldouts:
     unscored: int
     """Resamples that lacked a class. They are counted, and not replaced."""
     too_rare: int | None
-    """The class for whose sake units were drawn within classes."""
+    """The rare class that made it necessary to stratify these resamples, if there is one."""
 
     @classmethod
     def of(cls, scores: Values, units: int, rows_per_unit: float, too_rare: int | None = None) -> "ResampledHoldouts":
@@ -80,7 +80,7 @@ class HoldoutNoise:
         return fewest_rows(lambda rows: bool(self.margin(rows, scale, confidence) <= margin))
 
     def band(self, size: ResampledHoldouts, scale: Scale, confidence: float) -> Band:
-        """The percentile band, no narrower than so few rows allow however few errors they hold."""
+        """The percentile band, widened where a hold-out with few errors would make it too narrow for its size."""
         mean, low, high = size.percentile_band(confidence)
         band = Band(mean, mean - self.widening * (mean - low), mean + self.widening * (high - mean))
         z, per_row = quantile(confidence), self.error_influence / size.rows
@@ -93,12 +93,12 @@ class HoldoutNoise:
 
 
 def fewest_rows(are_enough: Callable[[int], bool]) -> int:
-    """From 2 up to `MOST_ROWS`, which stands for no number at all."""
+    """The smallest number of rows, from 2 up, that is enough. `MOST_ROWS` means that no number is."""
     return 2 + bisect_left(range(2, MOST_ROWS), True, key=are_enough)
 
 
 def _span(scale: Scale) -> float:
-    """The length of its scale. One without an end is taken as it is."""
+    """The length of the metric's range, or 1 where the range is unbounded."""
     span = scale.bounds[1] - scale.bounds[0]
     return span if math.isfinite(span) else 1.0
 
@@ -110,7 +110,7 @@ def sd_per_row(
     # A few wild resamples, such as R² on two groups, can swamp the standard deviation.
     limits = [MOST_SD_RATIO * size.percentile_band(0.95).margin / quantile(0.95) or math.inf for size in sizes]
     sds = np.minimum([size.sd for size in sizes], limits)
-    # Noise must not make more rows look worse.
+    # Make the standard deviations non-increasing, so that sampling noise never makes a larger hold-out look worse.
     sds = np.maximum.accumulate(sds[::-1])[::-1].tolist()
     least = error_influence * math.sqrt(LEAST_ERRORS / scored_rows)
     return tuple((size.rows, max(sd * math.sqrt(size.rows), least)) for size, sd in zip(sizes, sds, strict=True))

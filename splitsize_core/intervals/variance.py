@@ -63,12 +63,12 @@ def refit_variance(fold_scores: Values, fraction: float) -> float:
 
 
 def draws_variance(refits: float, fraction: float, fits: int) -> float:
-    """Equation 5: what the luck of the draws leaves in the mean of all fits. More draws remove it."""
+    """Equation 5: the variance of the mean of all fits that is due to sampling training rows. More draws reduce it."""
     return refits * (1 - fraction) / fits
 
 
 def pools_variance(refits: float, fraction: float, folds: int) -> float:
-    """Equation 6: what the luck of the folds' training pools leaves in that mean. No draw removes it."""
+    """Equation 6: the variance of that mean that is due to the folds' training pools. More draws do not reduce it."""
     return refits * fraction * (1 + (folds - 1) * POOL_CORRELATION) / folds
 
 

@@ -17,11 +17,14 @@ from splitsize_core.arrays import Rows, Values
 @dataclass(frozen=True, eq=False)
 class Tally:
     cells: Rows | sparse.csr_array
-    """A line for each thing that rows count towards, holding the cell that each row goes into. Or, where rows
-    count towards many things, a line for each cell with a 1 for each of its rows."""
+    """Says which totals (cells) each data row is added to, in one of two forms.
+
+    An array has a column for each data row, which holds the numbers of that row's cells. A sparse matrix, used where a
+    row adds to many cells, has a line for each cell with a 1 for each of its data rows.
+    """
     width: int
     formula: Callable[[Values], Values]
-    """Totals, a line for each resample, to scores."""
+    """Turns the cells' totals, with a line for each resample, into one score for each resample."""
     amounts: Values | None = None
     """What each row adds to its cells, where that is not 1."""
 
@@ -54,7 +57,7 @@ class Tally:
     def by_unit(self, unit_of_row: Rows, units: int, count_dtype: DTypeLike = np.intp) -> sparse.sparray:
         """The matrix that turns weights, a line for each unit and a column for each resample, into totals.
 
-        `count_dtype` is a type that holds the number of rows in any resample. The narrower, the quicker.
+        `count_dtype` must be able to hold the number of rows in any resample. A narrower type is quicker.
         """
         if isinstance(self.cells, sparse.csr_array):
             entries = self.cells.data.astype(count_dtype), unit_of_row[self.cells.indices], self.cells.indptr.copy()

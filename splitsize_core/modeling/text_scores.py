@@ -52,7 +52,7 @@ class TextScores:
     """A line for each n-gram that was kept, and a column for each score."""
 
     def before(self, columns: InputBuilder) -> InputBuilder:
-        """`columns`, for problems that still hold their texts."""
+        """Wrap `columns`, so that a problem's texts are replaced by their scores before `columns` is applied."""
         return _ScoredColumns(self, columns)
 
 
@@ -78,7 +78,7 @@ def score_texts(given: FitInput) -> tuple[FitInput, TextScores]:
     others = Scaler(plain, rows, clip=CLIP, sparse_from=0)(plain, rows)
     X, width = sparse.hstack([n_grams, sparse.csr_array(others)], format="csr"), n_grams.shape[1]
     y = np.eye(given.classes)[given.y] if given.classes > 2 else given.y[:, None] / (given.y.std() or 1.0)
-    # Copies of a text share a fold. Otherwise they would make the text look more telling than it is.
+    # Copies of a text share a fold. Otherwise they would leak, and make the text look more predictive than it is.
     fold_of = sum(texts.hashes[codes] for texts, codes in problem.texts_of(given.train)) % np.uint64(_INNER_FOLDS)
     folds = np.unique(fold_of)
     scores, weights = np.zeros(y.shape), np.zeros((width, y.shape[1]))

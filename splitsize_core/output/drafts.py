@@ -28,7 +28,8 @@ _WAIT_SECONDS = 30
 
 
 def draft_in(folder: Path) -> Path:
-    """Not by `tempfile`: on Windows it takes a denied permission for a taken name, and tries billions more."""
+    """A new name for a draft. `tempfile` is avoided: on Windows it retries billions of times if permission is denied.
+    """
     return folder / f".splitsize-{secrets.token_hex(8)}"
 
 
@@ -48,7 +49,7 @@ def replace_files(folder: Path, contents: Mapping[str, bytes | None]) -> None:
 
 
 def clear_dead_drafts(folder: Path) -> None:
-    """Make whole what killed runs left in this folder, and remove their drafts."""
+    """Finish or undo the replacements that killed runs left in this folder, and remove their drafts."""
     with suppress(OSError):
         if _drafts(folder):
             with _locked(folder):
@@ -57,7 +58,7 @@ def clear_dead_drafts(folder: Path) -> None:
 
 @contextmanager
 def _locked(folder: Path) -> Iterator[None]:
-    """The folder for this run alone, with no dead run's draft in it."""
+    """Lock the folder for this run, and clear the drafts of killed runs from it."""
     with FileLock(folder / _FOLDER_LOCK, timeout=_WAIT_SECONDS):
         try:
             for draft in _drafts(folder):
@@ -95,7 +96,7 @@ def _swap(draft: Path, names: list[str]) -> None:
             ready.replace(new)
         _move_in(old, folder)
         raise
-    # While the folder is still locked, so that no later run's files can meet these.
+    # Remove the old files while the folder is still locked, so that they cannot mix with a later run's files.
     shutil.rmtree(old, ignore_errors=True)
 
 
@@ -103,7 +104,7 @@ def _clear_if_unused(draft: Path) -> None:
     """A draft that is in use, or that cannot be made whole now, stays as it is for a later run."""
     with suppress(OSError):  # filelock's Timeout is one.
         if draft.is_file() and not draft.stat().st_size:
-            # It only tried whether the folder can be written to.
+            # An empty file is left over from a test of whether the folder can be written to.
             draft.unlink()
             return
         with FileLock(draft / "lock", timeout=0):
@@ -115,7 +116,7 @@ def _clear_if_unused(draft: Path) -> None:
 
 
 def _move_in(source: Path, folder: Path) -> None:
-    """A file that has taken one of the places since is the user's own, and stays."""
+    """Move the files into the folder. A file that has appeared under one of the names is the user's own, and stays."""
     for path in sorted(source.glob("*")):
         if not os.path.lexists(folder / path.name):
             path.replace(folder / path.name)

@@ -95,7 +95,7 @@ def _as_plain_message(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        # Only the lock's time-out comes without the system's words. Windows denies a file that is open in Excel.
+        # Only the lock's time-out has no `strerror`. Windows raises PermissionError for a file that is open in Excel.
         cause = error.strerror or "another run is writing there"
         step = "Close any program that is using it, or choose" if isinstance(error, PermissionError) else "Choose"
         raise SplitsizeError(f"{path} cannot be written: {cause}. {step} another place.") from error

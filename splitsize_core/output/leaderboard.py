@@ -14,7 +14,7 @@ from splitsize_core.output.sentences.holdout import leaderboard_finding
 from splitsize_core.output.sentences.words import capital
 from splitsize_core.output.tables import readable
 
-# So many models get a line and a name each. Any more share the height of so many lines below them.
+# Up to 25 models each get a line and a name. With more, the first 12 do, and the rest share the height of 10 lines.
 _MOST_NAMED, _NAMED_AMONG_MANY, _LINES_FOR_THE_REST = 25, 12, 10
 _LINE_PIXELS, _NAME_LETTERS = 24, 22
 # A few very poor models must not squeeze the others into a corner.

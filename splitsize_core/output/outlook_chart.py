@@ -29,7 +29,8 @@ def outlook(study: Findings) -> go.Figure:
         fill, name = tint(COLOURS["test"], _RANGE_OPACITY), f"To expect {where_used(study)}"
         ends = study.outlook.low, study.outlook.high
         figure.add_hrect(*ends, fillcolor=fill, opacity=1, line_width=0, layer="below", name=name, showlegend=True)
-        # A shape leaves no room around itself, and unseen markers do.
+        # Plotly pads an axis around markers but not around shapes, so invisible markers are put at the ends of the
+        # range.
         figure.add_scatter(x=[0, 0], y=ends, mode="markers", opacity=0, hoverinfo="skip", showlegend=False)
     if study.by_row is not None:
         line = {"color": COLOURS["train"], "dash": "dot", "width": 2}

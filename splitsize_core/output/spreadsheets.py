@@ -9,7 +9,7 @@ from splitsize_core.data.spelling import spelled
 from splitsize_core.data.wording import counted
 
 _FORMULA_START = r"[\t\r]|[\s\xa0]*[=+\-@＝＋－＠]"
-# A sign on its own, or before one number with its currency or unit, has no operator or call with which to act.
+# A sign alone, or before one number with its currency or unit, cannot run anything, so such cells stay unchanged.
 _GAP = "[ \xa0\u202f]*"
 _DIGITS = "[\\d.,][\\d.,'’ \xa0\u202f]*(?:[eE][+\\-]?\\d+)?"
 _UNIT = "[A-Za-z°μΩ][A-Za-z°²³]{0,7}(?:/[a-z²³]{1,3})?"

@@ -10,9 +10,9 @@ LEAST_BLOCKS = 10
 def time_blocks(*series: Values) -> Rows:
     """Consecutive blocks for rows in time order, long enough to hold the series' autocorrelation.
 
-    A series' memory is the factor by which autocorrelation raises the variance of its mean, by the method
-    of batch means. The length that balances bias and noise grows as memory^(2/3) × rows^(1/3) (Carlstein
-    1986); twice that is used, because a band that is too narrow is the worse error.
+    The inflation is the factor by which autocorrelation raises the variance of a series' mean, estimated by the method
+    of batch means. The block length that balances bias and variance grows as inflation^(2/3) × rows^(1/3) (Carlstein
+    1986). Twice that length is used, because a band that is too narrow is the worse error.
     """
     rows = len(series[0])
     inflation = max(_variance_inflation(values) for values in series)

@@ -27,7 +27,7 @@ class Cut:
     time_before: str | None = None
     time_after: str | None = None
     gap_rows: int = field(default=0, metadata=ADDED_LATER)
-    """The rows just before it that no part gets, if a part starts here. `time_before` is then before those."""
+    """The rows just before the cut that are left out as a gap if a part starts here. `time_before` precedes the gap."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,7 +52,7 @@ class Horizon:
     """The length of the latest horizon, where the times are dates."""
     test_rows: int
     validation_rows: int
-    """With `test_rows`, what the latest two horizons hold."""
+    """The rows in the horizon before the latest one. `test_rows` are those in the latest."""
 
 
 @dataclass(frozen=True)
@@ -172,7 +172,10 @@ class Layout:
         return replace(parts, train=first.rows - end, dates=dates)
 
     def effective_rows(self, test_rows: Values) -> Values:
-        """Rows' worth of evidence in test sets: a large group counts for no more than any other."""
+        """The effective size of test sets: their number of groups times the mean group size.
+
+        A set that holds a few large groups is then not credited with more precision than its groups give.
+        """
         if self.group_size is None:
             return test_rows
         rows, units = zip(*((cut.rows, cut.units) for cut in self.cuts), strict=True)

@@ -32,7 +32,7 @@ class RotatingDesign(Design):
     def __init__(self, units: Units, seed: int, folds: int = FOLDS) -> None:
         self._units, self._seed = units, seed
         rng = Stream.FOLDS.rng(seed)
-        # Dealing in order of stratum and size evens out both classes and rows.
+        # Assigning units to the folds in turn, sorted by stratum and size, balances both the classes and the rows.
         dealt = np.lexsort((rng.permutation(units.count), units.sizes, units.strata))
         self._fold_of_unit = np.empty(units.count, dtype=np.intp)
         self._fold_of_unit[dealt] = np.arange(units.count) % folds
@@ -42,7 +42,7 @@ class RotatingDesign(Design):
     def _order_pool(self, fold: int, draw: int) -> Rows:
         pool = np.flatnonzero(self._fold_of_unit != fold)
         order = stratified_order(self._units.strata[pool], Stream.DRAWS.rng(self._seed, fold, draw))
-        # Ten of these are kept, which counts on a file of millions of rows.
+        # Ten of these orders are cached, so int32 saves memory on a file with millions of rows.
         return pool[order].astype(np.int32)
 
     def training_rows(self, fold: int, draw: int, fraction: float) -> Rows:

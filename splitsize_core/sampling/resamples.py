@@ -13,12 +13,13 @@ from splitsize_core.sampling.units import Units, place_in_stratum
 MOST_LACKING = 0.05
 # So many draws fit in the processor's cache.
 DRAWS_PER_CHUNK = 2**16
-# In standard deviations of a sum of Poisson counts: one in 30,000 then overshoots, and is made again.
+# The sum of the Poisson counts is set this many standard deviations below its target. About one resample in 30,000
+# still exceeds the target, and its batch is drawn again.
 _SHORT_BY = 4
 
 
 def columns_at_once(units: Units) -> int:
-    """Resamples to multiply by a matrix: 64 keep the processor's vector units busy, if their weights stay small."""
+    """How many resamples to score in one matrix product: 64 suit the vector units, but large files need less memory."""
     return 64 if units.count <= DRAWS_PER_CHUNK else 16
 
 
@@ -72,10 +73,10 @@ class Resampler:
         return weights
 
     def whole_weights(self, rng: np.random.Generator, resamples: int) -> Values:
-        """Weights of free resamples of as many units as there are, three times as fast as drawing each unit.
+        """Weights of unstratified resamples of as many units as there are, three times as fast as drawing each unit.
 
-        Poisson counts are, given their sum, the counts of that many draws. They are set to fall a little short,
-        and only the rest is drawn.
+        Given their sum, independent Poisson counts are multinomial, just as the counts of a resample are. Their mean is
+        set so that the sum falls a little short, and only the remaining units are drawn one by one.
         """
         count, piece = self.units.count, DRAWS_PER_CHUNK // resamples
         weights = np.empty((count, resamples), dtype=self.count_dtype(count))
@@ -104,7 +105,11 @@ class Resampler:
 
     @cached_property
     def _strata_by_place(self) -> tuple[Rows, Rows, Rows]:
-        """Units sorted by stratum, and where each place's stratum lies in them. Each stratum comes early."""
+        """The units sorted by stratum and, for each position in a resample, the start and size of its stratum among
+        them.
+
+        Every stratum takes one of the first positions, so that even a small resample holds each class.
+        """
         strata = self.units.strata
         counts = np.bincount(strata)
         place = place_in_stratum(strata)

@@ -10,7 +10,8 @@ from splitsize_core.arrays import Rows, Values
 
 
 class Stream(IntEnum):
-    """Each use of chance has its own stream, so that changing one leaves the others as they were."""
+    """Each random choice has its own stream of random numbers, so that changing one choice does not affect the others.
+    """
 
     FOLDS = auto()
     DRAWS = auto()

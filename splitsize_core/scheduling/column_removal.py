@@ -16,7 +16,7 @@ from splitsize_core.scheduling import effort
 from splitsize_core.scheduling.schedule import Schedule
 
 COLUMNS_REMOVED = 3
-# Of the study's own work, by the models' formulas. The rest of a fifth is left for scoring the refits.
+# The budget for these fits, as a share of the study's estimated work. With the scoring, they add about a fifth.
 _SHARE_OF_WORK = 0.17
 # A smaller training set saves little time, and the model may rely on other columns there.
 _LEAST_TRAINING_ROWS = 1_000
@@ -149,9 +149,9 @@ class _ColumnRemoval:
         measured = self._plan.point
 
         def with_refit_noise(point: Point) -> Point:
-            """One draw cannot show the variance between refits, so the curve lends its own.
+            """Copy the variance between refits from the training curve, since a single draw cannot measure it.
 
-            Both models train on the same rows, and share some of that variance. So it is counted once, not twice.
+            Both models train on the same rows and share some of that variance, so it is added to only one of them.
             """
             if point is not curves.largest:
                 return point

@@ -76,7 +76,8 @@ class Contrasts:
         sizes = [size] * (size.fraction != half.fraction) + schedule.every_size
         both = board.curves(schedule.predictions, sizes, [schedule.main(), learner])
         fewer_sites = next(point for point in both.main if point.size == half)
-        # One draw shows no variance between refits. That of half the sites, which is the larger, stands in for it.
+        # A single draw cannot measure the variance between refits. The one measured on half the sites is used instead,
+        # which is conservative because it is the larger of the two.
         every_site = replace(
             both.models[learner.label][0],
             refit_noise=fewer_sites.refit_noise,

@@ -22,7 +22,8 @@ from splitsize_core.settings import TENTHS, Settings
 PILOT_FRACTION = 0.1
 LEAST_SCORED_ROWS = 10_000
 MOST_DRAWS = 6
-# Of the largest size. From here a forecast still reaches twice all the rows, and under half the work is done.
+# A provisional answer uses the sizes up to this share of the largest. A forecast from there still reaches twice all the
+# rows, and those fits are less than half of the work.
 PROVISIONAL_UP_TO = 0.3
 _LEAST_DEGREES_OF_FREEDOM = 5
 
@@ -30,20 +31,20 @@ _LEAST_DEGREES_OF_FREEDOM = 5
 LARGE_FILE_GRID = (0.01, 0.02, 0.05, 0.1, 0.25, 0.5, 1.0)
 STEEP_GRID = LARGE_FILE_GRID[1:]
 SHORT_GRID = (0.1, 0.2, 0.3, 0.5, 0.7, 1.0)
-# On one core, by the models' own formulas and at so many draws: ten sizes that take longer than this give way to six.
+# If ten sizes are estimated to take more seconds than this on one core, at this many draws each, six sizes are used.
 _COSTLY_SECONDS, _COSTED_DRAWS = 10, 1.25
 # What the steep grid's smallest size must hold.
 _LEAST_ROWS, _LEAST_RARE_ROWS = 100, 5
 
-# What a pilot fit tends to ask for: rows scored in all, and rows of the rarer of two classes.
+# For estimates of time: the scored rows that a pilot fit usually asks for, in all and of the rarer of two classes.
 _USUAL_SCORED_ROWS, _USUAL_SCORED_RARE_ROWS = 16_000, 3_000
 
 # Rough costs, for the estimate before a run and for the budget of the refits without a column.
 START_SECONDS = 0.3
 _HOLDOUT_SIZES = 15
-# What the study tends to choose for the smallest size and for the others below the top.
+# The usual number of draws at the smallest size, and at each other size below the largest.
 _USUAL_ANCHOR_DRAWS, _USUAL_DRAWS = 3.5, 1.35
-# Of one ranking's time, what each class adds to AUC.
+# The time that each class adds to a multiclass AUC, as a share of the time for a binary AUC.
 _CLASS_SHARE = 0.15
 _RESAMPLED_ROW_SECONDS, _SCORER_CALL_SECONDS, _SCORER_ROW_SECONDS = 3e-8, 1e-3, 1e-7
 
@@ -62,15 +63,16 @@ def folds_needed(pilot: Curves) -> int:
 
 
 def anchor_draws(folds: int) -> int:
-    """Draws at the anchor: the small size from which the spread between refits is learned."""
+    """The number of draws at the anchor, which is the small size at which the variance between refits is measured."""
     return 1 + math.ceil(_LEAST_DEGREES_OF_FREEDOM / folds)
 
 
 def anchor_of_large_file(curves: Curves, points: Sequence[Point]) -> Point:
-    """The smallest size, unless its spread would call for second draws even at a tenth of the rows.
+    """Choose a large file's anchor: the smallest size, or a tenth of the rows if the smallest size is too unstable.
 
-    Refits of a few hundred rows can differ far more than 1/rows implies for larger sizes. A tenth then serves, and
-    the sizes below it, on which no advice for a large file rests, get no further draws.
+    Refits on a few hundred rows can vary far more than scaling by 1/rows implies for larger sizes, which would then get
+    draws that they do not need. If the anchor moves to a tenth, the smaller sizes get no further draws, since no advice
+    for a large file depends on them.
     """
     tenth = next((point for point in points if point.size.fraction >= PILOT_FRACTION), points[0])
     is_unsteady = len(tenth.draw_scores) > 1 or draws_from_anchor(curves, tenth, points[0]) > 1
@@ -78,9 +80,10 @@ def anchor_of_large_file(curves: Curves, points: Sequence[Point]) -> Point:
 
 
 def draws_from_anchor(curves: Curves, point: Point, anchor: Point) -> int:
-    """A second draw where refits are likely to rival rows in the band.
+    """Give a size a second draw if the variance between refits is likely to exceed half the variance from the test
+    rows.
 
-    It goes by the anchor alone, so that adding a size to the grid changes no other size's fits.
+    That variance is extrapolated from the anchor alone, so that adding a size to the grid changes no other size's fits.
     """
     refits = (anchor.refit_variance or 0.0) * anchor.size.rows / point.size.rows
     fraction, folds = point.size.fraction, len(point.fold_scores)
@@ -89,7 +92,10 @@ def draws_from_anchor(curves: Curves, point: Point, anchor: Point) -> int:
 
 
 def draws_from_own_variance(curves: Curves, point: Point, _: Point) -> int:
-    """Where the measured spread bears that out, draws until their noise is half of what no draw can remove."""
+    """The draws that a size needs, once its own variance between refits has been measured and found to be large.
+
+    Draws are added until the variance that they cause is half of the variance that more draws cannot reduce.
+    """
     rows, refits, folds = _row_noise(curves, point), point.refit_variance or 0.0, len(point.fold_scores)
     if len(point.draw_scores) == 1 or point.refit_noise <= rows / 2:
         return 1
@@ -99,7 +105,8 @@ def draws_from_own_variance(curves: Curves, point: Point, _: Point) -> int:
 
 
 def _row_noise(curves: Curves, point: Point) -> float:
-    """At least so much that refits too close to change any verdict get no further draws."""
+    """The variance from the test rows, with a floor so that refits too similar to change a verdict get no more draws.
+    """
     negligible = curves.definition.default_tolerance(point.mean) / 8
     return max(curves.row_variance(point), (curves.error_influence / curves.scored_rows) ** 2, negligible**2)
 
@@ -168,7 +175,7 @@ def _all_fit_seconds(data: DataSummary, settings: Settings, learners: list[Learn
 
 
 def resampling_seconds(data: DataSummary, metric: Metric) -> float:
-    """Of the hold-out curve, which follows the fits."""
+    """The estimated time to resample the hold-out curve, which is done after the fits."""
     if metric.most_resamples:
         return metric.most_resamples * _HOLDOUT_SIZES * (_SCORER_CALL_SECONDS + _SCORER_ROW_SECONDS * data.rows)
     rankings = 1 + _CLASS_SHARE * len(data.classes) if metric.reads == "ranking" and len(data.classes) > 2 else 1
@@ -180,7 +187,7 @@ def holdout_resamples(scored_rows: int) -> int:
 
 
 def resampling_share(data: DataSummary, settings: Settings, metric: Metric, learners: list[Learner]) -> float:
-    """Roughly, of a study's time."""
+    """The estimated share of a study's time that resampling takes."""
     resampling = resampling_seconds(data, metric)
     return resampling / (resampling + _all_fit_seconds(data, settings, learners))
 

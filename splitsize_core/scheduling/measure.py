@@ -65,7 +65,7 @@ def measure(
         return _MEASURED.validate_json(stored), HeldOut(rows, predictions)
 
     def halfway() -> None:
-        with suppress(Cancelled, SplitsizeError):  # The whole run will say what is wrong, if it still is.
+        with suppress(Cancelled, SplitsizeError):  # If the problem persists, the full run reports it.
             if provisionally and not schedule.cancelled:
                 provisionally(_gather(schedule, final=False))
 

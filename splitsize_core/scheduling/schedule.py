@@ -96,7 +96,7 @@ class Schedule:
         first += [fit for size in small for learner in self.learners for fit in self._fits(learner, size, 1)]
         # Other models are compared on the grid, and at the largest size even where that lies beyond it.
         compared = {*self.sizes, self.every_size[-1]}
-        # After those, the costliest fits go first, so that the quickest fill the tail.
+        # After those, the slowest fits go first, so that the quick ones keep all the workers busy at the end.
         rest = [
             fit
             for size in reversed(self.every_size)
@@ -113,7 +113,7 @@ class Schedule:
                 at_halfway()
         for fit in yardstick:
             self._fit([fit])
-        # The spread between refits is anchored at the smallest size that could be fitted and that learned anything.
+        # The variance between refits is first measured at the anchor: the smallest size whose fits learned anything.
         self._fit_further(lambda _, point, first: anchor if point is first else 1, may_move=may_move)
         if chosen:
             self._fit_further(effort.draws_from_anchor, may_move=may_move)
@@ -123,7 +123,10 @@ class Schedule:
             self.window = window.size.rows if (window := best_window(curves)) else None
 
     def _settle_units(self) -> None:
-        """Units may depend on the errors, and were chosen early, from whichever fits had finished."""
+        """Discard the scoreboards if their resampling units are out of date.
+
+        The length of a time block depends on the prediction errors, and was first chosen from the earliest fits.
+        """
         board = self._scoreboards.get((self.metric.name, self.folds))
         if board and not np.array_equal(board.resampler.units.of_row, self._units(self.folds).of_row):
             self._scoreboards.clear()
@@ -210,7 +213,7 @@ class Schedule:
                 found[blend, fit.fraction, fit.fold][fit.draw] = mean
 
     def _curves_so_far(self) -> Curves | None:
-        """None until the band can include the spread between refits."""
+        """The curves to show during the run. None until their bands can include the variance between refits."""
         curves = self.curves(self.metric)
         return (
             curves if curves.main and (curves.main[0].refit_variance is not None or not self.scheme.redraws) else None

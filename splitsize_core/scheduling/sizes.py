@@ -30,7 +30,7 @@ def usable_size(scheme: Scheme, design: Design, fraction: float) -> Size | None:
     needed = [_classes_in(scheme, design.training_rows(fold, 0, 1.0)) for fold in folds]
     subsets = [design.training_rows(fold, 0, fraction) for fold in folds]
     held = [_classes_in(scheme, rows) for rows in subsets]
-    # Groups and periods can lack a class by chance at any size, so most folds decide.
+    # Groups and periods can lack a class by chance at any size, so a size is skipped only if most folds lack one.
     if min(held) < 2 or np.mean(np.less(held, needed)) > 0.5:
         return None
     return Size(fraction=fraction, rows=round(np.mean([len(rows) for rows in subsets])), **scheme.extent(subsets))
@@ -80,5 +80,5 @@ def usable_sizes(scheme: Scheme, design: Design, grid: tuple[float, ...]) -> tup
 
 
 def _classes_in(scheme: Scheme, rows: Rows) -> int:
-    """For regression, 2 stands for enough rows to fit."""
+    """The number of classes in these rows. For regression it is 2 if there are enough rows to fit, and else fewer."""
     return int(np.count_nonzero(np.bincount(scheme.y[rows]))) if scheme.class_rows else min(len(rows), 2)

@@ -17,7 +17,7 @@ _REDRAWING_SHARE = 0.1
 @dataclass(frozen=True)
 class Progress:
     share: float
-    """Of the work planned so far."""
+    """The share of the work planned so far that is done."""
     fits_done: int
     fits_planned: int
     seconds_left: float | None
@@ -42,7 +42,7 @@ class Tracker:
         self._resampling_share, self._resampled = resampling_share, 0.0
 
     def plan(self, wanted: list[Fit]) -> list[Fit]:
-        """Those that are new."""
+        """Add fits to the plan, and return those that were not in it yet."""
         fits = [fit for fit in dict.fromkeys(wanted) if fit not in self.planned]
         self.planned.update(fits)
         self._work["planned"] += sum(map(self._cost, fits))

@@ -67,7 +67,7 @@ def without_rows(study: Study) -> Study:
 
 
 def with_rows(study: Study, dataset: Dataset) -> Study:
-    """With its rows again, if these are the rows that were studied. Otherwise the study as it is."""
+    """Return the study with `dataset` attached if these are the rows that were studied, and otherwise unchanged."""
     record = study._findings.record
     compared = ("sha256", "rows", "classes", "features")
     same = all(getattr(dataset.summary, name) == getattr(record.data, name) for name in compared)
@@ -75,7 +75,9 @@ def with_rows(study: Study, dataset: Dataset) -> Study:
 
 
 def with_advice_of(study: Study, earlier: Study) -> Study:
-    """A margin or an adopted split outlives another run on the same file, or on a new version of it."""
+    """Keep the earlier study's advice settings, such as its margin, after a run on the same file or a new version of
+    it.
+    """
     now, before = study._findings.record, earlier._findings.record
     new_version = (now.data.name, now.data.target) == (before.data.name, before.data.target)
     if not (new_version or now.data.sha256 == before.data.sha256) or now.settings.sheet != before.settings.sheet:

@@ -12,7 +12,7 @@ from splitsize_core.study.result import Study
 
 @dataclass(frozen=True)
 class Destinations:
-    """They are checked first, so that no run is wasted on a taken name."""
+    """The output paths. They are checked before the run, so that no run is wasted on a path that cannot be written."""
 
     report: Location | None = None
     split_dir: Location | None = None

@@ -175,8 +175,8 @@ def _continuous_criteria(parameters: int, r2: float) -> dict[str, int]:
     def shrinks_little(rows: int) -> bool:
         return 1 - (parameters - 2) / likelihood_ratio(rows) >= _SHRINKAGE
 
-    # With barely more rows than parameters the fit is near perfect, and the formula passes for that reason
-    # alone. It only means something once more rows add evidence.
+    # With barely more rows than parameters the fit is almost perfect, and the shrinkage formula passes for that reason
+    # alone. So the search starts at the size from which the likelihood ratio grows with the rows.
     fewest = parameters + 2
     weakest = first_size(lambda n: likelihood_ratio(n + n // 1000 + 1) > likelihood_ratio(n), fewest)
     return {

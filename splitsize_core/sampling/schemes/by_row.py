@@ -49,7 +49,10 @@ class ByRow(Scheme):
         return Units.of(self.y[scored], None, classes=len(self.class_rows))
 
     def _balanced_units(self, rows: Rows) -> Units:
-        """For what is handed over. The study's own folds ignore segments, so that choosing one refits nothing."""
+        """Units that are also stratified by segment, for the split and the folds that the user takes away.
+
+        The study's own folds ignore segments, so that choosing a segment column needs no new fits.
+        """
         return replace(self.units(rows), segments=self.segments.of_row[rows] if self.segments else None)
 
     def layout(self) -> Layout:

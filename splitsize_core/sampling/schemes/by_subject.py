@@ -59,7 +59,7 @@ class ByCopies(ByRow):
 
 
 class BySubject(ByCopies):
-    """Unlike copies, subjects are something that users count in. Two to four of them are each held out in turn."""
+    """Like `ByCopies`, but sizes are also given in subjects. With two to four subjects, each is held out in turn."""
 
     how_scored = ByCopies.how_scored.replace("of 5 folds", "folds")
     folds_words = "{folds} folds of whole subjects"

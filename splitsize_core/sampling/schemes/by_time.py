@@ -30,7 +30,7 @@ from splitsize_core.sampling.schemes.scheme import Scheme
 from splitsize_core.sampling.units import Units
 from splitsize_core.settings import Settings
 
-# Of the timestamps. A split in three parts has two gaps, and must leave rows to train on.
+# The longest gap, as a share of the timestamps. A split in three parts has two gaps, and must leave rows to train on.
 _LONGEST_GAP = 0.2
 
 
@@ -38,7 +38,8 @@ class ByTime(Scheme):
     pool_share = 1 - SCORED_SHARE
     redraws = False
     default_repeats = 1
-    # Five periods show three times their true variance one time in sixty, and long blocks already hold slow drift.
+    # The sample variance of five periods exceeds three times the true variance only once in sixty studies, and long
+    # bootstrap blocks already capture slow drift. So only the variance beyond this factor counts as drift.
     drift_allowance = 3.0
     strategy: ClassVar[tuple[str, str] | None] = (
         "cv_test",
@@ -211,7 +212,9 @@ class ByTime(Scheme):
         return part
 
     def _beyond_gap(self, edges: Rows, edge: int) -> int:
-        """Both count rows from the latest. No gap follows the last row."""
+        """The position where the gap before `edge` ends. Positions count rows from the latest, and position 0 has no
+        gap.
+        """
         return int(edges[min(int(np.searchsorted(edges, edge)) + self._gap, len(edges) - 1)]) if edge else 0
 
     def extent(self, subsets: list[Rows]) -> dict[str, Any]:

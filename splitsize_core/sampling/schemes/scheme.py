@@ -26,7 +26,7 @@ class Scheme(ABC):
 
     fold_count: ClassVar[int] = FOLDS
     pool_share: ClassVar[float] = 1 - 1 / FOLDS
-    """Of the rows, in the largest training set."""
+    """The share of the rows that the largest training set holds."""
     redraws: ClassVar[bool] = True
     """Whether another draw of a size gives other rows."""
     default_repeats: ClassVar[int | None] = None
@@ -36,7 +36,7 @@ class Scheme(ABC):
     drift_allowance: ClassVar[float | None] = None
     """See `Curves`."""
     strategy: ClassVar[tuple[str, str] | None] = None
-    """The way to evaluate that it calls for whatever the prices, and why."""
+    """The strategy that this scheme always advises, whatever the margins, and the reason to show for it."""
     caveats: ClassVar[tuple[Notice, ...]] = ()
     how_scored: ClassVar[str]
     """Ends "The model was fitted n times, at m sizes, …". It may use {level}, {rows} and {folds}."""
@@ -88,7 +88,7 @@ class Scheme(ABC):
 
     @staticmethod
     def defaults(dataset: Dataset, settings: Settings) -> dict[str, Any]:
-        """Its own settings, with a value that suits these rows for each one that the user left open."""
+        """The scheme's own settings, with a default that suits these rows for each one that the user did not give."""
         return {}
 
     def recent(self, rows: Rows, window: int | None) -> Rows:
@@ -109,7 +109,7 @@ class Scheme(ABC):
         return None
 
     def baselines(self, metric: Metric, design: Design, folds: int) -> dict[str, list[Values]]:
-        """By name, each fold's predictions without a model. The study is held against the best."""
+        """By name, each fold's predictions without a model. The model is compared with the best of these baselines."""
         rng, guesses = Stream.BASELINE.rng(self.seed), []
         for fold, held_out in enumerate(design.held_out[:folds]):
             pool = self.y[design.training_rows(fold, 0, 1.0)]
