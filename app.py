@@ -21,7 +21,7 @@ def open_file(own: Workspace, file: Upload) -> None:
             (own.open_study if file.is_saved_study else own.open_data)(file)
     except SplitsizeError as error:
         st.session_state[_REFUSED] = str(error)
-    if _REFUSED in st.session_state or own.draft.turned_away:
+    if _REFUSED in st.session_state or own.draft.refused_upload:
         st.rerun()  # The uploader takes another file only once it has been drawn anew.
     go_to(own, "answer" if file.is_saved_study else "data")
 

@@ -56,12 +56,11 @@ class Upload:
 
     @property
     def is_saved_study(self) -> bool:
-        """Whether it looks like a saved study. A damaged one counts too, so that the user gets a message about studies.
-        """
+        """Whether it looks like a saved study. A damaged one counts too, so that the error is about studies."""
         return self.content[:100].removeprefix(BOM_UTF8).lstrip().startswith(b"{") and b'"format"' in self.content
 
 
-class Columns(NamedTuple):
+class SheetColumns(NamedTuple):
     sheet: str | None
     names: tuple[str, ...]
 
@@ -81,10 +80,10 @@ class Draft(Form):
     """What became of the choices when the file or its columns last changed."""
     expired: tuple[str, str] | None = None
     """The name and hash of an upload that was dropped from memory. The choices are kept until that file comes back."""
-    turned_away: "tuple[Draft, str] | None" = None
+    refused_upload: "tuple[Draft, str] | None" = None
     """A later upload that could not be used, and why. It replaces this draft only if the user says so."""
-    _columns: Columns | None = None
-    _choices_for: dict[Columns, dict[str, Any]] = field(default_factory=dict)
+    _columns: SheetColumns | None = None
+    _choices_for: dict[SheetColumns, dict[str, Any]] = field(default_factory=dict)
     _reading_of: dict[str | None, dict[str, Any]] = field(default_factory=dict)
     _results: dict[str, tuple[Any, Any]] = field(default_factory=dict)
 
@@ -179,7 +178,7 @@ class Draft(Form):
         """Give this draft the bytes that it had before, perhaps under another name."""
         if self.upload is None or self.upload.name != upload.name:
             self._results = {}
-        self.upload, self.expired, self.turned_away = upload, None, None
+        self.upload, self.expired, self.refused_upload = upload, None, None
         return self
 
     def for_another_file(self, upload: Upload, names: Collection[str]) -> "Draft":
@@ -215,7 +214,8 @@ class Draft(Form):
             self.choose_target(f"{guess}")
         if self.settings.positive is not None and self.trouble():
             self.change(positive=None)
-        self.carried = f"This is taken as a new version of your file, and keeps your choices. {self._account(old)}"
+        changes = self._describe_changes(old)
+        self.carried = f"This is taken as a new version of your file, and keeps your choices. {changes}"
 
     def trouble(self, step: Callable[["Draft"], object] = dataset) -> str | None:
         """Why the file cannot be studied under these choices, or cannot get through an earlier step."""
@@ -231,12 +231,11 @@ class Draft(Form):
         draft._columns, draft._results = self._columns, dict(self._results)
         return draft
 
-    def let_go_of_upload(self) -> None:
-        """Drop the upload from memory. The draft is changed in place, because an open tab's widgets still refer to it.
-        """
+    def release_upload(self) -> None:
+        """Drop the upload from memory. This changes the draft in place, as an open tab's widgets still refer to it."""
         if self.upload is not None:
             self.expired = self.upload.name, self.upload.sha256
-        self.upload, self.turned_away, self._results = None, None, {}
+        self.upload, self.refused_upload, self._results = None, None, {}
 
     def _read(self) -> Table:
         if self.upload is None:
@@ -244,7 +243,7 @@ class Draft(Form):
         return self._follow(read_table(self.upload.content, self.settings, name=self.upload.name))
 
     def _follow(self, table: Table) -> Table:
-        before, after = self._columns, Columns(table.reading.get("sheet"), tuple(table.cells.columns))
+        before, after = self._columns, SheetColumns(table.reading.get("sheet"), tuple(table.cells.columns))
         self._columns, self.sheets = after, table.sheets
         if before is not None and before != after:
             self._carry_over(before, after)
@@ -263,7 +262,7 @@ class Draft(Form):
         # A column that was left out stays on that list, so that it is left out again once it is no longer the target.
         self.change(target=name, **freed)
 
-    def _carry_over(self, before: Columns, after: Columns) -> None:
+    def _carry_over(self, before: SheetColumns, after: SheetColumns) -> None:
         old, same_sheet = self.settings, before.sheet == after.sheet
         self._choices_for[before] = old.pick(carrying.ABOUT_COLUMNS)
         untouched = not (old.task or old.positive or old.metric)
@@ -280,13 +279,13 @@ class Draft(Form):
             shared = {name: name for name in before.names if name in after.names}
             general = same_sheet or before.names == after.names
             self.settings = carrying.carried_over(old, shared, keep_general_codes=general)
-        account = self._account(self.settings if renamed else old)
+        account = self._describe_changes(self.settings if renamed else old)
         self.carried = account and f"The columns have changed. {account}"
         if not same_sheet:
             self.page_choices["purpose"] = purpose_of(self.settings)
             self.refused.pop("missing_codes", None)
 
-    def _account(self, old: Settings) -> str:
+    def _describe_changes(self, old: Settings) -> str:
         kept = carrying.in_words(self.settings)
         gone = [choice for choice in carrying.in_words(old) if choice not in kept]
         return f"{_sentence('In force', kept)} {_sentence('Set aside, as they do not apply', gone)}".strip()

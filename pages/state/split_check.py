@@ -100,10 +100,10 @@ class SplitCheck(Form):
         content, settings = self.sound_rows()
         return Draft("data", settings, upload=Upload(ALL_ROWS, content))
 
-    def let_go_of_uploads(self, queue: JobQueue) -> None:
+    def release_uploads(self, queue: JobQueue) -> None:
         self.cancel(queue)
         for draft in self.files.values():
-            draft.let_go_of_upload()
+            draft.release_upload()
         self.expired = self.expired or bool(self.files)
         self.files, self.job, self._asked = {}, None, None
 

@@ -70,14 +70,14 @@ class Workspace:
             return
         draft = self._draft_for(upload)
         if self.draft.column_names and (trouble := draft.trouble()):
-            self.draft.turned_away = draft, trouble
+            self.draft.refused_upload = draft, trouble
         else:
             self.use_draft(draft)
 
     def open_predictions(self, upload: Upload) -> None:
         draft = self.predictions.for_another_file(upload, self.predictions.column_names)
         if self.predictions.column_names and (trouble := draft.trouble(Draft.table)):
-            self.predictions.turned_away = draft, trouble
+            self.predictions.refused_upload = draft, trouble
         else:
             self.predictions = draft
 
@@ -192,11 +192,11 @@ class Workspace:
             return False
         return not self.is_studied(self.draft.upload) or bool(self.draft.unfinished or self.changes_not_run)
 
-    def let_go_of_uploads(self) -> None:
+    def release_uploads(self) -> None:
         self.collect()
         for draft in (self.draft, self.studied, self.predictions):
-            draft.let_go_of_upload()
-        self.check.let_go_of_uploads(self.queue)
+            draft.release_upload()
+        self.check.release_uploads(self.queue)
         self.study, self.stopped = self.study and without_rows(self.study), None
         self.tabs.clear()
 
@@ -210,8 +210,7 @@ class Workspace:
         return self.draft.for_another_file(upload, names)
 
     def _give_rows_back(self) -> None:
-        """Attach rows to a study that has none (it was saved, or its upload expired), if the draft's file is the same.
-        """
+        """Attach rows to a study that was saved or whose upload expired, if the draft holds the same file."""
         upload = self.draft.upload
         if self.study and upload and self.studied.upload is None and self.is_studied(upload):
             draft = self.studied.again().with_upload(upload)
@@ -242,7 +241,7 @@ class Workspace:
     def _drop_run(self) -> None:
         self.collect()
         self.cancel()
-        self.run = self.stopped = self.draft.turned_away = None
+        self.run = self.stopped = self.draft.refused_upload = None
 
 
 class Workspaces:
@@ -268,7 +267,7 @@ class Workspaces:
                 if workspace.run is not None and not workspace.run.job.ended.is_set():
                     workspace.last_used = now
                 elif now - workspace.last_used > self.idle_seconds:
-                    workspace.let_go_of_uploads()
+                    workspace.release_uploads()
                     if now - workspace.last_used > KEEP_RESULTS_SECONDS:
                         del self._by_key[key]
 

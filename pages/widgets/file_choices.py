@@ -57,8 +57,7 @@ def reading(draft: Draft, table: Table | None) -> None:
 
 
 def reading_went_wrong(draft: Draft, table: Table | None) -> bool:
-    """Whether reading has failed or found only one column. It stays true, so that the options stay open while in use.
-    """
+    """Whether reading has failed or found one column. It stays true, so that the options stay open while in use."""
     if table is None or len(table.cells.columns) == 1:
         draft.page_choices["reading_went_wrong"] = True
     return "reading_went_wrong" in draft.page_choices
@@ -99,9 +98,9 @@ def opened(draft: Draft) -> Table | None:
 
 def opened_anyway(draft: Draft) -> Draft | None:
     """Say why an upload did not replace this draft. Returns the upload's own draft if the user asks for it."""
-    if draft.turned_away is None:
+    if draft.refused_upload is None:
         return None
-    other, why = draft.turned_away
+    other, why = draft.refused_upload
     name = other.upload.name if other.upload else "The file"
     problem(f"{name} was not opened. {in_screen_words(why)} Your earlier file and choices are kept.")
     return other if st.button("Open it anyway, to change how it is read") else None

@@ -47,8 +47,7 @@ def note_what_this_tab_shows(own: Workspace) -> None:
 
 
 def workspace_for_another_file(own: Workspace) -> Workspace:
-    """Tabs share a workspace until one opens another file. That tab gets its own copy, so the others are not affected.
-    """
+    """Tabs share a workspace until one opens another file. That tab gets a copy, so the others are not affected."""
     if not _other_open_tabs(own):
         return own
     apart = _workspaces().find_or_make("", own.browser)

@@ -141,8 +141,7 @@ class Splits:
         )
 
     def _grow_holdout(self, target: float, needed: int) -> tuple[int, Limit]:
-        """Grow the hold-outs until they meet the margin, cost more in score than they gain in margin, or reach the cap.
-        """
+        """Grow the hold-outs until the margin is met, more score is lost than margin gained, or the cap is reached."""
         settings, most = self._settings, self._largest_holdout
         test = self._possible_sizes(min(self._layout.least_test_rows, most), most, including=needed)
         margins = self.margin(test)

@@ -80,9 +80,9 @@ def winners_optimism(scores: Values, drawn: Values, left_out: Values) -> float:
     """
     winner, picked, resamples = scores.argmax(), drawn.argmax(axis=0), np.arange(drawn.shape[1])
     # The rows left out may lack a class. Efron's (1983) estimate then stands in, which needs only the rows drawn.
-    luck = drawn - scores[:, None]
+    deviations = drawn - scores[:, None]
     shortfalls = left_out[0] - left_out[1]
-    shortfalls = np.where(np.isnan(shortfalls), luck[picked, resamples] - luck[winner], shortfalls)
+    shortfalls = np.where(np.isnan(shortfalls), deviations[picked, resamples] - deviations[winner], shortfalls)
     return max(float(shortfalls.mean()), 0.0) if len(resamples) else 0.0
 
 
@@ -107,11 +107,11 @@ def tied_with_best(
     """
     tied = np.ones(len(scores), dtype=bool)
     worst_gap = ((scores[:, None] - scores) / standard_errors).max(axis=0)
-    luck = (drawn - scores[:, None]).astype(np.float32)
+    deviations = (drawn - scores[:, None]).astype(np.float32)
     while tied.sum() > 1:
         level = confidence
-        if tied.sum() > 2 and luck.size:
-            largest = np.quantile(_largest_gaps(luck[tied], standard_errors[np.ix_(tied, tied)]), confidence)
+        if tied.sum() > 2 and deviations.size:
+            largest = np.quantile(_largest_gaps(deviations[tied], standard_errors[np.ix_(tied, tied)]), confidence)
             level = float(np.clip(2 * ndtr(float(largest)) - 1, confidence, 1 - 1e-12))
         # Resampled gaps are close to normal. With few groups, the gaps that are observed have Student's longer tails.
         ruled_out = tied & (worst_gap > quantile(level, degrees_of_freedom))
@@ -121,11 +121,13 @@ def tied_with_best(
     return tied
 
 
-def _largest_gaps(luck: Values, standard_errors: Values) -> Values:
-    """For each resample, the largest difference between two models' deviations from their scores, in standard errors.
-    """
-    largest, weights = np.zeros(luck.shape[1], dtype=luck.dtype), (1 / standard_errors).astype(luck.dtype)
-    for model in range(1, len(luck)):
-        gaps = np.abs(luck[:model] - luck[model]) * weights[:model, model, None]
+def _largest_gaps(deviations: Values, standard_errors: Values) -> Values:
+    """For each resample, the largest difference between any two models' deviations, in standard errors."""
+    largest, weights = (
+        np.zeros(deviations.shape[1], dtype=deviations.dtype),
+        (1 / standard_errors).astype(deviations.dtype),
+    )
+    for model in range(1, len(deviations)):
+        gaps = np.abs(deviations[:model] - deviations[model]) * weights[:model, model, None]
         np.maximum(largest, gaps.max(axis=0), out=largest)
     return largest

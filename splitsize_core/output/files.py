@@ -7,7 +7,7 @@ from itertools import permutations, product
 from pathlib import Path
 
 from splitsize_core.errors import SplitsizeError
-from splitsize_core.output.drafts import clear_dead_drafts, draft_in, replace_files
+from splitsize_core.output.replacing_files import clear_dead_drafts, draft_in, replace_files
 
 Location = str | os.PathLike[str]
 

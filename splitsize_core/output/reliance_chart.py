@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 from splitsize_core.advice.findings import Findings
 from splitsize_core.output.drawing import COLOURS, NEUTRAL, literal, mark_size, new_figure
 from splitsize_core.output.rounding import with_range
-from splitsize_core.output.sentences.reliance import Resting
+from splitsize_core.output.sentences.reliance import ScoreReliance
 from splitsize_core.output.sentences.words import capital
 
 _FRAME_PIXELS, _LINE_PIXELS = 130, 36
@@ -14,7 +14,7 @@ _NAME_LETTERS = 20
 
 
 def reliance(study: Findings) -> go.Figure:
-    resting, metric = Resting.of(study), study.metric
+    resting, metric = ScoreReliance.of(study), study.metric
     title = resting.finding if resting.columns else "What the score rests on was not measured"
     figure, labels = new_figure(title, f"{capital(metric.label)} without the column", ""), []
     for place, each in enumerate(resting.columns):

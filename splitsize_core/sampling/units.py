@@ -10,8 +10,7 @@ from splitsize_core.arrays import Rows, Values
 
 
 class Stream(IntEnum):
-    """Each random choice has its own stream of random numbers, so that changing one choice does not affect the others.
-    """
+    """Each random choice has its own stream of numbers, so that changing one choice does not affect the others."""
 
     FOLDS = auto()
     DRAWS = auto()

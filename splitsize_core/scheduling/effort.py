@@ -105,8 +105,7 @@ def draws_from_own_variance(curves: Curves, point: Point, _: Point) -> int:
 
 
 def _row_noise(curves: Curves, point: Point) -> float:
-    """The variance from the test rows, with a floor so that refits too similar to change a verdict get no more draws.
-    """
+    """The variance from the test rows. Its floor stops draws of refits that are too similar to change a verdict."""
     negligible = curves.definition.default_tolerance(point.mean) / 8
     return max(curves.row_variance(point), (curves.error_influence / curves.scored_rows) ** 2, negligible**2)
 

@@ -55,11 +55,10 @@ def usable_sizes(scheme: Scheme, design: Design, grid: tuple[float, ...]) -> tup
     measure = partial(usable_size, scheme, design)
     measured = {fraction: measure(fraction) for fraction in grid}
     sizes = {size.rows: size for size in measured.values() if size is not None}
-    notices = []
+    notices, purpose = [], "hold every class" if scheme.class_rows else "fit a model"
     if small := [percent(fraction) for fraction, size in measured.items() if size is None]:
-        reason = "hold every class" if scheme.class_rows else "fit a model"
         notices.append(
-            Notice("size_skipped", f"Skipped as too small to {reason}: {', '.join(small)} of the training rows.")
+            Notice("size_skipped", f"Skipped as too small to {purpose}: {', '.join(small)} of the training rows.")
         )
     if same := [percent(size.fraction) for size in measured.values() if size and size not in sizes.values()]:
         notices.append(Notice("size_skipped", f"Skipped as giving the same rows as the next size: {', '.join(same)}."))
@@ -71,9 +70,8 @@ def usable_sizes(scheme: Scheme, design: Design, grid: tuple[float, ...]) -> tup
             message = f"A curve needs two sizes, so {percent(added.fraction)} of the training rows was measured too."
             notices.append(Notice("size_added", message))
     if len(sizes) < 2:
-        lack = "hold every class" if scheme.class_rows else "fit a model"
         raise SplitsizeError(
-            f"Too few rows for this grid: fewer than two of its sizes are large enough to {lack} in each fold. "
+            f"Too few rows for this grid: fewer than two of its sizes are large enough to {purpose} in each fold. "
             "Use larger shares, or more rows."
         )
     return sorted(sizes.values(), key=lambda size: size.rows), notices

@@ -38,7 +38,7 @@ def test_an_answered_page_keeps_no_rows_past_the_idle_limit(dashboard, rows):
     assert "This split is sound" in dashboard.words
     check = dashboard.workspace.check
     tables = [weakref.ref(check.audit._audited.repair.table), weakref.ref(check.files["train"].table())]
-    dashboard.workspace.let_go_of_uploads()
+    dashboard.workspace.release_uploads()
     gc.collect()
     assert [table() for table in tables] == [None, None]
 
@@ -75,5 +75,5 @@ def test_a_check_can_be_cancelled_and_its_rows_expire(dashboard, rows, monkeypat
     go_on.set()
     assert dashboard.workspace.check.job.ended.wait(90)
     assert "was cancelled" in dashboard.go_to("check_split").words
-    dashboard.workspace.let_go_of_uploads()
+    dashboard.workspace.release_uploads()
     assert "expired" in dashboard.go_to("check_split").words and dashboard.workspace.check.job is None

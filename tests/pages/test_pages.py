@@ -48,7 +48,7 @@ def test_every_page_shows_a_finished_study_and_holds_none_of_its_rows(answered):
         assert expected.get(name, "") in answered.go_to(name).words
         assert not answered.app.error
         table = weakref.ref(answered.workspace.draft.table())
-        answered.workspace.let_go_of_uploads()
+        answered.workspace.release_uploads()
         gc.collect()
         assert table() is None, name
         answered.workspace.open_data(upload)

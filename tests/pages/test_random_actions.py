@@ -41,7 +41,7 @@ class User:
 
     def load_rubbish(self):
         self.dashboard.upload(b"", "empty.csv")
-        if self.dashboard.workspace.draft.turned_away is None:
+        if self.dashboard.workspace.draft.refused_upload is None:
             self.stopped = None
 
     def leave_a_choice_unfinished(self):
@@ -106,7 +106,7 @@ class User:
 
     def go_idle(self):
         if not self.running:
-            self.dashboard.workspace.let_go_of_uploads()
+            self.dashboard.workspace.release_uploads()
             self.has_rows, self.stopped = False, None
 
     def check(self, page):

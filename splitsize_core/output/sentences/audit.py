@@ -6,7 +6,7 @@ from splitsize_core.advice.audit_record import FALSE_ALARMS, AuditRecord
 from splitsize_core.data.wording import counted, joined, listed, quoted
 from splitsize_core.intervals.bands import Band
 from splitsize_core.output.rounding import amount, with_range
-from splitsize_core.output.sentences.reliance import Resting
+from splitsize_core.output.sentences.reliance import ScoreReliance
 from splitsize_core.output.sentences.words import capital, margin_against, rows_needed
 from splitsize_core.sampling.final_split import PART_WORDS, PARTS
 
@@ -40,14 +40,14 @@ def consequences(audit: AuditRecord) -> list[str]:
     if not audit.faults:
         return [*_precision(audit), *_rests_on(audit), *_cautions(audit), *_scope(audit)]
     obstacle = [next_step(audit)] if audit.repair.obstacle else []
-    return [*_price(audit), *_rests_on(audit), *_cautions(audit), *obstacle]
+    return [*_effect_on_score(audit), *_rests_on(audit), *_cautions(audit), *obstacle]
 
 
 def _rests_on(audit: AuditRecord) -> list[str]:
     if audit.score is None or not audit.reliance:
         return []
     subject = "The score that it shows" if audit.faults else "The score"
-    return [Resting(audit.metric, audit.score, audit.reliance).line(subject)]
+    return [ScoreReliance(audit.metric, audit.score, audit.reliance).line(subject)]
 
 
 def _scope(audit: AuditRecord) -> list[str]:
@@ -82,7 +82,7 @@ def _flatters(audit: AuditRecord) -> bool:
     return gap > audit.metric.default_tolerance(audit.score.mean)
 
 
-def _price(audit: AuditRecord) -> list[str]:
+def _effect_on_score(audit: AuditRecord) -> list[str]:
     score, fair, label = audit.score, audit.fair_score, audit.metric.label
     if fair is None:
         return [f"It shows {label} {with_range(score)}, which cannot be trusted."] if score else []

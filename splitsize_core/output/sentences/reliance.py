@@ -15,7 +15,7 @@ _MOST_NAMED = 2
 _NO_COLUMN = "does not clearly depend on any one column"
 
 
-class Resting(NamedTuple):
+class ScoreReliance(NamedTuple):
     """A score and the columns that it rests on, from a study or an audit."""
 
     metric: Metric
@@ -23,7 +23,7 @@ class Resting(NamedTuple):
     columns: list[ColumnReliance]
 
     @classmethod
-    def of(cls, study: Findings) -> "Resting":
+    def of(cls, study: Findings) -> "ScoreReliance":
         return cls(study.metric, study.score, study.reliance)
 
     @property
@@ -59,7 +59,7 @@ class Resting(NamedTuple):
 
 def rests_on(study: Findings) -> str:
     """The small line under the score. It is empty where the score is no better than guessing."""
-    return Resting.of(study).line() if study.beats_guessing else ""
+    return ScoreReliance.of(study).line() if study.beats_guessing else ""
 
 
 def column_question(study: Findings) -> Notice | None:
@@ -67,7 +67,7 @@ def column_question(study: Findings) -> Notice | None:
     column, settings = study.asked_about, study.settings
     if column is None or column.column in settings.include:
         return None
-    name, resting = column.column, Resting.of(study)
+    name, resting = column.column, ScoreReliance.of(study)
     moves = "falls" if study.metric.higher_is_better else "rises"
     measured_on = column.training_rows, column.scored_rows
     about = "" if measured_on == (study.curves.largest.size.rows, study.curves.scored_rows) else "about "

@@ -28,8 +28,7 @@ _WAIT_SECONDS = 30
 
 
 def draft_in(folder: Path) -> Path:
-    """A new name for a draft. `tempfile` is avoided: on Windows it retries billions of times if permission is denied.
-    """
+    """A new draft's path. `tempfile` is avoided: on Windows it retries billions of times if permission is denied."""
     return folder / f".splitsize-{secrets.token_hex(8)}"
 
 
