@@ -122,7 +122,7 @@ def strategy_reason(study: Findings) -> str:
     wanted, single = f"±{amount(study.target_margin)}", strategies.by_name["split"]
     if strategies.reason_code == "too imprecise" and study.layout.horizon:
         return f"One horizon holds too few rows for a sound test that reaches {wanted}, so several periods should test."
-    if strategies.ground == "too imprecise" and study.settings.margin is None:
+    if strategies.reason_code == "too imprecise" and study.settings.margin is None:
         return "A single test set from so few rows gives a rough score, so every row should both train and test."
     single_fails = f"miss {wanted}" if single.margin > study.target_margin else "cost too much score"
     return {
