@@ -106,7 +106,7 @@ def _scored(draft: Draft, table: Table) -> None:
 
 
 def _further_choices(draft: Draft, others: list[str], study: HoldoutStudy | None) -> None:
-    """Show the claim, segment and time widgets. They are shown without a study too, as one may have caused the error."""
+    """Show the claim, segment and time widgets, even without a study, as one of them may have caused the error."""
     settings = draft.settings
     measure = study.metric if study else metric_in_force(settings, None)
     with st.expander("A claim to prove, segments, and time"):
