@@ -13,6 +13,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cached_property, partial
+from itertools import cycle, islice
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
@@ -49,7 +50,8 @@ SAMPLE_ROWS = 3_000
 AREA_KM = 5
 # The outlook and the margin rest on the largest size, so two sizes will do.
 GRID = (0.5, 1.0)
-SPEED_SAMPLES = 2
+FURTHER_PERIODS = 70
+SPEED_SAMPLES = 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,15 +132,28 @@ def only_the_curve() -> AbstractContextManager[Any]:
     return patch.multiple(measure, remove_columns=lambda _: ((), []), Contrasts=lambda _: no_contrasts)
 
 
+def next_period_score(case: Case, study: Study, sample: Rows, later: Rows) -> list[float]:
+    """Of the study's model, trained on the sample or on the window that the study advises."""
+    times = np.asarray(case.population.dataset.times)[later]
+    period = later[times <= np.unique(times)[: record_of(study).settings.horizon][-1]]
+    return case.score_each(study, sample[-study.window.rows :] if study.window else sample, [period])
+
+
+def further_periods(case: Case, trials: list[Trial], rng: Rng) -> list[float]:
+    """A trial by time has one true score, and the central 95% of so few is too narrow. Each of these costs one fit."""
+    scores = []
+    for study, _ in islice(cycle(trials), FURTHER_PERIODS):
+        sample, [later] = draw_history(case, rng)
+        scores += next_period_score(case, study, sample, later)
+    return scores
+
+
 def run_trial(case: Case, draw: Draw, number: int, rng: Rng) -> Trial:
     sample, others = draw(rng)
     with only_the_curve():
         study = case.study(sample, grid=GRID, seed=number)
-    if (times := case.population.dataset.times) is not None:
-        document, later = study.to_dict(), others[0]
-        next_period = later[times[later] <= np.unique(times[later])[: document["settings"]["horizon"]][-1]]
-        window = document["window"]["rows"] if document["window"] else len(sample)
-        return study, {"true_scores": case.score_each(study, sample[-window:], [next_period])}
+    if "time" in case.division:
+        return study, {"true_scores": next_period_score(case, study, sample, others[0])}
     facts: dict[str, Any] = {"true_scores": case.score_each(study, sample, others)}
     if "group" in case.division:
         folds = list(study.revise(strategy="cv").cv.split())
@@ -152,14 +167,14 @@ def without_bound(scores: Any, task: str) -> Values:
     return np.asarray(-np.log(1 - scores) if task == "regression" else logit(scores))
 
 
-def outlook_figures(trials: list[Trial], task: str) -> dict[str, float]:
-    """A missing outlook counts as a miss."""
+def outlook_figures(trials: list[Trial], further: list[float], task: str) -> dict[str, float]:
+    """A missing outlook counts as a miss. The `further` true scores count only towards the width that is needed."""
     held, widths = [], []
     for study, facts in trials:
         true, outlook = np.array(facts["true_scores"]), study.outlook
         held.append(float(np.mean((outlook.low <= true) & (true <= outlook.high))) if outlook else 0.0)
         widths += [np.ptp(without_bound([outlook.low, outlook.high], task))] if outlook else []
-    every = without_bound(np.concatenate([facts["true_scores"] for _, facts in trials]), task)
+    every = without_bound(np.concatenate([further, *(facts["true_scores"] for _, facts in trials)]), task)
     needed = np.ptp(np.quantile(every, [0.025, 0.975]))
     return {"trials": len(trials), "outlook held": float(np.mean(held)), "outlook width": np.mean(widths) / needed}
 
@@ -203,7 +218,9 @@ def run(case: Case, trials: int, seed: int, store: Store, *, speed: bool) -> lis
             own.study(str(number), partial(run_trial, case, draw, number, rng_for(*place, number)))
             for number in range(trials * GROUP_COUNTS.get(groups or 0, 1))
         ]
-        line = {"file": case.name, "groups": groups, **outlook_figures(done, case.population.task)}
+        by_time = "time" in case.division
+        further = own.value("further", partial(further_periods, case, done, rng_for(*place))) if by_time else []
+        line = {"file": case.name, "groups": groups, **outlook_figures(done, further, case.population.task)}
         line |= band_figures(done) if groups else {}
         if speed:
             timed = pd.DataFrame(
@@ -211,7 +228,7 @@ def run(case: Case, trials: int, seed: int, store: Store, *, speed: bool) -> lis
                 for number in range(SPEED_SAMPLES)
             )
             line["time against by row"] = timed["own"].sum() / timed["by row"].sum()
-        is_rough = (groups or 8) < 8 or bool(record_of(done[0][0]).evidence.curves.periods)
+        is_rough = (groups or 8) < 8 or by_time
         lines.append(line | {"widest allowed": 2 if is_rough else 1.5})
     return lines
 
