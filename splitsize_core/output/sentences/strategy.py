@@ -5,7 +5,8 @@ from dataclasses import asdict
 from splitsize_core.advice.findings import Findings
 from splitsize_core.advice.splits import Alternative, Split
 from splitsize_core.advice.strategies import LARGEST_TEST_SHARE, ChosenStrategy, Strategy
-from splitsize_core.output.rounding import amount, score, share
+from splitsize_core.data.checks.subjects import plural_of
+from splitsize_core.output.rounding import amount, share
 from splitsize_core.output.sentences.extent import window_words
 from splitsize_core.output.sentences.single_split import (
     measures,
@@ -54,6 +55,11 @@ def strategy_sentence(study: Findings, strategy: Strategy) -> str:
         if split is None:
             return f"{steps} Train the final model in the same way."
         return f"{steps} Keep an untouched test of {test_words(study, split)}. Then refit on the latest rows."
+    if split is None and study.layout.has_few_groups:
+        each = f"each of the {_in_words(strategy.folds)} {plural_of(study.unit_word)}"
+        return f"Hold out {each} in turn, then train the final model on all {strategy.train:,} rows."
+    if split is not None and study.layout.has_few_groups and split.groups and split.groups["train"] == 1:
+        folds = f"{_in_words(strategy.folds)} folds of its rows"
     if split is None:
         return f"Cross-validate on all {strategy.train:,} rows in {folds}, then train the final model on all of them."
     if not strategy.folds:
@@ -86,23 +92,7 @@ def other_way_in_short(study: Findings) -> str:
 
 def strategy_precision(study: Findings) -> str:
     strategy = study.strategy
-    said = f"That {'test ' if strategy.test else ''}{measures(study, strategy)}."
-    return f"{said} {period_spread(study)}".strip()
-
-
-def period_spread(study: Findings) -> str:
-    """One period's margin leaves out drift, which this shows. Empty where there are no periods."""
-    scores = [
-        each
-        for _, each in zip(study.curves.periods, study.curves.advised.fold_scores, strict=False)
-        if each is not None
-    ]
-    if len(scores) < 2:
-        return ""
-    low, high = (
-        score(each, min(study.strategy.margin, max(scores) - min(scores))) for each in (min(scores), max(scores))
-    )
-    return f"From one period to another it ran from {low} to {high}."
+    return f"That {'test ' if strategy.test else ''}{measures(study, strategy)}."
 
 
 def strategy_reason(study: Findings) -> str:
@@ -126,6 +116,7 @@ def strategy_reason(study: Findings) -> str:
         return "A single test set from so few rows gives a rough score, so every row should both train and test."
     single_fails = f"miss {wanted}" if single.margin > study.target_margin else "cost too much score"
     return {
+        "few groups": f"A test set would be one {study.unit_word}, and its score would depend on which one was chosen.",
         "lacks class": "A test set held out from these rows would lack a class, so the folds must give the score.",
         "split suffices": f"There are rows enough for one split to reach {wanted} and lose next to nothing in score.",
         "test suffices": f"The file can spare one hold-out that reaches {wanted}, but two would {single_fails}.",
