@@ -13,7 +13,14 @@ LARGEST_TEST_SHARE = 0.3
 USUAL_TEST_SHARE = 0.2
 
 StrategyReason = Literal[
-    "scheme", "lacks class", "split suffices", "test suffices", "too few to choose", "too imprecise", "too costly"
+    "scheme",
+    "few groups",
+    "lacks class",
+    "split suffices",
+    "test suffices",
+    "too few to choose",
+    "too imprecise",
+    "too costly",
 ]
 
 
@@ -98,6 +105,8 @@ class Strategies:
     def _by_the_rules(self, single: Split) -> tuple[str, StrategyReason]:
         if self._scheme.strategy is not None:
             return self._scheme.strategy[0], "scheme"
+        if self._layout.has_few_groups:
+            return "cv", "few groups"
         if single.margin <= self._target and self._given_up(single) <= self._tolerance:
             choosing = self._splits.choosing
             if choosing is None or choosing.chooses_well(single.validation):

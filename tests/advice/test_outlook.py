@@ -102,6 +102,24 @@ def test_two_sites_give_their_scores_and_no_range(two):
     assert "no_better_than_guessing" not in [notice.code for notice in two.notices]
 
 
+@pytest.mark.parametrize("count", [2, 3, 4])
+def test_few_sites_stay_whole_in_the_folds_the_split_and_the_code(count, capsys):
+    frame = at_sites(count)
+    study = by_site(frame, margin=0.9)
+    assert (study.strategy.name, study.strategy.folds) == ("cv", count)
+    assert "in turn" in study.verdict
+    for train, held_out in study.cv.split():
+        [site] = set(frame["hospital"][held_out])
+        assert set(train) == set(np.flatnonzero(frame["hospital"] != site))
+    parts = frame.groupby(study.assignment()["part"].to_numpy())["hospital"].nunique()
+    assert parts.sum() == count
+    assert {"train", "test"} <= set(parts.index)
+    for strategy in ("cv", "cv_test", "split"):
+        revised = study.revise(strategy=strategy)
+        exec(revised.code.replace("grid = {}", "grid = {'penalty': [1, 9]}"), {"study": revised})
+        assert "Score to report" in capsys.readouterr().out
+
+
 def test_small_groups_have_no_outlook_and_the_page_says_why():
     study = by_site(at_sites(40, 6))
     assert (study.outlook, study.sites) == (None, [])

@@ -56,7 +56,7 @@ def test_another_strategy_can_be_adopted_and_changes_no_single_split(study):
 
 def test_the_future_is_tested_on_the_latest_rows(studies):
     assert studies["time"].strategy.name == "cv_test"
-    assert "From one period to another" in studies["time"].verdict
+    assert "The worst period, " in studies["time"].verdict
 
 
 @pytest.mark.parametrize("strategy", ["split", "cv_test", "cv"])
