@@ -94,7 +94,7 @@ def score_predictions(
         for model in columns:
             if doubt := worse_than_guessing(dataset, model, models[model.label], units.effective_count):
                 doubts.append(doubt)
-            elif model.label in shown:
+            if model.label in shown:
                 notices += influential_row_notices(dataset, metric, order, shown[model.label], model.label)
     return ScoredPredictions(curves, holdout, segments, tuple(notices), tuple(doubts), contest, own_rows)
 
