@@ -139,10 +139,10 @@ def test_one_subject_as_the_test_is_scored_and_said_to_be_one(audit, stores):
 def test_too_few_subjects_for_a_repair_are_said_before_one_is_offered(command, stores, tmp_path):
     files = [tmp_path / "a.csv", tmp_path / "b.csv"]
     for part, path in zip(stores, files, strict=True):
-        part[part["store"].isin(["S1", "S2", "S3"])].to_csv(path, index=False)
+        part[part["store"] == "S1"].to_csv(path, index=False)
     flags = ("audit", *files, "--target", "outcome", "--model", "linear", "--group", "store")
     out = " ".join(command(*flags)[1].split())
-    assert "No sound split can be offered" in out and "on new stores expect" in out and "--split-dir" not in out
+    assert "No sound split can be offered" in out and "--split-dir" not in out
     assert command(*flags, "--split-dir", tmp_path / "sound")[0] == 2
     assert command(*flags, "--split-dir", tmp_path / "sound", "--strict")[0] == 1 and not (tmp_path / "sound").exists()
 

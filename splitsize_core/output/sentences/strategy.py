@@ -49,7 +49,7 @@ def strategy_title(study: Findings, name: str) -> str:
 def strategy_sentence(study: Findings, strategy: Strategy) -> str:
     """What to do."""
     split = study.strategies.test_split(strategy.name)
-    folds = study.scheme.folds_words.format(folds=_in_words(strategy.folds))
+    folds = study.scheme.folds_words.format(folds=_in_words(strategy.folds), units=plural_of(study.unit_word))
     if study.window is not None and strategy.folds:
         steps = f"Choose the model in {folds}, and train each fit on {window_words(study)}."
         if split is None:
@@ -73,7 +73,7 @@ def strategy_sentence(study: Findings, strategy: Strategy) -> str:
 def strategy_in_short(study: Findings) -> str:
     """How exactly the strategy measures the score. `strategy_sentence` says how to carry it out."""
     strategy = study.strategy
-    folds = study.scheme.folds_words.format(folds=_in_words(strategy.folds))
+    folds = study.scheme.folds_words.format(folds=_in_words(strategy.folds), units=plural_of(study.unit_word))
     if not strategy.test:
         return f"Testing on {folds} {measures(study, strategy)}."
     test = f"test of {strategy.test:,} rows {measures(study, strategy)}."

@@ -36,7 +36,6 @@ def _places_of(dataset: Dataset, settings: Settings) -> Values:
 
 class ByArea(BySubject):
     how_scored = BySubject.how_scored.replace("whole groups", "whole areas")
-    folds_words = "{folds} folds of whole areas"
     outlook_unit = "area"
 
     def __init__(self, dataset: Dataset, settings: Settings) -> None:

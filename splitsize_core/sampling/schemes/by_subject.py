@@ -62,7 +62,7 @@ class BySubject(ByCopies):
     """Like `ByCopies`, but sizes are also given in subjects. With two to four subjects, each is held out in turn."""
 
     how_scored = ByCopies.how_scored.replace("of 5 folds", "folds")
-    folds_words = "{folds} folds of whole subjects"
+    folds_words = "{folds} folds of whole {units}"
     outlook_unit = "site"
 
     def __init__(self, dataset: Dataset, settings: Settings) -> None:
