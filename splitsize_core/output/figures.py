@@ -46,7 +46,7 @@ def measured_curves(curves: Curves, confidence: float, title: str, *, every_mode
         if points:
             curve = pd.DataFrame(tables.training_lines(curves, points, confidence))
             add_curve(figure, curve, label, colour, band=band if points is curves.main else None)
-    for rival, colour in zip(curves.rivals, OTHER_MODELS[1:], strict=False):
+    for rival, colour in zip(curves.rivals, OTHER_MODELS[1::2], strict=False):
         figure.add_scatter(
             x=[point.size.rows for point in rival.points],
             y=[point.mean for point in rival.points],

@@ -116,7 +116,7 @@ def expected_gain(study: Findings, more: MoreData) -> str:
     gain = with_range(Band(more.expected_gain, more.expected_low, more.expected_high))
     if study.best_model.below_baseline(study.data.rows):
         return f"{extra} would put the model ahead of {baseline_words(study)} by about {gain}."
-    return f"{extra} would improve {study.metric.label} by about {gain}."
+    return f"{extra} would improve {study.metric.label} by {'only ' if more.verdict == 'little' else ''}about {gain}."
 
 
 def _is_one_horizon(study: Findings) -> bool:
