@@ -11,7 +11,7 @@ from pages.state.draft import Draft
 from pages.state.screen_words import LABELS, METHOD_NAMES
 from pages.widgets.inputs import bound, setting
 from pages.widgets.text import aside
-from splitsize_core.choices import MODELS, grid_as_text
+from splitsize_core.choices import AUTO, MODELS, grid_as_text
 from splitsize_core.settings import CHOICES, MAX_GRID_SIZES, MAX_REPEATS
 
 _GRID_KINDS = ("Standard", "A range", "Typed")
@@ -30,7 +30,8 @@ def model(draft: Draft) -> None:
             "compare": [other for other in draft.settings.compare if other != name],
         }
 
-    setting(st.selectbox, draft, "model", list(MODELS), changes=changes, format_func=model_label)
+    default_first = sorted(MODELS, key=lambda name: name != AUTO)
+    setting(st.selectbox, draft, "model", default_first, changes=changes, format_func=model_label)
 
 
 def grid_kind(draft: Draft) -> str:

@@ -74,7 +74,7 @@ def test_a_provisional_answer_shows_until_the_study_is_whole(loaded, monkeypatch
     words = loaded.go_to("answer").words
     go_on.set()
     assert "Provisional: this rests on training sizes up to" in words
-    assert "Cross-validate on all 600 rows" in words
+    assert "Testing on five folds measures AUC" in words
     assert "Provisional" not in loaded.finish().words
 
 

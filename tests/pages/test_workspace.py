@@ -77,7 +77,7 @@ def test_another_run_keeps_the_advice_that_still_means_the_same(own):
 
 def test_a_run_that_fails_leaves_the_study(own):
     study = own.study
-    own.amend(group="colour")
+    own.amend(grid=(0.001, 0.002))
     finish(own)
-    assert "only 3" in own.stopped.job.error
+    assert "Too few rows for this grid" in own.stopped.job.error
     assert own.study is study

@@ -11,6 +11,6 @@ from splitsize_core.settings import AUTO
 
 __all__ = ["AUTO", "CANDIDATES", "ENTRIES", "MODELS", "STOP", "Params", "Stopped", "xgboost_trouble"]
 
-MODELS = {AUTO: AUTOMATIC, **NAMED}
+MODELS = {**NAMED, AUTO: AUTOMATIC}
 """The models that users can choose."""
 ENTRIES = MODELS | CANDIDATES
