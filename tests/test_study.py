@@ -157,7 +157,7 @@ def test_a_study_by_time_gives_dates_periods_and_its_limit(made_up, quick):
         (lambda frame: frame, {"metric": "rmse"}, "does not suit a binary task"),
         (lambda frame: frame, {"confidence": 95}, "such as 0.95"),
         (lambda frame: frame, {"margn": 0.1}, 'Did you mean "margin"'),
-        (lambda frame: frame, {"group": "a", "time": "b"}, "either a group column"),
+        (lambda frame: frame, {"group": "a", "time": "b", "series": "colour"}, "either a group column"),
         (lambda frame: frame, {"jobs": 0}, "jobs must be"),
     ],
 )
