@@ -188,7 +188,7 @@ def against_the_release(files: list[Path]) -> Iterator[Figure]:
 
 def automatic(files: list[Path]) -> Iterator[Figure]:
     """Whole studies, from the file to the JSON, of the automatic model and of XGBoost."""
-    for path in [ADULT, *files]:
+    for path in files:
         if path.name in TIMES_XGBOOST:
             study = partial(analyze, path, **SOUND_SETTINGS[path.name])
             ours, theirs = (

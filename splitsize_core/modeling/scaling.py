@@ -39,8 +39,6 @@ class Scaler:
 
         The result is sparse if that pays and the training rows have at least `sparse_from` cells.
         """
-        from sklearn.preprocessing import OneHotEncoder
-
         self._dtype, self._clip, self._columns = dtype, clip, np.flatnonzero(~problem.is_category)
         self._medians, has_gaps = np.zeros(len(self._columns)), np.zeros(len(self._columns), dtype=bool)
         moments, flag_moments = np.zeros((2, 2, len(self._columns)))
@@ -53,13 +51,10 @@ class Scaler:
         self._flagged = self._columns[has_gaps]
         self._moments, self._flag_moments = moments, flag_moments[:, has_gaps]
         numbers = len(self._columns) + len(self._flagged)
-        self._levels, self._is_sparse = None, False
-        if problem.is_category.any():
-            self._levels = OneHotEncoder(handle_unknown="ignore", max_categories=MOST_LEVELS, dtype=dtype)
-            self._levels.fit(problem.matrix[np.ix_(train, problem.is_category)])
-            width = numbers + len(self._levels.get_feature_names_out())
-            filled = numbers + problem.is_category.sum()
-            self._is_sparse = len(train) * width >= sparse_from and filled < _MOST_FILLED * width
+        self._levels = [_Levels(problem, train, column) for column in np.flatnonzero(problem.is_category)]
+        self._width = numbers + sum(levels.width for levels in self._levels)
+        filled = numbers + len(self._levels)
+        self._is_sparse = len(train) * self._width >= sparse_from and filled < _MOST_FILLED * self._width
 
     def __call__(self, problem: Problem, rows: Rows) -> Any:
         numbers = np.empty((len(rows), len(self._columns) + len(self._flagged)), self._dtype)
@@ -71,12 +66,45 @@ class Scaler:
             means, sds = self._flag_moments[:, block]
             flags[:, block] = (np.isnan(values.T) - means) / sds
         numbers.clip(-self._clip, self._clip, out=numbers)
-        if self._levels is None:
+        if not self._levels:
             return numbers
-        levels = self._levels.transform(problem.matrix[np.ix_(rows, problem.is_category)])
-        if self._is_sparse:
-            return sparse.hstack([sparse.csr_array(numbers), levels], format="csr")
-        return np.hstack([numbers, levels.toarray()])
+        # Each row has one cell for each number and for each category. That of an unknown level holds 0.
+        places = np.empty((len(rows), numbers.shape[1] + len(self._levels)), dtype=np.int32)
+        cells, first = np.empty(places.shape, self._dtype), numbers.shape[1]
+        places[:, :first], cells[:, :first] = np.arange(first), numbers
+        for column, levels in enumerate(self._levels, start=first):
+            place, cells[:, column] = levels.find(problem, rows)
+            places[:, column] = first + place
+            first += levels.width
+        starts = np.arange(len(rows) + 1) * places.shape[1]
+        table = sparse.csr_array((cells.ravel(), places.ravel(), starts), shape=(len(rows), self._width))
+        return table if self._is_sparse else table.toarray()
+
+
+class _Levels:
+    """One-hot columns as scikit-learn's `OneHotEncoder` makes them with `max_categories`.
+
+    That encoder took longer than a linear model's fit, and held the interpreter lock that other fits wait for.
+    """
+
+    def __init__(self, problem: Problem, train: Rows, column: np.intp) -> None:
+        self._column = column
+        self._codes, counts = np.unique(self._codes_of(problem, train), return_counts=True)
+        has_own_column = np.zeros(len(counts), dtype=bool)
+        has_own_column[np.argsort(counts, kind="stable")[-(MOST_LEVELS - 1) :]] = True
+        self.width = min(len(counts), MOST_LEVELS)
+        # The rarer levels share the last column.
+        self._places = np.where(has_own_column, has_own_column.cumsum() - 1, self.width - 1)
+
+    def _codes_of(self, problem: Problem, rows: Rows) -> Values:
+        """A gap is a level of its own, which comes last."""
+        return np.asarray(np.fmin(problem.matrix[rows, self._column], np.inf))
+
+    def find(self, problem: Problem, rows: Rows) -> tuple[Rows, Values]:
+        """Each row's column, and whether the training rows had its level."""
+        codes = self._codes_of(problem, rows)
+        nearest = np.searchsorted(self._codes, codes).clip(max=len(self._codes) - 1)
+        return self._places[nearest], self._codes[nearest] == codes
 
 
 def column_blocks(problem: Problem, rows: Rows, columns: Rows) -> Iterator[tuple[slice, Values]]:

@@ -76,6 +76,7 @@ class Schedule:
             report,
             effort.resampling_share(dataset.summary, settings, metric, learners),
         )
+        self._pooled_scores: dict[tuple[str, Learner, float, tuple[int, ...]], float] = {}
         self._scoreboards: dict[tuple[str, int], Scoreboard] = {}
 
     @property
@@ -144,11 +145,11 @@ class Schedule:
 
     def main(self, metric: Metric | None = None) -> Learner:
         """The candidate that does best by a metric, which is the study's by default, at the largest size so far."""
-        metric, y = metric or self.metric, self.dataset.y[self.scored_rows]
+        metric = metric or self.metric
         for size in reversed(self.every_size if len(self.candidates) > 1 else []):
             scores = [
                 [
-                    metric.tally(y, np.concatenate(self.predictions.by_fold(candidate, size.fraction, draws))).score()
+                    self._pooled_score(metric, candidate, size.fraction, draws)
                     for draws in self.predictions.whole_draws(candidate, size.fraction, self.folds)
                 ]
                 for candidate in self.candidates
@@ -157,6 +158,12 @@ class Schedule:
             if any(scores) and (all(scores) or any(fit.fraction == size.fraction for fit in self.failures)):
                 return self.candidates[simplest_good([float(np.mean(each or np.nan)) for each in scores], metric)]
         return self.candidates[0]
+
+    def _pooled_score(self, metric: Metric, learner: Learner, fraction: float, draws: tuple[int, ...]) -> float:
+        if (key := (metric.name, learner, fraction, draws)) not in self._pooled_scores:
+            predictions = np.concatenate(self.predictions.by_fold(learner, fraction, draws))
+            self._pooled_scores[key] = metric.tally(self.dataset.y[self.scored_rows], predictions).score()
+        return self._pooled_scores[key]
 
     def _choose_folds(self) -> None:
         """A pilot fit tells how precise one fold is. Its size is fixed, so that another grid reuses the fits."""
