@@ -9,6 +9,21 @@ from splitsize_core import analyze
 from splitsize_core.cli import main
 from splitsize_core.modeling.learner import Learner
 
+# These start browsers, clusters or other processes.
+SLOW_FILES = ("tests/browser/", "tests/fitting/test_cluster.py", "tests/test_machines.py")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Marks what `make test` leaves to `make test-all`."""
+    seen = set()
+    for item in items:
+        function = item.nodeid.partition("[")[0]
+        is_further_case = item.get_closest_marker("many_cases") and function in seen
+        if is_further_case or item.nodeid.startswith(SLOW_FILES):
+            item.add_marker("slow")
+        seen.add(function)
+
 
 @pytest.fixture(autouse=True)
 def cache_folder(tmp_path, monkeypatch):

@@ -49,12 +49,14 @@ def readers_folder(tmp_path, monkeypatch, shared_cache):
 
 
 @pytest.mark.parametrize("code", blocks("python"), ids=lambda code: re.findall(r"import (.*)", code)[-1])
+@pytest.mark.many_cases
 def test_a_python_example_runs(code, readers_folder, capsys):
     exec(code, {})
     assert capsys.readouterr().out or len(list(readers_folder.iterdir())) > 2
 
 
 @pytest.mark.parametrize("line", re.findall(r"^splitsize (\w.*)", "".join(blocks("sh")), re.MULTILINE))
+@pytest.mark.many_cases
 def test_a_command_example_runs(line, readers_folder, command):
     code, out, errors = command(*shlex.split(line, comments=True))
     assert code == 0, errors

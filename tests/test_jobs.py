@@ -29,6 +29,7 @@ def gate(monkeypatch):
     opened.set()
 
 
+@pytest.mark.slow
 def test_runs_queue_in_order_and_a_cancel_touches_only_its_own(datasets, gate):
     queue = JobQueue(2)
     jobs = [queue.submit(dataset, SETTINGS) for dataset in (*datasets, datasets[0])]

@@ -53,6 +53,7 @@ def test_the_score_is_the_winners_corrected_one_and_the_first_two_are_compared(f
     assert "If the lead is real, separating the two takes about" in result.verdict
 
 
+@pytest.mark.slow
 def test_the_best_of_many_coins_is_corrected_to_chance_and_all_are_tied():
     naive, corrected, all_tied = [], [], []
     for seed in range(12):
@@ -170,6 +171,7 @@ def test_a_model_that_lacks_rows_is_named():
     assert scores_of(result)["m0"] == pytest.approx(metrics.roc_auc_score(y[50:], models["m0"][50:]))
 
 
+@pytest.mark.slow
 def test_500_models_fit_one_chart_and_more_are_refused():
     y, models = searched(np.linspace(0.5, 2, 501), rows=60)
     with pytest.raises(SplitsizeError, match="501 models, and the limit is 500"):

@@ -26,6 +26,7 @@ def codes(study):
     return [notice.code for notice in study.notices]
 
 
+@pytest.mark.slow
 def test_the_core_runs_without_streamlit():
     script = (
         "import importlib, pkgutil, sys, splitsize_core as core\n"
@@ -60,6 +61,7 @@ def test_the_settings_in_the_json_repeat_the_study(study, made_up):
 
 
 @pytest.mark.parametrize(("task", "metric"), [(task, metric) for task in TASKS for metric in metrics_for(task)])
+@pytest.mark.many_cases
 def test_every_metric_beats_guessing_on_a_signal_and_not_on_noise(task, metric, made_up, quick):
     frame = made_up(500, task)
     if metric == "quadratic_kappa":
@@ -74,6 +76,7 @@ def test_every_metric_beats_guessing_on_a_signal_and_not_on_noise(task, metric, 
 
 
 @pytest.mark.parametrize("model", ["xgboost", "forest", "linear", "neural"])
+@pytest.mark.many_cases
 def test_the_seed_and_not_the_jobs_decides_the_numbers(model, made_up, quick):
     params = {"xgboost": {"n_estimators": 20}, "forest": {"n_estimators": 5}, "neural": {"epochs": 3}}.get(model)
     one, three, other = (
@@ -89,6 +92,7 @@ def test_repeats_are_honoured(made_up, quick):
     assert quick(made_up(), repeats=1).training_curve["fits"].tolist() == [10, 5, 5]
 
 
+@pytest.mark.slow
 def test_a_large_precise_file_uses_fewer_folds_unless_repeats_are_set(made_up, quick):
     frame = made_up(40_000).drop(columns="colour")
     frame["outcome"] = frame["a"] + 0.3 * frame["b"] + np.random.default_rng(1).normal(0, 0.3, len(frame)) > 0

@@ -71,6 +71,7 @@ def test_quadratic_kappa_follows_the_order_of_numbers_or_of_a_category():
         size_holdout(np.array(words)[grade], np.array(words)[guess], metric="quadratic_kappa")
 
 
+@pytest.mark.slow
 def test_a_scorer_sees_the_users_labels_and_its_study_opens_without_it(made_up, quick, tmp_path):
     frame = made_up(200)
     scorer = metrics.make_scorer(lambda y, named: np.mean((y == "no") & (named == "yes")), greater_is_better=False)
@@ -130,6 +131,7 @@ def regions(made_up):
 
 
 @pytest.mark.parametrize("design", [{}, {"group": "shop"}, {"time": "day"}], ids=str)
+@pytest.mark.many_cases
 def test_each_segment_is_scored_on_its_own_rows(design, regions, quick):
     study = quick(regions, segment="region", exclude=["region", *({"shop", "day"} - set(design.values()))], **design)
     found, predicted = study.segments.set_index("name"), study.predictions()["yes"]

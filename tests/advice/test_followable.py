@@ -35,6 +35,7 @@ def amounts(made_up, quick):
 
 
 @pytest.mark.parametrize(("rows", "decision"), [(5, "Not worth it"), (2_000, "Worth it"), (90_000, "Cannot tell")])
+@pytest.mark.many_cases
 def test_a_purchase_has_its_own_answer_and_leaves_the_verdict(rows, decision, improving, tmp_path):
     bought = improving.revise(extra_rows=rows)
     assert three_answers(bought._findings) == three_answers(improving._findings)
@@ -46,6 +47,7 @@ def test_a_purchase_has_its_own_answer_and_leaves_the_verdict(rows, decision, im
     assert sentences.purchase(improving._findings) == []
 
 
+@pytest.mark.slow
 def test_a_short_grid_gives_the_answer_of_the_largest_size(made_up, quick):
     frame, options = made_up(), {"model": DecisionTreeClassifier(max_depth=4), "segment": "colour", "claim": 0.7}
     short, full = (quick(frame, grid=grid, repeats=1, **options) for grid in ((0.05, 0.1), (0.5, 1)))
@@ -61,6 +63,7 @@ def test_a_short_grid_gives_the_answer_of_the_largest_size(made_up, quick):
 
 
 @pytest.mark.parametrize("grid", [(0.5, 1), (0.05, 0.1)], ids=str)
+@pytest.mark.many_cases
 def test_the_linear_models_lead_has_one_range(grid, made_up, quick):
     study = quick(made_up(), model=DecisionTreeClassifier(), compare="linear", grid=grid)
     linear, compared = study.yardstick, study.comparisons[0].differences[-1]
@@ -83,6 +86,7 @@ def test_an_adopted_ratio_is_not_labelled_as_the_advised_split(study):
 
 
 @pytest.mark.parametrize(("every", "subject_rows", "least"), [(2, 1, 100), (20, 1, 500), (2, 40, 400)])
+@pytest.mark.many_cases
 def test_an_easy_claim_keeps_the_floors_of_a_split(every, subject_rows, least, quick):
     place = np.arange(2_000)
     y = (place % every == 0).astype(int)

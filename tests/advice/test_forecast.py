@@ -38,6 +38,7 @@ CURVES = {
 @pytest.mark.parametrize("name", CURVES)
 @pytest.mark.parametrize("errors", [0.01, 0, None, [0.02, np.nan] * 5])
 @pytest.mark.parametrize("bounds", [(0, 1), (None, 1), (-np.inf, np.inf)])
+@pytest.mark.many_cases
 def test_any_curve_gets_an_orderly_forecast(name, errors, bounds):
     for confidence in (0.5, 0.999):
         table = forecast_curve(ROWS, CURVES[name], errors, EVERYWHERE, bounds=bounds, confidence=confidence)

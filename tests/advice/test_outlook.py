@@ -103,6 +103,7 @@ def test_two_sites_give_their_scores_and_no_range(two):
 
 
 @pytest.mark.parametrize("count", [2, 3, 4])
+@pytest.mark.many_cases
 def test_few_sites_stay_whole_in_the_folds_the_split_and_the_code(count, capsys):
     frame = at_sites(count)
     study = by_site(frame, margin=0.9)
@@ -143,6 +144,7 @@ def test_a_site_with_one_class_has_no_auc_and_is_left_out():
 
 
 @pytest.mark.parametrize("name", [*METRICS, "neg_median_absolute_error"])
+@pytest.mark.many_cases
 def test_every_metric_has_an_outlook_within_its_bounds(name):
     frame, metric = at_sites(5, 40), METRICS.get(name)
     is_number = metric is None or "regression" in metric.tasks

@@ -69,6 +69,7 @@ def test_the_loss_is_that_of_scikit_learn_on_the_same_folds(quick):
     assert study.reliance[0].score_without == pytest.approx(roc_auc_score(y, scores), abs=1e-3)
 
 
+@pytest.mark.slow
 def test_the_interval_holds_the_known_loss_of_an_error_metric(quick):
     found = [quick(amounts(200, seed), metric="rmse", repeats=1).reliance[0] for seed in range(20)]
     assert {each.column for each in found} == {"a"}

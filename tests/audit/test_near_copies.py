@@ -34,6 +34,7 @@ def at_random(frame):
 
 @pytest.mark.parametrize("decimals", [3, 15])
 @pytest.mark.parametrize("how", ["smote", "noise"])
+@pytest.mark.many_cases
 def test_oversampling_before_the_split_is_found_priced_and_repaired(audit, notice, tmp_path, how, decimals):
     found = audit(*at_random(oversampled(noise(), how).round(decimals)), model=KNeighborsClassifier(3))
     assert not found.sound and notice(found, "near_copies").severity == "grave"
@@ -83,6 +84,7 @@ SHAPES = {
 
 
 @pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.many_cases
 def test_rows_that_are_merely_close_are_no_copies(audit, notice, shape):
     rng = np.random.default_rng(0)
     frame = pd.DataFrame(SHAPES[shape](rng, rng.normal(size=(1500, 4)))).add_prefix("v")

@@ -63,6 +63,7 @@ def repaired(audit, found, folder, **options):
 
 
 @pytest.mark.parametrize("seed", range(24))
+@pytest.mark.many_cases
 def test_a_repair_passes_the_same_audit(audit, tmp_path, seed):
     rng = np.random.default_rng(seed)
     train, test, options = random_table(rng)
@@ -156,6 +157,7 @@ def test_a_leak_leaves_the_new_files(audit, parts, tmp_path):
 
 @pytest.mark.parametrize("separator", [",", ";"])
 @pytest.mark.parametrize("second", ["b.parquet", "b.csv"])
+@pytest.mark.many_cases
 def test_limits_and_words_stay_as_typed_among_other_formats(audit, parts, tmp_path, second, separator):
     train, test = (part.assign(level=(part["a"].abs() + 3.5).round(2)) for part in parts)
     typed = train["level"].astype(str).str.replace(".", "," if separator == ";" else ".")

@@ -69,6 +69,7 @@ def test_the_test_of_rows_is_fishers():
 
 
 @pytest.mark.parametrize("rows_each", [1, 10])
+@pytest.mark.slow
 def test_the_error_rate_holds_over_all_columns_together(rows_each):
     rng, alarms, trials = np.random.default_rng(0), 0, 60
     units = np.arange(300) // rows_each

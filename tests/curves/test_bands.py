@@ -87,6 +87,7 @@ def test_a_fold_of_alike_targets_does_not_swell_the_refit_noise_of_r2():
 
 
 @pytest.mark.parametrize("metric", metrics_for("binary"))
+@pytest.mark.many_cases
 def test_a_perfect_model_has_bands_in_range_that_do_not_collapse(metric, quick):
     y = np.arange(300) % 2
     frame = pd.DataFrame({"x": 100 * y + np.random.default_rng(0).random(300), "outcome": y})
@@ -104,6 +105,7 @@ def test_ten_rows_without_an_error_do_not_claim_a_tight_margin():
     assert found["low"] == pytest.approx(stats.binomtest(10, 10).proportion_ci(method="wilson").low, abs=0.005)
 
 
+@pytest.mark.slow
 def test_bands_hold_the_truth_and_margins_are_real():
     """A quick run of the benchmark. Its limits allow for the noise of so few trials."""
     results = [calibrate(name, 30, truth_fits=40) for name in ("balanced", "regression", "groups", "series")]

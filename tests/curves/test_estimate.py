@@ -27,6 +27,7 @@ def large_and_unsteady():
     return pd.DataFrame(X).add_prefix("x").assign(y=X[:, :4].sum(axis=1) + rng.normal(size=len(X)))
 
 
+@pytest.mark.slow
 def test_an_unsteady_smallest_size_does_not_buy_draws_for_a_large_file(large_and_unsteady):
     options = {"model": "linear", "grid": effort.STEEP_GRID, "cache": False}
     chosen, once = (analyze(large_and_unsteady, "y", repeats=repeats, **options) for repeats in (None, 1))

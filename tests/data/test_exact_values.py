@@ -69,6 +69,7 @@ SOURCES = {
 
 @pytest.mark.parametrize("source", SOURCES)
 @pytest.mark.parametrize("name", TYPES)
+@pytest.mark.many_cases
 def test_a_column_of_any_type_is_read_and_written_back_exactly(name, source, load):
     arrow_type, value, parse, kind = TYPES[name]
     values = [None, *map(value, range(1, ROWS))]

@@ -76,6 +76,7 @@ def written(orders, rng):
 
 
 @pytest.mark.parametrize("seed", range(60))
+@pytest.mark.many_cases
 def test_any_mix_of_forms_reads_back_equal(seed, make_orders, load, assert_same):
     orders = make_orders(seed)
     orders.loc[[3, 40], "amount"] = np.nan

@@ -104,6 +104,7 @@ def wide_codes(frame):
     return {each.code: each.columns for each in inspect_table(read_table(frame, settings), settings)[1]}
 
 
+@pytest.mark.slow
 def test_noise_in_a_wide_table_is_neither_a_leak_nor_an_id():
     rng = np.random.default_rng(0)
     few = pd.DataFrame(rng.normal(size=(30, 1_500))).add_prefix("g").assign(y=np.arange(30) < 2)

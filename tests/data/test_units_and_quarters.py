@@ -77,6 +77,7 @@ def test_codes_and_levels_that_begin_with_a_number_stay_categories(numbers, suff
         *("FY{short} Q{q}", "Q{q} FY{year}"),
     ],
 )
+@pytest.mark.many_cases
 def test_a_quarter_is_the_day_on_which_it_begins(form, with_column, notice):
     quarters = pd.period_range("2013Q1", periods=8, freq="Q").repeat(10)
     dataset = with_column([form.format(q=each.quarter, year=each.year, short=each.year % 100) for each in quarters])

@@ -39,6 +39,7 @@ def trouble(study):
 
 
 @pytest.mark.parametrize("change", [{}, {"metric": "f1"}, {"confidence": 0.9}, {"margin": 0.05}, {"parts": 2}])
+@pytest.mark.many_cases
 def test_another_reading_refits_nothing_and_equals_a_fresh_run(change, run, fits):
     run()
     fits.clear()
@@ -47,6 +48,7 @@ def test_another_reading_refits_nothing_and_equals_a_fresh_run(change, run, fits
     assert cached.to_dict() == run(cache=False, **change).to_dict()
 
 
+@pytest.mark.slow
 def test_an_added_size_or_model_fits_only_itself(run, fits):
     run(model="xgboost", model_params={"n_estimators": 5})
     fits.clear()
@@ -59,6 +61,7 @@ def test_an_added_size_or_model_fits_only_itself(run, fits):
 
 
 @pytest.mark.parametrize("seed", range(4))
+@pytest.mark.many_cases
 def test_an_added_size_changes_no_other_sizes_draws(seed, run, curve_fits):
     fits = curve_fits
     unstable = partial(run, model=DecisionTreeClassifier(), seed=seed)
@@ -68,6 +71,7 @@ def test_an_added_size_changes_no_other_sizes_draws(seed, run, curve_fits):
     assert set(fits) == {144}
 
 
+@pytest.mark.slow
 def test_one_cell_a_setting_or_a_library_version_misses_the_cache(run, made_up, quick, fits, monkeypatch):
     def refits(study):
         fits.clear()
@@ -112,6 +116,7 @@ def change_entries(path):
 
 
 @pytest.mark.parametrize("damage", [overwrite, truncate, change_entries])
+@pytest.mark.many_cases
 def test_a_damaged_cache_costs_only_time_and_mends(damage, run):
     clean = run()
     damage(cache_file())
@@ -122,6 +127,7 @@ def test_a_damaged_cache_costs_only_time_and_mends(damage, run):
 
 
 @pytest.mark.parametrize(("pragma", "cause"), [("query_only = ON", "readonly"), ("max_page_count = 8", "full")])
+@pytest.mark.many_cases
 def test_a_read_only_or_full_disk_costs_only_time(pragma, cause, run, monkeypatch):
     clean, connect = run(cache=False), sqlite3.connect
 
@@ -181,6 +187,7 @@ def start(arguments):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
 @pytest.mark.parametrize(("name", "code"), [("SIGKILL", -9), ("SIGINT", 130)])
+@pytest.mark.slow
 def test_a_stopped_study_resumes_to_the_same_numbers(name, code, arguments, command, fits, wait_until):
     process = start([*arguments, "--jobs", "1"])
     wait_until(lambda: len(stored()) >= 4)
@@ -192,6 +199,7 @@ def test_a_stopped_study_resumes_to_the_same_numbers(name, code, arguments, comm
     assert 0 < refitted <= len(fits) - refitted - 4
 
 
+@pytest.mark.slow
 def test_two_processes_share_the_cache(arguments, command):
     outputs = [process.communicate()[0] for process in [start(arguments), start(arguments)]]
     assert outputs == [command(*arguments, "--no-cache")[1]] * 2

@@ -32,6 +32,7 @@ ONCE = {"grid": (0.5, 1), "repeats": 1, "strategy": "cv"}
 
 @pytest.mark.parametrize("task", TASKS)
 @pytest.mark.parametrize("model", ENTRIES)
+@pytest.mark.many_cases
 def test_the_estimator_predicts_as_the_studys_own_fit(model, task, made_up):
     rng = np.random.default_rng(0)
     frame = made_up(300, task).assign(
@@ -123,6 +124,7 @@ def test_what_a_saved_or_pickled_study_can_hand_out(made_up, quick, study, tmp_p
     ids=["cut", "ties"],
 )
 @pytest.mark.parametrize("positive", ["yes", "no"])
+@pytest.mark.many_cases
 def test_labels_come_from_predict_unless_a_threshold_is_given(model, positive, made_up, quick):
     frame = made_up().drop(columns="colour")
     X, y = frame[["a", "b"]], frame["outcome"]
@@ -136,6 +138,7 @@ def test_labels_come_from_predict_unless_a_threshold_is_given(model, positive, m
 
 
 @pytest.mark.parametrize("positive", ["yes", "no"])
+@pytest.mark.slow
 def test_a_scorer_gets_the_response_that_it_asks_for(positive, made_up, quick):
     frame, hinge = (
         made_up().drop(columns="colour"),

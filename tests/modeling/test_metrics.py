@@ -80,6 +80,7 @@ def test_every_metric_has_a_reference():
 
 @pytest.mark.parametrize("ties", [False, True])
 @pytest.mark.parametrize(("task", "name"), REFERENCE)
+@pytest.mark.many_cases
 def test_resampled_rows_and_groups_score_as_in_scikit_learn(task, name, ties):
     for seed in range(4):
         rng = np.random.default_rng(seed)

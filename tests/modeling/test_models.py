@@ -42,6 +42,7 @@ def awkward(frame):
 
 @pytest.mark.parametrize("task", TASKS)
 @pytest.mark.parametrize("model", MODELS)
+@pytest.mark.many_cases
 def test_every_model_learns_every_task_from_awkward_data(model, task, made_up):
     _, score = fitted(awkward(made_up(task=task)), model)
     assert score > {"binary": 0.82, "multiclass": 0.55, "regression": 0.5}[task]
@@ -56,6 +57,7 @@ def test_xgboost_defaults_to_300_trees_at_rate_003(made_up, decimals):
 
 
 @pytest.mark.parametrize(("model", "name"), [(model, name) for model in MODELS for name in MODELS[model].params])
+@pytest.mark.many_cases
 def test_each_setting_changes_the_fit(model, name, made_up):
     param = MODELS[model].params[name]
     other = 2 if isinstance(param.default, int) else 10 * param.default

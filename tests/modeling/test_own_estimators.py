@@ -104,6 +104,7 @@ CASES = {
 
 
 @pytest.mark.parametrize("case", CASES)
+@pytest.mark.many_cases
 def test_a_pipeline_scores_as_in_cross_val_score(case):
     (estimator, columns, target), frame = CASES[case], customers()
     found = score(estimator, frame[[*columns, target]], target, include=columns)

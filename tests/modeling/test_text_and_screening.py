@@ -68,6 +68,7 @@ def test_the_estimator_never_saw_the_held_out_texts_and_predicts_as_the_study(mo
     assert (found[:, 1] if classes == 2 else found) == pytest.approx(inside, abs=1e-5)
 
 
+@pytest.mark.slow
 def test_a_study_of_text_is_handed_over_saved_and_audited(quick, tmp_path):
     frame = reviews().assign(outcome=lambda rows: rows["outcome"] > rows["outcome"].median())
     study = quick(frame, kinds={"review": "text"}, **ONCE)
@@ -91,12 +92,14 @@ def test_a_study_of_text_is_handed_over_saved_and_audited(quick, tmp_path):
         (LogisticRegression(), {"kinds": {"review": "text"}}),
     ],
 )
+@pytest.mark.many_cases
 def test_a_users_estimator_gets_the_text(model, choices, quick):
     frame = reviews().assign(outcome=lambda rows: rows["outcome"] > rows["outcome"].median()).drop(columns="x")
     study = quick(frame, model=model, **choices, **ONCE)
     assert roc_auc_score(frame["outcome"], study.predictions()[True]) > 0.8
 
 
+@pytest.mark.slow
 def test_trees_find_the_few_columns_that_matter_and_none_in_noise():
     rng = np.random.default_rng(0)
     frame = pd.DataFrame(rng.normal(size=(600, 500))).add_prefix("g")

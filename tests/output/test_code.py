@@ -48,6 +48,7 @@ def with_keys(frame):
 @pytest.mark.parametrize("division", DIVISIONS)
 @pytest.mark.parametrize("task", TASKS)
 @pytest.mark.parametrize("model", MODELS)
+@pytest.mark.many_cases
 def test_the_score_is_as_promised_for_every_model_task_and_division(model, task, division, made_up, quick):
     options = {"model": model, "model_params": SMALL.get(model), "grid": (0.5, 1), "repeats": 1}
     frame = with_keys(made_up(320, task))
@@ -76,6 +77,7 @@ def test_the_score_is_as_promised_for_every_model_task_and_division(model, task,
     ],
     ids=str,
 )
+@pytest.mark.many_cases
 def test_the_code_of_a_file_runs_as_it_stands_and_with_a_grid(
     task, options, made_up, quick, tmp_path, monkeypatch, capsys
 ):
@@ -114,6 +116,7 @@ def ordered_grades(rng):
 
 
 @pytest.mark.parametrize("case", [weekend_effect, large_target, telling_blanks, ordered_grades])
+@pytest.mark.many_cases
 def test_the_code_prepares_the_data_as_the_study_does(case, quick):
     frame, options, least = case(np.random.default_rng(0))
     study = quick(frame, strategy="cv", grid=(0.5, 1), repeats=1, **options)
@@ -128,6 +131,7 @@ def test_the_code_prepares_the_data_as_the_study_does(case, quick):
 
 @pytest.mark.parametrize("metric", ["balanced_accuracy", "accuracy", "roc_auc", "log_loss"])
 @pytest.mark.parametrize("first_row", [300, 370])
+@pytest.mark.many_cases
 def test_a_class_that_first_appears_late(first_row, metric, made_up, quick):
     frame = with_keys(made_up(400, "multiclass"))
     frame.loc[first_row::3, "outcome"] = "brand new"
@@ -156,6 +160,7 @@ def test_by_time_the_last_refit_takes_the_gap_too(made_up, quick):
     ],
     ids=["own labels", "own predict", "own scorer"],
 )
+@pytest.mark.many_cases
 def test_the_code_uses_the_users_own_model_and_scorer(options, made_up, quick):
     study = quick(made_up(300), strategy="cv", grid=(0.5, 1), repeats=1, **options)
     assert run(study)["score"] == pytest.approx(study.training_curve["mean"].iloc[-1])
@@ -179,6 +184,7 @@ def test_tuning_scores_at_the_studys_own_threshold(made_up, quick):
     assert study.estimator.fit(X, y).predict(X).sum() > y.sum() * 1.2
 
 
+@pytest.mark.slow
 def test_tuning_on_noise_does_not_flatter_the_reported_score(quick):
     rng = np.random.default_rng(0)
     study = quick(pd.DataFrame(rng.normal(size=(300, 60))).assign(outcome=rng.integers(2, size=300)))

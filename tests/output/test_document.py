@@ -17,6 +17,7 @@ STORED = sorted(Path(__file__).with_name("saved").glob("*.json"))
     [{}, {"group": "shop", "metric": "log_loss"}, {"time": "shop"}, {"method": "fixed", "repeats": 3, "split": "3:1"}],
     ids=str,
 )
+@pytest.mark.many_cases
 def test_a_study_opens_whole_without_data_or_fitting(options, made_up, quick, tmp_path, fits):
     study = quick(made_up().assign(shop=np.arange(600) // 10), **options)
     study.save(tmp_path / "study.json")
@@ -35,6 +36,7 @@ def test_a_study_opens_whole_without_data_or_fitting(options, made_up, quick, tm
 
 
 @pytest.mark.parametrize("path", STORED, ids=lambda path: path.stem)
+@pytest.mark.many_cases
 def test_studies_saved_by_earlier_releases_open_whole(path, tmp_path):
     """These files are never made again: each stands for what users have stored."""
     stored, study = json.loads(path.read_bytes()), load_study(path)

@@ -20,6 +20,7 @@ def read(folder, name):
 
 @pytest.mark.parametrize("seed", range(4))
 @pytest.mark.parametrize("by", [{}, {"group": "shop"}, {"time": "day"}, {"duplicates": "together"}], ids=str)
+@pytest.mark.many_cases
 def test_the_parts_partition_the_rows_as_advised(by, seed, made_up, quick, tmp_path):
     rng = np.random.default_rng(seed)
     frame = made_up(rng.integers(300, 900), seed=seed)
@@ -47,6 +48,7 @@ def test_the_parts_partition_the_rows_as_advised(by, seed, made_up, quick, tmp_p
         assert abs(advice.rare_rows - advice.test * (frame.dropna()["outcome"] == "yes").mean()) < 1
 
 
+@pytest.mark.slow
 def test_the_exported_test_set_scores_within_the_expected_range(quick, tmp_path):
     held, widths, errors = [], [], []
     for seed in range(60):

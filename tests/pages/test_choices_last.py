@@ -34,6 +34,7 @@ def gate(monkeypatch):
     opened.set()
 
 
+@pytest.mark.slow
 def test_choices_made_during_a_run_stay_on_show_and_add_up(answered, gate):
     assert answered.set("Metric", "f1").find("Metric").value == "f1"
     assert answered.go_to("prove_it").set("Column of segments", "colour").find("Column of").value == "colour"
@@ -46,12 +47,14 @@ def test_choices_made_during_a_run_stay_on_show_and_add_up(answered, gate):
     assert set(about.data.excluded) == {"b", "store", "week"}
 
 
+@pytest.mark.slow
 def test_a_cancelled_choice_goes_back_under_a_key_that_the_old_value_cannot_reach(answered, gate):
     key = answered.set("Metric", "f1").find("Metric").key
     box = answered.press("Cancel").go_to("answer").find("Metric")
     assert (box.value, box.key == key) == ("roc_auc", False)
 
 
+@pytest.mark.slow
 def test_a_choice_about_the_earlier_study_does_not_cancel_a_run_of_the_draft(answered, gate):
     run = answered.go_to("data").set("Seed", 3).press("Run the study").workspace.run
     assert "is under way" in answered.go_to("answer").set("Metric", "f1").words
@@ -86,6 +89,7 @@ def test_a_new_version_keeps_the_choices_that_apply_and_another_file_keeps_none(
     assert loaded.upload(frame.add_prefix("other ")).workspace.draft.settings.model != "linear"
 
 
+@pytest.mark.slow
 def test_a_file_of_predictions_keeps_its_choices_in_the_same_way(dashboard, frame):
     scores = frame[["outcome", "a", "b"]]
     dashboard.upload(scores, page="without_training").set("Predictions", ["b"]).set("Metric", "average_precision")
@@ -95,6 +99,7 @@ def test_a_file_of_predictions_keeps_its_choices_in_the_same_way(dashboard, fram
     assert (dashboard.find("Predictions").value, dashboard.find("Metric").value) == (["b"], "average_precision")
 
 
+@pytest.mark.slow
 def test_a_saved_studys_file_with_other_line_endings_is_said_to_differ(answered, frame):
     saved, later = file_content(answered.workspace.study, "study.json"), type(answered)()
     later.upload(saved, "study.json").upload(frame.to_csv(index=False, lineterminator="\r\n").encode())

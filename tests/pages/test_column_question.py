@@ -13,6 +13,7 @@ def asked(dashboard, made_up):
     return dashboard.press("Run the study").finish()
 
 
+@pytest.mark.slow
 def test_yes_is_recorded_without_a_run_and_outlives_the_next_one(asked, fits):
     assert asked.words.count(QUESTION) == 1 and 'The score rests most on "a"' in asked.words
     fits.clear()

@@ -17,6 +17,7 @@ def loaded(dashboard, made_up):
     return dashboard.upload(frame).set("Model", "linear").set("Training sizes", "Typed").set("Shares", "10 25 50 100")
 
 
+@pytest.mark.slow
 def test_a_measures_own_choice_shows_only_with_it_and_refits_nothing(loaded, fits):
     assert not loaded.find("Top share")
     questions = [option.partition(" · ")[2] for option in loaded.find("Metric").options]
@@ -30,6 +31,7 @@ def test_a_measures_own_choice_shows_only_with_it_and_refits_nothing(loaded, fit
     assert not fits
 
 
+@pytest.mark.slow
 def test_a_claim_and_segments_reach_the_first_screen(loaded, fits):
     loaded.press("Run the study").finish().go_to("prove_it")
     fits.clear()

@@ -54,6 +54,7 @@ def test_every_page_shows_a_finished_study_and_holds_none_of_its_rows(answered):
         answered.workspace.open_data(upload)
 
 
+@pytest.mark.slow
 def test_the_margin_and_the_metric_refit_nothing(answered, fits):
     assert "the test set has 100 rows" in answered.set("Margin wanted", "±0.1").words
     assert "measures F1" in answered.set("Metric", "f1").finish().words
@@ -62,6 +63,7 @@ def test_the_margin_and_the_metric_refit_nothing(answered, fits):
     assert not fits
 
 
+@pytest.mark.slow
 def test_another_strategy_is_adopted_everywhere_and_given_up_again(answered):
     answered.app.button("adopt-cv_test").click().run()
     for name in ("answer", "other_splits", "take_away"):
@@ -70,6 +72,7 @@ def test_another_strategy_is_adopted_everywhere_and_given_up_again(answered):
     assert "Cross-validate on all" in answered.go_to("answer").press("Go back to the advice").go_to("take_away").words
 
 
+@pytest.mark.slow
 def test_extra_rows_are_priced_and_a_bad_price_is_named_by_its_label(answered):
     words = answered.go_to("more_data").set("Extra rows", 1_500).set("Price of a row", 2.5).words
     assert "Another 1,500 rows" in words
@@ -80,12 +83,14 @@ def test_extra_rows_are_priced_and_a_bad_price_is_named_by_its_label(answered):
     assert "Another 600 rows" in answered.set("Extra rows", None).words
 
 
+@pytest.mark.slow
 def test_a_comparison_opens_with_its_verdict(answered):
     answered.go_to("other_models").press("Compare").finish().go_to("other_models")
     assert answered.app.text[0].value.startswith(("Linear model wins", "Too close to call"))
     assert "on 480 training rows" in answered.app.text[0].value
 
 
+@pytest.mark.slow
 def test_a_leak_stands_above_the_result_until_one_click_settles_it(loaded, made_up):
     dashboard = loaded(made_up().assign(copy=lambda frame: frame["outcome"])).press("Run").finish()
     first = next(element for element in dashboard.app.main if element.type in ("error", "text", "caption"))
@@ -136,6 +141,7 @@ def test_planning_gives_rows_or_the_allowed_range(dashboard):
 
 @pytest.mark.parametrize("names", [("id", "actual", "score"), ("id", "y_true", "y_pred"), ("id", "churn", "xgb prob")])
 @pytest.mark.parametrize("step", [1, -1])
+@pytest.mark.many_cases
 def test_a_file_of_predictions_needs_no_choice_where_its_names_tell(dashboard, names, step, made_up):
     frame = made_up().reset_index()[["index", "outcome", "a"]].set_axis(names, axis=1)
     dashboard.upload(frame.iloc[:, ::step], page="without_training")

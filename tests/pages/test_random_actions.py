@@ -128,6 +128,7 @@ class User:
 
 
 @pytest.mark.parametrize("seed", range(3))
+@pytest.mark.slow
 def test_no_study_is_lost_and_no_two_pages_disagree(seed, dashboard, made_up, monkeypatch):
     user, run_study = User(dashboard, made_up, random.Random(seed)), jobs.run_study
 
