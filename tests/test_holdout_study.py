@@ -26,6 +26,7 @@ def delong_covariance(y, *models):
 
 
 @pytest.mark.parametrize("seed", range(4))
+@pytest.mark.many_cases
 def test_standard_errors_agree_with_delong(seed):
     y, first, second = scored(seed)
     first = first.round(1)
@@ -63,6 +64,7 @@ def test_copies_within_a_group_add_no_precision():
 @pytest.mark.parametrize(
     ("task", "metric"), [(t, m) for t in ("binary", "multiclass", "regression") for m in metrics_for(t)]
 )
+@pytest.mark.many_cases
 def test_every_metric_gives_a_narrowing_curve(task, metric):
     rng = np.random.default_rng(0)
     probabilities = rng.dirichlet(np.ones(2 if task == "binary" else 3), 800)

@@ -62,6 +62,7 @@ def alarms(study):
         ([5, 4, 3, 2, 1], ["5 stars", "4 stars", "3 stars", "2 stars", "1 stars"]),
     ],
 )
+@pytest.mark.many_cases
 def test_columns_are_paired_by_name(labels, names):
     y, good, _ = predicted(labels)
     study = studied(y, dict(zip(names, good.T, strict=True)), target="churn")

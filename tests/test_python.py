@@ -46,6 +46,7 @@ def test_x_and_y_give_the_study_of_their_table(made_up, quick):
     ],
     ids=lambda index: type(index).__name__,
 )
+@pytest.mark.many_cases
 def test_parts_and_predictions_come_back_under_the_users_index(index, made_up, quick):
     frame = made_up()
     frame.loc[7, "outcome"] = None

@@ -107,6 +107,7 @@ def test_a_test_of_the_size_given_shows_the_claim_four_times_in_five(accuracy, l
     assert found.rare_rows == pytest.approx(found.test_rows / 2, abs=1)
 
 
+@pytest.mark.slow
 def test_a_claim_is_reachable_open_or_not_with_this_model(study, made_up, quick):
     low, mean, high = study.training_curve[["low", "mean", "high"]].iloc[-1]
     easy, close, beyond = (

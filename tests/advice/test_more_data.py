@@ -40,6 +40,7 @@ def test_a_steep_curve_says_yes_and_a_level_one_little(waves, quick, study):
 
 
 @pytest.mark.parametrize("seed", range(4))
+@pytest.mark.many_cases
 def test_noise_gets_no_yes(seed, quick):
     rng = np.random.default_rng(seed)
     noise = pd.DataFrame(rng.normal(size=(400, 5))).assign(outcome=rng.integers(2, size=400))

@@ -96,6 +96,7 @@ def test_a_loss_measured_at_a_smaller_size_is_taken_off_the_headline(quick):
     ],
     ids=str,
 )
+@pytest.mark.many_cases
 def test_every_kind_of_study_names_the_column(options, quick):
     study = quick(calls().assign(shop=np.arange(600) // 10), **options)
     assert study.reliance[0].column == "duration" and study.reliance[0].low > 0
@@ -111,6 +112,7 @@ def test_a_pipeline_that_names_its_columns_can_do_without_each(quick):
     assert [each.column for each in study.reliance][:2] == ["note", "age"] and study.reliance[0].loss > 0.1
 
 
+@pytest.mark.slow
 def test_a_wide_table_is_searched_in_groups(quick):
     options = {"model": "xgboost", "model_params": {"n_estimators": 10, "max_depth": 2}, "repeats": 1}
     assert quick(calls(200, noise_columns=300), **options).reliance[0].column == "duration"

@@ -54,6 +54,7 @@ def test_a_split_whose_validation_set_cannot_choose_gives_way_to_folds(study):
 
 
 @pytest.mark.parametrize("path", SAVED, ids=lambda path: path.stem)
+@pytest.mark.many_cases
 def test_saved_studies_take_the_number(path, tmp_path):
     study = load_study(path).revise(candidates=40)
     assert 0 < study.selection.regret < study.selection.optimism

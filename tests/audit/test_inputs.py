@@ -14,6 +14,7 @@ from splitsize_core.data import prepare, read_table
 from splitsize_core.settings import Settings
 
 
+@pytest.mark.slow
 def test_order_case_and_format_make_no_difference(audit, parts, tmp_path):
     days = pd.to_datetime("2023-01-01") + pd.to_timedelta(np.arange(1_000) * 7 % 300, unit="D")
     train, test = (part.assign(day=days[part.index]) for part in parts)
@@ -33,6 +34,7 @@ def test_order_case_and_format_make_no_difference(audit, parts, tmp_path):
 @pytest.mark.parametrize(
     ("column", "labels"), [("Split", ("Train", " test set")), ("is_test", (0, 1)), ("is_train", (True, False))]
 )
+@pytest.mark.many_cases
 def test_a_part_column_gives_the_same_answer(audit, parts, column, labels):
     rows = pd.concat([part.assign(**{column: label}) for part, label in zip(parts, labels, strict=True)])
     assert audit(rows, part_column=column.lower()).verdict == audit(*parts).verdict

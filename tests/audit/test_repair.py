@@ -117,6 +117,7 @@ def test_subjects_and_time_are_repaired_together(audit, stores, tmp_path):
     assert (study.strategy.train, study.strategy.test) == (len(train), len(test))
 
 
+@pytest.mark.slow
 def test_a_series_may_be_on_both_sides_of_a_split_by_time(audit, command, notice, stores, tmp_path):
     rows = pd.concat(stores).sort_values("week")
     rows[:640].to_csv(train := tmp_path / "train.csv", index=False)
@@ -175,6 +176,7 @@ def test_limits_and_words_stay_as_typed_among_other_formats(audit, parts, tmp_pa
 
 
 @pytest.mark.parametrize("in_files", [True, False])
+@pytest.mark.many_cases
 def test_the_code_and_the_report_of_the_repaired_study_can_repeat_it(audit, visits, tmp_path, monkeypatch, in_files):
     monkeypatch.chdir(tmp_path)
     visits[:480].to_csv("tr.csv", index=False)

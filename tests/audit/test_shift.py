@@ -38,6 +38,7 @@ def test_a_shifted_target(audit, parts, notice):
     assert f'"outcome" is "yes" in {share} of rows' in notice(audit(train, test), "target_shift").message
 
 
+@pytest.mark.slow
 def test_a_shift_too_small_to_matter_is_none_however_sure(audit, made_up):
     rows = made_up(20_000, "regression")
     train, test = rows[:10_000], rows[10_000:]

@@ -54,6 +54,7 @@ def test_numbers(cells, values, column, notice):
         ("2024 Q2", "2024-04-01"),
     ],
 )
+@pytest.mark.many_cases
 def test_dates(cell, moment, column):
     assert column([cell, "2020-01-01"]).features["x"][0] == pd.Timestamp(moment)
 

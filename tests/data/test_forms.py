@@ -149,6 +149,7 @@ FORMS = {
 
 
 @pytest.mark.parametrize("form", FORMS)
+@pytest.mark.many_cases
 def test_form_reads_like_the_clean_table(form, orders, load, assert_same):
     assert_same(load(FORMS[form](orders), target="paid"), load(orders))
 

@@ -40,6 +40,7 @@ KEYS = (
 
 
 @pytest.mark.parametrize("form", KEYS)
+@pytest.mark.many_cases
 def test_a_subject_inside_an_id_is_found_and_split_by(form, visits, load, notice):
     ids = [
         form.format(s=s + 1, v=v + 1, letter="abcde"[v], hashed=(s + 1) * 2654435761 % 2**32, serial=9000 + 5 * s + v)

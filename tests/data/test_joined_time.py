@@ -39,6 +39,7 @@ def remedies(dataset):
         ({"year": MONDAYS.isocalendar().year, "week": MONDAYS.isocalendar().week}, MONDAYS),
     ],
 )
+@pytest.mark.many_cases
 def test_the_first_remedy_joins_the_parts(columns, true):
     dataset = prepared(columns, **remedies(prepared(columns))[0])
     assert (dataset.times == true.to_numpy()).all()

@@ -30,6 +30,7 @@ def table(cells, name="x"):
     ("name", "first", "last"),
     [("x", -86, -29), ("x", -99, 0), ("x", -5, 12), ("x", -40, -1), ("date_of_birth", -98, -85)],
 )
+@pytest.mark.many_cases
 def test_two_digit_years_get_the_century_that_keeps_them_near(form, name, first, last, load, notice):
     days = pd.to_datetime([f"{year}-03-25" for year in range(NOW + first, NOW + last + 1)])
     dataset = load(table(days.strftime(form), name))

@@ -18,6 +18,7 @@ def twins(make_orders):
     return frame, pl.from_pandas(frame).cast(casts)
 
 
+@pytest.mark.slow
 def test_a_study_takes_a_frame_a_lazy_frame_or_x_and_y(twins):
     frame, polars = twins
     expected = analyze(frame, "paid", **QUICK)

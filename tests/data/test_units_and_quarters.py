@@ -103,6 +103,7 @@ def test_dates_above_numbers_are_the_names_of_columns(names, load):
         *((name, False) for name in ("salary", "sales_per_day", "pay_month", "run_time", "candidate", "birth_date")),
     ],
 )
+@pytest.mark.many_cases
 def test_day_counts_under_the_name_of_a_date_are_a_possible_time(name, is_date, with_column, notice):
     days = np.random.default_rng(0).integers(44_000, 45_000, ROWS)
     found = notice(with_column(days, name), "possible_time")

@@ -114,6 +114,7 @@ def parts_of(curves, V_rows, s, points):
     return [*parts, (drift_part(s, V_rows) if curves["periods"] else 0, len(s) - 1)]
 
 
+@pytest.mark.many_cases
 def test_every_band_from_a_saved_study(saved):
     curves = saved["measurements"]["evidence"]["curves"]
     [points], e = curves["models"].values(), curves["one_error"] / curves["scored_rows"]

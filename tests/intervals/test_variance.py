@@ -70,6 +70,7 @@ def test_the_pools_part_is_how_the_mean_of_all_possible_draws_varies():
     assert variance.pools_variance(1 / 15, 0.25, 5) == pytest.approx(pools.mean(axis=(1, 2)).var(), rel=0.06)
 
 
+@pytest.mark.slow
 def test_the_variance_of_an_unstable_model_covers_that_of_its_score_on_fresh_data(quick):
     """Two rows that are each other's nearest neighbour are right or wrong together, which no bootstrap sees."""
     rng, rows = np.random.default_rng(0), 300

@@ -83,6 +83,7 @@ def test_a_real_class_of_minus_one_is_kept(made_up, study):
     ]
 
 
+@pytest.mark.slow
 def test_a_users_pipeline_gets_its_own_dtypes_and_labels_back(made_up, quick):
     frame = made_up().assign(region=pd.Categorical(np.arange(600) % 3 * 10), member=np.arange(600) % 7 < 3)
     regions = OneHotEncoder(categories=[[0, 10, 20]])

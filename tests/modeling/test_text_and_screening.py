@@ -55,6 +55,7 @@ def test_a_text_that_says_nothing_does_little_harm():
 
 
 @pytest.mark.parametrize(("model", "classes"), [("auto", 0), ("linear", 2), ("forest", 3), ("auto_blend", 3)])
+@pytest.mark.many_cases
 def test_the_estimator_never_saw_the_held_out_texts_and_predicts_as_the_study(model, classes):
     frame = reviews()
     frame.loc[::9, "review"] = None

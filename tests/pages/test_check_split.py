@@ -24,6 +24,7 @@ def checked(dashboard, button="Check the split"):
     return dashboard.go_to("check_split")
 
 
+@pytest.mark.slow
 def test_an_answer_stands_only_for_the_choices_that_gave_it(dashboard, rows):
     rows = rows.assign(copy=rows["outcome"])[["copy", "a", "b", "outcome"]]
     add(add(dashboard, rows[:400], "train.csv"), rows[400:], "test.csv").set("Model", "linear")

@@ -61,6 +61,7 @@ def test_a_choice_about_the_earlier_study_does_not_cancel_a_run_of_the_draft(ans
     assert answered.workspace.run is run
 
 
+@pytest.mark.slow
 def test_a_column_that_was_left_out_stays_out_after_a_turn_as_the_target(loaded):
     assert loaded.set("Target to predict", "b").workspace.draft.dataset().summary.target == "b"
     assert "Left out by you" not in [heading.value for heading in loaded.app.subheader]
@@ -70,6 +71,7 @@ def test_a_column_that_was_left_out_stays_out_after_a_turn_as_the_target(loaded)
 
 
 @pytest.mark.parametrize("content", [b"", b"x,y\n1,2\n3,4\n", b"\x89PNG\r\n\x1a\n" + bytes(200)])
+@pytest.mark.many_cases
 def test_a_refused_upload_keeps_the_draft_unless_the_user_opens_it(loaded, content):
     chosen = loaded.workspace.draft.settings
     assert "data.csv: 300 rows" in loaded.upload(content, "bad.csv").words
@@ -115,6 +117,7 @@ def test_a_series_key_is_shown_as_a_category(loaded):
     assert columns.set_index("Column")["Kind"]["store"] == "category"
 
 
+@pytest.mark.slow
 def test_every_margin_box_takes_a_percentage_and_refuses_more_than_the_range(answered, frame):
     def typed(text):
         box = answered.find("Margin wanted")

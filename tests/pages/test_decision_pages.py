@@ -47,6 +47,7 @@ def test_a_claim_and_segments_reach_the_first_screen(loaded, fits):
     assert "To show" not in loaded.go_to("answer").set("Metric", "log_loss").finish().words
 
 
+@pytest.mark.slow
 def test_the_future_of_the_same_subjects_needs_both_columns(loaded):
     loaded.set("What will the model predict?", "series").set("The date or time column", "week")
     assert loaded.button("Run the study").disabled
@@ -80,6 +81,7 @@ def test_a_provisional_answer_shows_until_the_study_is_whole(loaded, monkeypatch
     assert "Provisional" not in loaded.finish().words
 
 
+@pytest.mark.slow
 def test_predictions_and_plans_take_a_claim(dashboard, made_up):
     frame = made_up()[["outcome", "a", "colour"]].rename(columns={"a": "score"})
     dashboard.upload(frame, page="without_training").set("We must show", 0.7).set("Column of segments", "colour")

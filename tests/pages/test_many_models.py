@@ -4,6 +4,7 @@ import json
 
 import numpy as np
 import pandas as pd
+import pytest
 
 
 def right_or_wrong():
@@ -19,6 +20,7 @@ def test_many_predictions_are_chosen_with_one_press(dashboard):
     assert '"model_3" leads the 4 models on these 200 rows' in dashboard.words
 
 
+@pytest.mark.slow
 def test_item_scores_open_wide_or_long_with_no_choice(dashboard):
     wide = right_or_wrong().rename_axis("question").reset_index()
     assert '"b" leads the 3 models on these 200 items' in dashboard.upload(wide, page="without_training").words
@@ -29,6 +31,7 @@ def test_item_scores_open_wide_or_long_with_no_choice(dashboard):
     assert '"b" leads the 3 models' in dashboard.set("The file holds", "Each model's score on each item").words
 
 
+@pytest.mark.slow
 def test_a_file_whose_names_do_not_tell_can_be_called_item_scores_and_back(dashboard):
     dashboard.upload(right_or_wrong(), page="without_training").set("The file holds", "Each model's score on each item")
     assert '"b" leads the 3 models' in dashboard.words

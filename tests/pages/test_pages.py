@@ -99,6 +99,7 @@ def test_a_leak_stands_above_the_result_until_one_click_settles_it(loaded, made_
     assert 'Not used to predict: "copy"' in dashboard.words
 
 
+@pytest.mark.slow
 def test_a_typed_ratio_that_is_refused_cannot_be_adopted(answered):
     assert "65/35 trains on 390 rows" in answered.go_to("other_splits").set("Or type", "65/35").words
     assert "is not a split" in answered.set("Or type", "65/45").words

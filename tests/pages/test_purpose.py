@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+import pytest
 
 from splitsize_core.study.access import facts
 
@@ -28,6 +29,7 @@ def test_the_future_takes_the_only_date_and_a_horizon_in_its_unit(dashboard):
     assert "The horizon is 28 days" in dashboard.finish().words
 
 
+@pytest.mark.slow
 def test_new_areas_take_the_coordinates_and_a_width(dashboard):
     places = np.random.default_rng(1).uniform(47, 48, (2, 300))
     dashboard.upload(measurements().assign(lat=places[0], lon=places[1])).set(QUESTION, "place")

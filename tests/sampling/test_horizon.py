@@ -25,6 +25,7 @@ def weekly(drift):
 
 
 @pytest.mark.parametrize(("horizon", "weeks", "periods"), [(None, 8, 5), (12, 12, 5), (30, 30, 2), (2, 2, 13)])
+@pytest.mark.many_cases
 def test_periods_test_and_folds_are_one_horizon_long(horizon, weeks, periods, quick):
     frame = weekly(0)
     study = quick(frame, time="week", horizon=horizon, grid=(0.5, 1))

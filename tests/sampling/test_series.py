@@ -61,6 +61,7 @@ def test_without_memory_the_baseline_is_no_model(made_up, quick):
 @pytest.mark.parametrize(
     "options", [{"strategy": "cv_test"}, {"parts": 3}, {"parts": 2}, {"split": "10/10/80"}], ids=str
 )
+@pytest.mark.many_cases
 def test_the_gap_stands_before_every_held_out_part(options, sales, quick):
     study = quick(sales, time="week", series="store", gap=2, **options)
     week = sales["week"].rank(method="dense").to_numpy()

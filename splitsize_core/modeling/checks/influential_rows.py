@@ -52,6 +52,10 @@ def influential_row_notices(
     if not abs(on_the_rest - score) > metric.default_margin(on_the_rest):
         return []
 
+    # Given predictions that are worse than guessing on the other rows too have another fault, such as their scale.
+    if model and metric.reads == "values" and np.mean(np.delete(y - predictions, few) ** 2) > np.delete(y, few).var():
+        return []
+
     far_cells = {} if model else _far_cells(dataset, rows[few])
     places = joined(
         _described(dataset, rows[at], predictions[at], far_cells.get(rows[at])) for at in few[:_ROWS_DESCRIBED]
