@@ -119,6 +119,7 @@ def test_a_study_cancelled_on_a_cluster_resumes_to_the_local_numbers(visit, dash
         expect(analyst.chart("so_far").locator(".point").nth(1)).to_be_attached()
         analyst.press("Cancel")
         analyst.sees("Partial result")
+        analyst.throttle()
         analyst.press("Resume the study")
         expect(analyst.main).not_to_contain_text("Partial result")
         curve = analyst.saved()["training_curve"]
