@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import pandas as pd
 
 from splitsize_core.data.numbers import SIGN
@@ -20,11 +21,14 @@ _NUMBER = rf" *[+\-]{_GAP}(?:{SIGN}?{_GAP}{_DIGITS}{_GAP}(?:{SIGN}|{_UNIT})?|(?i
 def safe_csv(table: pd.DataFrame, headers: Sequence[str] | None = None, separator: str = ",") -> tuple[bytes, int]:
     """The table as CSV, and how many text cells and headers got an apostrophe to stop them being formulas."""
     names, changed = _neutralised(pd.Series(headers or list(map(str, table.columns)), dtype="str"))
-    columns = []
-    for _, column in table.items():
-        safe, count = _written(column)
-        columns.append(safe)
-        changed += count
+    columns = [column if _is_plain_number(column) else spelled(column) for _, column in table.items()]
+    texts = [place for place, (_, column) in enumerate(table.items()) if _may_hold_text(column)]
+    if texts:
+        # All columns are searched at once, as compiling the patterns for each would take minutes on a wide table.
+        risky = _is_risky(pd.concat([columns[place] for place in texts], ignore_index=True))
+        for place in np.array(texts)[risky.to_numpy().reshape(len(texts), len(table)).any(axis=1)]:
+            columns[place], count = _neutralised(columns[place])
+            changed += count
     # With this line end, a lone carriage return inside a cell is quoted too, and cannot start a new row.
     text = pd.concat(columns, axis="columns").to_csv(
         sep=separator, index=False, header=names.tolist(), lineterminator="\r\n"
@@ -32,14 +36,20 @@ def safe_csv(table: pd.DataFrame, headers: Sequence[str] | None = None, separato
     return text.encode(), changed
 
 
-def _written(column: pd.Series) -> tuple[pd.Series, int]:
-    if column.dtype.kind in "biuf" and not isinstance(column.dtype, pd.ArrowDtype):
-        return column, 0
-    return (spelled(column), 0) if column.dtype.kind in "mM" else _neutralised(spelled(column))
+def _is_plain_number(column: pd.Series) -> bool:
+    return column.dtype.kind in "biuf" and not isinstance(column.dtype, pd.ArrowDtype)
+
+
+def _may_hold_text(column: pd.Series) -> bool:
+    return not _is_plain_number(column) and column.dtype.kind not in "mM"
+
+
+def _is_risky(cells: pd.Series) -> pd.Series:
+    return cells.str.match(_FORMULA_START, na=False) & ~cells.str.fullmatch(_NUMBER, na=False)
 
 
 def _neutralised(cells: pd.Series) -> tuple[pd.Series, int]:
-    risky = cells.str.match(_FORMULA_START, na=False) & ~cells.str.fullmatch(_NUMBER, na=False)
+    risky = _is_risky(cells)
     return (cells.mask(risky, "'" + cells) if risky.any() else cells), int(risky.sum())
 
 
