@@ -16,6 +16,8 @@ _DIGITS = "[\\d.,][\\d.,'’ \xa0\u202f]*(?:[eE][+\\-]?\\d+)?"
 _UNIT = "[A-Za-z°μΩ][A-Za-z°²³]{0,7}(?:/[a-z²³]{1,3})?"
 _DURATION = r"\d+ days?,? \+?\d+:\d\d:\d\d(?:\.\d+)?"
 _NUMBER = rf" *[+\-]{_GAP}(?:{SIGN}?{_GAP}{_DIGITS}{_GAP}(?:{SIGN}|{_UNIT})?|(?i:inf|infinity)|{_DURATION})?{_GAP}"
+# By default pandas writes a wide table a few rows at a time, and converts every column again for each few.
+_ROWS_AT_ONCE = 5_000
 
 
 def safe_csv(table: pd.DataFrame, headers: Sequence[str] | None = None, separator: str = ",") -> tuple[bytes, int]:
@@ -31,7 +33,7 @@ def safe_csv(table: pd.DataFrame, headers: Sequence[str] | None = None, separato
             changed += count
     # With this line end, a lone carriage return inside a cell is quoted too, and cannot start a new row.
     text = pd.concat(columns, axis="columns").to_csv(
-        sep=separator, index=False, header=names.tolist(), lineterminator="\r\n"
+        sep=separator, index=False, header=names.tolist(), lineterminator="\r\n", chunksize=_ROWS_AT_ONCE
     )
     return text.encode(), changed
 
