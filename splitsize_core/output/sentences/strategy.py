@@ -33,6 +33,10 @@ def _in_words(count: int) -> str:
     return _NUMBER_WORDS[count] if count < len(_NUMBER_WORDS) else str(count)
 
 
+def _folds_words(study: Findings, strategy: Strategy) -> str:
+    return study.scheme.folds_words.format(folds=_in_words(strategy.folds), units=plural_of(study.unit_word))
+
+
 def chosen_strategy(study: Findings) -> ChosenStrategy:
     return ChosenStrategy(
         **asdict(study.strategy), reason=strategy_reason(study), recommended=study.strategies.recommended
@@ -49,7 +53,7 @@ def strategy_title(study: Findings, name: str) -> str:
 def strategy_sentence(study: Findings, strategy: Strategy) -> str:
     """What to do."""
     split = study.strategies.test_split(strategy.name)
-    folds = study.scheme.folds_words.format(folds=_in_words(strategy.folds), units=plural_of(study.unit_word))
+    folds = _folds_words(study, strategy)
     if study.window is not None and strategy.folds:
         steps = f"Choose the model in {folds}, and train each fit on {window_words(study)}."
         if split is None:
@@ -73,7 +77,7 @@ def strategy_sentence(study: Findings, strategy: Strategy) -> str:
 def strategy_in_short(study: Findings) -> str:
     """How exactly the strategy measures the score. `strategy_sentence` says how to carry it out."""
     strategy = study.strategy
-    folds = study.scheme.folds_words.format(folds=_in_words(strategy.folds), units=plural_of(study.unit_word))
+    folds = _folds_words(study, strategy)
     if not strategy.test:
         return f"Testing on {folds} {measures(study, strategy)}."
     test = f"test of {strategy.test:,} rows {measures(study, strategy)}."
