@@ -17,6 +17,17 @@ from playwright.sync_api import expect, sync_playwright
 PATIENCE = 90_000
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 LOOPBACK_ONLY = ["--no-proxy-server", "--host-resolver-rules=MAP *.test 127.0.0.1"]
+WAITING_FITS = """
+import pathlib, time
+from splitsize_core.modeling.learner import Learner
+
+def fit(learner, problem, train, *rest, real_fit=Learner.fit):
+    while len(train) > 100 and pathlib.Path(__file__).with_name("held").exists():
+        time.sleep(0.05)
+    return real_fit(learner, problem, train, *rest)
+
+Learner.fit = fit
+"""
 
 
 @pytest.fixture(scope="session")
@@ -73,6 +84,36 @@ def dashboard(listening, free_port, tmp_path_factory):
 @pytest.fixture(scope="session")
 def server(chromium, dashboard):
     with dashboard() as address:
+        yield address
+
+
+class Brake:
+    """Keeps a run from finishing, so that a test that acts during the run does not race it.
+
+    In a process that is started with `environment`, fits on over 100 rows wait while the block of `held` lasts.
+    """
+
+    def __init__(self, folder):
+        (folder / "sitecustomize.py").write_text(WAITING_FITS)
+        self.environment, self._flag = {"PYTHONPATH": str(folder)}, folder / "held"
+
+    @contextmanager
+    def held(self):
+        self._flag.touch()
+        try:
+            yield
+        finally:
+            self._flag.unlink()
+
+
+@pytest.fixture(scope="session")
+def brake(tmp_path_factory):
+    return Brake(tmp_path_factory.mktemp("brake"))
+
+
+@pytest.fixture(scope="session")
+def server_with_brake(chromium, dashboard, brake):
+    with dashboard(**brake.environment) as address:
         yield address
 
 

@@ -61,7 +61,8 @@ def test_the_example_leads_to_a_chart_with_no_further_click(visit):
     analyst = visit()
     analyst.throttle()
     analyst.press("Try the example")
-    expect(analyst.main.locator(".js-plotly-plot").last).to_contain_text("95% confidence band")
+    # This is the curve so far or, on a quick machine, already the finished one.
+    expect(analyst.main.locator(".js-plotly-plot", has_text="95% confidence band").first).to_be_visible()
     analyst.page.get_by_role("link", name="Start").click()
     analyst.upload("other.csv", b"")
     analyst.sees("The file is empty")

@@ -98,7 +98,9 @@ def test_a_checkout_under_streamlit_run_lets_an_idle_upload_go_and_says_so(visit
         assert analyst.split() == before
 
 
-def test_a_study_cancelled_on_a_cluster_resumes_to_the_local_numbers(visit, dashboard, listening, free_port, made_up):
+def test_a_study_cancelled_on_a_cluster_resumes_to_the_local_numbers(
+    visit, dashboard, listening, free_port, brake, made_up
+):
     scheduler_port, worker_port = free_port(), free_port()
     cluster = f"tcp://127.0.0.1:{scheduler_port}"
     local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
@@ -107,7 +109,7 @@ def test_a_study_cancelled_on_a_cluster_resumes_to_the_local_numbers(visit, dash
     quiet = {"DASK_LOGGING__DISTRIBUTED": "critical"}
     with (
         listening(scheduler, scheduler_port, **quiet),
-        listening([*worker, "--worker-port", str(worker_port)], worker_port, **quiet),
+        listening([*worker, "--worker-port", str(worker_port)], worker_port, **quiet, **brake.environment),
         dashboard("--scheduler", cluster) as address,
     ):
         analyst = visit(address)
@@ -115,10 +117,11 @@ def test_a_study_cancelled_on_a_cluster_resumes_to_the_local_numbers(visit, dash
         analyst.unfold("Model settings")
         analyst.enter("Repeats of each size", "6")
         analyst.choose("Model", "Linear model")
-        analyst.press("Run the study")
-        expect(analyst.chart("so_far").locator(".point").nth(1)).to_be_attached()
-        analyst.press("Cancel")
-        analyst.sees("Partial result")
+        with brake.held():
+            analyst.press("Run the study")
+            expect(analyst.chart("so_far").locator(".point").nth(1)).to_be_attached()
+            analyst.press("Cancel")
+            analyst.sees("Partial result")
         analyst.throttle()
         analyst.press("Resume the study")
         expect(analyst.main).not_to_contain_text("Partial result")

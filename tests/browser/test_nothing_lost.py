@@ -10,19 +10,20 @@ from playwright.sync_api import expect
 STUDY = "data.csv, 600 rows: Linear model predicts"
 
 
-def test_a_study_outlives_a_cancelled_comparison_and_an_unreadable_file(visit, made_up):
-    analyst = visit()
+def test_a_study_outlives_a_cancelled_comparison_and_an_unreadable_file(visit, server_with_brake, brake, made_up):
+    analyst = visit(server_with_brake)
     analyst.finish(made_up())
     before = analyst.saved()
 
     analyst.go_to("Or a different model?")
     analyst.choose("Models to compare", "Random forest")
     analyst.page.keyboard.press("Escape")
-    analyst.press("Compare")
-    expect(analyst.main).to_contain_text("fits done")
-    expect(analyst.main).to_contain_text(STUDY)
-    analyst.press("Cancel")
-    analyst.sees("was cancelled, and can resume")
+    with brake.held():
+        analyst.press("Compare")
+        expect(analyst.main).to_contain_text("fits done")
+        expect(analyst.main).to_contain_text(STUDY)
+        analyst.press("Cancel")
+        analyst.sees("was cancelled, and can resume")
     assert analyst.saved() == before
 
     analyst.go_to("Start")

@@ -11,12 +11,12 @@ EARLIER = "the page below shows the earlier study"
 
 
 @pytest.fixture
-def analyst(visit, made_up, request):
+def analyst(visit, server_with_brake, made_up, request):
     """With a finished study. Its rows are its own, so that no other test's cached fits shorten the runs."""
     frame = made_up(400, seed=len(request.node.name))
     frame.insert(0, "copy", frame["outcome"])
     frame.insert(0, "region", np.resize(["north", "south"], len(frame)))
-    analyst = visit()
+    analyst = visit(server_with_brake)
     analyst.finish(frame)
     analyst.throttle()
     return analyst
@@ -56,23 +56,23 @@ def test_a_remedy_a_metric_its_option_and_a_segment_stay_chosen(analyst):
     assert [settings[name] for name in ("exclude", "top", "segment")] == [["copy"], 0.25, "region"]
 
 
-def test_a_segment_joins_a_resumed_comparison_and_goes_back_when_that_is_cancelled(analyst):
+def test_a_segment_joins_a_resumed_comparison_and_goes_back_when_that_is_cancelled(analyst, brake):
     analyst.go_to("Or a different model?")
-    for slow in ("Random forest", "Neural network"):
-        pick(analyst, "Models to compare", slow)
-        analyst.page.keyboard.press("Escape")
-        analyst.rest()
-    analyst.press("Compare")
-    expect(analyst.main).to_contain_text(EARLIER)
-    analyst.press("Cancel")
-    analyst.press("Resume the run")
-    expect(analyst.main).to_contain_text(EARLIER)
-    analyst.page.get_by_test_id("stSidebar").get_by_role("link", name="Can we prove it?").click()
-    pick(analyst, "Column of segments", "region")
-    analyst.page.wait_for_timeout(2_000)
-    expect(analyst.picker("Column of segments")).to_have_value("region")
-    analyst.press("Cancel")
-    sees_for_good(analyst, "was cancelled, and can resume")
+    pick(analyst, "Models to compare", "Random forest")
+    analyst.page.keyboard.press("Escape")
+    analyst.rest()
+    with brake.held():
+        analyst.press("Compare")
+        expect(analyst.main).to_contain_text(EARLIER)
+        analyst.press("Cancel")
+        analyst.press("Resume the run")
+        expect(analyst.main).to_contain_text(EARLIER)
+        analyst.page.get_by_test_id("stSidebar").get_by_role("link", name="Can we prove it?").click()
+        pick(analyst, "Column of segments", "region")
+        analyst.page.wait_for_timeout(2_000)  # A value that came back from the browser would undo it by then.
+        expect(analyst.picker("Column of segments")).to_have_value("region")
+        analyst.press("Cancel")
+        sees_for_good(analyst, "was cancelled, and can resume")
     expect(analyst.picker("Column of segments")).to_have_value("")
 
 
