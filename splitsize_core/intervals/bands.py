@@ -44,6 +44,11 @@ class Band(NamedTuple):
         return Band(*(min(max(float(value), bounds[0]), bounds[1]) for value in self))
 
 
+def negated(band: Band) -> Band:
+    """From the interval of A − B, that of B − A."""
+    return Band(-band.mean, -band.high, -band.low)
+
+
 @dataclass(frozen=True)
 class Estimate:
     mean: float

@@ -4,11 +4,11 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from splitsize_core.advice.forecast.fitted_curve import FORECAST_REACH, RowsForScore, fit_forecast
-from splitsize_core.advice.forecast.measured import Bounds, Floats, MeasuredCurve
+from splitsize_core.advice.forecast.measured import Bounds, MeasuredCurve
 from splitsize_core.advice.forecast.trend import Calibration
 from splitsize_core.settings import Settings
 
-__all__ = ["FORECAST_REACH", "Calibration", "Floats", "MeasuredCurve", "RowsForScore", "fit_forecast", "forecast_curve"]
+__all__ = ["FORECAST_REACH", "Calibration", "MeasuredCurve", "RowsForScore", "fit_forecast", "forecast_curve"]
 
 
 def forecast_curve(

@@ -10,8 +10,9 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import ndtri, stdtrit
 
-from splitsize_core.advice.forecast.measured import Floats, MeasuredCurve, as_numbers, require
+from splitsize_core.advice.forecast.measured import MeasuredCurve, as_numbers, require
 from splitsize_core.advice.forecast.trend import KNOTS, Calibration, Trend, fit_trend, power_laws
+from splitsize_core.arrays import Floats
 from splitsize_core.errors import SplitsizeError
 from splitsize_core.settings import number_between
 

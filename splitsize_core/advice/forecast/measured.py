@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from splitsize_core.arrays import Floats
 from splitsize_core.errors import SplitsizeError
 
-Floats = NDArray[np.float64]
 Bounds = tuple[float | None, float | None]
 
 

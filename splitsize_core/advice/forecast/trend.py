@@ -13,7 +13,7 @@ import numpy as np
 from scipy.interpolate import PchipInterpolator
 from scipy.special import softmax
 
-from splitsize_core.advice.forecast.measured import Floats
+from splitsize_core.arrays import Floats
 
 # All of these were set on the real curves of benchmarks/forecast.py.
 _EXPONENTS = np.linspace(0.05, 1.45, 15)

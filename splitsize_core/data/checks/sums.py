@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from splitsize_core.arrays import Floats
 
 # These thresholds were set by judgement. The leaks and the honest columns in tests/data test them.
 MOST_STEPS = 20

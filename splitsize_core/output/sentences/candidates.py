@@ -2,7 +2,7 @@
 
 from splitsize_core.advice.findings import Findings
 from splitsize_core.errors import Notice, Remedy
-from splitsize_core.intervals.bands import Band
+from splitsize_core.intervals.bands import negated
 from splitsize_core.modeling.models import AUTO
 from splitsize_core.output.rounding import about, with_range
 from splitsize_core.output.sentences.words import capital
@@ -27,7 +27,7 @@ def winner(study: Findings) -> str:
     chosen, other = capital(_in_a_sentence(study.model_label)), _in_a_sentence(rival.label)
     tried = f"the {len(curves.candidates)} models tried"
     if lead.mean < 0:
-        gap = with_range(Band(-lead.mean, -lead.high, -lead.low))
+        gap = with_range(negated(lead))
         return f"{chosen} is the simplest good one of {tried}: {other} is ahead by only {gap}."
     doubt = "" if lead.low > 0 else ", which may be chance"
     return f"{chosen} is the best of {tried}: it leads {other} by {with_range(lead)}{doubt}."

@@ -3,7 +3,7 @@
 from splitsize_core.advice.findings import Findings
 from splitsize_core.advice.score_findings import ScoreFindings
 from splitsize_core.advice.verdicts import Comparison, Match
-from splitsize_core.intervals.bands import Band
+from splitsize_core.intervals.bands import Band, negated
 from splitsize_core.output.rounding import about, with_range
 from splitsize_core.output.sentences.words import at_least_sound
 
@@ -52,7 +52,7 @@ def matching(match: Match) -> str:
 def two_models(study: ScoreFindings, first: str, second: str, gain: Band, rows: int | None) -> str:
     """`gain` is how much better the first is."""
     if gain.mean < 0:
-        first, second, gain = second, first, Band(-gain.mean, -gain.high, -gain.low)
+        first, second, gain = second, first, negated(gain)
     leads = f"{first} leads {second} by {with_range(gain)} in {study.metric.label}."
     if rows is None:
         return f"{leads} That may be chance: this data cannot tell them apart."

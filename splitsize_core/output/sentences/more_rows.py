@@ -5,7 +5,7 @@ import math
 from splitsize_core.advice.findings import Findings
 from splitsize_core.advice.more_data import MoreData
 from splitsize_core.data.wording import counted
-from splitsize_core.intervals.bands import Band
+from splitsize_core.intervals.bands import Band, negated
 from splitsize_core.output.rounding import about, amount, with_range
 from splitsize_core.output.sentences.candidates import overtaking
 from splitsize_core.output.sentences.extent import older_rows_hurt, window_words
@@ -89,7 +89,7 @@ def last_doubling(study: Findings) -> str:
     step = study.doubling
     change, band = "improved", Band(step.gain, step.low, step.high)
     if step.gain < 0:
-        change, band = "worsened", Band(-step.gain, -step.high, -step.low)
+        change, band = "worsened", negated(band)
     return (
         f"As measured, going from {step.from_rows:,} to {step.to_rows:,} training rows {change} "
         f"{study.metric.label} by {with_range(band)}."
@@ -196,7 +196,7 @@ def yardstick(study: Findings) -> str:
         return f"A linear model may beat {study.model_label} {where}: it leads by {lead}, which may be chance."
     gap = f"leads by {lead}"
     if linear.lead < 0:
-        gap = f"trails by {with_range(Band(-linear.lead, -linear.high, -linear.low))}"
+        gap = f"trails by {with_range(negated(Band(linear.lead, linear.low, linear.high)))}"
     return f"A linear model does about as well as {study.model_label} {where}: it {gap}."
 
 
