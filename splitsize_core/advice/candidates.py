@@ -9,10 +9,17 @@ import numpy as np
 from splitsize_core.advice.forecast import FORECAST_REACH, Calibration, MeasuredCurve, fit_forecast
 from splitsize_core.advice.forecast.fitted_curve import Forecast
 from splitsize_core.arrays import Values
-from splitsize_core.curves.evidence import Curves, Point
+from splitsize_core.curves.evidence import Curves
 from splitsize_core.intervals.bands import quantile
+from splitsize_core.modeling.models import CANDIDATES
 
 _OVERTAKING_STEPS = 60
+# The next three were set on the files for tuning of docs/backtest.md.
+# A linear model has few parameters, so its curve levels off sooner than the usual one.
+_LINEAR_CALIBRATION = Calibration(usual_exponent=0.7)
+# A candidate that trails today rises quickly while it stops overfitting, and that rise slows once it has caught up. So
+# only a share of its forecast lead over today's leader counts, and another share is added as a standard error.
+_LEAD_COUNTED, _LEAD_ERROR = 1 / 3, 1 / 2
 
 
 @dataclass(frozen=True)
@@ -42,8 +49,8 @@ def candidate_scores(curves: Curves, confidence: float) -> list[CandidateScore]:
     ]
 
 
-def forecast_of(curves: Curves, points: tuple[Point, ...]) -> Forecast:
-    metric = curves.definition
+def _forecast_of(curves: Curves, label: str) -> Forecast:
+    metric, points = curves.definition, curves.candidates[label]
     measured = MeasuredCurve.checked(
         [point.size.rows for point in points],
         [point.mean for point in points],
@@ -51,7 +58,8 @@ def forecast_of(curves: Curves, points: tuple[Point, ...]) -> Forecast:
         metric.bounds,
         metric.higher_is_better,
     )
-    return fit_forecast(measured, Calibration())
+    is_linear_candidate = curves.chosen is not None and label == CANDIDATES["auto_linear"].label
+    return fit_forecast(measured, _LINEAR_CALIBRATION if is_linear_candidate else Calibration())
 
 
 class BestModel:
@@ -59,15 +67,20 @@ class BestModel:
 
     def __init__(self, curves: Curves) -> None:
         self._curves, self._labels = curves, list(curves.candidates)
-        self._largest = [points[-1] for points in curves.candidates.values()]
-        self._forecasts = [forecast_of(curves, points) for points in curves.candidates.values()]
+        self._forecasts = [_forecast_of(curves, label) for label in self._labels]
+        self._leader = int(np.argmax([forecast.curve.scores[-1] for forecast in self._forecasts]))
+        self.chosen_forecast = self._forecasts[0]
         self.reach = FORECAST_REACH * curves.largest.size.rows
-        self.most_to_gain = self._forecasts[0].shortfall
 
-    def _scores(self, rows: Values | list[int]) -> Values:
+    def _as_forecast(self, rows: Values | list[int]) -> Values:
         """A line for each candidate, in which higher is better."""
         means = [forecast.table(np.minimum(rows, self.reach), 0.95)["mean"] for forecast in self._forecasts]
         return np.asarray(self._curves.definition.sign * np.array(means))
+
+    def _scores(self, rows: Values | list[int]) -> Values:
+        """The forecasts, with only a share of any lead over the candidate that leads today."""
+        scores = self._as_forecast(rows)
+        return np.asarray(scores - (1 - _LEAD_COUNTED) * np.maximum(scores - scores[self._leader], 0))
 
     def below_baseline(self, rows: int) -> float:
         """How far the best candidate falls short of guessing, or 0."""
@@ -76,14 +89,10 @@ class BestModel:
     def gain(self, from_rows: int, to_rows: int) -> tuple[float, float]:
         """The best score at the second size less the best at the first, and that gain's standard error."""
         from_rows, to_rows = min(from_rows, self.reach), min(to_rows, self.reach)
-        now, then = self._scores([from_rows, to_rows]).T
-        leader, later_leader = int(now.argmax()), int(then.argmax())
-        _, error = self._forecasts[later_leader].gain(from_rows, to_rows)
-        if later_leader != leader:
-            # The gain then also depends on how far that candidate trails today.
-            trailing = self._curves.gain(self._largest[leader], self._largest[later_leader], 0.95)
-            error = math.hypot(error, min(trailing.margin / quantile(0.95), float(then.max() - then[leader])))
-        return float(then.max() - now.max()), error
+        now, then = self._scores([from_rows, to_rows]).max(axis=0)
+        _, error = self._forecasts[self._leader].gain(from_rows, to_rows)
+        forecasts = self._as_forecast([to_rows])[:, 0]
+        return float(then - now), math.hypot(error, _LEAD_ERROR * (forecasts.max() - forecasts[self._leader]))
 
     def overtaking(self, tolerance: float) -> Overtaking | None:
         rows = np.geomspace(self._curves.largest.size.rows, self.reach, _OVERTAKING_STEPS).round()

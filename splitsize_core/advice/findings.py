@@ -231,9 +231,9 @@ class Findings(ScoreFindings):
     def models(self) -> list[CandidateScore]:
         return candidate_scores(self.curves, self.settings.confidence)
 
-    @cached_property
+    @property
     def best_model(self) -> BestModel:
-        return BestModel(self.curves)
+        return self.splits.best_model
 
     @cached_property
     def overtaking(self) -> Overtaking | None:

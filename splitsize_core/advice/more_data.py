@@ -56,7 +56,9 @@ def more_data(
         ahead, ahead_error = gain - below_baseline, math.hypot(error, lead_error)
         chance = min(chance, _chance_above(tolerance, ahead, ahead_error))
         expected = Band(ahead, 0, min(expected.high, ahead + z * ahead_error)).within((0, math.inf))
-    expected = expected.within((-math.inf, best.most_to_gain))
+    # A score that measures as perfect may truly be as poor as the worse end of its band.
+    metric, today = curves.definition, curves.band(largest, settings.confidence)
+    expected = expected.within((-math.inf, max(abs(metric.best - today.low), abs(metric.best - today.high))))
     # The curve of a model that has learned nothing can rise by luck.
     has_skill = _chance_above(0, lead.mean, lead_error)
     verdict: Verdict = "cannot tell"

@@ -9,9 +9,9 @@ from typing import Literal, NamedTuple
 import numpy as np
 import pandas as pd
 
-from splitsize_core.advice.candidates import forecast_of
+from splitsize_core.advice.candidates import BestModel
 from splitsize_core.advice.choosing import ModelChoice
-from splitsize_core.advice.forecast import FORECAST_REACH, RowsForScore
+from splitsize_core.advice.forecast import RowsForScore
 from splitsize_core.advice.rules_of_thumb import gholamy_share, joseph_test_share
 from splitsize_core.advice.window import advised_window
 from splitsize_core.arrays import Values
@@ -86,8 +86,8 @@ class Splits:
         curves = evidence.curves
         self._largest = curves.largest
         self.window = advised_window(curves, layout, settings.confidence)
-        self.reach = FORECAST_REACH * curves.largest.size.rows
-        self.forecast = forecast_of(curves, curves.all_points)
+        self.best_model = BestModel(curves)
+        self.forecast, self.reach = self.best_model.chosen_forecast, self.best_model.reach
         self.tolerance = settings.tolerance or self._metric.default_tolerance(evidence.predicted_at.mean)
         self.choosing = None
         if settings.candidates is not None:

@@ -1,6 +1,7 @@
 """The automatic model answers for the best of its candidates."""
 
 import json
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -113,9 +114,29 @@ def test_more_data_is_about_the_best_model_at_each_size():
     alone, both = BestModel(known_curves(0, flat)), BestModel(known_curves(0, flat, rising))
     assert alone.gain(1_000, 4_000)[0] < 0.002
     assert alone.overtaking(0.005) is None
-    assert both.gain(1_000, 4_000)[0] == pytest.approx(flat(1_000) - rising(4_000), abs=0.01)
-    # The curves are 0.005 apart at 1,282 rows.
-    assert both.overtaking(0.005) == ("second", pytest.approx(1_282, rel=0.06))
+    # A third of the trailing candidate's forecast lead counts, and the whole lead is within the gain's range.
+    gain, error = both.gain(1_000, 4_000)
+    whole_lead = flat(1_000) - rising(4_000)
+    assert gain == pytest.approx(whole_lead / 3, abs=0.004)
+    assert whole_lead < gain + 1.96 * error
+    # The curves are three times 0.005 apart at 1,426 rows.
+    assert both.overtaking(0.005) == ("second", pytest.approx(1_426, rel=0.06))
+
+
+def test_the_linear_candidate_is_forecast_to_level_off_sooner_than_another_model():
+    curves = known_curves(0, lambda rows: 0.3 + 2 / rows**0.5)
+    curves = replace(curves, covariance=tuple(map(tuple, 4e-4 * np.eye(11))))
+    linear = replace(curves, models={"Linear model": curves.main}, chosen="auto_linear")
+    assert 0 < BestModel(linear).gain(1_000, 4_000)[0] < 0.9 * BestModel(curves).gain(1_000, 4_000)[0]
+
+
+def test_a_perfect_score_on_few_rows_may_still_gain(quick):
+    rng = np.random.default_rng(0)
+    sick = np.arange(60) % 2
+    study = quick(pd.DataFrame({"marker": 9 * sick + rng.normal(size=60), "outcome": sick}), **ONCE)
+    today = study.training_curve.iloc[-1]
+    assert today["mean"] == 1
+    assert 0 < study.more_data.expected_high <= 1 - today["low"]
 
 
 def test_no_gain_is_promised_for_catching_up_with_guessing(quick):

@@ -26,9 +26,12 @@ from splitsize_core.modeling.scaling import CLIP
 _USUAL_ROWS, _RATE_POWER = 400, 0.15
 # The formula reaches this at about 500,000 rows, far beyond the sizes that it was tuned on, and stays there.
 _FASTEST_RATE = 0.25
-_ROW_SHARE, _COLUMN_SHARE = 0.7, 0.8
-# Both limits keep the trees from fitting noise. The first is used only for two classes, as it hurt multiclass scores.
-_LEAST_SPLIT_GAIN, _LEAST_LEAF_ROWS = 1.5, 2
+# The share of the rows that each tree sees grows in the same way, up to its own limit.
+_ROW_SHARE, _ROW_SHARE_POWER, _LARGEST_ROW_SHARE = 0.7, 0.06, 0.9
+_COLUMN_SHARE = 0.8
+# Both keep the trees from fitting noise. The least gain of a split is for two classes, as it hurt multiclass scores.
+# The L2 penalty on the leaves is for a number, and grows with the square root of the rows.
+_LEAST_SPLIT_GAIN, _LEAF_PENALTY = 1.5, 4.0
 # A multiclass linear model has separate weights for each class, and scored better with this share of the penalty.
 _PENALTY_SHARE_OF_SEVERAL = 0.2
 _FEWEST_BINS, _MOST_BINS = 32, 256
@@ -50,14 +53,15 @@ def _linear(given: FitInput, params: Params) -> FittedModel:
 
 def _trees(given: FitInput, params: Params) -> FittedModel:
     rows, rate = len(given.train), params["learning_rate"]
+    growth = rows / _USUAL_ROWS
     fit = partial(
         boost,
         trees=params["n_estimators"],
-        eta=min(rate * (rows / _USUAL_ROWS) ** _RATE_POWER, max(rate, _FASTEST_RATE)),
+        eta=min(rate * growth**_RATE_POWER, max(rate, _FASTEST_RATE)),
         max_depth=params["max_depth"],
-        subsample=_ROW_SHARE,
+        subsample=min(_ROW_SHARE * max(growth, 1) ** _ROW_SHARE_POWER, _LARGEST_ROW_SHARE),
         gamma=_LEAST_SPLIT_GAIN if given.classes == 2 else 0,
-        min_child_weight=1 if given.classes else _LEAST_LEAF_ROWS,
+        reg_lambda=1 if given.classes else _LEAF_PENALTY * growth**0.5,
         colsample_bynode=_COLUMN_SHARE,
         max_bin=int(np.clip(2 * rows**0.5, _FEWEST_BINS, _MOST_BINS)),
     )
