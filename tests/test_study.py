@@ -131,7 +131,7 @@ def test_knowing_the_subjects_is_no_skill_on_new_ones(quick):
     assert by_subject.training_curve["mean"].iloc[-1] < 0.2
     assert codes(by_subject)[0] == "no_better_than_guessing"
     assert by_subject.training_curve["groups"].tolist() == [8, 16, 32]
-    assert "on 720 rows (24 subjects)" in by_subject.revise(strategy="split").verdict
+    assert "on 720 rows (24 patients)" in by_subject.revise(strategy="split").verdict
 
 
 def test_a_study_by_time_gives_dates_periods_and_its_limit(made_up, quick):

@@ -16,12 +16,12 @@ from splitsize_core.audit.shift import BinnedColumn, find_shifts
 from splitsize_core.audit.shift_words import describe_shift, shift_notices
 from splitsize_core.data import prepare, source_column
 from splitsize_core.data.checks.leaks import leak_notices
-from splitsize_core.data.checks.subjects import NOTABLE_CORRELATION, PEOPLE, names_a_subject, plural_of, subject_word
+from splitsize_core.data.checks.subjects import NOTABLE_CORRELATION, PEOPLE, names_a_subject, subject_word
 from splitsize_core.data.checks.suspicions import Suspicions
 from splitsize_core.data.checks.unusable import COUNTER, ID
 from splitsize_core.data.columns import Column
 from splitsize_core.data.roles import with_exact_names
-from splitsize_core.data.wording import counted, joined, listed, quoted
+from splitsize_core.data.wording import counted, joined, listed, plural_of, quoted
 from splitsize_core.errors import Notice, Remedy, Severity, SplitsizeError
 from splitsize_core.settings import Settings
 

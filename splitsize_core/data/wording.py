@@ -24,8 +24,12 @@ def listed(names: Iterable[object], word: str = "and", most: int = 5) -> str:
     return joined(map(quoted, names), word, most)
 
 
+def plural_of(word: str) -> str:
+    return {"person": "people", "company": "companies"}.get(word, f"{word}s")
+
+
 def counted(count: int, noun: str, plural: str | None = None) -> str:
-    return f"1 {noun}" if count == 1 else f"{count:,} {plural or noun + 's'}"
+    return f"1 {noun}" if count == 1 else f"{count:,} {plural or plural_of(noun)}"
 
 
 def exact_number(value: float) -> str:

@@ -4,12 +4,13 @@ import plotly.graph_objects as go
 
 from splitsize_core.advice.findings import Findings
 from splitsize_core.advice.outlook import HeldOutScore, worst_of
-from splitsize_core.data.checks.subjects import plural_of
+from splitsize_core.data.wording import plural_of
 from splitsize_core.output.drawing import COLOURS, NEUTRAL, OTHER_MODELS, literal, mark_level, new_figure, tint
 from splitsize_core.output.sentences import capital
 from splitsize_core.output.sentences.outlook import outlook_score, where_used, worst_finding, worst_segment
 
-_PIXELS, _LEGEND_PIXELS = 170, 60
+# On a phone, the legend takes three lines and the labels are slanted.
+_PIXELS, _LEGEND_PIXELS = 170, 130
 _MOST_LABELS, _LABEL_LETTERS = 13, 16
 _RANGE_OPACITY = 0.16
 
@@ -19,7 +20,9 @@ def outlook(study: Findings) -> go.Figure:
     if not scores:
         return new_figure("No held-out period or site has a score of its own", "", "")
     if study.curves.periods:
-        figure = _scores_chart(study, worst_finding(study), scores, [each.name.partition(" to ")[0] for each in scores])
+        starts = [each.name.partition(" to ")[0] for each in scores]
+        days = [start.partition(" ")[0] for start in starts]
+        figure = _scores_chart(study, worst_finding(study), scores, days if len(set(days)) == len(days) else starts)
     else:
         scores = _worst_first(study, scores)
         figure = _scores_chart(study, worst_finding(study), scores, [each.name for each in scores])

@@ -11,9 +11,10 @@ from splitsize_core.advice.score_findings import ScoreFindings
 from splitsize_core.advice.splits import Alternative
 from splitsize_core.curves.evidence import Curves, Point
 from splitsize_core.data import DataSummary
-from splitsize_core.data.wording import counted
+from splitsize_core.data.wording import counted, plural_of
 from splitsize_core.output.rounding import places_for, rounded
 from splitsize_core.output.sentences import baseline_words, capital, strategy_title
+from splitsize_core.output.sentences.words import group_word
 
 Lines = list[dict[str, Any]]
 _NO_SCORE = {"margin": None, "expected_score": None, "score_given_up": None}
@@ -99,7 +100,7 @@ def readable_alternatives(study: Findings, others: list[Alternative]) -> pd.Data
     headings = {
         **{"name": "Split", "train": "Train", "validation": "Validation", "test": "Test"},
         **{
-            "test_groups": f"Test {study.layout.noun}s",
+            "test_groups": f"Test {plural_of(group_word(study))}",
             "test_from": "Test from",
             "rare_rows": f"{study.rare_label} in test",
         },

@@ -81,11 +81,6 @@ class Layout:
     """All the splits that can be made, where cuts alone do not decide which rows a part gets."""
 
     @property
-    def noun(self) -> str:
-        """What one group of rows is called."""
-        return "area" if self.areas else "subject"
-
-    @property
     def rare_class(self) -> int | None:
         return int(np.argmin(self.class_rows)) if self.class_rows else None
 

@@ -189,6 +189,13 @@ def test_a_wild_cell_is_named_with_its_row(column, slips, noise, rng, load, noti
     assert cleared.features.count()["b"] == ROWS - 1 - len(slips)
 
 
+def test_a_wide_table_needs_a_larger_gap_to_call_a_value_wild(rng, load, notice):
+    wide = pd.DataFrame(rng.normal(size=(60, 2_500))).add_prefix("x").assign(y=rng.random(60))
+    wide.loc[5, ["x1", "x2"]] = 40, 4_000
+    assert notice(load(wide[["x1", "x2", "y"]]), "wild_value").columns == ("x1", "x2")
+    assert notice(load(wide), "wild_value").columns == ("x2",)
+
+
 def test_long_tails_are_not_wild(rng, load, notice):
     amounts = pd.DataFrame(rng.lognormal(0, np.linspace(0.5, 2, 60), (ROWS, 60))).add_prefix("x")
     assert not notice(load(amounts.assign(rare=np.arange(ROWS) == 7, y=rng.random(ROWS))), "wild_value")

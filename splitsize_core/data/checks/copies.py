@@ -73,9 +73,10 @@ def copy_notices(firsts: Rows, groups: Rows | None, told_apart_by: str | None, s
     repeats = firsts != np.arange(len(firsts))
     if not repeats.any():
         return []
+    part = f"{repeats.mean():.1%}" if repeats.mean() >= 0.001 else "under 0.1%"
     found = (
         f"{counted(int(repeats.sum()), 'row repeats', 'rows repeat')} an earlier row "
-        f"in every column used ({repeats.mean():.1%} of rows)."
+        f"in every column used ({part} of rows)."
     )
     if settings.duplicates == "drop" and told_apart_by is None:
         keep = Remedy("Keep the repeats", {"duplicates": "keep"})

@@ -164,10 +164,6 @@ def subject_word(name: str, otherwise: str = "group") -> str:
     return {"cust": "customer", "subj": "subject"}.get(word, word)
 
 
-def plural_of(word: str) -> str:
-    return {"person": "people", "company": "companies"}.get(word, f"{word}s")
-
-
 def intraclass_correlation(codes: NDArray[Any], y: NDArray[Any]) -> float:
     """Return the intraclass correlation (one-way ANOVA) minus twice its standard error under no correlation."""
     sizes = np.bincount(codes)

@@ -20,6 +20,9 @@ SHORT_TAILS = 8
 # whose largest value is often several times the next.
 GAP_AFTER_SHORT_TAILS = 4
 GAP_AFTER_LONG_TAILS = 30
+# Among thousands of columns, some have such a gap by chance. Beyond this many columns, the gap that a feature needs
+# grows with the square root of their number.
+USUAL_COLUMNS = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +37,12 @@ class Outliers:
 def wild_value_notices(
     numbers: dict[str, NDArray[np.float64]], source_rows: Rows, target: str | None, settings: Settings
 ) -> list[Notice]:
-    found = {name: wild for name in sorted(numbers) if (wild := _find_wild(numbers[name]))}
+    strictness = max(len(numbers) / USUAL_COLUMNS, 1) ** 0.5
+    found = {
+        name: wild
+        for name in sorted(numbers)
+        if (wild := _find_wild(numbers[name], 1 if name == target else strictness))
+    }
     if not found:
         return []
     places = joined((_described(name, wild, source_rows) for name, wild in found.items()), most=3)
@@ -49,7 +57,7 @@ def wild_value_notices(
     return [Notice("wild_value", message, tuple(found), "grave" if target in found else "warning", (remedy,))]
 
 
-def _find_wild(column: NDArray[np.float64]) -> Outliers | None:
+def _find_wild(column: NDArray[np.float64], strictness: float) -> Outliers | None:
     rows = np.flatnonzero(~np.isnan(column))
     values = column[rows]
     if len(values) <= LEAST_ORDINARY_ROWS or not values.any():
@@ -66,7 +74,7 @@ def _find_wild(column: NDArray[np.float64]) -> Outliers | None:
         low, high = float(rest.min()), float(rest.max())
         gap = np.maximum(values[wild] - high, low - values[wild]).min()
         least = GAP_AFTER_SHORT_TAILS if high - low <= SHORT_TAILS * (upper - lower) else GAP_AFTER_LONG_TAILS
-        if np.count_nonzero(rest != middle) >= LEAST_ORDINARY_ROWS and gap > least * (high - low):
+        if np.count_nonzero(rest != middle) >= LEAST_ORDINARY_ROWS and gap > strictness * least * (high - low):
             return Outliers(rows[wild], values[wild], low, high)
     return None
 

@@ -67,7 +67,7 @@ def influential_row_notices(
         f"{subject} of the {len(rows):,} held-out rows {'causes' if len(few) == 1 else 'cause'} most of the "
         f"uncertainty in {metric.label}{f' for {quoted(model)}' if model else ''}: {places}. "
         f"On the other rows, {metric.label} is {_rounded(on_the_rest)}. "
-        "Row 1 is the first below the header of the file that holds them. Correct any that has a mistake. "
+        "Rows are counted from the first one below the header. Correct any that has a mistake. "
         "If the values are real, keep them: new data will have such rows too."
     )
     columns = tuple(dict.fromkeys(name for name, _ in far_cells.values()))

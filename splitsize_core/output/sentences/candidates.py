@@ -12,9 +12,15 @@ def _in_a_sentence(label: str) -> str:
     return f"the {label.lower()}" if label.endswith("model") else label.lower()
 
 
+def model_name(study: Findings) -> str:
+    """The model's name inside a sentence, such as "the linear model" or "XGBoost"."""
+    is_common_noun = study.curves.chosen is not None or study.model_label.endswith(" model")
+    return _in_a_sentence(study.model_label) if is_common_noun else study.model_label
+
+
 def model_words(study: Findings) -> str:
     """The model's name at the start of a sentence."""
-    return capital(_in_a_sentence(study.model_label)) if study.model_label.endswith(" model") else study.model_label
+    return study.model_label if model_name(study) == study.model_label else capital(model_name(study))
 
 
 def winner(study: Findings) -> str:

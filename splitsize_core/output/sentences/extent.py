@@ -5,6 +5,7 @@ from splitsize_core.data.timeline import TIMESTAMP
 from splitsize_core.data.wording import counted
 from splitsize_core.intervals.bands import Band
 from splitsize_core.output.rounding import with_range
+from splitsize_core.output.sentences.words import capital
 from splitsize_core.sampling.final_split import Horizon
 
 # A length of time is given in the largest of these units of which it has at least three. They are in days.
@@ -57,6 +58,8 @@ def window_words(study: Findings) -> str:
         return ""
     if horizon.unit == TIMESTAMP and window.rows == window.timestamps and horizon.days is None:
         return f"the latest {window.rows:,} rows"
+    if window.rows == window.timestamps and horizon.unit != TIMESTAMP:
+        return f"the latest {time_span(window.timestamps, horizon)}"
     return f"the latest {window.rows:,} rows, or {time_span(window.timestamps, horizon)}"
 
 
@@ -64,6 +67,6 @@ def older_rows_hurt(study: Findings) -> str:
     if (window := study.window) is None:
         return ""
     return (
-        f"Older rows hurt. Training on {window_words(study)}, improves {study.metric.label} by "
-        f"{with_range(Band(window.gain, window.low, window.high))} against training on all the history."
+        f"Older rows hurt. {capital(study.metric.label)} is {with_range(Band(window.gain, window.low, window.high))} "
+        f"better than with all the history if the model trains only on {window_words(study)}."
     )

@@ -9,7 +9,14 @@ from splitsize_core.intervals.bands import Band, negated
 from splitsize_core.output.rounding import about, amount, with_range
 from splitsize_core.output.sentences.candidates import overtaking
 from splitsize_core.output.sentences.extent import older_rows_hurt, window_words
-from splitsize_core.output.sentences.words import baseline_words, capital, margin_words, rows_needed, size_words
+from splitsize_core.output.sentences.words import (
+    baseline_words,
+    capital,
+    group_word,
+    margin_words,
+    rows_needed,
+    size_words,
+)
 
 # As a share of the score. A margin below this comes from a model that makes no errors, and is no guide to more rows.
 _EXACT = 1e-5
@@ -35,7 +42,7 @@ def _saves_rows(study: Findings) -> bool:
 
 def enough(study: Findings) -> str:
     """Empty unless much fewer rows score as well."""
-    largest, within, noun = study.curves.largest.size, amount(study.tolerance), study.layout.noun
+    largest, within, noun = study.curves.largest.size, amount(study.tolerance), group_word(study)
     if study.window is not None:
         return older_rows_hurt(study)
     if not _saves_rows(study):
@@ -97,7 +104,7 @@ def last_doubling(study: Findings) -> str:
 
 
 def expected_gain(study: Findings, more: MoreData) -> str:
-    subjects = f" ({counted(more.extra_groups, study.layout.noun)})" if more.extra_groups else ""
+    subjects = f" ({counted(more.extra_groups, group_word(study))})" if more.extra_groups else ""
     extra = f"Another {more.extra_rows:,} {study.scheme.extra_rows_are}{subjects}"
     if study.window is not None:
         return f"{extra} would not help, because the model does best on its latest {study.window.rows:,}."
@@ -116,7 +123,8 @@ def expected_gain(study: Findings, more: MoreData) -> str:
     gain = with_range(Band(more.expected_gain, more.expected_low, more.expected_high))
     if study.best_model.below_baseline(study.data.rows):
         return f"{extra} would put the model ahead of {baseline_words(study)} by about {gain}."
-    return f"{extra} would improve {study.metric.label} by {'only ' if more.verdict == 'little' else ''}about {gain}."
+    would = "would probably" if more.verdict == "yes" and more.expected_low < 0 else "would"
+    return f"{extra} {would} improve {study.metric.label} by {'only ' if more.verdict == 'little' else ''}about {gain}."
 
 
 def _is_one_horizon(study: Findings) -> bool:
@@ -214,7 +222,7 @@ def margin_options(study: Findings) -> dict[float, str]:
     options = {}
     for each in ladder[first : first + 3]:
         needed = math.ceil(rows * (margin / each) ** 2)
-        takes = rows_needed(needed, study.layout.subjects_in(needed), noun=study.layout.noun)
+        takes = rows_needed(needed, study.layout.subjects_in(needed), noun=group_word(study))
         if each <= study.metric.widest_margin:
             options[each] = f"±{amount(each)} {'is met today' if needed <= rows else f'takes {takes}'}"
     return options
@@ -234,5 +242,5 @@ def rows_to_measure(study: Findings) -> str:
         return f"One horizon holds too few rows to measure {study.metric.label} to ±{amount(target)}."
     needed = math.ceil(study.data.rows * (margin / target) ** 2) if target else None
     subjects = None if needed is None else study.layout.subjects_in(needed)
-    rows = rows_needed(needed, subjects, noun=study.layout.noun)
+    rows = rows_needed(needed, subjects, noun=group_word(study))
     return f"Measuring it this way to ±{amount(target)} would take a file of {rows}."

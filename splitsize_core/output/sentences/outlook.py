@@ -2,10 +2,11 @@
 
 from splitsize_core.advice.findings import Findings
 from splitsize_core.advice.outlook import HeldOutScore, source_of_rows, worst_of
-from splitsize_core.data.checks.subjects import LEAST_SITE_ROWS, plural_of
-from splitsize_core.data.wording import quoted
+from splitsize_core.data.checks.subjects import LEAST_SITE_ROWS
+from splitsize_core.data.wording import plural_of, quoted
 from splitsize_core.intervals.bands import Band
 from splitsize_core.output.rounding import places_for, places_in, rounded, share
+from splitsize_core.output.sentences.candidates import model_name
 from splitsize_core.output.sentences.words import baseline_words, capital
 
 
@@ -14,7 +15,7 @@ def outlook_score(study: Findings, value: float) -> str:
     shown = study.outlook or study.score
     size = max(abs(shown.mean), min(abs(shown.low), abs(shown.high)))
     places = max(places_in(Band(shown.mean, shown.low, shown.high)), places_for(size / 10))
-    return rounded(value, min(places, 0) if abs(value) > max(10 * size, 100) else places)
+    return rounded(value, min(places, 0) if abs(value) > max(10 * size, 10) else places)
 
 
 def where_used(study: Findings) -> str:
@@ -52,7 +53,7 @@ def overall_and_worst(study: Findings) -> str:
     worst = worst_of(study.held_out_scores, study.metric)
     baseline = f"against {outlook_score(study, study.curves.baseline.mean)} for {baseline_words(study)}"
     return (
-        f"Overall, {study.model_label} scores {mean} ({low} to {high}), {baseline}. "
+        f"Overall, {model_name(study)} scores {mean} ({low} to {high}), {baseline}. "
         f"The worst {study.unit_word}, {_name(study, worst)}, scores {outlook_score(study, worst.mean)}."
     )
 

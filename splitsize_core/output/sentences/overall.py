@@ -7,7 +7,7 @@ from splitsize_core.data import DataSummary
 from splitsize_core.data.wording import counted, quoted
 from splitsize_core.errors import Notice, gravest_first
 from splitsize_core.output.rounding import share, with_range
-from splitsize_core.output.sentences.candidates import better_model_notices, winner
+from splitsize_core.output.sentences.candidates import better_model_notices, model_name, model_words, winner
 from splitsize_core.output.sentences.choosing import cost_of_choosing
 from splitsize_core.output.sentences.comparisons import CHOOSING_FLATTERS
 from splitsize_core.output.sentences.decisions import claim, segments
@@ -52,7 +52,7 @@ def provisional(study: Findings) -> str:
 
 def measured(study: Findings) -> str:
     return (
-        f"On {study.curves.advised.size.rows:,} training rows, {study.model_label} reaches {study.metric.label} "
+        f"On {study.curves.advised.size.rows:,} training rows, {model_name(study)} reaches {study.metric.label} "
         f"{with_range(study.score)}, {against_baseline(study)}."
     )
 
@@ -70,7 +70,7 @@ def guessing(study: Findings) -> str:
         return cause.message
     does = "does worse than" if study.over_baseline.high < 0 else "is not clearly better than"
     return (
-        f"{study.model_label} {does} {baseline_words(study)} here, and no split will change that: "
+        f"{model_words(study)} {does} {baseline_words(study)} here, and no split will change that: "
         f"{study.metric.label} {with_range(study.score)}, against "
         f"{baseline_score(study)}."
     )
@@ -98,7 +98,7 @@ def reading_sentence(reading: dict[str, Any]) -> str:
 def method(study: Findings) -> str:
     curves, level = study.curves, share(study.settings.confidence)
     fits = sum(point.fits for point in curves.main)
-    sizes = f"{study.model_label} was fitted {fits:,} times, at {len(curves.main)} training sizes"
+    sizes = f"{model_words(study)} was fitted {fits:,} times, at {len(curves.main)} training sizes"
     how = study.scheme.how_scored.format(level=level, rows=curves.scored_rows, folds=study.record.evidence.folds)
     return (
         f"{sizes}, {how} A test's margin comes from resampling the held-out predictions. One split is advised "

@@ -59,7 +59,11 @@ class ScoreReliance(NamedTuple):
 
 def rests_on(study: Findings) -> str:
     """The small line under the score. It is empty where the score is no better than guessing."""
-    return ScoreReliance.of(study).line() if study.beats_guessing else ""
+    if not study.beats_guessing:
+        return ""
+    resting = ScoreReliance.of(study)
+    # The card then shows the score of one period or site, while columns are measured on all the held-out rows.
+    return resting.line() if study.outlook is None else resting.line(f"The overall score, {resting.with_all},")
 
 
 def column_question(study: Findings) -> Notice | None:
@@ -71,8 +75,9 @@ def column_question(study: Findings) -> Notice | None:
     moves = "falls" if study.metric.higher_is_better else "rises"
     measured_on = column.training_rows, column.scored_rows
     about = "" if measured_on == (study.curves.largest.size.rows, study.curves.scored_rows) else "about "
+    label = study.metric.label if study.outlook is None else f"the overall {study.metric.label}"
     message = (
-        f"Without {quoted(name)}, {study.metric.label} {moves} from {resting.with_all} to "
+        f"Without {quoted(name)}, {label} {moves} from {resting.with_all} to "
         f"{about}{resting.without(column)}. Will you know it when you predict?"
     )
     remedies = [Remedy("Yes, it is known in time", {"include": [*settings.include, name]})]

@@ -9,7 +9,7 @@ from splitsize_core.advice.strategies import Strategy
 from splitsize_core.data.wording import counted
 from splitsize_core.intervals.bands import Band
 from splitsize_core.output.rounding import about, amount, share, with_range
-from splitsize_core.output.sentences.words import against_baseline, holdout_words, margin_words
+from splitsize_core.output.sentences.words import against_baseline, group_word, holdout_words, margin_words
 from splitsize_core.sampling.final_split import PARTS
 from splitsize_core.settings import LEAST_HOLDOUT_ROWS
 
@@ -21,7 +21,7 @@ def split_sentence(study: Findings, split: Split) -> str:
 
 def part_words(study: Findings, split: Split, part: str, unit: str = "") -> str:
     count = f"{getattr(split, part):,}{unit}"
-    held = [counted(split.groups[part], study.layout.noun)] if split.groups else []
+    held = [counted(split.groups[part], group_word(study))] if split.groups else []
     held += [" to ".join(dict.fromkeys(split.dates[part]))] if split.dates else []
     return f"{count} ({', '.join(held)})" if held else count
 

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from splitsize_core.advice.findings import Findings
 from splitsize_core.advice.splits import Alternative, Split
 from splitsize_core.advice.strategies import LARGEST_TEST_SHARE, ChosenStrategy, Strategy
-from splitsize_core.data.checks.subjects import plural_of
+from splitsize_core.data.wording import plural_of
 from splitsize_core.output.rounding import amount, share
 from splitsize_core.output.sentences.extent import window_words
 from splitsize_core.output.sentences.single_split import (
@@ -117,7 +117,7 @@ def strategy_reason(study: Findings) -> str:
     if strategies.reason_code == "too imprecise" and study.layout.horizon:
         return f"One horizon holds too few rows for a sound test that reaches {wanted}, so several periods should test."
     if strategies.reason_code == "too imprecise" and study.settings.margin is None:
-        return "A single test set from so few rows gives a rough score, so every row should both train and test."
+        return "A single test set would give only a rough score here, so every row should both train and test."
     single_fails = f"miss {wanted}" if single.margin > study.target_margin else "cost too much score"
     return {
         "few groups": f"A test set would be one {study.unit_word}, and its score would depend on which one was chosen.",

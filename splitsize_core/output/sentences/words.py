@@ -4,7 +4,8 @@ from splitsize_core.advice.findings import Findings
 from splitsize_core.advice.score_findings import ScoreFindings
 from splitsize_core.curves.evidence import Size
 from splitsize_core.data import DataSummary
-from splitsize_core.data.wording import class_words, counted, quoted
+from splitsize_core.data.checks.subjects import subject_word
+from splitsize_core.data.wording import class_words, counted, plural_of, quoted
 from splitsize_core.intervals.bands import Band
 from splitsize_core.modeling.metrics import Metric
 from splitsize_core.output.rounding import about, amount, places_in, plus_minus, rounded
@@ -25,6 +26,11 @@ def margin_words(study: ScoreFindings, margin: float) -> str:
     return margin_against(margin, study.target_margin)
 
 
+def group_word(study: ScoreFindings) -> str:
+    """What one group of rows is called, such as "hospital" where the group column is `hospital_id`."""
+    return "area" if study.layout.areas else subject_word(study.settings.group or "", "subject")
+
+
 def rows_needed(
     rows: int | None,
     groups: int | None = None,
@@ -36,7 +42,7 @@ def rows_needed(
     if rows is None or rows > _BILLION:
         return "more rows than anyone could collect"
     if groups:
-        return f"about {about(rows)} rows ({about(groups)} {noun}s)"
+        return f"about {about(rows)} rows ({about(groups)} {plural_of(noun)})"
     return f"about {about(rows)} rows" + (f" ({about(rare_rows)} of them with {rare_label})" if rare_rows else "")
 
 
@@ -44,7 +50,7 @@ def holdout_words(study: ScoreFindings, rows: int | None) -> str:
     """A test set's rows, with its subjects or its rows of the rarest class."""
     layout = study.layout
     return rows_needed(
-        rows, layout.subjects_in(rows or 0), layout.rare_rows_in(rows or 0), study.rare_label, layout.noun
+        rows, layout.subjects_in(rows or 0), layout.rare_rows_in(rows or 0), study.rare_label, group_word(study)
     )
 
 
