@@ -94,8 +94,12 @@ def draws_from_anchor(curves: Curves, point: Point, anchor: Point) -> int:
 def draws_from_own_variance(curves: Curves, point: Point, _: Point) -> int:
     """The draws that a size needs, once its own variance between refits has been measured and found to be large.
 
-    Draws are added until the variance that they cause is half of the variance that more draws cannot reduce.
+    Draws are added until the variance that they cause is half of the variance that more draws cannot reduce. The
+    automatic model fits two models for each draw, so it adds none below a tenth of the rows. Those sizes then have a
+    wider band, and they carry little weight in the advice.
     """
+    if curves.chosen is not None and point.size.fraction < PILOT_FRACTION:
+        return 1
     rows, refits, folds = _row_noise(curves, point), point.refit_variance or 0.0, len(point.fold_scores)
     if len(point.draw_scores) == 1 or point.refit_noise <= rows / 2:
         return 1
