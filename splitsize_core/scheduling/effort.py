@@ -94,9 +94,9 @@ def draws_from_anchor(curves: Curves, point: Point, anchor: Point) -> int:
 def draws_from_own_variance(curves: Curves, point: Point, _: Point) -> int:
     """The draws that a size needs, once its own variance between refits has been measured and found to be large.
 
-    Draws are added until the variance that they cause is half of the variance that more draws cannot reduce. The
-    automatic model fits two models for each draw, so it adds none below a tenth of the rows. Those sizes then have a
-    wider band, and they carry little weight in the advice.
+    Draws are added until the variance that they cause is half of the variance that more draws cannot reduce. To
+    save time, the automatic model adds none below a tenth of the rows. Those sizes then have a wider band, and they
+    carry little weight in the advice.
     """
     if curves.chosen is not None and point.size.fraction < PILOT_FRACTION:
         return 1
