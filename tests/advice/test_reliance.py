@@ -1,6 +1,7 @@
 """What the score rests on, and the question about one column."""
 
 import threading
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -15,7 +16,10 @@ from sklearn.preprocessing import OneHotEncoder
 from splitsize_core import SplitsizeError, analyze, load_study
 from splitsize_core.data import prepare, read_table
 from splitsize_core.fitting.fitter import Runtime
+from splitsize_core.intervals.bands import Band
+from splitsize_core.modeling.metrics import METRICS
 from splitsize_core.output.rounding import places_in, rounded
+from splitsize_core.output.sentences.reliance import ScoreReliance
 from splitsize_core.settings import Settings
 from splitsize_core.study import run_study
 from splitsize_core.study.access import facts, file_content
@@ -123,6 +127,17 @@ def test_columns_that_stand_in_for_one_another_hide_each_other(quick):
     study = quick(frame)
     assert question(study) is None and max(each.loss for each in study.reliance) < 0.01
     assert "does not clearly depend on any one column" in page(study)
+
+
+def test_a_column_whose_loss_may_be_chance_is_named_with_that_doubt():
+    def line(loss, low):
+        column = SimpleNamespace(column="age", loss=loss, low=low, score_without=0.5 - loss)
+        column.loss_band = Band(loss, low, 2 * loss - low)
+        return ScoreReliance(METRICS["r2"], Band(0.5, 0.42, 0.58), [column]).line()
+
+    assert line(0.04, 0.01) == 'The score rests most on "age" (R² 0.46 without it).'
+    assert line(0.04, -0.01) == 'The score may rest most on "age" (R² 0.46 without it).'
+    assert line(0.004, -0.01) == "The score does not clearly depend on any one column."
 
 
 def test_without_its_only_column_a_model_is_the_baseline(quick):

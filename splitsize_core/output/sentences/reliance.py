@@ -37,9 +37,14 @@ class ScoreReliance(NamedTuple):
         return rounded(column.score_without, min(places_in(self.score), supported))
 
     @property
+    def visible(self) -> list[ColumnReliance]:
+        """The columns whose loss is large enough to show in the rounded score."""
+        return [each for each in self.columns if each.loss >= 10.0 ** -places_in(self.score)]
+
+    @property
     def clear(self) -> list[ColumnReliance]:
-        """The columns whose loss is above zero, and large enough to show in the rounded score."""
-        return [each for each in self.columns if each.low > 0 and each.loss >= 10.0 ** -places_in(self.score)]
+        """Those of them whose loss has an interval above zero."""
+        return [each for each in self.visible if each.low > 0]
 
     @property
     def finding(self) -> str:
@@ -49,12 +54,12 @@ class ScoreReliance(NamedTuple):
 
     def line(self, subject: str = "The score") -> str:
         """Empty where nothing was measured."""
-        if not self.clear:
+        if not self.visible:
             return f"{subject} {_NO_COLUMN}." if self.columns else ""
-        first, *others = self.clear[:_MOST_NAMED]
+        first, *others = self.clear[:_MOST_NAMED] or self.visible[:1]
         named = [f"{quoted(first.column)} ({self.metric.label} {self.without(first)} without it)"]
         named += [f"{quoted(each.column)} ({self.without(each)})" for each in others]
-        return f"{subject} rests most on {joined(named)}."
+        return f"{subject} {'rests' if self.clear else 'may rest'} most on {joined(named)}."
 
 
 def rests_on(study: Findings) -> str:
