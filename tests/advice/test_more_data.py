@@ -66,7 +66,7 @@ def test_a_purchase_is_priced_and_agrees_with_the_forecast(waves, quick):
 def test_extra_rows_are_counted_in_subjects_too(made_up, quick):
     study = quick(made_up().assign(shop=np.arange(600) // 10), group="shop", extra_rows=250)
     assert study.more_data.extra_groups == 25
-    assert "250 rows (25 subjects)" in sentences.purchase(study._findings)[0]
+    assert "250 rows (25 groups)" in sentences.purchase(study._findings)[0]
 
 
 def test_the_yardstick_is_the_linear_models_own_score_and_comes_before_a_purchase(made_up, quick, waves):

@@ -1,6 +1,7 @@
 """The three cards can be read at a glance, and say nothing that decides nothing."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -36,3 +37,12 @@ def test_three_margins_stand_in_for_one_that_nobody_chose(study):
 def test_the_metric_is_explained_in_the_files_own_terms(study, made_up, quick):
     assert "ranks a row with outcome = yes above" in sections.details(study._findings)[1].text
     assert 'the variation in "outcome"' in sections.details(quick(made_up(200, "regression"))._findings)[1].text
+
+
+def test_the_card_rounds_its_margin_plainly_unless_a_margin_was_asked_for(study, monkeypatch):
+    findings = study.revise(strategy="cv")._findings
+    asked = study.revise(strategy="cv", margin=0.01)._findings
+    monkeypatch.setattr(type(findings), "strategy", replace(findings.strategy, margin=0.0101))
+    assert findings.target_margin == 0.01
+    assert sections.three_answers(findings)[0].sentence.endswith("to ±0.01.")
+    assert sections.three_answers(asked)[0].sentence.endswith("to ±0.0101.")

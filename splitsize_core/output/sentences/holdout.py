@@ -43,11 +43,11 @@ def leaderboard_finding(study: HoldoutFindings) -> str:
 
 
 def _in_own_units(study: HoldoutFindings, words: str) -> str:
-    """Words about rows and subjects, as they read for items and their groups. Quoted names stay as they are."""
+    """Words about rows, as they read for items. Quoted names stay as they are."""
     if not study.is_of_items:
         return words
     pieces = words.split('"')
-    pieces[::2] = [piece.replace(" rows", " items").replace(" subjects)", " groups)") for piece in pieces[::2]]
+    pieces[::2] = [piece.replace(" rows", " items") for piece in pieces[::2]]
     return '"'.join(pieces)
 
 

@@ -6,7 +6,7 @@ from splitsize_core.advice.findings import Findings
 from splitsize_core.advice.splits import Alternative, Split
 from splitsize_core.advice.strategies import LARGEST_TEST_SHARE, ChosenStrategy, Strategy
 from splitsize_core.data.wording import plural_of
-from splitsize_core.output.rounding import amount, share
+from splitsize_core.output.rounding import amount, plus_minus, share
 from splitsize_core.output.sentences.extent import window_words
 from splitsize_core.output.sentences.single_split import (
     measures,
@@ -78,6 +78,9 @@ def strategy_in_short(study: Findings) -> str:
     """How exactly the strategy measures the score. `strategy_sentence` says how to carry it out."""
     strategy = study.strategy
     folds = _folds_words(study, strategy)
+    if not strategy.test and study.settings.margin is None:
+        # With no margin asked for, a further figure would only set this margin apart from a default.
+        return f"Testing on {folds} measures {study.metric.label} to {plus_minus(strategy.margin)}."
     if not strategy.test:
         return f"Testing on {folds} {measures(study, strategy)}."
     test = f"test of {strategy.test:,} rows {measures(study, strategy)}."

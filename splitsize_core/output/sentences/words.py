@@ -28,7 +28,7 @@ def margin_words(study: ScoreFindings, margin: float) -> str:
 
 def group_word(study: ScoreFindings) -> str:
     """What one group of rows is called, such as "hospital" where the group column is `hospital_id`."""
-    return "area" if study.layout.areas else subject_word(study.settings.group or "", "subject")
+    return "area" if study.layout.areas else subject_word(study.settings.group or "")
 
 
 def rows_needed(
