@@ -67,7 +67,8 @@ def _how_good(study: Findings) -> Answer:
 def _enough_data(study: Findings) -> Answer:
     verdict = study.doubling.verdict
     more = f"more {study.scheme.more_rows_are}"
-    figure = {"yes": f"No, {more} would help", "little": "Yes, enough", "cannot tell": "Too close to call"}[verdict]
+    helps = f"No, {more} {sentences.would(study.doubling)} help"
+    figure = {"yes": helps, "little": "Yes, enough", "cannot tell": "Too close to call"}[verdict]
     if verdict == "little" and not study.beats_guessing:
         figure = f"No, and {more} is unlikely to help"
     sentence = sentences.expected_gain(study, study.doubling)

@@ -46,3 +46,15 @@ def test_the_card_rounds_its_margin_plainly_unless_a_margin_was_asked_for(study,
     assert findings.target_margin == 0.01
     assert sections.three_answers(findings)[0].sentence.endswith("to ±0.01.")
     assert sections.three_answers(asked)[0].sentence.endswith("to ±0.0101.")
+
+
+@pytest.mark.parametrize(("low", "words"), [(0.004, "would help"), (-0.02, "would probably help")])
+def test_more_data_is_promised_no_more_firmly_than_its_range_allows(study, monkeypatch, low, words):
+    findings = study._findings
+    more = replace(
+        findings.doubling, verdict="yes", gain=0.01, expected_gain=0.02, expected_low=low, expected_high=0.06
+    )
+    monkeypatch.setattr(type(findings), "doubling", property(lambda _: more))
+    assert sections.three_answers(findings)[2].figure == f"No, more data {words}"
+    assert sentences.curve_finding(findings).endswith(words)
+    assert sentences.more_data_answer(findings) == f"Yes, more data {words}."

@@ -23,6 +23,7 @@ from splitsize_core.output.sentences.more_rows import (
     purchase,
     reaching,
     rows_to_measure,
+    would,
     yardstick,
 )
 from splitsize_core.output.sentences.outlook import (

@@ -22,6 +22,11 @@ from splitsize_core.output.sentences.words import (
 _EXACT = 1e-5
 
 
+def would(more: MoreData) -> str:
+    """The verdict "yes" needs less certainty than an interval does, so it is hedged where the range includes a loss."""
+    return "would probably" if more.verdict == "yes" and (more.expected_low or 0) < 0 else "would"
+
+
 def curve_finding(study: Findings) -> str:
     if study.window is not None:
         return f"Older rows hurt: train on {window_words(study)}"
@@ -30,7 +35,7 @@ def curve_finding(study: Findings) -> str:
     if study.doubling.verdict == "yes" and study.doubling.gain <= 0:
         return "More rows are forecast to help, though the last doubling did not"
     if study.doubling.verdict == "yes":
-        return f"{capital(study.metric.label)} is still improving: more rows would help"
+        return f"{capital(study.metric.label)} is still improving: more rows {would(study.doubling)} help"
     if study.doubling.verdict == "little":
         return f"{capital(study.metric.label)} is levelling off: more rows would add little"
     return "Too close to call: more rows may or may not help"
@@ -86,7 +91,7 @@ def more_data_answer(study: Findings) -> str:
     if study.window is not None:
         return f"No, more {what} would not help."
     return {
-        "yes": f"Yes, more {what} would help.",
+        "yes": f"Yes, more {what} {would(study.doubling)} help.",
         "little": f"More {what} would help little.",
         "cannot tell": f"It is too close to call whether more {what} would help.",
     }[study.doubling.verdict]
@@ -123,8 +128,8 @@ def expected_gain(study: Findings, more: MoreData) -> str:
     gain = with_range(Band(more.expected_gain, more.expected_low, more.expected_high))
     if study.best_model.below_baseline(study.data.rows):
         return f"{extra} would put the model ahead of {baseline_words(study)} by about {gain}."
-    would = "would probably" if more.verdict == "yes" and more.expected_low < 0 else "would"
-    return f"{extra} {would} improve {study.metric.label} by {'only ' if more.verdict == 'little' else ''}about {gain}."
+    only = "only " if more.verdict == "little" else ""
+    return f"{extra} {would(more)} improve {study.metric.label} by {only}about {gain}."
 
 
 def _is_one_horizon(study: Findings) -> bool:
