@@ -249,6 +249,11 @@ def one_file(path: Path) -> Iterator[Figure]:
     yield share(f"{path.name}: processor time added by the yardstick", linear, processor - linear, 0.1)
 
 
+def ordinary(files: list[Path]) -> list[Path]:
+    """Free text and wide tables have a part of their own."""
+    return [path for path in files if path.name not in TEXT_AND_WIDE]
+
+
 def each_file(files: list[Path]) -> Iterator[Figure]:
     whole_study(model="linear", grid=[0.1, 0.2], repeats=1)  # Loads the libraries.
     for path in files:
@@ -406,8 +411,8 @@ def parts(files: list[Path]) -> dict[str, Callable[[], Iterator[Figure]]]:
         "automatic": partial(automatic, files),
         "text_and_width": partial(text_and_width, files),
         "classes": many_classes,
-        "files": partial(each_file, files),
-        "reliance": partial(reliance, files),
+        "files": partial(each_file, ordinary(files)),
+        "reliance": partial(reliance, ordinary(files)),
         "resamples": resamples,
         "fits": fits,
         "learning_curve": against_learning_curve,
