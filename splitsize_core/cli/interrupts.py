@@ -22,7 +22,7 @@ MESSAGE = "splitsize: interrupted. Unless the cache is off, the same command res
 
 
 def leave(*_: object) -> NoReturn:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    _ignore_further_presses()
     with suppress(OSError):
         # This bypasses sys.stderr, which the interrupted code may be in the middle of using.
         os.write(2, f"\n{MESSAGE}\n".encode() if os.isatty(2) else f"{MESSAGE}\n".encode())
@@ -40,7 +40,7 @@ def cleaning_up_first() -> Iterator[None]:
     """While files are written, Ctrl-C first lets the code remove what is half done."""
 
     def interrupt(number: int, frame: FrameType | None) -> None:
-        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        _ignore_further_presses()
         raise KeyboardInterrupt
 
     if not _handled_by(leave):
@@ -53,6 +53,11 @@ def cleaning_up_first() -> Iterator[None]:
         leave()
     finally:
         signal.signal(signal.SIGINT, leave)
+
+
+def _ignore_further_presses() -> None:
+    """With SIG_IGN, Python would print a traceback for a signal that has arrived but is not yet handled."""
+    signal.signal(signal.SIGINT, lambda *_: None)
 
 
 def _handled_by(handler: Callable[..., object]) -> bool:
