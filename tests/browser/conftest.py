@@ -146,7 +146,10 @@ class Visitor:
         self.page.locator("input[type=file]").first.set_input_files(file)
 
     def unfold(self, title):
-        self.main.locator("summary", has_text=title).click()
+        """By keyboard, because a click is lost if the page shifts between the press and the release."""
+        heading = self.main.locator("summary", has_text=title)
+        heading.press("Enter")
+        expect(heading.locator("..")).to_have_attribute("open", "")
 
     def box(self, label):
         return self.main.get_by_label(label, exact=True)
