@@ -13,6 +13,9 @@ SEVERITIES: tuple[Severity, ...] = ("grave", "warning", "info")
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
 
+ADDED_LATER = {"saved": "only when used"}
+"""Marks a field that studies saved by the first release lack."""
+
 OUT_OF_MEMORY = "This machine ran out of memory. Use a sample of the rows, fewer columns or fewer jobs."
 
 
@@ -40,6 +43,10 @@ class Notice:
     columns: tuple[str, ...] = ()
     severity: Severity = "info"
     remedies: tuple[Remedy, ...] = ()
+    applied: dict[str, Any] | None = field(default=None, metadata=ADDED_LATER)
+    """The changes that the study made by itself, in the form of a remedy's."""
+    undo: dict[str, Any] | None = field(default=None, metadata=ADDED_LATER)
+    """The changes that reverse them."""
 
 
 def gravest_first(notices: Iterable[Notice]) -> tuple[Notice, ...]:

@@ -69,9 +69,6 @@ _TEXT_FIELDS = (
     "split",
 )
 
-ADDED_LATER = {"saved": "only when used"}
-"""Marks a field that studies saved by the first release lack."""
-
 
 class _Default(float):
     """A default that can be told from the same number given by the user."""

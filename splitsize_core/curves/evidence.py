@@ -4,12 +4,12 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from splitsize_core.errors import ADDED_LATER
 from splitsize_core.intervals.bands import Band, Estimate, quantile
 from splitsize_core.intervals.holdout_noise import HoldoutNoise
 from splitsize_core.intervals.variance import VariancePart, drift_variance, total
 from splitsize_core.modeling.metrics import Metric, MetricOptions, metric_named
 from splitsize_core.sampling.schemes.scheme import NO_MODEL
-from splitsize_core.settings import ADDED_LATER
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -10,9 +10,8 @@ from pydantic import TypeAdapter, ValidationError
 
 from splitsize_core.advice.findings import Findings, Record
 from splitsize_core.data import DataSummary
-from splitsize_core.errors import Notice, SplitsizeError
+from splitsize_core.errors import ADDED_LATER, Notice, SplitsizeError
 from splitsize_core.output import sentences, tables
-from splitsize_core.settings import ADDED_LATER
 
 FORMAT = 1
 # Fields that format 1 knows by another name.

@@ -8,8 +8,9 @@ from typing import Literal
 import numpy as np
 
 from splitsize_core.arrays import Rows, Values
+from splitsize_core.errors import ADDED_LATER
 from splitsize_core.sampling.folds import FOLDS
-from splitsize_core.settings import ADDED_LATER, LEAST_HOLDOUT_GROUPS, LEAST_HOLDOUT_ROWS, LEAST_RARE_ROWS
+from splitsize_core.settings import LEAST_HOLDOUT_GROUPS, LEAST_HOLDOUT_ROWS, LEAST_RARE_ROWS
 
 PARTS = ("train", "validation", "test")
 PART_WORDS = ("training", "validation", "test")
