@@ -1,4 +1,4 @@
-"""The one error type, and notices: everything the product decides or suspects is one of the two."""
+"""Errors and notices: everything the product decides or suspects is one of the two."""
 
 import difflib
 import inspect
@@ -21,6 +21,10 @@ OUT_OF_MEMORY = "This machine ran out of memory. Use a sample of the rows, fewer
 
 class SplitsizeError(ValueError):
     """Bad input. The message names the cause and what to do, and is shown to users as it is."""
+
+
+class NotATableError(SplitsizeError):
+    """A file that no reading option can open, such as an image."""
 
 
 @dataclass(frozen=True)

@@ -29,7 +29,9 @@ def twins_of(names: Iterable[str], features: pd.DataFrame, *, near: bool = False
     sample = features.iloc[sample_positions(len(features), SAMPLE_ROWS)]
     columns = {str(name): (as_numbers(column), column.dtype == "category") for name, column in sample.items()}
     own = [columns[name] for name in names & set(columns)]
-    return tuple(name for name in sorted(set(columns) - names) if any(_twins(*one, *columns[name], near) for one in own))
+    return tuple(
+        name for name in sorted(set(columns) - names) if any(_twins(*one, *columns[name], near) for one in own)
+    )
 
 
 def as_numbers(column: pd.Series) -> Floats:

@@ -23,7 +23,7 @@ from splitsize_core.data.reading.separator import (
     usual_width,
 )
 from splitsize_core.data.table import WRONG_SEPARATOR
-from splitsize_core.errors import Notice, Remedy, SplitsizeError
+from splitsize_core.errors import NotATableError, Notice, Remedy, SplitsizeError
 from splitsize_core.settings import Settings
 
 LINE_END = re.compile(rb"\r\n?|\n")
@@ -154,7 +154,7 @@ def _as_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str]:
 
 def _check_is_table(head: str) -> None:
     if re.match(r'\s*(\[\s*[{\[]|\{\s*"|<\?xml|<!doctype|<html|<table|%PDF)', head, re.IGNORECASE):
-        raise SplitsizeError("The file is JSON, HTML, XML or PDF, not a table. Save it as CSV, Excel or Parquet.")
+        raise NotATableError("The file is JSON, HTML, XML or PDF, not a table. Save it as CSV, Excel or Parquet.")
     if head.count("\0") > len(head) / 4:
         raise SplitsizeError("The file is not plain text. Save it as CSV in UTF-8, or set its encoding.")
 

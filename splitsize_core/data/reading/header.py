@@ -8,7 +8,7 @@ from itertools import accumulate
 from splitsize_core.data.reading.row_profile import PROFILE_ROWS, Row, RowProfile, filled_cells, is_value
 from splitsize_core.data.table import folded
 from splitsize_core.data.wording import counted, listed, quoted
-from splitsize_core.errors import Notice, Remedy, SplitsizeError
+from splitsize_core.errors import NotATableError, Notice, Remedy, SplitsizeError
 from splitsize_core.settings import Settings
 
 HEAD_ROWS = 400
@@ -37,8 +37,9 @@ def find_header_rows(typed: list[Row], width: int, settings: Settings, first: in
     """Find the rows above the table and its header. `typed` are the file's rows from number `first` on."""
     rows = [[cell.strip() for cell in row] for row in typed]
     if not any(map(any, rows)):
-        below = f" below the {counted(first, 'row')} skipped. Skip fewer" if settings.skip_rows else None
-        raise SplitsizeError(f"The file is empty{below or '. Choose one that holds a table'}.")
+        if settings.skip_rows:
+            raise SplitsizeError(f"The file is empty below the {counted(first, 'row')} skipped. Skip fewer.")
+        raise NotATableError("The file is empty. Choose one that holds a table.")
     body = RowProfile(rows, width)
     start, count = _header_block(rows, body, from_top=settings.skip_rows is not None)
     if settings.header_rows is not None:

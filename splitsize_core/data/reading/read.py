@@ -24,7 +24,7 @@ from splitsize_core.data.reading.typed_tables import fingerprint, read_frame, re
 from splitsize_core.data.reading.workbook import read_workbook
 from splitsize_core.data.table import Table
 from splitsize_core.data.unit_suffixes import without_units
-from splitsize_core.errors import SplitsizeError
+from splitsize_core.errors import NotATableError, SplitsizeError
 from splitsize_core.settings import Settings
 
 GZIP, ZIP, OLD_EXCEL, PARQUET = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1\x15"
@@ -89,7 +89,7 @@ def _file_bytes(source: object) -> bytes:
 
 def _check_is_no_lock_file(name: str, content: bytes) -> None:
     if name.startswith("~$") and len(content) in LOCK_FILE_BYTES and b"\0" in content:
-        raise SplitsizeError(f'"{name}" is the lock file that Excel keeps beside an open file. Choose "{name[2:]}".')
+        raise NotATableError(f'"{name}" is the lock file that Excel keeps beside an open file. Choose "{name[2:]}".')
 
 
 def _read_content(content: bytes, settings: Settings) -> RawTable:
@@ -101,12 +101,12 @@ def _read_content(content: bytes, settings: Settings) -> RawTable:
     except (SplitsizeError, MemoryError):
         raise
     except NotImplementedError:
-        raise SplitsizeError("The archive is packed in a way that cannot be read here. Unpack it first.") from None
+        raise NotATableError("The archive is packed in a way that cannot be read here. Unpack it first.") from None
     except Exception:
         # Each way of packing (deflate, bzip2, LZMA, Zstandard) has an error class of its own.
-        raise SplitsizeError("The file is damaged, cut short or locked. Download or save it again.") from None
+        raise NotATableError("The file is damaged, cut short or locked. Download or save it again.") from None
     if IMAGE.match(content):
-        raise SplitsizeError(
+        raise NotATableError(
             "The file is an image, not a table. Choose a CSV, Excel or Parquet file. "
             "If the image shows a table, export that table from the program that holds it."
         )
@@ -135,7 +135,7 @@ def _unzipped(content: bytes) -> bytes:
         if {"[Content_Types].xml", "content.xml"} & set(names):
             return content
         if len(names) != 1:
-            raise SplitsizeError(f"The archive holds {len(names)} files. Unpack it and choose one of them.")
+            raise NotATableError(f"The archive holds {len(names)} files. Unpack it and choose one of them.")
         inner = archive.read(names[0])
     return _unzipped(inner) if names[0].lower().endswith((".xlsx", ".ods")) else inner
 

@@ -14,7 +14,7 @@ from splitsize_core.data.reading.buffers import arrow_reader
 from splitsize_core.data.reading.limits import check_bytes, check_shape
 from splitsize_core.data.reading.raw_table import RawTable
 from splitsize_core.data.spelling import TEXT, spelled
-from splitsize_core.errors import SplitsizeError
+from splitsize_core.errors import NotATableError
 
 NULLABLE_INTEGERS = ("Int8", "Int16", "Int32", "Int64", "UInt8", "UInt16", "UInt32", "UInt64")
 # Arrow cannot pick rows from these.
@@ -55,7 +55,7 @@ def read_parquet(content: bytes) -> RawTable:
             check_bytes(size := size + batch.nbytes, unpacked=True)
         frame = _exact_frame(pa.Table.from_batches(batches, file.schema_arrow))
     except (pa.ArrowException, OSError):
-        raise SplitsizeError("The Parquet file is damaged or cut short. Export it again.") from None
+        raise NotATableError("The Parquet file is damaged or cut short. Export it again.") from None
     named = [name for name in frame.index.names if name is not None and name not in frame.columns]
     grid = read_frame(frame.reset_index(named) if named else frame, "parquet")
     # As in other formats, every value that is neither a number nor a timestamp becomes text, which any page can show.

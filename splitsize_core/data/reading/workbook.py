@@ -23,7 +23,7 @@ from splitsize_core.data.reading.stray_rows import TOTAL
 from splitsize_core.data.spelling import TEXT
 from splitsize_core.data.table import folded
 from splitsize_core.data.wording import listed
-from splitsize_core.errors import Notice, Remedy, SplitsizeError, not_one_of
+from splitsize_core.errors import NotATableError, Notice, Remedy, SplitsizeError, not_one_of
 from splitsize_core.settings import Settings
 
 # A shorter sheet in front of a longer one is usually a cover or a list of the columns.
@@ -79,12 +79,12 @@ def _as_one_error() -> Iterator[None]:
     except (SplitsizeError, MemoryError):
         raise
     except Exception as error:
-        raise SplitsizeError(f"The workbook cannot be opened ({error}). {advice}") from None
+        raise NotATableError(f"The workbook cannot be opened ({error}). {advice}") from None
     except BaseException as error:
         # A panic in calamine's Rust code is no Exception, and its class cannot be imported.
         if type(error).__name__ != "PanicException":
             raise
-        raise SplitsizeError(f"The workbook cannot be opened: a cell or a part of it is damaged. {advice}") from None
+        raise NotATableError(f"The workbook cannot be opened: a cell or a part of it is damaged. {advice}") from None
 
 
 @contextmanager
@@ -165,9 +165,9 @@ def _chosen_sheet(book: CalamineWorkbook, names: list[str], wanted: str | None) 
             return sheet
         short.append(sheet)
     if not short:
-        raise SplitsizeError("The workbook has no sheet of cells. Choose one that holds a table.")
+        raise NotATableError("The workbook has no sheet of cells. Choose one that holds a table.")
     if not any(sheet.height for sheet in short):
-        raise SplitsizeError("Every sheet of the workbook is empty. Choose another file.")
+        raise NotATableError("Every sheet of the workbook is empty. Choose another file.")
     return max(short, key=lambda sheet: sheet.height * sheet.width)
 
 
