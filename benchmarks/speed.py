@@ -151,7 +151,7 @@ def in_turns(ours: Callable[[], object], theirs: Callable[[], object], rounds: i
 
 
 def whole_study(**options: Any) -> None:
-    analyze(adult(), "income", **options).to_dict()
+    analyze(adult(), "income", **{"model": "xgboost"} | options).to_dict()
 
 
 @cache
@@ -180,9 +180,9 @@ def beside_the_release(*work: str, rounds: int = 1) -> list[dict[str, float]]:
 def against_the_release(files: list[Path]) -> Iterator[Figure]:
     for path in files:
         if least := TIMES_THE_RELEASE.get(path.name):
-            work = "default_study", str(path), SOUND_SETTINGS[path.name]["target"]
+            work = "xgboost_study", str(path), SOUND_SETTINGS[path.name]["target"]
             ours, theirs = beside_the_release(*work, rounds=ROUNDS if path == ADULT else 1)
-            yield race(f"the default study of {path.name}", ours["seconds"], "the release", theirs["seconds"], least)
+            yield race(f"XGBoost's study of {path.name}", ours["seconds"], "the release", theirs["seconds"], least)
             yield Figure(f"{path.name}: top band over the release's", ours["band"] / theirs["band"], most=1.1)
 
 
@@ -204,9 +204,9 @@ def text_and_width(files: list[Path]) -> Iterator[Figure]:
     paths = {path.name: path for path in files}
     if DRY_BEAN not in paths or not paths.keys() & TEXT_AND_WIDE.keys():
         return
-    limit = command_cost(paths[DRY_BEAN], "--target", "Class", "--no-cache").processor_seconds
+    limit = command_cost(paths[DRY_BEAN], "--target", "Class", "--model", "xgboost", "--no-cache").processor_seconds
     for name in sorted(paths.keys() & TEXT_AND_WIDE.keys()):
-        cost = command_cost(paths[name], "--target", TEXT_AND_WIDE[name], "--model", "auto", "--no-cache")
+        cost = command_cost(paths[name], "--target", TEXT_AND_WIDE[name], "--no-cache")
         yield share(f"{name}: processor time over XGBoost's on Dry Bean", cost.processor_seconds, limit, 1)
         yield Figure(f"{name}: peak GB", cost.peak_gigabytes, most=2)
 
@@ -235,7 +235,7 @@ def timing_fits() -> Iterator[Counter[str]]:
 
 def one_file(path: Path) -> Iterator[Figure]:
     table, runtime = read_table(path, Settings()), Runtime(cache=False)
-    settings = Settings(**{"target": table.cells.columns[-1]} | SOUND_SETTINGS.get(path.name, {}))
+    settings = Settings(**{"target": table.cells.columns[-1], "model": "xgboost"} | SOUND_SETTINGS.get(path.name, {}))
     dataset = prepare(table, settings)
     early: list[tuple[float, Study]] = []
     started, processor = time.perf_counter(), time.process_time()
@@ -293,14 +293,15 @@ def fits() -> Iterator[Figure]:
             roc_auc_score(y_validation, model(-1).fit(rows, y_pool[rows.index]).predict_proba(validation)[:, 1])
 
     loop, against = timed(plain_loop, 1), "the post's fits as a plain loop"
-    yield race("the default study", cold_study_seconds(), against, loop, 6)
+    yield race("XGBoost's study", cold_study_seconds(), against, loop, 6)
     yield race("`estimate_impact_size`", timed(lambda: estimate_impact_size("train", X, y), 1), against, loop, 1.5)
 
 
 def against_learning_curve() -> Iterator[Figure]:
     """The peer gets the study's sizes and as many of five folds, but need not fit the linear yardstick."""
     X, y = encoded()
-    folds = analyze(adult(), "income", grid=TENTHS, repeats=1).to_dict()["measurements"]["evidence"]["folds"]
+    study = analyze(adult(), "income", model="xgboost", grid=TENTHS, repeats=1)
+    folds = study.to_dict()["measurements"]["evidence"]["folds"]
     splits = list(StratifiedKFold(shuffle=True, random_state=0).split(X, y))[:folds]
     # A study draws its smallest size twice, to learn the spread between refits. This gives the peer that fit too.
     sizes = [0.099, *TENTHS]
@@ -323,7 +324,7 @@ def resamples() -> Iterator[Figure]:
 
 def cached() -> Iterator[Figure]:
     cold = cold_study_seconds()
-    study = analyze(adult(), "income")
+    study = analyze(adult(), "income", model="xgboost")
 
     def move_margin() -> None:
         revised = study.revise(margin=0.02)

@@ -18,12 +18,12 @@ from splitsize_core import analyze, size_holdout
 CLASSES, ROWS = 100, 10_000
 
 
-def default_study(path: str, target: str) -> dict[str, float]:
+def xgboost_study(path: str, target: str) -> dict[str, float]:
     rows = np.arange(100)
     # Loads the libraries, which a dashboard has done before anyone waits.
-    analyze(pd.DataFrame({"x": rows % 7, "y": rows % 2}), "y", grid=[0.5, 1], compare=["linear"], repeats=1)
+    analyze(pd.DataFrame({"x": rows % 7, "y": rows % 2}), "y", grid=[0.5, 1], repeats=1)
     started = time.perf_counter()
-    top = analyze(path, target).to_dict()["training_curve"][-1]
+    top = analyze(path, target, model="xgboost").to_dict()["training_curve"][-1]
     return {"seconds": time.perf_counter() - started, "band": top["high"] - top["low"]}
 
 
@@ -54,5 +54,5 @@ def classes_in_a_holdout() -> dict[str, float]:
 
 
 if __name__ == "__main__":
-    work: dict[str, Any] = {each.__name__: each for each in (default_study, classes_in_a_study, classes_in_a_holdout)}
+    work: dict[str, Any] = {each.__name__: each for each in (xgboost_study, classes_in_a_study, classes_in_a_holdout)}
     print(json.dumps(work[sys.argv[1]](*sys.argv[2:]) | {"code": splitsize_core.__file__}))

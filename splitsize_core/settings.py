@@ -105,7 +105,7 @@ class Settings:
     missing_codes: tuple[str, ...] = ()
     duplicates: str = "keep"
 
-    model: Any = "xgboost"
+    model: Any = AUTO
     model_params: dict[str, int | float] = field(default_factory=dict)
     compare: tuple[Any, ...] = ()
     metric: Any = None

@@ -70,7 +70,7 @@ KEYS = {
 @pytest.fixture(scope="module")
 def results(made_up):
     frame = made_up()
-    options = {"model_params": {"n_estimators": 5}, "grid": [0.5, 1], "repeats": 1, "cache": False}
+    options = {"model": "xgboost", "model_params": {"n_estimators": 5}, "grid": [0.5, 1], "repeats": 1, "cache": False}
     study = analyze(frame, "outcome", compare="linear", claim=0.7, segment="colour", extra_rows=100, **options)
     holdout = size_holdout(frame["outcome"], frame["a"], compare=-frame["b"], segments=frame["colour"], resamples=200)
     notice = next(notice for notice in study.notices if notice.remedies)

@@ -41,7 +41,6 @@ ROLES_OF: dict[str, tuple[str, ...]] = {
     "place": ("place",),
 }
 _NO_ROLES = dict.fromkeys(("group", "time", "place"))
-FIRST_CHOICES = Settings(model=AUTO)
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +70,7 @@ def purpose_of(settings: Settings) -> str:
 
 @dataclass(eq=False)
 class Draft(Form):
-    settings: Settings = FIRST_CHOICES
+    settings: Settings = field(default_factory=Settings)
     upload: Upload | None = None
     suggest: Callable[[Table], str] = suggest_target
     guessed_target: str | None = None

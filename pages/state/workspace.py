@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from pages.state.draft import FIRST_CHOICES, Draft, Upload
+from pages.state.draft import Draft, Upload
 from pages.state.forms import Form
 from pages.state.split_check import SplitCheck
 from splitsize_core import SplitsizeError, Study
@@ -66,7 +66,7 @@ class Workspace:
     def open_data(self, upload: Upload, target: str | None = None) -> None:
         """With a target, as for an example, it starts afresh. Otherwise a file seen before gets its choices back."""
         if target is not None:
-            self.use_draft(Draft("data", FIRST_CHOICES.change(target=target), upload=upload))
+            self.use_draft(Draft("data", Settings(target=target), upload=upload))
             return
         draft = self._draft_for(upload)
         if self.draft.column_names and (trouble := draft.trouble()):

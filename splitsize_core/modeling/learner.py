@@ -115,10 +115,10 @@ def built_in_learner(model: str, params: Params) -> Learner:
     if trouble := entry.trouble():
         others = ", ".join(name for name, other in MODELS.items() if not other.trouble())
         raise SplitsizeError(f"{trouble}, then start splitsize again. Or choose another model: {others}.")
+    if params and not entry.params:
+        raise _needs_a_named_model(params)
     chosen = {name: param.default for name, param in entry.params.items()}
     for name, value in params.items():
-        if not entry.params:
-            raise SplitsizeError(f"The automatic model chooses its own settings. To set {name}, name a model too.")
         if name not in entry.params:
             raise not_one_of(f"A setting of the {model} model", name, entry.params)
         param = entry.params[name]
@@ -130,6 +130,14 @@ def built_in_learner(model: str, params: Params) -> Learner:
             )
         chosen[name] = int(float(value)) if whole else float(value)
     return Learner(model, entry.label, chosen, [model, chosen])
+
+
+def _needs_a_named_model(params: Params) -> SplitsizeError:
+    suited = [name for name, entry in MODELS.items() if params.keys() <= entry.params.keys()]
+    example = f', such as model="{suited[0]}" in Python or --model {suited[0]} in the command' if suited else ""
+    return SplitsizeError(
+        f"The automatic model chooses its own settings. To set {', '.join(params)}, name a model too{example}."
+    )
 
 
 def _own_estimator(estimator: Any, params: Params, task: str, metric: Metric, at_threshold: bool) -> Learner:

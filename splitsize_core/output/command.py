@@ -25,7 +25,9 @@ def command_for(data: DataSummary, settings: Settings) -> str | None:
     if not {settings.model, *settings.compare} <= MODELS.keys():
         return None
     file_name = f"./{data.name}" if data.name.startswith("-") else data.name
-    return f"splitsize analyze {shlex.quote(file_name)} {flags_for(vars(settings))}"
+    default = Settings()
+    chosen = {name: value for name, value in vars(settings).items() if value != getattr(default, name)}
+    return f"splitsize analyze {shlex.quote(file_name)} {flags_for(chosen)}"
 
 
 def audit_call(data: DataSummary, settings: Settings) -> str | None:
@@ -44,10 +46,10 @@ def audit_call(data: DataSummary, settings: Settings) -> str | None:
 
 
 def flags_for(choices: Mapping[str, Any]) -> str:
-    """The flags for those choices that are not the default."""
-    words, default = [], Settings()
+    """The flags that make those choices. No flag clears a choice."""
+    words = []
     for name, value in choices.items():
-        if value == getattr(default, name):
+        if value is None or value is False:
             continue
         if value is True:
             words.append(flag(name))

@@ -162,10 +162,10 @@ def _likely_draws(settings: Settings, fraction: float, smallest: float) -> float
 
 
 def one_fit(data: DataSummary, learner: Learner) -> Callable[[float], float]:
-    """From rows to seconds. A user's own estimator is taken to be as slow as the default model."""
+    """From rows to seconds. A user's own estimator is taken to be as slow as XGBoost."""
     if learner.built_in:
         return _formula(data, learner.name, learner.params)
-    return _formula(data, Settings.model, MODELS[Settings.model].with_defaults({}))
+    return _formula(data, "xgboost", MODELS["xgboost"].with_defaults({}))
 
 
 def _all_fit_seconds(data: DataSummary, settings: Settings, learners: list[Learner]) -> float:

@@ -9,7 +9,7 @@ import pytest
 from sklearn.metrics import r2_score
 from sklearn.model_selection import cross_val_predict
 
-from splitsize_core import SplitsizeError, load_study
+from splitsize_core import SplitsizeError, analyze, load_study
 from splitsize_core.advice.candidates import BestModel
 from splitsize_core.curves.evidence import Curves, Point, Rival, Size
 from splitsize_core.modeling.metrics import METRICS
@@ -151,8 +151,8 @@ def test_no_gain_is_promised_for_catching_up_with_guessing(quick):
 def test_a_named_model_that_clearly_loses_offers_the_automatic_one(command, tmp_path):
     table().to_csv(path := tmp_path / "rows.csv", index=False)
     weak = ("analyze", path, "--target", "outcome", "--grid", "0.5,1", "--repeats", "1")
-    assert "automatic model: --model auto" in command(*weak, "--param", "n_estimators=5")[1]
-    document = json.loads(command(*weak, "--model", "auto", "--json")[1])
+    assert "automatic model: --model auto" in command(*weak, "--model", "xgboost", "--param", "n_estimators=5")[1]
+    document = json.loads(command(*weak, "--json")[1])
     assert [set(each) for each in document["models"]] == [{"name", "mean", "low", "high", "chosen"}] * 3
     assert "better_model" not in [notice["code"] for notice in document["notices"]]
 
@@ -163,5 +163,12 @@ def test_it_is_saved_and_compared_like_any_other(straight, quick, tmp_path):
     assert (opened.to_dict(), opened.estimator.model) == (straight.to_dict(), "auto_linear")
     compared = quick(table(200), compare="linear", **ONCE)
     assert [each.model for each in compared.comparisons] == ["Linear model (2)"]
-    with pytest.raises(SplitsizeError, match="chooses its own settings"):
-        quick(table(), model="auto", model_params={"max_depth": 2})
+
+
+@pytest.mark.parametrize(
+    ("name", "advice"),
+    [("n_estimators", 'model="xgboost"'), ("min_samples_leaf", "--model forest"), ("trees", r"name a model too\.$")],
+)
+def test_a_setting_without_a_model_names_a_model_that_takes_it(name, advice):
+    with pytest.raises(SplitsizeError, match=advice):
+        analyze(table(200), "outcome", model_params={name: 2})

@@ -8,7 +8,7 @@ from splitsize_core.scheduling import effort
 from splitsize_core.settings import Settings
 from splitsize_core.study import expected_seconds
 
-SETTINGS = Settings(target="outcome", grid=(0.25, 0.5, 1))
+SETTINGS = Settings(target="outcome", model="xgboost", grid=(0.25, 0.5, 1))
 
 
 def test_the_estimate_grows_with_the_work_and_falls_with_the_threads(made_up):

@@ -81,7 +81,7 @@ def test_what_the_automatic_model_takes_as_text(name, make, is_text):
 
 def test_a_named_model_is_offered_the_text_first():
     frame = table_with("remark", lambda pick, _: pick(WORDS, 6))
-    dataset = dataset_of(frame)
+    dataset = dataset_of(frame, model="xgboost")
     assert dataset.summary.excluded == {"remark": "free text"}
     [notice] = [each for each in dataset.notices if each.code == "possible_id"]
     kinds = [dataset_of(frame, **remedy.changes).summary.features["remark"] for remedy in notice.remedies]

@@ -168,6 +168,8 @@ def arguments(made_up, tmp_path):
         str(path),
         "--target",
         "outcome",
+        "--model",
+        "xgboost",
         "--param",
         "n_estimators=60",
         "--grid",

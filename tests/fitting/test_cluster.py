@@ -37,7 +37,7 @@ def cluster(free_port, tmp_path):
 
 def test_a_cluster_gives_the_local_numbers_even_if_a_worker_dies(cluster, made_up, fits):
     address, client, scheduler, workers = cluster
-    settings = Settings(target="outcome", model_params={"n_estimators": 30}, grid=(0.2, 0.5, 0.8, 1))
+    settings = Settings(target="outcome", model="xgboost", model_params={"n_estimators": 30}, grid=(0.2, 0.5, 0.8, 1))
     dataset = prepare(read_table(made_up(1_000), settings), settings)
     local = run_study(dataset, settings, Runtime(cache=False)).to_dict()
     fits.clear()
