@@ -24,11 +24,10 @@ from splitsize_core.data.cells import (
     matches,
     spellings_of,
 )
-from splitsize_core.data.dates import dates_from_numbers, read_dates
+from splitsize_core.data.dates import are_periods, dates_from_numbers, read_dates
 from splitsize_core.data.derived import derive, find_derived
 from splitsize_core.data.durations import read_seconds
 from splitsize_core.data.missing_codes import declared_codes
-from splitsize_core.data.names import named_like_birth
 from splitsize_core.data.numbers import plain_number, read_bounds, read_numbers
 from splitsize_core.data.table import Table, find_column
 from splitsize_core.data.unit_suffixes import UnitUse
@@ -121,6 +120,8 @@ class ColumnReader:
             moments = pd.to_datetime(cells, utc=True).dt.tz_localize(None)
             return Column(name, "date", moments.to_numpy().astype("datetime64[us]"))
         column = self._read(name, cells, kind)
+        if kind is None and column.kind == "number" and are_periods(column.values, name):
+            return self._read(name, cells, "date")
         if kind is None and column.kind == "number" and (np.abs(column.values) >= LARGEST_EXACT).any():
             spellings = spellings_of(cells)
             if _are_long_keys(spellings, column.values):
@@ -243,10 +244,10 @@ class ColumnReader:
     def _as_dates(self, name: str, spellings: Spellings, kind: str | None) -> Column | None:
         order = self.settings.date_order or self.table.reading.get("date_order") or "month-first"
         forced = self.settings.date_order is not None
-        dates = read_dates(spellings.trimmed, order, forced=forced, past=named_like_birth(name))
+        dates = read_dates(spellings.trimmed, order, forced=forced, name=name)
         values = dates.values
         if kind == "date" and np.isnat(values).all():
-            values = dates_from_numbers(self.numbers(spellings))
+            values = dates_from_numbers(self.numbers(spellings), name)
         read = ~np.isnat(values)
         strays = self._strays(name, spellings, read)
         if kind is None and not _few_strays(spellings, read, strays):

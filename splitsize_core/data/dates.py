@@ -15,6 +15,8 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from splitsize_core.data.cells import matches
+from splitsize_core.data.names import named_like_birth
+from splitsize_core.data.weeks import WEEKS, mondays, read_weeks
 
 Moments = NDArray[np.datetime64]
 
@@ -35,7 +37,7 @@ YEAR_LAST = rf"\d\d?[-/.] ?\d\d?[-/.] ?{YEAR}|\d\d[-/.]\d\d[-/.]\d{{4}}|\d\d?[-/
 DAY = (
     rf"{YEAR}[-/.]\d\d?[-/.]\d\d?|\d{{4}}[-/]\d\d[-/]\d\d|{YEAR_LAST}|{YEAR}[-/ ]{MONTH}(?:[-/ ]\d\d?)?"
     rf"|{NTH}[-/ ]?{MONTH},?[-/ ]?(?:{YEAR}|\d\d)|{MONTH}[-/ ]{NTH},?[-/ ](?:{YEAR}|\d\d)"
-    rf"|{YEAR}[-/]\d\d?|\d\d?[-/]{YEAR}|{MONTH},?[-/ ]{YEAR}|{MONTH}-\d\d|{QUARTERS}"
+    rf"|{YEAR}[-/]\d\d?|\d\d?[-/]{YEAR}|{MONTH},?[-/ ]{YEAR}|{MONTH}-\d\d|{QUARTERS}|{WEEKS}"
 )
 CLOCK = r"(?P<hour>\d\d?)[:.](?P<minute>[0-5]\d)(?:[:.](?P<second>[0-5]\d(?:\.\d+)?))? ?(?P<half>[ap]m)?"
 ZONE = r" ?(?:z|utc|gmt)?(?:(?P<ahead>[-+]\d\d):?(?P<ahead_minutes>\d\d)?)?"
@@ -58,6 +60,10 @@ LEAST_GAP_YEARS = 5
 # The fewest dates of each kind that can show swapped days and months. By chance, three dates all fall on the 12th or
 # earlier 6% of the time, and three all fall after the 12th 22% of the time.
 LEAST_OF_EACH_HALF = 3
+_WEEKS_NAME = re.compile(r"(?i)week|wk|ww|kw(?!h)|woche|semana|semaine")
+_MONTHS_NAME = re.compile(r"(?i)month|mth|yymm|monat|period|date")
+# About half of all numbers end in 00 to 53. So this many different ones all do by chance in 1 of 5,000 columns.
+_LEAST_UNNAMED_PERIODS = 14
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,10 +78,10 @@ class Dates:
     """The order of the dates that a spreadsheet left as text, where it read the others the other way round."""
 
 
-def read_dates(text: pa.Array, order: str, *, forced: bool = False, past: bool = False) -> Dates:
+def read_dates(text: pa.Array, order: str, *, forced: bool = False, name: str = "") -> Dates:
     """Parse trimmed text. Its own evidence of the order outranks `order`, unless that is forced.
 
-    `past` says that no date can lie ahead, as with births.
+    The column's `name` may say that 2020-07 is a week, or that no date can lie ahead, as with births.
     """
     values = np.full(len(text), np.datetime64("NaT", "us"))
     dated = matches(text, MOMENT)
@@ -84,16 +90,23 @@ def read_dates(text: pa.Array, order: str, *, forced: bool = False, past: bool =
     parts = pc.extract_regex(text.filter(dated), MOMENT)
     days = parts.field("day").dictionary_encode()
     dashed = _dashed(days.dictionary)
-    either = {name: _parsed(dashed, formats) for name, formats in ORDERS.items()}
+    either = {each: _parsed(dashed, formats) for each, formats in ORDERS.items()}
     shown = None if forced else _better_order(either)
     chosen = either[shown or order]
     midnights = np.where(np.isnat(chosen), _parsed(dashed, UNMISTAKABLE), chosen)
+    weekly = matches(dashed, "w")
+    if matches(dashed, r"^\d{4}-\d\d?$").all():
+        years, periods = np.array(pc.split_pattern(dashed, "-").flatten().cast(pa.float64())).reshape(-1, 2).T
+        # 2020-37 is a week, but 2019-20 and 2020-21 are seasons.
+        weekly[:] = _are_weeks(periods, name) and np.mean(periods == (years + 1) % 100) < 0.5
+    if weekly.any():
+        midnights[weekly] = read_weeks(dashed.filter(weekly))
     half_swapped = _half_swapped(dashed, either)
     if forced and half_swapped == order:
         midnights = np.where(np.isnat(chosen), _parsed(dashed, ("%Y-%d-%m", *UNMISTAKABLE)), chosen)
     short_years = None
     if (short := ~matches(dashed, r"\d{4}") & ~np.isnat(midnights)).any():
-        midnights[short], short_years = _in_their_century(midnights[short], past)
+        midnights[short], short_years = _in_their_century(midnights[short], named_like_birth(name))
     values[dated] = midnights[days.indices.to_numpy()] + _since_midnight(parts)
     differ = np.flatnonzero(~np.isnat(chosen) & (either["day-first"] != either["month-first"]))
     doubtful = len(differ) and not forced and not shown
@@ -108,10 +121,28 @@ def order_shown(text: pa.Array) -> str | None:
     return _better_order({name: _parsed(_dashed(days), formats) for name, formats in ORDERS.items()})
 
 
-def dates_from_numbers(numbers: NDArray[np.float64]) -> Moments:
-    """Years, 20240131, spreadsheet day counts or Unix times, told apart by their size."""
+def are_periods(numbers: NDArray[np.float64], name: str) -> bool:
+    """Whether numbers such as 202002 are a year and its week or month.
+
+    The name may say so. Otherwise they must run through several years, and skip the numbers that no week has.
+    """
+    if not 1900e2 < np.fmin.reduce(numbers, initial=np.inf) <= np.fmax.reduce(numbers, initial=0) < 2100e2:
+        return False
+    years, periods = np.divmod(np.unique(numbers[~np.isnan(numbers)]), 100)
+    # Some calendars call a year's first days week 0. Round amounts end in 00 far more often.
+    if (periods % 1).any() or periods.max() > 53 or np.mean(periods == 0) > 0.05:
+        return False
+    is_named = _WEEKS_NAME.search(name) or _MONTHS_NAME.search(name)
+    return bool(is_named or (len(years) >= _LEAST_UNNAMED_PERIODS and np.ptp(years) and 1 in np.diff(periods)))
+
+
+def dates_from_numbers(numbers: NDArray[np.float64], name: str = "") -> Moments:
+    """Years, 202437, 20240131, spreadsheet day counts or Unix times, told apart by their size."""
     known = numbers[np.isfinite(numbers)]
     typical = float(np.median(known)) if len(known) else 0.0
+    if FIRST_YEAR <= typical / 100 < END_YEAR and _are_weeks(known % 100, name):
+        in_range = (numbers >= FIRST_YEAR * 100) & (numbers < END_YEAR * 100)
+        return mondays(*np.divmod(np.where(in_range, numbers, np.nan), 100)).astype("datetime64[us]")
     for form, scale in {"%Y": 1, "%Y%m": 100, "%Y%m%d": 10_000}.items():
         if FIRST_YEAR <= typical / scale < END_YEAR:
             return _parsed(pa.array(numbers).cast(pa.string()), (form,))
@@ -123,6 +154,12 @@ def dates_from_numbers(numbers: NDArray[np.float64]) -> Moments:
         seconds = numbers / 1000
     microseconds = np.where(np.abs(seconds) < MOST_UNIX_SECONDS, np.round(seconds * 1000) * 1000, np.nan)
     return microseconds.astype("timedelta64[us]").astype("datetime64[us]")
+
+
+def _are_weeks(periods: NDArray[np.float64], name: str) -> bool:
+    """Whether the numbers that follow the years are weeks, and not months."""
+    beyond_months = np.unique(periods[periods > 12])
+    return bool(periods.max() <= 53 and (_WEEKS_NAME.search(name) or len(beyond_months) >= LEAST_OF_EACH_HALF))
 
 
 def _better_order(either: dict[str, Moments]) -> str | None:

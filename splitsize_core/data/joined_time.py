@@ -10,6 +10,7 @@ from splitsize_core.arrays import Values
 from splitsize_core.data.columns import Column, ColumnReader
 from splitsize_core.data.dates import END_YEAR, FIRST_YEAR, SECONDS_A_DAY, read_dates
 from splitsize_core.data.names import name_words
+from splitsize_core.data.weeks import mondays
 from splitsize_core.data.wording import quoted
 from splitsize_core.errors import SplitsizeError
 
@@ -32,7 +33,7 @@ _RANGES = {
     **{"year": (FIRST_YEAR, END_YEAR), "quarter": (1, 4), "month": (1, 12), "week": (0, 53), "day": (1, 31)},
     **{"hour": (0, 24), "minute": (0, 59), "second": (0, 60), "clock": (0, SECONDS_A_DAY)},
 }
-_SECONDS = {"week": 7 * SECONDS_A_DAY, "day": SECONDS_A_DAY, "hour": 3_600, "minute": 60, "second": 1, "clock": 1}
+_SECONDS = {"day": SECONDS_A_DAY, "hour": 3_600, "minute": 60, "second": 1, "clock": 1}
 # The parts that can refine each part, the likeliest first.
 _NEXT = {
     "year": ("month", "week", "quarter"),
@@ -105,10 +106,8 @@ def _refined(moments: Values, part: str, numbers: Values) -> Values:
     if part in ("month", "quarter"):
         return np.asarray(moments + ((numbers - 1) * (3 if part == "quarter" else 1)).astype("timedelta64[M]"))
     if part == "week":
-        # As in ISO 8601, the first week is the one that holds 4 January, and a week begins on Monday.
-        fourth = moments.astype("datetime64[D]") + np.timedelta64(3, "D")
-        moments = fourth - (fourth - np.datetime64("1970-01-05")) % np.timedelta64(7, "D")
-    steps = numbers - 1 if part in ("week", "day") else numbers
+        return mondays((moments - np.datetime64("1970")) / np.timedelta64(1, "Y") + 1970, numbers)
+    steps = numbers - 1 if part == "day" else numbers
     refined = moments.astype("datetime64[us]") + (steps * _SECONDS[part] * 1e6).round().astype("timedelta64[us]")
     if part == "day":
         refined[refined.astype("datetime64[M]") != moments] = np.datetime64("NaT", "us")
