@@ -36,6 +36,7 @@ AUTO = "auto"
 CHOICES: dict[str, tuple[str, ...]] = {
     "task": TASKS,
     "method": ("rotating", "fixed"),
+    "by": ("auto", "row", "blocks"),
     "duplicates": ("keep", "together", "drop"),
     "target_na": ("class", "missing"),
     "decimal": (".", ","),
@@ -46,7 +47,7 @@ READING_FIELDS = ("sheet", "encoding", "separator", "skip_rows", "header_rows", 
 DATA_FIELDS = (
     *READING_FIELDS,
     *("target", "task", "positive", "target_na", "group", "time", "series", "gap", "horizon", "segment"),
-    *("place", "area_km"),
+    *("place", "area_km", "by"),
     *("exclude", "include", "kinds", "missing_codes", "duplicates"),
 )
 # These only change how finished measurements are read, so a saved study can revise them without its data.
@@ -54,6 +55,7 @@ ADVICE_FIELDS = (
     *("margin", "confidence", "tolerance", "parts", "max_holdout", "split"),
     *("strategy", "extra_rows", "row_cost", "claim", "candidates"),
 )
+_DIVIDING_COLUMNS = ("group", "time", "place")
 _POSITIVE_FIELDS = ("tolerance", "max_holdout", "row_cost")
 _TEXT_FIELDS = (
     *CHOICES,
@@ -90,6 +92,8 @@ class Settings:
     task: str | None = None
     positive: str | None = None
     target_na: str | None = None
+    by: str = "auto"
+    """How rows are divided where no group, time or place is given. With "auto", the study may choose one of those."""
     group: str | None = None
     time: str | None = None
     series: str | None = None
@@ -151,12 +155,27 @@ class Settings:
         """Without one, a user's classifier names the classes with its own `predict`."""
         return not isinstance(self.threshold, _Default)
 
+    @property
+    def division(self) -> str:
+        """What the rows are divided by."""
+        if self.group is not None:
+            return "subject" if self.time is None else "subject and time"
+        if self.time is not None:
+            return "time"
+        if self.place is not None:
+            return "place"
+        return "blocks" if self.by == "blocks" else "row"
+
     def change(self, **changes: Any) -> "Settings":
         """A copy with some choices changed."""
         names = [item.name for item in fields(self)]
         for name in changes:
             if name not in names:
                 raise not_one_of("An option", name, names)
+        if changes.get("by") in ("row", "blocks"):
+            changes = dict.fromkeys(_DIVIDING_COLUMNS) | changes
+        elif any(map(changes.get, _DIVIDING_COLUMNS)):
+            changes = {"by": None} | changes
         if changes.get("time", "") is None:
             changes = {"series": None, "gap": 0} | changes  # A series and a gap need a time column.
         if changes.get("group") or changes.get("time"):
@@ -369,8 +388,12 @@ def _check_combinations(settings: Settings) -> None:
             "A study of new areas cannot also have a group or a time column. Choose what the model will predict: "
             "new areas, or else new subjects or the future."
         )
-    by_row = not by_column and settings.place is None and settings.duplicates != "together"
-    if settings.method == "fixed" and not by_row:
+    if settings.by not in ("auto", settings.division):
+        raise SplitsizeError(
+            f'by="{settings.by}" asks for a split by {settings.by}, but the columns that you chose ask for one by '
+            f"{settings.division}. Give only one of the two."
+        )
+    if settings.method == "fixed" and (settings.division != "row" or settings.duplicates == "together"):
         raise SplitsizeError(
             "The fixed method splits by row, so it cannot keep groups, areas, copies or time order apart. "
             "Use the rotating method."

@@ -41,6 +41,7 @@ _OPTIONS: dict[str, Option] = {
     "task": _choice("task", "inferred by default"),
     "positive": (str, "LABEL", "the positive class of a binary task"),
     "target_na": _choice("target_na", "what NA means in the target"),
+    "by": _choice("by", "divide by row, or by blocks of neighbouring rows (auto: as the data needs)"),
     "group": (str, "COL", "predict new subjects: keep each value's rows on one side"),
     "time": (str, "COL", "predict the future: train only on earlier rows"),
     "series": (str, "COL", "with --time: predict the future of these same subjects"),
@@ -79,7 +80,7 @@ _OPTIONS: dict[str, Option] = {
 }
 _REPEATABLE = ("exclude", "include", "kinds", "missing_codes", "model_params", "compare")
 _TARGET = ("task", "positive", "target_na", "group", "missing_codes", "kinds")
-_CHECKS = ("time", "series", "place", "area_km", "exclude", "include", "duplicates")
+_CHECKS = ("by", "time", "series", "place", "area_km", "exclude", "include", "duplicates")
 
 
 class _Parser(argparse.ArgumentParser):

@@ -28,6 +28,7 @@ def analyze(
     *,
     model: Any = Settings.model,
     metric: Any = None,
+    by: str = Settings.by,
     group: str | None = None,
     time: str | None = None,
     series: str | None = None,
@@ -96,6 +97,9 @@ def analyze(
     metric : str or scorer, optional
         The name of a built-in metric, or a scikit-learn scorer or its name. The default is AUC for two classes,
         balanced accuracy for several, and R² for a number.
+    by : {"auto", "row", "blocks"}
+        How the rows are divided where you give no `group`, `time` or `place`. With "auto", the study divides by
+        subject, by time or by blocks of neighbouring rows wherever a split by row would flatter the model.
     group : str, optional
         The column of subjects, if the model will predict for new subjects. All rows of one subject stay in the same
         fold or part.
