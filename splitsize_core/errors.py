@@ -2,6 +2,7 @@
 
 import difflib
 import inspect
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import wraps
@@ -13,8 +14,9 @@ SEVERITIES: tuple[Severity, ...] = ("grave", "warning", "info")
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
 
-ADDED_LATER = {"saved": "only when used"}
-"""Marks a field that studies saved by the first release lack."""
+# Unicode's marks for a text with an annotation: its start, the start of the annotation, and the end.
+_MARKS = "\ufff9\ufffa\ufffb"
+_PRIVATE = re.compile("{0}([^{0}{1}{2}]*){1}([^{0}{1}{2}]*){2}".format(*_MARKS))
 
 OUT_OF_MEMORY = "This machine ran out of memory. Use a sample of the rows, fewer columns or fewer jobs."
 
@@ -47,10 +49,34 @@ class Notice:
     columns: tuple[str, ...] = ()
     severity: Severity = "info"
     remedies: tuple[Remedy, ...] = ()
-    applied: dict[str, Any] | None = field(default=None, metadata=ADDED_LATER)
+    applied: dict[str, Any] | None = None
     """The changes that the study made by itself, in the form of a remedy's."""
-    undo: dict[str, Any] | None = field(default=None, metadata=ADDED_LATER)
+    undo: dict[str, Any] | None = None
     """The changes that reverse them."""
+    forwarded: str | None = None
+    """The message for a file that is passed on, where it differs. It follows from the `private` parts of `message`."""
+
+    def __post_init__(self) -> None:
+        if _PRIVATE.search(self.message):
+            object.__setattr__(self, "forwarded", worded(self.message, forwarded=True))
+            object.__setattr__(self, "message", worded(self.message, forwarded=False))
+
+
+def private(words: str, instead: str = "") -> str:
+    """Marks the words of a notice that give away cells. A file that is passed on says `instead`.
+
+    >>> notice = Notice("stray", f"3 cells{private(', such as Ann Lee,')} are not numbers.")
+    >>> notice.message, notice.forwarded
+    ('3 cells, such as Ann Lee, are not numbers.', '3 cells are not numbers.')
+    """
+    start, middle, end = _MARKS
+    shown, other = (re.sub(f"[{_MARKS}]", "", text) for text in (worded(words, forwarded=False), instead))
+    return f"{start}{shown}{middle}{other}{end}"
+
+
+def worded(text: str, *, forwarded: bool) -> str:
+    """A text with `private` parts, as it is shown or as it is passed on."""
+    return _PRIVATE.sub(r"\2" if forwarded else r"\1", text)
 
 
 def gravest_first(notices: Iterable[Notice]) -> tuple[Notice, ...]:

@@ -38,7 +38,7 @@ def test_the_core_runs_without_streamlit():
 
 def test_the_json_has_the_documented_keys(study):
     document = json.loads(json.dumps(study.to_dict(), allow_nan=False))
-    assert document["format"] == 1
+    assert document["format"] == 2
     assert document["data"]["features"] == {"a": "number", "b": "number", "colour": "category"}
     assert sum(document["data"]["classes"].values()) == document["data"]["rows"] == 2_000
     assert [line["rows"] for line in document["training_curve"]] == [400, 800, 1_600]

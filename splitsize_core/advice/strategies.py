@@ -58,7 +58,7 @@ class Strategies:
         target: float,
         tolerance: float,
     ) -> None:
-        self._layout, self._splits, self._edition = layout, splits, evidence.edition
+        self._layout, self._splits, self._may_lack_class = layout, splits, evidence.test_may_lack_class
         self._scheme, self._metric = scheme_for(settings), evidence.curves.definition
         self._target, self._tolerance = target, tolerance
         usable = splits.window.rows if splits.window else layout.rows
@@ -98,7 +98,7 @@ class Strategies:
     def _recommend(self, single: Split) -> tuple[str, StrategyReason]:
         name, reason_code = self._by_the_rules(single)
         split = single if name == "split" else self.test_split(name)
-        if split is not None and not self._splits.gives_score(split) and self._edition >= 2:
+        if split is not None and not self._splits.gives_score(split) and not self._may_lack_class:
             return "cv", "lacks class"
         return name, reason_code
 

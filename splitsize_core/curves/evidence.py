@@ -4,7 +4,6 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from splitsize_core.errors import ADDED_LATER
 from splitsize_core.intervals.bands import Band, Estimate, quantile
 from splitsize_core.intervals.holdout_noise import HoldoutNoise
 from splitsize_core.intervals.variance import VariancePart, drift_variance, total
@@ -65,22 +64,22 @@ class Curves:
     fixed: bool = False
     """Whether the fixed method was used, which shows raw percentiles of refits and resamples and no confidence band."""
     no_model: Point | None = None
-    baseline_name: str = field(default=NO_MODEL, metadata=ADDED_LATER)
-    support: tuple[Point, ...] = field(default=(), metadata=ADDED_LATER)
+    baseline_name: str = NO_MODEL
+    support: tuple[Point, ...] = ()
     """The main model at sizes that the advice needs and the user's grid lacks."""
-    yardstick: Point | None = field(default=None, metadata=ADDED_LATER)
+    yardstick: Point | None = None
     """The linear model at the largest size."""
-    chosen: str | None = field(default=None, metadata=ADDED_LATER)
+    chosen: str | None = None
     """Under the automatic model: the name of the candidate that is the main model."""
-    rivals: tuple[Rival, ...] = field(default=(), metadata=ADDED_LATER)
-    window: int | None = field(default=None, metadata=ADDED_LATER)
+    rivals: tuple[Rival, ...] = ()
+    window: int | None = None
     """Where older rows hurt: the rows of the size that scores best."""
 
-    options: MetricOptions = field(default=MetricOptions(), metadata=ADDED_LATER)
-    drift_allowance: float | None = field(default=None, metadata=ADDED_LATER)
+    options: MetricOptions = field(default_factory=MetricOptions)
+    drift_allowance: float | None = None
     """How many times the bootstrap variance the periods' scores may show before the excess counts as drift.
 
-    It is None in studies saved by the first release, which use the wider of two intervals instead.
+    Without it, a band is the wider of those from the rows and from the periods.
     """
 
     @property
@@ -201,7 +200,6 @@ class Curves:
         return Band(point.mean, point.mean - half, point.mean + half).within(self.definition.bounds)
 
     def _or_wider(self, band: Band, periods: Estimate | None, confidence: float) -> Band:
-        """Studies saved by the first release allow for drift in this way, and keep the bands that they had."""
         other = band if periods is None or self.drift_allowance is not None else periods.t_interval(confidence)
         return max(band, other, key=lambda each: each.margin)
 
@@ -237,8 +235,8 @@ class Site:
 
     rows: int
     score: float
-    name: str = field(default="", metadata=ADDED_LATER)
-    estimate: Estimate | None = field(default=None, metadata=ADDED_LATER)
+    name: str = ""
+    estimate: Estimate | None = None
     """From resampling its own rows, where the sites are few enough to list."""
 
 
@@ -250,21 +248,18 @@ class Evidence:
     distinct_rows: int
     complete: bool
     """False for a cancelled study."""
-    segments: tuple[Segment, ...] = field(default=(), metadata=ADDED_LATER)
-    removals: tuple[Removal, ...] = field(default=(), metadata=ADDED_LATER)
-    sites: tuple[Site, ...] = field(default=(), metadata=ADDED_LATER)
-    by_row: Curves | None = field(default=None, metadata=ADDED_LATER)
+    segments: tuple[Segment, ...] = ()
+    removals: tuple[Removal, ...] = ()
+    sites: tuple[Site, ...] = ()
+    by_row: Curves | None = None
     """One point: the main model at the largest size, in folds that ignore subjects, time and place."""
-    lead_of_more_sites: Estimate | None = field(default=None, metadata=ADDED_LATER)
+    lead_of_more_sites: Estimate | None = None
     """The score on half the rows of every site, less the score on all the rows of half the sites."""
-    edition: int = field(default=1, metadata=ADDED_LATER)
-    """The edition of the rules that it was made under, so that a saved study keeps its split and its strategy.
-
-    From edition 2, predictions come from the largest size even where it lies beyond the grid, and a test set that
-    lacks a class is never advised.
-    """
+    predicted_rows: int | None = None
+    """The size whose held-out predictions gave `holdout` and `segments`, where that may not be the advised one."""
+    test_may_lack_class: bool = False
+    """Whether a strategy stays advised even though its test set lacks a class."""
 
     @property
     def predicted_at(self) -> Point:
-        """The size whose held-out predictions gave `holdout` and `segments`."""
-        return self.curves.advised if self.edition >= 2 else self.curves.main[-1]
+        return next((each for each in self.curves.main if each.size.rows == self.predicted_rows), self.curves.advised)

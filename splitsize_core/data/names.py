@@ -19,6 +19,12 @@ CAN_BE_NONE = {
 }
 # Measurements that are never 0 in a living person.
 BODY_MEASURES = {"insulin", "insu", "glucose", "cholesterol", "triglycerides", "creatinine", "skin", "triceps", "bmi"}
+# What groups are when they are not people. All are singular.
+SITE_WORDS = {
+    *("site", "hospital", "clinic", "centre", "center", "lab", "laboratory", "ward", "facility", "school", "campus"),
+    *("university", "store", "shop", "branch", "outlet", "office", "department", "plant", "factory", "warehouse"),
+    *("station", "city", "town", "district", "county", "state", "province", "region", "country", "study", "trial"),
+}
 
 
 def name_words(name: str) -> list[str]:
@@ -33,6 +39,17 @@ def name_words(name: str) -> list[str]:
 def named_like_id(name: str) -> bool:
     words = name_words(name)
     return bool(words) and (words[-1] in ID_WORDS or words[0] == "id")
+
+
+def may_be_named(column: str, segment: str | None) -> bool:
+    """Whether a file that is passed on may show a column's values: it is the segment, or is named like a site.
+
+    >>> [may_be_named(name, None) for name in ("HospitalID", "stores", "store_manager", "hospital+patient")]
+    [True, True, False, False]
+    """
+    words = {word.removesuffix("s") for word in name_words(column) if word not in SITE_WORDS} - {"id", "name", "code"}
+    is_site = words <= SITE_WORDS and bool(words or SITE_WORDS.intersection(name_words(column)))
+    return is_site or column == segment
 
 
 def named_like_amount(name: str) -> bool:

@@ -1,7 +1,8 @@
 """Finished fits and bootstrap results on disk, in one SQLite file that processes can share.
 
 The cache holds predictions as plain arrays and measurements as JSON, under hashed keys. It holds no pickles and no
-feature values. A failure of the cache is reported, and costs only time.
+feature values, but it does hold the names of groups, so only its owner can read it. A failure of the cache is reported,
+and costs only time.
 """
 
 import hashlib
@@ -16,15 +17,19 @@ from contextlib import closing, suppress
 from functools import cache
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import platformdirs
+from pydantic import TypeAdapter
+from pydantic_core import to_json
 
 from splitsize_core.arrays import Values
 from splitsize_core.errors import Notice, SplitsizeError
 from splitsize_core.modeling.models import xgboost_trouble
 from splitsize_core.settings import whole_number_from_environment
+
+T = TypeVar("T")
 
 DEFAULT_MEGABYTES = 2_000
 LOCK_SECONDS = 20
@@ -138,8 +143,22 @@ class Cache:
         self._transact(store)
 
     def get_array(self, key: str | None) -> Values | None:
+        return self._read(key, lambda stored: np.load(io.BytesIO(stored), allow_pickle=False))
+
+    def get_value(self, key: str | None, kind: type[T]) -> T | None:
+        return self._read(key, lambda stored: TypeAdapter(kind).validate_json(stored))
+
+    def put_value(self, key: str | None, value: object) -> None:
+        self.put(key, to_json(value))
+
+    def _read(self, key: str | None, parse: Callable[[bytes], T]) -> T | None:
+        """An entry that cannot be read is a miss."""
         stored = self.get(key)
-        return None if stored is None else np.load(io.BytesIO(stored), allow_pickle=False)
+        try:
+            return None if stored is None else parse(stored)
+        except (ValueError, EOFError):
+            self._trouble = "an entry was damaged"
+            return None
 
     def put_array(self, key: str | None, array: Values) -> None:
         buffer = io.BytesIO()
@@ -163,6 +182,7 @@ class Cache:
                 return None
             try:
                 self._path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+                self._keep_private()
                 with closing(sqlite3.connect(self._path, timeout=LOCK_SECONDS)) as database, database:
                     # Without syncing, a killed process still loses nothing. After a power cut, the checksums detect any
                     # damage.
@@ -177,6 +197,14 @@ class Cache:
             except (sqlite3.Error, UnicodeDecodeError) as error:
                 self._note(error)
             return None
+
+    def _keep_private(self) -> None:
+        """SQLite would make the file readable by all. Its journal gets the same permissions as the file."""
+        # An existing file is not opened here, because closing it would drop the locks that this process holds on it.
+        with suppress(FileExistsError):
+            self._path.touch(mode=0o600, exist_ok=False)
+        with suppress(OSError):  # A cache that is read-only, or another user's, still gives its entries.
+            self._path.chmod(self._path.stat().st_mode & 0o700)
 
     def _note(self, error: Exception) -> None:
         kind = getattr(error, "sqlite_errorname", "SQLITE_CORRUPT").split("_")[1]

@@ -1,17 +1,19 @@
-"""Where the rows are, and which fold holds out each area. It is a plain chart, so it asks no server for map tiles."""
+"""The areas, and which fold holds out each. It is a plain chart, so it asks no server for map tiles."""
 
 import numpy as np
 import plotly.graph_objects as go
 
 from splitsize_core.advice.findings import Findings
-from splitsize_core.output.drawing import COLOURS, OTHER_MODELS, new_figure
+from splitsize_core.data.areas import KM_PER_DEGREE
+from splitsize_core.output.drawing import COLOURS, OTHER_MODELS, new_figure, tint
 from splitsize_core.output.sentences import distance
 
 # Each fold has a shape as well as a colour, for print and for readers who cannot tell the colours apart.
 _COLOURS = (*COLOURS.values(), *OTHER_MODELS[:2])
 _SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross")
 _HEIGHT = 520
-_FEW_DOTS = 200
+_FEW_AREAS = 200
+_AREA_OPACITY = 0.3
 # Towards a pole a degree of longitude shrinks to nothing, and a true scale would leave a map of no width.
 _MOST_STRETCH = 5
 
@@ -21,16 +23,20 @@ def area_map(study: Findings) -> go.Figure:
         return new_figure("This study has no areas", "", "")
     title = f"Each of the {study.layout.cuts[-1].units:,} areas, {distance(areas.km)} wide, is held out in one fold"
     figure = new_figure(title, "Longitude", "Latitude")
-    latitude, longitude, folds = np.array(areas.dots).T
+    if not areas.centres:
+        return figure.update_xaxes(visible=False).update_yaxes(visible=False)
+    latitude, longitude, folds = np.array(areas.centres).T
     across = _unbroken(longitude)
     for fold in np.unique(folds).astype(int).tolist():
         own = folds == fold
+        outlines, fill = _outlines(latitude[own], across[own], areas.km), tint(_COLOURS[fold], _AREA_OPACITY)
+        figure.add_shape(type="path", path=outlines, fillcolor=fill, opacity=1, line_width=0, layer="below")
         figure.add_scatter(
             x=across[own].tolist(),
             y=latitude[own].tolist(),
             customdata=longitude[own].tolist(),
             mode="markers",
-            marker={"color": _COLOURS[fold], "symbol": _SYMBOLS[fold], "size": 9 if len(folds) < _FEW_DOTS else 5},
+            marker={"color": _COLOURS[fold], "symbol": _SYMBOLS[fold], "size": 9 if len(folds) < _FEW_AREAS else 5},
             name=f"Fold {fold + 1}",
             hovertemplate=f"Fold {fold + 1}<br>%{{y:.3f}}°, %{{customdata:.3f}}°<extra></extra>",
         )
@@ -42,6 +48,14 @@ def area_map(study: Findings) -> go.Figure:
         yaxis=degrees | {"scaleanchor": "x", "scaleratio": stretch},
         legend={"itemsizing": "constant"},
     )
+
+
+def _outlines(latitude: np.ndarray, longitude: np.ndarray, km: float) -> str:
+    """The squares around these centres, as an SVG path."""
+    up = km / KM_PER_DEGREE / 2
+    aside = np.minimum(up / np.cos(np.radians(latitude)), 180)
+    sides = np.column_stack([longitude - aside, longitude + aside, latitude - up, latitude + up]).round(6).tolist()
+    return "".join(f"M{west:f},{south:f}H{east:f}V{north:f}H{west:f}Z" for west, east, south, north in sides)
 
 
 def _unbroken(longitude: np.ndarray) -> np.ndarray:

@@ -3,21 +3,22 @@
 import hashlib
 import json
 from collections.abc import Iterable
-from dataclasses import asdict, fields, is_dataclass
+from dataclasses import asdict
 from typing import Any
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 from splitsize_core.advice.findings import Findings, Record
 from splitsize_core.data import DataSummary
-from splitsize_core.errors import ADDED_LATER, Notice, SplitsizeError
+from splitsize_core.errors import Notice, SplitsizeError
 from splitsize_core.output import sentences, tables
+from splitsize_core.output.migration import migrated
 
-FORMAT = 1
-# Fields that format 1 knows by another name.
-_SAVED_AS = {"sd_per_row": "ladder", "refit_degrees_of_freedom": "refit_freedom", "error_influence": "one_error"}
+FORMAT = 2
 _RECORD = TypeAdapter(Record)
 _ANYTHING: TypeAdapter[Any] = TypeAdapter(Any)
+# Measurements must be read back, so an infinite number is written as "Infinity".
+_EXACTLY: TypeAdapter[Any] = TypeAdapter(Any, config=ConfigDict(ser_json_inf_nan="strings"))
 
 
 def plain(value: Any) -> Any:
@@ -30,7 +31,8 @@ def as_text(document: dict[str, Any]) -> str:
 
 
 def inspection(data: DataSummary, notices: Iterable[Notice]) -> dict[str, Any]:
-    return dict(plain({"format": FORMAT, "data": data, "notices": list(notices)}))
+    shown = [{key: value for key, value in plain(each).items() if key != "forwarded"} for each in notices]
+    return {"format": FORMAT, "data": plain(data), "notices": shown}
 
 
 def to_document(study: Findings) -> dict[str, Any]:
@@ -80,30 +82,8 @@ def to_document(study: Findings) -> dict[str, Any]:
 
 
 def _measurements(record: Record) -> dict[str, Any]:
-    """A field added since format 1 is left out while it is unused, so an older study is saved again as it was."""
     kept = {"evidence": record.evidence, "layout": record.layout, "notices": record.notices}
-    return {name: _without_unused(value, plain(value)) for name, value in kept.items()}
-
-
-def _without_unused(original: Any, dumped: Any) -> Any:
-    if isinstance(original, tuple):
-        return [_without_unused(*pair) for pair in zip(original, dumped, strict=True)]
-    if isinstance(original, dict):
-        return {key: _without_unused(value, dumped[key]) for key, value in original.items()}
-    if not is_dataclass(original):
-        return dumped
-    values = {item: getattr(original, item.name) for item in fields(original)}
-    used = [item for item, value in values.items() if item.metadata != ADDED_LATER or value != item.default]
-    return {_SAVED_AS.get(item.name, item.name): _without_unused(values[item], dumped[item.name]) for item in used}
-
-
-def _with_field_names(saved: Any) -> Any:
-    if isinstance(saved, list):
-        return [_with_field_names(item) for item in saved]
-    if not isinstance(saved, dict):
-        return saved
-    names = {old: new for new, old in _SAVED_AS.items()}
-    return {names.get(key, key): _with_field_names(value) for key, value in saved.items()}
+    return dict(json.loads(_EXACTLY.dump_json(kept)))
 
 
 def from_document(content: bytes, name: str) -> Record:
@@ -120,17 +100,15 @@ def from_document(content: bytes, name: str) -> Record:
             f"{name} was saved by a newer splitsize, in format {version}; this one reads format {FORMAT}. "
             "Upgrade splitsize to open it."
         )
-    if version != FORMAT or "checksum" not in document:
+    if not isinstance(version, int) or version < 1 or "checksum" not in document:
         raise damaged("it lacks a study's format number or checksum")
     if document.pop("checksum") != _checksum(document):
         raise damaged("its content has changed since it was saved")
     try:
-        parts = {key: document[key] for key in ("data", "settings", "versions")} | _with_field_names(
-            document["measurements"]
-        )
+        parts = {key: document[key] for key in ("data", "settings", "versions")} | document["measurements"]
         for name, holder in (("classes", parts["data"]), ("models", parts["evidence"]["curves"])):
             holder[name] = {key: holder[name][key] for key in document["order"][name]}
-        return _RECORD.validate_python(parts)
+        return _RECORD.validate_python(migrated(parts, version))
     except (ValidationError, KeyError, TypeError):
         raise damaged("its measurements cannot be read") from None
 

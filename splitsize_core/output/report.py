@@ -21,6 +21,7 @@ from splitsize_core.output.code import code_for
 from splitsize_core.output.command import command_for
 from splitsize_core.output.drawing import title_of
 from splitsize_core.output.figures import FIGURES, HOLDOUT_FIGURES
+from splitsize_core.output.forwarding import forwarded_notices, forwarded_study
 
 # What one page has room for.
 _MOST_WARNINGS, _WARNING_LETTERS = 8, 400
@@ -29,10 +30,11 @@ _NOTEBOOK_PIXELS, _HOLDOUT_PIXELS = 940, 640
 
 
 def summary_html(study: Findings) -> str:
-    return _study_page("summary.html", study)
+    return _study_page("summary.html", forwarded_study(study))
 
 
 def report_html(study: Findings) -> str:
+    study = forwarded_study(study)
     readable = tables.readable_tables(study)
     return _study_page(
         "report.html",
@@ -50,7 +52,7 @@ def notebook_html(study: Findings) -> str:
 
 
 def holdout_notebook_html(study: HoldoutFindings, notices: Iterable[Notice]) -> str:
-    warnings = [notice for notice in notices if notice.severity != "info"]
+    warnings = [notice for notice in forwarded_notices(notices) if notice.severity != "info"]
     chart = chart_html(HOLDOUT_FIGURES["leaderboard" if study.shows_leaderboard else "holdout_curve"](study), "curve")
     page = render("holdout.html", said=sentences.holdout_verdict(study), warnings=warnings, chart=chart)
     return in_a_frame(page, _HOLDOUT_PIXELS)

@@ -20,6 +20,7 @@ from splitsize_core.output.drawing import title_of as title_of
 from splitsize_core.output.outlook_chart import segment_scores
 from splitsize_core.output.rounding import places_for, score, with_range
 from splitsize_core.output.spreadsheets import changed_cells_sentence, safe_csv
+from splitsize_core.sampling.final_split import LEAST_ROWS_DRAWN
 
 
 class Paragraph(NamedTuple):
@@ -100,8 +101,8 @@ def area_map(study: Findings) -> Section:
     if study.layout.areas is None:
         return []
     said = (
-        "Choose wider areas to test the model farther from its training rows. A dot stands for the rows near it, so "
-        "neither the map nor a saved study holds a row's own coordinates."
+        "Choose wider areas to test the model farther from its training rows. The map shows areas and not rows, and "
+        f"leaves out any area with under {LEAST_ROWS_DRAWN} rows."
     )
     if study.strategy.test or study.settings.segment:
         said += " These folds measured the score. The folds that you take away deal the areas out anew."
@@ -137,7 +138,7 @@ def evidence(study: Findings) -> Section:
 
 
 def reliance(study: Findings) -> Section:
-    """Empty for a study that was cancelled, or saved by an earlier release."""
+    """Empty where it was not measured, as in a study that was cancelled."""
     if not study.reliance:
         return []
     return [

@@ -2,13 +2,12 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
 from splitsize_core.arrays import Rows, Values
-from splitsize_core.errors import ADDED_LATER
 from splitsize_core.sampling.folds import FOLDS
 from splitsize_core.settings import LEAST_HOLDOUT_GROUPS, LEAST_HOLDOUT_ROWS, LEAST_RARE_ROWS
 
@@ -16,6 +15,8 @@ PARTS = ("train", "validation", "test")
 PART_WORDS = ("training", "validation", "test")
 IN_NO_PART = len(PARTS)
 MOST_CUTS = 500
+# On a map, an area with fewer rows would point at single ones.
+LEAST_ROWS_DRAWN = 3
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ class Cut:
     rare_rows: int
     time_before: str | None = None
     time_after: str | None = None
-    gap_rows: int = field(default=0, metadata=ADDED_LATER)
+    gap_rows: int = 0
     """The rows just before the cut that are left out as a gap if a part starts here. `time_before` precedes the gap."""
 
 
@@ -63,8 +64,8 @@ class Areas:
     km: float
     nearest_km: float
     """The median distance from a held-out row to the nearest row that trained its model."""
-    dots: tuple[tuple[float, float, int], ...]
-    """For the map: the latitude, longitude and fold of each point of a coarse grid that has rows near it."""
+    centres: tuple[tuple[float, float, int], ...]
+    """For the map: the latitude and longitude of an area's centre, and its fold."""
 
 
 @dataclass(frozen=True)
@@ -76,9 +77,9 @@ class Layout:
     class_rows: tuple[int, ...]
     cuts: tuple[Cut, ...]
     """From no rows to all rows. Empty where a cut may fall anywhere."""
-    horizon: Horizon | None = field(default=None, metadata=ADDED_LATER)
-    areas: Areas | None = field(default=None, metadata=ADDED_LATER)
-    splits: tuple[Parts, ...] = field(default=(), metadata=ADDED_LATER)
+    horizon: Horizon | None = None
+    areas: Areas | None = None
+    splits: tuple[Parts, ...] = ()
     """All the splits that can be made, where cuts alone do not decide which rows a part gets."""
 
     @property

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from pydantic import TypeAdapter
 
 from splitsize_core.arrays import Rows, Values
 from splitsize_core.curves.evidence import Curves, Evidence
@@ -52,17 +51,15 @@ class HeldOut(NamedTuple):
     predictions: Values
 
 
-_MEASURED = TypeAdapter(Measurements)
-
-
 def measure(
     schedule: Schedule, provisionally: Callable[[Measurements], None] | None = None
 ) -> tuple[Measurements, HeldOut]:
     """A run's evidence, from the cache if it is there. `provisionally` is given that of the small sizes, early."""
     cache, keys = schedule.fitter.cache, [_key(schedule, part) for part in ("evidence", "rows", "predictions")]
-    stored, rows, predictions = cache.get(keys[0]), cache.get_array(keys[1]), cache.get_array(keys[2])
+    stored = cache.get_value(keys[0], Measurements)
+    rows, predictions = cache.get_array(keys[1]), cache.get_array(keys[2])
     if stored is not None and rows is not None and predictions is not None:
-        return _MEASURED.validate_json(stored), HeldOut(rows, predictions)
+        return stored, HeldOut(rows, predictions)
 
     def halfway() -> None:
         with suppress(Cancelled, SplitsizeError):  # If the problem persists, the full run reports it.
@@ -79,7 +76,7 @@ def measure(
     measured = Measurements(evidence, (*measured.notices, *about_removals, *contrasts.notices))
     assert predictions is not None
     if measured.evidence.complete and not schedule.failures and not about_removals and not contrasts.notices:
-        cache.put(keys[0], _MEASURED.dump_json(measured))
+        cache.put_value(keys[0], measured)
         cache.put_array(keys[1], schedule.scored_rows)
         cache.put_array(keys[2], predictions)
     return measured, HeldOut(schedule.scored_rows, predictions)
@@ -123,7 +120,6 @@ def _gather(schedule: Schedule, *, final: bool) -> Measurements:
         complete=complete and final,
         segments=segments,
         sites=score_sites(schedule.scheme, schedule.metric, scored, predictions),
-        edition=2,
     )
     return Measurements(evidence, tuple(notices))
 

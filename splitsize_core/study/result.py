@@ -31,6 +31,7 @@ from splitsize_core.output.document import as_text, to_document
 from splitsize_core.output.figures import FIGURES
 from splitsize_core.output.files import Location, input_paths, located, require_free, write_files
 from splitsize_core.output.folds_file import cross_validation, folds_csv
+from splitsize_core.output.forwarding import forwarded_study
 from splitsize_core.output.report import notebook_html, report_html, summary_html
 from splitsize_core.output.split_files import SplitFiles, assignment, split_files, split_paths
 from splitsize_core.output.spreadsheets import safe_csv
@@ -355,6 +356,8 @@ class Study:
     def save(self, path: Location, *, overwrite: bool = False) -> None:
         """Save the study as JSON, without the data. `load_study` opens it again.
 
+        The file quotes no cell, and numbers groups that may be people. `to_dict` has the cells and the names.
+
         Parameters
         ----------
         path : path
@@ -447,7 +450,7 @@ class Study:
     def _content(self, name: str) -> bytes:
         """A file to write, or for the dashboard to hand out."""
         return {
-            "study.json": lambda: as_text(self.to_dict()).encode(),
+            "study.json": lambda: as_text(to_document(forwarded_study(self._findings))).encode(),
             "report.html": lambda: report_html(self._findings).encode(),
             "summary.html": lambda: summary_html(self._findings).encode(),
             "folds.csv": lambda: folds_csv(self._findings, self._rows("the folds need")),

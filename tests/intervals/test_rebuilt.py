@@ -110,14 +110,16 @@ def parts_of(curves, V_rows, s, points):
     for point in points:
         own = curves["covariance"][point["index"]][point["index"]]
         v, f = point["refit_variance"] or 0, point["size"]["fraction"]
-        parts.append((training_part(curves["metric"], v, f, point["fits"], len(s), own), point["refit_freedom"]))
+        parts.append(
+            (training_part(curves["metric"], v, f, point["fits"], len(s), own), point["refit_degrees_of_freedom"])
+        )
     return [*parts, (drift_part(s, V_rows) if curves["periods"] else 0, len(s) - 1)]
 
 
 @pytest.mark.many_cases
 def test_every_band_from_a_saved_study(saved):
     curves = saved["measurements"]["evidence"]["curves"]
-    [points], e = curves["models"].values(), curves["one_error"] / curves["scored_rows"]
+    [points], e = curves["models"].values(), curves["error_influence"] / curves["scored_rows"]
     for point, line in zip(points, saved["training_curve"], strict=True):
         parts = parts_of(curves, curves["covariance"][point["index"]][point["index"]], point["fold_scores"], [point])
         rebuilt = band(curves["metric"], point["mean"], point["fold_scores"], parts, e, point["skew"])
@@ -142,7 +144,7 @@ def test_the_holdout_margin_from_a_saved_study(saved):
     curves, holdout = (saved["measurements"]["evidence"][key] for key in ("curves", "holdout"))
     [[*_, point]], line = curves["models"].values(), saved["holdout_curve"][-1]
     N, U, r = curves["scored_rows"], curves["scored_units"], line["rows"]
-    e, V_rows = curves["one_error"] / N, curves["covariance"][point["index"]][point["index"]]
+    e, V_rows = curves["error_influence"] / N, curves["covariance"][point["index"]][point["index"]]
     percentiles = holdout["curve"][-1]["percentiles"]
     Q = np.ptp(np.interp([-Z, Z], np.linspace(-3.5, 3.5, len(percentiles)), percentiles)) / 2 / Z
     sd = holdout["curve"][-1]["sd"]

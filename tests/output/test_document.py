@@ -41,7 +41,7 @@ def test_studies_saved_by_earlier_releases_open_whole(path, tmp_path):
     """These files are never made again: each stands for what users have stored."""
     stored, study = json.loads(path.read_bytes()), load_study(path)
     opened = study.to_dict()
-    for key in ("data", "settings", "measurements"):
+    for key in ("data", "settings"):
         assert stored[key].items() <= opened[key].items()
     for key in ("training_curve", "holdout_curve"):
         for before, now in zip(stored[key], opened[key], strict=True):
@@ -49,7 +49,11 @@ def test_studies_saved_by_earlier_releases_open_whole(path, tmp_path):
     for key in {"recommendation", "adopted", "strategy"} & {key for key, value in stored.items() if value}:
         for name in {"name", "train", "validation", "test", "folds"} & stored[key].keys():
             assert opened[key][name] == stored[key][name]
+    assert [each["name"] for each in stored.get("sites", [])] == [each["name"] for each in opened["sites"]]
     study.write_report(tmp_path / "report.html")
+    study.save(tmp_path / "again.json")
+    again = load_study(tmp_path / "again.json").to_dict()
+    assert all(again[key] == opened[key] for key in ("training_curve", "recommendation", "strategy", "outlook"))
 
 
 @pytest.mark.parametrize(
@@ -59,7 +63,7 @@ def test_studies_saved_by_earlier_releases_open_whole(path, tmp_path):
         (lambda text: "a,b\n1,2", "not complete JSON"),
         (lambda text: "[1]", "lacks a study's format"),
         (lambda text: text.replace('"rows": 2000', '"rows": 2001'), "content has changed"),
-        (lambda text: text.replace('"format": 1', '"format": 2'), "newer splitsize"),
+        (lambda text: text.replace('"format": 2', '"format": 3'), "newer splitsize"),
     ],
 )
 def test_a_damaged_or_newer_file_gets_a_message(damage, message, study, tmp_path):

@@ -6,7 +6,6 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from splitsize_core.arrays import Rows, Values
 from splitsize_core.data import Dataset, find_column
@@ -15,14 +14,12 @@ from splitsize_core.data.columns import ColumnReader
 from splitsize_core.data.places import read_places
 from splitsize_core.data.wording import counted
 from splitsize_core.errors import SplitsizeError
-from splitsize_core.sampling.final_split import Areas, Layout
+from splitsize_core.sampling.final_split import LEAST_ROWS_DRAWN, Areas, Layout
 from splitsize_core.sampling.folds import FOLDS, Design
 from splitsize_core.sampling.schemes.by_subject import BySubject
 from splitsize_core.settings import Settings
 
-_MOST_DOTS = 2_000
-# The map's dots stand on a grid with one of these numbers of steps across an area.
-_DOTS_ACROSS = (16, 12, 8, 6, 4, 3, 2, 1)
+_MOST_AREAS_DRAWN = 2_000
 _MOST_ROWS_MEASURED = 100_000
 
 
@@ -67,12 +64,15 @@ class ByArea(BySubject):
 
     def site_names(self, rows: Rows) -> list[str]:
         """An area is named by its centre, with as many decimals as tell it from the next."""
-        centres = in_degrees(np.floor(on_grid(self._places[rows], self._km)) + 0.5, self._km)
+        centres = self._centres_of(rows)
         places = max(math.ceil(math.log10(2 * KM_PER_DEGREE / self._km)), 0)
         return [
             f"{abs(north):.{places}f}°{'NS'[north < 0]} {abs(east):.{places}f}°{'EW'[east < 0]}"
             for north, east in centres.tolist()
         ]
+
+    def _centres_of(self, rows: Rows) -> Values:
+        return in_degrees(np.floor(on_grid(self._places[rows], self._km)) + 0.5, self._km)
 
     def layout(self) -> Layout:
         return replace(super().layout(), areas=self._areas)
@@ -82,7 +82,7 @@ class ByArea(BySubject):
         fold_of_row = np.zeros(len(self.y), dtype=np.intp)
         for fold, rows in enumerate(self.design().held_out):
             fold_of_row[rows] = fold
-        return Areas(self._km, self._nearest_km(fold_of_row), self._dots(fold_of_row))
+        return Areas(self._km, self._nearest_km(fold_of_row), self._centres(fold_of_row))
 
     def _nearest_km(self, fold_of_row: Rows) -> float:
         step = len(self.y) // _MOST_ROWS_MEASURED + 1
@@ -92,14 +92,9 @@ class ByArea(BySubject):
         ]
         return float(f"{np.median(np.concatenate(distances)):.3g}")
 
-    def _dots(self, fold_of_row: Rows) -> tuple[tuple[float, float, int], ...]:
-        """A saved study holds these, so they are the points of a grid and never a row's own coordinates."""
-        grid = on_grid(self._places, self._km)
-        for across in _DOTS_ACROSS:
-            steps = np.floor(grid * across)
-            kept = np.flatnonzero(~pd.DataFrame(steps).duplicated())
-            if len(kept) <= _MOST_DOTS:
-                break
-        kept = kept[:: (len(kept) - 1) // _MOST_DOTS + 1]
-        latitude, longitude = in_degrees((steps[kept] + 0.5) / across, self._km).round(6).T.tolist()
-        return tuple(zip(latitude, longitude, fold_of_row[kept].tolist(), strict=True))
+    def _centres(self, fold_of_row: Rows) -> tuple[tuple[float, float, int], ...]:
+        _, rows, sizes = np.unique(self._groups, return_index=True, return_counts=True)
+        rows = rows[sizes >= LEAST_ROWS_DRAWN]
+        rows = rows[:: len(rows) // _MOST_AREAS_DRAWN + 1]
+        latitude, longitude = self._centres_of(rows).round(6).T.tolist()
+        return tuple(zip(latitude, longitude, fold_of_row[rows].tolist(), strict=True))
