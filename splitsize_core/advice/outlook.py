@@ -35,7 +35,7 @@ class HeldOutScore:
 
 @dataclass(frozen=True)
 class ByRowScore:
-    """What the same model and columns score in folds that ignore subjects, time and place."""
+    """The score that the same study shows when it is split by row."""
 
     mean: float
     low: float

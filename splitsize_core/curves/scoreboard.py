@@ -33,6 +33,17 @@ class Predictions:
     def __init__(self) -> None:
         self.found: dict[tuple[Learner, float, int], dict[int, Values]] = defaultdict(dict)
 
+    def keep(
+        self, learner: Learner, fraction: float, fold: int, draw: int, values: Values, among: list[Learner]
+    ) -> None:
+        """A blend `among` the candidates gets its predictions as soon as all of its parts have theirs."""
+        self.found[learner, fraction, fold][draw] = values
+        for blend in (candidate for candidate in among if learner in candidate.parts):
+            parts = [self.found[part, fraction, fold] for part in blend.parts]
+            if all(draw in part for part in parts):
+                mean = np.average([part[draw] for part in parts], axis=0, weights=list(blend.parts.values()))
+                self.found[blend, fraction, fold][draw] = mean
+
     def whole_draws(self, learner: Learner, fraction: float, folds: int) -> list[tuple[int, ...]]:
         """Sets of one draw for each fold. Where a fit failed, the fold's next draw takes its place."""
         return list(zip(*(sorted(self.found[learner, fraction, fold]) for fold in range(folds)), strict=False))

@@ -204,20 +204,10 @@ class Schedule:
             if isinstance(outcome, str):
                 self.failures[fit] = outcome
             else:
-                self._keep(fit, outcome)
+                self.predictions.keep(*fit, outcome, self.candidates)
             if not pilot:
                 self.tracker.report_fit(fit, self.folds)
             yield fit
-
-    def _keep(self, fit: Fit, predictions: Values) -> None:
-        """A blend gets its predictions as soon as all of its parts have theirs."""
-        found = self.predictions.found
-        found[fit.learner, fit.fraction, fit.fold][fit.draw] = predictions
-        for blend in (candidate for candidate in self.candidates if fit.learner in candidate.parts):
-            parts = [found[part, fit.fraction, fit.fold] for part in blend.parts]
-            if all(fit.draw in part for part in parts):
-                mean = np.average([part[fit.draw] for part in parts], axis=0, weights=list(blend.parts.values()))
-                found[blend, fit.fraction, fit.fold][fit.draw] = mean
 
     def _curves_so_far(self) -> Curves | None:
         """The curves to show during the run. None until their bands can include the variance between refits."""

@@ -86,9 +86,21 @@ def test_a_saved_study_keeps_all_three(four, tmp_path):
 
 
 def test_by_row_is_what_a_study_by_row_shows_and_that_study_has_no_outlook(four):
-    plain = by_site(at_sites(4).drop(columns="hospital"), group=None, model=LinearRegression())
+    plain = by_site(at_sites(4), group=None, by="row", model=LinearRegression())
     assert four.by_row.mean == pytest.approx(plain.training_curve["mean"].iloc[-1])
     assert (plain.outlook, plain.sites, plain.by_row) == (None, [], None)
+
+
+def test_by_row_follows_the_candidate_that_a_study_by_row_chooses():
+    rng = np.random.default_rng(0)
+    mix = np.repeat(np.arange(40), 8)
+    x = rng.normal(size=(40, 3))
+    frame = pd.DataFrame(x[mix]).add_prefix("x").assign(hospital=mix, age=rng.normal(size=len(mix)))
+    frame["y"] = (x[:, 0] + rng.normal(size=40))[mix] + 0.3 * frame["age"]
+    study = by_site(frame, model="auto", repeats=1)
+    plain = by_site(frame, model="auto", repeats=1, group=None, by="row")
+    assert describe(study, sentences.model_words) != describe(plain, sentences.model_words)
+    assert study.by_row.mean == pytest.approx(plain.training_curve["mean"].iloc[-1])
 
 
 def test_two_sites_give_their_scores_and_no_range(two):

@@ -77,7 +77,8 @@ def by_row(study: Findings) -> str:
     said = f"A split by row would show {outlook_score(study, found.mean)}"
     if study.metric.sign * (found.mean - study.score.mean) <= max((found.high - found.low) / 2, study.tolerance):
         return f"{said}."
-    return f"{said}, because it tests on {plural_of(study.unit_word)} that the model has already seen."
+    seen = "the neighbours of rows" if study.settings.division == "blocks" else plural_of(study.unit_word)
+    return f"{said}, because it tests on {seen} that the model has already seen."
 
 
 def outlook_limits(study: Findings) -> str:
