@@ -12,7 +12,7 @@ from pages.widgets.frame import bad_input_shown, go_to, page
 from pages.widgets.inputs import bound, setting
 from pages.widgets.session import workspace, workspace_for_another_file
 from pages.widgets.study_choices import model_label
-from pages.widgets.study_status import POLL_SECONDS, progress_bar
+from pages.widgets.study_status import POLL_SECONDS, progress_bar, watch_for_expiry
 from pages.widgets.text import aside, note, problem, say, strong
 from splitsize_core import SplitAudit
 from splitsize_core.audit import can_be_studied, describe_audit
@@ -48,7 +48,8 @@ def choices(check: SplitCheck, train: Table) -> None:
     others = [name for name in names if name != check.settings.target]
     first, second, third = st.columns(3)
     with first:
-        bound(st.selectbox, LABELS["target"], check, "target", check.settings.target, check.choose_target, names)
+        ranked = list(dict.fromkeys([*check.target_guess().ranked, *names]))
+        file_choices.target_box(check, LABELS["target"], ranked, check.choose_target)
     with second:
         options = list(dict.fromkeys([*others, *filter(None, [check.group])]))
         label, meaning = "Subject, if rows share one", "A customer, patient or site. A likely one is found for you."
@@ -140,19 +141,15 @@ def answer(own: Workspace, audit: SplitAudit) -> None:
 
 def next_steps(own: Workspace, audit: SplitAudit) -> None:
     check, possible, study = own.check, can_be_studied(audit), False
-    # The downloads reach the rows through the workspace, so that a button keeps none in memory past the idle limit.
     with st.container(horizontal=True):
         if possible:
             label = "Study all the rows" if audit.sound else "Study all the rows, and get a sound split"
             study = st.button(label, type="secondary" if audit.sound else "primary")
-        elements.download(
-            "Download the report",
-            lambda: describe_audit(check.answered(), audit_report.audit_html).encode(),
-            "audit.html",
-        )
+        report = describe_audit(audit, audit_report.audit_html).encode()
+        elements.download("Download the report", report, "audit.html")
         elements.download("As JSON", as_text(audit.to_dict()).encode(), "audit.json", type="tertiary")
         if possible:
-            elements.download("All the rows", lambda: check.sound_rows()[0], ALL_ROWS, type="tertiary")
+            elements.download("All the rows", check.sound_rows()[0], ALL_ROWS, type="tertiary")
     if possible:
         aside(describe_audit(audit, audit_report.next_step), 'Its split\'s files are then under "Report and files".')
     if study:
@@ -176,11 +173,15 @@ def outcome(own: Workspace) -> None:
             problem(in_screen_words(job.error))
         elif job is not None:
             note("The check was cancelled. Another goes on from its finished fits.")
-        st.button("Check the split", type="primary", on_click=start, args=[own])
+        with st.container(horizontal=True, vertical_alignment="center"):
+            waits = check.settings.target is None
+            st.button("Check the split", type="primary", on_click=start, args=[own], disabled=waits)
+            aside("Choose the target to predict." if waits else "")
 
 
 def show(own: Workspace) -> None:
     check = own.check
+    watch_for_expiry(own)
     with st.container():
         if check.expired:
             note("The uploads expired while they were not in use. Upload them again.")

@@ -3,12 +3,13 @@
 import streamlit as st
 
 from pages.state.draft import Draft
+from pages.state.screen_words import in_screen_words
 from pages.state.workspace import Workspace
 from pages.widgets import elements, file_choices, purpose_choices, study_choices
 from pages.widgets.column_editor import column_editor, left_out_by_user
 from pages.widgets.frame import bad_input_shown, go_to, link, page
 from pages.widgets.study_status import lacks_rows
-from pages.widgets.text import aside, say
+from pages.widgets.text import aside, caution, literal, say
 from splitsize_core import Notice, Remedy
 from splitsize_core.choices import check_division
 from splitsize_core.data import DataSummary, Table
@@ -36,8 +37,15 @@ def main_choices(draft: Draft, table: Table) -> None:
     with third:
         grid_kind = study_choices.grid_kind(draft)
     with st.container():
-        file_choices.target_passed_over(draft, table)
         study_choices.grid(draft, grid_kind)
+
+
+def ask_for_target(draft: Draft) -> None:
+    if doubt := draft.trouble():
+        caution(in_screen_words(doubt))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.button("Run the study", type="primary", disabled=True)
+        aside(f"{draft.unfinished} The likely columns come first in the list.")
 
 
 def run_button(own: Workspace, data: DataSummary, found: tuple[Notice, ...]) -> None:
@@ -73,15 +81,19 @@ def choices(own: Workspace, table: Table) -> None:
 
     prepared = dataset = None
     with st.container(), bad_input_shown(), st.spinner("Checking the data"):
-        draft.purposes()
-        prepared = draft.dataset()
-        draft.remember("division", prepared.choices, lambda: check_division(prepared))
-        dataset = prepared
+        if draft.settings.target is None:
+            ask_for_target(draft)
+        else:
+            draft.purposes()
+            prepared = draft.dataset()
+            draft.remember("division", prepared.choices, lambda: check_division(prepared))
+            dataset = prepared
     data = dataset.summary if dataset else None
-    with question:
-        purpose_choices.purpose(draft, table, prepared)
-    with details:
-        file_choices.task_and_metric(draft, data)
+    if draft.settings.target is not None:
+        with question:
+            purpose_choices.purpose(draft, table, prepared)
+        with details:
+            file_choices.task_and_metric(draft, data)
     with about:
         name, credit = table.name, draft.upload.credit if draft.upload else ""
         aside(f"{name}: {counted(len(table.cells), 'row')} and {counted(len(table.cells.columns), 'column')}.", credit)
@@ -120,6 +132,8 @@ def show(own: Workspace) -> None:
     if own.study is not None and own.draft_differs:
         aside(f"The finished study of {facts(own.study).data.name} stays until another has finished.")
         st.button("Go back to its file and choices", on_click=own.discard_draft)
+    if own.earlier_draft is not None and (upload := own.earlier_draft.upload) and not own.is_studied(upload):
+        st.button(literal(f"Go back to {upload.name} and your choices for it"), on_click=own.restore_draft)
 
 
 with page("data") as own:

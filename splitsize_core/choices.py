@@ -11,8 +11,6 @@ from splitsize_core.advice.splits import DEFAULT_CAP
 from splitsize_core.data import Dataset, Table
 from splitsize_core.data.missing_codes import declared_codes
 from splitsize_core.data.reading.separator import SEPARATORS, chosen_separator
-from splitsize_core.data.table import folded
-from splitsize_core.data.target import TARGET_NAMES
 from splitsize_core.data.timeline import unit_of
 from splitsize_core.modeling.metrics import DEFAULT_METRIC, METRICS, Metric, metric_named, metrics_for, options_in
 from splitsize_core.modeling.models import AUTO, MODELS
@@ -81,20 +79,6 @@ def missing_codes_in(text: str, table: Table) -> list[str]:
     entries = [entry.strip() for entry in text.split(";") if entry.strip()]
     found = [pair for entry in entries for pair in declared_codes(table, entry, table.reading["decimal"])]
     return [f"{column}={code}" if column else code for column, code in found]
-
-
-def targets_passed_over(table: Table, guess: str) -> list[str]:
-    """The columns that look like the target, and that the guess skipped because they hold only one value."""
-    if folded(guess) in TARGET_NAMES:
-        return []
-    names = list(table.cells.columns)
-
-    def has_one_value(name: str) -> bool:
-        values = table.cells[name].iloc[table.data_rows()].dropna().drop_duplicates().head(3).astype("str")
-        return len({folded(value) for value in values} - {""}) == 1
-
-    likely = dict.fromkeys([*(name for name in names if folded(name) in TARGET_NAMES), names[-1]])
-    return [name for name in likely if name != guess and has_one_value(name)]
 
 
 def for_another_run(settings: Settings) -> Settings:

@@ -1,10 +1,12 @@
 """Carrying choices over when a file is read another way, and so has other columns."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
+import pandas as pd
+
 from pages.state.screen_words import TASK_NAMES
-from splitsize_core.data import folded
+from splitsize_core.data import Table, folded
 from splitsize_core.data.wording import listed, quoted
 from splitsize_core.settings import Settings
 
@@ -12,6 +14,23 @@ ABOUT_THE_TARGET = ("task", "positive", "metric", "target_na", "margin", "tolera
 ROLES = ("group", "time", "series", "segment")
 _SIZES = ("gap", "horizon", "area_km")
 ABOUT_COLUMNS = ("target", *ABOUT_THE_TARGET, *ROLES, "place", *_SIZES, "exclude", "include", "kinds", "missing_codes")
+
+
+def shared_columns(names: Collection[str], others: Collection[str]) -> dict[str, str]:
+    """For each of the names that is among the others, whatever its case and spaces, how the others spell it."""
+    spellings = {folded(other): other for other in others}
+    return {name: name if name in others else spellings[folded(name)] for name in names if folded(name) in spellings}
+
+
+def is_new_version(table: Table, names: Collection[str], earlier: Table | None) -> bool:
+    """Whether the table has most of an earlier file's columns. Without a header, only shared rows can show that."""
+    columns = table.cells.columns
+    if table.headers is not None:
+        return len(shared_columns(names, columns)) > max(len(names), len(columns)) / 2
+    if earlier is None or list(columns) != list(names):
+        return False
+    rows, before = (pd.util.hash_pandas_object(each.cells, index=False) for each in (table, earlier))
+    return bool(max(rows.isin(before).mean(), before.isin(rows).mean()) > 0.5)
 
 
 def carried_over(settings: Settings, names: Mapping[str, str], *, keep_general_codes: bool) -> Settings:

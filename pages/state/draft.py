@@ -13,17 +13,19 @@ from pages.state.forms import Form
 from pages.state.screen_words import LABELS, PURPOSE_NAMES
 from splitsize_core.choices import AUTO, for_another_run
 from splitsize_core.data import (
+    LEAST_ROWS,
     Dataset,
     Purposes,
     Table,
     find_purposes,
+    folded,
+    guess_target,
     prepare,
     read_table,
     source_column,
-    suggest_target,
 )
 from splitsize_core.data.wording import joined, listed
-from splitsize_core.errors import SplitsizeError
+from splitsize_core.errors import NotATableError, SplitsizeError
 from splitsize_core.settings import DATA_FIELDS, READING_FIELDS, Settings
 
 T = TypeVar("T")
@@ -64,6 +66,17 @@ class SheetColumns(NamedTuple):
     names: tuple[str, ...]
 
 
+class RefusedUpload(NamedTuple):
+    draft: "Draft"
+    why: str
+    may_open: bool
+    """Whether other choices or reading options could make it usable."""
+
+
+def evident_target(table: Table) -> str | None:
+    return guess_target(table).evident
+
+
 def purpose_of(settings: Settings) -> str:
     return next(name for name, roles in reversed(ROLES_OF.items()) if all(settings.pick(roles).values()))
 
@@ -72,15 +85,15 @@ def purpose_of(settings: Settings) -> str:
 class Draft(Form):
     settings: Settings = field(default_factory=Settings)
     upload: Upload | None = None
-    suggest: Callable[[Table], str] = suggest_target
+    suggest: Callable[[Table], str | None] = evident_target
     guessed_target: str | None = None
+    """The target, for as long as the user has neither picked nor studied it."""
     sheets: tuple[str, ...] = ()
-    carried: str = ""
-    """What became of the choices when the file or its columns last changed."""
     expired: tuple[str, str] | None = None
     """The name and hash of an upload that was dropped from memory. The choices are kept until that file comes back."""
-    refused_upload: "tuple[Draft, str] | None" = None
+    refused_upload: RefusedUpload | None = None
     """A later upload that could not be used, and why. It replaces this draft only if the user says so."""
+    _carried: tuple[str, Settings] | None = None
     _columns: SheetColumns | None = None
     _choices_for: dict[SheetColumns, dict[str, Any]] = field(default_factory=dict)
     _reading_of: dict[str | None, dict[str, Any]] = field(default_factory=dict)
@@ -138,11 +151,24 @@ class Draft(Form):
     @property
     def unfinished(self) -> str | None:
         """Why the settings are not yet what the user asked for, and so must not be run."""
+        if self.settings.target is None:
+            return "Choose the target to predict."
         if self.purpose != purpose_of(self.settings):
             lacking = next(role for role in ROLES_OF[self.purpose] if getattr(self.settings, role) is None)
             return f'"{PURPOSE_NAMES[self.purpose]}" needs a column: choose {LABELS[lacking].lower()}.'
         boxes = [refusal.label for refusal in self.refused.values() if refusal.typed is not None]
         return f"Correct the entry in {listed(boxes)}." if boxes else None
+
+    @property
+    def carried(self) -> str:
+        """What became of the choices when the file or its columns last changed, until the user changes one of them."""
+        account, then = self._carried or ("", self.settings)
+        return account if carrying.in_words(then) == carrying.in_words(self.settings) else ""
+
+    @property
+    def users_choices(self) -> Settings:
+        """The settings without a target that was only guessed."""
+        return self.settings.change(target=None) if self.settings.target == self.guessed_target else self.settings
 
     def remember(self, name: str, depends_on: Any, make: Callable[[], T]) -> T:
         """The last result under this name, made again only when what it depends on has changed."""
@@ -189,16 +215,17 @@ class Draft(Form):
         read_as_before.change(**self.settings.pick(READING_FIELDS))
         for draft in [fresh] if read_as_before.settings == fresh.settings else [read_as_before, fresh]:
             with suppress(SplitsizeError):
-                columns = draft.table().cells.columns
-                if len(set(names) & set(columns)) > max(len(names), len(columns)) / 2:
-                    draft._take_choices(self)
+                if carrying.is_new_version(draft.table(), names, self._results.get("table", (None, None))[1]):
+                    draft._take_choices(self, names)
                     return draft
         return fresh
 
-    def _take_choices(self, earlier: "Draft") -> None:
-        table, guess = self.table(), self.settings.target
+    def _take_choices(self, earlier: "Draft", names: Collection[str]) -> None:
+        table, guess = self.table(), self.guessed_target
         old = earlier.settings.change(**self.settings.pick(READING_FIELDS))
-        shared = {name: name for name in table.cells.columns}
+        shared = {name: name for name in table.cells.columns} | carrying.shared_columns(names, table.cells.columns)
+        if old.target == earlier.guessed_target and shared.get(f"{old.target}") != guess:
+            shared.pop(f"{old.target}", None)
         # A subject inside an ID, or a time that is spread over columns, is no column but is worked out from some.
         for name in filter(None, (old.group, old.time)):
             with suppress(SplitsizeError):
@@ -209,20 +236,40 @@ class Draft(Form):
         # Keep the purpose even if its column is gone. The user must then choose another, and the split never changes
         # silently.
         self.page_choices["purpose"] = earlier.purpose
-        if self.settings.target is None:
-            self.choose_target(f"{guess}")
+        self.guessed_target = guess if old.target == earlier.guessed_target else None
+        self._guess_target(table)
         if self.settings.positive is not None and self.trouble():
             self.change(positive=None)
-        changes = self._describe_changes(old)
-        self.carried = f"This is taken as a new version of your file, and keeps your choices. {changes}"
+        changes = self._describe_changes(earlier.users_choices)
+        self._carried = f"This is taken as a new version of your file, and keeps your choices. {changes}", self.settings
 
-    def trouble(self, step: Callable[["Draft"], object] = dataset) -> str | None:
-        """Why the file cannot be studied under these choices, or cannot get through an earlier step."""
+    def check(self) -> None:
+        """Raise what would stop a study. Until there is a target, that is what can be seen without choosing one."""
+        table = self.table()
+        if self.settings.target is not None:
+            self.dataset()
+            return
+        guess = self.remember("guess", table, lambda: guess_target(table))
+        if guess.constant or len(guess.ranked) == 1 or len(table.data_rows()) < LEAST_ROWS:
+            prepare(table, self.settings.change(target=(guess.constant or guess.ranked)[0]))
+
+    def trouble(self) -> str | None:
+        """Why the file cannot be studied under these choices."""
         try:
-            step(self)
+            self.check()
         except SplitsizeError as error:
             return str(error)
         return None
+
+    def refuses(self, other: "Draft", step: Callable[["Draft"], object] = check) -> bool:
+        """Whether this draft stays, because it holds a table and the other cannot get through the step."""
+        try:
+            if self.column_names:
+                step(other)
+        except SplitsizeError as error:
+            self.refused_upload = RefusedUpload(other, str(error), not isinstance(error, NotATableError))
+            return True
+        return False
 
     def again(self) -> "Draft":
         """The same file and choices, as the start of another study. The rows are neither read nor held twice."""
@@ -245,11 +292,14 @@ class Draft(Form):
         before, after = self._columns, SheetColumns(table.reading.get("sheet"), tuple(table.cells.columns))
         self._columns, self.sheets = after, table.sheets
         if before is not None and before != after:
-            self._carry_over(before, after)
-        if self.settings.target is None:
-            self.guessed_target = self.suggest(table)
-            self.choose_target(self.guessed_target)
+            self._carry_over(before, after, table)
+        self._guess_target(table)
         return table
+
+    def _guess_target(self, table: Table) -> None:
+        if self.settings.target is None and (guess := self.suggest(table)):
+            self.choose_target(guess)
+            self.guessed_target = guess
 
     def choose_target(self, name: str) -> None:
         settings = self.settings
@@ -260,13 +310,13 @@ class Draft(Form):
             freed |= dict.fromkeys(carrying.ABOUT_THE_TARGET)
         # A column that was left out stays on that list, so that it is left out again once it is no longer the target.
         self.change(target=name, **freed)
+        self.guessed_target = None
 
-    def _carry_over(self, before: SheetColumns, after: SheetColumns) -> None:
+    def _carry_over(self, before: SheetColumns, after: SheetColumns, table: Table) -> None:
         old, same_sheet = self.settings, before.sheet == after.sheet
-        self._choices_for[before] = old.pick(carrying.ABOUT_COLUMNS)
-        untouched = not (old.task or old.positive or old.metric)
-        if old.target == self.guessed_target and untouched and old.target not in after.names:
-            old = old.change(target=None)
+        if not (old.task or old.positive or old.metric):
+            old = self.users_choices
+        self._choices_for[before], self.guessed_target = old.pick(carrying.ABOUT_COLUMNS), None
         # A corrected header renames a sheet's columns and leaves them in place.
         renamed = same_sheet and len(before.names) == len(after.names)
         if renamed:
@@ -279,14 +329,15 @@ class Draft(Form):
             general = same_sheet or before.names == after.names
             self.settings = carrying.carried_over(old, shared, keep_general_codes=general)
         account = self._describe_changes(self.settings if renamed else old)
-        self.carried = account and f"The columns have changed. {account}"
+        self._guess_target(table)
+        self._carried = account and f"The columns have changed. {account}", self.settings
         if not same_sheet:
             self.page_choices["purpose"] = purpose_of(self.settings)
             self.refused.pop("missing_codes", None)
 
     def _describe_changes(self, old: Settings) -> str:
-        kept = carrying.in_words(self.settings)
-        gone = [choice for choice in carrying.in_words(old) if choice not in kept]
+        kept = carrying.in_words(self.users_choices)
+        gone = [choice for choice in carrying.in_words(old) if folded(choice) not in map(folded, kept)]
         return f"{_sentence('In force', kept)} {_sentence('Set aside, as they do not apply', gone)}".strip()
 
 

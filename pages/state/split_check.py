@@ -8,7 +8,7 @@ from pages.state.draft import Draft, Upload
 from pages.state.forms import Form
 from splitsize_core import SplitAudit
 from splitsize_core.audit import from_files, from_part_column, rows_to_study, suggest_part_column
-from splitsize_core.data import Table, folded, suggest_target
+from splitsize_core.data import Table, TargetGuess, guess_target
 from splitsize_core.errors import SplitsizeError
 from splitsize_core.jobs import AuditJob, JobQueue
 from splitsize_core.settings import READING_FIELDS, Settings
@@ -26,6 +26,7 @@ class SplitCheck(Form):
     job: AuditJob | None = None
     expired: bool = False
     _asked: Any = None
+    _train: Table | None = None
     _columns: list[str] = field(default_factory=list)
 
     def change(self, **changes: Any) -> None:
@@ -39,22 +40,40 @@ class SplitCheck(Form):
         self.files.pop(part, None)
 
     def follow(self, train: Table, test: Table | None) -> None:
-        """Guess afresh when the training file's columns change. A lone column that the test lacks is the target."""
-        columns = list(train.cells.columns)
-        lacking = [name for name in columns if test is not None and not _has(test, name)]
-        guess = lacking[0] if len(lacking) == 1 else None
-        if columns != self._columns:
-            self._columns, self.group, self.part_column = columns, None, suggest_part_column(train)
-            self.settings = Form(self.name).settings.change(model=self.settings.model)
-            self.page_choices.clear()
+        """Keep the user's choices over a new version of the training file, and guess afresh for any other files."""
+        if train is not self._train:
+            self._take_over(train)
         if not self.page_choices.get("target_chosen"):
-            others = train.cells.drop(columns=[self.part_column] if self.part_column and len(columns) > 1 else [])
-            guess = guess or suggest_target(replace(train, cells=others))
+            # A lone column that the test file lacks is the target, as in a competition.
+            shared = carrying.shared_columns(train.cells.columns, (test or train).cells.columns)
+            lacking = [name for name in train.cells.columns if name not in shared]
+            guess = lacking[0] if len(lacking) == 1 else self.target_guess().evident
             if guess != self.settings.target:
                 self.choose_target(guess)
                 self.page_choices.clear()
 
-    def choose_target(self, name: str) -> None:
+    def _take_over(self, train: Table) -> None:
+        names: dict[str, str] = {}
+        if carrying.is_new_version(train, self._columns, self._train):
+            names = carrying.shared_columns(self._columns, train.cells.columns)
+        self._train, self._columns = train, list(train.cells.columns)
+        self.group = names.get(f"{self.group}")
+        self.part_column = names.get(f"{self.part_column}") or suggest_part_column(train)
+        kept = self.settings if names else Settings(model=self.settings.model)
+        self.settings = carrying.carried_over(kept, names, keep_general_codes=True)
+        if self.settings.target is None:
+            self.page_choices.clear()
+
+    def target_guess(self) -> TargetGuess:
+        """Among the training file's columns, without the one that names the parts."""
+        draft = self.files["train"]
+        table = draft.table()
+        parts = [self.part_column] if self.part_column and len(table.cells.columns) > 1 else []
+        return draft.remember(
+            "targets", (table, parts), lambda: guess_target(replace(table, cells=table.cells.drop(columns=parts)))
+        )
+
+    def choose_target(self, name: str | None) -> None:
         self.page_choices = {"target_chosen": True}
         self.change(target=name, **dict.fromkeys(carrying.ABOUT_THE_TARGET))
 
@@ -105,7 +124,7 @@ class SplitCheck(Form):
         for draft in self.files.values():
             draft.release_upload()
         self.expired = self.expired or bool(self.files)
-        self.files, self.job, self._asked = {}, None, None
+        self.files, self.job, self._asked, self._train = {}, None, None, None
 
     def _chosen(self, name: str) -> Any:
         return getattr(self.settings, name) or getattr(self.files["train"].settings, name)
@@ -113,7 +132,3 @@ class SplitCheck(Form):
     def _question(self) -> Any:
         files = {part: (draft, draft.settings.pick(READING_FIELDS)) for part, draft in self.files.items()}
         return files, self.part_column, self.group, self.settings
-
-
-def _has(table: Table, name: str) -> bool:
-    return folded(name) in map(folded, table.cells.columns)

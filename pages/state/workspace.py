@@ -45,6 +45,8 @@ class Workspace:
     last_used: float = field(default_factory=time.monotonic)
 
     draft: Draft = field(default_factory=lambda: Draft("data"))
+    earlier_draft: Draft | None = None
+    """The draft of the file before this one, until the user goes back to it or starts a run."""
     run: DraftRun | None = None
     stopped: DraftRun | None = None
     """The last run, if it failed or was cancelled and so did not become the study."""
@@ -59,8 +61,8 @@ class Workspace:
     questions: Form = field(default_factory=lambda: Form("questions"))
     """What was typed into the pages that ask about the study, such as a ratio."""
     plan: Form = field(default_factory=lambda: Form("plan"))
-    tabs: dict[str, Study | None] = field(default_factory=dict)
-    """The study that each open tab last drew, which its downloads must go on giving."""
+    tabs: set[str] = field(default_factory=set)
+    """The tabs that have drawn a page since the uploads last expired."""
     _lock: threading.RLock = field(default_factory=threading.RLock)
 
     def open_data(self, upload: Upload, target: str | None = None) -> None:
@@ -69,21 +71,27 @@ class Workspace:
             self.use_draft(Draft("data", Settings(target=target), upload=upload))
             return
         draft = self._draft_for(upload)
-        if self.draft.column_names and (trouble := draft.trouble()):
-            self.draft.refused_upload = draft, trouble
-        else:
+        if not self.draft.refuses(draft):
             self.use_draft(draft)
 
     def open_predictions(self, upload: Upload) -> None:
         draft = self.predictions.for_another_file(upload, self.predictions.column_names)
-        if self.predictions.column_names and (trouble := draft.trouble(Draft.table)):
-            self.predictions.refused_upload = draft, trouble
-        else:
+        if not self.predictions.refuses(draft, Draft.table):
             self.predictions = draft
 
     def use_draft(self, draft: Draft) -> None:
-        self.draft, self.stopped = draft, None
+        earlier, self.draft, self.stopped = self.draft, draft, None
+        earlier.refused_upload = None
+        # A file that could not be studied does not push out the choices that were made before it.
+        if earlier.upload and not draft.is_of(earlier.upload) and earlier.settings.target and not earlier.trouble():
+            self.earlier_draft = earlier
+        elif self.earlier_draft and draft.upload and self.earlier_draft.is_of(draft.upload):
+            self.earlier_draft = None
         self._give_rows_back()
+
+    def restore_draft(self) -> None:
+        if self.earlier_draft is not None:
+            self.use_draft(self.earlier_draft)
 
     def continue_from(self, other: "Workspace") -> None:
         """Start as a copy of another workspace, without its run."""
@@ -103,6 +111,7 @@ class Workspace:
     def start(self) -> None:
         """Run the draft."""
         self._submit(self.draft, amends=False)
+        self.earlier_draft = self.draft.guessed_target = None
 
     def amend(self, **changes: Any) -> None:
         """Run the finished study again on its own rows, with these changes and none of the draft's.
@@ -198,11 +207,14 @@ class Workspace:
             draft.release_upload()
         self.check.release_uploads(self.queue)
         self.study, self.stopped = self.study and without_rows(self.study), None
+        self.earlier_draft = None
         self.tabs.clear()
 
     def _draft_for(self, upload: Upload) -> Draft:
         if self.is_studied(upload) and not self.draft.is_of(upload):
             return self.studied.again().with_upload(upload)
+        if self.earlier_draft and self.earlier_draft.is_of(upload):
+            return self.earlier_draft.with_upload(upload)
         names = self.draft.column_names
         if self.study is not None and self.draft.upload is None and not names:
             data = facts(self.study).data

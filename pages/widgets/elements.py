@@ -88,7 +88,10 @@ def csv_button(listing: Listing, label: str, **options: Any) -> None:
     aside(changed)
 
 
-def download(label: str, content: bytes | Callable[[], bytes], file_name: str, **options: Any) -> None:
+def download(label: str, content: bytes, file_name: str, **options: Any) -> None:
+    """It takes bytes and no function. Streamlit deletes a function's file after any visitor's next two script runs,
+    which can be before a slow browser has asked for it.
+    """
     st.download_button(
         label,
         content,

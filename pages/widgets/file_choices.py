@@ -1,25 +1,19 @@
 """Widgets for how a file is read, and for its target."""
 
+from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
 
 from pages.state.draft import Draft
+from pages.state.forms import Form
 from pages.state.screen_words import LABELS, TASK_NAMES, in_screen_words
 from pages.widgets import metric_choices
 from pages.widgets.frame import bad_input_shown
 from pages.widgets.inputs import bound, setting
-from pages.widgets.text import aside, caution, note, problem
-from splitsize_core.choices import (
-    METRICS,
-    SEPARATORS,
-    chosen_separator,
-    metrics_offered,
-    missing_codes_in,
-    targets_passed_over,
-)
-from splitsize_core.data import DataSummary, Table
-from splitsize_core.data.wording import quoted
+from pages.widgets.text import aside, note, problem
+from splitsize_core.choices import METRICS, SEPARATORS, chosen_separator, metrics_offered, missing_codes_in
+from splitsize_core.data import DataSummary, Table, guess_target
 from splitsize_core.output import sentences
 from splitsize_core.settings import CHOICES, MAX_ROWS, TASKS
 
@@ -100,25 +94,21 @@ def opened_anyway(draft: Draft) -> Draft | None:
     """Say why an upload did not replace this draft. Returns the upload's own draft if the user asks for it."""
     if draft.refused_upload is None:
         return None
-    other, why = draft.refused_upload
+    other, why, may_open = draft.refused_upload
     name = other.upload.name if other.upload else "The file"
     problem(f"{name} was not opened. {in_screen_words(why)} Your earlier file and choices are kept.")
-    return other if st.button("Open it anyway, to change how it is read") else None
+    return other if may_open and st.button("Open it anyway, to change how it is read") else None
 
 
 def target(draft: Draft, table: Table, label: str) -> None:
-    names = list(table.cells.columns)
-    bound(st.selectbox, label, draft, "target", draft.settings.target, draft.choose_target, names)
+    names = draft.remember("guess", table, lambda: guess_target(table)).ranked
+    target_box(draft, label, names, draft.choose_target)
 
 
-def target_passed_over(draft: Draft, table: Table) -> None:
-    """The guess skips a column with one value, which may well be the one that the user came to predict."""
-    guess = draft.guessed_target
-    for name in targets_passed_over(table, guess) if guess and guess == draft.settings.target else []:
-        caution(
-            f"{quoted(name)} has only one value, so there is nothing to predict in it. "
-            f"{quoted(guess)} was guessed as the target instead: check that it is the one you want."
-        )
+def target_box(form: Form, label: str, names: list[str], choose: Callable[[str], None]) -> None:
+    # With an index of None, the box could be emptied again.
+    unchosen = {"index": None, "placeholder": "Choose a column"} if form.settings.target is None else {}
+    bound(st.selectbox, label, form, "target", form.settings.target, choose, names, **unchosen)
 
 
 def task_and_metric(draft: Draft, data: DataSummary | None) -> None:

@@ -12,7 +12,7 @@ import streamlit as st
 from pages.state.screen_words import LABELS, in_screen_words
 from pages.state.workspace import Workspace
 from pages.widgets import inputs, text
-from pages.widgets.session import link_params, note_what_this_tab_shows, survive_refresh, workspace
+from pages.widgets.session import link_params, note_this_tab, survive_refresh, workspace
 from pages.widgets.text import aside, problem
 from splitsize_core.errors import SplitsizeError
 from splitsize_core.study.access import facts
@@ -61,7 +61,7 @@ def page(name: str, heading: str | None = None) -> Iterator[Workspace]:
     if own.run is not None:
         own.run.job.ended.wait(_GRACE_SECONDS)
     own.collect()
-    note_what_this_tab_shows(own)
+    note_this_tab(own)
     inputs.start_run(name)
     text.start_run()
     with st.sidebar:

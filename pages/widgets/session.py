@@ -42,8 +42,8 @@ def workspace() -> Workspace:
     return found
 
 
-def note_what_this_tab_shows(own: Workspace) -> None:
-    own.tabs = {tab: own.tabs.get(tab) for tab in _other_open_tabs(own)} | {_this_tab(): own.study}
+def note_this_tab(own: Workspace) -> None:
+    own.tabs = {*_other_open_tabs(own), _this_tab()}
 
 
 def workspace_for_another_file(own: Workspace) -> Workspace:
@@ -52,7 +52,7 @@ def workspace_for_another_file(own: Workspace) -> Workspace:
         return own
     apart = _workspaces().find_or_make("", own.browser)
     apart.continue_from(own)
-    own.tabs.pop(_this_tab(), None)
+    own.tabs.discard(_this_tab())
     st.session_state[_TOKEN] = apart.token
     return apart
 

@@ -19,6 +19,7 @@ from splitsize_core.output import sections, sentences
 from splitsize_core.study.access import Facts, describe, facts
 
 POLL_SECONDS = 0.4
+_WATCH_SECONDS = 2
 _REFUSED = "refused-run"
 
 
@@ -44,6 +45,16 @@ def finished_study(own: Workspace) -> Study:
     with st.container():
         qualifications(own, study)
     return study
+
+
+@st.fragment(run_every=_WATCH_SECONDS)
+def watch_for_expiry(own: Workspace) -> None:
+    """Draw the page again once the uploads have expired, so that its downloads keep no rows in memory.
+
+    Like any polling fragment, it belongs at the top of a page and in no container.
+    """
+    if not own.tabs:
+        st.rerun()
 
 
 def _between_runs(own: Workspace) -> None:
@@ -143,9 +154,9 @@ def _draft_not_run(own: Workspace, study: Study) -> None:
 def _offer_run(own: Workspace) -> None:
     ready = False
     with bad_input_shown():
-        own.draft.dataset()
         if own.draft.unfinished:
             raise SplitsizeError(own.draft.unfinished)
+        own.draft.dataset()
         ready = True
     with st.container(horizontal=True, vertical_alignment="center"):
         if ready and st.button("Run the study", type="primary"):

@@ -8,24 +8,27 @@ from splitsize_core.data.examples import EXAMPLES, Example
 from splitsize_core.data.from_arrays import dataset_from_arrays
 from splitsize_core.data.polars_frames import from_polars
 from splitsize_core.data.prediction_tables import named_like_prediction, prepare_predictions, suggest_actual
-from splitsize_core.data.preparation import inspect_table, prepare
+from splitsize_core.data.preparation import LEAST_ROWS, inspect_table, prepare
 from splitsize_core.data.reading.read import read_table
 from splitsize_core.data.table import Table, find_column, folded
-from splitsize_core.data.target import suggest_target
+from splitsize_core.data.target_guess import TargetGuess, guess_target
 
 __all__ = [
     "EXAMPLES",
+    "LEAST_ROWS",
     "DataSummary",
     "Dataset",
     "Example",
     "Purposes",
     "Table",
+    "TargetGuess",
     "column_kinds",
     "dataset_from_arrays",
     "find_column",
     "find_purposes",
     "folded",
     "from_polars",
+    "guess_target",
     "inspect_table",
     "named_like_prediction",
     "prepare",
@@ -33,5 +36,4 @@ __all__ = [
     "read_table",
     "source_column",
     "suggest_actual",
-    "suggest_target",
 ]

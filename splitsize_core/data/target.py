@@ -9,23 +9,13 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from splitsize_core.data.categories import label_keys, read_labels
-from splitsize_core.data.cells import (
-    NO_NUMBER,
-    NO_VALUE,
-    NOT_AVAILABLE,
-    Flags,
-    Spellings,
-    is_among,
-    sample_positions,
-    spellings_of,
-)
+from splitsize_core.data.cells import NO_NUMBER, NO_VALUE, NOT_AVAILABLE, Flags, Spellings, is_among, spellings_of
 from splitsize_core.data.columns import Column, ColumnReader
 from splitsize_core.data.numbers import plain_number
-from splitsize_core.data.quantity import MOST_EVEN_CLASSES, asks_for_classes, is_count_or_rating, is_quantity
-from splitsize_core.data.table import Table, folded
+from splitsize_core.data.quantity import asks_for_classes, is_count_or_rating, is_quantity
+from splitsize_core.data.table import folded
 from splitsize_core.data.wording import counted, listed, quoted
 from splitsize_core.errors import Notice, Remedy, Severity, SplitsizeError, not_one_of
-from splitsize_core.settings import MAX_CLASSES, Settings
 
 YES = ("yes", "y", "true", "t", "1", "positive", "pos", "ja", "oui", "si", "sí", "sim", "wahr", "vrai")
 NO = ("no", "n", "false", "f", "0", "-1", "negative", "neg", "nein", "nee", "non", "não", "falsch", "faux")
@@ -100,30 +90,6 @@ def choose_positive(counts: dict[str, int], wanted: str | None, *, rarer: bool) 
         if other == "no" or re.fullmatch(rf"(no|not|non)[-_ ]?{re.escape(mine)}", other):
             return labels[at]
     return labels[0] if rarer and counts[labels[0]] < counts[labels[1]] else labels[1]
-
-
-def suggest_target(table: Table) -> str:
-    """A column named like a target, else a first or last one with two values, else the last that varies."""
-    names: list[str] = list(table.cells.columns)
-    rows = table.data_rows()
-    sample = table.cells.iloc[rows[sample_positions(len(rows), 1000)]]
-    reader = ColumnReader(Table("", "", sample, None, table.reading), Settings())
-    sizes: dict[str, int] = {}
-    for name in dict.fromkeys([*names[:2], *names[-20:], *(n for n in names if folded(n) in TARGET_NAMES)]):
-        column = reader.read(name)
-        size = len(pd.unique(column.values[~column.missing]))
-        labels = column.kind == "category" and size <= min(MAX_CLASSES, max(len(sample) / 2, 2))
-        if size > 1 and (labels or column.kind == "number"):
-            sizes[name] = size
-    named = [name for word in TARGET_NAMES for name in sizes if folded(name) == word]
-    usable = [name for name in names if name in sizes] or names
-    # A lone "y" beside an "x" is a coordinate.
-    named = [name for name in named if folded(name) != "y" or name == usable[-1]]
-    first_is_flag = sizes.get(names[0]) == 2 and sizes.get(usable[-1], 0) > MOST_EVEN_CLASSES
-    first_is_flag = first_is_flag and reader.read(names[0]).kind == "number" and table.headers is not None
-    if named and (folded(named[0]) != "default" or sizes[usable[-1]] != 2):
-        return named[0]
-    return names[0] if first_is_flag else usable[-1]
 
 
 def _as_classes(reader: ColumnReader, column: Column) -> Target:

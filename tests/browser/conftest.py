@@ -12,11 +12,22 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
+from playwright.sync_api import TimeoutError as NoSuchElement
 from playwright.sync_api import expect, sync_playwright
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
+ROOT = Path(__file__).parents[2]
 PATIENCE = 90_000
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 LOOPBACK_ONLY = ["--no-proxy-server", "--host-resolver-rules=MAP *.test 127.0.0.1"]
+# Ends once the element has kept its place for a few frames.
+STANDS_STILL = """async element => {
+    const place = () => JSON.stringify(element.getBoundingClientRect())
+    for (let frames = 0, before = place(); frames < 5; before = place()) {
+        await new Promise(requestAnimationFrame)
+        frames = place() === before ? frames + 1 : 0
+    }
+}"""
 WAITING_FITS = """
 import pathlib, time
 from splitsize_core.modeling.learner import Learner
@@ -95,7 +106,7 @@ class Brake:
 
     def __init__(self, folder):
         (folder / "sitecustomize.py").write_text(WAITING_FITS)
-        self.environment, self._flag = {"PYTHONPATH": str(folder)}, folder / "held"
+        self.environment, self._flag = {"PYTHONPATH": os.pathsep.join([str(folder), str(ROOT)])}, folder / "held"
 
     @contextmanager
     def held(self):
@@ -117,12 +128,21 @@ def server_with_brake(chromium, dashboard, brake):
         yield address
 
 
+def _ends(how):
+    def is_that_end(frame):
+        message = ForwardMsg.FromString(frame)
+        return message.HasField("script_finished") and message.script_finished == how
+
+    return is_that_end
+
+
 class Visitor:
     def __init__(self, context, address):
         self.page, self.requests = context.new_page(), []
         self.page.set_default_timeout(PATIENCE)
         self.page.on("request", lambda request: self.requests.append(request.url))
         self.page.on("pageerror", lambda error: print("The page's script failed:", error.stack))
+        self.page.on("websocket", lambda opened: setattr(self, "socket", opened))
         self.page.goto(address)
         self.main = self.page.get_by_test_id("stMain")
 
@@ -155,13 +175,25 @@ class Visitor:
         return self.main.get_by_label(label, exact=True)
 
     def enter(self, label, text):
-        self.box(label).fill(text)
-        self.box(label).press("Enter")
-        self.rest()
+        with self.answered():
+            self.box(label).fill(text)
+            self.box(label).press("Enter")
 
-    def rest(self):
-        self.page.wait_for_timeout(300)  # The page is marked as running only a moment after an entry.
+    @contextmanager
+    def answered(self):
+        """Waits until the server has drawn the page again, after what the block does."""
+        with self.socket.expect_event("framereceived", _ends(ForwardMsg.FINISHED_SUCCESSFULLY), timeout=PATIENCE):
+            yield
+        self.stands_still(self.main)
         self.settle()
+
+    def stands_still(self, element):
+        element.evaluate(STANDS_STILL)
+
+    def await_polls(self, count):
+        for _ in range(count):
+            poll = _ends(ForwardMsg.FINISHED_FRAGMENT_RUN_SUCCESSFULLY)
+            self.socket.wait_for_event("framereceived", poll, timeout=PATIENCE)
 
     def upload_table(self, frame, name="data.csv"):
         self.upload(name, frame.to_csv(index=False).encode())
@@ -171,14 +203,23 @@ class Visitor:
         return self.main.get_by_role("combobox", name=label).first
 
     def choose(self, label, option, typed=None):
+        with self.answered():
+            self.pick(label, option, typed, exact=True)
+
+    def pick(self, label, option, typed=None, exact=False):
+        """A list closes if the page scrolls or shifts while it opens, and is then opened again."""
         box = self.picker(label)
-        box.scroll_into_view_if_needed()
-        self.page.wait_for_timeout(600)  # A list closes if the page is still scrolling or unfolding when it opens.
-        box.click()
-        if typed is not None:
-            box.fill(typed)
-        self.page.get_by_role("option", name=option, exact=True).click()
-        self.rest()
+        for attempts_left in reversed(range(5)):
+            box.scroll_into_view_if_needed()
+            self.stands_still(box)
+            box.click()
+            if typed is not None:
+                box.fill(typed)
+            try:
+                self.page.get_by_role("option", name=option, exact=exact).first.click(timeout=PATIENCE / 10)
+                break
+            except NoSuchElement:
+                assert attempts_left, f'"{label}" does not offer "{option}"'
 
     def study(self, frame, name="data.csv"):
         self.upload_table(frame, name)

@@ -80,8 +80,8 @@ def test_the_answers_and_their_charts_fit_a_phone(visit, made_up):
     for name, chart in {"answer": "holdout_curve", "other_splits": "tradeoff", "more_data": "forecast"}.items():
         analyst.page.goto(address.replace("/answer", f"/{name}"))
         analyst.chart(chart)
-        analyst.rest()
-        assert analyst.page.evaluate(overhanging) == []
+        analyst.settle()
+        analyst.page.wait_for_function(f"({overhanging})().length === 0")
 
 
 def test_users_text_stays_text_on_every_page(visit, made_up, open_offline):
@@ -101,6 +101,7 @@ def test_users_text_stays_text_on_every_page(visit, made_up, open_offline):
     analyst.upload_table(
         frame[[*frame.columns.drop("outcome"), "outcome"]].rename(columns={"outcome": f"y {ODD}"}), "<i>x *.csv"
     )
+    analyst.choose("Target to predict", f"y {ODD}")
     check(analyst.main, "y", "yes", "leak", "id")
     analyst.choose("Model", "Linear model")
     analyst.press("Run the study")
@@ -120,6 +121,27 @@ def test_users_text_stays_text_on_every_page(visit, made_up, open_offline):
     analyst.sees("On these 600 rows")
     analyst.chart("predictions")
     check(analyst.main, "yes", "score")
+
+
+def test_a_download_arrives_over_a_slow_link_while_someone_else_runs_a_study(visit, server_with_brake, brake, made_up):
+    analyst, other = visit(server_with_brake), visit(server_with_brake)
+    analyst.finish(made_up())
+    analyst.go_to("Report and files")
+    link = analyst.page.context.new_cdp_session(analyst.page)
+    link.send("Network.enable")
+    speeds = {"downloadThroughput": -1, "uploadThroughput": -1}
+    link.send("Network.emulateNetworkConditions", {"offline": False, "latency": 5_000, **speeds})
+    addresses = []
+    analyst.page.on("download", lambda download: addresses.append(download.url))
+    with brake.held():
+        other.study(made_up(500, seed=9))
+        expect(other.main).to_contain_text("Cancel")
+        files = [analyst.download(name) for name in ("Download the summary", "Download the split", "Save the study")]
+        # Chromium may ask at once and delay only the answer, so each file is also asked for five seconds late.
+        other.await_polls(13)
+        assert [analyst.page.request.get(address).body() for address in addresses] == files
+        other.press("Cancel")
+    assert b"Cross-validate on all 600 rows" in files[0]
 
 
 def test_five_people_at_once_each_get_their_own_answer(visit, made_up):

@@ -104,9 +104,9 @@ def test_eighty_columns_are_edited_in_bulk_and_without_losing_ones_place(visit, 
     analyst.sees("79 of 80 columns are used")
     editor = analyst.main.get_by_test_id("stExpander").first.locator(".dvn-scroller")
     editor.scroll_into_view_if_needed()
-    analyst.rest()
+    analyst.stands_still(editor)
     editor.evaluate("editor => editor.scrollTop = 35 * 50")
-    analyst.rest()
+    analyst.stands_still(editor)
     for used, line in ((78, 2), (77, 4)):
         editor.click(position={"x": editor.bounding_box()["width"] * 0.38, "y": 35 * line + 17})
         analyst.sees(f"{used} of 80 columns are used")

@@ -73,8 +73,8 @@ def test_unfinished_choices_never_run_or_pass_for_the_study(visit, made_up):
     expect(run).to_have_count(0)
 
     analyst.go_to("Data and choices")
-    analyst.main.get_by_text("New rows like these", exact=True).click()
-    analyst.rest()
+    with analyst.answered():
+        analyst.main.get_by_text("New rows like these", exact=True).click()
     f1 = f"F1 · {METRICS['f1'].question}"
     analyst.choose("Metric", f1, typed="F1")
     run.click()

@@ -24,19 +24,16 @@ def analyst(visit, server_with_brake, made_up, request):
 
 def pick(analyst, label, option):
     """Unlike `choose`, it does not wait for the page to rest, which it never does during a run."""
-    box = analyst.picker(label)
-    box.scroll_into_view_if_needed()
-    analyst.page.wait_for_timeout(1_000)
-    box.click()
-    analyst.page.keyboard.type(option)
-    analyst.page.get_by_role("option", name=option).first.click()
+    analyst.pick(label, option, typed=option)
 
 
 def sees_for_good(analyst, text):
-    """A value that came back from the browser would start another run within a few polls."""
+    """Opening the page again sends every value that the browser holds, and a stale one would start another run."""
     analyst.sees(text)
-    analyst.page.wait_for_timeout(2_000)
-    expect(analyst.main).not_to_contain_text(EARLIER)
+    with analyst.answered():
+        title = analyst.page.title().removesuffix(" · splitsize")
+        analyst.page.get_by_test_id("stSidebar").get_by_role("link", name=title).click()
+    assert EARLIER not in analyst.main.inner_text()
     analyst.sees(text)
 
 
@@ -58,9 +55,8 @@ def test_a_remedy_a_metric_its_option_and_a_segment_stay_chosen(analyst):
 
 def test_a_segment_joins_a_resumed_comparison_and_goes_back_when_that_is_cancelled(analyst, brake):
     analyst.go_to("Or a different model?")
-    pick(analyst, "Models to compare", "Random forest")
+    analyst.choose("Models to compare", "Random forest")
     analyst.page.keyboard.press("Escape")
-    analyst.rest()
     with brake.held():
         analyst.press("Compare")
         expect(analyst.main).to_contain_text(EARLIER)
@@ -69,7 +65,7 @@ def test_a_segment_joins_a_resumed_comparison_and_goes_back_when_that_is_cancell
         expect(analyst.main).to_contain_text(EARLIER)
         analyst.page.get_by_test_id("stSidebar").get_by_role("link", name="Can we prove it?").click()
         pick(analyst, "Column of segments", "region")
-        analyst.page.wait_for_timeout(2_000)  # A value that came back from the browser would undo it by then.
+        analyst.await_polls(5)  # A value that came back from the browser would undo it by then.
         expect(analyst.picker("Column of segments")).to_have_value("region")
         analyst.press("Cancel")
         sees_for_good(analyst, "was cancelled, and can resume")

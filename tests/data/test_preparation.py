@@ -7,10 +7,10 @@ import pytest
 from splitsize_core.data import (
     EXAMPLES,
     dataset_from_arrays,
+    guess_target,
     inspect_table,
     prepare_predictions,
     read_table,
-    suggest_target,
 )
 from splitsize_core.errors import SplitsizeError
 from splitsize_core.settings import Settings
@@ -129,14 +129,27 @@ def test_inspecting_needs_no_target_and_few_rows():
     assert inspect_table(table, Settings(target="a"))[0].features == {}
 
 
-def test_a_target_is_suggested(orders):
-    def suggested(frame):
-        return suggest_target(read_table(frame, Settings()))
+@pytest.mark.parametrize(
+    ("names", "evident", "first"),
+    [
+        ("a b c Class", "Class", "Class"),
+        ("id Survived class fare", "Survived", "Survived"),
+        ("age default loan y", "y", "y"),
+        ("age default loan deposit", None, "deposit"),
+        ("price depth x y", None, "y"),
+        ("churn a b target", None, "target"),
+        ("wage a b row_id", None, "b"),
+    ],
+)
+def test_only_a_name_that_no_feature_would_have_makes_a_target_evident(names, evident, first):
+    frame = pd.DataFrame(np.random.default_rng(0).integers(3, size=(80, 4)), columns=names.split())
+    guess = guess_target(read_table(frame, Settings()))
+    assert (guess.evident, guess.ranked[0], sorted(guess.ranked)) == (evident, first, sorted(frame))
 
-    assert suggested(orders) == "paid"
-    assert suggested(orders.assign(note=[f"note {at}" for at in range(80)], shop="A")) == "paid"
-    assert suggested(orders.rename(columns={"city": "Class"})) == "Class"
-    assert suggested(pd.DataFrame({"bad": [0, 1] * 40, "debt": orders["amount"]})) == "bad"
+
+def test_a_target_with_one_value_is_named_and_no_other_is_guessed(orders):
+    guess = guess_target(read_table(orders.assign(label="no", note=[f"note {at}" for at in range(80)]), Settings()))
+    assert (guess.evident, guess.constant, guess.ranked[0]) == (None, ["label"], "paid")
 
 
 @pytest.mark.parametrize(

@@ -58,6 +58,17 @@ def test_one_file_finds_its_part_column_and_a_competition_pair_its_target(dashbo
     assert dashboard.find("Target").value == "b" and "has no target" in checked(dashboard).words
 
 
+def test_the_check_waits_for_a_target_and_keeps_only_one_that_the_user_picked(dashboard, rows):
+    rows = rows.rename(columns={"outcome": "sold"})
+    add(add(dashboard, rows[:400], "train.csv"), rows[400:].drop(columns="b"), "test.csv")
+    assert dashboard.find("Target").value == "b"
+    dashboard.app.button("remove-test").click().run()
+    assert dashboard.find("Target").value is None and dashboard.button("Check the split").disabled
+    dashboard.set("Target", "sold").press("Remove")
+    assert add(dashboard, rows.rename(columns=str.upper), "v2.csv").find("Target").value == "SOLD"
+    assert add(dashboard.press("Remove"), rows.add_prefix("x"), "other.csv").find("Target").value is None
+
+
 def test_an_answer_with_charts_is_drawn(dashboard, rows):
     rows = rows.assign(copy=rows["outcome"])[["copy", "a", "b", "outcome"]]
     add(add(dashboard, rows[:400], "train.csv"), rows[400:].assign(b=rows["b"] + 2), "test.csv").set("Model", "linear")

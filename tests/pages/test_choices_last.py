@@ -70,14 +70,42 @@ def test_a_column_that_was_left_out_stays_out_after_a_turn_as_the_target(loaded)
     assert "b" in loaded.press("Put it back").workspace.draft.dataset().features
 
 
-@pytest.mark.parametrize("content", [b"", b"x,y\n1,2\n3,4\n", b"\x89PNG\r\n\x1a\n" + bytes(200)])
-@pytest.mark.many_cases
-def test_a_refused_upload_keeps_the_draft_unless_the_user_opens_it(loaded, content):
+@pytest.mark.parametrize(
+    ("content", "may_open"),
+    [
+        (b"\x89PNG\r\n\x1a\n" + bytes(200), False),
+        (b"", False),
+        (b"x,y\n1,2\n3,4\n", True),
+        (b"x,z,sold\n" + b"".join(b"%d,%d,no\n" % (row % 7, row % 11) for row in range(77)), True),
+    ],
+    ids=["image", "empty", "two rows", "one class"],
+)
+def test_a_refused_upload_keeps_the_draft_and_opens_only_if_choices_could_help(loaded, content, may_open):
     chosen = loaded.workspace.draft.settings
     assert "data.csv: 300 rows" in loaded.upload(content, "bad.csv").words
     assert loaded.workspace.draft.settings == chosen
     assert "Your earlier file and choices are kept" in loaded.go_to("start").words
-    assert loaded.press("Open it anyway").workspace.draft.upload.name == "bad.csv"
+    assert bool(loaded.button("Open it anyway")) == may_open
+    if may_open:
+        assert loaded.press("Open it anyway").workspace.draft.upload.name == "bad.csv"
+        assert loaded.go_to("data").press("Go back to").workspace.draft.settings == chosen
+
+
+def test_a_header_in_another_case_keeps_the_choices_and_their_note_goes_with_the_next_change(loaded, frame):
+    words = loaded.upload(frame.rename(columns=str.upper), "v2.csv").words
+    assert loaded.workspace.draft.settings.pick(("target", "exclude")) == {"target": "OUTCOME", "exclude": ("B",)}
+    assert 'In force: leaving out "B".' in words and "Set aside" not in words
+    assert "In force" not in loaded.press("Put it back").words
+
+
+def test_files_without_a_header_are_versions_only_if_they_share_rows(dashboard, made_up):
+    def draft_after(frame):
+        return dashboard.upload(frame.to_csv(index=False, header=False).encode()).workspace.draft
+
+    draft_after(made_up(200)).choose_target("column_4")
+    assert draft_after(made_up(200)[:150]).settings.target == "column_4"
+    assert draft_after(made_up(200, seed=1)).settings.target is None
+    assert "new version" not in dashboard.words
 
 
 def test_a_new_version_keeps_the_choices_that_apply_and_another_file_keeps_none(loaded, frame):
