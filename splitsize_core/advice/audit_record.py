@@ -5,7 +5,7 @@ from typing import Any
 
 from splitsize_core.advice.reliance import ColumnReliance
 from splitsize_core.data import DataSummary, Table
-from splitsize_core.errors import Notice
+from splitsize_core.errors import Notice, worded
 from splitsize_core.intervals.bands import Band
 from splitsize_core.modeling.metrics import Metric, MetricOptions, metric_named
 from splitsize_core.settings import Settings
@@ -66,9 +66,23 @@ class AuditRecord:
     fair_score: Band | None
     target_margin: float | None
     rows_for_margin: int | None
-    shifts: list[dict[str, Any]]
+    marked_shifts: list[dict[str, Any]]
+    """Their words and the labels of their bins have `private` parts."""
     parts_auc: float | None
     notices: tuple[Notice, ...]
+
+    @property
+    def shifts(self) -> list[dict[str, Any]]:
+        return self.worded_shifts(forwarded=False)
+
+    def worded_shifts(self, *, forwarded: bool) -> list[dict[str, Any]]:
+        def resolved(entry: dict[str, Any], key: str) -> dict[str, Any]:
+            return entry | {key: worded(entry[key], forwarded=forwarded)}
+
+        return [
+            resolved(shift, "words") | {"bins": [resolved(each, "bin") for each in shift["bins"]]}
+            for shift in self.marked_shifts
+        ]
 
     @property
     def metric(self) -> Metric:

@@ -14,7 +14,7 @@ from splitsize_core.data.checks.copies import NOTABLE_SHARE, first_copies
 from splitsize_core.data.checks.unusable import COUNTER, ID, WORDED
 from splitsize_core.data.columns import Column
 from splitsize_core.data.wording import counted, joined, listed, quoted
-from splitsize_core.errors import Notice, Severity
+from splitsize_core.errors import Notice, Severity, private
 from splitsize_core.sampling.final_split import PART_WORDS
 from splitsize_core.sampling.schemes.by_time import time_label
 
@@ -179,6 +179,9 @@ def unseen_class_notices(rows: SplitRows) -> list[Notice]:
     for part in rows.held_out if rows.target.kind == "category" else []:
         if unseen := _unseen(rows, rows.target, part):
             sizes = joined(f"{quoted(label)} ({counted(count, 'row')})" for label, count in unseen.items())
+            sizes = private(
+                sizes, f"{counted(len(unseen), 'class', 'classes')} ({counted(sum(unseen.values()), 'row')})"
+            )
             message = (
                 f"In the {PART_WORDS[part]} set, {quoted(rows.target.name)} has {sizes}, which training never has. "
                 "No model trained on this split can predict that."
@@ -199,7 +202,9 @@ def unseen_level_notices(rows: SplitRows, features: list[Column]) -> list[Notice
         names = sorted(found, key=lambda name: -sizes[name])
         if names:
             places = joined(
-                f"{listed(found[name], most=2)} in {quoted(name)} ({counted(sizes[name], 'row')})" for name in names
+                private(listed(found[name], most=2), counted(len(found[name]), "level"))
+                + f" in {quoted(name)} ({counted(sizes[name], 'row')})"
+                for name in names
             )
             message = f"The {PART_WORDS[part]} set has levels that training never has: {places}."
             severity: Severity = "warning"

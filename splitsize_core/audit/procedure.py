@@ -17,7 +17,7 @@ from splitsize_core.audit.repair import find_repair
 from splitsize_core.audit.scoring import SplitScoring, as_given, fair_design
 from splitsize_core.data.checks.copies import NOTABLE_SHARE
 from splitsize_core.data.checks.unusable import COUNTER
-from splitsize_core.errors import Notice, Severity, SplitsizeError, gravest_first
+from splitsize_core.errors import Notice, Severity, SplitsizeError, gravest_first, private
 from splitsize_core.fitting.fitter import Runtime
 from splitsize_core.modeling.learner import choose_learner
 from splitsize_core.modeling.metrics import metric_for
@@ -72,7 +72,9 @@ def run_audit(
             scheme, given = as_given(checks, rows.dataset, TEST)
             reliance = columns_relied_on(scoring, rows.dataset, scheme, given, score.mean, confidence)
     except SplitsizeError as error:
-        notices.append(Notice("reliance_failed", f"What the score rests on could not be measured here. {error}"))
+        notices.append(
+            Notice("reliance_failed", f"What the score rests on could not be measured here.{private(f' {error}')}")
+        )
     for shared in checks.shared_rows:
         _judge_shared_rows(checks, scoring, shared)
     try:
@@ -109,7 +111,7 @@ def run_audit(
         fair_score=fair_score,
         target_margin=target_margin,
         rows_for_margin=rows_for_margin,
-        shifts=checks.shifts,
+        marked_shifts=checks.shifts,
         parts_auc=parts_auc,
         notices=gravest_first(map(_with_usable_remedies, notices)),
     )

@@ -15,7 +15,7 @@ from splitsize_core.data.roles import read_roles, with_exact_names
 from splitsize_core.data.selection import Selection
 from splitsize_core.data.target import read_target
 from splitsize_core.data.wording import listed, quoted
-from splitsize_core.errors import Notice, SplitsizeError
+from splitsize_core.errors import Notice, SplitsizeError, private
 from splitsize_core.sampling.final_split import PART_WORDS
 from splitsize_core.settings import Settings
 
@@ -123,8 +123,8 @@ def _kind_notices(split: GivenSplit, settings: Settings, columns: dict[str, Colu
             forced = readers[part].read(name, kind)
             if forced.unreadable > (~forced.missing).sum():
                 said[name] = (
-                    f"{quoted(name)} holds {kind}s in the {PART_WORDS[valued[0]]} set, and text such as "
-                    f"{quoted(forced.stray)} in the {PART_WORDS[part]} set."
+                    f"{quoted(name)} holds {kind}s in the {PART_WORDS[valued[0]]} set, and text"
+                    f"{private(f' such as {quoted(forced.stray)}')} in the {PART_WORDS[part]} set."
                 )
     if not said:
         return []

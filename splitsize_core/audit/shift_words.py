@@ -9,8 +9,9 @@ from splitsize_core.arrays import Values
 from splitsize_core.audit.parts import TRAIN
 from splitsize_core.audit.rows import SplitRows
 from splitsize_core.audit.shift import LEAST_SIZE, BinnedColumn, Shift, cohens_h
+from splitsize_core.data.names import may_be_named
 from splitsize_core.data.wording import counted, listed, quoted
-from splitsize_core.errors import Notice
+from splitsize_core.errors import Notice, private
 from splitsize_core.output.rounding import amount, score, share
 from splitsize_core.sampling.final_split import PART_WORDS
 from splitsize_core.sampling.schemes.by_time import time_label
@@ -51,7 +52,11 @@ def describe_shift(rows: SplitRows, shift: Shift) -> dict[str, Any]:
     elif column.kind == "category":
         # Of two levels, the one that gained is the one to name.
         level = int(np.lexsort(((other - train)[:-1], by_bin[:-1].round(9)))[-1])
-        name = quoted(binned.tops[level]) if level < len(binned.tops) else "one of its rarer levels"
+        name = (
+            _level(rows, binned, level, quoted(binned.tops[level]))
+            if level < len(binned.tops)
+            else "one of its rarer levels"
+        )
         what, values = f"is {name} in", [f"{share(each[level])} of rows" for each in (train, other)]
     elif move is not None and abs(move) >= _LEAST_VISIBLE_MOVE:
         means = [float(side.mean()) for side in known]
@@ -70,7 +75,7 @@ def describe_shift(rows: SplitRows, shift: Shift) -> dict[str, Any]:
         "words": words,
         "bins": [
             {"bin": label, "train": float(first), "held_out": float(second)}
-            for label, first, second in zip(_bin_labels(binned), train, other, strict=True)
+            for label, first, second in zip(_bin_labels(rows, binned), train, other, strict=True)
             if first or second
         ],
     }
@@ -96,14 +101,23 @@ def _span(binned: BinnedColumn, first: int, last: int) -> str:
     return " and ".join(ends) or "filled"
 
 
-def _bin_labels(binned: BinnedColumn) -> list[str]:
+def _level(rows: SplitRows, binned: BinnedColumn, place: int, words: str) -> str:
+    """Levels may be people's names, so a report numbers them from the commonest down."""
+    name = binned.column.name
+    return words if name == rows.target.name or may_be_named(name, None) else private(words, f"level {place + 1}")
+
+
+def _bin_labels(rows: SplitRows, binned: BinnedColumn) -> list[str]:
     if binned.column.kind == "category":
-        return [*map(str, binned.tops), "(other levels)", "(missing)"]
+        levels = [_level(rows, binned, place, str(level)) for place, level in enumerate(binned.tops)]
+        return [*levels, "(other levels)", "(missing)"]
     labels = []
     for code in range(binned.bins - 1):
         values = binned.column.values[binned.codes == code]
         ends = [values.min(), values.max()] if len(values) else []
-        labels.append(" to ".join(dict.fromkeys(map(_value, ends))))
+        label = " to ".join(dict.fromkeys(map(_value, ends)))
+        # The lowest and the highest value are single rows' own.
+        labels.append(private(label, _span(binned, code, code)) if code in (0, len(binned.tops)) else label)
     return [*labels, "(missing)"]
 
 

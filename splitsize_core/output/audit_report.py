@@ -5,6 +5,7 @@ from functools import partial
 from splitsize_core.advice.audit_record import AuditRecord
 from splitsize_core.output import tables, terminal
 from splitsize_core.output.audit_figures import score_figure, shift_figure
+from splitsize_core.output.forwarding import forwarded_audit
 from splitsize_core.output.report import chart_html, render, table_html
 from splitsize_core.output.sections import Chart, Listing, Paragraph, Section
 from splitsize_core.output.sentences import audit as sentences
@@ -36,6 +37,7 @@ def method(audited: AuditRecord) -> Section:
 
 
 def audit_html(audited: AuditRecord) -> str:
+    audited = forwarded_audit(audited)
     scores, left_out = score_figure(audited), tables.left_out(audited.data)
     charts = [chart_html(shift_figure(shift), f"shift{at}") for at, shift in enumerate(audited.shifts[:MOST_CHARTS])]
     return render(

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
+from splitsize_core.advice.audit_record import AuditRecord
 from splitsize_core.advice.findings import Findings, Record
 from splitsize_core.curves.evidence import Site
 from splitsize_core.data.names import may_be_named
@@ -13,6 +14,10 @@ def forwarded_study(study: Findings) -> Findings:
     record = study.record
     evidence = replace(record.evidence, sites=_numbered(record))
     return Findings(replace(record, evidence=evidence, notices=forwarded_notices(record.notices)))
+
+
+def forwarded_audit(audit: AuditRecord) -> AuditRecord:
+    return replace(audit, marked_shifts=audit.worded_shifts(forwarded=True), notices=forwarded_notices(audit.notices))
 
 
 def forwarded_notices(notices: Iterable[Notice]) -> tuple[Notice, ...]:

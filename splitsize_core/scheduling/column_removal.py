@@ -9,7 +9,7 @@ import numpy as np
 from splitsize_core.curves.assembly import refit_noise, with_each_point
 from splitsize_core.curves.evidence import Curves, Point, Removal
 from splitsize_core.curves.scoreboard import Predictions
-from splitsize_core.errors import Notice, SplitsizeError
+from splitsize_core.errors import Notice, SplitsizeError, private
 from splitsize_core.fitting.fitter import Fit
 from splitsize_core.modeling.column_probes import PermutationRanking, WithoutFeature
 from splitsize_core.scheduling import effort
@@ -43,8 +43,8 @@ def remove_columns(schedule: Schedule) -> tuple[tuple[Removal, ...], list[Notice
     removals = run.removals()
     if run.failure is None:
         return removals, []
-    message = f"What the score rests on could not be measured {'in full' if removals else 'here'}. {run.failure}"
-    return removals, [Notice("reliance_failed", message)]
+    message = f"What the score rests on could not be measured {'in full' if removals else 'here'}."
+    return removals, [Notice("reliance_failed", message + private(f" {run.failure}"))]
 
 
 def _least_folds(schedule: Schedule, least_rows: int) -> int:

@@ -2,7 +2,7 @@
 
 from splitsize_core.data.columns import Column, ColumnReader
 from splitsize_core.data.wording import counted, joined, listed, quoted
-from splitsize_core.errors import Notice, Remedy, Severity
+from splitsize_core.errors import Notice, Remedy, Severity, private
 
 # A remedy lists each cell that it makes missing, and that list becomes part of the command that repeats the study.
 MOST_CELLS_LISTED = 30
@@ -28,11 +28,15 @@ def value_notices(columns: list[Column], reader: ColumnReader, deciding: set[str
 def _unreadable(columns: list[Column], reader: ColumnReader, deciding: set[str | None]) -> Notice | None:
     if not columns:
         return None
-    places = joined(f"{counted(c.unreadable, 'cell')} in {quoted(c.name)} (such as {quoted(c.stray)})" for c in columns)
+    places = joined(_cells_in(c, c.unreadable, c.stray) for c in columns)
     kinds = joined(sorted({"dates" if column.kind == "date" else "numbers" for column in columns}), "or")
     remedies = _as_categories(columns, reader, deciding)
     message = f"Not readable as {kinds}, so counted as missing: {places}."
     return Notice("values_unreadable", message, _names(columns), "warning", remedies)
+
+
+def _cells_in(column: Column, count: int, example: object) -> str:
+    return f"{counted(count, 'cell')} in {quoted(column.name)}{private(f' (such as {quoted(example)})')}"
 
 
 def _as_categories(columns: list[Column], reader: ColumnReader, deciding: set[str | None]) -> tuple[Remedy, ...]:
@@ -45,9 +49,7 @@ def _as_categories(columns: list[Column], reader: ColumnReader, deciding: set[st
 def _bounded(columns: list[Column], reader: ColumnReader, deciding: set[str | None]) -> Notice | None:
     if not columns:
         return None
-    places = joined(
-        f"{counted(c.bounded, 'cell')} in {quoted(c.name)} (such as {quoted(c.bounds[0])})" for c in columns
-    )
+    places = joined(_cells_in(c, c.bounded, c.bounds[0]) for c in columns)
     message = (
         f"Some cells give a limit in place of a value: {places}. "
         "A value below a limit is taken as half of it, and one above a limit as the limit."
@@ -102,7 +104,7 @@ def _doubtful_numbers(columns: list[Column], reader: ColumnReader) -> Notice | N
     taken = "a decimal mark" if reader.decimal in example else "a thousands separator"
     other, word = (".", "point") if reader.decimal == "," else (",", "comma")
     message = (
-        f"Numbers such as {quoted(example)} in {listed(_names(columns))} can be read two ways. "
+        f"Numbers{private(f' such as {quoted(example)}')} in {listed(_names(columns))} can be read two ways. "
         f"The {'comma' if ',' in example else 'point'} is taken as {taken}."
     )
     remedies = (
@@ -119,8 +121,8 @@ def _doubtful_dates(columns: list[Column], reader: ColumnReader, deciding: set[s
     taken = reader.table.reading.get("date_order", "month-first")
     other = "day-first" if taken == "month-first" else "month-first"
     message = (
-        f"Dates such as {quoted(columns[0].either_way)} in {listed(_names(columns))} can be read two ways. "
-        f"They are read {taken.replace('-', ' ')}."
+        f"Dates{private(f' such as {quoted(columns[0].either_way)}')} in {listed(_names(columns))} can be read "
+        f"two ways. They are read {taken.replace('-', ' ')}."
     )
     remedies = (
         Remedy(f"Read them {other.replace('-', ' ')}", {"date_order": other}),
@@ -144,7 +146,9 @@ def _mixed_units(columns: list[Column], reader: ColumnReader) -> Notice | None:
 
 def _units_of(column: Column) -> str:
     if len(column.units) > 1:
-        return joined(f"{quoted(unit.name)} in {counted(unit.cells, 'cell')}" for unit in column.units)
+        return joined(
+            f"{private(quoted(unit.name), 'one unit')} in {counted(unit.cells, 'cell')}" for unit in column.units
+        )
     return joined(column.signs)
 
 
@@ -152,7 +156,8 @@ def _merged(columns: list[Column]) -> Notice | None:
     if not columns:
         return None
     places = joined(f"{listed(column.merged or ())} in {quoted(column.name)}" for column in columns)
-    message = f"Labels that differ only in spaces, case or how they are stored count as one, such as {places}."
+    examples = private(f", such as {places}", f", in {listed(_names(columns))}")
+    message = f"Labels that differ only in spaces, case or how they are stored count as one{examples}."
     return Notice("labels_merged", message, _names(columns))
 
 

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from splitsize_core.arrays import Rows
 from splitsize_core.data.wording import counted, exact_number, joined, quoted
-from splitsize_core.errors import Notice, Remedy
+from splitsize_core.errors import Notice, Remedy, private
 from splitsize_core.settings import Settings
 
 MOST_CELLS = 5
@@ -81,7 +81,8 @@ def _find_wild(column: NDArray[np.float64], strictness: float) -> Outliers | Non
 
 def _described(name: str, wild: Outliers, source_rows: Rows) -> str:
     more = f", and {counted(len(wild.rows) - 1, 'more such cell')}" if len(wild.rows) > 1 else ""
-    return (
-        f"{exact_number(wild.values[0])} in {quoted(name)}, row {source_rows[wild.rows[0]] + 1:,} below the header"
-        f"{more} (the rest lie from {wild.low:.6g} to {wild.high:.6g})"
+    value, rest = (
+        private(exact_number(wild.values[0]), "one"),
+        f" (the rest lie from {wild.low:.6g} to {wild.high:.6g})",
     )
+    return f"{value} in {quoted(name)}, row {source_rows[wild.rows[0]] + 1:,} below the header{more}{private(rest)}"

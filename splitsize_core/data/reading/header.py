@@ -8,7 +8,7 @@ from itertools import accumulate
 from splitsize_core.data.reading.row_profile import PROFILE_ROWS, Row, RowProfile, filled_cells, is_value
 from splitsize_core.data.table import folded
 from splitsize_core.data.wording import counted, listed, quoted
-from splitsize_core.errors import NotATableError, Notice, Remedy, SplitsizeError
+from splitsize_core.errors import NotATableError, Notice, Remedy, SplitsizeError, private
 from splitsize_core.settings import Settings
 
 HEAD_ROWS = 400
@@ -63,7 +63,8 @@ def find_header_rows(typed: list[Row], width: int, settings: Settings, first: in
         message = "The header has one name too few. The first column is taken to be the one without a name."
         notices.append(Notice("short_header", message, severity="warning"))
     if settings.skip_rows is None and (above := [row for row in rows[:start] if any(row)]):
-        message = f"Skipped {counted(first + start, 'line')} above the table, from {quoted(_line(above[0]))}."
+        first_line = private(f", from {quoted(_line(above[0]))}")
+        message = f"Skipped {counted(first + start, 'line')} above the table{first_line}."
         notices.append(Notice("lines_skipped", message))
     if settings.header_rows is None and count != 1:
         notices.append(_header_notice(count, first + start, headers))

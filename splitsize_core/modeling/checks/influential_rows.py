@@ -5,7 +5,7 @@ import numpy as np
 from splitsize_core.arrays import Rows, Values
 from splitsize_core.data import Dataset
 from splitsize_core.data.wording import exact_number, joined, quoted
-from splitsize_core.errors import Notice, Remedy
+from splitsize_core.errors import Notice, Remedy, private
 from splitsize_core.modeling.metrics import Metric
 from splitsize_core.modeling.tally import Tally
 
@@ -118,7 +118,7 @@ def _described(dataset: Dataset, row: int, prediction: Values, far_cell: tuple[s
     else:
         error = f"actual {_rounded(actual)}, predicted {_rounded(float(prediction))}"
     cause = f"; {quoted(far_cell[0])} is {exact_number(far_cell[1])}" if far_cell else ""
-    return f"row {dataset.source_rows[row] + 1:,} ({error}{cause})"
+    return f"row {dataset.source_rows[row] + 1:,}{private(f' ({error}{cause})')}"
 
 
 def _remedies(dataset: Dataset, metric: Metric, far_cells: dict[int, tuple[str, float]]) -> tuple[Remedy, ...]:

@@ -8,7 +8,7 @@ from splitsize_core.arrays import Values
 from splitsize_core.data import Dataset
 from splitsize_core.data.pairing import ModelColumns, adds_up_to
 from splitsize_core.data.target import label_values
-from splitsize_core.errors import Notice, SplitsizeError
+from splitsize_core.errors import Notice, SplitsizeError, private
 from splitsize_core.modeling.metrics import Metric
 
 
@@ -75,7 +75,8 @@ def _from_labels(column: pd.Series, codes: Values, labels: list[str], metric: Me
         example = f'"{name}" holds "{column[unknown].iloc[0]}", which the target never does.'
         if len(labels) == 2 or unknown.all():
             raise SplitsizeError(f"{example} Write the predictions with the target's labels, or as probabilities.")
-        message = f"{example} The {unknown.sum():,} such predictions count as wrong."
+        unnamed = f'"{name}" holds labels that the target never does.'
+        message = f"{private(example, unnamed)} The {unknown.sum():,} such predictions count as wrong."
         notices.append(Notice("unknown_labels", message, (name,), "warning"))
     if metric.reads in ("ranking", "probabilities"):
         message = (
