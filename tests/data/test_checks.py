@@ -60,7 +60,7 @@ def test_ids_text_and_constants_are_left_out_and_can_be_put_back(base, rng, load
         salary=rng.choice(10**6, ROWS, replace=False),
         flagged=np.where(rng.random(ROWS) < 0.5, "x", ""),
     )
-    dataset = load(frame, target="y")
+    dataset = load(frame, target="y", model="xgboost")
     assert set(dataset.features) == {"a", "b", "c", "salary", "flagged"}
     assert set(notice(dataset, "possible_id").columns) == {"row", "kept_rows", "customerID", "ref", "remark"}
     assert notice(dataset, "constant_column").columns == ("blank", "shop")

@@ -84,10 +84,10 @@ def test_a_named_model_is_offered_the_text_first():
     dataset = dataset_of(frame, model="xgboost")
     assert dataset.summary.excluded == {"remark": "free text"}
     [notice] = [each for each in dataset.notices if each.code == "possible_id"]
-    kinds = [dataset_of(frame, **remedy.changes).summary.features["remark"] for remedy in notice.remedies]
+    kinds = [dataset_of(frame, model="xgboost", **each.changes).summary.features["remark"] for each in notice.remedies]
     assert kinds == ["text", "category"]
     with pytest.raises(SplitsizeError, match='has the kind "text"'):
-        dataset_of(frame.drop(columns="x"))
+        dataset_of(frame.drop(columns="x"), model="xgboost")
     assert dataset_of(frame, model="auto", kinds={"remark": "category"}).summary.of_kind("text") == ()
 
 
