@@ -1,7 +1,7 @@
 """A column's kind (number, category, date or text) and its values."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -27,7 +27,7 @@ from splitsize_core.data.cells import (
 from splitsize_core.data.dates import are_periods, dates_from_numbers, read_dates
 from splitsize_core.data.derived import derive, find_derived
 from splitsize_core.data.durations import read_seconds
-from splitsize_core.data.missing_codes import declared_codes
+from splitsize_core.data.missing_codes import Code, declared_codes
 from splitsize_core.data.numbers import plain_number, read_bounds, read_numbers
 from splitsize_core.data.table import Table, find_column
 from splitsize_core.data.unit_suffixes import UnitUse
@@ -49,6 +49,9 @@ LEAST_VARIED_VALUES = 10
 VALUES_PER_STRAY_WORD = 5
 # In a column with few distinct values, a word is a level, unless it is rare enough to be a typing error.
 FEW_SLIPS, FEW_SLIPS_SHARE = 3, 0.02
+# A remark, such as "see note 12", begins with a word. A code, such as "PC 17599", does not.
+REMARK = r"^\W*[A-Za-z]*[a-z]{2}|^[^\d]+$"
+LEAST_VALUES_AMONG_REMARKS = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,7 +93,10 @@ class Column:
 class ColumnReader:
     """Reads a table's data rows column by column, under one set of choices."""
 
-    def __init__(self, table: Table, settings: Settings) -> None:
+    def __init__(
+        self, table: Table, settings: Settings, codes: Iterable[Code] = (), durations: Collection[str] = ()
+    ) -> None:
+        """For new rows, `codes` for missing and the columns of `durations` are those that a study found."""
         self.table = table
         self.settings = settings
         self.rows = table.data_rows()
@@ -100,6 +106,8 @@ class ColumnReader:
         unsure = "decimal" in table.guessed and table.reading.get("separator") == ";"
         self._points_in_doubt = self.decimal == "," or (unsure and settings.decimal is None)
         self._codes = [code for entry in settings.missing_codes for code in declared_codes(table, entry, self.decimal)]
+        self._codes += codes
+        self._durations = durations
 
     def cells(self, name: str) -> pd.Series:
         if name not in self.table.cells and (derived := find_derived(self.table, name)):
@@ -120,7 +128,9 @@ class ColumnReader:
             moments = pd.to_datetime(cells, utc=True).dt.tz_localize(None)
             return Column(name, "date", moments.to_numpy().astype("datetime64[us]"))
         column = self._read(name, cells, kind)
-        if kind is None and column.kind == "number" and are_periods(column.values, name):
+        # A user's own estimator expects the numbers that the user has.
+        may_be_dated = kind is None and (isinstance(self.settings.model, str) or name == self.settings.time)
+        if may_be_dated and column.kind == "number" and are_periods(column.values, name):
             return self._read(name, cells, "date")
         if kind is None and column.kind == "number" and (np.abs(column.values) >= LARGEST_EXACT).any():
             spellings = spellings_of(cells)
@@ -203,12 +213,12 @@ class ColumnReader:
         )
 
     def _as_seconds(self, name: str, spellings: Spellings, kind: str | None) -> Column | None:
-        if kind == "date" or not _any_holds(spellings.trimmed, ":"):
+        if kind == "date":
             return None
-        seconds = read_seconds(spellings.trimmed)
+        seconds = read_seconds(spellings.trimmed, surely=name in self._durations)
         read = ~np.isnan(seconds)
         strays = self._strays(name, spellings, read)
-        if not _few_strays(spellings, read, strays):
+        if name not in self._durations and not _few_strays(spellings, read, strays):
             return None
         seconds[self.declared_missing(name, spellings)] = np.nan
         return _with_unreadable(Column(name, "number", seconds[spellings.codes], in_seconds=True), spellings, strays)
@@ -218,7 +228,8 @@ class ColumnReader:
             return None
         declared = self.declared_missing(name, spellings)
         counts, forced = np.where(declared, 0, spellings.counts), self.settings.decimal is not None
-        numbers, bounded = read_bounds(spellings.trimmed, self.decimal, forced=forced, counts=counts)
+        surely = self.kinds.get(name) == "number"
+        numbers, bounded = read_bounds(spellings.trimmed, self.decimal, forced=forced, counts=counts, surely=surely)
         if kind is None and (~np.isnan(numbers.values) & ~bounded).sum() < LEAST_VALUES_WITH_BOUNDS:
             numbers.values[bounded] = np.nan
         read = ~np.isnan(numbers.values)
@@ -286,7 +297,13 @@ def _any_holds(text: pa.Array, mark: str) -> bool:
 
 
 def _few_strays(spellings: Spellings, read: Flags, strays: Flags) -> bool:
-    """Whether the words among the values are typing errors, rather than levels like the "3+" in 0, 1, 2, 3+."""
+    """Whether the words among the values are slips or remarks, rather than levels like the "3+" in 0, 1, 2, 3+."""
+    if read.sum() >= LEAST_VALUES_AMONG_REMARKS:
+        # Any number of cells may say why they have no value, if they do so in a few ways.
+        remarks = strays & matches(spellings.trimmed, REMARK)
+        wordings = pc.replace_substring_regex(pc.utf8_lower(spellings.trimmed.filter(remarks)), r"\d+", "").unique()
+        if read.sum() >= VALUES_PER_STRAY_WORD * len(wordings):
+            strays = strays & ~remarks
     good, bad = int(spellings.counts[read].sum()), int(spellings.counts[strays].sum())
     if good == 0 or bad > MOST_STRAYS * (good + bad):
         return False

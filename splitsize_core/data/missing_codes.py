@@ -14,13 +14,15 @@ EQUALS = re.compile(r"(?<![<>])=")
 # Between codes: a semicolon, a comma that is not between two digits, or a space before a negative number.
 BETWEEN_CODES = re.compile(r";|(?<!\d),|,(?!\d)|(?<=\d) +(?=[-−]\d)")
 
+Code = tuple[str | None, str]
 
-def declared_codes(table: Table, entry: str, decimal: str) -> list[tuple[str | None, str]]:
+
+def declared_codes(table: Table, entry: str, decimal: str) -> list[Code]:
     """Each code in an entry with its column, or with None where it holds for all columns."""
     pieces = [entry]
     if len(EQUALS.findall(entry)) > 1 and _named_column(table, entry) is None:
         pieces = re.split(r"[,;](?=[^,;=]+=)", entry)
-    declared: list[tuple[str | None, str]] = []
+    declared: list[Code] = []
     for piece in pieces:
         name, text = _name_and_codes(piece)
         try:
@@ -61,7 +63,8 @@ def _split_between_digits(table: Table, column: str | None, text: str, decimal: 
     grouped = re.fullmatch(r"-?\d{1,3}(,\d{3})+", text)
     if _is_held(table, column, text) or (grouped and _is_held(table, column, "".join(pieces))):
         return ["".join(pieces)] if grouped else [text]
-    return pieces if len(pieces) > 2 or all(_is_held(table, column, piece) for piece in pieces) else [text]
+    is_a_list = len(pieces) > 2 or table.cells.empty or all(_is_held(table, column, piece) for piece in pieces)
+    return pieces if is_a_list else [text]
 
 
 def _is_held(table: Table, column: str | None, text: str) -> bool:

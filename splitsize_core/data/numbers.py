@@ -38,13 +38,15 @@ class Numbers:
     """The units that were removed, the commonest first."""
 
 
-def read_numbers(text: pa.Array, decimal: str, *, forced: bool = False, counts: Rows | None = None) -> Numbers:
+def read_numbers(
+    text: pa.Array, decimal: str, *, forced: bool = False, counts: Rows | None = None, surely: bool = False
+) -> Numbers:
     """Parse trimmed text. Its own evidence of the decimal mark outranks `decimal`, unless that is forced.
 
-    `counts` is the number of cells that hold each text, where that is not one.
+    `counts` is the number of cells that hold each text, where that is not one. `surely` is as in `without_units`.
     """
     bare, signs = bare_numbers(text)
-    bare, units = without_units(bare, text, counts)
+    bare, units = without_units(bare, text, counts, surely=surely)
     shown = None if forced else decimal_shown(bare)
     doubtful = np.flatnonzero(not (forced or shown) and matches(bare, EITHER_WAY))
     mark = shown or decimal
@@ -60,14 +62,14 @@ def read_numbers(text: pa.Array, decimal: str, *, forced: bool = False, counts: 
     return Numbers(values, text[doubtful[0]].as_py() if len(doubtful) else None, signs, units)
 
 
-def read_bounds(text: pa.Array, decimal: str, *, forced: bool, counts: Rows) -> tuple[Numbers, Flags]:
+def read_bounds(text: pa.Array, decimal: str, *, forced: bool, counts: Rows, surely: bool) -> tuple[Numbers, Flags]:
     """As `read_numbers`, with cells such as <3 and >100 too, and which those are.
 
     A value below a limit counts as half of it, as is usual in laboratories (Hornung and Reed 1990).
     """
     bounded = matches(text, BOUND)
     limits = pc.replace_substring_regex(text, BOUND, r"\2") if bounded.any() else text
-    numbers = read_numbers(limits, decimal, forced=forced, counts=counts)
+    numbers = read_numbers(limits, decimal, forced=forced, counts=counts, surely=surely)
     values = numbers.values
     undetected = matches(text, BELOW_DETECTION)
     if undetected.any() and (values > 0).any():

@@ -1,4 +1,4 @@
-"""Reading a latitude and a longitude, and telling from a column's name which of the two it holds."""
+"""Reading a place, in degrees or in metres on a grid, and telling from a name which coordinate a column holds."""
 
 import re
 from dataclasses import dataclass
@@ -19,19 +19,27 @@ AXIS_WORDS = {
     "longitude": re.compile(
         r"lon|lons|long|lng|lon?g(i|ti|a)?t+ud(e|es|ine)?|l(ä|ae)nge(ngrad)?|долгота|经度|経度|경도"
     ),
+    "northing": re.compile(r"northings?|north|hochwert|(utm|coord)?y(coord|utm)?|utmn"),
+    "easting": re.compile(r"eastings?|east|rechtswert|(utm|coord)?x(coord|utm)?|utme"),
 }
 # Some files count longitudes eastwards from 0 to 360.
 RANGES = {"latitude": (-90, 90), "longitude": (-180, 360)}
+# No grid's numbers are larger than the way round the Earth.
+MOST_METRES = 4e7
 # With more impossible values than this, they are not slips: the column holds something other than degrees.
 MOST_IMPOSSIBLE = 0.2
 # Geocoders give 0, 0 for an address that they cannot find. It is a true place only among others this near to it.
 _NEAR_ZERO_DEGREES = 3
+_MISSING, _OFF_THE_GLOBE = "missing coordinates", "coordinates that are not on the globe"
+_AT_ZERO = "coordinates of 0, 0, which stand for an unknown place"
 
 
 @dataclass(frozen=True, eq=False)
 class Places:
-    degrees: Values
-    """A latitude and a longitude for each data row."""
+    coordinates: Values
+    """For each data row, how far north and how far east it lies."""
+    in_metres: bool
+    """Whether the coordinates are metres on a map's grid, and not degrees."""
     unusable: dict[str, Flags]
     """The rows that have no place, by the reason."""
 
@@ -59,10 +67,22 @@ def holds_degrees(values: Values, axis: str) -> bool:
     return bool(len(known) and impossible(known, axis).mean() <= MOST_IMPOSSIBLE)
 
 
+def holds_metres(first: Values, second: Values) -> bool:
+    """Whether a pair of columns is too large for degrees in either order, and small enough for a map's grid."""
+    for latitude, longitude in ((first, second), (second, first)):
+        if holds_degrees(latitude, "latitude") and holds_degrees(longitude, "longitude"):
+            return False
+    return all(np.mean(np.abs(values) > MOST_METRES) <= MOST_IMPOSSIBLE for values in (first, second))
+
+
 def read_places(reader: ColumnReader, latitude_name: str, longitude_name: str) -> Places:
+    """The names may also be those of an easting and a northing, in either order."""
     names = {"latitude": latitude_name, "longitude": longitude_name}
-    latitude, longitude = (_read_degrees(reader, name, axis) for axis, name in names.items())
+    latitude, longitude = (_read_coordinate(reader, name, axis) for axis, name in names.items())
     named = [(named_axis(name) or [None])[0] for name in names.values()]
+    if not RANGES.keys() & named and holds_metres(latitude, longitude):
+        north_first = named[0] == "northing" or named[1] == "easting"
+        return _on_a_grid(np.column_stack([latitude, longitude] if north_first else [longitude, latitude]))
     # Names that are the wrong way round are believed only where the values allow it.
     fit_swapped = holds_degrees(longitude, "latitude") and holds_degrees(latitude, "longitude")
     if fit_swapped and (named == ["longitude", "latitude"] or not holds_degrees(latitude, "latitude")):
@@ -75,20 +95,31 @@ def read_places(reader: ColumnReader, latitude_name: str, longitude_name: str) -
             example, (least, most) = values[impossible(values, axis)][0], RANGES[axis]
             raise SplitsizeError(
                 f"The {axis} column {quoted(name)} holds values such as {exact_number(example)}, and a {axis} lies "
-                f"between {least} and {most} degrees. Convert map coordinates to degrees, or choose another column."
+                f"between {least} and {most} degrees. If these are metres on a grid, name the columns "
+                '"easting" and "northing".'
             )
     at_zero = (latitude == 0) & (longitude == 0)
     if (np.hypot(latitude, longitude)[~at_zero] < _NEAR_ZERO_DEGREES).any():
         at_zero[:] = False
     unusable = {
-        "missing coordinates": np.isnan(latitude) | np.isnan(longitude),
-        "coordinates that are not on the globe": impossible(latitude, "latitude") | impossible(longitude, "longitude"),
-        "coordinates of 0, 0, which stand for an unknown place": at_zero,
+        _MISSING: np.isnan(latitude) | np.isnan(longitude),
+        _OFF_THE_GLOBE: impossible(latitude, "latitude") | impossible(longitude, "longitude"),
+        _AT_ZERO: at_zero,
     }
-    return Places(np.column_stack([latitude, longitude]), unusable)
+    return Places(np.column_stack([latitude, longitude]), False, unusable)
 
 
-def _read_degrees(reader: ColumnReader, name: str, axis: str) -> Values:
+def _on_a_grid(metres: Values) -> Places:
+    missing, too_far = np.isnan(metres).any(axis=1), (np.abs(metres) > MOST_METRES).any(axis=1)
+    at_zero = (metres == 0).all(axis=1)
+    others = metres[~(missing | too_far | at_zero)]
+    # A plot's own grid may well begin at 0, 0.
+    if len(others) and np.hypot(*others.T).min() < np.ptp(others, axis=0).max() / 10:
+        at_zero[:] = False
+    return Places(metres, True, {_MISSING: missing, _OFF_THE_GLOBE: too_far, _AT_ZERO: at_zero})
+
+
+def _read_coordinate(reader: ColumnReader, name: str, axis: str) -> Values:
     column = reader.read(name)
     if column.kind == "category":
         as_numbers = reader.read(name, "number")
@@ -98,7 +129,7 @@ def _read_degrees(reader: ColumnReader, name: str, axis: str) -> Values:
         found = f"values such as {quoted(example[0])}" if example else "nothing"
         raise SplitsizeError(
             f"The {axis} column {quoted(name)} holds {found}. Choose a column of decimal degrees, such as 47.61 or "
-            "-122.33."
+            "-122.33, or of metres on a grid."
         )
     if hemispheres := sorted({unit.name for unit in column.units} & {"S", "W", "°S", "°W", "° S", "° W"}):
         raise SplitsizeError(

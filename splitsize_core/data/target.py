@@ -44,7 +44,7 @@ def read_target(reader: ColumnReader, name: str, *, scales: bool = False) -> Tar
             f'"{name}" holds dates, which cannot be a target. Choose another column, or work out a duration.'
         )
     known = int((~column.missing).sum())
-    if settings.task == "regression" and column.unreadable > known / 3:
+    if settings.task == "regression" and column.unreadable > known / 3 and reader.read(name).kind != "number":
         raise SplitsizeError(
             f'"{name}" holds text such as {quoted(column.stray)}, so it cannot be a regression target. '
             "Choose classification, or a column of numbers."

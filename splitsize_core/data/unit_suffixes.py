@@ -37,14 +37,17 @@ class UnitUse:
     """What those cells hold, with each text once."""
 
 
-def without_units(text: pa.Array, typed: pa.Array, counts: Rows | None = None) -> tuple[pa.Array, tuple[UnitUse, ...]]:
+def without_units(
+    text: pa.Array, typed: pa.Array, counts: Rows | None = None, *, surely: bool = False
+) -> tuple[pa.Array, tuple[UnitUse, ...]]:
     """The texts with their units removed, if they are measurements; and those units, the commonest first.
 
     `typed` is each text as the file has it, and `counts` is the number of cells that hold it, where that is not one.
+    Texts that are `surely` numbers lose their units however few they are.
     """
     has_unit = matches(text, WITH_UNIT)
     places = np.flatnonzero(has_unit)
-    if len(places) < max(LEAST_VALUES, len(text) / 2):
+    if len(places) < max(1 if surely else LEAST_VALUES, len(text) / 2):
         return text, ()
     parts = pc.extract_regex(text.take(places), WITH_UNIT)
     numbers, suffixes = parts.field("number"), parts.field("unit").dictionary_encode()
@@ -52,7 +55,7 @@ def without_units(text: pa.Array, typed: pa.Array, counts: Rows | None = None) -
     unit_of_text = pd.factorize(np.array([_plain_form(each) for each in spellings]))[0][suffixes.indices.to_numpy()]
     cells = np.bincount(unit_of_text, None if counts is None else counts[places])
     values_in_main_unit = np.count_nonzero(unit_of_text == cells.argmax())
-    if cells.max() < MAIN_UNIT_SHARE * cells.sum() or values_in_main_unit < LEAST_VALUES:
+    if not surely and (cells.max() < MAIN_UNIT_SHARE * cells.sum() or values_in_main_unit < LEAST_VALUES):
         are_names = matches(suffixes.dictionary, CODE_OR_NAME).any() and not matches(numbers, "[.,]").any()
         if are_names or len(cells) > MOST_MIXED_UNITS or len(places) < LEAST_MIXED_VALUES:
             return text, ()

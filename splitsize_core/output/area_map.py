@@ -22,14 +22,16 @@ def area_map(study: Findings) -> go.Figure:
     if (areas := study.layout.areas) is None:
         return new_figure("This study has no areas", "", "")
     title = f"Each of the {study.layout.cuts[-1].units:,} areas, {distance(areas.km)} wide, is held out in one fold"
-    figure = new_figure(title, "Longitude", "Latitude")
+    figure = new_figure(title, *(("Easting", "Northing") if areas.in_metres else ("Longitude", "Latitude")))
     if not areas.centres:
         return figure.update_xaxes(visible=False).update_yaxes(visible=False)
     latitude, longitude, folds = np.array(areas.centres).T
-    across = _unbroken(longitude)
+    across = longitude if areas.in_metres else _unbroken(longitude)
+    unit, digits = (" m", ",.0f") if areas.in_metres else ("°", ".3f")
     for fold in np.unique(folds).astype(int).tolist():
         own = folds == fold
-        outlines, fill = _outlines(latitude[own], across[own], areas.km), tint(_COLOURS[fold], _AREA_OPACITY)
+        outlines = _outlines(latitude[own], across[own], areas.km, areas.in_metres)
+        fill = tint(_COLOURS[fold], _AREA_OPACITY)
         figure.add_shape(type="path", path=outlines, fillcolor=fill, opacity=1, line_width=0, layer="below")
         figure.add_scatter(
             x=across[own].tolist(),
@@ -38,22 +40,22 @@ def area_map(study: Findings) -> go.Figure:
             mode="markers",
             marker={"color": _COLOURS[fold], "symbol": _SYMBOLS[fold], "size": 9 if len(folds) < _FEW_AREAS else 5},
             name=f"Fold {fold + 1}",
-            hovertemplate=f"Fold {fold + 1}<br>%{{y:.3f}}°, %{{customdata:.3f}}°<extra></extra>",
+            hovertemplate=f"Fold {fold + 1}<br>%{{y:{digits}}}{unit}, %{{customdata:{digits}}}{unit}<extra></extra>",
         )
     stretch = min(1 / max(float(np.cos(np.radians(np.median(latitude)))), 1e-9), _MOST_STRETCH)
-    degrees = {"ticksuffix": "°", "tickformat": "~g", "constrain": "domain"}
+    ticks = {"ticksuffix": unit, "tickformat": digits if areas.in_metres else "~g", "constrain": "domain"}
     return figure.update_layout(
         height=_HEIGHT,
-        xaxis=degrees,
-        yaxis=degrees | {"scaleanchor": "x", "scaleratio": stretch},
+        xaxis=ticks,
+        yaxis=ticks | {"scaleanchor": "x", "scaleratio": 1 if areas.in_metres else stretch},
         legend={"itemsizing": "constant"},
     )
 
 
-def _outlines(latitude: np.ndarray, longitude: np.ndarray, km: float) -> str:
+def _outlines(latitude: np.ndarray, longitude: np.ndarray, km: float, in_metres: bool) -> str:
     """The squares around these centres, as an SVG path."""
-    up = km / KM_PER_DEGREE / 2
-    aside = np.minimum(up / np.cos(np.radians(latitude)), 180)
+    up = km * (1_000 if in_metres else 1 / KM_PER_DEGREE) / 2
+    aside = up if in_metres else np.minimum(up / np.cos(np.radians(latitude)), 180)
     sides = np.column_stack([longitude - aside, longitude + aside, latitude - up, latitude + up]).round(6).tolist()
     return "".join(f"M{west:f},{south:f}H{east:f}V{north:f}H{west:f}Z" for west, east, south, north in sides)
 

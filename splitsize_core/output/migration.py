@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from splitsize_core.data.areas import in_degrees, on_grid
+from splitsize_core.data.areas import off_grid, on_grid
 
 _RENAMED = {"ladder": "sd_per_row", "refit_freedom": "refit_degrees_of_freedom", "one_error": "error_influence"}
 _MEASURED = ("mean", "variance", "skew", "sd", "score", "refit_noise", "error_step", "covariance", "draw_scores")
@@ -42,7 +42,7 @@ def _from_format_1(parts: dict[str, Any]) -> dict[str, Any]:
         evidence |= {"predicted_rows": main[-1]["size"]["rows"], "test_may_lack_class": True}
     if areas := layout.get("areas"):
         dots = np.array(areas.pop("dots"))
-        centres = in_degrees(np.floor(on_grid(dots[:, :2], areas["km"])) + 0.5, areas["km"]).round(6)
+        centres = off_grid(np.floor(on_grid(dots[:, :2], areas["km"])) + 0.5, areas["km"]).round(6)
         areas["centres"] = np.unique(np.column_stack([centres, dots[:, 2]]), axis=0).tolist()
     return parts | {"evidence": evidence, "notices": [_with_forwarded(notice) for notice in parts["notices"]]}
 

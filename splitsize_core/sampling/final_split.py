@@ -66,6 +66,8 @@ class Areas:
     """The median distance from a held-out row to the nearest row that trained its model."""
     centres: tuple[tuple[float, float, int], ...]
     """For the map: the latitude and longitude of an area's centre, and its fold."""
+    in_metres: bool = False
+    """Whether the map has a northing and an easting in place of the latitude and the longitude."""
 
 
 @dataclass(frozen=True)

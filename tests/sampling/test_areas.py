@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 from sklearn.metrics.pairwise import haversine_distances
 
-from splitsize_core import SplitsizeError, load_study
-from splitsize_core.data import inspect_table, read_table
+from splitsize_core import SplitsizeError, analyze, load_study
+from splitsize_core.data import inspect_table, prepare, read_table
 from splitsize_core.data.areas import area_codes, default_width, nearest_km
 from splitsize_core.output.command import flags_for
 from splitsize_core.settings import Settings
@@ -53,7 +53,7 @@ def test_whole_areas_move_together_and_the_map_shows_their_folds(quick, tmp_path
     for (train, held_out), trace in zip(study.cv.split(), dots, strict=True):
         assert not set(area[train]) & set(area[held_out])
         nearest += km_between(places[held_out], places[train]).min(axis=1).tolist()
-        assert km_between(np.column_stack([trace.y, trace.x]), places[held_out]).min(axis=1).max() < 1
+        assert km_between(np.column_stack([trace.y, trace.x]), places[held_out]).min(axis=1).max() < 20 / 2**0.5
     assert np.ptp(np.concatenate([trace.x for trace in dots])) < 1.1
     assert f"{area.max() + 1} areas, each a square 20 km wide" in study.verdict
     assert f"typically {np.median(nearest):.2g} km from the nearest training row" in study.verdict
@@ -61,7 +61,7 @@ def test_whole_areas_move_together_and_the_map_shows_their_folds(quick, tmp_path
     assert "subject" not in study.revise(strategy="split").verdict
     study.save(tmp_path / "study.json")
     assert load_study(tmp_path / "study.json").figure("map") == study.figure("map")
-    saved = json.loads((tmp_path / "study.json").read_text())["measurements"]["layout"]["areas"]["dots"]
+    saved = json.loads((tmp_path / "study.json").read_text())["measurements"]["layout"]["areas"]["centres"]
     assert not {tuple(dot[:2]) for dot in saved} & set(map(tuple, places.tolist()))
 
 
@@ -126,3 +126,37 @@ def test_bad_places_name_their_cause(frame, options, message, quick):
 
 def test_the_command_takes_both_columns_after_one_flag():
     assert flags_for({"place": ("my lat", "lon"), "area_km": 2.5}) == "--place 'my lat' lon --area-km 2.5"
+
+
+def plots(east="easting", north="northing", origin=(512_000, 4_810_000)):
+    rng = np.random.default_rng(0)
+    metres = rng.uniform(0, 6_000, (400, 2)).round(1) + origin
+    return pd.DataFrame({east: metres[:, 0], north: metres[:, 1], "price": rng.normal(size=400)})
+
+
+@pytest.mark.parametrize(
+    ("frame", "found"),
+    [
+        (plots(), True),
+        (plots(origin=(-3_000, 0)), True),
+        (plots("x", "y"), True),
+        (plots("X_COORD", "Y_COORD"), True),
+        (plots("x", "y", origin=(0, 0)), False),
+        (plots("income_x", "income_y"), False),
+    ],
+)
+def test_metres_on_a_grid_are_found_as_a_place(frame, found):
+    settings = Settings(target="price")
+    places = prepare(read_table(frame, settings), settings).suspicions.places
+    assert places == ((tuple(frame.columns[:2]),) if found else ())
+
+
+@pytest.mark.parametrize("place", [("easting", "northing"), ("northing", "easting")])
+def test_the_areas_of_a_grid_are_its_own_squares(place):
+    frame = plots(origin=(-3_000, 4_810_000))
+    study = analyze(frame, "price", place=place, area_km=1, model="linear", cache=False)
+    squares = (frame["easting"] // 1_000).astype(str) + (frame["northing"] // 1_000).astype(str)
+    for train, held_out in study.cv.split(frame):
+        assert not set(squares[train]) & set(squares[held_out])
+    assert "36 areas" in study.figure("map").layout.title.text
+    assert study.figure("map").layout.xaxis.title.text == "Easting"

@@ -77,6 +77,8 @@ class RowProfile:
 
     def is_names(self, row: Row) -> bool:
         """Whether a first row holds column names, even if they are numbers (years, say) or all the data is text."""
+        if self._alone_has_words(row):
+            return True
         if self.repeated_texts(row) > len(self.texts) / 2:
             return False
         if not self.value_columns or self.has_words_for_values(row):
@@ -92,6 +94,12 @@ class RowProfile:
             return False
         few_levels = self._with_few_levels(ROWS_FOR_VERY_FEW_LEVELS)
         return self.words(row) > 0 or any(not _is_missing(row[at]) for at in few_levels if at < len(row))
+
+    def _alone_has_words(self, row: Row) -> bool:
+        """Whether it has words above every column of values, and the data has none. Its names may then be levels."""
+        if not 0 < self.words(row) == len(self.value_columns):
+            return False
+        return self.has_words_for_values(row) or not any(self.words(other) for other in self.rows if other is not row)
 
     def _is_value_at(self, place: int, cell: str) -> bool:
         """Above a column of numbers, a date such as "Q1 2013" or "Jan 2013" is that column's name."""

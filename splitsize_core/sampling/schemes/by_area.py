@@ -9,7 +9,7 @@ import numpy as np
 
 from splitsize_core.arrays import Rows, Values
 from splitsize_core.data import Dataset, find_column
-from splitsize_core.data.areas import KM_PER_DEGREE, area_codes, default_width, in_degrees, nearest_km, on_grid
+from splitsize_core.data.areas import KM_PER_DEGREE, area_codes, default_width, nearest_km, off_grid, on_grid
 from splitsize_core.data.columns import ColumnReader
 from splitsize_core.data.places import read_places
 from splitsize_core.data.wording import counted
@@ -23,12 +23,12 @@ _MOST_AREAS_DRAWN = 2_000
 _MOST_ROWS_MEASURED = 100_000
 
 
-def _places_of(dataset: Dataset, settings: Settings) -> Values:
-    """The latitude and the longitude of each row in use."""
+def _places_of(dataset: Dataset, settings: Settings) -> tuple[Values, bool]:
+    """How far north and east each row in use lies, and whether that is in metres."""
     assert settings.place is not None
     reader = ColumnReader(dataset.table, settings)
     places = read_places(reader, *(find_column(dataset.table, name) for name in settings.place))
-    return places.degrees[np.searchsorted(reader.rows, dataset.source_rows)]
+    return places.coordinates[np.searchsorted(reader.rows, dataset.source_rows)], places.in_metres
 
 
 class ByArea(BySubject):
@@ -36,9 +36,9 @@ class ByArea(BySubject):
     outlook_unit = "area"
 
     def __init__(self, dataset: Dataset, settings: Settings) -> None:
-        self._places = _places_of(dataset, settings)
-        self._km = settings.area_km or default_width(self._places)
-        super().__init__(replace(dataset, groups=area_codes(self._places, self._km)), settings)
+        self._places, self._metres = _places_of(dataset, settings)
+        self._km = settings.area_km or default_width(self._places, self._metres)
+        super().__init__(replace(dataset, groups=area_codes(self._places, self._km, self._metres)), settings)
 
     @staticmethod
     def is_asked_for(settings: Settings) -> bool:
@@ -46,7 +46,7 @@ class ByArea(BySubject):
 
     @staticmethod
     def defaults(dataset: Dataset, settings: Settings) -> dict[str, Any]:
-        return {"area_km": settings.area_km or default_width(_places_of(dataset, settings))}
+        return {"area_km": settings.area_km or default_width(*_places_of(dataset, settings))}
 
     def design(self) -> Design:
         count, places = len(np.unique(self._groups)), len(np.unique(self._places, axis=0))
@@ -65,6 +65,8 @@ class ByArea(BySubject):
     def site_names(self, rows: Rows) -> list[str]:
         """An area is named by its centre, with as many decimals as tell it from the next."""
         centres = self._centres_of(rows)
+        if self._metres:
+            return [f"{east:.0f} E {north:.0f} N" for north, east in centres.tolist()]
         places = max(math.ceil(math.log10(2 * KM_PER_DEGREE / self._km)), 0)
         return [
             f"{abs(north):.{places}f}°{'NS'[north < 0]} {abs(east):.{places}f}°{'EW'[east < 0]}"
@@ -72,7 +74,7 @@ class ByArea(BySubject):
         ]
 
     def _centres_of(self, rows: Rows) -> Values:
-        return in_degrees(np.floor(on_grid(self._places[rows], self._km)) + 0.5, self._km)
+        return off_grid(np.floor(on_grid(self._places[rows], self._km, self._metres)) + 0.5, self._km, self._metres)
 
     def layout(self) -> Layout:
         return replace(super().layout(), areas=self._areas)
@@ -82,12 +84,14 @@ class ByArea(BySubject):
         fold_of_row = np.zeros(len(self.y), dtype=np.intp)
         for fold, rows in enumerate(self.design().held_out):
             fold_of_row[rows] = fold
-        return Areas(self._km, self._nearest_km(fold_of_row), self._centres(fold_of_row))
+        return Areas(self._km, self._nearest_km(fold_of_row), self._centres(fold_of_row), self._metres)
 
     def _nearest_km(self, fold_of_row: Rows) -> float:
         step = len(self.y) // _MOST_ROWS_MEASURED + 1
         distances = [
-            nearest_km(self._places[fold_of_row == fold][::step], self._places[fold_of_row != fold][::step])
+            nearest_km(
+                self._places[fold_of_row == fold][::step], self._places[fold_of_row != fold][::step], self._metres
+            )
             for fold in np.unique(fold_of_row)
         ]
         return float(f"{np.median(np.concatenate(distances)):.3g}")
