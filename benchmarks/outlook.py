@@ -85,7 +85,7 @@ class Case:
         """By row, it has the same features, and so the group or time column is left out."""
         dataset = self.population.dataset
         frame = dataset.table.cells.iloc[dataset.source_rows[sample]].reset_index(drop=True)
-        division = {} if by_row else self.division
+        division = {"by": "row"} if by_row else self.division
         exclude = [name for name in frame if name not in (*dataset.features, self.target)] if by_row else self.exclude
         options |= {"task": self.population.task, "model": self.model, "jobs": 1, "cache": False}
         return analyze(frame, self.target, exclude=exclude, **division, **options)
@@ -95,10 +95,13 @@ class Case:
         return self.population.score(every, self.population.predict(measured_model(study), train, every))
 
     def score_each(self, study: Study, train: Rows, tests: list[Rows]) -> list[float]:
-        """A test set whose targets are all the same has no score, and is left out."""
+        """A site's or an area's R² divides by the variance of the sample. Any other score needs targets that differ."""
         predictions = self.population.predict(measured_model(study), train, np.concatenate(tests))
         each = zip(tests, np.split(predictions, np.cumsum([len(rows) for rows in tests])[:-1]), strict=True)
-        return [self.population.score(rows, own) for rows, own in each if np.ptp(self.population.dataset.y[rows])]
+        y = self.population.dataset.y
+        if "time" not in self.division and not self.population.dataset.summary.classes:
+            return [1 - float(np.mean((y[rows] - own) ** 2) / np.var(y[train])) for rows, own in each]
+        return [self.population.score(rows, own) for rows, own in each if np.ptp(y[rows])]
 
 
 def draw_sites(case: Case, count: int, rng: Rng) -> tuple[Rows, list[Rows]]:

@@ -110,7 +110,7 @@ class Findings(ScoreFindings):
     def beats_guessing(self) -> bool:
         # Two or three sites give a band so wide that it holds the baseline, even where each site clearly beats it.
         return self.over_baseline.low > 0 or (
-            self.layout.has_few_groups and each_beats_baseline(self.sites, self.curves)
+            self.layout.has_few_groups and each_beats_baseline(self.record.evidence, self.settings.confidence)
         )
 
     @property

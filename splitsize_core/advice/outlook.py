@@ -1,5 +1,6 @@
 """What the model will score where it is used: in the next period, at one new site or in one new area."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -8,6 +9,8 @@ import numpy as np
 from splitsize_core.curves.evidence import Curves, Evidence, Point
 from splitsize_core.intervals.prediction import LEAST_SCORES, prediction_interval
 from splitsize_core.modeling.metrics import Metric
+
+_FAR_BELOW = 0.2
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,13 +74,22 @@ def outlook_from(scores: list[HeldOutScore], unit: str | None, curves: Curves, c
     return Outlook(unit=unit, **band._asdict())
 
 
-def each_beats_baseline(sites: list[HeldOutScore], curves: Curves) -> bool:
+def each_beats_baseline(evidence: Evidence, confidence: float) -> bool:
     """For sites that are each one fold: whether every site's whole band is better than that fold's baseline."""
-    if len(sites) != len(curves.baseline.fold_scores):
+    sign, baselines = evidence.curves.definition.sign, np.array(evidence.curves.baseline.fold_scores, float)
+    if len(evidence.sites) != len(baselines):
         return False
-    sign = curves.definition.sign
-    worse_ends = [site.low if sign > 0 else site.high for site in sites]
-    return bool((sign * (np.array(worse_ends, float) - np.array(curves.baseline.fold_scores, float)) > 0).all())
+    # A fold's R² divides by its own variance, and a site's by that of all rows.
+    baselines = 1 - (1 - baselines) * [site.variance_share or 1 for site in evidence.sites]
+    worse_ends = [site.low if sign > 0 else site.high for site in site_scores(evidence, confidence)]
+    return bool((sign * (np.array(worse_ends, float) - baselines) > 0).all())
+
+
+def is_against_own_mean(scores: Iterable[float], overall: float, metric: Metric) -> bool:
+    """Whether some of these parts' own R² are so far below the whole's that a reader needs the reason."""
+    return metric.with_divisor is not None and any(
+        overall - score > _FAR_BELOW and 1 - score > 2 * (1 - overall) for score in scores
+    )
 
 
 def source_of_rows(evidence: Evidence, tolerance: float, confidence: float) -> Literal["sites", "either"] | None:

@@ -110,7 +110,10 @@ class Splits:
 
     def margin(self, test_rows: Values | int) -> Values:
         effective_rows = self._layout.effective_rows(np.asarray(test_rows))
-        return self._evidence.holdout.margin(effective_rows, self._metric, self._settings.confidence)
+        holdout, confidence = self._evidence.holdout, self._settings.confidence
+        # Small groups count as more rows than they hold.
+        least = holdout.least_margin(test_rows, self._metric, confidence)
+        return np.asarray(np.maximum(holdout.margin(effective_rows, self._metric, confidence), least))
 
     def tradeoff(self, largest_share: float) -> pd.DataFrame:
         """The expected score and its test margin as each hold-out grows."""

@@ -1,5 +1,6 @@
 """All that a study measured, without its rows. Every band, verdict and split derives from it."""
 
+import math
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -81,6 +82,8 @@ class Curves:
 
     Without it, a band is the wider of those from the rows and from the periods.
     """
+    independent_sd: float = 0.0
+    """Where groups or blocks are resampled: the SD·√rows that the advised score would have on independent rows."""
 
     @property
     def definition(self) -> Metric:
@@ -181,6 +184,11 @@ class Curves:
         pooled = self.estimate(point)
         by_fold = replace(pooled, mean=pooled.mean - self._pooling_gap(point))
         band = pooled.score_band(metric, confidence).covering(by_fold.score_band(metric, confidence))
+        if self.independent_sd and point.index == self.advised.index:
+            # A few groups or periods can agree by chance, and then show less variance than their rows alone have.
+            of_rows = Estimate(point.mean, self.independent_sd**2 / self.scored_rows, math.inf, pooled.error_step)
+            if (least := of_rows.score_band(metric, confidence)).margin > band.margin:
+                band = band.covering(least)
         return self._or_wider(band, self.over_periods(point), confidence).within(metric.bounds)
 
     def gain(self, point: Point, over: Point, confidence: float) -> Band:
@@ -238,6 +246,8 @@ class Site:
     name: str = ""
     estimate: Estimate | None = None
     """From resampling its own rows, where the sites are few enough to list."""
+    variance_share: float | None = None
+    """The variance of its target over that of all rows, where `score` is an R² that divides by the latter."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -252,7 +262,7 @@ class Evidence:
     removals: tuple[Removal, ...] = ()
     sites: tuple[Site, ...] = ()
     by_row: Curves | None = None
-    """One point: the main model at the largest size, in folds that ignore subjects, time and place."""
+    """One point: the largest size of the same study by row."""
     lead_of_more_sites: Estimate | None = None
     """The score on half the rows of every site, less the score on all the rows of half the sites."""
     predicted_rows: int | None = None

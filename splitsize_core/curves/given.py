@@ -1,11 +1,12 @@
 """Bands and hold-out noise for predictions that already exist."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 
 from splitsize_core.arrays import Values
 from splitsize_core.curves.assembly import assemble_curves
 from splitsize_core.curves.evidence import Curves, Point, Size
-from splitsize_core.curves.holdout_resamples import resample, summarise
+from splitsize_core.curves.holdout_resamples import independent_sd, resample, summarise
 from splitsize_core.intervals.bands import Estimate
 from splitsize_core.intervals.holdout_noise import HoldoutNoise
 from splitsize_core.modeling.metrics import Metric
@@ -33,6 +34,7 @@ def score_given(
     paired = [resample(tally, resampler, [units.count], resamples, seed, threads) for tally in others]
     means = {label: tally.score() for label, tally in zip(models, tallies, strict=True)}
     curves = given_curves(metric, y, means, units, [found[units.count] for found in (scores, *paired)])
+    curves = replace(curves, independent_sd=independent_sd(metric, y, next(iter(models.values())), units, seed))
     return curves, summarise(scores, resampler, curves, shown=counts, reference=scores)
 
 

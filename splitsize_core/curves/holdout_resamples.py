@@ -12,12 +12,14 @@ from splitsize_core.curves.evidence import Curves
 from splitsize_core.errors import Notice, SplitsizeError
 from splitsize_core.intervals.holdout_noise import HoldoutNoise, ResampledHoldouts, sd_per_row, widening
 from splitsize_core.intervals.variance import TOO_FEW_ROWS
+from splitsize_core.modeling.metrics import Metric
 from splitsize_core.modeling.tally import Tally
 from splitsize_core.sampling.resamples import DRAWS_PER_CHUNK, Resampler, columns_at_once
 from splitsize_core.sampling.units import Stream, Units
 
 # With fewer units, drawing each is as quick as Resampler.whole_weights.
 _MANY_UNITS = 4_096
+_MOST_INDEPENDENT_ROWS, _INDEPENDENT_RESAMPLES = 20_000, 400
 
 
 def resample(
@@ -84,6 +86,20 @@ def _batch(units: Units, tally: Tally) -> int:
     return usual
 
 
+def independent_sd(metric: Metric, y: Values, predictions: Values, units: Units, seed: int) -> float:
+    """The score's SD·√rows from resampling single rows. 0 where those are the units anyway."""
+    if units.are_rows:
+        return 0.0
+    rows = Stream.HOLDOUT.rng(seed).permutation(len(y))[:_MOST_INDEPENDENT_ROWS]
+    single = Units(np.arange(len(rows)), None if units.labels is None else y[rows])
+    resampler = Resampler(single, needs_every_class=metric.needs_every_class)
+    resamples = min(_INDEPENDENT_RESAMPLES, metric.most_resamples or _INDEPENDENT_RESAMPLES)
+    [scores] = resample(metric.tally(y[rows], predictions[rows]), resampler, [len(rows)], resamples, seed, 1).values()
+    if np.isfinite(scores).sum() < 2:
+        return 0.0
+    return sd_per_row([ResampledHoldouts.of(scores, len(rows), 1)], 0.0, len(rows))[0][1]
+
+
 def summarise(
     scores: Mapping[int, Values],
     resampler: Resampler,
@@ -107,6 +123,7 @@ def summarise(
         sd_per_row=sd_per_row(measured, curves.error_influence, len(units.of_row)),
         error_influence=curves.error_influence,
         widening=widening(units.count, curves.drift(point), curves.row_variance(point)),
+        independent_sd=curves.independent_sd,
     )
 
 

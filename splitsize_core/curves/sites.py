@@ -30,7 +30,7 @@ def score_sites(scheme: Scheme, metric: Metric, scored: Rows, predictions: Value
     """
     if (site_of_row := scheme.sites()) is None:
         return ()
-    y, codes = scheme.y[scored], site_of_row[scored]
+    y, codes, metric = scheme.y[scored], site_of_row[scored], metric.on_scale_of(scheme.y)
     sizes = np.bincount(codes)
     order, ends = np.argsort(codes, kind="stable"), sizes.cumsum()
     large = np.flatnonzero(sizes >= LEAST_SITE_ROWS)
@@ -42,7 +42,12 @@ def score_sites(scheme: Scheme, metric: Metric, scored: Rows, predictions: Value
         return ()
     members, scores = [members[place] for place in np.flatnonzero(has_score)], scores[has_score]
     names = scheme.site_names(scored[[rows[0] for rows in members]])
-    sites = [Site(rows=len(rows), score=float(score)) for rows, score in zip(members, scores, strict=True)]
+    whole = metric.divisor(scheme.y)
+    shares = [metric.divisor(y[rows]) / whole if metric.with_divisor else None for rows in members]
+    sites = [
+        Site(rows=len(rows), score=float(score), variance_share=share)
+        for rows, score, share in zip(members, scores, shares, strict=True)
+    ]
     if len(sites) > MOST_LISTED:
         # So many groups are often people, and a study is forwarded. It keeps only the one name that it shows.
         worst = int(np.argmin(metric.sign * scores))

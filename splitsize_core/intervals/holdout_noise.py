@@ -3,7 +3,7 @@
 import math
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import ndtr
@@ -61,11 +61,14 @@ class HoldoutNoise:
     error_influence: float
     widening: float
     """The factor on every standard deviation for what resampling cannot see: few groups, or periods that differ."""
+    independent_sd: float = 0.0
+    """The SD·√rows of independent rows, which no hold-out of groups or periods may undercut."""
 
     def sd(self, rows: float | Values) -> Values:
         """The standard deviation of the score on a hold-out of this many rows."""
         sizes, sds = zip(*self.sd_per_row, strict=True)
-        return np.asarray(self.widening * np.interp(np.log(rows), np.log(sizes), sds) / np.sqrt(rows))
+        per_row = self.widening * np.interp(np.log(rows), np.log(sizes), sds)
+        return np.asarray(np.maximum(per_row, self.independent_sd) / np.sqrt(rows))
 
     def margin(self, rows: float | Values, scale: Scale, confidence: float) -> Values:
         """Equation 17: half the width of the interval for the score on a hold-out of this many rows."""
@@ -74,6 +77,12 @@ class HoldoutNoise:
         variance = (sd / span) ** 2 if scale.reads == "labels" else 0.0
         floor = span * wilson_margin(variance, self.error_influence / span / rows, z)
         return np.asarray(np.minimum(np.maximum(z * sd, floor), (scale.bounds[1] - scale.bounds[0]) / 2))
+
+    def least_margin(self, rows: float | Values, scale: Scale, confidence: float) -> Values:
+        """The margin that so many rows would have if they were independent. 0 where they are."""
+        if not self.independent_sd:
+            return np.zeros_like(rows, dtype=float)
+        return replace(self, widening=0).margin(rows, scale, confidence)
 
     def rows_for(self, margin: float, scale: Scale, confidence: float) -> int:
         """The fewest rows whose margin is at most this, or `MOST_ROWS` if no number would do."""
@@ -87,6 +96,7 @@ class HoldoutNoise:
         if scale.name == "accuracy":
             return band.covering(wilson(mean, per_row, z)).within(scale.bounds)
         least = max(z**2 * per_row / (1 + z**2 * per_row / _span(scale)), ROUNDING * (abs(mean) or 1))
+        least = max(least, 2 * z * self.independent_sd / math.sqrt(size.rows))
         missing = max(least - 2 * band.margin, 0)
         worse = (band.low - missing, band.high) if scale.sign > 0 else (band.low, band.high + missing)
         return Band(mean, *worse).within(scale.bounds)

@@ -48,8 +48,6 @@ def _how_good(study: Findings) -> Answer:
     sentence = (
         f"{sentences.model_words(study)} scores {low} to {high} ({sure} sure), {sentences.against_baseline(study)}."
     )
-    if study.outlook is not None:
-        mean = sentences.outlook_score(study, study.outlook.mean)
     small_line = sentences.rests_on(study)
     if not study.beats_guessing:
         verdict = "worse" if study.over_baseline.high < 0 else "not clearly better"

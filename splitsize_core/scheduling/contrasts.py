@@ -12,7 +12,7 @@ import numpy as np
 from splitsize_core.curves.evidence import Curves, Size
 from splitsize_core.curves.scoreboard import Predictions, Scoreboard
 from splitsize_core.data import prepare
-from splitsize_core.errors import Notice, SplitsizeError
+from splitsize_core.errors import Notice, SplitsizeError, private
 from splitsize_core.fitting.fitter import Fit, Fitter
 from splitsize_core.intervals.bands import Estimate
 from splitsize_core.modeling.encoding import encode
@@ -121,5 +121,6 @@ class Contrasts:
         return not self._schedule.cancelled
 
     def _report(self, contrast: str, error: SplitsizeError) -> None:
-        message = f"{contrast} could not be scored, so that comparison is left out: {str(error).rstrip('.')}."
+        cause = private(f": {str(error).rstrip('.')}")
+        message = f"{contrast} could not be scored, so that comparison is left out{cause}."
         self.notices.append(Notice("contrast_failed", message))

@@ -11,7 +11,7 @@ import pandas as pd
 
 from splitsize_core.arrays import Rows, Values
 from splitsize_core.curves.evidence import Curves, Evidence
-from splitsize_core.curves.holdout_resamples import holdout_notices, resample, summarise
+from splitsize_core.curves.holdout_resamples import holdout_notices, independent_sd, resample, summarise
 from splitsize_core.curves.segments import score_segments
 from splitsize_core.curves.sites import score_sites
 from splitsize_core.errors import Notice, SplitsizeError
@@ -27,6 +27,7 @@ from splitsize_core.scheduling.contrasts import Contrasts
 from splitsize_core.scheduling.post_experiment import holdout_experiment
 from splitsize_core.scheduling.schedule import Schedule
 from splitsize_core.scheduling.sizes import percent
+from splitsize_core.settings import DATA_FIELDS
 
 _PLAN_FIELDS = ("metric", "grid", "repeats", "seed", "segment")
 _SMALLEST_REFERENCE_ROWS = 40
@@ -89,7 +90,9 @@ def _key(schedule: Schedule, part: str) -> str | None:
     models, data = [(learner.label, learner.fingerprint) for learner in schedule.learners], schedule.dataset.summary
     names = data.target, list(data.classes), sorted(data.features)
     about = names, schedule.scheme.fingerprint(), repr(schedule.metric.options)
-    return key_of(part, schedule.fitter.problem.sha256, about, models, schedule.settings.pick(_PLAN_FIELDS))
+    # The split by row reads the table anew, with rows and columns that this study does not use.
+    table = None if schedule.settings.division == "row" else [data.sha256, schedule.settings.pick(DATA_FIELDS)]
+    return key_of(part, schedule.fitter.problem.sha256, about, table, models, schedule.settings.pick(_PLAN_FIELDS))
 
 
 def _gather(schedule: Schedule, *, final: bool) -> Measurements:
@@ -104,6 +107,9 @@ def _gather(schedule: Schedule, *, final: bool) -> Measurements:
     curves = replace(curves, models={label: points for label, points in curves.models.items() if points})
     data, scored, predictions = schedule.dataset.summary, schedule.scored_rows, schedule.largest_predictions()
     assert predictions is not None
+    units, seed = schedule.scoreboard(schedule.metric, schedule.folds).resampler.units, schedule.settings.seed
+    least = independent_sd(schedule.metric, schedule.dataset.y[scored], predictions, units, seed)
+    curves = replace(curves, independent_sd=least)
     holdout, about_holdout = _holdout(schedule, curves, predictions, final=final)
     threads = schedule.fitter.runtime.threads
     segments, about_segments = score_segments(schedule.scheme, data, schedule.metric, scored, predictions, threads)

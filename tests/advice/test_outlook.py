@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 from sklearn.linear_model import LinearRegression
-from sklearn.metrics import r2_score, roc_auc_score
+from sklearn.metrics import mean_squared_error, r2_score, roc_auc_score
 from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
 
 from splitsize_core import analyze, audit_split, load_study
@@ -50,7 +50,11 @@ def test_each_of_four_sites_is_scored_as_scikit_learn_scores_it(four):
     predicted = cross_val_predict(
         LinearRegression(), frame[["a", "b"]], frame["y"], groups=frame["hospital"], cv=LeaveOneGroupOut()
     )
-    expected = {name: r2_score(rows["y"], predicted[rows.index]) for name, rows in frame.groupby("hospital")}
+    expected = {
+        name: 1 - mean_squared_error(rows["y"], predicted[rows.index]) / frame["y"].var(ddof=0)
+        for name, rows in frame.groupby("hospital")
+    }
+    assert np.mean(list(expected.values())) == pytest.approx(four.training_curve["mean"].iloc[-1], abs=1e-5)
     assert {site.name: site.mean for site in four.sites} == pytest.approx(expected, abs=1e-5)
     assert all(site.rows == 60 and site.low < site.mean < site.high for site in four.sites)
     assert four.training_curve["mean"].iloc[-1] == pytest.approx(r2_score(frame["y"], predicted), abs=1e-5)
@@ -66,9 +70,11 @@ def test_the_outlook_is_students_prediction_interval_at_the_confidence_in_force(
     assert (outlook.unit, outlook.low, outlook.high) == ("site", pytest.approx(low), pytest.approx(min(high, 1)))
 
 
-def test_the_second_card_leads_with_the_outlook_and_the_summary_names_the_worst_site(four):
+def test_the_second_card_has_the_overall_score_over_the_outlook_and_the_summary_names_the_worst_site(four):
     card = describe(four, sections.three_answers)[1]
+    assert float(card.figure.removeprefix("R² ")) == round(four.training_curve["mean"].iloc[-1], 1)
     assert card.sentence.startswith("For one new hospital, expect R² ")
+    assert "by the variance of all rows" in describe(four, sentences.outlook_limits)
     assert 'The worst hospital, "H0", scores' in (behind := describe(four, sections.outlook)[0].text)
     assert "A split by row would show" in behind
     summary = file_content(four, "summary.html").decode()
@@ -101,6 +107,30 @@ def test_by_row_follows_the_candidate_that_a_study_by_row_chooses():
     plain = by_site(frame, model="auto", repeats=1, group=None, by="row")
     assert describe(study, sentences.model_words) != describe(plain, sentences.model_words)
     assert study.by_row.mean == pytest.approx(plain.training_curve["mean"].iloc[-1])
+
+
+def test_segments_that_differ_in_level_have_their_own_r2_explained_and_mae_offered():
+    frame = at_sites(4, site_effect=30)
+    study = by_site(frame, group=None, by="row", segment="hospital", claim=0.9)
+    [notice] = [each for each in study.notices if each.code == "r2_against_own_mean"]
+    assert "that segment's own mean" in notice.message
+    again = by_site(frame, group=None, by="row", segment="hospital", **notice.remedies[0].changes)
+    assert again.to_dict()["settings"]["metric"] == "mae"
+    assert "r2_against_own_mean" not in [each.code for each in again.notices]
+
+
+@pytest.mark.parametrize("count", [2, 3, 8])
+def test_sites_that_agree_promise_no_less_than_the_sampling_error_of_their_rows(count):
+    one = at_sites(1, 150)
+    jitter = np.random.default_rng(0).normal(scale=0.01, size=150 * count)
+    frame = pd.concat([one.assign(hospital=f"H{code}") for code in range(count)], ignore_index=True)
+    study = by_site(frame.assign(a=frame["a"] + jitter), metric="mae")
+    per_row = 1.96 * (frame["y"] - study.predictions().iloc[:, -1]).abs().std()
+    largest = study.training_curve.iloc[-1]
+    # The floor comes from 400 resamples, so it is itself uncertain by about 4%.
+    assert (largest["high"] - largest["low"]) / 2 > 0.9 * per_row / len(frame) ** 0.5
+    for split in (study.recommendation, study.alternative("50/50")):
+        assert split.margin > 0.9 * per_row / split.test**0.5
 
 
 def test_two_sites_give_their_scores_and_no_range(two):
@@ -144,7 +174,7 @@ def test_of_many_sites_only_the_worst_is_named():
     study = by_site(at_sites(35, 25))
     assert study.sites == []
     assert study.outlook.low < study.outlook.mean < study.outlook.high
-    assert [site["name"] for site in study.to_dict()["measurements"]["evidence"]["sites"] if "name" in site] == ["H0"]
+    assert [site["name"] for site in study.to_dict()["measurements"]["evidence"]["sites"] if site["name"]] == ["H0"]
 
 
 def test_a_site_with_one_class_has_no_auc_and_is_left_out():
@@ -198,7 +228,8 @@ def test_rows_from_the_same_sites_serve_as_well_where_sites_are_alike():
 
 def test_the_summary_shows_the_worst_segment_also_where_it_is_one_of_few_sites():
     study = by_site(at_sites(3), segment="hospital")
-    assert study.segments["mean"].tolist() == pytest.approx([site.mean for site in study.sites])
+    rows = at_sites(3).assign(predicted=study.predictions().iloc[:, -1]).groupby("hospital")
+    assert study.segments["mean"].tolist() == pytest.approx([r2_score(own["y"], own["predicted"]) for _, own in rows])
     assert "in the worst segment, hospital = H0" in file_content(study, "summary.html").decode()
 
 

@@ -99,6 +99,7 @@ ENTRIES = (
         reads="values",
         bounds=(-math.inf, 1.0),
         divisor=lambda y: float(np.var(y)),
+        with_divisor=lambda y, predictions, variance: average(1 - (y - predictions) ** 2 / variance),
     ),
     Metric(
         name="rmse",

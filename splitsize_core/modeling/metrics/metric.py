@@ -78,6 +78,8 @@ class Metric:
     """Where no blind guess is a fair baseline: what the model's own predictions would score on shuffled targets."""
     divisor: Callable[[Values], float] = lambda y: 1.0
     """From the targets: what the score divides its errors by."""
+    with_divisor: Callable[[Values, Values, float], Tally] | None = None
+    """In place of `reduce`, where the divisor is given and does not come from the rows that are scored."""
     check: Callable[[Values, MetricOptions], None] = lambda y, options: None
     """Raises an error for targets that the metric cannot score."""
     most_resamples: int | None = None
@@ -120,6 +122,13 @@ class Metric:
     def tally(self, y: Values, predictions: Values) -> Tally:
         taken: dict[str, Any] = {name: getattr(self.options, name) for name in self.takes}
         return self.reduce(y, self.as_read(predictions), **taken)
+
+    def on_scale_of(self, y: Values) -> "Metric":
+        """For scoring a part of these rows, so that every part and the whole divide their errors by the same."""
+        if (with_divisor := self.with_divisor) is None:
+            return self
+        divisor = self.divisor(y)
+        return replace(self, reduce=lambda part, predictions: with_divisor(part, predictions, divisor))
 
     def as_read(self, predictions: Values) -> Values:
         """Binary probabilities cut at the threshold, for a metric of labels. Scores of items have no task, and stay."""

@@ -1,13 +1,14 @@
 """Sentences about the score to expect in the next period, at one new site or in one new area."""
 
 from splitsize_core.advice.findings import Findings
-from splitsize_core.advice.outlook import HeldOutScore, source_of_rows, worst_of
+from splitsize_core.advice.outlook import HeldOutScore, is_against_own_mean, source_of_rows, worst_of
 from splitsize_core.data.checks.subjects import LEAST_SITE_ROWS
 from splitsize_core.data.wording import plural_of, quoted
+from splitsize_core.errors import Notice, Remedy
 from splitsize_core.intervals.bands import Band
-from splitsize_core.output.rounding import places_for, places_in, rounded, share
+from splitsize_core.output.rounding import places_for, places_in, rounded, share, with_range
 from splitsize_core.output.sentences.candidates import model_name
-from splitsize_core.output.sentences.words import baseline_words, capital
+from splitsize_core.output.sentences.words import against_baseline, capital
 
 
 def outlook_score(study: Findings, value: float) -> str:
@@ -45,17 +46,24 @@ def outlook(study: Findings) -> str:
     )
 
 
-def overall_and_worst(study: Findings) -> str:
-    """What stands behind `outlook`, and is empty where that is."""
+def overall(study: Findings) -> str:
+    """The score that `outlook` stands beneath. Empty where that is."""
     if not outlook(study):
         return ""
-    mean, low, high = (outlook_score(study, value) for value in study.score)
+    score = f"{study.metric.label} {with_range(study.score)}"
+    return f"Overall, {model_name(study)} scores {score}, {against_baseline(study)}."
+
+
+def worst_score(study: Findings) -> str:
+    """Empty where `outlook` is."""
+    if not outlook(study):
+        return ""
     worst = worst_of(study.held_out_scores, study.metric)
-    baseline = f"against {outlook_score(study, study.curves.baseline.mean)} for {baseline_words(study)}"
-    return (
-        f"Overall, {model_name(study)} scores {mean} ({low} to {high}), {baseline}. "
-        f"The worst {study.unit_word}, {_name(study, worst)}, scores {outlook_score(study, worst.mean)}."
-    )
+    return f"The worst {study.unit_word}, {_name(study, worst)}, scores {outlook_score(study, worst.mean)}."
+
+
+def overall_and_worst(study: Findings) -> str:
+    return f"{overall(study)} {worst_score(study)}".strip()
 
 
 def _name(study: Findings, score: HeldOutScore) -> str:
@@ -87,19 +95,38 @@ def outlook_limits(study: Findings) -> str:
     if study.sites and (unscored := study.curves.scored_units - len(study.sites)):
         verb = "has" if unscored == 1 else "have"
         said += f" {unscored:,} more {verb} too few rows or only one outcome, and so no score."
-    if study.metric.name == "r2" and study.outlook is not None and study.outlook.mean < 0:
-        word = study.unit_word
+    word = study.unit_word
+    if any(site.variance_share is not None for site in study.record.evidence.sites):
         said += (
-            f" One {word}'s R² compares the model with that {word}'s own mean, which is not known in advance, so it "
-            "can be far below 0. MAE is easier to read here."
+            f" Each {word}'s R² divides its squared error by the variance of all rows, so it is on the same scale as "
+            "the overall score."
         )
+    elif is_against_own_mean(scores, study.score.mean, study.metric):
+        said += f" {own_mean(word)}"
     elif len(scores) > 1 and not min(scores) <= study.score.mean <= max(scores):
-        word = study.unit_word
         said += (
             f" The overall score also depends on how the {plural_of(word)} differ from one another, so it can lie "
             f"beyond every single {word}'s score."
         )
     return said.strip()
+
+
+def own_mean(part: str) -> str:
+    return (
+        f"One {part}'s R² compares the model with that {part}'s own mean, which is not known in advance, so it can be "
+        "far below the overall R², and below 0. MAE is easier to read here."
+    )
+
+
+def own_mean_notices(study: Findings) -> list[Notice]:
+    """Explains the R² of segments or periods where it is far below the whole's, and offers MAE."""
+    periods = study.held_out_scores if study.curves.periods else []
+    for part, scores in (("segment", study.scored_segments), ("period", periods)):
+        if is_against_own_mean((each.mean for each in scores), study.score.mean, study.metric):
+            # A claim, a margin and a tolerance are in the old metric's units.
+            changes = {"metric": "mae", "claim": None, "margin": None, "tolerance": None}
+            return [Notice("r2_against_own_mean", own_mean(part), remedies=(Remedy("Score by MAE", changes),))]
+    return []
 
 
 def _range_limits(study: Findings) -> str:
@@ -141,8 +168,8 @@ def worst_segment(study: Findings) -> str:
     """Without its full stop, so that it can be a chart's title. Empty where fewer than two segments have a score."""
     if len(scores := study.scored_segments) < 2:
         return ""
-    worst, overall = worst_of(scores, study.metric), outlook_score(study, study.predicted_at.mean)
+    worst, whole = worst_of(scores, study.metric), outlook_score(study, study.predicted_at.mean)
     return (
-        f"{capital(study.metric.label)} is {overall} overall, and {outlook_score(study, worst.mean)} in the worst "
+        f"{capital(study.metric.label)} is {whole} overall, and {outlook_score(study, worst.mean)} in the worst "
         f"segment, {study.settings.segment} = {worst.name}"
     )

@@ -12,7 +12,7 @@ from splitsize_core.output.sentences.choosing import cost_of_choosing
 from splitsize_core.output.sentences.comparisons import CHOOSING_FLATTERS
 from splitsize_core.output.sentences.decisions import claim, segments
 from splitsize_core.output.sentences.extent import older_rows_hurt, reach
-from splitsize_core.output.sentences.outlook import by_row, outlook, overall_and_worst
+from splitsize_core.output.sentences.outlook import by_row, outlook, overall, own_mean_notices, worst_score
 from splitsize_core.output.sentences.reliance import column_question
 from splitsize_core.output.sentences.single_split import expectation, measures, precision
 from splitsize_core.output.sentences.strategy import second_line, strategy_precision, strategy_reason, strategy_sentence
@@ -38,7 +38,7 @@ def verdict(study: Findings) -> list[str]:
     else:
         said += [strategy_precision(study), second_line(study), strategy_reason(study)]
         said.append("" if outlook(study) else measured(study))
-    said += [outlook(study), overall_and_worst(study), by_row(study)]
+    said += [overall(study), outlook(study), worst_score(study), by_row(study)]
     said.append(cost_of_choosing(study))
     return [sentence for sentence in (*said, winner(study), *claim(study), segments(study)) if sentence]
 
@@ -115,7 +115,7 @@ def notices(study: Findings) -> tuple[Notice, ...]:
     if not study.complete:
         message = f"{PARTIAL} Run it again to complete it."
         found.append(Notice("cancelled", message, severity="warning"))
-    found += [*study.scheme.caveats, *better_model_notices(study)]
+    found += [*study.scheme.caveats, *better_model_notices(study), *own_mean_notices(study)]
     split = study.strategies.test_split(study.strategy.name)
     if split is not None and not study.gives_score(study.strategy):
         message = f"The test set {measures(study, split)}. Cross-validate on all rows, or hold out more of them."
