@@ -14,8 +14,8 @@ from splitsize_core.errors import Notice, SplitsizeError
 from splitsize_core.settings import Settings
 
 MOST_LEVELS = 200
-# A chart has room for 12 segments, and a segment with fewer than 30 rows gives no usable interval.
-MOST_SEGMENTS, LEAST_SEGMENT_ROWS = 12, 30
+# A segment with fewer rows gives no usable interval.
+LEAST_SEGMENT_ROWS = 30
 MISSING, POOLED = "(missing)", "(small segments)"
 
 
@@ -41,7 +41,7 @@ def read_segments(dataset: Dataset, settings: Settings) -> Segments | None:
             f'"{name}" has {len(rows):,} different values, which is too many to be segments; the limit is '
             f"{MOST_LEVELS}. Choose a column such as a region, or group its values first."
         )
-    names = list(rows.index[rows >= LEAST_SEGMENT_ROWS][:MOST_SEGMENTS])
+    names = list(rows.index[rows >= LEAST_SEGMENT_ROWS])
     if not names:
         raise SplitsizeError(
             f'No value of "{name}" has {LEAST_SEGMENT_ROWS} rows. Choose a column with larger segments.'
@@ -49,8 +49,8 @@ def read_segments(dataset: Dataset, settings: Settings) -> Segments | None:
     small, notices = list(rows.index.difference(names, sort=False)), []
     if len(small) > 1:
         message = (
-            f"{counted(len(small), 'small segment')} of {quoted(name)} are scored as one, with "
-            f"{rows[small].sum():,} rows: {listed(small)}."
+            f"{counted(len(small), 'segment')} of {quoted(name)} have under {LEAST_SEGMENT_ROWS} rows each, and are "
+            f"scored as one, with {rows[small].sum():,} rows: {listed(small)}."
         )
         notices.append(Notice("segments_pooled", message, (name,)))
     of_row = pd.Index(names).get_indexer(labels)

@@ -4,12 +4,14 @@ import plotly.graph_objects as go
 
 from splitsize_core.advice.score_findings import ScoreFindings
 from splitsize_core.advice.segments import SegmentScore, limiting_segment
+from splitsize_core.data.segments import POOLED
 from splitsize_core.data.wording import counted
 from splitsize_core.output.drawing import COLOURS, OTHER_MODELS, literal, mark_size, new_figure
 from splitsize_core.output.rounding import about, amount
 from splitsize_core.output.sentences.words import capital, margin_against
 
 _LINE_PIXELS = 50
+_MOST_LINES = 12
 _NAME_LETTERS = 24
 _CLAIM_WORDS = {"holds": "the claim holds", "fails": "the claim fails", "open": "the claim is open"}
 
@@ -23,8 +25,16 @@ def segments(study: ScoreFindings) -> go.Figure:
     marked = [worst]
     if level is not None and scored:
         marked = [each for each in scored if each.claim != "holds"]
-        holding = f"{len(scored) - len(marked)} of {counted(len(scores), 'segment')}"
+        own = [each for each in scores if each.name != POOLED]
+        holding = f"{sum(each.claim == 'holds' for each in own)} of {counted(len(own), 'segment')}"
+        holding += " that are scored alone" if len(own) < len(scores) else ""
         title = f"{capital(metric.goal_words(level))} is shown in {holding}"
+    if len(scores) > _MOST_LINES:
+        title += f". The {_MOST_LINES} that need the most attention are drawn, and the table has all {len(scores)}"
+        scores = sorted(
+            scored or scores,
+            key=lambda each: (each.claim != "fails", each not in marked, metric.sign * (each.mean or 0)),
+        )[:_MOST_LINES]
     figure = new_figure(title, f"{capital(metric.label)}, with its band", "")
     for place, each in enumerate(scores):
         if each.mean is not None and each.low is not None and each.high is not None:

@@ -184,3 +184,24 @@ def test_bad_input_names_its_cause_before_any_fit(task, change, options, message
     with pytest.raises(SplitsizeError, match=message):
         quick(change(made_up(task=task)), **options)
     assert not fits
+
+
+def test_a_segment_at_chance_is_found_among_many_and_only_the_chart_is_shortened():
+    rng = np.random.default_rng(0)
+    state = np.repeat([f"state {n}" for n in range(16)], [90] * 15 + [80])
+    y = rng.integers(2, size=len(state))
+    guesses = 3 * y * (state != "state 15") + rng.normal(size=len(y))
+    result = size_holdout(y, guesses, segments=state, claim=0.7, sizes=[1], resamples=100)
+    assert len(result.segments) == 16
+    assert 'fails for "state 15"' in result.verdict
+    drawn = result.figure("segments").layout.yaxis.ticktext
+    assert len(drawn) == 12
+    assert "state 15" in drawn[0]
+
+
+def test_every_segment_is_never_said_over_a_pool():
+    y = np.arange(400) % 2
+    state = np.repeat(["large", "a", "b", "c", "d"], [300, 25, 25, 25, 25])
+    verdict = size_holdout(y, y + np.linspace(0, 0.5, 400), segments=state, claim=0.7, margin=0.2, sizes=[1]).verdict
+    assert "every segment" not in verdict.lower()
+    assert 'holds for "large". It holds for the small segments taken together' in verdict

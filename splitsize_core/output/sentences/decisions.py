@@ -4,10 +4,13 @@ from splitsize_core.advice.claims import Claim
 from splitsize_core.advice.findings import Findings
 from splitsize_core.advice.score_findings import ScoreFindings
 from splitsize_core.advice.segments import limiting_segment
-from splitsize_core.data.wording import quoted
+from splitsize_core.data.segments import POOLED
+from splitsize_core.data.wording import joined, quoted
 from splitsize_core.output.rounding import amount
 from splitsize_core.output.sentences.more_rows import reaching
 from splitsize_core.output.sentences.words import holdout_words, margin_against, rows_needed
+
+_MOST_NAMED = 12
 
 
 def claim(study: ScoreFindings) -> list[str]:
@@ -58,15 +61,22 @@ def claim_by_segment(study: ScoreFindings) -> str:
     if study.settings.claim is None or not study.segments:
         return ""
     opening = f"By {study.settings.segment}, the claim of {study.metric.goal_words(study.settings.claim)}"
-    if all(each.claim == "holds" for each in study.segments):
-        return f"{opening} holds in every segment."
-    verbs = {"holds": "holds", "fails": "fails", "open": "is still open", None: "cannot be checked"}
+    own = [each for each in study.segments if each.name != POOLED]
+    verbs = {"fails": "fails", "open": "is still open", None: "cannot be checked", "holds": "holds"}
+    # Where names must be left out, the worst scores are the ones to name.
+    own.sort(key=lambda each: study.metric.sign * (each.mean or 0))
     clauses = [
-        f"{verb} for {', '.join(names)}"
+        f"{verb} for {joined(names, most=3 if state == 'holds' else _MOST_NAMED)}"
         for state, verb in verbs.items()
-        if (names := [quoted(each.name) for each in study.segments if each.claim == state])
+        if (names := [quoted(each.name) for each in own if each.claim == state])
     ]
-    return f"{opening} {'; it '.join(clauses)}."
+    pool = next((each for each in study.segments if each.name == POOLED), None)
+    if pool is None and all(each.claim == "holds" for each in own):
+        return f"{opening} holds in every segment."
+    said = f"{opening} {'; it '.join(clauses)}."
+    if pool is None:
+        return said
+    return f"{said} It {verbs[pool.claim]} for the small segments taken together, which says little about any one."
 
 
 def limit_by_segment(study: ScoreFindings) -> str:
@@ -77,7 +87,9 @@ def limit_by_segment(study: ScoreFindings) -> str:
         return ""
     name, wanted = f"{study.settings.segment} = {worst.name}", f"±{amount(target)}"
     if all(each.margin <= target for each in scores if each.margin is not None):
-        return f"Every segment's {metric.label} is measured to {wanted}. {name} needs the most test rows."
+        are_all = all(each.margin is not None and each.name != POOLED for each in scores)
+        which = f"Every segment's {metric.label}" if are_all else f"Where a segment has its own {metric.label}, that"
+        return f"{which} is measured to {wanted}. {name} needs the most test rows."
     own, whole = (rows_needed(rows) for rows in (worst.rows_for_margin, worst.test_rows_for_margin))
     in_all = f", in a test of {whole}" if worst.rows_for_margin and own != whole else ""
     return (
