@@ -58,7 +58,7 @@ def test_copies_within_a_group_add_no_precision():
     grouped = size_holdout(*copied[:2], groups=copied[2])
     assert grouped.standard_error == pytest.approx(once.standard_error, rel=0.07)
     assert grouped.to_dict()["recommendation"]["groups_for_margin"] == pytest.approx(once.rows_for_margin, rel=0.15)
-    assert size_holdout(*copied[:2]).standard_error == pytest.approx(once.standard_error / 3, rel=0.07)
+    assert size_holdout(*copied[:2], by="row").standard_error == pytest.approx(once.standard_error / 3, rel=0.07)
 
 
 @pytest.mark.parametrize(

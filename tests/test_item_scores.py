@@ -142,3 +142,46 @@ def test_the_planned_items_show_the_difference_four_times_in_five():
     items = plan_comparison_rows(difference=0.1, accuracy=0.75).rows
     worse, better = 1.0 * (np.random.default_rng(0).random((2, 2_000, items)) < [[[0.7]], [[0.8]]])
     assert np.mean(stats.ttest_rel(better, worse, axis=1).pvalue < 0.05) == pytest.approx(0.8, abs=0.03)
+
+
+@pytest.mark.parametrize("spelling", [("1", "0"), ("TRUE", "FALSE"), ("C", "I")], ids=str)
+@pytest.mark.parametrize("is_long", [False, True])
+def test_an_error_in_place_of_a_score_is_a_wrong_answer_and_is_named(wide, spelling, is_long):
+    cells = wide.map(lambda right: spelling[1 - right])
+    cells.loc[:40, "tuned"], cells.loc[7, "large"] = "error", "timed out"
+    wide.loc[:40, "tuned"], wide.loc[7, "large"] = 0, 0
+    result = size_holdout(None, long_form(cells) if is_long else cells, **QUICK)
+    assert scores_of(result) == pytest.approx(wide.mean().to_dict())
+    assert '1 cell of "large" ("timed out") and 41 cells of "tuned" ("error")' in message(result, "failed_items")
+
+
+def test_an_error_among_grades_is_missing_as_no_worst_grade_is_known(wide):
+    grades = (3 + wide).astype("str")
+    grades.loc[0, "large"] = "error"
+    result = size_holdout(None, grades, **QUICK)
+    assert scores_of(result) == pytest.approx((3 + wide[1:]).mean().to_dict())
+    assert '"error"' in message(result, "values_unreadable")
+
+
+def test_every_column_that_is_not_scored_is_named(wide):
+    others = {"answer": list("ABCD") * 150, "status": ["success"] * 599 + ["error"], "empty": None}
+    result = size_holdout(None, wide.assign(**others, flawless=["1"] * 599 + ["error"]), **QUICK)
+    assert set(scores_of(result)) == {*wide, "flawless"}
+    assert '"answer", "status" and "empty" are not scored' in message(result, "columns_unused")
+    long = long_form(wide).assign(judge=list("xyz") * ITEMS, hint="none given").sample(frac=1, random_state=0)
+    assert '"judge" and "hint" are not' in message(size_holdout(None, long, **QUICK), "columns_unused")
+
+
+@pytest.mark.parametrize(("key", "item"), [("model", "set {}"), ("name", "task_{}"), (None, "q{}")])
+def test_a_table_with_models_in_rows_gives_what_the_upright_one_does(wide, key, item):
+    upright = wide[:40]
+    sideways = upright.T.rename(columns=item.format).assign(Average=upright.mean())
+    result = size_holdout(None, sideways.rename_axis(key).reset_index() if key else sideways, **QUICK)
+    assert result.leaderboard == size_holdout(None, upright, **QUICK).leaderboard
+    assert '"Average"' in message(result, "columns_unused")
+
+
+def test_the_user_can_say_that_rows_named_like_models_are_items(wide, command, tmp_path):
+    wide[:50].assign(model=[f"car {n}" for n in range(50)]).to_csv(path := tmp_path / "s.csv", index=False)
+    assert "as the item column" in command("holdout", path)[2]
+    assert "the 3 models on these 50 items" in command("holdout", path, "--item-column", "model")[1]

@@ -101,7 +101,7 @@ def test_copies_within_a_subject_or_a_timestamp_separate_no_models(role):
     assert [line.tied for line in together.leaderboard] == [line.tied for line in once.leaderboard]
     assert together.winner.optimism == pytest.approx(once.winner.optimism, abs=0.012)
     assert together.score.margin == pytest.approx(once.score.margin, rel=0.35)
-    assert sum(line.tied for line in size_holdout(*copies, **QUICK).leaderboard) < sum(
+    assert sum(line.tied for line in size_holdout(*copies, by="row", **QUICK).leaderboard) < sum(
         line.tied for line in once.leaderboard
     )
 

@@ -1,6 +1,7 @@
 """Columns of predictions are paired with their classes, and a pairing that cannot be right is called out."""
 
 import json
+import re
 import shlex
 
 import numpy as np
@@ -95,9 +96,10 @@ def test_a_lone_column_is_for_the_class_that_it_names(labels, name):
     assert from_python.score.mean == pytest.approx(log_loss(y == labels[0], good[:, 0]))
 
 
-def test_the_named_class_is_the_positive_one_and_the_better_model_leads():
+def test_a_column_is_for_the_class_that_it_names_and_the_better_model_leads():
     y, good, worse = predicted(["churned", "stayed"])
     study = studied(y, {"prob_churned": good[:, 0], "old model": worse[:, 0]}, metric="average_precision")
+    assert study.data.positive == "churned"
     assert study.score.mean == pytest.approx(average_precision_score(y == "churned", good[:, 0]))
     assert '"prob_churned" leads "old model"' in study.verdict
 
@@ -137,7 +139,7 @@ def test_numbered_columns_that_are_not_the_classes_go_by_their_order():
 def test_a_score_far_worse_than_guessing_is_grave_and_its_remedy_works():
     y, good, worse = predicted(["bad", "good"])
     columns = {"risk": good[:, 0], "old risk": worse[:, 0]}
-    study = studied(y, columns)
+    study = studied(y, columns, positive="good")
     assert (study.notices[0].code, study.notices[0].severity) == ("worse_than_guessing", "grave")
     assert "Do not rely on this" in study.verdict
     mended = studied(y, columns, **study.notices[0].remedies[0].changes)
@@ -188,3 +190,21 @@ def test_the_command_shows_how_to_change_the_pairing(command, tmp_path):
     document = json.loads(command(*start, *flags, "--json")[1])
     assert document["classes"] == {"k=first": ">50K", "other": "<=50K"}
     assert document["score"]["mean"] == pytest.approx(roc_auc_score(y == ">50K", good[:, 0]))
+
+
+def test_confidence_in_the_predicted_label_becomes_a_probability_or_is_named_as_the_cause(command, tmp_path):
+    y, good, _ = predicted(["no", "yes"])
+    labels, confidence = np.where(good[:, 1] > 0.5, "yes", "no"), good.max(axis=1)
+    pd.DataFrame({"y": y, "predicted": labels, "sure": confidence}).to_csv(path := tmp_path / "p.csv", index=False)
+    document = json.loads(command("holdout", path, "--target", "y", "--prediction", "sure", "--json")[1])
+    assert document["score"]["mean"] == pytest.approx(roc_auc_score(y, good[:, 1]))
+    alone = size_holdout(y, confidence, sizes=[1], resamples=50)
+    assert "confidence in the label" in alone.notices[0].message
+    assert not alone.suggested_classes
+
+
+def test_the_verdict_gives_the_scores_of_both_models():
+    y, good, worse = predicted(["no", "yes"])
+    first = studied(y, {"a": good[:, 1], "b": worse[:, 1]}).sentences()[0]
+    shown = re.findall(r"(0\.\d+) \(", first)
+    assert list(map(float, shown)) == pytest.approx([roc_auc_score(y, p[:, 1]) for p in (good, worse)], abs=0.005)

@@ -97,6 +97,7 @@ class Workspace:
         """Start as a copy of another workspace, without its run."""
         self.study, self.credit, self.plan = other.study, other.credit, other.plan
         self.draft, self.studied = other.draft.copy(), other.studied.copy()
+        self.predictions = other.predictions.copy()
 
     def open_study(self, upload: Upload) -> None:
         study = read_study(upload.content, upload.name)

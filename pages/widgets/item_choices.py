@@ -9,7 +9,7 @@ from pages.state.draft import Draft
 from pages.widgets.inputs import page_choice, setting
 from splitsize_core import SplitsizeError
 from splitsize_core.data import Table
-from splitsize_core.holdout_study import find_long_form, score_columns
+from splitsize_core.holdout_study import find_long_form, find_models_in_rows, item_columns, score_columns
 from splitsize_core.settings import READING_FIELDS
 
 
@@ -17,7 +17,7 @@ class ItemColumns(NamedTuple):
     scores: list[str]
     item: str | None = None
     model: str | None = None
-    """With `item`, only for a table in long form."""
+    """With `item` in long form, and alone where each row is a model."""
 
 
 def columns(draft: Draft, table: Table) -> ItemColumns:
@@ -55,7 +55,7 @@ def columns(draft: Draft, table: Table) -> ItemColumns:
             changes=lambda way: {"metric": "mean_loss" if way == "Lower" else "mean_score", "claim": None},
         )
     keys = []
-    with st.expander("Long form: a row for each item and model", expanded=found.model is not None):
+    with st.expander("The columns that name items and models", expanded=found.model is not None):
         for place, key, default in zip(st.columns(2), ("item", "model"), found[1:], strict=True):
             with place:
                 label = f"The column that names the {key}"
@@ -69,6 +69,8 @@ def columns(draft: Draft, table: Table) -> ItemColumns:
 
 def _found(draft: Draft, table: Table) -> ItemColumns:
     settings = draft.settings.change(target=None)
+    if model := find_models_in_rows(table, settings):
+        return ItemColumns(item_columns(table, settings, model), None, model)
     # Where the long form is unclear, the study itself says so.
     with suppress(SplitsizeError):
         if form := find_long_form(table, settings, []):

@@ -9,7 +9,8 @@ from pages.state.workspace import Workspace
 from pages.widgets import advice_choices, elements, file_choices, item_choices, metric_choices
 from pages.widgets.frame import bad_input_shown, link
 from pages.widgets.inputs import bound, page_choice, setting
-from pages.widgets.text import aside, headline, literal, note, say
+from pages.widgets.session import workspace_for_another_file
+from pages.widgets.text import aside, caution, headline, literal, note, say
 from splitsize_core.choices import check_targets, metric_in_force
 from splitsize_core.data import Table, named_like_prediction
 from splitsize_core.data.wording import quoted
@@ -17,6 +18,7 @@ from splitsize_core.errors import Remedy
 from splitsize_core.holdout_study import (
     HoldoutStudy,
     looks_like_item_scores,
+    named_like_actual,
     score_columns,
     study_item_scores,
     study_predictions,
@@ -34,11 +36,12 @@ def from_predictions(own: Workspace) -> None:
         "A file with each model's score on each item works too.",
     )
     if file := elements.upload("A file of predictions"):
-        own.open_predictions(file)
+        workspace_for_another_file(own).open_predictions(file)
         st.rerun()
     with st.container():
         if other := file_choices.opened_anyway(own.predictions):
-            own.predictions = other
+            own.predictions.refused_upload = None
+            workspace_for_another_file(own).predictions = other
             st.rerun()
     draft = own.predictions
     if draft.upload is None:
@@ -96,6 +99,7 @@ def _scored(draft: Draft, table: Table) -> None:
     with bad_input_shown():
         if columns:
             study = _study(draft, table, columns)
+            _doubt_the_actual_values(draft, study)
             _show_score(draft, study)
         else:
             st.info("Choose the column that holds the predictions.")
@@ -103,6 +107,15 @@ def _scored(draft: Draft, table: Table) -> None:
         with choices:
             file_choices.task_and_metric(draft, study.data if study else None)
             _further_choices(draft, [name for name in table.cells.columns if name != draft.settings.target], study)
+
+
+def _doubt_the_actual_values(draft: Draft, study: HoldoutStudy) -> None:
+    """Columns of right and wrong look just like actual and predicted labels."""
+    actual = str(draft.settings.target)
+    labels = {name for notice in study.notices if notice.code == "hard_labels" for name in notice.columns}
+    are_labels = study.data.task == "binary" and labels == set(study.data.features)
+    if are_labels and actual == draft.guessed_target and not named_like_actual(actual):
+        caution(f'{quoted(actual)} is taken for the actual values. If it is a model too, choose "{_KINDS[True]}".')
 
 
 def _further_choices(draft: Draft, others: list[str], study: HoldoutStudy | None) -> None:
@@ -190,6 +203,15 @@ def _possible_predictions(draft: Draft, table: Table, named: list[str]) -> list[
     return named if len(named) > 1 else [name for name in numbers if name != draft.settings.target]
 
 
+def _repeats(draft: Draft, study: HoldoutStudy) -> None:
+    """The verdict says what was decided about rows that repeat a case. This undoes it, or brings it back."""
+    if undo := next((notice.undo for notice in study.notices if notice.undo), None):
+        st.button("Take each row by itself", on_click=partial(draft.change, **undo))
+    elif draft.settings.by == "row":
+        aside("As you chose, each row is taken by itself, even if rows repeat a case.")
+        st.button("Take repeats together", on_click=partial(draft.change, by="auto"))
+
+
 def _show_score(draft: Draft, study: HoldoutStudy) -> None:
     def settle(remedy: Remedy) -> None:
         draft.change(**remedy.changes)
@@ -200,12 +222,14 @@ def _show_score(draft: Draft, study: HoldoutStudy) -> None:
     headline(first)
     say(*rest)
     with st.container():
+        _repeats(draft, study)
+    with st.container():
         if len(leaderboard := study.readable_leaderboard()):
             elements.chart(study.figure("leaderboard"), "leaderboard", own_height=True)
             with st.expander("The leaderboard as a table"):
                 elements.table(leaderboard, "leaderboard")
     with st.container():
-        elements.notices([notice for notice in study.notices if notice.severity != "grave"], settle)
+        elements.notices([each for each in study.notices if each.severity != "grave" and not each.undo], settle)
     with st.container():
         if study.classes:
             _pairing(draft, study)

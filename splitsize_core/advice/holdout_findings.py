@@ -26,6 +26,9 @@ class HoldoutFindings(ScoreFindings):
     Of one or two models, that is the first. Of more, it is the winner, and its score is corrected for the choice.
     """
 
+    by_row: Band | None = None
+    """Where rows were found to repeat cases: the score with each row taken by itself."""
+
     def __init__(self, data: DataSummary, settings: Settings, scored: ScoredPredictions, names: list[str]) -> None:
         # These rows are never cut into parts, so only the number of subjects matters, and not where each one ends.
         units = scored.every_model.scored_units

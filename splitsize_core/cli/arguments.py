@@ -146,6 +146,7 @@ def build_parser() -> argparse.ArgumentParser:
         "size a test set, or rank models, from predictions or item scores",
         *READING_FIELDS,
         *_TARGET,
+        "by",
         *scoring,
     )
     holdout.add_argument(

@@ -35,6 +35,7 @@ from splitsize_core.errors import SplitsizeError
 from splitsize_core.fitting.cache import cache_bytes, cache_file, clear_cache
 from splitsize_core.holdout_study import study_item_scores, study_predictions
 from splitsize_core.output import audit_report, terminal
+from splitsize_core.output.command import flags_for
 from splitsize_core.output.document import FORMAT, as_text, inspection, plain
 from splitsize_core.output.plans import plan_sentence
 from splitsize_core.output.progress import showing_progress
@@ -191,7 +192,9 @@ def _holdout(args: Namespace) -> None:
         raise SplitsizeError("With --target, name the columns of predictions with --prediction.")
     else:
         study = study_predictions(table, names, settings, classes=classes)
-    blocks = [terminal.paragraph(study.verdict), terminal.notice_list(study.notices)]
+    # The verdict says what was decided, so only the way to undo it is left to say.
+    undo = [f"To take each row by itself: {flags_for(notice.undo)}" for notice in study.notices if notice.undo]
+    blocks = [terminal.paragraph(study.verdict), *undo, terminal.notice_list(n for n in study.notices if not n.undo)]
     if better := study.suggested_classes:
         words = [f"{column}={better[column]}" if column in better else column for column, _ in columns]
         blocks.append(f"To change the pairing: {shlex.join(['--prediction', *words])}")

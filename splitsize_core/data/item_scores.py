@@ -1,54 +1,50 @@
 """A table without a target, in which each model has a column with its score on each item."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from splitsize_core.data.cells import NO_NUMBER
 from splitsize_core.data.checks.values import value_notices
 from splitsize_core.data.columns import Column, ColumnReader
 from splitsize_core.data.dataset import Dataset, summarize
 from splitsize_core.data.names import name_words, named_like_id
-from splitsize_core.data.prediction_tables import LEAST_ROWS, lacking_words
+from splitsize_core.data.prediction_tables import LEAST_ROWS, lacking_words, unused_column_notices
 from splitsize_core.data.roles import read_roles, with_exact_names
+from splitsize_core.data.score_cells import Scores, failure_notices, first_other_cell, read_scores
 from splitsize_core.data.selection import Selection
-from splitsize_core.data.table import Table, find_column, folded
-from splitsize_core.data.target import NO, YES
+from splitsize_core.data.table import Table, find_column
 from splitsize_core.data.wording import counted, listed, quoted
 from splitsize_core.errors import Notice, Remedy, SplitsizeError, gravest_first
 from splitsize_core.settings import Settings
 
 ITEM_WORDS = {"item", "question", "prompt", "example", "problem", "case", "sample", "instance", "query", "qid"}
 GROUP_WORDS = {"passage", "task", "document", "doc", "context", "article", "story", "topic", "subject", "cluster"}
-_RIGHT = (*YES, "right", "correct", "pass", "passed", "success", "✓", "✔")
-_WRONG = (*NO, "wrong", "incorrect", "fail", "failed", "failure", "✗", "✘")
-_SCORE_OF_WORD = dict.fromkeys(NO_NUMBER, np.nan) | dict.fromkeys(_RIGHT, 1.0) | dict.fromkeys(_WRONG, 0.0)
+MODEL_WORDS = {"model", "system", "vendor", "llm", "candidate", "method", "agent", "provider", "engine", "variant"}
 # Models are compared on the items that all of them have, unless that leaves less than this share of the items.
 _LEAST_SHARED = 0.5
 
 
-def read_scores(reader: ColumnReader, name: str) -> Column | None:
-    """The column as numbers, with right and wrong as 1 and 0. None if it holds anything else."""
-    column = reader.read(name)
-    if column.kind != "category":
-        return column if column.kind == "number" else None
-    words = [folded(level) for level in column.values.categories]
-    if not set(words) <= _SCORE_OF_WORD.keys():
-        return None
-    scores = np.array([*(_SCORE_OF_WORD[word] for word in words), np.nan])
-    return replace(column, kind="number", values=scores[column.values.codes])
+def named_like_model_column(name: str) -> bool:
+    words = set(name_words(name)) - {"name", "id", "version"}
+    return bool(words) and words <= MODEL_WORDS
 
 
 def score_columns(table: Table, settings: Settings) -> list[str]:
     """The columns that hold scores, without those that number the items or have another role."""
     reader, roles = ColumnReader(table, settings), role_columns(table, settings)
 
+    def is_status(name: str, failures: pd.Series) -> bool:
+        """Whether it only says which runs failed, in a word for success that no other column uses."""
+        word, *more = set(reader.cells(name).dropna().astype("str")) - set(failures)
+        return not more and not any((reader.cells(n).astype("str") == word).any() for n in table.cells if n != name)
+
     def holds_scores(name: str) -> bool:
-        if name in roles or (column := read_scores(reader, name)) is None or column.missing.all():
+        if name in roles or (scores := read_scores(reader, name)) is None or scores.column.missing.all():
             return False
-        values, words = column.values[~column.missing], set(name_words(name))
+        if len(scores.failures) and is_status(name, scores.failures):
+            return False
+        values, words = scores.column.values[~scores.column.missing], set(name_words(name))
         is_named_as_key = named_like_id(name) or (bool(words) and words <= ITEM_WORDS | GROUP_WORDS)
         is_counter = len(values) >= LEAST_ROWS and (np.diff(np.sort(values)) == 1).all()
         return not (is_counter or (is_named_as_key and values.max() > 1 and not (values % 1).any()))
@@ -73,13 +69,17 @@ def prepare_item_scores(table: Table, settings: Settings, columns: Sequence[str]
         )
     reader, selection = ColumnReader(table, settings), Selection(table)
     roles = read_roles(reader, selection)
-    scores = [_required_scores(reader, name) for name in names]
+    read = [required_scores(reader, name) for name in names]
+    scores = [each.column for each in read]
+    _require_enough(scores)
     notices = _keep_comparable_items(scores, selection)
     selection.require(LEAST_ROWS)
     used = selection.used
     features = pd.DataFrame({column.name: column.values[used] for column in scores})
     notices += value_notices([*scores, *roles.columns], reader, {settings.time, *names})
-    notices += [*_other_scale_notices(features), *_group_notices(reader, names), *selection.notices(), *table.notices]
+    notices += failure_notices({each.column.name: each.failures for each in read}, reader)
+    notices += unused_column_notices(table, [*names, *role_columns(table, settings)])
+    notices += [*other_scale_notices(features), *_group_notices(reader, names), *selection.notices(), *table.notices]
     if not columns:
         message = f"With no target, each of these columns is read as one model's score on each item: {listed(names)}."
         notices.append(Notice("item_scores", message, tuple(names)))
@@ -92,24 +92,28 @@ def prepare_item_scores(table: Table, settings: Settings, columns: Sequence[str]
         groups=pd.factorize(roles.group.values[used])[0] if roles.group else None,
         times=roles.time.values[used] if roles.time else None,
         notices=gravest_first(notices),
+        choices=settings,
     )
 
 
-def _required_scores(reader: ColumnReader, name: str) -> Column:
-    column = read_scores(reader, name)
-    if column is None:
-        cells = reader.cells(name).dropna().astype("str")
-        example = next((cell for cell in cells if folded(cell) not in _SCORE_OF_WORD), "")
+def required_scores(reader: ColumnReader, name: str) -> Scores:
+    scores = read_scores(reader, name)
+    if scores is None:
         raise SplitsizeError(
-            f"{quoted(name)} holds values such as {quoted(example)}, which are not scores. With no target, each column "
-            "must hold numbers, or right and wrong. If these are predictions, give the actual values as the target."
+            f"{quoted(name)} holds values such as {quoted(first_other_cell(reader, name))}, which are not scores. With "
+            "no target, scores must be numbers, or right and wrong. If these are predictions, give the actual values "
+            "as the target."
         )
-    if (count := int((~column.missing).sum())) < LEAST_ROWS:
-        raise SplitsizeError(
-            f"{quoted(name)} has a score for only {counted(count, 'item')}, and it takes at least {LEAST_ROWS}. "
-            "Add scores, or leave this model out."
-        )
-    return column
+    return scores
+
+
+def _require_enough(scores: list[Column]) -> None:
+    for column in scores:
+        if (count := int((~column.missing).sum())) < LEAST_ROWS:
+            raise SplitsizeError(
+                f"{quoted(column.name)} has a score for only {counted(count, 'item')}, and it takes at least "
+                f"{LEAST_ROWS}. Add scores, or leave this model out."
+            )
 
 
 def _keep_comparable_items(scores: list[Column], selection: Selection) -> list[Notice]:
@@ -133,7 +137,7 @@ def _keep_comparable_items(scores: list[Column], selection: Selection) -> list[N
     return [Notice("different_items", message, severity="warning")]
 
 
-def _other_scale_notices(scores: pd.DataFrame) -> list[Notice]:
+def other_scale_notices(scores: pd.DataFrame) -> list[Notice]:
     """A column of token counts or seconds would otherwise win the leaderboard."""
     within_unit = (scores.min() >= 0) & (scores.max() <= 1)
     typical = scores.abs().mean()

@@ -7,20 +7,31 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from splitsize_core.data.cells import as_text, is_among
 from splitsize_core.data.checks.values import value_notices
 from splitsize_core.data.columns import ColumnReader
-from splitsize_core.data.item_scores import GROUP_WORDS, ITEM_WORDS, read_scores, role_columns, score_columns
+from splitsize_core.data.item_scores import (
+    GROUP_WORDS,
+    ITEM_WORDS,
+    MODEL_WORDS,
+    named_like_model_column,
+    required_scores,
+    role_columns,
+    score_columns,
+)
 from splitsize_core.data.names import name_words, named_like_id
-from splitsize_core.data.prediction_tables import ACTUAL_WORDS, MAX_MODELS
+from splitsize_core.data.prediction_tables import ACTUAL_WORDS, MAX_MODELS, named_like_prediction, unused_column_notices
+from splitsize_core.data.score_cells import failure_notices
 from splitsize_core.data.selection import Selection
+from splitsize_core.data.sideways_scores import find_models_in_rows
 from splitsize_core.data.table import Table, find_column, folded
 from splitsize_core.data.target import TARGET_NAMES
 from splitsize_core.data.wording import counted, listed, quoted
 from splitsize_core.errors import Notice, SplitsizeError
-from splitsize_core.settings import Settings
+from splitsize_core.settings import MAX_CLASSES, Settings
 
-_MODEL_WORDS = {"model", "system", "vendor", "llm", "candidate", "method", "agent", "provider", "engine", "variant"}
 _SCORE_WORDS = {"score", "correct", "grade", "rating", "pass", "passed", "right", "accuracy", "acc", "success"}
+_JUDGEMENTS = ("right", "wrong", "correct", "incorrect", "c", "i", "✓", "✔", "✗", "✘")
 
 
 class LongForm(NamedTuple):
@@ -51,7 +62,7 @@ def find_long_form(
     others = [name for name in table.cells.columns if name not in (*roles, item)]
     model = model or _model_column(table, others, scores, settings)
     if model is None:
-        if item is not None:
+        if item is not None and table.cells[item].duplicated().any():
             raise SplitsizeError("An item column belongs to scores in long form. Give the model column too.")
         return None
     keys = [
@@ -63,6 +74,8 @@ def find_long_form(
     possible = [name for name in named or scores if name not in (item, model)]
     if len(possible) > 1:
         possible = [name for name in possible if not named and _has_word(name, _SCORE_WORDS)] or possible
+    if not possible and (scored := [name for name in others if _has_word(name, _SCORE_WORDS)]):
+        possible = scored[:1]  # Reading it names the cells that are not scores.
     if len(possible) != 1 or item == model:
         choice = f"Choose one of {listed(possible, 'or')}" if len(possible) > 1 else "Choose the column of scores"
         raise SplitsizeError(
@@ -73,13 +86,24 @@ def find_long_form(
 
 
 def looks_like_item_scores(table: Table) -> bool:
-    """Whether no column is named like the actual values, and one is named like an item or holds models' names."""
-    names = list(table.cells.columns)
-    if any(_has_word(name, ACTUAL_WORDS) or folded(name) in TARGET_NAMES for name in names):
+    """Whether no column can be the actual values, or none is named so and one names the items or the models."""
+    names, settings = list(table.cells.columns), Settings()
+    if any(map(named_like_actual, names)):
         return False
     if any(_has_word(name, ITEM_WORDS - {"case", "sample"}) for name in names):
         return True
-    return _model_column(table, names, score_columns(table, Settings()), Settings()) is not None
+    scores, reader = score_columns(table, settings), ColumnReader(table, settings)
+    are_models = all(named_like_prediction(name) or _has_word(name, MODEL_WORDS) for name in scores)
+    has_classes = any(1 < reader.cells(name).nunique() <= MAX_CLASSES for name in names if name not in scores)
+    # An actual value may be "yes" or "passed", but is never "wrong".
+    are_judged = all(is_among(as_text(reader.cells(name)), _JUDGEMENTS).any() for name in scores)
+    if len(scores) > 1 and (are_judged or (are_models and not has_classes)):
+        return True
+    return bool(_model_column(table, names, scores, settings) or find_models_in_rows(table, settings))
+
+
+def named_like_actual(name: str) -> bool:
+    return _has_word(name, ACTUAL_WORDS) or folded(name) in TARGET_NAMES
 
 
 def _has_word(name: str, words: set[str]) -> bool:
@@ -92,7 +116,7 @@ def _model_column(table: Table, others: list[str], scores: list[str], settings: 
     counts = {name: reader.cells(name).nunique() for name in others if name not in scores}
     repeated = [name for name, count in counts.items() if 1 < count <= len(reader.rows) / 2]
     for name in repeated:
-        if (words := set(name_words(name)) - {"name", "id", "version"}) and words <= _MODEL_WORDS:
+        if named_like_model_column(name):
             return name
     if len(others) != 3:
         return None
@@ -127,9 +151,8 @@ def _item_column(table: Table, keys: list[str], model: str) -> str:
 def as_wide(table: Table, settings: Settings, form: LongForm) -> tuple[Table, list[str]]:
     """A table with a row for each item, and the names of its models' columns."""
     reader, selection = ColumnReader(table, settings), Selection(table)
-    scores = read_scores(reader, form.score)
-    if scores is None:
-        raise SplitsizeError(f"{quoted(form.score)} must hold numbers, or right and wrong. Choose another column.")
+    read = required_scores(reader, form.score)
+    scores = read.column
     items, models = (reader.read(name, "category") for name in (form.item, form.model))
     selection.drop("missing item or model", items.missing | models.missing)
     if (count := len(models.values.categories)) > MAX_MODELS:
@@ -162,5 +185,7 @@ def as_wide(table: Table, settings: Settings, form: LongForm) -> tuple[Table, li
         )
         notices.append(Notice("repeated_scores", message, (form.item,), "warning"))
     cells = pd.concat([about_items, wide], axis="columns")
+    failures = dict(list(read.failures.groupby(np.asarray(models.values)[read.failures.index])))
+    notices += [*failure_notices(failures, reader), *unused_column_notices(table, [*form, *kept])]
     notices += [*selection.notices(), *table.notices]
     return replace(table, cells=cells, notices=tuple(notices), set_aside={}, aliases={}), list(wide.columns)

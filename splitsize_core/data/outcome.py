@@ -52,7 +52,7 @@ def drop_tiny_classes(target: Target, selection: Selection) -> dict[str, int]:
     return tiny
 
 
-def find_outcome(target: Target, selection: Selection, settings: Settings, *, rarer: bool = True) -> Outcome:
+def find_outcome(target: Target, selection: Selection, settings: Settings) -> Outcome:
     name, values = target.column.name, target.column.values[selection.used]
     if target.column.kind == "number":
         if values.min() == values.max():
@@ -70,7 +70,7 @@ def find_outcome(target: Target, selection: Selection, settings: Settings, *, ra
         raise SplitsizeError(
             f'"{name}" has {len(counts)} classes ({listed(counts)}), so the task cannot be binary. Choose multiclass.'
         )
-    positive = choose_positive(counts, settings.positive, rarer=rarer) if len(counts) == 2 else None
+    positive = choose_positive(counts, settings.positive) if len(counts) == 2 else None
     order = sorted(counts, key=lambda label: label == positive)
     y = values.set_categories(order).codes.astype(np.intp)
     return Outcome("binary" if positive else "multiclass", y, {label: counts[label] for label in order}, positive)

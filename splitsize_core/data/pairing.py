@@ -25,8 +25,10 @@ _MOST_SETS_TRIED = 1_000
 _SAMPLE_ROWS = 200
 _MOST_SHARES = 20
 """With more columns, the slack for rounding is so wide that any small probabilities seem to add up to 1."""
+_CLEAR_RISE = 2
+"""In standard errors: how clearly scores must rise with a class to show that they are for it."""
 
-Basis = Literal["chosen", "name", "positive", "order"]
+Basis = Literal["chosen", "name", "positive", "values", "order"]
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,7 @@ class ModelColumns:
     classes: tuple[str, ...] = ()
     """The class that each column's scores are for. Empty for predicted labels and values."""
     basis: Basis | None = None
-    """Whether the user chose the classes, the names hold them, or the positive class or the order was assumed."""
+    """Whether the user chose the classes, the names or the values show them, or one of two defaults holds."""
     name: str = ""
     """What the user calls the model, where it has a name besides its columns'."""
 
@@ -69,6 +71,10 @@ def pair_columns(dataset: Dataset, chosen: Mapping[str, str], names: Mapping[str
     taken = {column for model in models for column in model.columns}
     lone = _without_model_numbers({column: names[column] for column in predictions.columns if column not in taken})
     models += [_lone(dataset, column, name, chosen) for column, name in lone.items()]
+    if unsaid := [model.columns[0] for model in models if model.basis == "positive"]:
+        label = _class_of_unnamed_scores(dataset, unsaid)
+        basis: Basis = "positive" if label == labels[1] else "values"
+        models = [replace(m, classes=(label,), basis=basis) if m.basis == "positive" else m for m in models]
     return sorted(models, key=lambda model: dataset.features.columns.get_loc(model.columns[0]))
 
 
@@ -109,19 +115,6 @@ def _common_start(names: list[str]) -> str:
     return "".join(
         letters[0] for letters in takewhile(lambda letters: len(set(letters)) == 1, zip(*names, strict=False))
     )
-
-
-def named_positive(dataset: Dataset, names: Mapping[str, str]) -> str | None:
-    """The class that lone columns name, where neither class means yes: "prob_churned" makes "churned" positive."""
-    classes = dataset.summary.classes
-    if len(classes) != 2:
-        return None
-    backwards = dict(reversed(classes.items()))
-    if choose_positive(classes, None, rarer=False) == choose_positive(backwards, None, rarer=False):
-        return None
-    lone = [model for model in pair_columns(dataset, {}, names) if len(model.columns) == 1]
-    named = {model.classes[0] for model in lone if model.basis == "name"}
-    return named.pop() if len(named) == 1 else None
 
 
 def adds_up_to(scores: pd.DataFrame | Values, total: float) -> bool:
@@ -244,6 +237,25 @@ def _one_for_each_class(dataset: Dataset, names: dict[str, str], chosen: Mapping
     paired |= zip(left, [label for label in class_order(labels) if label not in paired.values()], strict=True)
     known: Basis = "chosen" if chosen.keys() & names.keys() else "name"
     return ModelColumns(tuple(names), tuple(paired[column] for column in names), "order" if len(left) > 1 else known)
+
+
+def _class_of_unnamed_scores(dataset: Dataset, columns: list[str]) -> str:
+    """The positive class, unless that is only the rarer one and the scores are for the other.
+
+    `predict_proba(X)[:, 1]` is for the later class in sorted order, whichever is the rarer.
+    """
+    other, positive = labels = list(dataset.summary.classes)
+    if_equally_common = choose_positive(dict.fromkeys(class_order(labels), 1), dataset.choices.positive)
+    if if_equally_common == positive:
+        return positive
+    scores, y = dataset.features[columns], dataset.y
+    ranks = scores.rank().mean(axis=1).to_numpy()
+    rise = np.mean((ranks - ranks.mean()) * (y - y.mean())) / (ranks.std() * y.std() or 1) * np.sqrt(len(y))
+    if abs(rise) > _CLEAR_RISE:
+        return positive if rise > 0 else other
+    # A model with little skill still gives the rarer class the lower probabilities.
+    values = scores.to_numpy()
+    return positive if values.min() >= 0 and values.mean() < 0.5 else other
 
 
 def _last_number(name: str) -> int | None:

@@ -1,6 +1,6 @@
 """A table of actual values and a model's predictions of them."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -17,7 +17,7 @@ from splitsize_core.data.roles import read_roles, with_exact_names
 from splitsize_core.data.selection import Selection
 from splitsize_core.data.table import Table, find_column, folded
 from splitsize_core.data.target import NO, YES, Target, read_target
-from splitsize_core.data.wording import joined, quoted
+from splitsize_core.data.wording import joined, listed, quoted
 from splitsize_core.errors import Notice, SplitsizeError, gravest_first
 from splitsize_core.settings import MAX_CLASSES, Settings
 
@@ -27,6 +27,7 @@ MAX_MODELS = 500
 _CHANCE_CORRELATION = 2
 # Rounded probabilities add up to a total whose standard deviation is within this share of it.
 _STEADY_TOTAL = 0.02
+_UNUSED = "columns_unused"
 ACTUAL_WORDS = {"actual", "true", "truth", "observed", "label", "target", "outcome", "y"}
 PREDICTION_STARTS = ("pred", "prob", "score", "model", "hat", "yhat", "fitted", "forecast", "estimate")
 
@@ -73,9 +74,11 @@ def prepare_predictions(table: Table, settings: Settings, columns: Sequence[str]
     for column in predictions:
         selection.drop("missing prediction", column.missing)
     selection.require(LEAST_ROWS)
-    outcome = find_outcome(target, selection, settings, rarer=False)
+    outcome = find_outcome(target, selection, settings)
     notices += value_notices([*predictions, *roles.columns], reader, {settings.target, settings.time, *names})
     notices += [*target.notices, *choice_notices(target, outcome, settings), *selection.notices(), *table.notices]
+    in_roles = settings.pick(("target", "group", "time", "segment")).values()
+    notices += unused_column_notices(table, [*names, *in_roles])
     used = selection.used
     return Dataset(
         table=table,
@@ -86,7 +89,25 @@ def prepare_predictions(table: Table, settings: Settings, columns: Sequence[str]
         groups=pd.factorize(roles.group.values[used])[0] if roles.group else None,
         times=roles.time.values[used] if roles.time else None,
         notices=gravest_first(notices),
+        choices=settings,
     )
+
+
+def unused_column_notices(table: Table, used: Collection[str | None]) -> list[Notice]:
+    unused = tuple(name for name in table.cells.columns if name not in used)
+    return [_unused(unused)] if unused else []
+
+
+def without_used(notices: Iterable[Notice], used: Collection[str | None]) -> list[Notice]:
+    """The notices with one list of the unused columns, from which these columns are gone."""
+    found = list(notices)
+    unused = tuple(name for each in found if each.code == _UNUSED for name in each.columns if name not in used)
+    return [each for each in found if each.code != _UNUSED] + ([_unused(unused)] if unused else [])
+
+
+def _unused(columns: tuple[str, ...]) -> Notice:
+    verb = "is" if len(columns) == 1 else "are"
+    return Notice(_UNUSED, f"{listed(columns, most=10)} {verb} not scored or otherwise used.", columns)
 
 
 def lacking_words(columns: Sequence[Column], among: Flags) -> str:

@@ -74,8 +74,8 @@ def label_values(labels: list[str]) -> NDArray[np.float64]:
     return np.array([plain_number(label) for label in labels])
 
 
-def choose_positive(counts: dict[str, int], wanted: str | None, *, rarer: bool) -> str:
-    """The label asked for, else the one that means yes, else the rarer or the greater of the two."""
+def choose_positive(counts: dict[str, int], wanted: str | None) -> str:
+    """The label asked for, else the one that means yes, else the rarer of the two, else the later."""
     labels = list(counts)
     meanings = [_meaning(label) for label in labels]
     if wanted is not None:
@@ -89,7 +89,7 @@ def choose_positive(counts: dict[str, int], wanted: str | None, *, rarer: bool) 
             return labels[at]
         if other == "no" or re.fullmatch(rf"(no|not|non)[-_ ]?{re.escape(mine)}", other):
             return labels[at]
-    return labels[0] if rarer and counts[labels[0]] < counts[labels[1]] else labels[1]
+    return labels[0] if counts[labels[0]] < counts[labels[1]] else labels[1]
 
 
 def _as_classes(reader: ColumnReader, column: Column) -> Target:

@@ -1,7 +1,8 @@
 """The hold-out study: sizing a test set and ranking models, from their predictions or their scores on items."""
 
 from splitsize_core.data.item_scores import score_columns
-from splitsize_core.data.long_scores import find_long_form, looks_like_item_scores
+from splitsize_core.data.long_scores import find_long_form, looks_like_item_scores, named_like_actual
+from splitsize_core.data.sideways_scores import find_models_in_rows, item_columns
 from splitsize_core.holdout_study.calls import size_holdout
 from splitsize_core.holdout_study.procedure import study_item_scores, study_predictions
 from splitsize_core.holdout_study.result import HoldoutStudy
@@ -9,7 +10,10 @@ from splitsize_core.holdout_study.result import HoldoutStudy
 __all__ = [
     "HoldoutStudy",
     "find_long_form",
+    "find_models_in_rows",
+    "item_columns",
     "looks_like_item_scores",
+    "named_like_actual",
     "score_columns",
     "size_holdout",
     "study_item_scores",

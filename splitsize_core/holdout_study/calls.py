@@ -38,6 +38,7 @@ def size_holdout(
     top: float = Settings.top,
     specificity: float = Settings.specificity,
     claim: float | None = None,
+    by: str = Settings.by,
 ) -> HoldoutStudy:
     """A score's interval and the rows needed for a margin, or a leaderboard, from predictions on held-out rows.
 
@@ -49,7 +50,7 @@ def size_holdout(
     predictions : array-like, DataFrame or dict
         Scores for the positive class, labels, values, or a column of probabilities for each class. For up to 500
         models, give a dict from each model's name to those, or a table with all their columns. Scores of single
-        items may also be a table in long form, with columns for the item, the model and the score.
+        items may also be a table with a row for each model, or in long form: the item, the model and the score.
     compare : array-like, optional
         One more model's predictions.
     metric : str or scorer, optional
@@ -81,6 +82,9 @@ def size_holdout(
         The number of bootstrap resamples at each size.
     groups : array-like, optional
         Each row's subject, or the passage or task that an item belongs to. A group is resampled whole.
+    by : {"auto", "row", "blocks"}
+        What is resampled where there are no `groups` or `times`. By default, rows that are found to repeat one case
+        count as one. "row" takes each row by itself, and "blocks" takes blocks of neighbouring rows.
     times : array-like, optional
         Each row's time. Rows are then resampled in blocks of time.
     segments : array-like, optional
@@ -117,6 +121,7 @@ def size_holdout(
         top=top,
         specificity=specificity,
         claim=claim,
+        by=by,
         margin=margin,
         task=task,
         positive=positive,
@@ -130,7 +135,7 @@ def size_holdout(
         scores = _item_scores(predictions, compare)
         frames = [_columns(name, values, len(scores), "predictions") for name, values in roles.items()]
         table = read_table(pd.concat([scores, *frames], axis="columns"), settings)
-        # A table may also hold the items' names. Anything else holds only scores.
+        # A table may also hold the names of items or models. Anything else holds only scores.
         columns = [] if isinstance(from_polars(predictions), pd.DataFrame) else list(scores.columns)
         return study_item_scores(table, columns, settings, **options)
 
@@ -183,8 +188,13 @@ def _item_scores(predictions: Any, compare: Any) -> pd.DataFrame:
     for name, values in models.items():
         frame = _columns(name, values, len(frames[0]) if frames else None, first)
         is_table = isinstance(values, pd.DataFrame) and not isinstance(predictions, Mapping)
-        frames.append(values.reset_index(drop=True) if is_table else frame)
+        frames.append(_with_row_names(values) if is_table else frame)
     return pd.concat(frames, axis="columns")
+
+
+def _with_row_names(table: pd.DataFrame) -> pd.DataFrame:
+    """An index of text may name the models or the items, so it becomes a column."""
+    return table.reset_index(drop=table.index.inferred_type != "string" or table.index.name in table.columns)
 
 
 def _columns(name: str, values: Any, rows: int | None, counted_in: str = "y_true") -> pd.DataFrame:

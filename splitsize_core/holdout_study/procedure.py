@@ -4,42 +4,44 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from splitsize_core.advice.goals import check_targets
 from splitsize_core.advice.holdout_findings import HoldoutFindings
+from splitsize_core.arrays import Values
 from splitsize_core.curves.predictions import score_predictions
 from splitsize_core.data import Dataset, Table, find_column, prepare_predictions
+from splitsize_core.data.confidence_scores import with_confidence_as_probability
 from splitsize_core.data.item_scores import prepare_item_scores
 from splitsize_core.data.long_scores import as_wide, find_long_form
-from splitsize_core.data.pairing import (
-    ModelColumns,
-    model_names,
-    named_positive,
-    pair_columns,
-    pair_named_models,
-    pairing_notices,
-)
-from splitsize_core.data.prediction_tables import MAX_MODELS
+from splitsize_core.data.pairing import ModelColumns, model_names, pair_columns, pair_named_models, pairing_notices
+from splitsize_core.data.prediction_tables import MAX_MODELS, without_used
+from splitsize_core.data.repeated_cases import find_cases
+from splitsize_core.data.sideways_scores import find_models_in_rows, turned
 from splitsize_core.data.wording import listed
 from splitsize_core.errors import Notice, Remedy, SplitsizeError, gravest_first
 from splitsize_core.fitting.fitter import Runtime
 from splitsize_core.holdout_study.result import HoldoutStudy
+from splitsize_core.modeling.checks.prediction_columns import read_predictions
 from splitsize_core.modeling.metrics import METRICS, Metric, metric_for
 from splitsize_core.modeling.metrics.items import item_metric
 from splitsize_core.output.progress import progress_bar
+from splitsize_core.output.sentences.holdout import repeated_cases
 from splitsize_core.sampling.schemes import divide
 from splitsize_core.settings import Settings, whole_number
 
 RESAMPLES = 2_000
 MAX_RESAMPLES = 100_000
+# Rows that repeat a case do so for every model, so a few models are enough to find them.
+_MODELS_COMPARED = 5
 _TRAINING_UNSEEN = Notice(
     "training_unseen",
     "This cannot see the training rows. If they share rows, subjects or dates with these, the score is too good. "
     "An audit of the split finds that out.",
 )
 # Each of these notices is about one model, and may be repeated for hundreds.
-_ABOUT_ONE_MODEL = ("class_columns", "hard_labels", "unknown_labels", "worse_than_guessing")
+_ABOUT_ONE_MODEL = ("class_columns", "confidence_scores", "hard_labels", "unknown_labels", "worse_than_guessing")
 
 
 def study_predictions(
@@ -77,19 +79,15 @@ def study_predictions(
     chosen = {find_column(table, column): str(label) for column, label in (classes or {}).items()}
     if strays := [column for column in chosen if column not in names]:
         raise SplitsizeError(f'"{strays[0]}" has a class, but is not among the columns of predictions.')
-    notices = []
-    if settings.positive is None and not owners and (positive := named_positive(dataset, names)):
-        dataset = prepare_predictions(table, settings.change(positive=positive), columns)
-        other = next(iter(dataset.summary.classes))
-        message = f'"{positive}" is taken as the positive class, as the predictions are named after it.'
-        remedy = Remedy(f'Make "{other}" the positive class', {"positive": other})
-        notices.append(Notice("positive_guessed", message, (str(dataset.summary.target),), remedies=(remedy,)))
+    dataset, confidences = with_confidence_as_probability(dataset, chosen)
+    dataset = replace(dataset, notices=tuple(without_used(dataset.notices, confidences.values())))
+    chosen |= dict.fromkeys(confidences, str(dataset.summary.positive))
     models = pair_named_models(dataset, chosen, names, owners) if owners else pair_columns(dataset, chosen, names)
     data, metric = dataset.summary, metric_for(settings, dataset)
     settings = settings.change(target=data.target, task=data.task, positive=data.positive)
     study = _study(dataset, settings, metric, models, names, sizes, resamples, jobs)
     doubts = [doubt.notice for doubt in study._findings.doubts]
-    notices += [_TRAINING_UNSEEN, *study.notices, *pairing_notices(models, names), *doubts]
+    notices = [_TRAINING_UNSEEN, *study.notices, *pairing_notices(models, names), *doubts]
     return replace(study, notices=gravest_first(_merged(notices, models) if len(models) > 2 else notices))
 
 
@@ -113,14 +111,18 @@ def study_item_scores(
     columns
         The columns of scores. If there are none, they are found from the file.
     item_column, model_column
-        For a table in long form. By default they are found from the file.
+        For a table in long form, or with a row for each model. By default they are found from the file.
     sizes, resamples, jobs
         As for `size_holdout`.
     """
     settings = settings.change(target=None, task=None, positive=None)
-    if form := find_long_form(table, settings, columns, item_column, model_column):
-        table, columns = as_wide(table, settings, form)
+    keys = [item_column and find_column(table, item_column)]
+    if item_column is None and (model := find_models_in_rows(table, settings, model_column)):
+        table, columns = turned(table, settings, model, columns)
+    elif form := find_long_form(table, settings, columns, item_column, model_column):
+        (table, columns), keys = as_wide(table, settings, form), [form.item]
     dataset = prepare_item_scores(table, settings, columns)
+    dataset = replace(dataset, notices=tuple(without_used(dataset.notices, keys)))
     names = {column: column for column in dataset.features}
     metric = item_metric(settings.metric, dataset.features.to_numpy())
     study = _study(dataset, settings, metric, [ModelColumns((name,)) for name in names], names, sizes, resamples, jobs)
@@ -149,11 +151,53 @@ def _study(
     settings, own_names = settings.change(metric=metric.name), model_names(models, names)
     if len(models) > 2:
         models = [replace(model, name=name) for model, name in zip(models, own_names, strict=True)]
-    with progress_bar() as bar:
-        scheme, threads = divide(dataset, settings), Runtime(jobs=jobs).threads
-        scored = score_predictions(dataset, scheme, models, metric, sizes, resamples, threads, bar.update)
-    findings = HoldoutFindings(dataset.summary, settings, scored, own_names)
-    return HoldoutStudy(findings, tuple(models), (*dataset.notices, *scored.notices))
+
+    def measured(dataset: Dataset, settings: Settings, sizes: Iterable[float] | None) -> HoldoutStudy:
+        # Cases and blocks that no column names are resampled as those that one does.
+        scheme = divide(dataset, settings.change(by="auto", group=dataset.summary.group, time=dataset.summary.time))
+        with progress_bar() as bar:
+            threads = Runtime(jobs=jobs).threads
+            scored = score_predictions(dataset, scheme, models, metric, sizes, resamples, threads, bar.update)
+        findings = HoldoutFindings(dataset.summary, settings, scored, own_names)
+        return HoldoutStudy(findings, tuple(models), (*dataset.notices, *scored.notices))
+
+    is_open = settings.group is None and settings.time is None
+    if is_open and settings.by == "blocks":
+        summary = replace(dataset.summary, time="row order")
+        dataset = replace(dataset, summary=summary, times=np.arange(len(dataset.y), dtype=float))
+    cases = find_cases(dataset, _merit(dataset, models, metric)) if is_open and settings.by == "auto" else None
+    if cases is None:
+        return measured(dataset, settings, sizes)
+    by_row = measured(dataset, settings.change(segment=None), [1]).score
+    dataset = replace(dataset, summary=replace(dataset.summary, group=cases.column or "case"), groups=cases.of_row)
+    study = measured(dataset, settings.change(group=cases.column), sizes)
+    study._findings.by_row = by_row
+    decision = Notice(
+        "repeated_cases",
+        repeated_cases(study._findings),
+        (cases.column,) if cases.column else (),
+        applied={"group": cases.column} if cases.column else {"by": "auto"},
+        undo={"by": "row"},
+    )
+    others = [notice for notice in without_used(study.notices, [cases.column]) if notice.code != "possible_group"]
+    return replace(study, notices=(decision, *others))
+
+
+def _merit(dataset: Dataset, models: list[ModelColumns], metric: Metric) -> Values:
+    """How well the first models do on each row: the rank among the rows of its class, centred on 0."""
+    y, count = dataset.y, len(dataset.summary.classes)
+    merits = {}
+    for model in models[:_MODELS_COMPARED]:
+        predictions = read_predictions(dataset, model, metric, [])
+        if dataset.summary.target is None:
+            merits[model.label] = predictions
+        elif count > 2:
+            merits[model.label] = predictions[np.arange(len(y)), y]
+        else:
+            merits[model.label] = predictions * (2 * y - 1) if count else -np.abs(y - predictions)
+    classes = y if count else np.zeros(len(y))
+    ranks = pd.DataFrame(merits).groupby(classes).rank(pct=True)
+    return np.asarray((ranks - ranks.groupby(classes).transform("mean")).sum(axis=1))
 
 
 def _predicts_amounts(predictions: pd.DataFrame, settings: Settings) -> bool:

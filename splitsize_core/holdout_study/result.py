@@ -23,7 +23,7 @@ from splitsize_core.output.leaderboard import readable_leaderboard
 from splitsize_core.output.report import holdout_notebook_html
 
 _SETTINGS_SHOWN = (
-    *("target", "task", "positive", "group", "time", "segment", "metric", "threshold", "top", "specificity"),
+    *("target", "task", "positive", "by", "group", "time", "segment", "metric", "threshold", "top", "specificity"),
     *("margin", "claim", "confidence", "seed"),
 )
 

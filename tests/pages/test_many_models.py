@@ -48,3 +48,28 @@ def test_the_number_of_models_revises_the_answer(dashboard, study):
     assert "Choosing among" not in dashboard.words
     assert "Choosing among 50 models" in dashboard.set("Models or settings", 50).words
     assert "must be a whole number from 1" in dashboard.set("Models or settings", 0).words
+
+
+@pytest.mark.many_cases
+@pytest.mark.parametrize("shape", ["judged", "named like models", "models in rows"])
+def test_no_model_is_taken_for_the_actual_values(dashboard, shape):
+    scores = right_or_wrong().rename_axis("id")
+    tables = {
+        "judged": scores.map(lambda right: "right" if right else "wrong").reset_index(),
+        "named like models": scores.add_prefix("model ").reset_index(),
+        "models in rows": scores[:30].T.add_prefix("task ").rename_axis("name").reset_index(),
+    }
+    assert 'b" leads the 3 models' in dashboard.upload(tables[shape], page="without_training").words
+
+
+def test_a_guessed_truth_among_columns_of_right_and_wrong_is_doubted(dashboard):
+    dashboard.upload(right_or_wrong(), page="without_training").press("Use all 2")
+    assert "If it is a model too" in dashboard.words
+
+
+def test_repeats_are_taken_together_until_a_button_undoes_that(dashboard):
+    rng = np.random.default_rng(0)
+    cases = pd.DataFrame({"row": range(60), "actual": rng.integers(2, size=60), "prob": rng.random(60)})
+    assert "The rows repeat 60 cases" in dashboard.upload(pd.concat([cases] * 4), page="without_training").words
+    assert "The rows repeat" not in dashboard.press("Take each row by itself").words
+    assert "The rows repeat 60 cases" in dashboard.press("Take repeats together").words

@@ -7,6 +7,7 @@ from scipy.optimize import linear_sum_assignment
 
 from splitsize_core.arrays import Values
 from splitsize_core.data import Dataset
+from splitsize_core.data.confidence_scores import may_be_confidence
 from splitsize_core.data.pairing import ModelColumns, pairing_words
 from splitsize_core.data.wording import quoted
 from splitsize_core.errors import Notice, Remedy
@@ -17,6 +18,8 @@ _STANDARD_ERRORS = 3
 _FAR_IN_AUC = 0.05
 _FAR_IN_R2 = 0.25
 """Below these, a shortfall can come from a weak model on data that has drifted."""
+_WEAK_AUC, _SURE = 0.7, 0.8
+"""A model's confidence in its own label ranks no better than the first, and is above the second in some row."""
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,8 @@ def worse_than_guessing(
     errors = 1 / np.sqrt(12 * units * shares * (1 - shares))
     if len(labels) == 2:
         auc = _auc(y == 1, predictions)
+        if doubt := _of_confidence(dataset, model, auc, errors[1]):
+            return doubt
         return _of_two_classes(labels, model, auc) if _is_far(0.5 - auc, errors[1]) else None
     own = np.array([_auc(y == code, predictions[:, code]) for code in range(len(labels))])
     if model.classes and (doubt := _of_mixed_up_columns(y, labels, model, predictions, own, errors)):
@@ -58,6 +63,22 @@ def _is_far(shortfall: float, standard_error: float) -> bool:
 
 def _notice(model: ModelColumns, finding: str, *remedies: Remedy) -> Notice:
     return Notice("worse_than_guessing", f"{quoted(model.label)} {finding}", model.columns, "grave", remedies)
+
+
+def _of_confidence(dataset: Dataset, model: ModelColumns, auc: float, error: float) -> PredictionProblem | None:
+    """Scores from 0.5 to 1 that are far too high to be their class's probabilities, and hardly rank it."""
+    if len(model.classes) != 1 or model.basis == "chosen" or auc > _WEAK_AUC + error:
+        return None
+    scores, label = dataset.features[model.columns[0]].to_numpy(), model.classes[0]
+    share = dataset.summary.classes[label] / len(scores)
+    if not may_be_confidence(scores) or scores.max() < _SURE or not _is_far(scores.mean() - share, error):
+        return None
+    message = (
+        f"{quoted(model.label)} is never below 0.5, though {share:.0%} of the rows are {quoted(label)}. It is probably "
+        f"the model's confidence in the label that it predicted, and then this score means nothing. Give the "
+        f"probability of {quoted(label)}, or add a column of the predicted labels."
+    )
+    return PredictionProblem(Notice("confidence_scores", message, model.columns, "grave"))
 
 
 def _of_two_classes(labels: list[str], model: ModelColumns, auc: float) -> PredictionProblem:

@@ -19,15 +19,29 @@ def holdout_verdict(study: HoldoutFindings) -> list[str]:
         said = [_winner(study), _optimism(study), _ties(study), *_first_two(study)]
         said.append(f"Measuring the winner's {study.metric.label} {to_margin}")
     else:
-        whose = f' for "{study.model_label}"' if study.difference else ""
-        said = [f"On these {_rows(study)}, {study.metric.label} is {with_range(study.score)}{whose}."]
-        said += [f"Measuring it {to_margin}", *_two_models(study)]
+        scores = with_range(study.score)
+        if other := study.difference:
+            scores += f' for "{study.model_label}", and {with_range(Band(**other["score"]))} for "{other["model"]}"'
+        said = [f"On these {_rows(study)}, {study.metric.label} is {scores}."]
+        said += [f"Measuring {'the first' if other else 'it'} {to_margin}", *_two_models(study)]
+    said.insert(1, repeated_cases(study))
     said += [_in_own_units(study, sentence) for sentence in (*claim(study), segments(study))]
     if study.has_many_models and study.segments:
         said.append("The segments' scores are the winner's, with no correction for its having been chosen.")
     if study.doubts:
         said.append("Do not rely on this until the warning about the predictions is settled.")
     return [sentence for sentence in said if sentence]
+
+
+def repeated_cases(study: HoldoutFindings) -> str:
+    """Empty unless the study itself found that rows repeat a case."""
+    if study.by_row is None:
+        return ""
+    shown_by = f"by {quoted(study.settings.group)}" if study.settings.group else "by their order"
+    return (
+        f"The rows repeat {study.curves.scored_units:,} cases, going {shown_by}, so the range takes each case's rows "
+        f"together. Taking each row by itself would show {with_range(study.by_row)}."
+    )
 
 
 def leaderboard_finding(study: HoldoutFindings) -> str:
