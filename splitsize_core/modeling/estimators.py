@@ -15,7 +15,7 @@ from splitsize_core.arrays import Values
 from splitsize_core.errors import SplitsizeError
 from splitsize_core.modeling.encoding import Encoder, Problem
 from splitsize_core.modeling.fitted import FittedModel
-from splitsize_core.modeling.handover import DROPPED_CLASS, days_as_dates
+from splitsize_core.modeling.given_rows import DROPPED_CLASS, FittedReading, Reading
 from splitsize_core.modeling.learner import Learner, built_in_learner
 from splitsize_core.modeling.own_data import OwnTypes
 from splitsize_core.modeling.responses import Response
@@ -24,17 +24,15 @@ from splitsize_core.modeling.responses import Response
 class _StudyModel(BaseEstimator):  # type: ignore[misc]
     """A model with its preparation inside, for the X and y of `Study.features_and_target`.
 
-    It ignores the blank rows that stand for dropped ones. It also predicts from new rows with the same columns, in
-    which categories may be plain text and dates may be dates.
+    It ignores the blank rows that stand for dropped ones. It also takes rows as the study's own input had them, and
+    cleans their cells as the study did.
 
     Parameters
     ----------
     model : str or estimator
         The name of a built-in model, or your own estimator.
-    dates : tuple of str
-        The columns whose numbers are days since 1970.
-    texts : tuple of str
-        The columns that hold free text.
+    reading : object
+        How the study read each column.
     own_types : object, optional
         For your own estimator: the dtypes and labels that the study gave it.
     threshold : float, optional
@@ -49,14 +47,13 @@ class _StudyModel(BaseEstimator):  # type: ignore[misc]
         self,
         model: Any,
         *,
-        dates: tuple[str, ...] = (),
-        texts: tuple[str, ...] = (),
+        reading: Reading,
         own_types: OwnTypes | None = None,
         threshold: float | None = None,
         random_state: int = 0,
         **params: float,
     ) -> None:
-        self.model, self.dates, self.texts, self.own_types = model, dates, texts, own_types
+        self.model, self.reading, self.own_types = model, reading, own_types
         self.threshold, self.random_state = threshold, random_state
         self._param_names = tuple(params)
         for name, value in params.items():
@@ -68,12 +65,12 @@ class _StudyModel(BaseEstimator):  # type: ignore[misc]
     def _model_params(self) -> dict[str, float]:
         return {name: getattr(self, name) for name in self._param_names}
 
-    def _fit(self, X: Any, y: Values, classes: int) -> Self:
-        table = _named(X)
+    def _fit(self, table: pd.DataFrame, y: Values, classes: int) -> Self:
         self.feature_names_in_, self.n_features_in_ = table.columns.to_numpy(dtype=object), len(table.columns)
-        self._categories = {*self.texts, *(name for name, dtype in table.dtypes.items() if dtype.kind not in "iufM")}
-        self._dates = {*self.dates, *(name for name, dtype in table.dtypes.items() if dtype.kind == "M")}
-        self._encoder, self._classes = Encoder(self._as_read(table), self.texts), classes
+        self._reader = FittedReading(self.reading, table)
+        features = self._reader.features(table)
+        texts = [name for name, kind in self._reader.kinds.items() if kind == "text"]
+        self._encoder, self._classes = Encoder(features, texts), classes
         is_built_in = isinstance(self.model, str)
         learner = (
             built_in_learner(self.model, self._model_params()) if is_built_in else Learner("", "", {}, None, self.model)
@@ -81,58 +78,38 @@ class _StudyModel(BaseEstimator):  # type: ignore[misc]
 
         def tried_with_gaps(fitted: FittedModel) -> FittedModel:
             if self.own_types is not None and self.own_types.with_gaps:
-                with_gaps = table.iloc[:1].assign(**dict.fromkeys(self.own_types.with_gaps, np.nan))
+                first = features.iloc[:1]
+                with_gaps = first.assign(**{name: first[name].shift() for name in self.own_types.with_gaps})
                 fitted.predict(self._problem(with_gaps), np.arange(1), "labels")
             return fitted
 
-        self.fitted_ = learner.train(self._problem(table, y), np.arange(len(y)), self.random_state, tried_with_gaps)
+        self.fitted_ = learner.train(self._problem(features, y), np.arange(len(y)), self.random_state, tried_with_gaps)
         return self
 
-    def _as_read(self, table: pd.DataFrame) -> pd.DataFrame:
-        """Numbers, categories with text for levels, and dates, as in a study's dataset."""
-        if missing := [name for name in self.feature_names_in_ if name not in table]:
-            raise SplitsizeError(f'X has no column "{missing[0]}", which the model was fitted on.')
-        columns = {}
-        for name in self.feature_names_in_:
-            column = table[name].reset_index(drop=True)
-            if name in self._dates:
-                columns[name] = days_as_dates(column) if column.dtype.kind in "iuf" else pd.to_datetime(column)
-            elif name in self._categories:
-                columns[name] = column.astype("category").cat.rename_categories(str)
-            else:
-                columns[name] = column.astype(float)
-        return pd.DataFrame(columns)
-
-    def _problem(self, table: pd.DataFrame, y: Values | None = None) -> Problem:
-        features = self._as_read(table)
+    def _problem(self, features: pd.DataFrame, y: Values | None = None) -> Problem:
         own = None if self.own_types is None else self.own_types.restore(features)
         y = np.zeros(len(features)) if y is None else y
         return self._encoder.problem(features, y, self._classes, own)
 
     def _respond(self, X: Any, response: Response) -> Values:
         check_is_fitted(self)
-        problem = self._problem(_named(X))
+        problem = self._problem(self._reader.features(self.reading.named(X, tuple(self.feature_names_in_))))
         return self.fitted_.predict(problem, np.arange(len(problem.y)), response)
 
 
-def _named(X: Any) -> pd.DataFrame:
-    return pd.DataFrame(X).rename(columns=str)
-
-
-def _without_dropped_rows(X: Any, y: Any) -> tuple[pd.DataFrame, Values]:
-    table, y = _named(X), np.ravel(y)
+def _without_dropped_rows(table: pd.DataFrame, y: Values) -> tuple[pd.DataFrame, Values]:
     if len(table) != len(y):
         raise SplitsizeError(f"y has {len(y):,} rows, but X has {len(table):,}.")
     is_dropped = pd.isna(y) | ((y == DROPPED_CLASS) & table.isna().all(axis="columns").to_numpy())
-    return table[~is_dropped], y[~is_dropped]
+    return table[~is_dropped].reset_index(drop=True), y[~is_dropped]
 
 
 class StudyRegressor(RegressorMixin, _StudyModel):  # type: ignore[misc]
     __doc__ = _StudyModel.__doc__
 
     def fit(self, X: Any, y: Any) -> Self:
-        table, values = _without_dropped_rows(X, y)
-        return self._fit(table, values.astype(float), 0)
+        targets = self.reading.column(self.reading.target, pd.Series(np.ravel(y)).infer_objects(), "number")
+        return self._fit(*_without_dropped_rows(self.reading.named(X), targets.values), 0)
 
     def predict(self, X: Any) -> Values:
         return self._respond(X, "labels")
@@ -142,7 +119,7 @@ class StudyClassifier(ClassifierMixin, _StudyModel):  # type: ignore[misc]
     __doc__ = _StudyModel.__doc__
 
     def fit(self, X: Any, y: Any) -> Self:
-        table, labels = _without_dropped_rows(X, y)
+        table, labels = _without_dropped_rows(self.reading.named(X), np.ravel(y))
         self.classes_, codes = np.unique(labels, return_inverse=True)
         self._codes = np.arange(len(self.classes_))
         if self.own_types is None:

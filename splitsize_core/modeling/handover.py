@@ -2,6 +2,7 @@
 
 import pickle
 import warnings
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -10,16 +11,14 @@ import pandas as pd
 from splitsize_core.arrays import Values
 from splitsize_core.data import Dataset, DataSummary
 from splitsize_core.data.wording import counted
-from splitsize_core.errors import SplitsizeError
+from splitsize_core.errors import Notice, SplitsizeError
+from splitsize_core.modeling.given_rows import DAY, DROPPED_CLASS, Reading
 from splitsize_core.modeling.metrics import METRICS, metric_for
 from splitsize_core.modeling.metrics.scorers import is_scorer_name
 from splitsize_core.modeling.models import ENTRIES
 from splitsize_core.modeling.own_data import own_data
 from splitsize_core.modeling.responses import class_table, for_metrics, response_for
 from splitsize_core.settings import Settings
-
-DROPPED_CLASS = -1
-_DAY = pd.Timedelta(days=1)
 
 
 class OwnObjects(dict[str, Any]):
@@ -37,7 +36,7 @@ def features_and_target(dataset: Dataset) -> tuple[pd.DataFrame, pd.Series]:
     every_row = np.arange(len(dataset.table.cells))
     features = dataset.features.set_axis(dataset.source_rows).reindex(every_row)
     for name in features.select_dtypes("datetime").columns:
-        features[name] = (features[name] - pd.Timestamp(0)) / _DAY
+        features[name] = (features[name] - pd.Timestamp(0)) / DAY
     missing = DROPPED_CLASS if dataset.summary.classes else np.nan
     if dropped := len(every_row) - len(dataset.y):
         warnings.warn(
@@ -50,23 +49,18 @@ def features_and_target(dataset: Dataset) -> tuple[pd.DataFrame, pd.Series]:
     return features, target.reindex(every_row, fill_value=missing)
 
 
-def days_as_dates(days: pd.Series) -> pd.Series:
-    """Rounded to the millisecond, as float error would otherwise move a full hour into the one before."""
-    return pd.to_datetime((days * (_DAY / pd.Timedelta(milliseconds=1))).round().astype("Int64"), unit="ms")
-
-
-def estimator_for(data: DataSummary, settings: Settings, dataset: Dataset | None = None) -> Any:
+def estimator_for(
+    data: DataSummary, settings: Settings, dataset: Dataset | None = None, notices: Iterable[Notice] = ()
+) -> Any:
     """The unfitted model. A user's own estimator needs the `dataset`, for its dtypes and labels."""
     from sklearn.base import clone
 
     from splitsize_core.modeling.estimators import StudyClassifier, StudyRegressor
 
     kind = StudyClassifier if data.classes else StudyRegressor
-    options: dict[str, Any] = {
-        "dates": data.of_kind("date"),
-        "texts": data.of_kind("text"),
-        "random_state": settings.seed,
-    }
+    durations = tuple(name for notice in notices if notice.code == "times_in_seconds" for name in notice.columns)
+    reading = Reading.of(data, settings, dataset.table if dataset else None, durations)
+    options: dict[str, Any] = {"reading": reading, "random_state": settings.seed}
     if data.task == "binary" and settings.has_threshold:
         options["threshold"] = settings.threshold
     if isinstance(settings.model, str):

@@ -34,6 +34,11 @@ class OwnTypes:
     def restore(self, features: pd.DataFrame) -> "OwnData":
         parsed = _categories_as_objects(features)
         columns = {name: parsed[name].replace(self.levels.get(name) or {}) for name in parsed}
+        for name, dtype in self.dtypes.items():
+            if dtype.kind == "m":
+                columns[name] = pd.to_timedelta(columns[name], unit="s")
+            elif isinstance(dtype, pd.DatetimeTZDtype):
+                columns[name] = columns[name].dt.tz_localize("UTC")
         # Whole numbers with a gap stay floats, as pandas would read them.
         frame = pd.DataFrame(columns).astype(self.dtypes, errors="ignore")
         return OwnData(frame, parsed, self)

@@ -166,7 +166,7 @@ class Study:
         """The model that was measured, as an unfitted scikit-learn estimator for `features_and_target()`."""
         settings = self._settings_as_given
         settings = settings.change(model=self._findings.curves.chosen or settings.model)
-        return handover.estimator_for(self._findings.data, settings, self._dataset)
+        return handover.estimator_for(self._findings.data, settings, self._dataset, self._findings.record.notices)
 
     @cached_property
     def scorer(self) -> handover.StudyScorer:

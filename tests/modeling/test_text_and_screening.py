@@ -77,7 +77,7 @@ def test_a_study_of_text_is_handed_over_saved_and_audited(quick, tmp_path):
     assert found == pytest.approx(study.predictions().to_numpy(), abs=1e-4)
     assert "reliance_failed" not in [each.code for each in study.notices]
     study.save(tmp_path / "study.json")
-    assert load_study(tmp_path / "study.json").estimator.texts == ("review",)
+    assert load_study(tmp_path / "study.json").estimator.reading.kinds["review"] == "text"
     audit = audit_split(frame.iloc[TRAIN], frame.iloc[TEST], "outcome", model="auto", cache=False)
     codes = {each.code for each in audit.notices}
     assert audit.sound
