@@ -131,7 +131,7 @@ Draw = Callable[[Rng], tuple[Rows, list[Rows]]]
 
 def only_the_curve() -> AbstractContextManager[Any]:
     """Leaves out the fits that follow the curve's. They change no interval that is judged here, and cost as much."""
-    no_contrasts = SimpleNamespace(by_row=None, lead_of_more_sites=None, notices=[])
+    no_contrasts = SimpleNamespace(by_row=None, new_areas=None, lead_of_more_sites=None, notices=[])
     return patch.multiple(measure, remove_columns=lambda _: ((), []), Contrasts=lambda _: no_contrasts)
 
 

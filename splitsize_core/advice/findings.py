@@ -18,8 +18,10 @@ from splitsize_core.advice.more_data import MoreData, more_data
 from splitsize_core.advice.outlook import (
     ByRowScore,
     HeldOutScore,
+    NewAreas,
     Outlook,
     each_beats_baseline,
+    new_areas,
     outlook_from,
     period_scores,
     site_scores,
@@ -142,6 +144,10 @@ class Findings(ScoreFindings):
         if (curves := self.record.evidence.by_row) is None:
             return None
         return ByRowScore(*curves.band(curves.largest, self.settings.confidence))
+
+    @cached_property
+    def new_areas(self) -> NewAreas | None:
+        return new_areas(self.record.evidence, self.settings.confidence)
 
     @cached_property
     def scored_segments(self) -> list[HeldOutScore]:

@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 
 from splitsize_core.curves.evidence import Curves, Evidence, Point
+from splitsize_core.intervals.bands import Band
 from splitsize_core.intervals.prediction import LEAST_SCORES, prediction_interval
 from splitsize_core.modeling.metrics import Metric
 
@@ -43,6 +44,27 @@ class ByRowScore:
     mean: float
     low: float
     high: float
+
+
+@dataclass(frozen=True)
+class NewAreas:
+    """What a study by row would score where no training row is near."""
+
+    score: Band
+    training_rows: int | None
+    """None where it trained on the study's largest size."""
+    agrees: bool
+    """Whether the score by row, at the same size, is no better by more than its own margin or the default one."""
+
+
+def new_areas(evidence: Evidence, confidence: float) -> NewAreas | None:
+    if (by_area := evidence.new_areas) is None:
+        return None
+    curves, point, metric = evidence.curves, by_area.largest, by_area.definition
+    same_size = next(each for each in curves.all_points if each.size.fraction == point.size.fraction)
+    by_row = curves.band(same_size, confidence)
+    agrees = metric.sign * (by_row.mean - point.mean) <= max(by_row.margin, metric.default_margin(by_row.mean))
+    return NewAreas(by_area.band(point, confidence), None if same_size is curves.largest else point.size.rows, agrees)
 
 
 def worst_of(scores: list[HeldOutScore], metric: Metric) -> HeldOutScore:

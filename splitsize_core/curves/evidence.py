@@ -263,6 +263,8 @@ class Evidence:
     sites: tuple[Site, ...] = ()
     by_row: Curves | None = None
     """One point: the largest size of the same study by row."""
+    new_areas: Curves | None = None
+    """One point, for a study by row that has coordinates: one of its sizes, in the folds of a study by place."""
     lead_of_more_sites: Estimate | None = None
     """The score on half the rows of every site, less the score on all the rows of half the sites."""
     predicted_rows: int | None = None

@@ -45,9 +45,8 @@ def _how_to_evaluate(study: Findings) -> Answer:
 def _how_good(study: Findings) -> Answer:
     mean, low, high = (rounded(value, places_in(study.score)) for value in study.score)
     sure = share(study.settings.confidence)
-    sentence = (
-        f"{sentences.model_words(study)} scores {low} to {high} ({sure} sure), {sentences.against_baseline(study)}."
-    )
+    context = f"{sentences.against_baseline(study)}{sentences.new_areas_clause(study)}"
+    sentence = f"{sentences.model_words(study)} scores {low} to {high} ({sure} sure), {context}."
     small_line = sentences.rests_on(study)
     if not study.beats_guessing:
         verdict = "worse" if study.over_baseline.high < 0 else "not clearly better"

@@ -1,14 +1,17 @@
-"""Two small sets of fits that put a study by subject, time or place in context.
+"""Small sets of fits that put a study's division in context.
 
-One shows what a split by row would have scored. The other shows whether more sites help more than more rows from the
-same sites.
+They show what a split by row would have scored, what a study by row would score in new areas, and whether more sites
+help more than more rows from the same sites.
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
+from typing import TypeVar
 
 import numpy as np
 
+from splitsize_core.arrays import Rows
 from splitsize_core.curves.evidence import Curves, Size
 from splitsize_core.curves.scoreboard import Predictions, Scoreboard
 from splitsize_core.data import prepare
@@ -18,37 +21,50 @@ from splitsize_core.intervals.bands import Estimate
 from splitsize_core.modeling.encoding import encode
 from splitsize_core.modeling.learner import Learner
 from splitsize_core.modeling.models.automatic import simplest_good
-from splitsize_core.sampling.folds import Design
+from splitsize_core.sampling.folds import Design, Folds
 from splitsize_core.sampling.schemes import Scheme, divide
+from splitsize_core.sampling.schemes.by_area import rows_with_a_place
 from splitsize_core.scheduling.schedule import Schedule
 
 # A split by row scores as many of its five folds as it takes to reach these, in all and of the rarest class.
 _ENOUGH_ROWS, _ENOUGH_RARE_ROWS = 1_500, 100
+# New areas need all five folds. To stay cheap, those train on at most so many rows, or this share of a larger file.
+_AREA_ROWS, _AREA_SHARE = 2_500, 0.25
 # The shares of the largest size that can stand for half of it.
 _ABOUT_HALF = (0.3, 0.7)
 
+_Found = TypeVar("_Found")
+
 
 class Contrasts:
-    """Make it once the curve's fits are done. It makes no fit for a study by row."""
+    """Make it once the curve's fits are done. It makes no fit for a study by row that has no coordinates."""
 
     def __init__(self, schedule: Schedule) -> None:
-        self._schedule = schedule
+        self._schedule, settings = schedule, schedule.settings
         self.notices: list[Notice] = []
         self.by_row: Curves | None = None
+        self.new_areas: Curves | None = None
         self.lead_of_more_sites: Estimate | None = None
-        if schedule.settings.division == "row" or schedule.cancelled:
-            return
-        if len((curves := schedule.curves(schedule.metric)).main) > 1:
-            try:
-                self.by_row = self._split_by_row(curves.largest.size.fraction)
-            except SplitsizeError as error:
-                self._report("A split by row", error)
-            try:
-                self.lead_of_more_sites = self._more_sites(curves)
-            except SplitsizeError as error:
-                self._report("Training on half of each site", error)
+        if settings.division != "row":
+            self.by_row = self._measure("A split by row", self._split_by_row)
+            self.lead_of_more_sites = self._measure("Training on half of each site", self._more_sites)
+        elif schedule.dataset.suspicions.places and settings.method != "fixed":
+            self.new_areas = self._measure("New areas", self._new_areas)
 
-    def _split_by_row(self, fraction: float) -> Curves | None:
+    def _measure(self, name: str, contrast: Callable[[Curves], _Found | None]) -> _Found | None:
+        """None after a failure or a cancel."""
+        schedule = self._schedule
+        if schedule.cancelled or len((curves := schedule.curves(schedule.metric)).main) < 2:
+            return None
+        try:
+            return contrast(curves)
+        except SplitsizeError as error:
+            cause = private(f": {str(error).rstrip('.')}")
+            message = f"{name} could not be scored, so that comparison is left out{cause}."
+            self.notices.append(Notice("contrast_failed", message))
+            return None
+
+    def _split_by_row(self, curves: Curves) -> Curves | None:
         """The largest size of a study by row, in which the group or time column may be a feature."""
         schedule, settings = self._schedule, self._schedule.settings.change(by="row")
         dataset = prepare(schedule.dataset.table, settings)
@@ -57,23 +73,37 @@ class Contrasts:
         share = max(_ENOUGH_ROWS / rows, _ENOUGH_RARE_ROWS / min(scheme.class_rows, default=rows))
         folds = min(math.ceil(share * len(design.held_out)), len(design.held_out))
         with Fitter(problem, settings.seed, schedule.fitter.runtime) as fitter:
-            return self._best_candidate(fitter, scheme, design, fraction, folds)
+            return self._best_candidate(fitter, np.arange(rows), scheme, design, curves.largest.size.fraction, folds)
+
+    def _new_areas(self, curves: Curves) -> Curves | None:
+        """The folds of a study by place. A smaller size keeps every training area, and takes fewer rows from each."""
+        schedule, dataset = self._schedule, self._schedule.dataset
+        settings = schedule.settings.change(place=dataset.suspicions.places[0], segment=None)
+        rows = rows_with_a_place(dataset, settings)
+        scheme = divide(replace(dataset, y=dataset.y[rows], source_rows=dataset.source_rows[rows]), settings)
+        design, sizes = scheme.within_sites(scheme.design(), 1.0), [point.size for point in curves.all_points]
+        assert design is not None
+        cheap = [size for size in sizes if size.rows <= _AREA_ROWS or size.fraction <= _AREA_SHARE] or sizes[:1]
+        return self._best_candidate(schedule.fitter, rows, scheme, design, cheap[-1].fraction, len(design.held_out))
 
     def _best_candidate(
-        self, fitter: Fitter, scheme: Scheme, design: Design, fraction: float, folds: int
+        self, fitter: Fitter, rows: Rows, scheme: Scheme, design: Design, fraction: float, folds: int
     ) -> Curves | None:
-        """One point, for the candidate that a study in these folds would choose. None after a cancel."""
+        """One point, for the candidate that a study in these folds would choose. The scheme divides the fitter's
+        `rows`.
+        """
         metric, candidates, held_out = self._schedule.metric, self._schedule.candidates, design.held_out[:folds]
+        training = [rows[design.training_rows(fold, 0, fraction)] for fold in range(folds)]
         predictions, scored = Predictions(), np.concatenate(held_out)
-        if not self._fit(fitter, design, candidates, fraction, folds, predictions):
+        if not self._fit(fitter, Folds(training, [rows[each] for each in held_out]), candidates, fraction, predictions):
             return None
-        size = Size(fraction=fraction, rows=len(design.training_rows(0, 0, fraction)))
         scores = [
             metric.tally(scheme.y[scored], np.concatenate(predictions.by_fold(each, fraction, (0,) * folds))).score()
             for each in candidates
         ]
         baselines = scheme.baselines(metric, design, folds)
         board = Scoreboard(metric, scheme.y, held_out, scheme.units(scored), baselines, scheme.seed)
+        size = Size(fraction=fraction, rows=round(np.mean([len(each) for each in training])))
         return board.curves(predictions, [size], [candidates[simplest_good(scores, metric)]])
 
     def _more_sites(self, curves: Curves) -> Estimate | None:
@@ -86,7 +116,9 @@ class Contrasts:
         # The two must train on equally many rows, and half the sites seldom hold exactly half of them.
         size = Size(fraction=half.rows / top.rows, rows=half.rows)
         learner = replace(schedule.main(), label="on half of each site", parts={})
-        if not self._fit(schedule.fitter, design, [learner], size.fraction, schedule.folds, schedule.predictions):
+        training = [design.training_rows(fold, 0, size.fraction) for fold in range(schedule.folds)]
+        folds = Folds(training, design.held_out[: schedule.folds])
+        if not self._fit(schedule.fitter, folds, [learner], size.fraction, schedule.predictions):
             return None
         board = schedule.scoreboard(schedule.metric, schedule.folds)
         sizes = [size] * (size.fraction != half.fraction) + schedule.every_size
@@ -101,15 +133,13 @@ class Contrasts:
         )
         return both.estimate(every_site, minus=fewer_sites)
 
-    def _fit(
-        self, fitter: Fitter, design: Design, learners: list[Learner], fraction: float, folds: int, into: Predictions
-    ) -> bool:
+    def _fit(self, fitter: Fitter, folds: Folds, learners: list[Learner], fraction: float, into: Predictions) -> bool:
         """False after a cancel. A fit that fails is an error."""
         tracker, failures = self._schedule.tracker, []
         # The tracker tells these fits from those of the curve by their copies of the learners.
         originals = {replace(learner): learner for learner in learners if not learner.parts}
-        wanted = tracker.plan([Fit(learner, fraction, fold, 0) for learner in originals for fold in range(folds)])
-        for fit, outcome, cached in fitter.run(design, wanted):
+        wanted = [Fit(learner, fraction, fold, 0) for learner in originals for fold in range(len(folds.held_out))]
+        for fit, outcome, cached in fitter.run(folds, tracker.plan(wanted)):
             tracker.finish(fit, cached=cached)
             tracker.send()
             if isinstance(outcome, str):
@@ -119,8 +149,3 @@ class Contrasts:
         if failures:
             raise SplitsizeError(min(failures))
         return not self._schedule.cancelled
-
-    def _report(self, contrast: str, error: SplitsizeError) -> None:
-        cause = private(f": {str(error).rstrip('.')}")
-        message = f"{contrast} could not be scored, so that comparison is left out{cause}."
-        self.notices.append(Notice("contrast_failed", message))

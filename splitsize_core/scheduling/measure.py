@@ -72,7 +72,11 @@ def measure(
     contrasts = Contrasts(schedule)
     measured, predictions = _gather(schedule, final=True), schedule.largest_predictions()
     evidence = replace(
-        measured.evidence, removals=removals, by_row=contrasts.by_row, lead_of_more_sites=contrasts.lead_of_more_sites
+        measured.evidence,
+        removals=removals,
+        by_row=contrasts.by_row,
+        new_areas=contrasts.new_areas,
+        lead_of_more_sites=contrasts.lead_of_more_sites,
     )
     measured = Measurements(evidence, (*measured.notices, *about_removals, *contrasts.notices))
     assert predictions is not None
@@ -90,8 +94,9 @@ def _key(schedule: Schedule, part: str) -> str | None:
     models, data = [(learner.label, learner.fingerprint) for learner in schedule.learners], schedule.dataset.summary
     names = data.target, list(data.classes), sorted(data.features)
     about = names, schedule.scheme.fingerprint(), repr(schedule.metric.options)
-    # The split by row reads the table anew, with rows and columns that this study does not use.
-    table = None if schedule.settings.division == "row" else [data.sha256, schedule.settings.pick(DATA_FIELDS)]
+    # The contrasts read the table anew, with rows and columns that this study may not use.
+    has_contrasts = schedule.settings.division != "row" or schedule.dataset.suspicions.places
+    table = [data.sha256, schedule.settings.pick(DATA_FIELDS)] if has_contrasts else None
     return key_of(part, schedule.fitter.problem.sha256, about, table, models, schedule.settings.pick(_PLAN_FIELDS))
 
 

@@ -10,8 +10,10 @@ from sklearn.metrics.pairwise import haversine_distances
 from splitsize_core import SplitsizeError, analyze, load_study
 from splitsize_core.data import inspect_table, prepare, read_table
 from splitsize_core.data.areas import area_codes, default_width, nearest_km
+from splitsize_core.output import sections
 from splitsize_core.output.command import flags_for
 from splitsize_core.settings import Settings
+from splitsize_core.study.access import describe
 
 PLACE = ("lat", "lon")
 
@@ -160,3 +162,27 @@ def test_the_areas_of_a_grid_are_its_own_squares(place):
         assert not set(squares[train]) & set(squares[held_out])
     assert "36 areas" in study.figure("map").layout.title.text
     assert study.figure("map").layout.xaxis.title.text == "Easting"
+
+
+def test_a_study_by_row_gives_the_score_that_a_study_by_place_shows_beside_its_own():
+    frame = houses()
+    frame["outcome"] += (
+        3 * np.random.default_rng(1).normal(size=(6, 6))[tuple((frame[list(PLACE)] % 1 * 6).astype(int).T.values)]
+    )
+    frame.loc[:9, "lat"] = np.nan
+    options = {"model": "xgboost", "model_params": {"n_estimators": 30, "learning_rate": 0.3}, "grid": [0.5, 1]}
+    study, by_place = (
+        analyze(frame, "outcome", repeats=1, jobs=1, **options, **each) for each in ({}, {"place": PLACE})
+    )
+    found = describe(study, lambda findings: findings.new_areas)
+    assert found.score.mean == pytest.approx(by_place.training_curve["mean"].iloc[-1], abs=0.03)
+    [notice] = [each for each in study.notices if each.code == "possible_place"]
+    assert notice.severity == "warning"
+    assert all("In new areas, expect only R² " in text for text in (notice.message, study.verdict))
+    assert describe(study, sections.three_answers)[1].sentence.endswith(" in new areas.")
+
+
+def test_places_that_change_nothing_are_a_note():
+    study = analyze(houses(), "outcome", model="linear", grid=[0.5, 1], jobs=1)
+    [notice] = [each for each in study.notices if each.code == "possible_place"]
+    assert (notice.severity, "about the same score" in notice.message) == ("info", True)

@@ -72,7 +72,7 @@ def test_where_older_rows_hurt_everything_follows_the_window(quick, tmp_path):
     for train, held_out in [*study.cv.split(), (study.cv.rows, study.cv.test)]:
         assert len(train) == window.rows and week[train].max() == week[held_out].min() - 1
     assert title_of(study.figure()).startswith(f"Older rows hurt: train on the latest {window.rows} rows")
-    assert three_answers(study._findings)[2].sentence.startswith("Older rows hurt.")
+    assert three_answers(study._findings)[2].sentence.startswith("Older rows hurt:")
     for grid in ("{}", "{'penalty': [0.1, 1]}"):
         exec(study.code.replace("grid = {}", f"grid = {grid}"), found := {"study": study})
         assert found["score"] == pytest.approx(study.strategy.expected_score, abs=study.strategy.margin)

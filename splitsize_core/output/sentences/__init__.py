@@ -28,6 +28,7 @@ from splitsize_core.output.sentences.more_rows import (
 )
 from splitsize_core.output.sentences.outlook import (
     by_row,
+    new_areas_clause,
     outlook,
     outlook_limits,
     outlook_score,

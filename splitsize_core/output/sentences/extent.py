@@ -5,7 +5,6 @@ from splitsize_core.data.timeline import TIMESTAMP
 from splitsize_core.data.wording import counted
 from splitsize_core.intervals.bands import Band
 from splitsize_core.output.rounding import with_range
-from splitsize_core.output.sentences.words import capital
 from splitsize_core.sampling.final_split import Horizon
 
 # A length of time is given in the largest of these units of which it has at least three. They are in days.
@@ -42,8 +41,8 @@ def reach(study: Findings) -> str:
     """The horizon or the width that the score is for. Empty where the study has neither."""
     if (areas := study.layout.areas) is not None:
         return (
-            f"The rows fall into {study.layout.cuts[-1].units:,} areas, each a square {distance(areas.km)} wide. A "
-            f"held-out row is typically {distance(float(f'{areas.nearest_km:.2g}'))} from the nearest training row."
+            f"The rows fall into {study.layout.cuts[-1].units:,} areas, each a square {distance(areas.km)} wide, and "
+            f"a held-out row is typically {distance(float(f'{areas.nearest_km:.2g}'))} from the nearest training row."
         )
     if (horizon := study.layout.horizon) is None:
         return ""
@@ -67,6 +66,6 @@ def older_rows_hurt(study: Findings) -> str:
     if (window := study.window) is None:
         return ""
     return (
-        f"Older rows hurt. {capital(study.metric.label)} is {with_range(Band(window.gain, window.low, window.high))} "
+        f"Older rows hurt: {study.metric.label} is {with_range(Band(window.gain, window.low, window.high))} "
         f"better than with all the history if the model trains only on {window_words(study)}."
     )

@@ -1,9 +1,11 @@
 """Sentences about the score to expect in the next period, at one new site or in one new area."""
 
+from dataclasses import replace
+
 from splitsize_core.advice.findings import Findings
 from splitsize_core.advice.outlook import HeldOutScore, is_against_own_mean, source_of_rows, worst_of
 from splitsize_core.data.checks.subjects import LEAST_SITE_ROWS
-from splitsize_core.data.wording import plural_of, quoted
+from splitsize_core.data.wording import joined, plural_of, quoted
 from splitsize_core.errors import Notice, Remedy
 from splitsize_core.intervals.bands import Band
 from splitsize_core.output.rounding import places_for, places_in, rounded, share, with_range
@@ -36,7 +38,9 @@ def outlook(study: Findings) -> str:
     if (found := study.outlook) is not None:
         mean, low, high = (outlook_score(study, value) for value in (found.mean, found.low, found.high))
         sure = share(study.settings.confidence)
-        return f"{capital(where_used(study))}, expect {label} about {mean}: {low} to {high} ({sure} sure)."
+        # Guessing too scores well in a typical group, so that figure would pass for skill where there is none.
+        expected = f"about {mean}:" if study.beats_guessing else "anywhere from"
+        return f"{capital(where_used(study))}, expect {label} {expected} {low} to {high} ({sure} sure)."
     if len(scores) < 2:
         return ""
     *others, last = (outlook_score(study, value) for value in sorted(each.mean for each in scores))
@@ -87,6 +91,37 @@ def by_row(study: Findings) -> str:
         return f"{said}."
     seen = "the neighbours of rows" if study.settings.division == "blocks" else plural_of(study.unit_word)
     return f"{said}, because it tests on {seen} that the model has already seen."
+
+
+def in_new_areas(study: Findings) -> str:
+    """Empty unless the study is by row and has coordinates."""
+    if (found := study.new_areas) is None:
+        return ""
+    score = f"{study.metric.label} {with_range(found.score)}"
+    if found.training_rows:
+        score += f", measured with {found.training_rows:,} training rows"
+    if found.agrees:
+        return f"Holding out whole areas gives about the same score as a split by row: {score}."
+    return f"The split by row is for filling in between the sampled places. In new areas, expect only {score}."
+
+
+def new_areas_clause(study: Findings) -> str:
+    """To end the sentence under the card's number. Empty where `in_new_areas` is."""
+    if (found := study.new_areas) is None:
+        return ""
+    score = rounded(found.score.mean, places_in(found.score))
+    return f", {'and' if found.agrees else 'but only'} about {score} in new areas"
+
+
+def with_new_areas(study: Findings, notice: Notice) -> Notice:
+    """The question about coordinates, once both scores are known. Any other notice stays as it is."""
+    if notice.code != "possible_place" or study.new_areas is None:
+        return notice
+    columns = f"{joined(map(quoted, notice.columns))} hold places."
+    if study.new_areas.agrees:
+        return replace(notice, message=f"{columns} {in_new_areas(study)}", severity="info")
+    by_row = f"By row, {study.metric.label} is {rounded(study.score.mean, places_in(study.score))}."
+    return replace(notice, message=f"{columns} {by_row} {in_new_areas(study)}")
 
 
 def outlook_limits(study: Findings) -> str:

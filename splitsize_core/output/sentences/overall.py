@@ -12,7 +12,15 @@ from splitsize_core.output.sentences.choosing import cost_of_choosing
 from splitsize_core.output.sentences.comparisons import CHOOSING_FLATTERS
 from splitsize_core.output.sentences.decisions import claim, segments
 from splitsize_core.output.sentences.extent import older_rows_hurt, reach
-from splitsize_core.output.sentences.outlook import by_row, outlook, overall, own_mean_notices, worst_score
+from splitsize_core.output.sentences.outlook import (
+    by_row,
+    in_new_areas,
+    outlook,
+    overall,
+    own_mean_notices,
+    with_new_areas,
+    worst_score,
+)
 from splitsize_core.output.sentences.reliance import column_question
 from splitsize_core.output.sentences.single_split import expectation, measures, precision
 from splitsize_core.output.sentences.strategy import second_line, strategy_precision, strategy_reason, strategy_sentence
@@ -38,7 +46,7 @@ def verdict(study: Findings) -> list[str]:
     else:
         said += [strategy_precision(study), second_line(study), strategy_reason(study)]
         said.append("" if outlook(study) else measured(study))
-    said += [overall(study), outlook(study), worst_score(study), by_row(study)]
+    said += [overall(study), outlook(study), worst_score(study), by_row(study), in_new_areas(study)]
     said.append(cost_of_choosing(study))
     return [sentence for sentence in (*said, winner(study), *claim(study), segments(study)) if sentence]
 
@@ -136,7 +144,7 @@ def notices(study: Findings) -> tuple[Notice, ...]:
         found.append(question)
     if study.comparisons:
         found.append(Notice("model_choice", CHOOSING_FLATTERS))
-    return gravest_first([*found, *study.record.notices])
+    return gravest_first([*found, *(with_new_areas(study, each) for each in study.record.notices)])
 
 
 def open_warnings(study: Findings) -> list[Notice]:

@@ -11,7 +11,7 @@ from splitsize_core.arrays import Rows, Values
 from splitsize_core.data import Dataset, find_column
 from splitsize_core.data.areas import KM_PER_DEGREE, area_codes, default_width, nearest_km, off_grid, on_grid
 from splitsize_core.data.columns import ColumnReader
-from splitsize_core.data.places import read_places
+from splitsize_core.data.places import Places, read_places
 from splitsize_core.data.wording import counted
 from splitsize_core.errors import SplitsizeError
 from splitsize_core.sampling.final_split import LEAST_ROWS_DRAWN, Areas, Layout
@@ -23,12 +23,24 @@ _MOST_AREAS_DRAWN = 2_000
 _MOST_ROWS_MEASURED = 100_000
 
 
-def _places_of(dataset: Dataset, settings: Settings) -> tuple[Values, bool]:
-    """How far north and east each row in use lies, and whether that is in metres."""
+def _read(dataset: Dataset, settings: Settings) -> tuple[Places, Rows]:
+    """The places of all the data rows, and the position among them of each row in use."""
     assert settings.place is not None
     reader = ColumnReader(dataset.table, settings)
     places = read_places(reader, *(find_column(dataset.table, name) for name in settings.place))
-    return places.coordinates[np.searchsorted(reader.rows, dataset.source_rows)], places.in_metres
+    return places, np.searchsorted(reader.rows, dataset.source_rows)
+
+
+def _places_of(dataset: Dataset, settings: Settings) -> tuple[Values, bool]:
+    """How far north and east each row in use lies, and whether that is in metres."""
+    places, used = _read(dataset, settings)
+    return places.coordinates[used], places.in_metres
+
+
+def rows_with_a_place(dataset: Dataset, settings: Settings) -> Rows:
+    """Of a dataset that was prepared without a place: the rows that a study by place would keep."""
+    places, used = _read(dataset, settings)
+    return np.flatnonzero(~np.any(list(places.unusable.values()), axis=0)[used])
 
 
 class ByArea(BySubject):
