@@ -28,3 +28,13 @@ def test_scores_are_for_the_positive_class_that_the_user_names():
     result = size_holdout(y, (y == "stayed") + np.linspace(0, 0.1, 150), positive="churned", **QUICK)
     assert result.score.mean == 0
     assert result.notices[0].code == "worse_than_guessing"
+
+
+@pytest.mark.parametrize("lead", [0.02, 0.6])
+def test_a_third_model_does_not_change_the_rows_that_tell_two_apart(lead):
+    rng = np.random.default_rng(0)
+    y = rng.integers(2, size=500)
+    models = {name: skill * y + rng.normal(size=500) for name, skill in (("a", 1.5 + lead), ("b", 1.5), ("c", 0))}
+    pair, three = (size_holdout(y, dict(list(models.items())[:count]), **QUICK).difference for count in (2, 3))
+    assert pair["rows_to_tell_apart"] == three["rows_to_tell_apart"]
+    assert (pair["rows_to_tell_apart"] is None) == (lead < 0.1)

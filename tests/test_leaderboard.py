@@ -49,8 +49,9 @@ def test_the_score_is_the_winners_corrected_one_and_the_first_two_are_compared(f
     assert document["winner"]["mean"] == document["score"]["mean"]
     pair = size_holdout(y, models[first.name], compare=models[second.name], sizes=[1]).difference
     rows = len(y) * 7.85 * (pair["standard_error"] / pair["mean"]) ** 2
-    assert result.difference["rows_to_tell_apart"] == pytest.approx(rows, rel=0.15)
-    assert "If the lead is real, separating the two takes about" in result.verdict
+    assert result.difference["rows_to_tell_apart"] is pair["rows_to_tell_apart"] is None
+    said = result.verdict.partition("If the lead is real, separating the two takes about ")[2].split()[0]
+    assert int(said.replace(",", "")) == pytest.approx(rows, rel=0.15)
 
 
 @pytest.mark.slow

@@ -107,13 +107,24 @@ class HoldoutFindings(ScoreFindings):
         return Winner(self._names[place], *band, abs(band.mean - self._band(place).mean))
 
     @cached_property
+    def _pair(self) -> tuple[list[int], Curves, Point, Point]:
+        """The two models that are compared, under resamples that are the same however many others there are."""
+        assert self._scored.contest is not None
+        places, curves = self._best_first[:2] if self.has_many_models else [0, 1], self._scored.contest.curves
+        first, second = (curves.models[self._labels[place]][0] for place in places)
+        return places, curves, first, second
+
+    def rows_to_show(self, difference: float) -> int:
+        """The test rows that would show this difference between two models such as those compared."""
+        _, curves, first, second = self._pair
+        return rows_to_show(difference, curves, second, first, self.settings.confidence)
+
+    @cached_property
     def difference(self) -> dict[str, Any] | None:
         """How much better the second model scores than the first. Of many models, these are the two best."""
-        curves, confidence = self._scored.every_model, self.settings.confidence
-        if len(curves.models) < 2:
+        if self._scored.contest is None:
             return None
-        places = self._best_first[:2] if self.has_many_models else [0, 1]
-        first, second = (curves.models[self._labels[place]][0] for place in places)
+        (places, curves, first, second), confidence = self._pair, self.settings.confidence
         on_fewer_rows = replace(curves, scored_rows=int(self._own_rows[places].min()))
         difference = {
             "model": self._labels[places[1]],
@@ -122,11 +133,6 @@ class HoldoutFindings(ScoreFindings):
             "standard_error": math.sqrt(curves.row_variance(second, first)),
             "rows_to_tell_apart": rows_to_tell_apart(curves, second, first, confidence),
         }
-        if not self.shows_leaderboard:
-            return difference
-        # The first two of a leaderboard are usually tied, and then the rows that would separate them are the question.
-        lead = second.mean - first.mean
-        return difference | {
-            "rows_to_tell_apart": rows_to_show(lead, curves, second, first, confidence) if lead else None,
-            "rows_for_difference": rows_to_show(self.target_margin or math.inf, curves, second, first, confidence),
-        }
+        if self.shows_leaderboard:
+            difference["rows_for_difference"] = self.rows_to_show(self.target_margin or math.inf)
+        return difference

@@ -124,7 +124,7 @@ def _first_two(study: HoldoutFindings) -> list[str]:
     if not lead.mean:
         return [f"{quoted(first.name)} and {quoted(second.name)} have the same score.", for_margin]
     leads = f"{quoted(first.name)} leads {quoted(second.name)} by {with_range(lead)}"
-    rows = gap["rows_to_tell_apart"]
+    rows = study.rows_to_show(lead.mean)
     if not second.tied:
         return [f"{leads}. Confirming that lead takes {_size(study, rows)}.", for_margin]
     chance = "may be chance" if lead.low <= 0 else "may be chance among so many models"
