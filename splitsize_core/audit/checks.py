@@ -8,7 +8,7 @@ import numpy as np
 from splitsize_core.advice.audit_record import Fault
 from splitsize_core.arrays import Rows
 from splitsize_core.audit import overlap
-from splitsize_core.audit.near_copies import NearCopies, find_near_copies
+from splitsize_core.audit.near_copies import NearCopies, find_near_copies, find_text_copies
 from splitsize_core.audit.overlap import SharedRows, codes_of
 from splitsize_core.audit.parts import TEST, TRAIN, GivenSplit
 from splitsize_core.audit.rows import SplitRows, read_rows
@@ -18,7 +18,7 @@ from splitsize_core.data import prepare, source_column
 from splitsize_core.data.checks.leaks import leak_notices
 from splitsize_core.data.checks.subjects import NOTABLE_CORRELATION, PEOPLE, names_a_subject, subject_word
 from splitsize_core.data.checks.suspicions import Suspicions
-from splitsize_core.data.checks.unusable import COUNTER, ID
+from splitsize_core.data.checks.unusable import COUNTER, FREE_TEXT, ID
 from splitsize_core.data.columns import Column
 from splitsize_core.data.roles import with_exact_names
 from splitsize_core.data.wording import counted, joined, listed, plural_of, quoted
@@ -260,18 +260,16 @@ def _check_leaks(checks: Checks) -> None:
 def _check_near_copies(checks: Checks) -> None:
     columns = [column for column in checks.compared if column.name not in checks.leaks and not column.is_text]
     times = [replace(checks.time, kind="date")] if checks.time else []
-    found = checks.near_copies = find_near_copies(checks.rows, [*columns, *times], checks.subjects)
+    rows, data = checks.rows, checks.rows.dataset.summary
+    texts = [*data.of_kind("text"), *(name for name, why in data.excluded.items() if why == FREE_TEXT)]
+    found = find_text_copies(rows, [rows.columns[name] for name in texts])
+    found = checks.near_copies = found or find_near_copies(rows, [*columns, *times], checks.subjects)
     if found is None or not found.overlaps:
         return
     said = [each.words("rows", "has a near copy in", "have near copies in") for each in found.overlaps]
     made = counted(int(found.made.sum()), "row")
-    cause = f"{made} of all parts differ from another row only by a little noise, as augmented copies do"
-    if found.interpolated:
-        cause = (
-            f"{made} of all parts lie on a line between two others of their class, as oversampling (SMOTE) makes them"
-        )
     message = (
-        f"{joined(said)}: {cause}. The model is tested on rows that it has all but seen. "
+        f"{joined(said)}: {made} of all parts {found.sign}. The model is tested on rows that it has all but seen. "
         "Split the real rows first, and make new rows from the training set alone."
     )
     checks.faults.append(Fault(said[0], "on the real rows alone"))

@@ -1,4 +1,4 @@
-"""Rows that were made from other rows, by oversampling or by adding noise, and whether the split parted them."""
+"""Rows that were made from other rows, by oversampling, noise or small edits, and whether the split parted them."""
 
 from dataclasses import dataclass
 
@@ -10,9 +10,11 @@ from splitsize_core.audit import neighbours
 from splitsize_core.audit.overlap import Overlap, codes_of
 from splitsize_core.audit.parts import NO_PART, TRAIN
 from splitsize_core.audit.rows import SplitRows
+from splitsize_core.audit.text_copies import copied_pairs
 from splitsize_core.data.cells import Flags, sample_positions
 from splitsize_core.data.checks.copies import first_copies, joined_groups
 from splitsize_core.data.columns import Column
+from splitsize_core.data.wording import quoted
 
 _MOST_COLUMNS, _SAMPLE_ROWS = 40, 5_000
 # In a column with fewer different values, rows are close to one another by chance.
@@ -26,6 +28,14 @@ _SAME_TARGET = 0.25
 # The floating-point error in single and in double precision, relative to a column's largest value.
 _SINGLE_ERROR, _DOUBLE_ERROR = 1e-6, 1e-11
 _LEAST_ROWS_FOR_DIGITS = 100
+# More rows than this with nearly one text follow a template, as new rows will too.
+_MOST_COPIES = 10
+# Copies keep their target, in at least this share of the pairs.
+_SAME_IN_COPIES = 0.9
+# Any collection of messages has a few that were sent twice. From this share of a part on, they are a fault.
+_MANY_TEXTS = 0.05
+_INTERPOLATED = "lie on a line between two others of their class, as oversampling (SMOTE) makes them"
+_NOISY = "differ from another row only by a little noise, as augmented copies do"
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +44,8 @@ class NearCopies:
     """The rows to take out, which leaves one row of each real case."""
     overlaps: list[Overlap]
     """The held-out rows that are related to a training row. Empty where each part was oversampled on its own."""
-    interpolated: bool
+    sign: str
+    """What shows that the rows were made, as words that follow "12 rows"."""
 
 
 def find_near_copies(rows: SplitRows, columns: list[Column], subjects: Column | None) -> NearCopies | None:
@@ -62,14 +73,48 @@ def find_near_copies(rows: SplitRows, columns: list[Column], subjects: Column | 
     related = np.isin(family, family[pairs[:, 0]])
     if not len(lines):
         made = related & pd.Series(family).duplicated().to_numpy()
+    # Where only training was oversampled, a few held-out rows still fall among the made rows by chance.
+    by_chance = 0.2 * related[rows.part == TRAIN].mean()
+    return NearCopies(made, _overlaps(rows, family, related, by_chance), _INTERPOLATED if len(lines) else _NOISY)
+
+
+def find_text_copies(rows: SplitRows, texts: list[Column]) -> NearCopies | None:
+    """Find rows whose text is another row's with a small edit. Rows that are wholly equal have their own check."""
+    used = np.flatnonzero(rows.part != NO_PART)
+    for column in sorted(texts, key=lambda column: column.name):
+        codes, levels = codes_of(column), column.values.categories
+        firsts = first_copies([np.where(codes < 0, -1 - np.arange(len(codes)), codes)], len(codes))
+        row_of = np.full(len(levels) + 1, -1)
+        row_of[codes[used]] = used
+        pairs = row_of[copied_pairs(levels, np.random.default_rng(rows.settings.seed))]
+        pairs = pairs[(pairs >= 0).all(axis=1)]
+        family = _families(pairs, firsts)
+        pairs = pairs[np.bincount(family)[family[pairs[:, 0]]] <= _MOST_COPIES]
+        differ = _targets_differ(rows, pairs)
+        if not len(pairs) or 1 - differ.mean() < _SAME_IN_COPIES:
+            continue
+        family = _families(pairs[~differ], firsts)
+        related = np.isin(family, family[pairs[~differ, 0]])
+        if overlaps := _overlaps(rows, family, related, _MANY_TEXTS):
+            sign = f"have another row's {quoted(column.name)}, but for a few words or marks"
+            return NearCopies(related & pd.Series(family).duplicated().to_numpy(), overlaps, sign)
+    return None
+
+
+def _overlaps(rows: SplitRows, family: Rows, related: Flags, least_share: float) -> list[Overlap]:
     in_training = related & np.isin(family, family[rows.part == TRAIN])
     overlaps = [
         Overlap(part, TRAIN, int(in_training[rows.part == part].sum()), int((rows.part == part).sum()))
         for part in rows.held_out
     ]
-    # Where only training was oversampled, a few held-out rows still fall among the made rows by chance.
-    by_chance = 0.2 * related[rows.part == TRAIN].mean()
-    return NearCopies(made, [each for each in overlaps if each.count > 2 and each.share > by_chance], len(lines) > 0)
+    return [each for each in overlaps if each.count > 2 and each.share > least_share]
+
+
+def _targets_differ(rows: SplitRows, pairs: Rows) -> Flags:
+    if not rows.dataset.summary.classes:
+        return np.asarray(np.abs(np.subtract(*rows.target.values[pairs.T])) > _SAME_TARGET * rows.dataset.y.std())
+    labels = codes_of(rows.target)[pairs]
+    return np.asarray((labels[:, 0] != labels[:, 1]) & (labels >= 0).all(axis=1))
 
 
 def _families(pairs: Rows, firsts: Rows) -> Rows:
@@ -175,7 +220,7 @@ def _noisy_copies(
         if subjects:
             same &= np.not_equal(*codes_of(subjects)[pairs.T])
         if not rows.dataset.summary.classes:
-            same &= ~(np.abs(np.subtract(*rows.target.values[pairs.T])) > _SAME_TARGET * rows.dataset.y.std())
+            same &= ~_targets_differ(rows, pairs)
         are_copies = same.sum() > len(pairs) / 2 and neighbours.enough(len(np.unique(pairs[same])), len(members))
         if are_copies and not neighbours.lie_on_a_curve(scaled[members], rng):
             found.append(pairs[same])
