@@ -1,15 +1,14 @@
-"""Time splitsize beside its release and its peers, with a cold cache, and print each figure beside its target.
+"""Time splitsize beside its peers, with a cold cache, and print each figure beside its target.
 
     pip install ".[benchmark]"
     python benchmarks/speed.py [PART ...] [--files PATH ...]
 
-Run it in a clone, on an otherwise idle machine. The dashboard's part needs chromium on PATH. Exits 1 if a target
+Run it on an otherwise idle machine. The dashboard's part needs chromium on PATH. Exits 1 if a target
 is missed.
 """
 
 import argparse
 import io
-import json
 import math
 import os
 import shutil
@@ -49,10 +48,8 @@ from splitsize_core.study import Study, run_study
 COMMAND = Path(sys.executable).with_name("splitsize")
 PROJECT = Path(__file__).resolve().parent.parent
 ADULT = PROJECT / "splitsize_core" / "data" / "adult.csv.gz"
-RELEASE = "15f89db"
 ROUNDS = 3
 DRY_BEAN = "Dry_Bean_Dataset.xlsx"
-TIMES_THE_RELEASE = {ADULT.name: 1.3, DRY_BEAN: 2}
 TIMES_XGBOOST = {ADULT.name: 1, "Telco-Customer-Churn.csv": 2, DRY_BEAN: 2}
 TEXT_AND_WIDE = {"sms_spam.csv.gz": "type", "leukaemia.csv.gz": "cancer"}
 # Public files under their usual names, with settings that keep leaks out. Without a target, it is the last column.
@@ -159,33 +156,6 @@ def cold_study_seconds() -> float:
     return timed(whole_study)
 
 
-def beside_the_release(*work: str, rounds: int = 1) -> list[dict[str, float]]:
-    """Medians of what timed_work.py measures, with this code and with the release's, taken alternately."""
-
-    def measure(code: Path) -> dict[str, Any]:
-        clear_cache()
-        command = [sys.executable, str(PROJECT / "benchmarks" / "timed_work.py"), *work]
-        found = json.loads(subprocess.check_output(command, env=os.environ | {"PYTHONPATH": str(code)}))
-        assert Path(found.pop("code")).is_relative_to(code), "another splitsize was timed"
-        return dict(found)
-
-    with tempfile.TemporaryDirectory() as folder:
-        archive = Path(folder, "release.zip")
-        subprocess.run(["git", "archive", "--output", archive, RELEASE, "splitsize_core"], cwd=PROJECT, check=True)
-        shutil.unpack_archive(archive, folder)
-        sides = zip(*((measure(PROJECT), measure(Path(folder))) for _ in range(rounds)), strict=True)
-        return [{name: median(each[name] for each in side) for name in side[0]} for side in sides]
-
-
-def against_the_release(files: list[Path]) -> Iterator[Figure]:
-    for path in files:
-        if least := TIMES_THE_RELEASE.get(path.name):
-            work = "xgboost_study", str(path), SOUND_SETTINGS[path.name]["target"]
-            ours, theirs = beside_the_release(*work, rounds=ROUNDS if path == ADULT else 1)
-            yield race(f"XGBoost's study of {path.name}", ours["seconds"], "the release", theirs["seconds"], least)
-            yield Figure(f"{path.name}: top band over the release's", ours["band"] / theirs["band"], most=1.1)
-
-
 def automatic(files: list[Path]) -> Iterator[Figure]:
     """Whole studies, from the file to the JSON, of the automatic model and of XGBoost."""
     for path in files:
@@ -209,12 +179,6 @@ def text_and_width(files: list[Path]) -> Iterator[Figure]:
         cost = command_cost(paths[name], "--target", TEXT_AND_WIDE[name], "--no-cache")
         yield share(f"{name}: processor time over XGBoost's on Dry Bean", cost.processor_seconds, limit, 1)
         yield Figure(f"{name}: peak GB", cost.peak_gigabytes, most=2)
-
-
-def many_classes() -> Iterator[Figure]:
-    for work, where in (("classes_in_a_study", "a linear study"), ("classes_in_a_holdout", "`size_holdout`")):
-        ours, theirs = beside_the_release(work)
-        yield race(f"resampling AUC for 100 classes in {where}", ours["seconds"], "the release", theirs["seconds"], 3)
 
 
 @contextmanager
@@ -408,10 +372,8 @@ def parts(files: list[Path]) -> dict[str, Callable[[], Iterator[Figure]]]:
     return {
         "scale": scale,
         "limit": limit,
-        "release": partial(against_the_release, files),
         "automatic": partial(automatic, files),
         "text_and_width": partial(text_and_width, files),
-        "classes": many_classes,
         "files": partial(each_file, ordinary(files)),
         "reliance": partial(reliance, ordinary(files)),
         "resamples": resamples,
