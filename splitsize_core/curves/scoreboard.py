@@ -158,7 +158,10 @@ class Scoreboard:
         whole = points_of(learners[0], every_size)
         models = {learners[0].label: tuple(point for point in whole if point.size in sizes)}
         models |= {learner.label: points_of(learner, list({*sizes, every_size[-1]})) for learner in learners[1:]}
-        linear = points_of(yardstick, every_size[-1:]) if yardstick else ()
+        try:
+            linear = points_of(yardstick, every_size[-1:]) if yardstick else ()
+        except SplitsizeError:  # Nobody asked for it, and a scorer may refuse it, as Poisson's does a negative count.
+            linear = ()
         others = [Rival(learner.label, points_of(learner, every_size)) for learner in rivals]
         return assemble_curves(
             self.metric,

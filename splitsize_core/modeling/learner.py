@@ -15,7 +15,7 @@ from splitsize_core.modeling.fingerprints import NoFingerprint, fingerprint
 from splitsize_core.modeling.fitted import FitInput, FittedModel
 from splitsize_core.modeling.metrics import Metric
 from splitsize_core.modeling.models import ENTRIES, MODELS, Params
-from splitsize_core.modeling.own_models import Result, fit_own
+from splitsize_core.modeling.own_models import Result, clonable, fit_own
 from splitsize_core.modeling.responses import Response, for_metrics, response_for
 from splitsize_core.modeling.text_scores import score_texts
 from splitsize_core.settings import Settings
@@ -153,7 +153,7 @@ def _own_estimator(estimator: Any, params: Params, task: str, metric: Metric, at
     if hasattr(estimator, "__sklearn_tags__") and other_kind(estimator):
         raise SplitsizeError(f"{label} does not suit a {task} task. Choose another model, or change the task.")
     try:
-        estimator = clone(estimator).set_params(**params)
+        estimator = clone(clonable(estimator)).set_params(**params)
     except (ValueError, TypeError, RuntimeError) as error:
         raise SplitsizeError(str(error)) from error
     response = response_for(estimator, label, metric, at_threshold=at_threshold)

@@ -1,8 +1,9 @@
 """Users' own scikit-learn estimators, fitted on the columns and labels that they take."""
 
 from collections.abc import Callable, Iterator
+from copy import deepcopy
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 import numpy as np
 
@@ -110,6 +111,38 @@ def _starts_with_a_vectorizer(estimator: Any) -> bool:
     return hasattr(estimator, "build_analyzer") or (inside is not None and _starts_with_a_vectorizer(inside))
 
 
+class _SharedDict(dict[Any, Any]):
+    def __deepcopy__(self, _: object) -> Self:
+        return self
+
+
+class _SharedList(list[Any]):
+    def __deepcopy__(self, _: object) -> Self:
+        return self
+
+
+def clonable(estimator: Any) -> Any:
+    """The same estimator, in a form that scikit-learn's `clone` accepts.
+
+    CatBoost's `get_params` returns deep copies, and `clone` takes a copied list or dict for a changed setting.
+    """
+    if "catboost" in _libraries(estimator):
+        shared: dict[type, Any] = {list: _SharedList, dict: _SharedDict}
+        params = estimator.get_params()
+        params |= {name: shared[type(value)](value) for name, value in params.items() if type(value) in shared}
+        return type(estimator)(**params)
+    inner = {
+        name: clonable(part)
+        for name, part in estimator.get_params(deep=True).items()
+        if "catboost" in _libraries(part) and hasattr(part, "fit")
+    }
+    return deepcopy(estimator).set_params(**inner) if inner else estimator
+
+
+def _libraries(part: Any) -> set[str]:
+    return {kind.__module__.partition(".")[0] for kind in type(part).__mro__}
+
+
 def _seeded(estimator: Any, seed: int) -> Any:
     """A copy that is repeatable and uses one thread."""
     from sklearn.base import clone
@@ -118,12 +151,14 @@ def _seeded(estimator: Any, seed: int) -> Any:
     for part in (estimator, *estimator.get_params(deep=True).values()):
         if hasattr(part, "get_params") and not isinstance(part, type):
             _seed_part(part, seed)
+        elif hasattr(part, "get_n_splits") and getattr(part, "random_state", seed) is None:
+            part.random_state = seed  # A splitter has no set_params. Cloning has copied it.
     return estimator
 
 
 def _seed_part(part: Any, seed: int) -> None:
     params = part.get_params(deep=False)
-    libraries = {kind.__module__.partition(".")[0] for kind in type(part).__mro__}
+    libraries = _libraries(part)
     if "catboost" in libraries:
         # CatBoost lists only the settings that were given. Unasked, it prints every tree and writes a folder.
         if not {"random_seed", "random_state"} & params.keys():
@@ -134,6 +169,8 @@ def _seed_part(part: Any, seed: int) -> None:
         return
     if params.get("random_state", seed) is None:
         part.set_params(random_state=seed)
+    if "lightgbm" in libraries and not {"verbose", "verbosity"} & params.keys():
+        part.set_params(verbose=-1)
     # For these two libraries, n_jobs=None means every core.
     if params.get("n_jobs") is not None or libraries & {"xgboost", "lightgbm"}:
         part.set_params(**{name: 1 for name in ("n_jobs", "nthread", "num_threads") if name in params})
