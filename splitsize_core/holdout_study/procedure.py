@@ -18,6 +18,7 @@ from splitsize_core.data.long_scores import as_wide, find_long_form
 from splitsize_core.data.pairing import ModelColumns, model_names, pair_columns, pair_named_models, pairing_notices
 from splitsize_core.data.prediction_tables import MAX_MODELS, without_used
 from splitsize_core.data.repeated_cases import find_cases
+from splitsize_core.data.roles import with_exact_names
 from splitsize_core.data.sideways_scores import find_models_in_rows, turned
 from splitsize_core.data.wording import listed
 from splitsize_core.errors import Notice, Remedy, SplitsizeError, gravest_first
@@ -71,6 +72,7 @@ def study_predictions(
     sizes, resamples, jobs
         As for `size_holdout`.
     """
+    settings = with_exact_names(table, settings)
     dataset = prepare_predictions(table, settings, columns)
     # A count with few values looks like classes, until a metric for amounts or the predictions say otherwise.
     if settings.task is None and dataset.summary.task == "multiclass" and _predicts_amounts(dataset.features, settings):
@@ -121,6 +123,7 @@ def study_item_scores(
         table, columns = turned(table, settings, model, columns)
     elif form := find_long_form(table, settings, columns, item_column, model_column):
         (table, columns), keys = as_wide(table, settings, form), [form.item]
+    settings = with_exact_names(table, settings)
     dataset = prepare_item_scores(table, settings, columns)
     dataset = replace(dataset, notices=tuple(without_used(dataset.notices, keys)))
     names = {column: column for column in dataset.features}

@@ -7,6 +7,7 @@ from importlib import metadata
 from splitsize_core.advice.findings import Record
 from splitsize_core.advice.goals import check_targets
 from splitsize_core.data import Dataset, DataSummary
+from splitsize_core.data.roles import with_exact_names
 from splitsize_core.fitting.cache import library_versions
 from splitsize_core.fitting.fitter import Fitter, Runtime
 from splitsize_core.modeling.checks.influential_rows import influential_row_notices
@@ -37,6 +38,7 @@ def run_study(
     `source` is the frame or the paths that the dataset came from.
     """
     data = dataset.summary
+    settings = with_exact_names(dataset.table, settings).change(kinds=settings.kinds)
     metric = metric_for(settings, dataset)
     check_targets(settings, metric)
     learners = choose_learners(settings, f"{data.task}", metric)
