@@ -15,7 +15,7 @@ from pages.widgets.study_choices import model_label
 from pages.widgets.study_status import POLL_SECONDS, progress_bar, watch_for_expiry
 from pages.widgets.text import aside, note, problem, say, strong
 from splitsize_core import SplitAudit
-from splitsize_core.audit import can_be_studied, describe_audit
+from splitsize_core.audit import can_be_studied, describe_audit, forwarded
 from splitsize_core.choices import MODELS
 from splitsize_core.data import Table
 from splitsize_core.data.wording import counted
@@ -147,7 +147,7 @@ def next_steps(own: Workspace, audit: SplitAudit) -> None:
             study = st.button(label, type="secondary" if audit.sound else "primary")
         report = describe_audit(audit, audit_report.audit_html).encode()
         elements.download("Download the report", report, "audit.html")
-        elements.download("As JSON", as_text(audit.to_dict()).encode(), "audit.json", type="tertiary")
+        elements.download("As JSON", as_text(forwarded(audit).to_dict()).encode(), "audit.json", type="tertiary")
         if possible:
             elements.download("All the rows", check.sound_rows()[0], ALL_ROWS, type="tertiary")
     if possible:

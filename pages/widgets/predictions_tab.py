@@ -17,6 +17,7 @@ from splitsize_core.data.wording import quoted
 from splitsize_core.errors import Remedy
 from splitsize_core.holdout_study import (
     HoldoutStudy,
+    forwarded,
     looks_like_item_scores,
     named_like_actual,
     score_columns,
@@ -247,4 +248,4 @@ def _show_score(draft: Draft, study: HoldoutStudy) -> None:
             elements.table(study.readable_segments(), "segments")
     elements.chart(study.figure(), "predictions")
     elements.table(study.readable_curve(), "holdout_curve")
-    elements.download("Download as JSON", as_text(study.to_dict()).encode(), "holdout.json")
+    elements.download("Download as JSON", as_text(forwarded(study).to_dict()).encode(), "holdout.json")

@@ -1,6 +1,6 @@
 """Checking a split that someone else made. These are the names that the dashboard and the command may use."""
 
-from splitsize_core.audit.access import can_be_studied, describe_audit, rows_to_study
+from splitsize_core.audit.access import can_be_studied, describe_audit, forwarded, rows_to_study
 from splitsize_core.audit.parts import GivenSplit, from_files, from_part_column, suggest_part_column
 from splitsize_core.audit.procedure import FIELDS
 from splitsize_core.audit.split_audit import (
@@ -21,6 +21,7 @@ __all__ = [
     "audit_given",
     "can_be_studied",
     "describe_audit",
+    "forwarded",
     "from_files",
     "from_part_column",
     "named_sources",

@@ -6,6 +6,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 from splitsize_core.advice.audit_record import AuditRecord
 from splitsize_core.audit.parts import as_one_file
 from splitsize_core.audit.split_audit import SplitAudit
+from splitsize_core.output.forwarding import forwarded_audit
 from splitsize_core.settings import Settings
 
 T = TypeVar("T")
@@ -20,6 +21,11 @@ def describe_audit(
 ) -> T:
     """A sentence, a section or a page from `output/`, made for this audit."""
     return output(audit._audited, *args, **kwargs)
+
+
+def forwarded(audit: SplitAudit) -> SplitAudit:
+    """The same audit without cells and people's names, for a download."""
+    return SplitAudit(forwarded_audit(audit._audited))
 
 
 def can_be_studied(audit: SplitAudit) -> bool:

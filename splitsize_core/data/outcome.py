@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from splitsize_core.data.selection import Selection
 from splitsize_core.data.target import Target, choose_positive, class_order
 from splitsize_core.data.wording import counted, joined, listed, quoted
-from splitsize_core.errors import Notice, Remedy, SplitsizeError
+from splitsize_core.errors import Notice, Remedy, SplitsizeError, private
 from splitsize_core.settings import MAX_CLASSES, Settings
 
 LEAST_CLASS_ROWS = 5
@@ -118,7 +118,10 @@ def rare_class_notices(target: Target, outcome: Outcome, tiny: dict[str, int], s
     rare = {label: rows for label, rows in classes.items() if rows < max(few, min(RARE_ROWS, largest / 3))}
     sentences, remedies = [], []
     if tiny:
-        sentences.append(f"Classes with under {LEAST_CLASS_ROWS} rows are left out: {_sizes(tiny)}.")
+        which = private(
+            _sizes(tiny), f"{counted(len(tiny), 'class', 'classes')}, with {counted(sum(tiny.values()), 'row')}"
+        )
+        sentences.append(f"Classes with under {LEAST_CLASS_ROWS} rows are left out: {which}.")
     if rare:
         sentences.append(
             f'Of {total:,} rows, few have "{name}" as {_sizes(rare, "or")}, so scores depend on those few.'

@@ -5,12 +5,13 @@ from splitsize_core.data.long_scores import find_long_form, looks_like_item_scor
 from splitsize_core.data.sideways_scores import find_models_in_rows, item_columns
 from splitsize_core.holdout_study.calls import size_holdout
 from splitsize_core.holdout_study.procedure import study_item_scores, study_predictions
-from splitsize_core.holdout_study.result import HoldoutStudy
+from splitsize_core.holdout_study.result import HoldoutStudy, forwarded
 
 __all__ = [
     "HoldoutStudy",
     "find_long_form",
     "find_models_in_rows",
+    "forwarded",
     "item_columns",
     "looks_like_item_scores",
     "named_like_actual",

@@ -1,7 +1,7 @@
 """A finished hold-out study, as Python users receive it."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -19,6 +19,7 @@ from splitsize_core.modeling.metrics import Metric
 from splitsize_core.output import sentences, tables
 from splitsize_core.output.document import inspection, plain
 from splitsize_core.output.figures import HOLDOUT_FIGURES
+from splitsize_core.output.forwarding import forwarded_notices
 from splitsize_core.output.leaderboard import readable_leaderboard
 from splitsize_core.output.report import holdout_notebook_html
 
@@ -157,3 +158,8 @@ class HoldoutStudy:
             "suggested_classes": self.suggested_classes,
         }
         return dict(inspection(self.data, self.notices) | plain(result))
+
+
+def forwarded(study: HoldoutStudy) -> HoldoutStudy:
+    """The same result without the cells that its notices quote, for a download."""
+    return replace(study, notices=forwarded_notices(study.notices))

@@ -106,8 +106,8 @@ def from_document(content: bytes, name: str) -> Record:
         raise damaged("its content has changed since it was saved")
     try:
         parts = {key: document[key] for key in ("data", "settings", "versions")} | document["measurements"]
-        for name, holder in (("classes", parts["data"]), ("models", parts["evidence"]["curves"])):
-            holder[name] = {key: holder[name][key] for key in document["order"][name]}
+        for field, holder in (("classes", parts["data"]), ("models", parts["evidence"]["curves"])):
+            holder[field] = {key: holder[field][key] for key in document["order"][field]}
         return _RECORD.validate_python(migrated(parts, version))
     except (ValidationError, KeyError, TypeError):
         raise damaged("its measurements cannot be read") from None

@@ -14,7 +14,7 @@ from splitsize_core.curves.evidence import Curves, Evidence
 from splitsize_core.curves.holdout_resamples import holdout_notices, independent_sd, resample, summarise
 from splitsize_core.curves.segments import score_segments
 from splitsize_core.curves.sites import score_sites
-from splitsize_core.errors import Notice, SplitsizeError
+from splitsize_core.errors import Notice, SplitsizeError, private
 from splitsize_core.fitting.cache import key_of
 from splitsize_core.intervals.holdout_noise import HoldoutNoise, ResampledHoldouts
 from splitsize_core.modeling.checks.threshold import threshold_notices
@@ -108,7 +108,9 @@ def _gather(schedule: Schedule, *, final: bool) -> Measurements:
     if len(curves.main) < 2:
         if not complete:
             raise Cancelled
-        raise SplitsizeError(f"{_failure_report(schedule)} That leaves no curve. Change the model or its settings.")
+        raise SplitsizeError(
+            f"{_failure_count(schedule)}{_first_failure(schedule)} That leaves no curve. Change the model or its settings."
+        )
     curves = replace(curves, models={label: points for label, points in curves.models.items() if points})
     data, scored, predictions = schedule.dataset.summary, schedule.scored_rows, schedule.largest_predictions()
     assert predictions is not None
@@ -138,7 +140,12 @@ def _gather(schedule: Schedule, *, final: bool) -> Measurements:
 def _schedule_notices(schedule: Schedule, curves: Curves) -> list[Notice]:
     notices = []
     if schedule.failures:
-        notices.append(Notice("fits_failed", _failure_report(schedule), severity="warning"))
+        notices.append(
+            Notice("fits_failed", _failure_count(schedule) + private(_first_failure(schedule)), severity="warning")
+        )
+    if schedule.yardstick and curves.yardstick is None and schedule.tracker.done == schedule.tracker.planned:
+        message = "There is no comparison with a linear model, because its predictions could not be scored."
+        notices.append(Notice("no_yardstick", message))
     if curves.support:
         shares = " and ".join(percent(point.size.fraction) for point in curves.support)
         message = f"To judge more data, {shares} of the training rows was fitted too. It is kept out of your curve."
@@ -153,14 +160,20 @@ def _schedule_notices(schedule: Schedule, curves: Curves) -> list[Notice]:
     return notices
 
 
-def _failure_report(schedule: Schedule) -> str:
-    failed = sorted(schedule.failures, key=lambda fit: (fit.fraction, fit.fold, fit.draw, fit.learner.label))
-    sizes = ", ".join(dict.fromkeys(percent(fit.fraction) for fit in failed))
+def _failure_count(schedule: Schedule) -> str:
+    failed = schedule.failures
+    sizes = ", ".join(map(percent, sorted({fit.fraction for fit in failed})))
     for_curves = sum(not isinstance(fit.learner, PermutationRanking | WithoutFeature) for fit in schedule.tracker.done)
     return (
         f"{len(failed):,} of {for_curves:,} fits failed, at {sizes} of the training rows, and the "
-        f"curve rests on the others. {failed[0].learner.label} said: {schedule.failures[failed[0]].rstrip('.')}."
+        "curve rests on the others."
     )
+
+
+def _first_failure(schedule: Schedule) -> str:
+    """A library's own message, which may quote cells."""
+    first = min(schedule.failures, key=lambda fit: (fit.fraction, fit.fold, fit.draw, fit.learner.label))
+    return f" {first.learner.label} said: {schedule.failures[first].rstrip('.')}."
 
 
 def _holdout(

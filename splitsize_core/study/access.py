@@ -10,6 +10,7 @@ from splitsize_core.data import Dataset, DataSummary
 from splitsize_core.intervals.bands import Band
 from splitsize_core.modeling.metrics import Metric
 from splitsize_core.output.document import from_document
+from splitsize_core.output.forwarding import forwarded_study
 from splitsize_core.sampling.schemes import divide
 from splitsize_core.settings import ADVICE_FIELDS, Settings
 from splitsize_core.study.result import Study
@@ -50,6 +51,11 @@ def describe(
 def file_content(study: Study, name: str) -> bytes:
     """One of the files in `Study._content`, exactly as the study would write it."""
     return study._content(name)
+
+
+def forwarded(study: Study) -> Study:
+    """The same study without cells and people's names, for a download."""
+    return Study(forwarded_study(study._findings).record)
 
 
 def split_note(study: Study) -> str:

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from splitsize_core import SplitsizeError, load_study
+from splitsize_core.fitting.cache import Cache
 from splitsize_core.output.figures import FIGURES
 
 STORED = sorted(Path(__file__).with_name("saved").glob("*.json"))
@@ -54,6 +55,55 @@ def test_studies_saved_by_earlier_releases_open_whole(path, tmp_path):
     study.save(tmp_path / "again.json")
     again = load_study(tmp_path / "again.json").to_dict()
     assert all(again[key] == opened[key] for key in ("training_curve", "recommendation", "strategy", "outlook"))
+
+
+def random_study(rng, made_up):
+    """Small and often degenerate: the target may follow the features exactly, in one site or in all."""
+    task, rows = rng.choice(["binary", "multiclass", "regression"]), int(rng.integers(120, 300))
+    frame = made_up(rows, task, seed=rng.integers(1_000))
+    site = np.arange(rows) % rng.choice([2, 3, 5, 40])
+    exact = site == 0 if rng.random() < 0.7 else site >= 0
+    if task == "regression":
+        frame.loc[exact, "outcome"] = frame["a"] * (exact.all() or rng.choice([0, 1]))
+    else:
+        frame.loc[exact, "a"] = 9.0 * frame["outcome"].map({"no": -1, "yes": 1, "low": -1, "middle": 0, "high": 1})
+    frame = frame.assign(site=site, day=np.arange(rows) // 3, lat=rng.uniform(47, 48, rows), lon=rng.random(rows))
+    ways = [{"group": "site"}] * 3 + [{"time": "day"}, {"place": ("lat", "lon")}, {"method": "fixed", "repeats": 3}]
+    metrics = ["r2", "mae", "rmse"] if task == "regression" else ["roc_auc", "accuracy", "log_loss", "f1"]
+    return frame, rng.choice(ways) | {"metric": rng.choice(metrics), "segment": rng.choice([None, "colour"])}
+
+
+@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.many_cases
+def test_a_random_study_comes_back_from_its_file_and_from_the_cache(seed, made_up, quick, tmp_path, fits):
+    frame, options = random_study(np.random.default_rng(seed), made_up)
+    study = quick(frame, cache=True, **options)
+    (tmp_path / "whole.json").write_text(json.dumps(study.to_dict(), allow_nan=False))
+    assert load_study(tmp_path / "whole.json").to_dict() == study.to_dict()
+    study.save(tmp_path / "study.json")
+    assert load_study(tmp_path / "study.json").training_curve.equals(study.training_curve)
+    fits.clear()
+    assert quick(frame, cache=True, **options).to_dict() == study.to_dict()
+    assert not fits
+
+
+def test_a_site_with_a_perfect_score_keeps_its_band(made_up, quick, tmp_path):
+    frame = made_up(150).assign(site=np.arange(150) % 5)
+    frame.loc[frame["site"] == 0, "a"] = np.where(frame["outcome"] == "yes", 9, -9)[::5]
+    first, cached = (quick(frame, group="site", cache=True) for _ in range(2))
+    first.save(tmp_path / "study.json")
+    assert first.sites == cached.sites == load_study(tmp_path / "study.json").sites
+    assert first.sites[0].low < first.sites[0].mean == 1
+    path = STORED[0].with_name("format-1-third-release-perfect-site.json")
+    assert load_study(path).to_dict()["sites"] == json.loads(path.read_bytes())["sites"]
+
+
+def test_a_cache_entry_that_cannot_be_read_is_a_miss(made_up, quick, monkeypatch):
+    with monkeypatch.context() as patched:
+        put = Cache.put
+        patched.setattr(Cache, "put", lambda cache, key, value: put(cache, key, value[: len(value) // 2]))
+        first = quick(made_up(200), cache=True)
+    assert quick(made_up(200), cache=True).training_curve.equals(first.training_curve)
 
 
 @pytest.mark.parametrize(

@@ -167,7 +167,7 @@ def own_mean_notices(study: Findings) -> list[Notice]:
 def _range_limits(study: Findings) -> str:
     word, words = study.unit_word, plural_of(study.unit_word)
     if study.outlook is None:
-        # A study from before sites were scored has no split by row either, and gives no reason.
+        # Where not even a split by row was measured, the reason is not known.
         if study.held_out_scores or study.by_row is None or study.curves.periods:
             return ""
         return (
