@@ -148,7 +148,8 @@ def in_turns(ours: Callable[[], object], theirs: Callable[[], object], rounds: i
 
 
 def whole_study(**options: Any) -> None:
-    analyze(adult(), "income", **{"model": "xgboost"} | options).to_dict()
+    chosen: dict[str, Any] = {"model": "xgboost"} | options
+    analyze(adult(), "income", **chosen).to_dict()
 
 
 @cache

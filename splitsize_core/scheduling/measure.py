@@ -108,9 +108,8 @@ def _gather(schedule: Schedule, *, final: bool) -> Measurements:
     if len(curves.main) < 2:
         if not complete:
             raise Cancelled
-        raise SplitsizeError(
-            f"{_failure_count(schedule)}{_first_failure(schedule)} That leaves no curve. Change the model or its settings."
-        )
+        report = _failure_count(schedule) + _first_failure(schedule)
+        raise SplitsizeError(f"{report} That leaves no curve. Change the model or its settings.")
     curves = replace(curves, models={label: points for label, points in curves.models.items() if points})
     data, scored, predictions = schedule.dataset.summary, schedule.scored_rows, schedule.largest_predictions()
     assert predictions is not None
