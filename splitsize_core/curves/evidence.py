@@ -72,6 +72,8 @@ class Curves:
     """The linear model at the largest size."""
     chosen: str | None = None
     """Under the automatic model: the name of the candidate that is the main model."""
+    chosen_among: int = 1
+    """How many candidates had the chance to beat the baseline by luck."""
     rivals: tuple[Rival, ...] = ()
     window: int | None = None
     """Where older rows hurt: the rows of the size that scores best."""
@@ -198,6 +200,10 @@ class Curves:
         band = self.estimate(point, over).t_interval(confidence)
         return self._or_wider(band, self.over_periods(point, over), confidence)
 
+    def over_baseline(self, confidence: float) -> Band:
+        """The main model's lead. Its interval allows for the choice among candidates, by Bonferroni's correction."""
+        return self.gain(self.advised, self.baseline, 1 - (1 - confidence) / self.chosen_among)
+
     def refit_spread(self, point: Point, confidence: float) -> Band | None:
         if self.fixed:
             tail = (1 - confidence) / 2
@@ -231,6 +237,8 @@ class Removal:
     column: str
     curves: Curves
     """One point for the model with the column, and then one for the model without it."""
+    twins: tuple[str, ...] = ()
+    """The columns that say nearly the same, and were taken out with it."""
 
     def loss(self, confidence: float) -> Band:
         [whole], [reduced] = self.curves.models.values()

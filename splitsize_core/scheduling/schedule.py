@@ -246,6 +246,7 @@ class Schedule:
         return replace(
             board.curves(self.predictions, self.sizes, learners, self.support, self.yardstick, rivals),
             chosen=main.name if rivals else None,
+            chosen_among=len(self.candidates),
             periods=self.scheme.periods(self.design),
             window=self.window,
             fixed=self.scheme.spread_only,
