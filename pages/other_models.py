@@ -4,22 +4,36 @@ import streamlit as st
 
 from pages.state.workspace import Workspace
 from pages.widgets import elements
-from pages.widgets.frame import page
+from pages.widgets.frame import go_to, page
 from pages.widgets.inputs import page_choice
 from pages.widgets.study_choices import model_label
 from pages.widgets.study_status import amend, finished_study, lacks_rows
 from pages.widgets.text import aside, say
+from splitsize_core import Study
 from splitsize_core.choices import AUTO, MODELS
 from splitsize_core.output import sections, sentences
 from splitsize_core.study import Runtime, expected_seconds
 from splitsize_core.study.access import describe, facts
 
 
+def continue_with_winner(own: Workspace, study: Study) -> None:
+    about, best = facts(study), next(iter(describe(study, sentences.ranking)), "")
+    winner = next(
+        (name for name in MODELS if name in about.settings.compare and best.startswith(model_label(name))), None
+    )
+    if winner and about.has_rows and st.button(f"Continue with {model_label(winner)}", type="primary"):
+        amend(own, model=winner, model_params={}, compare=())
+        go_to(own, "answer")
+
+
 def show(own: Workspace) -> None:
     study = finished_study(own)
     about = facts(study)
     if study.comparisons:
-        elements.section(describe(study, sections.comparison))
+        verdict, *rest = describe(study, sections.comparison)
+        elements.section([verdict])
+        continue_with_winner(own, study)
+        elements.section(rest)
     else:
         say(
             f"See whether another model does as well as {about.model_label}, or needs fewer rows.",
@@ -32,8 +46,11 @@ def show(own: Workspace) -> None:
         aside(lacks_rows(own, "fit other models"))
     else:
         settings = own.asked
-        names = [name for name in MODELS if name not in (settings.model, AUTO)]
-        default, key = list(settings.compare) or names[:1], f"compare-{settings.model}"
+        tried = describe(study, sentences.models_tried)
+        names = [name for name in MODELS if name not in (settings.model, AUTO) and model_label(name) not in tried]
+        first = ["linear"] if "linear" in names and describe(study, sentences.yardstick) else names[:1]
+        default = [name for name in settings.compare if name in names] or first
+        key = f"compare-{settings.model}"
         wanted = page_choice(
             st.multiselect, "Models to compare", own.questions, key, default, names, format_func=model_label
         )

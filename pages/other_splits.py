@@ -7,7 +7,7 @@ from pages.widgets import elements
 from pages.widgets.frame import bad_input_shown, link, page
 from pages.widgets.inputs import page_choice
 from pages.widgets.study_status import finished_study
-from pages.widgets.text import aside, say
+from pages.widgets.text import aside, headline, say
 from splitsize_core.output import sections, sentences
 from splitsize_core.study.access import describe, facts
 
@@ -28,8 +28,9 @@ def show(own: Workspace) -> None:
     selected = None
     with st.container(), bad_input_shown():
         selected = describe(study, sections.other_split, typed or name)
+        headline(describe(study, sentences.ratio_verdict, selected))
         say(describe(study, sentences.alternative, selected))
-        if study.strategy.name != "split":
+        if not adopted:
             aside(f"In use: {describe(study, sentences.strategy_sentence, study.strategy)}")
 
     with st.container(horizontal=True, vertical_alignment="center"):

@@ -4,6 +4,7 @@ from typing import Any
 
 import streamlit as st
 
+from pages.state.split_check import ALL_ROWS
 from pages.state.workspace import Workspace
 from pages.widgets import elements
 from pages.widgets.frame import page
@@ -11,7 +12,7 @@ from pages.widgets.study_status import finished_study, lacks_rows, watch_for_exp
 from pages.widgets.text import aside, note, say
 from splitsize_core import Study
 from splitsize_core.output import sections, sentences
-from splitsize_core.output.command import command_for
+from splitsize_core.output.command import command_for, where_it_runs
 from splitsize_core.study.access import describe, facts, file_content, split_note
 
 
@@ -38,6 +39,9 @@ def show(own: Workspace) -> None:
             row_files(study)
     with st.expander("Python to copy"):
         aside(f"It runs as it stands in the folder of {about.data.name}.")
+        # An example, and the rows that an audit has joined, are files that the user does not have.
+        if (upload := own.studied.upload) and (upload.credit or upload.name == ALL_ROWS):
+            elements.download(f"Download {upload.name}", upload.content, upload.name)
         st.code(study.code, language="python")
 
     st.subheader("To keep", anchor=False)
@@ -48,6 +52,7 @@ def show(own: Workspace) -> None:
             elements.csv_button(listing, listing.title)
     if command := command_for(about.data, about.settings):
         with st.expander("The command that repeats it"):
+            aside(f"Run it {where_it_runs(command)}, in the folder of {about.data.name}.")
             st.code(command, language=None, wrap_lines=True)
 
 

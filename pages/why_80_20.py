@@ -7,7 +7,7 @@ from pages.widgets import elements
 from pages.widgets.frame import link, page
 from pages.widgets.study_status import qualifications
 from pages.widgets.text import headline, say, strong
-from splitsize_core.output import plans, sentences
+from splitsize_core.output import plans, sections, sentences
 from splitsize_core.study.access import describe
 
 
@@ -15,7 +15,9 @@ def show(own: Workspace) -> None:
     with st.container():
         if own.study is not None:
             qualifications(own, own.study)
-            headline(describe(own.study, sentences.eighty_twenty))
+            usual = describe(own.study, sections.other_split, "80/20")
+            headline(describe(own.study, sentences.ratio_verdict, usual))
+            say(describe(own.study, sentences.alternative, usual))
             link(own, "other_splits", "Try other ratios on this file")
             st.subheader("Where 80/20 comes from", anchor=False)
     st.markdown(

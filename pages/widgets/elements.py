@@ -14,7 +14,13 @@ from pages.widgets.text import aside, caution, heading, headline, literal, probl
 from splitsize_core import Notice, Remedy
 from splitsize_core.output.sections import Chart, Listing, Section, title_of
 
-_MEDIA_TYPES = {".csv": "text/csv", ".html": "text/html", ".json": "application/json", ".zip": "application/zip"}
+_MEDIA_TYPES = {
+    ".csv": "text/csv",
+    ".html": "text/html",
+    ".json": "application/json",
+    ".zip": "application/zip",
+    ".gz": "application/gzip",
+}
 
 
 def upload(label: str, **options: Any) -> Upload | None:

@@ -1,5 +1,6 @@
-"""Settings as a command line, quoted for a POSIX shell so that no name or label can act as a command or flag."""
+"""Settings as a command line, quoted so that no name or label can act as a command or flag."""
 
+import re
 import shlex
 from collections.abc import Mapping
 from typing import Any
@@ -12,6 +13,22 @@ from splitsize_core.settings import ADVICE_FIELDS, Settings
 
 # Flags that take one item each, and so are named in the singular.
 _ONE_AT_A_TIME = {"kinds": "--kind", "missing_codes": "--missing-code", "model_params": "--param"}
+
+
+def _quoted(word: str) -> str:
+    """Bash, PowerShell and Windows' cmd agree on double quotes around plain text, and on nothing beyond it."""
+    if re.fullmatch(r"[\w./:=+-]+", word):
+        return word
+    return f'"{word}"' if re.fullmatch(r"[\w ./:=+,;'()\[\]<>#&|?*~@-]+", word) else shlex.quote(word)
+
+
+def where_it_runs(command: str) -> str:
+    """To follow "Run it"."""
+    if not command.startswith("splitsize "):
+        return "in Python"
+    if "'" in re.sub(r'"[^"]*"', "", command):
+        return "in bash or zsh (on Windows, in Git Bash)"
+    return "in a terminal on Windows, macOS or Linux"
 
 
 def flag(name: str) -> str:
@@ -27,7 +44,7 @@ def command_for(data: DataSummary, settings: Settings) -> str | None:
     file_name = f"./{data.name}" if data.name.startswith("-") else data.name
     default = Settings()
     chosen = {name: value for name, value in vars(settings).items() if value != getattr(default, name)}
-    return f"splitsize analyze {shlex.quote(file_name)} {flags_for(chosen)}"
+    return f"splitsize analyze {_quoted(file_name)} {flags_for(chosen)}"
 
 
 def audit_call(data: DataSummary, settings: Settings) -> str | None:
@@ -64,4 +81,4 @@ def flags_for(choices: Mapping[str, Any]) -> str:
             value = ",".join(map(str, value))
         for text in map(str, value if isinstance(value, tuple | list) else [value]):
             words += [f"{flag(name)}={text}"] if text.startswith("-") else [flag(name), text]
-    return shlex.join(words)
+    return " ".join(map(_quoted, words))

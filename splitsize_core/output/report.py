@@ -18,7 +18,7 @@ from splitsize_core.errors import Notice
 from splitsize_core.output import sections, sentences, tables
 from splitsize_core.output.answers import three_answers
 from splitsize_core.output.code import code_for
-from splitsize_core.output.command import command_for
+from splitsize_core.output.command import command_for, where_it_runs
 from splitsize_core.output.drawing import title_of
 from splitsize_core.output.figures import FIGURES, HOLDOUT_FIGURES
 from splitsize_core.output.forwarding import forwarded_notices, forwarded_study
@@ -42,6 +42,7 @@ def report_html(study: Findings) -> str:
         tables=readable,
         table=lambda name: table_html(readable[name], name),
         command=command_for(study.data, study.settings),
+        where_it_runs=where_it_runs,
         code=code_for(study),
     )
 

@@ -11,7 +11,7 @@ from sklearn.metrics import accuracy_score, roc_auc_score
 from pages.widgets.frame import PAGES
 from splitsize_core import plan_training_rows
 from splitsize_core.output import sentences
-from splitsize_core.study.access import describe
+from splitsize_core.study.access import describe, facts
 
 
 @pytest.fixture
@@ -41,7 +41,7 @@ def test_every_page_shows_a_finished_study_and_holds_none_of_its_rows(answered):
         "other_splits": "75/25 trains on 450 rows and tests on 150",
         "more_data": "Another 600 rows",
         "take_away": "No cell had to be changed",
-        "why_80_20": "On this file, 80/20 (480 / 120)",
+        "why_80_20": "80/20 is not as good here as the advised cross-validation",
     }
     upload = answered.workspace.draft.upload
     for name in PAGES:
@@ -88,6 +88,29 @@ def test_a_comparison_opens_with_its_verdict(answered):
     answered.go_to("other_models").press("Compare").finish().go_to("other_models")
     assert answered.app.text[0].value.startswith(("Linear model wins", "Too close to call"))
     assert "on 480 training rows" in answered.app.text[0].value
+
+
+@pytest.mark.slow
+def test_the_model_in_use_is_not_offered_and_one_click_continues_with_the_winner(dashboard, made_up):
+    dashboard.upload(made_up(300, "regression")).press("Run the study").finish().go_to("other_models")
+    assert "Linear model predicts" in dashboard.words
+    assert "Linear model" not in dashboard.find("Models to compare").options
+    dashboard.go_to("data").set("Model", "forest").press("Run the study").finish().go_to("other_models")
+    assert dashboard.find("Models to compare").value == ["linear"]
+    dashboard.press("Compare").finish().go_to("other_models")
+    assert dashboard.app.text[0].value.startswith("Linear model wins: it leads Random forest")
+    assert "Linear model predicts" in dashboard.press("Continue with").finish().words
+
+
+@pytest.mark.slow
+def test_an_examples_code_runs_beside_the_file_that_the_page_hands_out(dashboard, tmp_path, monkeypatch):
+    page = dashboard.press("A number").finish().go_to("take_away").app
+    assert "Download diabetes.csv" in [button.proto.label for button in page.get("download_button")]
+    upload, names = dashboard.workspace.studied.upload, {}
+    (tmp_path / upload.name).write_bytes(upload.content)
+    monkeypatch.chdir(tmp_path)
+    exec(page.code[0].value, names)
+    assert names["score"] == pytest.approx(facts(dashboard.workspace.study).score.mean, abs=0.05)
 
 
 @pytest.mark.slow

@@ -6,7 +6,13 @@
 
 from splitsize_core.output.sentences.candidates import model_words, overtaking, winner
 from splitsize_core.output.sentences.choosing import cost_of_choosing
-from splitsize_core.output.sentences.comparisons import CHOOSING_FLATTERS, comparison, comparison_headline
+from splitsize_core.output.sentences.comparisons import (
+    CHOOSING_FLATTERS,
+    comparison,
+    comparison_headline,
+    models_tried,
+    ranking,
+)
 from splitsize_core.output.sentences.decisions import claim, claim_by_segment, limit_by_segment, segments
 from splitsize_core.output.sentences.extent import distance, older_rows_hurt, reach, time_span
 from splitsize_core.output.sentences.holdout import holdout_verdict
@@ -48,6 +54,7 @@ from splitsize_core.output.sentences.overall import (
     reading_sentence,
     verdict,
 )
+from splitsize_core.output.sentences.ratios import alternative, ratio_verdict
 from splitsize_core.output.sentences.reliance import QUESTION, column_answer, column_question, how_removed, rests_on
 from splitsize_core.output.sentences.single_split import (
     margin_outcome,
@@ -59,9 +66,7 @@ from splitsize_core.output.sentences.single_split import (
 )
 from splitsize_core.output.sentences.strategy import (
     STRATEGY_NAMES,
-    alternative,
     chosen_strategy,
-    eighty_twenty,
     other_way_in_short,
     second_line,
     strategy_cost,

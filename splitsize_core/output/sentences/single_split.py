@@ -10,7 +10,7 @@ from splitsize_core.data.wording import counted
 from splitsize_core.intervals.bands import Band
 from splitsize_core.output.rounding import about, amount, share, with_range
 from splitsize_core.output.sentences.words import against_baseline, group_word, holdout_words, margin_words
-from splitsize_core.sampling.final_split import PARTS
+from splitsize_core.sampling.final_split import PARTS, Parts
 from splitsize_core.settings import LEAST_HOLDOUT_ROWS
 
 
@@ -33,12 +33,14 @@ def test_words(study: Findings, split: Split, unit: str = "") -> str:
     return f"{part_words(study, split, 'test', unit)}, of which {split.rare_rows:,} {verb} {study.rare_label}"
 
 
-def percentages(split: Split) -> dict[str, str]:
-    """Each part's share. The training share takes up the rounding, so that they add up to 100."""
+def percentages(split: Parts) -> dict[str, str]:
+    """Each part's share, rounded on its own. Decimals are shown where whole numbers would hide a part or miss 100."""
     rows = split.train + split.validation + split.test
-    places = 0 if split.test >= 0.01 * rows else 2
-    held_out = {part: round(100 * getattr(split, part) / rows, places) for part in PARTS[1:] if getattr(split, part)}
-    return {part: f"{percent:.4g}" for part, percent in ({"train": 100 - sum(held_out.values())} | held_out).items()}
+    exact = {part: 100 * getattr(split, part) / rows for part in PARTS if getattr(split, part)}
+    places = int(sum(map(round, exact.values())) != 100)
+    if (least := min(exact.values())) < 1:
+        places = 1 - math.floor(math.log10(least))
+    return {part: f"{round(percent, places):g}" for part, percent in exact.items()}
 
 
 def sizes_of(split: Split) -> str:
@@ -86,6 +88,15 @@ def precision(study: Findings) -> str:
 
 
 def margin_outcome(study: Findings) -> str:
+    """About the test set in use or, where the strategy has none, that of the single split."""
+    split = study.strategies.test_split(study.strategy.name) or study.chosen
+    if split.test == study.recommendation.test and study.adopted is None:
+        return _best_split_outcome(study)
+    whose = "Your split's test set" if split == study.adopted else "The untouched test set"
+    return f"{whose} has {split.test:,} rows, and {measures(study, split)}."
+
+
+def _best_split_outcome(study: Findings) -> str:
     advice = study.recommendation
     if not study.gives_score(advice):
         return f"The best single split {measures(study, advice)}."
@@ -112,7 +123,7 @@ def expectation(study: Findings) -> str:
 
 def tradeoff_finding(study: Findings) -> str:
     if not study.gives_score(study.recommendation):
-        return margin_outcome(study).removesuffix(".")
+        return _best_split_outcome(study).removesuffix(".")
     return {
         "margin": f"{study.recommendation.test:,} test rows are precise enough; the rest can train",
         "score": f"Past {study.recommendation.test:,} test rows, precision costs more score than it is worth",
@@ -129,7 +140,7 @@ def paper_here(study: Findings, safety: float) -> list[str]:
         f"The paper takes the two errors to be equal for equal rows. Here, as SD·√rows, the spread between refits is "
         f"{amount(refit)} and the test noise is {amount(holdout)}.",
         f"By the same argument, {share(round(gholamy_share(safety, refit, holdout), 2))} of the rows would train. The "
-        f"best single split trains on {share(round(study.recommendation.train / study.data.rows, 2))}.",
+        f"best single split trains on {percentages(study.recommendation)['train']}%.",
         "That is an analogy, not advice. The argument counts only how much results vary. It leaves out the score "
         "lost by training on fewer rows, so its share can be far too low.",
     ]
