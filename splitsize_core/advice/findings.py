@@ -116,6 +116,11 @@ class Findings(ScoreFindings):
         )
 
     @property
+    def scored_its_test(self) -> bool:
+        """Whether the study's last period holds the latest rows, which any test by time holds too."""
+        return bool(self.curves.periods) and self.curves.periods[-1][1] == self.layout.cuts[0].time_before
+
+    @property
     def unit_word(self) -> str:
         """What sentences call one period, site or area."""
         return self.scheme.unit_word(self.settings)

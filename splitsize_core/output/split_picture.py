@@ -21,7 +21,7 @@ def _fold_bars(study: Findings) -> go.Figure:
     names = {
         "train": "Train",
         "validation": f"Held out in turn: about {held_out:,} rows",
-        "test": f"Untouched test: {test:,} rows",
+        "test": f"{'Test' if study.scored_its_test else 'Untouched test'}: {test:,} rows",
     }
     spans: dict[str, list[tuple[str, int, int]]] = {part: [] for part in COLOURS}
     for number, (start, end, last) in enumerate(plan, start=1):

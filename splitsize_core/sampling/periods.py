@@ -12,15 +12,15 @@ from splitsize_core.sampling.folds import Design
 
 
 class TimeDesign(Design):
-    """Periods of the latest rows, each predicted from the most recent rows before it.
+    """Periods of the latest of some rows, each predicted from the most recent rows before it.
 
     Training stops `gap` timestamps before each period. The largest size is all the history, and a smaller one is a
     window of that share of the longest history. Without a horizon, as in a study that was saved without one, the
     largest size is a window too: the history of the first period.
     """
 
-    def __init__(self, times: Values, gap: int = 0, horizon: int | None = None) -> None:
-        order = np.argsort(times, kind="stable")
+    def __init__(self, times: Values, rows: Rows, gap: int, horizon: int | None) -> None:
+        order = rows[np.argsort(times[rows], kind="stable")]
         edges = edges_between(times[order])
         self._times, self._has_horizon = times, horizon is not None
         self.held_out, self.histories = [], []

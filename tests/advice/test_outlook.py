@@ -114,6 +114,7 @@ def test_segments_that_differ_in_level_have_their_own_r2_explained_and_mae_offer
     study = by_site(frame, group=None, by="row", segment="hospital", claim=0.9)
     [notice] = [each for each in study.notices if each.code == "r2_against_own_mean"]
     assert "that segment's own mean" in notice.message
+    assert notice.message in study.verdict
     again = by_site(frame, group=None, by="row", segment="hospital", **notice.remedies[0].changes)
     assert again.to_dict()["settings"]["metric"] == "mae"
     assert "r2_against_own_mean" not in [each.code for each in again.notices]

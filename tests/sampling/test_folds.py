@@ -59,7 +59,7 @@ def test_no_group_is_on_two_sides_or_cut_in_two(seed):
 def test_training_rows_are_the_latest_before_their_period(seed):
     rng = np.random.default_rng(seed)
     times = rng.integers(rng.integers(60, 5_000), size=1_000)
-    design = TimeDesign(times)
+    design = TimeDesign(times, np.arange(len(times)), 0, None)
     assert sum(map(len, design.held_out)) == pytest.approx(400, abs=20)
     assert all(times[early].max() < times[late].min() for early, late in pairwise(design.held_out))
     for fold, fraction in product(range(FOLDS), FRACTIONS):

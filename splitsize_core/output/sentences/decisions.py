@@ -8,6 +8,7 @@ from splitsize_core.data.segments import POOLED
 from splitsize_core.data.wording import joined, quoted
 from splitsize_core.output.rounding import amount
 from splitsize_core.output.sentences.more_rows import reaching
+from splitsize_core.output.sentences.outlook import segments_own_mean
 from splitsize_core.output.sentences.words import holdout_words, margin_against, rows_needed
 
 _MOST_NAMED = 12
@@ -53,7 +54,7 @@ def _planned_test(study: ScoreFindings) -> str:
 
 def segments(study: ScoreFindings) -> str:
     """Where the claim holds, and which segment limits the test."""
-    return f"{claim_by_segment(study)} {limit_by_segment(study)}".strip()
+    return " ".join(filter(None, (claim_by_segment(study), segments_own_mean(study), limit_by_segment(study))))
 
 
 def claim_by_segment(study: ScoreFindings) -> str:

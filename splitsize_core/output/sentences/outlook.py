@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from splitsize_core.advice.findings import Findings
 from splitsize_core.advice.outlook import HeldOutScore, is_against_own_mean, source_of_rows, worst_of
+from splitsize_core.advice.score_findings import ScoreFindings
 from splitsize_core.data.checks.subjects import LEAST_SITE_ROWS
 from splitsize_core.data.wording import joined, plural_of, quoted
 from splitsize_core.errors import Notice, Remedy
@@ -153,15 +154,21 @@ def own_mean(part: str) -> str:
     )
 
 
+def segments_own_mean(study: ScoreFindings) -> str:
+    """Empty unless a segment's R² is far below the whole's."""
+    scores = [each.mean for each in study.segments if each.mean is not None]
+    return own_mean("segment") if is_against_own_mean(scores, study.score.mean, study.metric) else ""
+
+
 def own_mean_notices(study: Findings) -> list[Notice]:
-    """Explains the R² of segments or periods where it is far below the whole's, and offers MAE."""
-    periods = study.held_out_scores if study.curves.periods else []
-    for part, scores in (("segment", study.scored_segments), ("period", periods)):
-        if is_against_own_mean((each.mean for each in scores), study.score.mean, study.metric):
-            # A claim, a margin and a tolerance are in the old metric's units.
-            changes = {"metric": "mae", "claim": None, "margin": None, "tolerance": None}
-            return [Notice("r2_against_own_mean", own_mean(part), remedies=(Remedy("Score by MAE", changes),))]
-    return []
+    """Offers MAE where the R² of a segment or a period is far below the whole's."""
+    periods = [each.mean for each in study.held_out_scores if study.curves.periods]
+    of_periods = own_mean("period") if is_against_own_mean(periods, study.score.mean, study.metric) else ""
+    if not (message := segments_own_mean(study) or of_periods):
+        return []
+    # A claim, a margin and a tolerance are in the old metric's units.
+    changes = {"metric": "mae", "claim": None, "margin": None, "tolerance": None}
+    return [Notice("r2_against_own_mean", message, remedies=(Remedy("Score by MAE", changes),))]
 
 
 def _range_limits(study: Findings) -> str:
@@ -178,6 +185,8 @@ def _range_limits(study: Findings) -> str:
         f"The range is for one {word}, so it is wider than the band of the training curve, which is for the mean over "
         f"many {words}. It rests on {held_out_words(study)}"
     )
+    if study.scored_its_test and study.strategy.test:
+        return f"{said}. The last of them is also the test period, so tune nothing on its score."
     if study.curves.periods:
         return f"{said}."
     if study.layout.has_few_groups:

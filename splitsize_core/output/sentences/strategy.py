@@ -53,12 +53,12 @@ def strategy_title(study: Findings, name: str) -> str:
 def strategy_sentence(study: Findings, strategy: Strategy) -> str:
     """What to do."""
     split = study.strategies.test_split(strategy.name)
-    folds = _folds_words(study, strategy)
+    folds, test = _folds_words(study, strategy), "a test" if study.scored_its_test else "an untouched test"
     if study.window is not None and strategy.folds:
         steps = f"Choose the model in {folds}, and train each fit on {window_words(study)}."
         if split is None:
             return f"{steps} Train the final model in the same way."
-        return f"{steps} Keep an untouched test of {test_words(study, split)}. Then refit on the latest rows."
+        return f"{steps} Keep {test} of {test_words(study, split)}. Then refit on the latest rows."
     if split is None and study.layout.has_few_groups:
         each = f"each of the {_in_words(strategy.folds)} {plural_of(study.unit_word)}"
         return f"Hold out {each} in turn, then train the final model on all {strategy.train:,} rows."
@@ -69,7 +69,7 @@ def strategy_sentence(study: Findings, strategy: Strategy) -> str:
     if not strategy.folds:
         return split_sentence(study, split)
     return (
-        f"Choose the model on {part_words(study, split, 'train', ' rows')} in {folds}, and keep an untouched test of "
+        f"Choose the model on {part_words(study, split, 'train', ' rows')} in {folds}, and keep {test} of "
         f"{test_words(study, split)}. {study.scheme.final_step}"
     ).strip()
 

@@ -59,12 +59,16 @@ class BySubjectAndTime(ByTime):
             )
         return super().design()
 
+    def _rows_to_score(self) -> Rows:
+        """So few rows of a period are held out that the advice is seldom a test, and the folds need them all."""
+        return np.arange(len(self.y))
+
     def _periods_within(self, rows: Rows) -> TimeDesign:
         design = super()._periods_within(rows)
         periods = list(zip(design.histories, design.held_out, strict=True))
         design.histories, design.held_out = [], []
         for turn, (history, period) in zip(reversed(range(len(periods))), periods, strict=True):
-            is_new = self._held_out_subjects(rows[history], rows[period], turn)[self._subjects[rows]]
+            is_new = self._held_out_subjects(history, period, turn)[self._subjects]
             if not is_new[history].all():
                 design.histories.append(history[~is_new[history]])
                 design.held_out.append(period[is_new[period]])

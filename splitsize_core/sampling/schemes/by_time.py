@@ -88,12 +88,24 @@ class ByTime(Scheme):
 
     def design(self) -> Design:
         self._check_timestamps()
-        design = self._periods_within(np.arange(len(self.y)))
+        design = self._periods_within(self._rows_to_score())
         if len(design.held_out) < LEAST_PERIODS:
             raise SplitsizeError(
                 f"Fewer than {LEAST_PERIODS} periods have earlier rows to train on. Choose a shorter horizon or gap."
             )
         return design
+
+    def _rows_to_score(self) -> Rows:
+        """The rows before the advised test, which then stays untouched, and whose folds are the ones handed over.
+
+        Where those hold too few whole periods, every row is needed.
+        """
+        order, edges = self.in_order(), edges_of(self._times)
+        earlier = edges[: len(edges) - (self._horizon or 0) - self._gap]
+        if not self._horizon or len(earlier) < 2 or longest_horizon(earlier) < self._horizon:
+            return np.arange(len(self.y))
+        rows = np.sort(order[: earlier[-1]])
+        return rows if len(self._periods_within(rows).held_out) >= LEAST_PERIODS else np.arange(len(self.y))
 
     def _check_timestamps(self) -> None:
         edges = edges_of(self._times)
@@ -117,13 +129,12 @@ class ByTime(Scheme):
             )
 
     def _periods_within(self, rows: Rows) -> TimeDesign:
-        """Its rows are positions within these."""
-        return TimeDesign(self._times[rows], self._gap, self._horizon)
+        return TimeDesign(self._times, rows, self._gap, self._horizon)
 
     def folds(self, rows: Rows) -> Folds:
         design = self._periods_within(rows)
-        training = [rows[design.history(fold)] for fold in range(len(design.held_out))]
-        return Folds(training, [np.sort(rows[period]) for period in design.held_out])
+        training = [design.history(fold) for fold in range(len(design.held_out))]
+        return Folds(training, [np.sort(period) for period in design.held_out])
 
     def recent(self, rows: Rows, window: int | None) -> Rows:
         if window is None:
