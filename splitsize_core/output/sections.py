@@ -125,7 +125,8 @@ def details(study: Findings) -> Section:
 def worst_segment(study: Findings) -> Section:
     """For the one-page summary. Empty where fewer than two segments have a score."""
     chart = Chart(lambda: segment_scores(study), "segment_scores", own_height=True)
-    return [chart] if sentences.worst_segment(study) else []
+    why = sentences.segments_own_mean(study)
+    return [chart, *([Paragraph(why, "aside")] if why else [])] if sentences.worst_segment(study) else []
 
 
 def evidence(study: Findings) -> Section:

@@ -39,6 +39,7 @@ from splitsize_core.output.sentences.outlook import (
     outlook_limits,
     outlook_score,
     overall_and_worst,
+    segments_own_mean,
     what_to_collect,
     worst_segment,
 )
