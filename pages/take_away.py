@@ -13,7 +13,7 @@ from pages.widgets.text import aside, note, say
 from splitsize_core import Study
 from splitsize_core.output import sections, sentences
 from splitsize_core.output.command import command_for, where_it_runs
-from splitsize_core.study.access import describe, facts, file_content, split_note
+from splitsize_core.study.access import describe, facts, file_content, forwarded, split_note
 
 
 def download(study: Study, label: str, name: str, **options: Any) -> None:
@@ -48,7 +48,7 @@ def show(own: Workspace) -> None:
     say("The start page and Python open a saved study again, without the data and without fitting.")
     download(study, "Save the study", "study.json")
     with st.expander("The tables, as CSV"), st.container(horizontal=True):
-        for listing in describe(study, sections.listings).values():
+        for listing in describe(forwarded(study), sections.listings).values():
             elements.csv_button(listing, listing.title)
     if command := command_for(about.data, about.settings):
         with st.expander("The command that repeats it"):

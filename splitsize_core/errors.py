@@ -15,7 +15,7 @@ _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
 
 # Unicode's marks for a text with an annotation: its start, the start of the annotation, and the end.
-_MARKS = "\ufff9\ufffa\ufffb"
+_MARKS = ("\ufff9", "\ufffa", "\ufffb")
 _PRIVATE = re.compile("{0}([^{0}{1}{2}]*){1}([^{0}{1}{2}]*){2}".format(*_MARKS))
 
 OUT_OF_MEMORY = "This machine ran out of memory. Use a sample of the rows, fewer columns or fewer jobs."
@@ -70,7 +70,7 @@ def private(words: str, instead: str = "") -> str:
     ('3 cells, such as Ann Lee, are not numbers.', '3 cells are not numbers.')
     """
     start, middle, end = _MARKS
-    shown, other = (re.sub(f"[{_MARKS}]", "", text) for text in (worded(words, forwarded=False), instead))
+    shown, other = (re.sub("|".join(_MARKS), "", text) for text in (worded(words, forwarded=False), instead))
     return f"{start}{shown}{middle}{other}{end}"
 
 

@@ -12,7 +12,7 @@ from splitsize_core.data.columns import Column, ColumnReader
 from splitsize_core.data.table import folded
 from splitsize_core.data.target import NO, YES
 from splitsize_core.data.wording import counted, joined, listed, quoted
-from splitsize_core.errors import Notice, Remedy
+from splitsize_core.errors import Notice, Remedy, private
 
 _RIGHT = (*YES, "right", "correct", "pass", "passed", "success", "✓", "✔")
 _WRONG = (*NO, "wrong", "incorrect", "fail", "failed", "failure", "✗", "✘")
@@ -70,7 +70,7 @@ def failure_notices(failures: Mapping[str, pd.Series], reader: ColumnReader) -> 
     if not failed:
         return []
     places = joined(
-        f"{counted(len(texts), 'cell')} of {quoted(name)} ({listed(texts.unique(), most=2)})"
+        f"{counted(len(texts), 'cell')} of {quoted(name)}" + private(f" ({listed(texts.unique(), most=2)})")
         for name, texts in failed.items()
     )
     codes = list(pd.concat(failed.values()).unique())

@@ -136,7 +136,7 @@ def notices(study: Findings) -> tuple[Notice, ...]:
         found.append(Notice("few_rare_rows", message, severity="warning"))
     if study.predicted_at is not study.curves.advised:
         message = (
-            f"This study was saved by an earlier release. Its hold-out curve and its segments come from models trained "
+            f"The hold-out curve and the segments come from models trained "
             f"on {study.predicted_at.size.rows:,} rows. Run it again to have them at the largest size."
         )
         found.append(Notice("saved_at_smaller_size", message))
