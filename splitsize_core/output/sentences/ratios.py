@@ -5,7 +5,7 @@ from splitsize_core.advice.splits import Alternative, Split
 from splitsize_core.advice.strategies import Strategy
 from splitsize_core.data.wording import joined
 from splitsize_core.output.sentences.single_split import measures, percentages, score_trade
-from splitsize_core.output.sentences.strategy import _IN_A_SENTENCE
+from splitsize_core.output.sentences.strategy import IN_A_SENTENCE
 from splitsize_core.output.sentences.words import margin_words
 
 # Margins are themselves estimates, so one that is wider by less than this is as good.
@@ -14,7 +14,7 @@ _CLEARLY_WIDER = 1.1
 
 def ratio_verdict(study: Findings, other: Alternative) -> str:
     """Whether the ratio is as good as the advice, and what it lacks."""
-    advised, name = _advised(study), _IN_A_SENTENCE[study.strategies.recommended]
+    advised, name = _advised(study), IN_A_SENTENCE[study.strategies.recommended]
     if isinstance(advised, Split):
         name = f"split of {'/'.join(percentages(advised).values())}"
     advice = f"the advised {name}"

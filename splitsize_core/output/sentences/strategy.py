@@ -3,7 +3,6 @@
 from dataclasses import asdict
 
 from splitsize_core.advice.findings import Findings
-from splitsize_core.advice.splits import Alternative, Split
 from splitsize_core.advice.strategies import LARGEST_TEST_SHARE, ChosenStrategy, Strategy
 from splitsize_core.data.wording import plural_of
 from splitsize_core.output.rounding import amount, plus_minus, share
@@ -20,12 +19,11 @@ from splitsize_core.output.sentences.single_split import (
 from splitsize_core.output.sentences.words import capital, margin_words
 
 STRATEGY_NAMES = {"split": "One split", "cv_test": "Cross-validate, then test", "cv": "Cross-validate"}
-_IN_A_SENTENCE = {
+IN_A_SENTENCE = {
     "split": "one split",
     "cv_test": "cross-validation with an untouched test",
     "cv": "cross-validation on all rows",
 }
-_NO_VALIDATION = "It keeps no rows for choosing between models."
 _NUMBER_WORDS = ("no", "one", "two", "three", "four", "five")
 
 
@@ -111,7 +109,7 @@ def strategy_reason(study: Findings) -> str:
         advised = strategies.by_name[strategies.recommended]
         margin = margin_words(study, advised.margin)
         trade = score_trade(study, advised.score_given_up - strategy.score_given_up)
-        return f"{chosen}; the advice is {_IN_A_SENTENCE[advised.name]}, which gives {margin} and {trade}."
+        return f"{chosen}; the advice is {IN_A_SENTENCE[advised.name]}, which gives {margin} and {trade}."
     if strategies.asked:
         return f"{chosen}."
     if strategies.reason_code == "scheme" and study.scheme.strategy:
@@ -159,29 +157,3 @@ def second_line(study: Findings) -> str:
         f"{whose} single split ({sizes_of(study.chosen)}) measures it to {margin_words(study, single.margin)} and "
         f"{score_trade(study, single.score_given_up - strategy.score_given_up)}."
     )
-
-
-def eighty_twenty(study: Findings) -> str:
-    usual = study.splits.alternative("80/20", study.recommendation)
-    trade = _against(study, usual, study.strategy, _IN_A_SENTENCE[study.strategy.name])
-    return f"On this file, 80/20 ({sizes_of(usual)}) {trade}. {_NO_VALIDATION}"
-
-
-def alternative(study: Findings, other: Alternative) -> str:
-    """Another split, held against the strategy in force. If that is one split, it is held against the best one."""
-    if study.strategy.name == "split":
-        trade = _against(study, other, study.recommendation, "the best single split")
-    else:
-        trade = _against(study, other, study.strategy, _IN_A_SENTENCE[study.strategy.name])
-    choose = f", chooses the model on {other.validation:,}" if other.validation else ""
-    rare = f" ({other.rare_rows:,} of them with {study.rare_label})" if study.rare_label else ""
-    said = f"{other.name} trains on {other.train:,} rows{choose} and tests on {other.test:,}{rare}. It {trade}."
-    return f"{said} {_NO_VALIDATION}" if study.recommendation.validation and not other.validation else said
-
-
-def _against(study: Findings, other: Alternative, reference: Split | Strategy, name: str) -> str:
-    if not study.gives_score(other):
-        return measures(study, other)
-    given_up = study.metric.sign * (reference.expected_score - other.expected_score)
-    theirs = margin_words(study, reference.margin) if study.gives_score(reference) else "no score"
-    return f"{measures(study, other)}, against {theirs} for {name}, and {score_trade(study, given_up)}"
