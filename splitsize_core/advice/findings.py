@@ -26,7 +26,13 @@ from splitsize_core.advice.outlook import (
     period_scores,
     site_scores,
 )
-from splitsize_core.advice.reliance import ColumnReliance, column_to_ask_about, reliance, reliance_on_only_column
+from splitsize_core.advice.reliance import (
+    ColumnReliance,
+    column_to_ask_about,
+    reliance,
+    reliance_on_only_column,
+    strong_columns,
+)
 from splitsize_core.advice.score_findings import ScoreFindings
 from splitsize_core.advice.splits import Alternative, Recommendation, Split, Splits
 from splitsize_core.advice.strategies import Strategies, Strategy
@@ -106,7 +112,7 @@ class Findings(ScoreFindings):
 
     @cached_property
     def over_baseline(self) -> Band:
-        return self.curves.gain(self.curves.advised, self.curves.baseline, self.settings.confidence)
+        return self.curves.over_baseline(self.settings.confidence)
 
     @property
     def beats_guessing(self) -> bool:
@@ -179,8 +185,17 @@ class Findings(ScoreFindings):
         return set(self.settings.include) <= set(include) and added <= self.data.features.keys() - set(self.leaking)
 
     @cached_property
+    def strong_columns(self) -> list[ColumnReliance]:
+        return strong_columns(self.reliance, self.score.mean, self.metric)
+
+    @cached_property
     def asked_about(self) -> ColumnReliance | None:
-        return column_to_ask_about(self.reliance, self.over_baseline, self.leaking)
+        """A row's place, time and series are known beforehand, and a leak has a warning of its own."""
+        settings = self.settings
+        roles = [*(settings.place or ()), *filter(None, (settings.time, settings.series))]
+        places = [name for notice in self.record.notices if notice.code == "possible_place" for name in notice.columns]
+        known = [*roles, *(part for role in roles for part in role.split("+")), *places]
+        return column_to_ask_about(self.strong_columns, self.data.features, [*known, *self.leaking])
 
     @cached_property
     def recommendation(self) -> Recommendation:
@@ -253,13 +268,21 @@ class Findings(ScoreFindings):
     @cached_property
     def more_data(self) -> MoreData:
         """What the extra rows of the settings would buy."""
-        return more_data(self.curves, self.best_model, self.layout, self.settings, self.strategy, self.tolerance)
+        return self._more_data(self.settings)
 
     @cached_property
     def doubling(self) -> MoreData:
         """What as many rows again would buy. This is the verdict on more data, whatever purchase is being weighed."""
-        settings = self.settings.change(extra_rows=None, row_cost=None)
-        return more_data(self.curves, self.best_model, self.layout, settings, self.strategy, self.tolerance)
+        return self._more_data(self.settings.change(extra_rows=None, row_cost=None))
+
+    def _more_data(self, settings: Settings) -> MoreData:
+        about = self.curves, self.best_model, self.layout, settings, self.strategy, self.tolerance
+        return more_data(*about, has_skill=self.beats_guessing, lacks_largest_sizes=self.lacks_largest_sizes)
+
+    @property
+    def lacks_largest_sizes(self) -> bool:
+        """As a provisional study does, and one that was cancelled early."""
+        return not self.complete and self.curves.largest.size.fraction < max(self.settings.grid or (1,))
 
     @cached_property
     def claim(self) -> Claim | None:

@@ -34,18 +34,26 @@ class MoreData:
     expected_gain: float | None
     expected_low: float | None
     expected_high: float | None
-    """The gain from the extra rows, with its range. None beyond the reach of a forecast."""
+    """The gain from the extra rows, with its range. None where there is no forecast for so many rows."""
     margin_after: float
     cost: float | None
 
 
 def more_data(
-    curves: Curves, best: BestModel, layout: Layout, settings: Settings, strategy: Strategy, tolerance: float
+    curves: Curves,
+    best: BestModel,
+    layout: Layout,
+    settings: Settings,
+    strategy: Strategy,
+    tolerance: float,
+    *,
+    has_skill: bool,
+    lacks_largest_sizes: bool,
 ) -> MoreData:
     *smaller, largest = curves.all_points
     half = min(smaller, key=lambda point: abs(math.log(2 * point.size.rows / largest.size.rows)))
     rows, extra = layout.rows, settings.extra_rows or layout.rows
-    within_reach = rows + extra <= best.reach
+    within_reach = rows + extra <= best.reach and not lacks_largest_sizes
     gain, error = best.gain(rows, rows + extra)
     lead = curves.gain(largest, curves.baseline, 0.95)
     lead_error, z = lead.margin / quantile(0.95), quantile(settings.confidence)
@@ -59,12 +67,11 @@ def more_data(
     # A score that measures as perfect may truly be as poor as the worse end of its band.
     metric, today = curves.definition, curves.band(largest, settings.confidence)
     expected = expected.within((-math.inf, max(abs(metric.best - today.low), abs(metric.best - today.high))))
-    # The curve of a model that has learned nothing can rise by luck.
-    has_skill = _chance_above(0, lead.mean, lead_error)
     verdict: Verdict = "cannot tell"
     if curves.window is not None:
         verdict = "little"
-    elif chance * has_skill >= YES_FROM:
+    # The curve of a model that has learned nothing can rise by luck.
+    elif chance >= YES_FROM and has_skill and not lacks_largest_sizes:
         verdict = "yes"
     elif chance <= LITTLE_UP_TO and within_reach:
         verdict = "little"

@@ -6,10 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from splitsize_core.curves.evidence import Curves, Removal
-from splitsize_core.intervals.bands import Band
+from splitsize_core.intervals.bands import Band, Estimate
+from splitsize_core.modeling.metrics import Metric
 
-SHARE_TO_ASK = 0.2
-"""The user is asked about a column whose removal costs at least this share of the model's lead over the baseline."""
+STRONG_FROM = 2
+"""A column is strong if, without it, the model is at least so many times as far from a perfect score."""
+_LEAST_PERIODS = 3
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,8 @@ class ColumnReliance:
         The paired difference and its confidence interval. Positive means that the column helps, for every metric.
     training_rows, scored_rows : int
         The rows that each of the compared models was trained on, and the rows that they were scored on.
+    twins : tuple of str
+        The columns that say nearly the same as `column`, and were taken out with it.
     """
 
     column: str
@@ -34,6 +38,11 @@ class ColumnReliance:
     high: float
     training_rows: int
     scored_rows: int
+    twins: tuple[str, ...] = ()
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return self.column, *self.twins
 
     @property
     def loss_band(self) -> Band:
@@ -42,7 +51,7 @@ class ColumnReliance:
 
 def reliance(removals: Iterable[Removal], score: float, confidence: float) -> list[ColumnReliance]:
     """The greatest loss first. Each is taken off `score`, so that the score with all columns has only one value."""
-    found = [_reliance(each.column, score, each.loss(confidence), each.curves) for each in removals]
+    found = [_reliance(each.column, score, _loss(each, confidence), each.curves, each.twins) for each in removals]
     return sorted(found, key=lambda each: -each.loss)
 
 
@@ -51,13 +60,37 @@ def reliance_on_only_column(column: str, curves: Curves, confidence: float) -> C
     return _reliance(column, curves.advised.mean, curves.gain(curves.advised, curves.baseline, confidence), curves)
 
 
-def _reliance(column: str, score: float, loss: Band, curves: Curves) -> ColumnReliance:
+def _loss(removal: Removal, confidence: float) -> Band:
+    """Where a column divides every period's error many times over, the periods' losses are too skewed for an interval
+    of their mean. The interval then comes from the logarithms of those ratios.
+    """
+    loss, best = removal.loss(confidence), removal.curves.definition.best
+    [whole], [reduced] = removal.curves.models.values()
+    errors = np.abs(np.array([whole.fold_scores, reduced.fold_scores], dtype=float) - best)
+    if loss.low > 0 or len(removal.curves.periods) < _LEAST_PERIODS or not (errors > 0).all():
+        return loss
+    logs = np.log(errors[1] / errors[0])
+    ratio = np.exp(Estimate(logs.mean(), logs.var(ddof=1) / len(logs), len(logs) - 1).t_interval(confidence))
+    if not ratio[1] >= STRONG_FROM:
+        return loss
+    _, low, high = (abs(whole.mean - best) * (ratio - 1)).tolist()
+    return Band(loss.mean, min(low, loss.mean), max(high, loss.mean))
+
+
+def _reliance(column: str, score: float, loss: Band, curves: Curves, twins: tuple[str, ...] = ()) -> ColumnReliance:
     metric = curves.definition
     without = float(np.clip(score - metric.sign * loss.mean, *metric.bounds))
-    return ColumnReliance(column, without, *loss, curves.largest.size.rows, curves.scored_rows)
+    return ColumnReliance(column, without, *loss, curves.largest.size.rows, curves.scored_rows, twins)
 
 
-def column_to_ask_about(found: list[ColumnReliance], lead: Band, suspected: Iterable[str]) -> ColumnReliance | None:
-    """`lead` is the model's over its baseline. `suspected` are the columns that a warning already asks about."""
-    clear = [each for each in found if each.low > 0 and lead.low > 0 and each.loss >= SHARE_TO_ASK * lead.mean]
-    return clear[0] if clear and clear[0].column not in suspected else None
+def strong_columns(found: Iterable[ColumnReliance], score: float, metric: Metric) -> list[ColumnReliance]:
+    distance = abs(score - metric.best)
+    return [each for each in found if each.low > 0 and distance + each.loss >= STRONG_FROM * distance]
+
+
+def column_to_ask_about(
+    strong: Iterable[ColumnReliance], features: Iterable[str], settled: Iterable[str]
+) -> ColumnReliance | None:
+    """The first that is not `settled`, and that would leave something to predict from."""
+    used, known = set(features), set(settled)
+    return next((each for each in strong if known.isdisjoint(each.columns) and used - set(each.columns)), None)

@@ -1,6 +1,7 @@
 """The columns that the score of a given split rests on."""
 
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from splitsize_core.audit.scoring import SplitScoring
 from splitsize_core.curves.evidence import Removal
 from splitsize_core.curves.given import score_given
 from splitsize_core.data import Dataset
-from splitsize_core.modeling.column_probes import PermutationRanking, WithoutFeature
+from splitsize_core.modeling.column_probes import PermutationRanking
 from splitsize_core.modeling.encoding import encode
 from splitsize_core.sampling.folds import Folds
 from splitsize_core.sampling.schemes import Scheme
@@ -35,12 +36,11 @@ def columns_relied_on(
     units = scheme.units(test, whole)
     if units.count < 2:
         units = Units.of(y, None, classes=len(dataset.summary.classes))
-    for place in scoring.predict(problem, shuffling, folds)[:COLUMNS_REMOVED]:
+    for refit in islice(shuffling.refits(scoring.predict(problem, shuffling, folds), dataset), COLUMNS_REMOVED):
         # Under the model's own label, a notice about its cache is given only once.
-        refit = replace(WithoutFeature.of(model, dataset, shuffling.features[place]), label=model.label)
-        pair = {"with": whole, "without": scoring.predict(problem, refit, folds)}
+        pair = {"with": whole, "without": scoring.predict(problem, replace(refit, label=model.label), folds)}
         curves, _ = score_given(scoring.metric, y, pair, units, [], _RESAMPLES, scoring.seed, scoring.runtime.threads)
-        removals.append(Removal(refit.feature, curves))
+        removals.append(Removal(refit.feature, curves, refit.twins))
     return [replace(each, training_rows=len(folds.training[0])) for each in reliance(removals, score, confidence)]
 
 

@@ -1,6 +1,6 @@
 """Two kinds of fit that show which features a model relies on. Each runs in the study's loop like any other model."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -10,6 +10,7 @@ from scipy.special import softmax
 
 from splitsize_core.arrays import Rows, Values
 from splitsize_core.data import Dataset
+from splitsize_core.data.checks.twins import twins_of
 from splitsize_core.modeling.encoding import Problem
 from splitsize_core.modeling.fitted import FittedModel
 from splitsize_core.modeling.learner import Learner
@@ -42,6 +43,15 @@ class PermutationRanking(Learner):
         rows = np.random.default_rng(seed).permutation(held_out)[: max(count, _LEAST_ROWS)]
         return self.model.train(problem, train, seed, partial(self._rank, problem, rows))
 
+    def refits(self, ranked: Rows, dataset: Dataset) -> Iterator["WithoutFeature"]:
+        """From the result of `fit`: the model without each feature in turn, and without its near-twins too."""
+        taken: set[str] = set()
+        for feature in (self.features[place] for place in ranked):
+            if feature not in taken:
+                twins = twins_of([feature], dataset.features, near=True)
+                taken.update(twins)
+                yield WithoutFeature.of(self.model, dataset, feature, twins)
+
     def _rank(self, problem: Problem, rows: Rows, fitted: FittedModel) -> Rows:
         """Shuffling thousands of features one by one would take too long, so groups of them are ruled out first."""
         places, at_once = np.arange(len(self.features)), max(_CELLS_AT_ONCE // (problem.matrix[rows].size or 1), 1)
@@ -68,26 +78,29 @@ class PermutationRanking(Learner):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class WithoutFeature(Learner):
-    """`model`, fitted and scored with one feature held constant.
+    """`model`, fitted and scored with one feature and its twins held constant.
 
     A constant feature carries no information, so this acts like dropping it, and a pipeline that names it still works.
     """
 
     model: Learner
     feature: str
+    twins: tuple[str, ...]
     source_row: int
-    """The row whose value all rows get."""
+    """The row whose values all rows get."""
 
     @classmethod
-    def of(cls, model: Learner, dataset: Dataset, feature: str) -> "WithoutFeature":
-        described = _fingerprint(model, "without", feature, _feature_names(dataset))
-        source_row = int(dataset.features[feature].notna().to_numpy().argmax())
+    def of(cls, model: Learner, dataset: Dataset, feature: str, twins: tuple[str, ...]) -> "WithoutFeature":
+        described = _fingerprint(model, "without", feature, twins, _feature_names(dataset))
+        row = int(dataset.features[[feature, *twins]].notna().sum(axis=1).to_numpy().argmax())
         label = f"{model.label} without one column"
-        return cls(model.name, label, model.params, described, model=model, feature=feature, source_row=source_row)
+        return cls(
+            model.name, label, model.params, described, model=model, feature=feature, twins=twins, source_row=row
+        )
 
     def fit(self, problem: Problem, train: Rows, held_out: Rows, seed: int) -> Values:
         rows = np.concatenate([train, held_out])
-        blanked = problem.rearranged(rows, np.full(len(rows), self.source_row), [{self.feature}])
+        blanked = problem.rearranged(rows, np.full(len(rows), self.source_row), [{self.feature, *self.twins}])
         return self.model.fit(blanked, np.arange(len(train)), np.arange(len(train), len(rows)), seed)
 
 

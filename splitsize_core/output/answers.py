@@ -5,6 +5,7 @@ from typing import NamedTuple
 from splitsize_core.advice.findings import Findings
 from splitsize_core.output import sentences
 from splitsize_core.output.rounding import places_in, rounded, share
+from splitsize_core.output.sentences.more_rows import is_not_known
 
 
 class Answer(NamedTuple):
@@ -50,7 +51,7 @@ def _how_good(study: Findings) -> Answer:
     small_line = sentences.rests_on(study)
     if not study.beats_guessing:
         verdict = "worse" if study.over_baseline.high < 0 else "not clearly better"
-        small_line = f"The model is {verdict} than {sentences.baseline_words(study)}."
+        small_line = f"The model is {verdict} than {sentences.baseline_words(study)}. {small_line}".rstrip()
     details = _said(
         sentences.metric_meaning(study.metric, study.data),
         sentences.winner(study),
@@ -66,6 +67,8 @@ def _enough_data(study: Findings) -> Answer:
     more = f"more {study.scheme.more_rows_are}"
     helps = f"No, {more} {sentences.would(study.doubling)} help"
     figure = {"yes": helps, "little": "Yes, enough", "cannot tell": "Too close to call"}[verdict]
+    if is_not_known(study, study.doubling):
+        figure = "Not known yet"
     if verdict == "little" and not study.beats_guessing:
         figure = f"No, and {more} is unlikely to help"
     sentence = sentences.expected_gain(study, study.doubling)

@@ -4,9 +4,10 @@ import numpy as np
 import plotly.graph_objects as go
 
 from splitsize_core.advice.findings import Findings
-from splitsize_core.output.drawing import COLOURS, NEUTRAL, literal, mark_size, new_figure
+from splitsize_core.data.wording import counted
+from splitsize_core.output.drawing import COLOURS, literal, mark_size, new_figure
 from splitsize_core.output.rounding import with_range
-from splitsize_core.output.sentences.reliance import ScoreReliance
+from splitsize_core.output.sentences.reliance import ScoreReliance, named
 from splitsize_core.output.sentences.words import capital
 
 _FRAME_PIXELS, _LINE_PIXELS = 130, 36
@@ -15,26 +16,25 @@ _NAME_LETTERS = 20
 
 def reliance(study: Findings) -> go.Figure:
     resting, metric = ScoreReliance.of(study), study.metric
-    title = resting.finding if resting.columns else "What the score rests on was not measured"
-    figure, labels = new_figure(title, f"{capital(metric.label)} without the column", ""), []
-    for place, each in enumerate(resting.columns):
+    figure, labels = new_figure(resting.finding, f"{capital(metric.label)} without the column", ""), []
+    for place, each in enumerate(resting.clear):
         ends = np.clip(study.score.mean - metric.sign * np.array([each.low, each.high]), *metric.bounds)
-        colour = COLOURS["train"] if each in resting.clear else NEUTRAL
         figure.add_scatter(
             x=[each.score_without],
             y=[place],
             error_x={
                 "array": [ends.max() - each.score_without],
                 "arrayminus": [each.score_without - ends.min()],
-                "color": colour,
+                "color": COLOURS["train"],
             },
             mode="markers",
-            marker={"color": colour, "size": 10},
+            marker={"color": COLOURS["train"], "size": 10},
             showlegend=False,
-            hovertemplate=f"{literal(each.column)}: a loss of {with_range(each.loss_band)}<extra></extra>",
+            hovertemplate=f"{literal(named(each))}: a loss of {with_range(each.loss_band)}<extra></extra>",
         )
         name = each.column if len(each.column) <= _NAME_LETTERS else f"{each.column[:_NAME_LETTERS]}…"
-        labels.append(f"<b>{literal(name)}</b> {resting.without(each)} ")
+        twins = f" and {counted(len(each.twins), 'twin')}" if each.twins else ""
+        labels.append(f"<b>{literal(name)}</b>{twins} {resting.without(each)} ")
     mark_size(figure, study.score.mean, f"With all columns: {resting.with_all}")
     return figure.update_layout(
         height=_FRAME_PIXELS + _LINE_PIXELS * len(labels),

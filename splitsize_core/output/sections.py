@@ -19,6 +19,7 @@ from splitsize_core.output.answers import three_answers as three_answers
 from splitsize_core.output.drawing import title_of as title_of
 from splitsize_core.output.outlook_chart import segment_scores
 from splitsize_core.output.rounding import places_for, score, with_range
+from splitsize_core.output.sentences.reliance import relied_on
 from splitsize_core.output.spreadsheets import changed_cells_sentence, safe_csv
 from splitsize_core.sampling.final_split import LEAST_ROWS_DRAWN
 
@@ -139,8 +140,8 @@ def evidence(study: Findings) -> Section:
 
 
 def reliance(study: Findings) -> Section:
-    """Empty where it was not measured, as in a study that was cancelled."""
-    if not study.reliance:
+    """Empty where no column clearly matters, or none was measured."""
+    if not relied_on(study):
         return []
     return [
         Paragraph("What does the score rest on?", "heading"),

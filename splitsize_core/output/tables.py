@@ -14,6 +14,7 @@ from splitsize_core.data import DataSummary
 from splitsize_core.data.wording import counted, plural_of
 from splitsize_core.output.rounding import places_for, rounded
 from splitsize_core.output.sentences import baseline_words, capital, strategy_title
+from splitsize_core.output.sentences.reliance import relied_on
 from splitsize_core.output.sentences.words import group_word
 
 Lines = list[dict[str, Any]]
@@ -152,6 +153,7 @@ def readable_tables(study: Findings) -> dict[str, pd.DataFrame]:
     differences = [{"model": each.model, **asdict(line)} for each in study.comparisons for line in each.differences]
     lead = {"mean": f"Lead over {study.model_label}", "low": "Low", "high": "High"}
     period = {"from": "From", "to": "To", "score": capital(label), "baseline": capital(baseline_words(study))}
+    relied = [asdict(each) | {"column": ", ".join(each.columns)} for each in relied_on(study)]
     without = {"column": "Column", "score_without": f"{capital(label)} without it"}
     loss = {"loss": "Loss", "low": "Low", "high": "High", "scored_rows": "Rows scored"}
     site = {"name": capital(study.unit_word), "rows": "Rows", **_score_headings(study)}
@@ -165,7 +167,7 @@ def readable_tables(study: Findings) -> dict[str, pd.DataFrame]:
         "forecast": readable(study.forecast, {**sizes, **_score_headings(study)}, margin),
         "comparison": readable(differences, {"model": "Model", **sizes, **lead}, margin),
         "segments": readable_segments(study),
-        "reliance": readable([asdict(each) for each in study.reliance], without | loss, margin),
+        "reliance": readable(relied, without | loss, margin),
         "left_out": left_out(study.data),
     }
     return {name: table for name, table in tables.items() if len(table)}

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from splitsize_core.curves.scoreboard import Predictions
 from splitsize_core.errors import Notice, SplitsizeError, private
 from splitsize_core.fitting.fitter import Fit
 from splitsize_core.modeling.column_probes import PermutationRanking, WithoutFeature
+from splitsize_core.modeling.learner import Learner
 from splitsize_core.scheduling import effort
 from splitsize_core.scheduling.schedule import Schedule
 
@@ -20,6 +22,9 @@ COLUMNS_REMOVED = 3
 _SHARE_OF_WORK = 0.17
 # A smaller training set saves little time, and the model may rely on other columns there.
 _LEAST_TRAINING_ROWS = 1_000
+# A smaller size stands for the study's own only if its score is that near: as a share of the way from the study's
+# score to the baseline or to a perfect score, whichever is shorter.
+_NEAR_SHARE = 0.15
 # Whatever they cost, each column is scored on at least this much, and the leading column on more.
 _LEAST_ROWS, _LEAST_UNITS, _LEAST_RARE_ROWS = 100, 8, 10
 _LEAST_ROWS_FOR_LEADER = 1_000
@@ -59,6 +64,14 @@ def _least_folds(schedule: Schedule, least_rows: int) -> int:
     return schedule.folds
 
 
+def _sizes_like_advised(curves: Curves) -> list[Point]:
+    """Ascending, the sizes at which the model is much like the one that the study reports."""
+    advised = curves.advised
+    near = _NEAR_SHARE * min(abs(advised.mean - level) for level in (curves.baseline.mean, curves.definition.best))
+    smaller = [point for point in curves.all_points if _LEAST_TRAINING_ROWS <= point.size.rows < advised.size.rows]
+    return [*(point for point in smaller if abs(point.mean - advised.mean) <= near), advised]
+
+
 def _plan(schedule: Schedule, curves: Curves, columns: int) -> _RefitPlan:
     """The largest size that the budget allows, and then as many folds as it allows.
 
@@ -77,8 +90,7 @@ def _plan(schedule: Schedule, curves: Curves, columns: int) -> _RefitPlan:
     def refits_allowed(point: Point) -> int:
         return round(budget / effort.one_fit(data, main)(point.size.rows)) - 1  # One fit ranks the columns.
 
-    points = [point for point in curves.all_points if point.size.rows >= _LEAST_TRAINING_ROWS] or [curves.largest]
-    others = columns - 1
+    points, others = _sizes_like_advised(curves), columns - 1
     point = next((each for each in points[::-1] if refits_allowed(each) >= for_leader + others * least), points[0])
     folds = int(np.clip((refits_allowed(point) - schedule.folds) // others, least, schedule.folds))
     return _RefitPlan(point, folds, int(np.clip(refits_allowed(point) - others * folds, for_leader, schedule.folds)))
@@ -101,16 +113,18 @@ class _ColumnRemoval:
         shuffling = PermutationRanking.of(self._main, dataset)
         self._fit([shuffling], 1)
         ranked = self._predictions.found[shuffling, self._size.fraction, 0].get(self._draws[0], np.zeros(0, int))
-        refits = [
-            WithoutFeature.of(self._main, dataset, shuffling.features[place]) for place in ranked[: self._columns]
-        ]
+        refits = list(islice(shuffling.refits(ranked, dataset), self._columns))
         self._fit(refits, plan.folds)
         folds = {refit: plan.folds for refit in refits if self._has(refit, plan.folds)}
-        if folds:
-            leader = min(folds, key=self._steering_score)
+        # More folds may show that the leader's loss is smaller than it seemed, and then the next one gets them too.
+        while folds and folds[leader := max(folds, key=lambda it: self._loss(it, folds[it]))] < plan.folds_for_leader:
             self._fit([leader], plan.folds_for_leader)
-            if self._has(leader, plan.folds_for_leader):
-                folds[leader] = plan.folds_for_leader
+            if not self._has(leader, plan.folds_for_leader):
+                break
+            folds[leader] = plan.folds_for_leader
+        if self._schedule.scheme.periods(self._schedule.design):
+            # A loss in the first periods says little about the whole.
+            folds = {refit: count for refit, count in folds.items() if count == self._schedule.folds}
         if self._schedule.cancelled:
             return ()
         try:
@@ -123,12 +137,16 @@ class _ColumnRemoval:
         """False where one of its fits failed or was cancelled."""
         return bool(self._predictions.whole_draws(refit, self._size.fraction, folds))
 
-    def _steering_score(self, refit: WithoutFeature) -> float:
-        """By the task's default metric, so that another metric needs no other fits. Higher is better."""
-        schedule, folds, metric = self._schedule, self._plan.folds, self._schedule.steering_metric
+    def _loss(self, refit: WithoutFeature, folds: int) -> float:
+        """By the task's default metric, so that another metric needs no other fits."""
+        schedule, metric = self._schedule, self._schedule.steering_metric
         y = schedule.dataset.y[np.concatenate(schedule.design.held_out[:folds])]
-        predicted = np.concatenate(self._predictions.by_fold(refit, self._size.fraction, self._draws[:folds]))
-        return metric.sign * metric.tally(y, predicted).score()
+
+        def score(learner: Learner) -> float:
+            by_fold = self._predictions.by_fold(learner, self._size.fraction, self._draws[:folds])
+            return metric.tally(y, np.concatenate(by_fold)).score()
+
+        return metric.sign * (score(self._main) - score(refit))
 
     def _fit(self, learners: list[PermutationRanking] | list[WithoutFeature], folds: int) -> None:
         schedule, fraction = self._schedule, self._size.fraction
@@ -161,4 +179,5 @@ class _ColumnRemoval:
 
         periods = schedule.scheme.periods(schedule.design)[:folds]
         paired = with_each_point(curves, with_refit_noise)
-        return Removal(refit.feature, replace(paired, periods=periods, drift_allowance=schedule.scheme.drift_allowance))
+        paired = replace(paired, periods=periods, drift_allowance=schedule.scheme.drift_allowance)
+        return Removal(refit.feature, paired, refit.twins)

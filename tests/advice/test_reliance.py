@@ -1,25 +1,27 @@
 """What the score rests on, and the question about one column."""
 
 import threading
-from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
 import pytest
 from sklearn.compose import make_column_transformer
 from sklearn.feature_extraction.text import CountVectorizer
-from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
 from sklearn.metrics import roc_auc_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 
 from splitsize_core import SplitsizeError, analyze, load_study
+from splitsize_core.advice.reliance import ColumnReliance, strong_columns
 from splitsize_core.data import prepare, read_table
 from splitsize_core.fitting.fitter import Runtime
 from splitsize_core.intervals.bands import Band
 from splitsize_core.modeling.metrics import METRICS
+from splitsize_core.output.answers import three_answers
 from splitsize_core.output.rounding import places_in, rounded
 from splitsize_core.output.sentences.reliance import ScoreReliance
+from splitsize_core.output.tables import readable_tables
 from splitsize_core.settings import Settings
 from splitsize_core.study import run_study
 from splitsize_core.study.access import facts, file_content
@@ -122,29 +124,76 @@ def test_a_wide_table_is_searched_in_groups(quick):
     assert quick(calls(200, noise_columns=300), **options).reliance[0].column == "duration"
 
 
-def test_columns_that_stand_in_for_one_another_hide_each_other(quick):
-    frame = calls().drop(columns="age").assign(minutes=lambda frame: frame["duration"] / 60)
+def test_near_twins_are_taken_out_and_named_together(quick):
+    frame = calls().assign(minutes=lambda frame: (frame["duration"] + 0.1 * frame["noise_0"]) / 60)
     study = quick(frame)
-    assert question(study) is None and max(each.loss for each in study.reliance) < 0.01
-    assert "does not clearly depend on any one column" in page(study)
+    first, *others = study.reliance
+    assert set(first.columns) == set(question(study).columns) == {"duration", "minutes"}
+    assert others[0].columns == ("age",)
+    again = quick(frame, **question(study).remedies[0].changes)
+    assert first.score_without == pytest.approx(facts(again).score.mean, abs=1e-3)
+    assert f'"{first.column}" and its near-twin "{first.twins[0]}" (AUC' in page(study)
+    assert question(study.revise(**question(study).remedies[1].changes)) is None
 
 
-def test_a_column_whose_loss_may_be_chance_is_named_with_that_doubt():
+def column(loss, low, score=0.5):
+    return ColumnReliance("age", score - loss, loss, low, 2 * loss - low, 800, 200)
+
+
+def test_a_column_whose_loss_may_be_zero_is_named_nowhere(asked):
     def line(loss, low):
-        column = SimpleNamespace(column="age", loss=loss, low=low, score_without=0.5 - loss)
-        column.loss_band = Band(loss, low, 2 * loss - low)
-        return ScoreReliance(METRICS["r2"], Band(0.5, 0.42, 0.58), [column]).line()
+        return ScoreReliance(METRICS["r2"], Band(0.5, 0.42, 0.58), [column(loss, low)]).line()
 
     assert line(0.04, 0.01) == 'The score rests most on "age" (R² 0.46 without it).'
-    assert line(0.04, -0.01) == 'The score may rest most on "age" (R² 0.46 without it).'
-    assert line(0.004, -0.01) == "The score does not clearly depend on any one column."
+    assert line(0.04, -0.01) == ""
+    clear = [each.column for each in asked.reliance if each.low > 0]
+    assert 0 < len(clear) < len(asked.reliance)
+    assert list(readable_tables(asked._findings)["reliance"]["Column"]) == clear
+    assert sum(trace.mode == "markers" for trace in asked.figure("reliance").data) == len(clear)
+
+
+@pytest.mark.parametrize(
+    ("metric", "score", "loss", "is_strong"),
+    [("roc_auc", 0.99, 0.09, True), ("roc_auc", 0.8, 0.15, False), ("mae", 3, 3.5, True), ("mae", 3, 2.5, False)],
+)
+def test_a_column_is_strong_where_the_distance_from_a_perfect_score_doubles(metric, score, loss, is_strong):
+    assert bool(strong_columns([column(loss, loss / 2, score)], score, METRICS[metric])) == is_strong
+
+
+def test_the_users_own_coordinates_are_not_asked_about(quick):
+    frame = amounts(600).assign(a=lambda frame: 45 + frame["a"], c=lambda frame: 10 + frame["c"])
+    study = quick(frame, place=("a", "c"), repeats=1)
+    assert study.reliance[0].column == "a" and study.reliance[0].loss > 0.5 and question(study) is None
+
+
+def test_the_score_without_yesterdays_price_stands_beside_the_score(quick):
+    rng = np.random.default_rng(0)
+    price = 100 + rng.normal(size=801).cumsum()
+    frame = pd.DataFrame({"day": pd.date_range("2022-01-01", periods=800), "volume": rng.normal(size=800)})
+    study = quick(frame.assign(yesterday=price[:-1], outcome=price[1:]), time="day")
+    assert study.reliance[0].low > 0 and study.reliance[0].score_without < 0.5
+    for said in (study.verdict, three_answers(study._findings)[1].further[0]):
+        assert 'rests most on "yesterday" (R² ' in said
+
+
+def test_the_loss_is_not_measured_at_a_size_where_the_model_is_still_poor(quick):
+    """With 600 levels to learn, 1,000 rows give a much worse model than 4,800 do."""
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(size=(6_000, 2)), columns=["b", "c"]).assign(a=rng.integers(600, size=6_000))
+    frame["outcome"] = 2 * rng.normal(size=600)[frame["a"]] + frame["b"] + rng.normal(size=6_000) / 2
+    model = make_pipeline(
+        make_column_transformer((OneHotEncoder(handle_unknown="ignore"), ["a"]), remainder="passthrough"), Ridge()
+    )
+    first = quick(frame, model=model, repeats=1).reliance[0]
+    true = np.corrcoef(frame["b"], frame["outcome"])[0, 1] ** 2
+    assert first.column == "a" and first.score_without == pytest.approx(true, abs=0.04)
 
 
 def test_without_its_only_column_a_model_is_the_baseline(quick):
     study = quick(calls()[["duration", "outcome"]])
     [only] = study.reliance
     assert only.score_without == pytest.approx(study.to_dict()["baseline"]["mean"])
-    assert [list(remedy.changes) for remedy in question(study).remedies] == [["include"]]
+    assert question(study) is None
 
 
 def test_the_question_is_no_alarm_and_stands_once_in_each_output(asked, command, tmp_path):

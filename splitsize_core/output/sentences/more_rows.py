@@ -27,6 +27,11 @@ def would(more: MoreData) -> str:
     return "would probably" if more.verdict == "yes" and (more.expected_low or 0) < 0 else "would"
 
 
+def is_not_known(study: Findings, more: MoreData) -> bool:
+    """Whether the verdict is open for want of a forecast or of any skill, and not because the call is close."""
+    return more.verdict == "cannot tell" and (more.expected_gain is None or not study.beats_guessing)
+
+
 def curve_finding(study: Findings) -> str:
     if study.window is not None:
         return f"Older rows hurt: train on {window_words(study)}"
@@ -38,6 +43,8 @@ def curve_finding(study: Findings) -> str:
         return f"{capital(study.metric.label)} is still improving: more rows {would(study.doubling)} help"
     if study.doubling.verdict == "little":
         return f"{capital(study.metric.label)} is levelling off: more rows would add little"
+    if is_not_known(study, study.doubling):
+        return "It is not known yet whether more rows would help"
     return "Too close to call: more rows may or may not help"
 
 
@@ -90,6 +97,8 @@ def more_data_answer(study: Findings) -> str:
     what = study.scheme.more_rows_are
     if study.window is not None:
         return f"No, more {what} would not help."
+    if is_not_known(study, study.doubling):
+        return f"It is not known yet whether more {what} would help."
     return {
         "yes": f"Yes, more {what} {would(study.doubling)} help.",
         "little": f"More {what} would help little.",
@@ -113,6 +122,8 @@ def expected_gain(study: Findings, more: MoreData) -> str:
     extra = f"Another {more.extra_rows:,} {study.scheme.extra_rows_are}{subjects}"
     if study.window is not None:
         return f"{extra} would not help, because the model does best on its latest {study.window.rows:,}."
+    if study.lacks_largest_sizes:
+        return "A forecast needs the largest training sizes, which have not been fitted."
     if more.expected_gain is None or more.expected_low is None or more.expected_high is None:
         return (
             f"{extra} are beyond a forecast's reach, which ends at {about(study.splits.reach)} rows in all: "
@@ -120,6 +131,8 @@ def expected_gain(study: Findings, more: MoreData) -> str:
         )
     if study.best_model.below_baseline(study.data.rows) and not more.expected_gain:
         return f"{extra} are not expected to make the model better than {baseline_words(study)}."
+    if is_not_known(study, more):
+        return f"{extra} may or may not help, as the model has not yet clearly beaten {baseline_words(study)}."
     if more.expected_high < study.tolerance / 10:
         return f"{extra} would leave {study.metric.label} as it is."
     if more.expected_gain < study.tolerance / 10:
@@ -165,7 +178,7 @@ def purchase(study: Findings) -> list[str]:
     said = [f"{decision}: {expected_gain(study, more)}", reason, margin_after(study, more)]
     if more.cost is not None:
         price, worth = f"{more.cost:,.2f}".removesuffix(".00"), ""
-        if more.expected_gain and more.expected_gain >= study.tolerance / 10:
+        if more.expected_gain and more.expected_gain >= study.tolerance / 10 and study.beats_guessing:
             unit = study.metric.default_margin(study.score.mean)
             per_unit = amount(more.cost * unit / more.expected_gain)
             worth = f", or about {per_unit} for each {amount(unit)} of {study.metric.label}"
@@ -178,8 +191,10 @@ def _decision(study: Findings) -> tuple[str, str]:
     more, linear, little = study.more_data, study.yardstick, amount(study.tolerance)
     if study.window is not None:
         return "Not worth it", older_rows_hurt(study)
-    if more.expected_gain is None:
-        return "Cannot tell", "Buy fewer rows first, and measure again."
+    if study.lacks_largest_sizes:
+        return "Not known yet", "Complete the study first."
+    if more.expected_gain is None or is_not_known(study, more):
+        return "Not known yet", "Buy fewer rows first, and measure again."
     if more.verdict != "little" and _linear_model_first(study) and linear and linear.lead >= more.expected_gain:
         return "Not worth it yet", "Switching to a linear model gains at least as much, without new rows."
     if more.verdict == "yes":

@@ -12,7 +12,20 @@ from splitsize_core.output.rounding import places_for, places_in, rounded, share
 
 QUESTION = "rests_on_column"
 _MOST_NAMED = 2
-_NO_COLUMN = "does not clearly depend on any one column"
+
+
+def named(column: ColumnReliance) -> str:
+    """With its twins."""
+    if not column.twins:
+        return quoted(column.column)
+    if len(column.twins) > _MOST_NAMED:
+        return f"{quoted(column.column)} and its {len(column.twins):,} near-twins"
+    twins = "near-twin" if len(column.twins) == 1 else "near-twins"
+    return f"{quoted(column.column)} and its {twins} {joined(map(quoted, column.twins))}"
+
+
+def _it(column: ColumnReliance) -> str:
+    return "them" if column.twins else "it"
 
 
 class ScoreReliance(NamedTuple):
@@ -37,60 +50,57 @@ class ScoreReliance(NamedTuple):
         return rounded(column.score_without, min(places_in(self.score), supported))
 
     @property
-    def visible(self) -> list[ColumnReliance]:
-        """The columns whose loss is large enough to show in the rounded score."""
-        return [each for each in self.columns if each.loss >= 10.0 ** -places_in(self.score)]
-
-    @property
     def clear(self) -> list[ColumnReliance]:
-        """Those of them whose loss has an interval above zero."""
-        return [each for each in self.visible if each.low > 0]
+        """The only columns that are named: their loss is clearly above zero, and shows in the rounded score."""
+        return [each for each in self.columns if each.low > 0 and each.loss >= 10.0 ** -places_in(self.score)]
 
     @property
     def finding(self) -> str:
         if not self.clear:
-            return f"The score {_NO_COLUMN}"
-        return f"The score rests most on {joined(quoted(each.column) for each in self.clear[:_MOST_NAMED])}"
+            return "No column was shown to matter on its own" if self.columns else "No column was measured"
+        return f"The score rests most on {', then on '.join(map(named, self.clear[:_MOST_NAMED]))}"
 
     def line(self, subject: str = "The score") -> str:
-        """Empty where nothing was measured."""
-        if not self.visible:
-            return f"{subject} {_NO_COLUMN}." if self.columns else ""
-        first, *others = self.clear[:_MOST_NAMED] or self.visible[:1]
-        named = [f"{quoted(first.column)} ({self.metric.label} {self.without(first)} without it)"]
-        named += [f"{quoted(each.column)} ({self.without(each)})" for each in others]
-        return f"{subject} {'rests' if self.clear else 'may rest'} most on {joined(named)}."
+        """Empty where no loss is clear."""
+        if not self.clear:
+            return ""
+        first, *others = self.clear[:_MOST_NAMED]
+        said = [f"{named(first)} ({self.metric.label} {self.without(first)} without {_it(first)})"]
+        said += [f"{named(each)} ({self.without(each)})" for each in others]
+        return f"{subject} rests most on {', then on '.join(said)}."
+
+
+def relied_on(study: Findings) -> list[ColumnReliance]:
+    """The columns to show. A model that does not beat its baseline has none, unless one of them is strong."""
+    return ScoreReliance.of(study).clear if study.beats_guessing or study.strong_columns else []
 
 
 def rests_on(study: Findings) -> str:
-    """The small line under the score. It is empty where the score is no better than guessing."""
-    if not study.beats_guessing:
-        return ""
-    resting = ScoreReliance.of(study)
-    # The card then shows the score of one period or site, while columns are measured on all the held-out rows.
-    return resting.line() if study.outlook is None else resting.line(f"The overall score, {resting.with_all},")
+    """The small line under the score."""
+    return ScoreReliance.of(study).line() if relied_on(study) else ""
 
 
 def column_question(study: Findings) -> Notice | None:
-    """The question about one column, until the user has answered it."""
+    """The question about one column and its twins, until the user has answered it."""
     column, settings = study.asked_about, study.settings
     if column is None or column.column in settings.include:
         return None
-    name, resting = column.column, ScoreReliance.of(study)
+    resting, it = ScoreReliance.of(study), _it(column)
     moves = "falls" if study.metric.higher_is_better else "rises"
     measured_on = column.training_rows, column.scored_rows
-    about = "" if measured_on == (study.curves.largest.size.rows, study.curves.scored_rows) else "about "
-    label = study.metric.label if study.outlook is None else f"the overall {study.metric.label}"
+    about = "" if measured_on == (study.curves.advised.size.rows, study.curves.scored_rows) else "about "
     message = (
-        f"Without {quoted(name)}, {label} {moves} from {resting.with_all} to "
-        f"{about}{resting.without(column)}. Will you know it when you predict?"
+        f"Without {named(column)}, {study.metric.label} {moves} from {resting.with_all} to "
+        f"{about}{resting.without(column)}. Will you know {it} when you predict?"
     )
-    remedies = [Remedy("Yes, it is known in time", {"include": [*settings.include, name]})]
-    if len(study.data.features) > 1:
-        remedies.insert(0, Remedy("No, leave it out", {"exclude": [*settings.exclude, name]}))
-    else:
-        message += " If not, no other column is left to predict from."
-    return Notice(QUESTION, message, (name,), remedies=tuple(remedies))
+    remedies = (
+        Remedy(f"No, leave {it} out", {"exclude": [*settings.exclude, *column.columns]}),
+        Remedy(
+            f"Yes, {'they are' if column.twins else 'it is'} known in time",
+            {"include": [*settings.include, *column.columns]},
+        ),
+    )
+    return Notice(QUESTION, message, column.columns, remedies=remedies)
 
 
 def column_answer(study: Findings) -> str:
@@ -108,6 +118,6 @@ def how_removed(study: Findings) -> str:
         "The model was fitted again without each of these columns, one at a time. The lines are "
         f"{share(study.settings.confidence)} confidence intervals for the change."
     )
-    if (rows := study.reliance[0].training_rows) < study.curves.largest.size.rows:
+    if (rows := study.reliance[0].training_rows) < study.curves.advised.size.rows:
         said += f" To save time, the change was measured with {rows:,} training rows, and applied to the score above."
-    return f"{said} Columns that can stand in for one another each look unimportant here."
+    return f"{said} Near-twins were taken out together, and a column whose loss may be zero is not shown."
