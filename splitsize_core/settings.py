@@ -37,7 +37,7 @@ CHOICES: dict[str, tuple[str, ...]] = {
     "task": TASKS,
     "method": ("rotating", "fixed"),
     "by": ("auto", "row", "blocks"),
-    "duplicates": ("keep", "together", "drop"),
+    "duplicates": ("auto", "keep", "together", "drop"),
     "target_na": ("class", "missing"),
     "decimal": (".", ","),
     "date_order": ("day-first", "month-first"),
@@ -107,7 +107,7 @@ class Settings:
     include: tuple[str, ...] = ()
     kinds: dict[str, str] = field(default_factory=dict)
     missing_codes: tuple[str, ...] = ()
-    duplicates: str = "keep"
+    duplicates: str = "auto"
 
     model: Any = AUTO
     model_params: dict[str, int | float] = field(default_factory=dict)

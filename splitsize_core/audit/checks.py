@@ -1,5 +1,6 @@
 """Every check of a split that needs no model."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -8,6 +9,7 @@ import numpy as np
 from splitsize_core.advice.audit_record import Fault
 from splitsize_core.arrays import Rows
 from splitsize_core.audit import overlap
+from splitsize_core.audit.interleaving import Interleaving, find_interleaving
 from splitsize_core.audit.near_copies import NearCopies, find_near_copies, find_text_copies
 from splitsize_core.audit.overlap import SharedRows, codes_of
 from splitsize_core.audit.parts import TEST, TRAIN, GivenSplit
@@ -15,9 +17,7 @@ from splitsize_core.audit.rows import SplitRows, read_rows
 from splitsize_core.audit.shift import BinnedColumn, find_shifts
 from splitsize_core.audit.shift_words import describe_shift, shift_notices
 from splitsize_core.data import prepare, source_column
-from splitsize_core.data.checks.leaks import leak_notices
-from splitsize_core.data.checks.subjects import NOTABLE_CORRELATION, PEOPLE, names_a_subject, subject_word
-from splitsize_core.data.checks.suspicions import Suspicions
+from splitsize_core.data.checks.subjects import names_a_subject, subject_word
 from splitsize_core.data.checks.unusable import COUNTER, FREE_TEXT, ID
 from splitsize_core.data.columns import Column
 from splitsize_core.data.roles import with_exact_names
@@ -26,7 +26,7 @@ from splitsize_core.errors import Notice, Remedy, Severity, SplitsizeError
 from splitsize_core.settings import Settings
 
 # A study can only guess at these problems. An audit checks them in the split itself, so it drops the study's notices.
-_SEEN_IN_THE_SPLIT = ("duplicate_rows", "possible_group", "possible_time", "possible_leak")
+_SEEN_IN_THE_SPLIT = ("duplicate_rows", "possible_group", "possible_time", "dependent_rows", "possible_leak")
 
 
 @dataclass(eq=False)
@@ -44,6 +44,7 @@ class Checks:
     shared_rows: list[SharedRows] = field(default_factory=list)
     """The rows that parts share. Whether they are a fault is decided later, by fitting a model."""
     near_copies: NearCopies | None = None
+    interleaving: Interleaving | None = None
     units: dict[int, Rows | None] = field(default_factory=dict)
     """For each held-out part, the sets of rows that the split moved together."""
     faults: list[Fault] = field(default_factory=list)
@@ -67,15 +68,15 @@ class Checks:
         """Those of a study that divides the rows as this split should."""
         if self.subjects and self.apart:
             return self.settings.change(group=self.subjects.name, series=None)
-        return self.settings
+        return self.settings.change(by="blocks") if self.interleaving else self.settings
 
 
 def check_split(split: GivenSplit, settings: Settings, group: str | None = None) -> Checks:
     """`group` names the subjects' column."""
     roles = with_exact_names(split.table, split.without_unshared(settings)).pick(("time", "series"))
     named = [source_column(split.table, name) for name in (group, *roles.values()) if name is not None]
-    rows = read_rows(split, settings.change(time=None), named)
-    checks = Checks(rows, rows.settings.change(**roles))
+    rows = read_rows(split, settings.change(time=None, by=None, duplicates=None), named)
+    checks = Checks(rows, rows.settings.change(**roles, **settings.pick(("by", "duplicates"))))
     if group is not None:
         checks.subjects, checks.apart = rows.read_role(group=group), True
         if checks.subjects.name in roles.values():
@@ -84,12 +85,13 @@ def check_split(split: GivenSplit, settings: Settings, group: str | None = None)
     if settings.time is not None:
         checks.time = rows.read_role(time=settings.time)
     checks.codes = overlap.row_codes(checks.identifying)
-    if group is None and settings.time is None:
+    if group is None and settings.time is None and settings.by == "auto":
         _guess_design(checks)
     _check_subjects(checks, named=group is not None)
     _check_time(checks)
     _check_leaks(checks)
     _check_near_copies(checks)
+    _check_neighbours(checks)
     if checks.apart or checks.leaks:
         checks.codes = overlap.row_codes(checks.identifying)
     checks.shared_rows = overlap.shared_rows(rows, checks.identifying, checks.codes)
@@ -123,14 +125,17 @@ def _guess_design(checks: Checks) -> None:
             (time, "The parts are separate periods") for time in doubtful if overlap.periods_out_of_order(rows, time)
         ]
         candidates += [
-            (time, "Rows have the target of their neighbours") for time in doubtful if time.name in found.slow_in
+            (time, "A split by row flatters a model for later rows") for time in doubtful if found.flatters(time.name)
         ]
     if not candidates:
         checks.subjects = key
         return
     checks.time, why = candidates[0]
     name = checks.time.name
-    checks.settings = checks.settings.change(time=name)
+    division = found.division.changes if found.division else {}
+    checks.settings = checks.settings.change(
+        time=name, series=division.get("series") if division.get("time") == name else None
+    )
     message = f"{why} in {quoted(name)}, so this is checked as a split by time."
     remedies = []
     if not overlap.follows_training(rows, checks.time):
@@ -163,8 +168,7 @@ def _check_subjects(checks: Checks, *, named: bool) -> None:
         return
     said = [each.words(noun, "is also in", "are also in") for each in shared]
     message = f"By {quoted(name)}, {joined(said)}."
-    alike = any(key.name == name and key.correlation >= NOTABLE_CORRELATION for key in rows.dataset.suspicions.keys)
-    matters = named or ((alike or names_a_subject(name, PEOPLE)) and name not in checks.settings.include)
+    matters = named or (rows.dataset.suspicions.flatters(name) and name not in checks.settings.include)
     is_fault, remedies = shared[0].other == TRAIN and matters, []
     if is_fault:
         checks.apart = True
@@ -203,7 +207,7 @@ def _check_time(checks: Checks) -> None:
 
 def _offer_time(checks: Checks) -> None:
     found = checks.rows.dataset.suspicions
-    if not found.times:
+    if not found.times or checks.settings.by != "auto":
         return
     message = (
         f"{listed(found.times)} {'holds' if len(found.times) == 1 else 'hold'} dates, and the parts do not follow one "
@@ -214,8 +218,7 @@ def _offer_time(checks: Checks) -> None:
     if found.series and not kept_whole:
         future = {"time": found.times[0], "series": found.series.name, "group": None}
         remedies.insert(0, Remedy(f"It predicts the future of these same {subject_noun(found.series.name)}", future))
-    severity: Severity = "info" if kept_whole else "warning"
-    checks.notices.append(Notice("possible_time", message, found.times, severity, tuple(remedies)))
+    checks.notices.append(Notice("possible_time", message, found.times, remedies=tuple(remedies)))
 
 
 def _offer_subjects(checks: Checks, time: str) -> None:
@@ -235,23 +238,33 @@ def _offer_subjects(checks: Checks, time: str) -> None:
     checks.notices.append(Notice("possible_series", message, (key.name,), "warning", tuple(remedies)))
 
 
+def _check_neighbours(checks: Checks) -> None:
+    """Where no column says which rows belong together, the order of the rows may."""
+    if checks.apart or checks.time or checks.settings.by == "row" or checks.faults[bool(checks.leaks) :]:
+        return
+    checks.interleaving = find_interleaving(checks.rows, checks.leaks, asked=checks.settings.by == "blocks")
+    if checks.interleaving is None:
+        return
+    said = checks.interleaving.overlap.words("rows", "has its nearest row in", "have their nearest row in")
+    message = (
+        "Neighbouring rows of the training set are alike, as overlapping windows or repeated measurements are, and "
+        f"the test rows lie in between them: {said}. A model can recognise them, which says nothing about new ones."
+    )
+    checks.faults.append(
+        Fault("the test rows lie in between training rows that they resemble", "on whole blocks of rows")
+    )
+    remedy = Remedy("The model is only for rows in between these", {"by": "row"})
+    checks.notices.append(Notice("dependent_rows", message, severity="grave", remedies=(remedy,)))
+
+
 def _check_leaks(checks: Checks) -> None:
-    """Look for leaks under the repaired study's settings. Repeat without those found, as one leak can hide another."""
-    settings, found = checks.study_settings(), Suspicions()
-    while True:
-        without = [*settings.exclude, *checks.leaks]
-        asked = settings.change(exclude=without, include=[name for name in settings.include if name not in without])
-        try:
-            dataset = (
-                checks.rows.dataset if asked == checks.rows.settings else prepare(checks.rows.dataset.table, asked)
-            )
-        except SplitsizeError:  # Nothing is left to study, which the repair will say.
-            break
-        found = found.with_leaks_of(dataset.suspicions)
-        if found.leaking(settings.include) == checks.leaks:
-            break
-        checks.leaks = found.leaking(settings.include)
-    checks.notices += leak_notices(found, checks.settings)
+    """Leaks are looked for under the repaired study's settings."""
+    dataset, settings = checks.rows.dataset, checks.study_settings()
+    if settings.division not in ("row", "blocks"):
+        with suppress(SplitsizeError):  # Nothing is left to study, which the repair will say.
+            dataset = prepare(dataset.table, settings, as_given=True)
+    checks.leaks = [name for name in dataset.suspicions.leaks.names if name not in settings.include]
+    checks.notices += [notice for notice in dataset.notices if notice.code == "possible_leak"]
     if names := checks.leaks:
         clause = f"{listed(names)} {'gives' if len(names) == 1 else 'give'} the answer away"
         checks.faults.append(Fault(clause, f"without {listed(names)}"))

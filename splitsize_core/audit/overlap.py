@@ -10,7 +10,7 @@ from splitsize_core.arrays import Rows, Values
 from splitsize_core.audit.parts import NO_PART, TRAIN
 from splitsize_core.audit.rows import SplitRows
 from splitsize_core.data.cells import Flags
-from splitsize_core.data.checks.copies import NOTABLE_SHARE, first_copies
+from splitsize_core.data.checks.copies import NOTABLE_SHARE, first_copies, targets_disagree
 from splitsize_core.data.checks.unusable import COUNTER, ID, WORDED
 from splitsize_core.data.columns import Column
 from splitsize_core.data.wording import counted, joined, listed, quoted
@@ -18,8 +18,6 @@ from splitsize_core.errors import Notice, Severity, private
 from splitsize_core.sampling.final_split import PART_WORDS
 from splitsize_core.sampling.schemes.by_time import time_label
 
-# Copies have the same target. Rows that match by chance differ in it at least this share as often as two random rows.
-_COINCIDENT_DISAGREEMENT = 0.1
 # If independently shuffled columns give this share of the matches, the columns have too few values to identify a case.
 _COINCIDENT_MATCHES = 0.5
 # Below this share of a part, there are too few matches to judge by their targets, so the ID columns decide.
@@ -124,11 +122,7 @@ def _beyond_chance(count: int, total: int, rate: float) -> bool:
 
 def _targets_disagree(rows: SplitRows, codes: Rows) -> bool:
     y = codes_of(rows.target)
-    codes, y = codes[y >= 0], y[y >= 0]
-    order = np.argsort(codes, kind="stable")
-    twinned = np.diff(codes[order]) == 0
-    any_two = 1 - float(np.square(np.bincount(y) / len(y)).sum())
-    return bool(twinned.any() and (np.diff(y[order])[twinned] != 0).mean() >= _COINCIDENT_DISAGREEMENT * any_two)
+    return targets_disagree(codes[y >= 0], y[y >= 0])
 
 
 def shared_subjects(rows: SplitRows, subjects: Rows) -> list[Overlap]:

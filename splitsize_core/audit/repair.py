@@ -10,13 +10,12 @@ from splitsize_core.audit.checks import Checks
 from splitsize_core.audit.overlap import has_copies
 from splitsize_core.audit.parts import NO_PART, TRAIN, without_columns
 from splitsize_core.data import Dataset, prepare
+from splitsize_core.data.checks.leak_notices import LEAK
 from splitsize_core.data.checks.unusable import COUNTER
 from splitsize_core.errors import SplitsizeError
 from splitsize_core.sampling.schemes import divide, scheme_for
 from splitsize_core.scheduling.sizes import usable_sizes
 from splitsize_core.settings import Settings
-
-LEAK = "gives the answer away"
 
 
 def cleaned(checks: Checks) -> Repair:
@@ -25,14 +24,29 @@ def cleaned(checks: Checks) -> Repair:
     # Leaks and each part's own row numbers leave the table, or the new files would hold them again.
     removed = dict.fromkeys(checks.leaks, LEAK) | dict.fromkeys(rows.counters, COUNTER)
     # Copies that all lie in the training set do no harm there, but a new split would separate them.
-    if checks.time is None and (
-        any(each.could_lift for each in checks.shared_rows) or has_copies(rows, checks.identifying, checks.codes)
+    if (
+        checks.time is None
+        and settings.duplicates == "auto"
+        and (any(each.could_lift for each in checks.shared_rows) or has_copies(rows, checks.identifying, checks.codes))
     ):
         settings = settings.change(duplicates="together")
     table = without_columns(rows.dataset.table, list(removed))
     repair = Repair(table=table, settings=without_removed(settings, removed), removed=removed, set_aside={})
     made = rows.reader.rows[checks.near_copies.made] if checks.near_copies else rows.reader.rows[:0]
-    return _setting_aside(repair, "made from other rows", made)
+    repair = _setting_aside(repair, "made from other rows", made)
+    return _in_order(repair, rows.dataset.source_rows[checks.interleaving.order]) if checks.interleaving else repair
+
+
+def _in_order(repair: Repair, first: Rows) -> Repair:
+    """Put these rows first, in this order, so that blocks of neighbouring rows can be cut."""
+    table = repair.table
+    order = np.r_[first, np.setdiff1d(np.arange(len(table.cells)), first)]
+
+    def moved(rows_by_reason: dict[str, Rows]) -> dict[str, Rows]:
+        return {reason: np.sort(np.argsort(order)[rows]) for reason, rows in rows_by_reason.items()}
+
+    table = replace(table, cells=table.cells.iloc[order].reset_index(drop=True), set_aside=moved(table.set_aside))
+    return replace(repair, table=table)
 
 
 def without_removed(settings: Settings, removed: dict[str, str]) -> Settings:

@@ -80,8 +80,12 @@ def read_rows(split: GivenSplit, settings: Settings, roles: list[str]) -> SplitR
     if counters:
         message = f"Left out {listed(counters)}: each part numbers its own rows there."
         notices.append(Notice("possible_id", message, counters))
-    settings = settings.change(exclude=[*settings.exclude, *counters])
-    dataset = prepare(_labelled(split, unlabelled), settings)
+    asked_to_exclude, settings = settings.exclude, settings.change(exclude=[*settings.exclude, *counters])
+    dataset = prepare(_labelled(split, unlabelled), settings, as_given=True)
+    if dataset.decided:
+        # Codes for missing values were found, which change the columns and which rows have a target.
+        again = read_rows(split, settings.change(exclude=asked_to_exclude, **dataset.decided), roles)
+        return replace(again, notices=(*(each for each in dataset.notices if each.applied), *again.notices))
     for name, kind in dataset.summary.features.items():
         if columns[name].feature_kind != kind:
             columns[name] = reader.read(name, kind)

@@ -15,8 +15,9 @@ from splitsize_core.audit.parts import NO_PART, TEST, TRAIN
 from splitsize_core.audit.repair import cleaned
 from splitsize_core.curves.evidence import Curves
 from splitsize_core.curves.given import score_given
-from splitsize_core.data import Dataset, prepare, source_column
+from splitsize_core.data import Dataset, source_column
 from splitsize_core.data.cells import Flags
+from splitsize_core.data.preparation import prepare_unchecked
 from splitsize_core.errors import Notice, SplitsizeError
 from splitsize_core.fitting.fitter import Fitter, Runtime
 from splitsize_core.intervals.holdout_noise import HoldoutNoise
@@ -122,7 +123,7 @@ def fair_design(checks: Checks) -> tuple[Dataset, Scheme, Folds]:
     if checks.leaks and len(checks.faults) == 1 and TEST not in rows.unlabelled:
         kept = [name for name in rows.settings.include if name not in checks.leaks]
         settings = rows.settings.change(exclude=[*rows.settings.exclude, *checks.leaks], include=kept)
-        dataset = prepare(rows.dataset.table, settings)
+        dataset = prepare_unchecked(rows.dataset.table, settings)
         return dataset, *as_given(checks, dataset, TEST)
     settings = repair.settings
     if checks.time and checks.apart:
@@ -130,7 +131,7 @@ def fair_design(checks: Checks) -> tuple[Dataset, Scheme, Folds]:
         column = source_column(repair.table, checks.time.name)
         kept = [name for name in settings.include if name != column]
         settings = settings.change(time=None, exclude=[*settings.exclude, column], include=kept)
-    dataset = prepare(repair.table, settings)
+    dataset = prepare_unchecked(repair.table, settings)
     scheme, used = divide(dataset, settings), rows.part[rows.part != NO_PART]
     train_share, test_share = float((used == TRAIN).mean()), float((used == TEST).mean())
     if checks.time and checks.apart:

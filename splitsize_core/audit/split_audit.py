@@ -160,6 +160,7 @@ def audit_split(
     *,
     validation: Source | None = None,
     part_column: str | None = None,
+    by: str = Settings.by,
     group: str | None = None,
     time: str | None = None,
     series: str | None = None,
@@ -172,6 +173,7 @@ def audit_split(
     include: str | Iterable[str] = (),
     kinds: Mapping[str, str] | None = None,
     missing_codes: Any = (),
+    duplicates: str = Settings.duplicates,
     model_params: Mapping[str, Any] | None = None,
     threshold: float = Settings.threshold,
     top: float = Settings.top,
@@ -206,6 +208,9 @@ def audit_split(
         The validation set, if there is one.
     part_column : str, optional
         With `train` alone: the column that says "train", "validation" or "test".
+    by : {"auto", "row", "blocks"}
+        With "row", the model is for rows like these, so shared subjects, dates and neighbours are no fault. With
+        "blocks", runs of neighbouring rows must stay on one side.
     group : str, optional
         The column of subjects that must stay on one side. By default a likely key is looked for.
     time : str, optional
@@ -230,6 +235,8 @@ def audit_split(
         The kind of a column: "number", "category", "date" or "text".
     missing_codes : list
         Values that stand for missing, such as -999 or "age=0".
+    duplicates : {"auto", "keep", "together", "drop"}
+        With "keep", equal rows are separate cases, which may be on both sides. A sound split follows this setting.
     model_params : dict, optional
         Settings of a built-in model.
     threshold : float

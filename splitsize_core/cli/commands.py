@@ -130,6 +130,7 @@ def _analyze(args: Namespace) -> None:
     destinations.require_free()
     table, settings = _open(args)
     dataset = prepare(table, settings)
+    settings = settings.change(**dataset.decided)
     with showing_progress(expected_seconds(dataset.summary, settings, runtime.threads)) as report:
         study = run_study(dataset, settings, runtime, report, source=args.file)
     # The answer and the files do not depend on each other: where one cannot be written, the other still is.

@@ -271,6 +271,8 @@ class Evidence:
     sites: tuple[Site, ...] = ()
     by_row: Curves | None = None
     """One point: the largest size of the same study by row."""
+    generous: Curves | None = None
+    """One point: the score with the columns and copies that the study kept from the model by itself."""
     new_areas: Curves | None = None
     """One point, for a study by row that has coordinates: one of its sizes, in the folds of a study by place."""
     lead_of_more_sites: Estimate | None = None

@@ -37,6 +37,8 @@ class DataSummary:
     group: str | None = None
     time: str | None = None
     series: str | None = None
+    by: str = "row"
+    """What the rows are divided by."""
 
     def of_kind(self, kind: str) -> tuple[str, ...]:
         """The names of the features of one kind."""
@@ -62,8 +64,10 @@ class Dataset:
     """datetime64 or float64, never missing."""
     notices: tuple[Notice, ...]
     choices: Settings = field(default_factory=Settings)
-    """The settings that it was prepared under, without those of the model and the advice."""
+    """The settings that it was prepared under, with its decisions and without those of the model and the advice."""
     suspicions: Suspicions = field(default_factory=Suspicions)
+    decided: dict[str, Any] = field(default_factory=dict)
+    """The changes to the user's settings that the study made by itself."""
 
 
 def summarize(
@@ -92,4 +96,5 @@ def summarize(
         group=settings.group,
         time=settings.time,
         series=settings.series,
+        by=settings.division,
     )

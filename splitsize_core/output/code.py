@@ -1,13 +1,19 @@
 """Python to copy, which carries out a study's strategy and never reports a score that was chosen on."""
 
+import re
+import textwrap
+
 from splitsize_core.advice.findings import Findings
 from splitsize_core.modeling.metrics import DEFAULT_METRIC, METRICS
 from splitsize_core.modeling.metrics.scorers import is_scorer_name
 from splitsize_core.modeling.models import ENTRIES, MODELS
+from splitsize_core.output import sentences
 from splitsize_core.output.command import audit_call
 from splitsize_core.scheduling.effort import default_grid
 from splitsize_core.settings import Settings
 
+_WIDTH = 118
+_NO_COMMENT = re.compile(r"[\x00-\x1f]|(?<=coding)[:=]")
 _START = """\
 import numpy as np
 from sklearn.base import clone
@@ -83,7 +89,19 @@ def code_for(study: Findings) -> str:
     code = start + _STEPS[steps] + _REPORT
     if study.scheme.final_step and steps != "cv":
         code += _REFIT.format(rows="the latest rows" if in_window else "every usable row")
-    return code
+    return _remarks(study) + code
+
+
+def _remarks(study: Findings) -> str:
+    """What was decided, and the open warnings, as comments. No line break in a user's text can end a comment."""
+    said = [sentences.decided(study), *(f"Warning: {notice.message}" for notice in sentences.open_warnings(study))]
+    lines = (line for text in said for line in textwrap.wrap(" ".join(text.split()), _WIDTH, break_on_hyphens=False))
+    # Python would read a comment near the top that names an encoding.
+    return "".join(f"# {_NO_COMMENT.sub(_escaped, line)}\n" for line in lines)
+
+
+def _escaped(found: re.Match[str]) -> str:
+    return f"\\x{ord(found[0]):02x}"
 
 
 def _can_be_run_again(study: Findings) -> bool:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from splitsize_core.data.areas import off_grid, on_grid
+from splitsize_core.settings import Settings
 
 _RENAMED = {"ladder": "sd_per_row", "refit_freedom": "refit_degrees_of_freedom", "one_error": "error_influence"}
 _MEASURED = ("mean", "variance", "skew", "sd", "score", "refit_noise", "error_step", "covariance", "draw_scores")
@@ -44,6 +45,10 @@ def _from_format_1(parts: dict[str, Any]) -> dict[str, Any]:
         dots = np.array(areas.pop("dots"))
         centres = off_grid(np.floor(on_grid(dots[:, :2], areas["km"])) + 0.5, areas["km"]).round(6)
         areas["centres"] = np.unique(np.column_stack([centres, dots[:, 2]]), axis=0).tolist()
+    # A study of format 1 decided nothing by itself, so one without a column to divide by was by row.
+    division = Settings(**{name: parts["settings"].get(name) for name in ("group", "time", "place")}).division
+    settings = {"by": "row" if division == "row" else "auto"} | parts["settings"]
+    parts = parts | {"settings": settings, "data": parts["data"] | {"by": division}}
     return parts | {"evidence": evidence, "notices": [_with_forwarded(notice) for notice in parts["notices"]]}
 
 

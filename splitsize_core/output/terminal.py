@@ -35,11 +35,22 @@ def titled_table(title: str, table: pd.DataFrame) -> str:
 def notice_list(notices: Iterable[Notice]) -> str:
     lines = []
     for notice in notices:
-        lines.append(paragraph(notice.message, indent="Note:    " if notice.severity == "info" else "Warning: "))
-        lines += [
-            f"         {remedy.label}: {words}" for remedy in notice.remedies if (words := flags_for(remedy.changes))
-        ]
-    return "\n".join(lines)
+        if notice.applied:
+            lines.append(decided(notice.message, [notice]))
+        else:
+            lines.append(paragraph(notice.message, indent="Note:    " if notice.severity == "info" else "Warning: "))
+        lines += [_flags(remedy.label, remedy.changes) for remedy in notice.remedies]
+    return "\n".join(filter(None, lines))
+
+
+def decided(line: str, notices: Iterable[Notice]) -> str:
+    """What was decided, with the flags that undo each part."""
+    undoing = [_flags(sentences.undo_label(notice), notice.undo) for notice in notices if notice.undo]
+    return "\n".join([paragraph(line, indent="Decided: "), *undoing]) if line else ""
+
+
+def _flags(label: str, changes: dict[str, Any]) -> str:
+    return f"         {label}: {words}" if (words := flags_for(changes)) else ""
 
 
 def section_text(section: sections.Section) -> Iterator[str]:
@@ -53,9 +64,10 @@ def section_text(section: sections.Section) -> Iterator[str]:
 
 def study_summary(study: Findings) -> list[str]:
     readable = tables.readable_tables(study)
-    noted = [notice for notice in sentences.notices(study) if notice.severity == "info"]
+    noted = [notice for notice in sentences.notices(study) if notice.severity == "info" and not notice.applied]
     return [
-        paragraph(*sentences.verdict(study)),
+        paragraph(*sentences.answer(study)),
+        decided(sentences.decided(study), study.record.notices),
         paragraph(sentences.rests_on(study), sentences.column_answer(study)),
         notice_list(notice for notice in noted if notice.code == sentences.QUESTION),
         paragraph(sentences.outlook_limits(study)),

@@ -1,7 +1,7 @@
 """Small sets of fits that put a study's division in context.
 
-They show what a split by row would have scored, what a study by row would score in new areas, and whether more sites
-help more than more rows from the same sites.
+They show what a split by row would have scored, what the study would have without its decisions, what a study by row
+would score in new areas, and whether more sites help more than more rows from the same sites.
 """
 
 import math
@@ -14,7 +14,7 @@ import numpy as np
 from splitsize_core.arrays import Rows
 from splitsize_core.curves.evidence import Curves, Size
 from splitsize_core.curves.scoreboard import Predictions, Scoreboard
-from splitsize_core.data import prepare
+from splitsize_core.data.preparation import prepare_unchecked
 from splitsize_core.errors import Notice, SplitsizeError, private
 from splitsize_core.fitting.fitter import Fit, Fitter
 from splitsize_core.intervals.bands import Estimate
@@ -25,9 +25,11 @@ from splitsize_core.sampling.folds import Design, Folds
 from splitsize_core.sampling.schemes import Scheme, divide
 from splitsize_core.sampling.schemes.by_area import rows_with_a_place
 from splitsize_core.scheduling.schedule import Schedule
+from splitsize_core.settings import Settings
 
 # A split by row scores as many of its five folds as it takes to reach these, in all and of the rarest class.
 _ENOUGH_ROWS, _ENOUGH_RARE_ROWS = 1_500, 100
+_LEAK_ROWS = 2_000
 # New areas need all five folds. To stay cheap, those train on at most so many rows, or this share of a larger file.
 _AREA_ROWS, _AREA_SHARE = 2_500, 0.25
 # The shares of the largest size that can stand for half of it.
@@ -37,12 +39,13 @@ _Found = TypeVar("_Found")
 
 
 class Contrasts:
-    """Make it once the curve's fits are done. It makes no fit for a study by row that has no coordinates."""
+    """Make it once the curve's fits are done. A study by row that decided nothing and has no coordinates needs none."""
 
     def __init__(self, schedule: Schedule) -> None:
         self._schedule, settings = schedule, schedule.settings
         self.notices: list[Notice] = []
         self.by_row: Curves | None = None
+        self.generous: Curves | None = None
         self.new_areas: Curves | None = None
         self.lead_of_more_sites: Estimate | None = None
         if settings.division != "row":
@@ -50,6 +53,8 @@ class Contrasts:
             self.lead_of_more_sites = self._measure("Training on half of each site", self._more_sites)
         elif schedule.dataset.suspicions.places and settings.method != "fixed":
             self.new_areas = self._measure("New areas", self._new_areas)
+        if schedule.dataset.decided.keys() & {"exclude", "duplicates"}:
+            self.generous = self._measure("The study without its decisions", self._generous)
 
     def _measure(self, name: str, contrast: Callable[[Curves], _Found | None]) -> _Found | None:
         """None after a failure or a cancel."""
@@ -66,14 +71,29 @@ class Contrasts:
 
     def _split_by_row(self, curves: Curves) -> Curves | None:
         """The largest size of a study by row, in which the group or time column may be a feature."""
-        schedule, settings = self._schedule, self._schedule.settings.change(by="row")
-        dataset = prepare(schedule.dataset.table, settings)
+        return self._under(self._schedule.settings.change(by="row"), curves.largest.size.fraction, _ENOUGH_ROWS)
+
+    def _generous(self, curves: Curves) -> Curves | None:
+        """With the columns, the copies and the division as they would be if the study had decided nothing."""
+        dataset, settings, fraction = self._schedule.dataset, self._schedule.settings, curves.largest.size.fraction
+        for notice in dataset.notices:
+            if notice.undo and "missing_codes" not in notice.undo:
+                settings = settings.change(**notice.undo)
+        if any(notice.applied and notice.code == "possible_leak" for notice in dataset.notices):
+            # A model finds a leak from few rows, and its score is then precise on few.
+            return self._under(settings, min(fraction, _LEAK_ROWS / len(dataset.y)), _LEAK_ROWS / 4)
+        return self._under(settings, fraction, _ENOUGH_ROWS)
+
+    def _under(self, settings: Settings, fraction: float, enough_rows: float) -> Curves | None:
+        """One size of the study with other settings, in as many folds as hold `enough_rows`."""
+        schedule = self._schedule
+        dataset = prepare_unchecked(schedule.dataset.table, settings)
         scheme, problem = divide(dataset, settings), encode(dataset, keep_frame=not schedule.learners[0].built_in)
         design, rows = scheme.design(), len(scheme.y)
-        share = max(_ENOUGH_ROWS / rows, _ENOUGH_RARE_ROWS / min(scheme.class_rows, default=rows))
+        share = max(enough_rows / rows, _ENOUGH_RARE_ROWS / min(scheme.class_rows, default=rows))
         folds = min(math.ceil(share * len(design.held_out)), len(design.held_out))
         with Fitter(problem, settings.seed, schedule.fitter.runtime) as fitter:
-            return self._best_candidate(fitter, np.arange(rows), scheme, design, curves.largest.size.fraction, folds)
+            return self._best_candidate(fitter, np.arange(rows), scheme, design, fraction, folds)
 
     def _new_areas(self, curves: Curves) -> Curves | None:
         """The folds of a study by place. A smaller size keeps every training area, and takes fewer rows from each."""

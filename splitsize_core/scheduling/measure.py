@@ -75,6 +75,7 @@ def measure(
         measured.evidence,
         removals=removals,
         by_row=contrasts.by_row,
+        generous=contrasts.generous,
         new_areas=contrasts.new_areas,
         lead_of_more_sites=contrasts.lead_of_more_sites,
     )
@@ -95,8 +96,10 @@ def _key(schedule: Schedule, part: str) -> str | None:
     names = data.target, list(data.classes), sorted(data.features)
     about = names, schedule.scheme.fingerprint(), repr(schedule.metric.options)
     # The contrasts read the table anew, with rows and columns that this study may not use.
-    has_contrasts = schedule.settings.division != "row" or schedule.dataset.suspicions.places
-    table = [data.sha256, schedule.settings.pick(DATA_FIELDS)] if has_contrasts else None
+    has_contrasts = (
+        schedule.settings.division != "row" or schedule.dataset.suspicions.places or schedule.dataset.decided
+    )
+    table = [data.sha256, schedule.settings.pick(DATA_FIELDS), schedule.dataset.decided] if has_contrasts else None
     return key_of(part, schedule.fitter.problem.sha256, about, table, models, schedule.settings.pick(_PLAN_FIELDS))
 
 

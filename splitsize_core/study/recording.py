@@ -37,7 +37,7 @@ def run_study(
 
     `source` is the frame or the paths that the dataset came from.
     """
-    data = dataset.summary
+    data, settings = dataset.summary, settings.change(**dataset.decided)
     settings = with_exact_names(dataset.table, settings).change(kinds=settings.kinds)
     metric = metric_for(settings, dataset)
     check_targets(settings, metric)

@@ -1,12 +1,12 @@
 """Rows that repeat another row."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from splitsize_core.arrays import Rows
+from splitsize_core.arrays import Rows, Values
 from splitsize_core.data.checks.subjects import names_a_subject
 from splitsize_core.data.checks.unusable import COUNTER, ID
 from splitsize_core.data.names import name_words, named_like_id
@@ -19,6 +19,8 @@ NOTABLE_SHARE = 0.01
 # Correlated columns give more equal rows than independently shuffled columns do. So chance is taken to explain up to
 # this many times the number of repeats that shuffled columns give.
 TIMES_THE_SHUFFLED = 3
+# Copies have the same target. Rows that match by chance differ in it at least this share as often as two random rows.
+_COINCIDENT_DISAGREEMENT = 0.1
 ROW_WORDS = {"row", "line", "index", "idx"}
 
 
@@ -52,10 +54,41 @@ def can_match_by_chance(columns: list[Rows], firsts: Rows) -> bool:
     originals = np.count_nonzero(firsts == rows)
     if all(codes.max() < originals // 2 for codes in columns):
         return True
+    return bool(TIMES_THE_SHUFFLED * _repeats(_shuffled(columns), len(rows)) >= len(rows) - originals)
+
+
+def are_copies(firsts: Rows, features: Iterable[Rows], y: Values) -> bool:
+    """Whether the rows that are equal in their features and their target are too many to be different cases."""
+    count, repeats = len(firsts), np.count_nonzero(firsts != np.arange(len(firsts)))
+    if repeats < NOTABLE_SHARE * count:
+        return False
+    columns, target = list(features), pd.factorize(y)[0]
+    if TIMES_THE_SHUFFLED * _repeats(_shuffled([*columns, target]), count) >= repeats:
+        return False
+    # Related columns match more often than shuffled ones do. But unlike copies, such rows differ in their target.
+    alike = first_copies(columns, count)
+    return bool(
+        not targets_disagree(alike, target)
+        or TIMES_THE_SHUFFLED * _repeats([alike, *_shuffled([target])], count) < repeats
+    )
+
+
+def targets_disagree(alike: Rows, target: Rows) -> bool:
+    """Whether rows with equal features often differ in their target. Both are given as codes from 0."""
+    order = np.argsort(alike, kind="stable")
+    twinned = np.diff(alike[order]) == 0
+    any_two = 1 - float(np.square(np.bincount(target) / len(target)).sum())
+    return bool(twinned.any() and (np.diff(target[order])[twinned] != 0).mean() >= _COINCIDENT_DISAGREEMENT * any_two)
+
+
+def _shuffled(columns: list[Rows]) -> Iterator[Rows]:
     rng = np.random.default_rng(0)
     # The columns are sorted by content, so that their order in the file cannot change the answer.
-    shuffled = first_copies((rng.permutation(codes) for codes in sorted(columns, key=np.ndarray.tobytes)), len(rows))
-    return bool(TIMES_THE_SHUFFLED * np.count_nonzero(shuffled != rows) >= len(rows) - originals)
+    return (rng.permutation(codes) for codes in sorted(columns, key=np.ndarray.tobytes))
+
+
+def _repeats(columns: Iterable[Rows], count: int) -> int:
+    return int(np.count_nonzero(first_copies(columns, count) != np.arange(count)))
 
 
 def joined_groups(groups: Rows, firsts: Rows) -> Rows:
@@ -68,8 +101,31 @@ def joined_groups(groups: Rows, firsts: Rows) -> Rows:
     return np.asarray(csgraph.connected_components(links, directed=False)[1][groups], dtype=np.intp)
 
 
-def copy_notices(firsts: Rows, groups: Rows | None, told_apart_by: str | None, settings: Settings) -> list[Notice]:
-    """`told_apart_by` names an unused column, such as a person's name, in which the copies differ."""
+def keeping_together(firsts: Rows, groups: Rows | None, settings: Settings) -> Notice | None:
+    """The decision to keep copies together, unless the division does so already."""
+    if _exposed(firsts, groups, settings).mean() < NOTABLE_SHARE:
+        return None
+    repeats = counted(int(np.count_nonzero(firsts != np.arange(len(firsts)))), "row")
+    return Notice(
+        "duplicate_rows",
+        f"Kept the copies of a row on one side, as {repeats} repeat an earlier one.",
+        remedies=(Remedy("Drop the repeats", {"duplicates": "drop"}),),
+        applied={"duplicates": "together"},
+        undo={"duplicates": "keep"},
+    )
+
+
+def _exposed(firsts: Rows, groups: Rows | None, settings: Settings) -> Values:
+    """The repeats that a split could part from their originals. Copies have the same time and place."""
+    if settings.time is not None or settings.place:
+        return np.zeros(len(firsts), dtype=bool)
+    return np.asarray(firsts != np.arange(len(firsts)) if groups is None else groups != groups[firsts])
+
+
+def copy_notices(
+    firsts: Rows, groups: Rows | None, told_apart_by: str | None, are_copied: bool, settings: Settings
+) -> list[Notice]:
+    """`told_apart_by` names an unused column, such as a person's name, in which the equal rows differ."""
     repeats = firsts != np.arange(len(firsts))
     if not repeats.any():
         return []
@@ -85,14 +141,16 @@ def copy_notices(firsts: Rows, groups: Rows | None, told_apart_by: str | None, s
     if told_apart_by is not None:
         changes = {"duplicates": "drop", "exclude": [*settings.exclude, told_apart_by]}
         drop = Remedy(f"Ignore {quoted(told_apart_by)} and drop the repeats", changes)
-    exposed = repeats if groups is None else groups != groups[firsts]
-    if settings.duplicates != "drop" and (settings.time is not None or settings.place or not exposed.any()):
+    exposed = _exposed(firsts, groups, settings)
+    if settings.duplicates != "drop" and not exposed.any():
         return [Notice("duplicate_rows", f"{found} Copies stay on one side of each split.", remedies=(drop,))]
     severity: Severity = "info"
     if told_apart_by is not None:
         verdict = f"They differ in {quoted(told_apart_by)}, so they are kept as separate cases."
     elif exposed.mean() < NOTABLE_SHARE:
         verdict = "That is too few to matter much, so nothing is dropped."
+    elif not are_copied:
+        verdict = "With so few different values, chance explains that, so they are kept as separate cases."
     else:
         severity = "warning"
         verdict = "If they are the same case twice, copies on both sides of a split flatter the model."

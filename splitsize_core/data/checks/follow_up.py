@@ -10,12 +10,14 @@ import numpy as np
 import pandas as pd
 
 from splitsize_core.arrays import Values
+from splitsize_core.data.checks.leak_notices import leaving_out
 from splitsize_core.data.names import name_words
 from splitsize_core.data.outcome import Outcome
 from splitsize_core.data.wording import listed, quoted
 from splitsize_core.errors import Notice, Remedy
 from splitsize_core.settings import Settings
 
+FOLLOW_UP = "known only afterwards"
 # The patterns are matched against a name's words, in lower case and joined by single spaces.
 _UNIT = r"(time|days?|weeks?|months?|years?|yrs?|duration|length|period)"
 _ENDPOINT = r"(os|dfs|pfs|rfs|dss|efs|dmfs|pfi|dfi|surv|survival)"
@@ -48,15 +50,31 @@ _NEARLY_ALL = 0.9
 
 
 def follow_up_notices(
-    columns: Mapping[str, pd.Series], features: Collection[str], outcome: Outcome, settings: Settings
+    columns: Mapping[str, pd.Series], features: Collection[str], outcome: Outcome, settings: Settings, *, may_act: bool
 ) -> list[Notice]:
     """`columns` holds the features and the columns that were left out."""
     target = f"{settings.target}"
     if outcome.classes:
         times = _times_beside_flag(columns, features, target, outcome)
-        return [_about_time(times, features, target, settings)] if times else []
-    flags = _flags_beside_time(columns, target, outcome.y)
-    return [_about_flag(flags, features, target, settings)] if flags else []
+        leaving = _may_leave(times, features, settings) if may_act else []
+        notices = (
+            [_about_time(kept, features, target, settings)] if (kept := [n for n in times if n not in leaving]) else []
+        )
+        why = f"the time for which each case was followed, which is known only once {quoted(target)} is"
+    else:
+        flags = _flags_beside_time(columns, target, outcome.y)
+        leaving = _may_leave(flags, features, settings) if may_act else []
+        used = [name for name in features if name not in leaving]
+        notices = [_about_flag(flags, used, target, settings)] if flags else []
+        why = f"which says how {quoted(target)} ended, and is known only afterwards"
+    if leaving:
+        notices.insert(0, leaving_out("possible_follow_up", f"Left out {listed(leaving)}, {why}.", leaving, settings))
+    return notices
+
+
+def _may_leave(names: list[str], features: Collection[str], settings: Settings) -> list[str]:
+    leaving = [name for name in names if name in features and name not in settings.include]
+    return leaving if len(leaving) < len(features) else []
 
 
 def _says(pattern: re.Pattern[str], name: str) -> bool:

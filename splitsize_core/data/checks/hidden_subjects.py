@@ -18,15 +18,17 @@ from splitsize_core.data.checks.subjects import (
     MOST_ROWS,
     NOTABLE_CORRELATION,
     STRONG_CORRELATION,
+    fixes_target,
     intraclass_correlation,
     names_a_subject,
 )
-from splitsize_core.data.checks.suspicions import Key
+from splitsize_core.data.checks.suspicions import Key, Sign
 from splitsize_core.data.checks.unusable import are_whole
 from splitsize_core.data.derived import FILLED_DOWN, derive, derived_name, parts_of
 from splitsize_core.data.names import named_like_id
 from splitsize_core.data.spelling import spelled
 from splitsize_core.data.wording import quoted
+from splitsize_core.errors import private
 
 MOST_PARTS = 6
 # Long enough for the path of a file.
@@ -98,7 +100,8 @@ def _as_key(name: str, subjects: pd.Series, y: NDArray[Any]) -> Key | None:
     least = LEAST_SUBJECTS if y.dtype.kind == "f" else max(LEAST_SUBJECTS, 2 * len(np.unique(y)))
     if not least <= count <= MOST_DISTINCT * rows or np.bincount(codes).max() > rows / 2:
         return None
-    return Key(name, count, rows / count, intraclass_correlation(codes, y[known]), named=True)
+    correlation = intraclass_correlation(codes, y[known])
+    return Key(name, count, rows / count, correlation, Sign.NAME, fixes_target(correlation, count, y[known]))
 
 
 def _is_likely(key: Key, rule: str, cells: pd.Series, subjects: pd.Series) -> bool:
@@ -125,4 +128,5 @@ def _hint(name: str, rule: str, cells: pd.Series, subjects: pd.Series) -> str:
     if rule == FILLED_DOWN:
         return f"{quoted(name)} seems to be written only on the first row of each subject. "
     at = int((subjects != "").to_numpy().argmax())
-    return f"{quoted(name)} seems to hold a subject: {quoted(subjects.iloc[at])} in {quoted(cells.iloc[at])}. "
+    example = private(f": {quoted(subjects.iloc[at])} in {quoted(cells.iloc[at])}")
+    return f"{quoted(name)} seems to hold a subject{example}. "

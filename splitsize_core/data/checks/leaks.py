@@ -11,13 +11,12 @@ from splitsize_core.arrays import Rows
 from splitsize_core.data.cells import sample_positions
 from splitsize_core.data.checks.giveaways import find_combination, marked_class
 from splitsize_core.data.checks.sums import find_rule, find_sum
-from splitsize_core.data.checks.suspicions import Leak, Mark, Suspicions
+from splitsize_core.data.checks.suspicions import Leak, Mark
 from splitsize_core.data.checks.unusable import NEARLY_ALL
 from splitsize_core.data.outcome import Outcome
 from splitsize_core.data.target import label_values
-from splitsize_core.data.wording import joined, listed, quoted
-from splitsize_core.errors import Notice, Remedy, Severity
-from splitsize_core.settings import WIDE_FROM, Settings
+from splitsize_core.data.wording import quoted
+from splitsize_core.settings import WIDE_FROM
 
 SAMPLE_ROWS = 3_000
 MOST_SAMPLE_ROWS = 50_000
@@ -97,48 +96,6 @@ def find_marks(features: pd.DataFrame, outcome: Outcome, subjects: Rows, origina
         return {}
     marks = {name: marked_class(column.to_numpy()[rows], y, subjects[rows], least) for name, column in features.items()}
     return {name: (mark[0], labels[mark[1]]) for name in sorted(marks) if (mark := marks[name])}
-
-
-def leak_notices(found: Suspicions, settings: Settings) -> list[Notice]:
-    leaks, target, sentences = found.leaks, settings.target, []
-    if leaks:
-        ways = joined((f"{listed(leak)}{' together' if len(leak) > 1 else ''}" for leak in leaks), "or")
-        sentences.append(f'"{target}" can be worked out almost exactly from {ways}.')
-    marks = {name: mark for name, mark in found.marks.items() if not any(name in leak for leak in leaks)}
-    if marks:
-        ways = joined(
-            (
-                f'{quoted(name)} is {state} almost only where "{target}" is {label}'
-                for name, (state, label) in marks.items()
-            ),
-            most=3,
-        )
-        sentences.append(f"{ways}, which gives the answer away.")
-    if means := found.target_means:
-        sentences.append(
-            f"{listed(means)} {'is' if len(means) == 1 else 'are'} the mean of {quoted(target)} itself over the rows "
-            "that share a value, so each row's own answer is part of it."
-        )
-    if not sentences:
-        return []
-    names, undecided = tuple(found.leaking()), found.leaking(settings.include)
-    them = "it" if len(names) == 1 else "them"
-    only_means = set(names) == set(found.target_means)
-    # A target mean is available when predicting too, but a new row's own target will not be a part of it.
-    condition = (
-        "New rows will not have that help, so" if only_means else f"If you will not know {them} when you predict,"
-    )
-    message = f"{' '.join(sentences)} {condition} the scores are far too good."
-    leaving = undecided or list(names)
-    include = [name for name in settings.include if name not in leaving]
-    remedies = [Remedy(f"Leave out {listed(leaving)}", {"exclude": [*settings.exclude, *leaving], "include": include})]
-    severity: Severity = "grave" if undecided else "warning"
-    if undecided:
-        label = f"Keep {them}: {'computed from other rows' if only_means else 'known in time'}"
-        remedies.append(Remedy(label, {"include": [*include, *undecided]}))
-    else:
-        message += f" You chose to keep {them}."
-    return [Notice("possible_leak", message, names, severity, tuple(remedies))]
 
 
 def _determines(column: pd.Series, y: NDArray[Any], subjects: Rows) -> bool:

@@ -9,14 +9,15 @@ from numpy.typing import NDArray
 
 from splitsize_core.arrays import Rows
 from splitsize_core.data.cells import Flags
-from splitsize_core.data.checks.suspicions import Key, Suspicions
+from splitsize_core.data.checks.subjects import has_one_row_each
+from splitsize_core.data.checks.suspicions import ANOTHER_DIVISION, Key, Suspicions
 from splitsize_core.data.columns import ColumnReader
 from splitsize_core.data.derived import JOIN
 from splitsize_core.data.joined_time import finer_parts, named_part, read_joined
 from splitsize_core.data.names import name_words, named_like_birth
 from splitsize_core.data.timeline import TIMESTAMP, default_horizon, edges_of, longest_horizon, periods_of
 from splitsize_core.data.wording import listed, quoted
-from splitsize_core.errors import Notice, Remedy, Severity
+from splitsize_core.errors import Notice, Remedy
 from splitsize_core.settings import Settings
 
 TIME_WORDS = {
@@ -39,27 +40,29 @@ WHOLE_NAMES = {"when", "data", "created", "updated", "opened", "closed", "joined
 # Years, spreadsheet day counts, 202401, 20240131, and Unix times in seconds and milliseconds.
 DATE_RANGES = ((1900, 2100), (2e4, 6e4), (1900e2, 2100e2), (1900e4, 2100e4), (3e8, 4e9), (3e11, 4e12))
 LEAST_MOMENTS = 5
+# Of all pairs of a subject and a time, a shared calendar has rows for at least this share.
+_LEAST_FILLED = 0.4
 # The target counts as sorted by a date from this rank correlation on. Classes count as sorted if this share of each
 # class's rows lies where sorting by class would put them.
 IN_ORDER = 0.95
 
 
 def find_times(
-    reader: ColumnReader, used: Flags, columns: dict[str, pd.Series], labels: Rows | None
+    reader: ColumnReader, used: Flags, columns: dict[str, pd.Series], labels: Rows | None, subjects: list[pd.Series]
 ) -> dict[str, pd.Series]:
     """By name, the times that a study could be split by. One that is spread over columns is joined, and comes first.
 
-    `columns` hold the rows that are `used`, and `labels` are those rows' classes.
+    `columns` hold the rows that are `used`, `labels` are those rows' classes, and `subjects` their possible keys.
     """
     joined, single, joinable = {}, {}, [name for name in columns if JOIN not in name]
     for name in sorted(columns):
         if _may_begin_a_time(name, columns[name]) and (finer := finer_parts(reader, reader.read(name), joinable)):
             whole = JOIN.join([name, *finer])
             moments = pd.Series(read_joined(reader, whole, [name, *finer]).values[used])
-            if _tells_time(whole, moments) and moments.nunique() > columns[name].nunique():
+            if _tells_time(whole, moments, subjects) and moments.nunique() > columns[name].nunique():
                 joined[whole] = moments
                 continue
-        if _tells_time(name, columns[name]):
+        if _tells_time(name, columns[name], subjects):
             single[name] = columns[name]
     return {name: moments for name, moments in (joined | single).items() if _can_be_split(moments, labels)}
 
@@ -99,44 +102,40 @@ def is_a_timestamp(times: pd.Series, y: NDArray[Any]) -> bool:
 
 
 def time_notices(found: Suspicions, settings: Settings) -> list[Notice]:
+    """For times whose effect was not measured: there is no target yet, or the user chose another division."""
     names, key = found.times, found.series
     if settings.time is not None:
         return [_series_notice(key)] if key else []
     if not names:
         return []
-    by_time = {"group": None, "method": "rotating", "replace": False} | ({"place": None} if settings.place else {})
     columns = tuple(dict.fromkeys(column for name in names for column in name.split(JOIN)))
-    severity: Severity = "grave" if found.slow_in else "warning"
-    if key:
-        message = (
-            f"The rows follow {key.subjects:,} values of {quoted(key.name)} through {quoted(names[0])}. What will the "
-            "model predict: new rows like these (as it is split now), new subjects, or the future of these same "
-            "subjects? A split by row flatters both of the others."
-        )
-        questions = (
-            Remedy("The future of these same subjects", {"time": names[0], "series": key.name, **by_time}),
-            Remedy("New subjects", {**by_time, "group": key.name}),
-        )
-        return [Notice("possible_time", message, (*columns, key.name), severity, questions)]
     message = (
-        f"{listed(columns)} {'holds' if len(columns) == 1 else 'hold'} dates. "
-        "If the model will predict the future, split by time: "
-        "a random split lets it learn from later rows, and flatters it."
+        f"{listed(columns)} {'holds' if len(columns) == 1 else 'hold'} dates. If the model will predict the future, "
+        "split by time: any other split lets it learn from later rows."
     )
-    if found.slow_in:
-        message += f" Here rows that are close in time have nearly the same {quoted(settings.target)}."
-    elif settings.group or settings.place:
-        severity = "info"
-    remedies = tuple(Remedy(f"Split by time, using {quoted(name)}", {"time": name, **by_time}) for name in names[:3])
-    return [Notice("possible_time", message, columns, severity, remedies)]
+    remedies = [Remedy(f"Split by time, using {quoted(name)}", ANOTHER_DIVISION | {"time": name}) for name in names[:3]]
+    if key:
+        future = ANOTHER_DIVISION | {"time": names[0], "series": key.name}
+        remedies.insert(0, Remedy(f"Predict the future of each {quoted(key.name)}", future))
+    return [Notice("possible_time", message, columns, remedies=tuple(remedies))]
 
 
-def series_key(keys: list[Key], columns: dict[str, pd.Series], times: pd.Series) -> Key | None:
+def series_key(keys: dict[Key, pd.Series], times: pd.Series) -> Key | None:
     """The first key whose subjects come back at later times. One with a single date each is no series."""
-    for key in keys:
-        if key.name in columns and times.groupby(columns[key.name], observed=True).nunique().median() >= LEAST_MOMENTS:
+    for key, subjects in keys.items():
+        if (
+            key.is_a_subject
+            and key.is_a_column
+            and times.groupby(subjects, observed=True).nunique().median() >= LEAST_MOMENTS
+        ):
             return key
     return None
+
+
+def is_calendar_of(times: pd.Series, subjects: pd.Series) -> bool:
+    """Whether the subjects share these times, as stores share weeks: most have one row at most of them."""
+    steps, codes = (pd.factorize(each, use_na_sentinel=False)[0] for each in (times, subjects))
+    return bool(len(steps) >= _LEAST_FILLED * (steps.max() + 1) * (codes.max() + 1) and has_one_row_each(codes, steps))
 
 
 def _series_notice(key: Key) -> Notice:
@@ -148,7 +147,7 @@ def _series_notice(key: Key) -> Notice:
     return Notice("possible_series", message, (key.name,), "warning", (remedy,))
 
 
-def _tells_time(name: str, column: pd.Series) -> bool:
+def _tells_time(name: str, column: pd.Series, subjects: list[pd.Series]) -> bool:
     if named_like_birth(name):
         return False
     if column.dtype.kind == "f" and named_like_date(name):
@@ -156,7 +155,10 @@ def _tells_time(name: str, column: pd.Series) -> bool:
         values, words = np.where(column.to_numpy() == 0, np.nan, column.to_numpy()), set(name_words(name))
         least, most = np.fmin.reduce(values), np.fmax.reduce(values)
         column, dated = pd.Series(values), any(low <= least and most <= high for low, high in DATE_RANGES)
-        dated = dated and ("year" not in words or (words == {"year"} and column.is_monotonic_increasing))
+        if dated and "year" in words:
+            # A year may describe a thing, such as a car. It is a time if it orders the rows or follows subjects.
+            in_order = words == {"year"} and (column.is_monotonic_increasing or column.is_monotonic_decreasing)
+            dated = in_order or any(is_calendar_of(column, each) for each in subjects)
     else:
         dated = column.dtype.kind == "M"
     return dated and column.count() >= len(column) / 2 and column.nunique() >= LEAST_MOMENTS

@@ -1,6 +1,7 @@
 """Columns that look like the key of a subject with several rows: a patient, a customer, a machine."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,12 +9,13 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from splitsize_core.arrays import Rows
-from splitsize_core.data.checks.suspicions import Key
+from splitsize_core.data.checks.suspicions import ANOTHER_DIVISION, Key, Sign
 from splitsize_core.data.checks.unusable import are_whole
+from splitsize_core.data.joined_time import named_part
 from splitsize_core.data.names import ID_WORDS, name_words
 from splitsize_core.data.wording import quoted
-from splitsize_core.errors import Notice, Remedy, Severity
-from splitsize_core.settings import WIDE_FROM, Settings
+from splitsize_core.errors import Notice, Remedy, Severity, private
+from splitsize_core.settings import Settings
 
 PEOPLE = {"subject", "subj", "patient", "participant", "person", "respondent", "customer", "client", "speaker"}
 ID_NAMES = {"pid", "sid", "uid", "id", "key", "uuid"}
@@ -35,44 +37,47 @@ LEAST_UNNAMED_SUBJECTS = 10
 # Of a few sites, each must have enough rows for a score, and none may have nearly all of them.
 LEAST_SITE_ROWS, MOST_IN_ONE_SITE = 20, 0.8
 MANY_SUBJECTS = 30
-# A column with this many levels that is also related to the target is taken for a key, and not for a category.
-TOO_MANY_FOR_A_CATEGORY = 50
+# A column with no sign of a subject is tried as one only with this many levels, or if it nearly fixes the target.
+MANY_LEVELS = 20
 LEAST_FILLED_SHARE = 0.1
 MOST_KEYS_OFFERED = 3
 MOST_ROWS = 50_000
 MOST_DISTINCT = 0.9
-# Serial numbers use nearly every number in their range.
-LEAST_SERIALS_USED = 0.9
 # Thresholds for the intraclass correlation: the share of the target's variance that lies between subjects.
 NOTABLE_CORRELATION = 0.1
 STRONG_CORRELATION = 0.3
-# From this intraclass correlation on, a key predicts the target so well that it could be mistaken for a leak.
-FIXES_TARGET = 0.9
+NEARLY_FIXED = 0.7
+# From these on, a subject always has the same class, or the same number.
+_FIXES_CLASS, _FIXES_NUMBER = 0.9, 0.999
 MOST_COLUMNS_COMPARED = 50
+# A rule about a subject's rows counts if chance would break it this often, and it is broken in at most this share of
+# those cases.
+_LEAST_EXPECTED, _EXCEPTIONS = 12, 0.05
 
 
-def find_keys(columns: dict[str, pd.Series], y: NDArray[Any] | None, originals: Rows) -> list[Key]:
-    """Likely keys, the likeliest first. Only `originals` count: copies of a row would look like a subject."""
-    keys = (_as_key(name, columns, y, originals) for name in sorted(columns))
+def find_keys(
+    columns: dict[str, pd.Series], y: NDArray[Any] | None, originals: Rows, time: pd.Series | None = None
+) -> list[Key]:
+    """Possible keys, the likeliest first. Only `originals` count: copies of a row would look like a subject."""
+    others = dict(sorted(columns.items())[:MOST_COLUMNS_COMPARED]) | ({} if time is None else {"": time})
+    keys = (_as_key(name, columns[name], others, y, originals) for name in sorted(columns))
     return sorted(
-        filter(None, keys), key=lambda key: (key.correlation < NOTABLE_CORRELATION, not key.named, -key.correlation)
+        filter(None, keys), key=lambda key: (key.correlation < NOTABLE_CORRELATION, -key.sign, -key.correlation)
     )
 
 
-def key_notices(keys: Sequence[Key], target: str | None) -> list[Notice]:
+def key_notices(keys: Sequence[Key]) -> list[Notice]:
+    """For keys whose effect was not measured: there is no target yet, or the user chose another division."""
     if not keys:
         return []
-    keys = [key for key in keys if key.named == keys[0].named][:MOST_KEYS_OFFERED]
-    best = keys[0]
+    best, keys = keys[0], keys[:MOST_KEYS_OFFERED]
     each = f"{best.rows_each:.1f}" if best.rows_each < 3 else f"{best.rows_each:,.0f}"
-    message = f"{best.hint}{quoted(best.name)} looks like a key: {best.subjects:,} values with about {each} rows each. "
-    severity: Severity = "warning"
-    if best.correlation >= NOTABLE_CORRELATION:
-        severity = "grave"
-        message += f"Rows that share one have a similar {quoted(target)}, so a split by row flatters the model. "
-    message += "If the model will be used on new ones, keep each one's rows on one side."
-    by_group = {"time": None, "method": "rotating", "replace": False}
-    remedies = tuple(Remedy(f"Split by {quoted(key.name)}", {"group": key.name, **by_group}) for key in keys)
+    message = (
+        f"{best.hint}{quoted(best.name)} looks like a key: {best.subjects:,} values with about {each} rows each. "
+        "If the model will be used on new ones, keep each one's rows on one side."
+    )
+    remedies = tuple(Remedy(f"Split by {quoted(key.name)}", ANOTHER_DIVISION | {"group": key.name}) for key in keys)
+    severity: Severity = "warning" if best.correlation >= NOTABLE_CORRELATION else "info"
     return [Notice("possible_group", message, tuple(key.name for key in keys), severity, remedies)]
 
 
@@ -85,19 +90,21 @@ def dominant_subject_notices(subjects: pd.Series, name: str, *, can_drop: bool, 
     subject = sizes.index[0]
     label = f"{subject:.15g}" if isinstance(subject, float) else str(subject)
     message = (
-        f"One subject, {quoted(label)} in {quoted(name)}, holds {sizes.iloc[0]:,} of the {len(subjects):,} rows "
-        f"({sizes.iloc[0] / len(subjects):.0%}). Its rows stay on one side of every split, so the parts are uneven "
-        "and the scores say more about it than about new subjects."
+        f"One subject{private(f', {quoted(label)},')} in {quoted(name)} holds {sizes.iloc[0]:,} of the "
+        f"{len(subjects):,} rows ({sizes.iloc[0] / len(subjects):.0%}). Its rows stay on one side of every split, so "
+        "the parts are uneven and the scores say more about it than about new subjects."
     )
-    remedies = [Remedy("Split by row", {"group": None})]
+    remedies = [Remedy("Split by row", {"group": None, "by": "row"})]
     if can_drop:
         codes = [*settings.missing_codes, f"{name}={label}"]
-        remedies.insert(0, Remedy(f"Leave out the rows of {quoted(label)}", {"missing_codes": codes}))
+        remedies.insert(0, Remedy("Leave out the rows of that subject", {"missing_codes": codes}))
     return [Notice("dominant_group", message, (name,), "warning", tuple(remedies))]
 
 
-def _as_key(name: str, columns: dict[str, pd.Series], y: NDArray[Any] | None, rows: Rows) -> Key | None:
-    column = columns[name]
+def _as_key(
+    name: str, column: pd.Series, others: dict[str, pd.Series], y: NDArray[Any] | None, rows: Rows
+) -> Key | None:
+    """A subject is named as one, has one row for each visit, or fixes several other columns."""
     is_number = column.dtype.kind == "f"
     if column.dtype.kind == "M" or (is_number and not are_whole(column.to_numpy())):
         return None
@@ -111,26 +118,35 @@ def _as_key(name: str, columns: dict[str, pd.Series], y: NDArray[Any] | None, ro
     if not has_values_of_a_key or len(rows) < LEAST_FILLED_SHARE * len(column):
         return None
     correlation = 0.0 if y is None else intraclass_correlation(codes, y[rows])
+    fixes = y is not None and fixes_target(correlation, count, y[rows])
+    key = Key(name, count, len(rows) / count, correlation, Sign.NAME, fixes)
     if few_sites:
-        return Key(name, count, len(rows) / count, correlation, named=True)
-    many = count >= LEAST_UNNAMED_SUBJECTS
-    words = name_words(name)
-    of_subject = names_a_subject(name, SUBJECTS if many else PEOPLE)
-    # One value in most rows marks an ordinary feature, unless the name leaves no doubt.
-    if sizes.max() > len(rows) / 2 and not (many and of_subject and (words[-1] in ID_WORDS or words[-1] in PEOPLE)):
+        return key
+    many, last_word = count >= LEAST_UNNAMED_SUBJECTS, (name_words(name) or [""])[-1]
+    of_subject, notable = names_a_subject(name, SUBJECTS if many else PEOPLE), correlation >= NOTABLE_CORRELATION
+    if many and of_subject and last_word in (*ID_WORDS, *PEOPLE):
+        return replace(key, sign=Sign.PLAIN_NAME)
+    # One value in most rows marks an ordinary feature.
+    if sizes.max() > len(rows) / 2:
         return None
-    if of_subject and is_number and _is_a_measurement(name, columns, rows, codes, None if y is None else y[rows]):
+    of_a_key = many and last_word in ("id", "key", "uuid", "#") and (notable or count >= MANY_SUBJECTS)
+    if not (of_subject or of_a_key or (many and correlation > 0 and not named_part(name))):
         return None
-    named = of_subject or (many and bool(words) and words[-1] in ("id", "key", "uuid", "#"))
-    fixes_target = many and _fixes_target(correlation, count, len(rows))
-    if not named and y is not None and fixes_target and _is_subject_not_leak(name, columns, rows, codes, y[rows]):
-        return Key(name, count, len(rows) / count, correlation, named=True)
-    if named:
-        likely = of_subject or correlation >= NOTABLE_CORRELATION or count >= MANY_SUBJECTS
-    else:
-        likely = many and count <= len(rows) / 2 and y is not None and correlation >= STRONG_CORRELATION
-        likely = likely and _behaves_like_key(name, columns, rows, codes, np.asarray(y)[rows])
-    return Key(name, count, len(rows) / count, correlation, named) if likely else None
+    # Whole numbers may measure something, as "engine" does when it holds a capacity.
+    measures = is_number and not of_a_key and correlation > 0 and _follows_the_value(codes, np.asarray(y)[rows])
+    if (of_subject or not measures) and _has_subjects_rows(name, others, rows, codes):
+        return replace(key, sign=Sign.PLAIN_NAME if of_subject or of_a_key else Sign.ROWS)
+    if measures:
+        return None
+    if of_a_key or (of_subject and (not is_number or _are_serials(column, count))):
+        return key
+    is_tried = many and notable and (count >= MANY_LEVELS or correlation >= NEARLY_FIXED)
+    return replace(key, sign=Sign.NONE) if is_tried else None
+
+
+def _are_serials(column: pd.Series, count: int) -> bool:
+    """Serial numbers use nearly every number in their range."""
+    return bool(count >= MOST_DISTINCT * (column.max() - column.min() + 1))
 
 
 def _are_few_sites(name: str, column: pd.Series, sizes: Rows) -> bool:
@@ -188,62 +204,9 @@ def _two_standard_errors(subjects: int, rows: int) -> float:
     return float(2 * np.sqrt(2 * subjects / (rows * (rows - subjects))))
 
 
-def _fixes_target(correlation: float, subjects: int, rows: int) -> bool:
-    return correlation + _two_standard_errors(subjects, rows) >= FIXES_TARGET
-
-
-def _is_subject_not_leak(name: str, columns: dict[str, pd.Series], rows: Rows, codes: Rows, y: NDArray[Any]) -> bool:
-    """For a column that fixes the target: whether it names things that were each measured several times.
-
-    A compound's rows are alike in the other columns too, so a model recognises it even when its name is left out.
-    The rows of a leak, such as a code for the reason of an outcome, are no more alike than those of their class.
-    """
-    count = len(np.unique(codes))
-    if count > len(rows) / 2 or (y.dtype.kind != "f" and count < 2 * len(np.unique(y))):
-        return False
-    if y.dtype.kind == "f":
-        # Use ranks. Otherwise an extreme code for missing, which several columns share, would dominate the variance.
-        y = pd.Series(y).rank().to_numpy()
-        if not _fixes_target(intraclass_correlation(codes, y), count, len(rows)):
-            return False
-    others = [other for other in sorted(columns) if other != name][:MOST_COLUMNS_COMPARED]
-    likeness = [_likeness(columns[other].iloc[rows], codes, y) for other in others]
-    alike = bool(np.median([share for share in likeness if share is not None] or [0]) >= STRONG_CORRELATION)
-    if columns[name].dtype.kind == "f":
-        return alike and (_come_in_blocks(codes) or not _follows_the_value(codes, y))
-    return alike or (count >= MANY_SUBJECTS and _come_in_blocks(codes))
-
-
-def _likeness(column: pd.Series, codes: Rows, y: NDArray[Any]) -> float | None:
-    """The share of a column's variation within classes that lies between subjects. None where that says nothing."""
-    known = column.notna().to_numpy()
-    column, codes, y = column[known], codes[known], y[known]
-    is_category = isinstance(column.dtype, pd.CategoricalDtype)
-    levels = column.nunique()
-    if levels < 2 or len(np.unique(codes)) == len(codes) or (is_category and levels > MOST_DISTINCT * len(codes)):
-        return None
-    values = pd.factorize(column)[0] if is_category else column.rank().to_numpy()
-    by_class = 0.0 if y.dtype.kind == "f" else max(intraclass_correlation(y, values), 0.0)
-    return (intraclass_correlation(codes, values) - by_class) / (1 - by_class)
-
-
-def _come_in_blocks(codes: Rows) -> bool:
-    return bool(np.count_nonzero(np.diff(codes)) + 1 == len(np.unique(codes)))
-
-
-def _is_a_measurement(
-    name: str, columns: dict[str, pd.Series], rows: Rows, codes: Rows, y: NDArray[Any] | None
-) -> bool:
-    """Whether whole numbers under a subject's name measure something, as "engine" does when it holds a capacity."""
-    words, count = name_words(name), codes.max() + 1
-    if len(words) > 1 or words[0] not in SUBJECTS or words[0] in ID_NAMES:
-        return False
-    if words[0] in PEOPLE and count >= LEAST_UNNAMED_SUBJECTS:
-        return False
-    numbered = count >= LEAST_SERIALS_USED * (np.ptp(columns[name].to_numpy()[rows]) + 1)
-    if y is not None and intraclass_correlation(codes, y) >= NOTABLE_CORRELATION:
-        return _follows_the_value(codes, y) and not (numbered and _holds_rows_together(name, columns, rows, codes))
-    return not (numbered or _holds_rows_together(name, columns, rows, codes))
+def fixes_target(correlation: float, subjects: int, y: NDArray[Any]) -> bool:
+    least = _FIXES_NUMBER if y.dtype.kind == "f" else _FIXES_CLASS
+    return correlation + _two_standard_errors(subjects, len(y)) >= least
 
 
 def _follows_the_value(codes: Rows, y: NDArray[Any]) -> bool:
@@ -254,30 +217,43 @@ def _follows_the_value(codes: Rows, y: NDArray[Any]) -> bool:
     within = np.square(values - means[codes]).sum() / (len(codes) - len(sizes))
     between = means.var() - within * np.mean(1 / sizes)
     shared_with_neighbour = means.var() - np.mean(np.diff(means) ** 2) / 2
-    return bool(shared_with_neighbour > between / 2)
+    on_a_line = np.corrcoef(codes, means[codes])[0, 1] ** 2
+    return bool(shared_with_neighbour > between / 2 or on_a_line > 1 / 2)
 
 
-def _behaves_like_key(name: str, columns: dict[str, pd.Series], rows: Rows, codes: Rows, y: NDArray[Any]) -> bool:
-    """Whether the values of a column look like a key, although its name does not suggest one."""
-    column = columns[name]
-    if column.dtype.kind == "f":
-        return not _follows_the_value(codes, y) and _holds_rows_together(name, columns, rows, codes)
-    serials = column.cat.categories.str.fullmatch(r"\D{1,12}\d+").all()
-    many = len(np.unique(codes)) >= TOO_MANY_FOR_A_CATEGORY
-    return many or serials or _holds_rows_together(name, columns, rows, codes)
-
-
-def _holds_rows_together(name: str, columns: dict[str, pd.Series], rows: Rows, codes: Rows) -> bool:
-    """Whether the rows of each value come in one block, or agree in two other columns."""
-    count = len(np.unique(codes))
-    if _come_in_blocks(codes):
-        return True
-    order = np.argsort(codes[:MOST_ROWS], kind="stable")
-    same_subject = np.diff(codes[order]) == 0
-    fixed = 0
-    for other in sorted(columns.keys() - {name})[:WIDE_FROM]:
-        values = pd.factorize(columns[other].iloc[rows[order]])[0]
+def _has_subjects_rows(name: str, others: dict[str, pd.Series], rows: Rows, codes: Rows) -> bool:
+    """Whether each value has one row for each visit, day or year, or its rows agree in two other columns."""
+    order = np.argsort(codes, kind="stable")[:MOST_ROWS]
+    rows, codes, fixed = rows[order], codes[order], 0
+    count, same_subject = len(np.unique(codes)), np.diff(codes) == 0
+    for column in (others[other].iloc[rows] for other in others if other != name):
+        values = pd.factorize(column, use_na_sentinel=False)[0]
         levels = values.max() + 1
-        if levels > 1 and levels != count and not np.diff(values)[same_subject].any():
-            fixed += 1
-    return fixed >= 2
+        if (column.dtype != "category" or levels < count) and has_one_row_each(codes, values):
+            return True
+        # The same levels under other labels are no further evidence.
+        if levels != count:
+            differing = int(np.count_nonzero(np.diff(values)[same_subject]))
+            fixed += _is_a_rule(differing, same_subject.sum() * (1 - _chance_of_a_tie(values)))
+    # Values that seldom repeat, such as the tickets of families, agree in other columns without being subjects.
+    return fixed >= 2 and len(codes) >= 2 * count
+
+
+def has_one_row_each(subjects: Rows, visits: Rows) -> bool:
+    """Whether no subject has a visit twice, although chance would often give it one. Both are codes from 0."""
+
+    def pairs(codes: Rows) -> float:
+        sizes = np.bincount(codes).astype(float)
+        return float(sizes @ (sizes - 1) / 2)
+
+    twice = pairs(pd.factorize(subjects.astype(np.int64) * (visits.max() + 1) + visits)[0])
+    return _is_a_rule(twice, pairs(subjects) * _chance_of_a_tie(visits))
+
+
+def _chance_of_a_tie(codes: Rows) -> float:
+    sizes = np.bincount(codes).astype(float)
+    return float(sizes @ (sizes - 1) / (len(codes) * (len(codes) - 1)))
+
+
+def _is_a_rule(exceptions: float, by_chance: float) -> bool:
+    return bool(by_chance >= _LEAST_EXPECTED and exceptions <= _EXCEPTIONS * by_chance)

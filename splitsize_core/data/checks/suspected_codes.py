@@ -7,11 +7,13 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from splitsize_core.data.names import named_like_amount, named_like_body_measure
-from splitsize_core.data.wording import joined, listed, quoted
+from splitsize_core.data.wording import joined, listed
 from splitsize_core.errors import Notice, Remedy
 from splitsize_core.settings import Settings
 
 CODE = re.compile(r"-?9{2,}[78]?(\.9+)?|-9|-1|-[1-9]00+|-?(888+|777+)|-32768")
+_CODE = "possible_missing_code"
+_DOUBTFUL = ("0", "-1")
 # These thresholds were set by judgement. The missing-value codes and the real values in tests/data test them.
 LEAST_ROWS = 3
 # A code of nines that is at least this large, such as 999, is reported even if only one row holds it.
@@ -31,43 +33,57 @@ MOST_FAR_DATES = 3
 REAL_DATES = np.datetime64("1000-01-02"), np.datetime64("2900-01-01")
 
 
-def missing_code_notices(
-    numbers: dict[str, NDArray[np.float64]], target: str | None, settings: Settings
-) -> list[Notice]:
+def missing_code_notices(numbers: dict[str, NDArray[np.float64]], asked: Settings) -> list[Notice]:
+    """A far code is read as missing. 0 and −1 are often real values, so they stay a question."""
     found: dict[str, list[str]] = {}
     coded_by_zero = _coded_by_zero(numbers)
-    for name in sorted(numbers, key=lambda name: (name != target, name)):
+    for name in sorted(numbers.keys() - asked.include, key=lambda name: (name != asked.target, name)):
         for code in _codes_in(numbers[name]) + (["0"] if name in coded_by_zero else []):
             found.setdefault(code, []).append(name)
-    if not found:
-        return []
-    names = tuple(dict.fromkeys(name for columns in found.values() for name in columns))
-    places = joined(f"{code} in {listed(columns, most=3)}" for code, columns in found.items())
-    message = f"A value far from all the others may be a code for missing: {places}. It is used as a real number."
-    if target in names:
-        message += " In the target, that makes every score misleading."
-    entries = []
-    for code, columns in found.items():
-        real_elsewhere = any((values == float(code)).any() for name, values in numbers.items() if name not in columns)
-        # 0 and -1 are also common labels, in a target of classes for example, and labels are not among `numbers`.
-        by_column = real_elsewhere or len(columns) <= 2 or code in ("0", "-1")
-        entries += [f"{name}={code}" for name in columns] if by_column else [code]
-    remedy = Remedy(f"Treat {joined(found)} as missing", {"missing_codes": [*settings.missing_codes, *entries]})
-    return [Notice("possible_missing_code", message, names, "grave" if target in names else "warning", (remedy,))]
+    notices = []
+    if far := {code: columns for code, columns in found.items() if code not in _DOUBTFUL}:
+        notices.append(_read_as_missing(_CODE, far, asked))
+    if doubtful := {code: columns for code, columns in found.items() if code in _DOUBTFUL}:
+        message = (
+            f"A value apart from all the others may be a code for missing: {_places(doubtful)}. "
+            "It is used as a real number."
+        )
+        if in_target := asked.target in _columns(doubtful):
+            message += " In the target, that makes every score misleading."
+        remedy = Remedy(f"Treat {joined(doubtful)} as missing", _declaring(doubtful, asked))
+        notices.append(Notice(_CODE, message, _columns(doubtful), "grave" if in_target else "warning", (remedy,)))
+    return notices
 
 
-def far_date_notices(dates: dict[str, NDArray[np.datetime64]], settings: Settings) -> list[Notice]:
+def far_date_notices(dates: dict[str, NDArray[np.datetime64]], asked: Settings) -> list[Notice]:
     first, last = REAL_DATES
     far = {name: np.unique(values[(values < first) | (values > last)]) for name, values in sorted(dates.items())}
-    found = [(name, moment) for name, moments in far.items() if len(moments) <= MOST_FAR_DATES for moment in moments]
-    if not found:
-        return []
-    days = list(dict.fromkeys((name, str(moment.astype("datetime64[D]"))) for name, moment in found))
-    places = joined(f"{day} in {quoted(name)}" for name, day in days)
-    message = f'A date far from all the others may stand for "never" or "unknown": {places}. It is used as stored.'
-    entries = [f"{name}={day}" for name, day in days]
-    remedy = Remedy("Treat it as missing", {"missing_codes": [*settings.missing_codes, *entries]})
-    return [Notice("far_date", message, tuple(dict(days)), "warning", (remedy,))]
+    found: dict[str, list[str]] = {}
+    for name, moments in far.items():
+        if len(moments) <= MOST_FAR_DATES and name not in asked.include:
+            for day in np.unique(moments.astype("datetime64[D]")):
+                found.setdefault(str(day), []).append(name)
+    return [_read_as_missing("far_date", found, asked)] if found else []
+
+
+def _read_as_missing(code: str, found: dict[str, list[str]], asked: Settings) -> Notice:
+    undo = {"missing_codes": list(asked.missing_codes), "include": [*asked.include, *_columns(found)]}
+    message = f"Read {_places(found)} as missing."
+    return Notice(code, message, _columns(found), applied=_declaring(found, asked), undo=undo)
+
+
+def _declaring(found: dict[str, list[str]], asked: Settings) -> dict[str, list[str]]:
+    """Column by column, as the same number may be a real value or a label elsewhere."""
+    entries = [f"{name}={code}" for code, columns in found.items() for name in columns]
+    return {"missing_codes": [*asked.missing_codes, *entries]}
+
+
+def _columns(found: dict[str, list[str]]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(name for columns in found.values() for name in columns))
+
+
+def _places(found: dict[str, list[str]]) -> str:
+    return joined(f"{code} in {listed(columns, most=3)}" for code, columns in found.items())
 
 
 def _codes_in(values: NDArray[np.float64]) -> list[str]:

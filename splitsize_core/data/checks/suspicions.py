@@ -1,26 +1,96 @@
-"""What the checks suspect about the columns. A study reports it in notices, and an audit checks a split with it."""
+"""What the checks suspect about the columns. A study acts on it, and an audit checks a split with it."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from enum import IntEnum
+from typing import Any
+
+from splitsize_core.data.checks.dependence import Gap
 
 Leak = tuple[str, ...]
 """Columns from which the target can be worked out, together."""
 Mark = tuple[str, str]
 """A state of a column, such as "filled", and the one class that has it."""
 
+ANOTHER_DIVISION = {"by": "auto", "group": None, "time": None, "place": None, "method": "rotating", "replace": False}
+"""The changes that clear one way of dividing the rows, so that a remedy can set another."""
+
+
+class Sign(IntEnum):
+    """Why a column is taken for a subject, from the weakest reason to the strongest."""
+
+    NONE = 0
+    NAME = 1
+    ROWS = 2
+    """It has one row for each visit, or fixes other columns."""
+    PLAIN_NAME = 3
+    """Its name leaves no doubt, or its rows bear the name out."""
+
 
 @dataclass(frozen=True)
 class Key:
-    """A column that seems to name a subject with several rows."""
+    """A column that may name a subject with several rows."""
 
     name: str
     subjects: int
     rows_each: float
     correlation: float
     """The share of the target's variation that lies between subjects, beyond chance."""
-    named: bool
-    """Whether its name, or other evidence as strong, says that it is a key."""
+    sign: Sign
+    fixes_target: bool = False
     hint: str = ""
     """For a subject without a column of its own: where it was found, as a sentence."""
+
+    @property
+    def is_a_subject(self) -> bool:
+        return self.sign > Sign.NONE
+
+    @property
+    def is_a_column(self) -> bool:
+        return not self.hint
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """A way to divide the rows, and what it does to a quick model's error."""
+
+    changes: dict[str, Any]
+    """The settings that ask for it."""
+    gap: Gap
+    flatters: bool
+    """Whether a split by row clearly flatters the model, compared with this."""
+    is_complete: bool = True
+    """Whether nearly every row has the subject or the time that it takes."""
+    key: Key | None = None
+
+    @property
+    def columns(self) -> set[str]:
+        return {name for role, name in self.changes.items() if role != "by"}
+
+
+@dataclass(frozen=True)
+class Leaks:
+    """The columns that give the target away."""
+
+    exact: tuple[Leak, ...] = ()
+    marks: dict[str, Mark] = field(default_factory=dict)
+    """The columns that only one class fills in, or leaves empty."""
+    target_means: tuple[str, ...] = ()
+    """The columns that hold the target's own mean over the rows that share a value."""
+    twins: tuple[str, ...] = ()
+    """The columns that hold the same quantity as one of the others, as in another unit."""
+
+    def __add__(self, other: "Leaks") -> "Leaks":
+        return Leaks(
+            self.exact + other.exact,
+            self.marks | other.marks,
+            self.target_means + other.target_means,
+            self.twins + other.twins,
+        )
+
+    @property
+    def names(self) -> list[str]:
+        exact = (name for leak in self.exact for name in leak)
+        return list(dict.fromkeys((*exact, *self.marks, *self.target_means, *self.twins)))
 
 
 @dataclass(frozen=True)
@@ -29,27 +99,18 @@ class Suspicions:
     """The likeliest first."""
     times: tuple[str, ...] = ()
     """The columns that could be given as the time. Empty where one has been given."""
-    slow_in: tuple[str, ...] = ()
-    """Those of `times` in which neighbouring rows have nearly the same target."""
     series: Key | None = None
     """The key whose subjects come back at later times."""
     places: tuple[tuple[str, str], ...] = ()
     """The pairs of latitude and longitude that could be given as the place."""
-    leaks: tuple[Leak, ...] = ()
-    marks: dict[str, Mark] = field(default_factory=dict)
-    """The columns that only one class fills in, or leaves empty."""
-    target_means: tuple[str, ...] = ()
-    """The columns that hold the target's own mean over the rows that share a value."""
+    doubts: tuple[Doubt, ...] = ()
+    """What was measured, where the user named no subject, time or place. The best division comes first."""
+    leaks: Leaks = field(default_factory=Leaks)
 
-    def with_leaks_of(self, other: "Suspicions") -> "Suspicions":
-        return replace(
-            self,
-            leaks=tuple(dict.fromkeys(self.leaks + other.leaks)),
-            marks=self.marks | other.marks,
-            target_means=tuple(dict.fromkeys(self.target_means + other.target_means)),
-        )
+    @property
+    def division(self) -> Doubt | None:
+        """The way to divide the rows, where a split by row flatters."""
+        return next((each for each in self.doubts[:1] if each.flatters and each.is_complete), None)
 
-    def leaking(self, kept: tuple[str, ...] = ()) -> list[str]:
-        """The columns that give the target away, except for leaks whose columns the user has all `kept`."""
-        leaks = [*self.leaks, *((name,) for name in (*self.marks, *self.target_means))]
-        return list(dict.fromkeys(name for leak in leaks if not set(leak) <= set(kept) for name in leak))
+    def flatters(self, column: str) -> bool:
+        return any(column in each.columns and each.flatters for each in self.doubts)

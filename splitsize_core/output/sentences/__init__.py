@@ -13,6 +13,8 @@ from splitsize_core.output.sentences.comparisons import (
     models_tried,
     ranking,
 )
+from splitsize_core.output.sentences.decided import decided, undo_label
+from splitsize_core.output.sentences.decided import decisions as decisions_in
 from splitsize_core.output.sentences.decisions import claim, claim_by_segment, limit_by_segment, segments
 from splitsize_core.output.sentences.extent import distance, older_rows_hurt, reach, time_span
 from splitsize_core.output.sentences.holdout import holdout_verdict
@@ -45,6 +47,7 @@ from splitsize_core.output.sentences.outlook import (
 )
 from splitsize_core.output.sentences.overall import (
     PARTIAL,
+    answer,
     columns_left_out,
     data_sentence,
     headline,

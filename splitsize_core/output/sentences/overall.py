@@ -10,6 +10,7 @@ from splitsize_core.output.rounding import share, with_range
 from splitsize_core.output.sentences.candidates import better_model_notices, model_name, model_words, winner
 from splitsize_core.output.sentences.choosing import cost_of_choosing
 from splitsize_core.output.sentences.comparisons import CHOOSING_FLATTERS
+from splitsize_core.output.sentences.decided import decided, is_divided_unasked
 from splitsize_core.output.sentences.decisions import claim, segments
 from splitsize_core.output.sentences.extent import older_rows_hurt, reach
 from splitsize_core.output.sentences.outlook import (
@@ -36,6 +37,12 @@ def headline(study: Findings) -> str:
 
 
 def verdict(study: Findings) -> list[str]:
+    """The answer, what the study decided by itself, and the warnings that are still open."""
+    warnings = (f"Warning: {notice.message}" for notice in open_warnings(study) if notice.code != "cancelled")
+    return [sentence for sentence in (*answer(study), decided(study), *warnings) if sentence]
+
+
+def answer(study: Findings) -> list[str]:
     """The headline, then what backs it."""
     said = [] if study.complete else [PARTIAL]
     if not study.beats_guessing:
@@ -46,7 +53,13 @@ def verdict(study: Findings) -> list[str]:
     else:
         said += [strategy_precision(study), second_line(study), strategy_reason(study)]
         said.append("" if outlook(study) else measured(study))
-    said += [overall(study), outlook(study), worst_score(study), by_row(study), in_new_areas(study)]
+    said += [
+        overall(study),
+        outlook(study),
+        worst_score(study),
+        "" if is_divided_unasked(study) else by_row(study),
+        in_new_areas(study),
+    ]
     said.append(cost_of_choosing(study))
     return [sentence for sentence in (*said, winner(study), *claim(study), segments(study)) if sentence]
 

@@ -2,6 +2,7 @@
 
 from splitsize_core.data import Dataset
 from splitsize_core.sampling.schemes.by_area import ByArea
+from splitsize_core.sampling.schemes.by_blocks import ByBlocks
 from splitsize_core.sampling.schemes.by_row import ByRow
 from splitsize_core.sampling.schemes.by_subject import ByCopies, BySubject
 from splitsize_core.sampling.schemes.by_subject_and_time import BySubjectAndTime
@@ -13,7 +14,7 @@ from splitsize_core.settings import Settings
 __all__ = ["Scheme", "divide", "scheme_for"]
 
 # The first that the settings ask for is taken.
-SCHEMES: tuple[type[Scheme], ...] = (FixedSplit, BySubjectAndTime, ByTime, ByArea, BySubject, ByCopies, ByRow)
+SCHEMES: tuple[type[Scheme], ...] = (FixedSplit, BySubjectAndTime, ByTime, ByArea, BySubject, ByBlocks, ByCopies, ByRow)
 
 
 def scheme_for(settings: Settings) -> type[Scheme]:
