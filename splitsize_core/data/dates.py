@@ -132,6 +132,8 @@ def are_periods(numbers: NDArray[np.float64], name: str) -> bool:
     # Some calendars call a year's first days week 0. Round amounts end in 00 far more often.
     if (periods % 1).any() or periods.max() > 53 or np.mean(periods == 0) > 0.05:
         return False
+    if periods.max() > 12 and not _are_weeks(periods, name):
+        return False
     is_named = _WEEKS_NAME.search(name) or _MONTHS_NAME.search(name)
     return bool(is_named or (len(years) >= _LEAST_UNNAMED_PERIODS and np.ptp(years) and 1 in np.diff(periods)))
 

@@ -116,7 +116,7 @@ def _on_a_grid(metres: Values) -> Places:
     # A plot's own grid may well begin at 0, 0.
     if len(others) and np.hypot(*others.T).min() < np.ptp(others, axis=0).max() / 10:
         at_zero[:] = False
-    return Places(metres, True, {_MISSING: missing, _OFF_THE_GLOBE: too_far, _AT_ZERO: at_zero})
+    return Places(metres, True, {_MISSING: np.asarray(missing), _OFF_THE_GLOBE: np.asarray(too_far), _AT_ZERO: at_zero})
 
 
 def _read_coordinate(reader: ColumnReader, name: str, axis: str) -> Values:

@@ -151,7 +151,7 @@ class FittedReading:
         levels = self._levels[name]
         blank = -1
         if not self._gaps[name] and not isinstance(cells.dtype, pd.CategoricalDtype):
-            blank = next(iter(np.flatnonzero(levels.str.lower().isin(_BLANK_TO_PANDAS))), -1)
+            blank = next((at for at, level in enumerate(levels) if level.lower() in _BLANK_TO_PANDAS), -1)
         codes = np.r_[_places_among(levels, labels.categories), -1][labels.codes]
         return pd.Categorical.from_codes(np.where(cells.isna(), blank, codes), levels)
 

@@ -39,6 +39,7 @@ def test_the_name_tells_early_weeks_from_months(load):
         np.random.default_rng(0).integers(191_000, 209_000, 120),
         np.random.default_rng(0).integers(191, 209, 120) * 1_000,
         np.arange(120) % 40 + 200_001,
+        np.arange(120) % 13 + np.arange(120) // 13 * 100 + 201_001,
         [f"{year}-{year % 100 + 1}" for year in range(2012, 2024)] * 10,
     ],
 )
