@@ -35,6 +35,7 @@ def test_the_command_finds_the_key_whatever_its_name_and_the_order(task, command
     assert found["score"]["standard_error"] > 2 * by_row["score"]["standard_error"]
     [notice] = [notice for notice in found["notices"] if notice.get("applied")]
     assert (notice["applied"], notice["undo"], notice["severity"]) == ({"group": "car"}, {"by": "row"}, "info")
+    assert (found["data"]["by"], by_row["data"]["by"]) == ("subject", "row")
     assert notice["message"] in found["verdict"]
     assert notice["message"].rpartition("would show ")[2] in by_row["verdict"]
     assert not any(notice.get("applied") for notice in (*named["notices"], *by_row["notices"]))

@@ -64,7 +64,9 @@ def columns(draft: Draft, table: Table) -> ItemColumns:
                         st.selectbox, label, draft, f"columns-{key}", default, names, index=None, placeholder="As found"
                     )
                 )
-    return ItemColumns(chosen, *keys)
+    item, model = keys
+    # A column that was found to name the models gives way if the user says that it names the items.
+    return ItemColumns(chosen, item, None if model == item else model)
 
 
 def _found(draft: Draft, table: Table) -> ItemColumns:

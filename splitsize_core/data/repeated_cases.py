@@ -1,6 +1,7 @@
 """Rows of predictions that repeat one case, as those of a repeated cross-validation do."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -25,13 +26,14 @@ class Cases(NamedTuple):
     of_row: Rows
 
 
-def find_cases(dataset: Dataset, merit: Values) -> Cases | None:
+def find_cases(dataset: Dataset, merit: Callable[[], Values]) -> Cases | None:
     """The cases within which the models do most alike, if they do so beyond chance.
 
-    `merit` is how well the models do on each row, as a deviation from the mean.
+    `merit` gives how well the models do on each row, as a deviation from the mean.
     """
+    merit = cache(merit)
     for candidates in (_by_column(dataset), _by_order(dataset.y)):
-        effects = [(_design_effect(cases.of_row, merit), cases) for cases in candidates]
+        effects = [(_design_effect(cases.of_row, merit()), cases) for cases in candidates]
         effect, cases = max(effects, key=lambda found: found[0], default=(1.0, None))
         if effect >= _LEAST_EFFECT:
             return cases
@@ -74,10 +76,10 @@ def _by_order(y: Values) -> Iterator[Cases]:
     """Actual values that start over several times, or that each stand several times in a row."""
     place = np.arange(len(y))
     repeats = [count for count in range(min(_MOST_REPEATS, len(y) // 2), 1, -1) if len(y) % count == 0]
-    rounds = next((count for count in repeats if _fixes(place % (len(y) // count), y)), None)
+    rounds = next((count for count in repeats if (y.reshape(count, -1) == y[: len(y) // count]).all()), None)
     if rounds and len(y) // rounds >= _LEAST_CASES and not _is_regular(y[: len(y) // rounds]):
         yield Cases(None, place % (len(y) // rounds))
-    runs = next((count for count in repeats if _fixes(place // count, y)), None)
+    runs = next((count for count in repeats if (y[::count] == y.reshape(-1, count).T).all()), None)
     if runs and len(y) // runs >= _LEAST_CASES and not _is_regular(y[::runs]):
         yield Cases(None, place // runs)
 

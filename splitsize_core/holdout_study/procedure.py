@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -166,13 +167,15 @@ def _study(
 
     is_open = settings.group is None and settings.time is None
     if is_open and settings.by == "blocks":
-        summary = replace(dataset.summary, time="row order")
+        summary = replace(dataset.summary, time="row order", by="blocks")
         dataset = replace(dataset, summary=summary, times=np.arange(len(dataset.y), dtype=float))
-    cases = find_cases(dataset, _merit(dataset, models, metric)) if is_open and settings.by == "auto" else None
+    merit = partial(_merit, dataset, models, metric)
+    cases = find_cases(dataset, merit) if is_open and settings.by == "auto" else None
     if cases is None:
         return measured(dataset, settings, sizes)
     by_row = measured(dataset, settings.change(segment=None), [1]).score
-    dataset = replace(dataset, summary=replace(dataset.summary, group=cases.column or "case"), groups=cases.of_row)
+    summary = replace(dataset.summary, group=cases.column or "case", by="subject")
+    dataset = replace(dataset, summary=summary, groups=cases.of_row)
     study = measured(dataset, settings.change(group=cases.column), sizes)
     study._findings.by_row = by_row
     decision = Notice(

@@ -124,7 +124,7 @@ def test_each_segment_says_whether_the_claim_holds(metric, level):
     predictions = np.where(wrong, 1 - y, y).clip(0.001, 0.999)
     result = size_holdout(y, predictions, metric=metric, segments=region, claim=level, resamples=200)
     assert result.segments.set_index("name")["claim"].to_dict() == {"good": "holds", "close": "open", "poor": "fails"}
-    assert 'holds for "good"; it fails for "poor"; it is still open for "close".' in result.verdict
+    assert 'fails for "poor"; it is still open for "close"; it holds for "good".' in result.verdict
     assert level in marks(result.figure("segments")).values()
     assert pickle.loads(pickle.dumps(result)).verdict == result.verdict
 

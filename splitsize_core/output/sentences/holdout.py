@@ -24,7 +24,7 @@ def holdout_verdict(study: HoldoutFindings) -> list[str]:
             scores += f' for "{study.model_label}", and {with_range(Band(**other["score"]))} for "{other["model"]}"'
         said = [f"On these {_rows(study)}, {study.metric.label} is {scores}."]
         said += [f"Measuring {'the first' if other else 'it'} {to_margin}", *_two_models(study)]
-    said.insert(1, repeated_cases(study))
+    said.append(repeated_cases(study))
     said += [_in_own_units(study, sentence) for sentence in (*claim(study), segments(study))]
     if study.has_many_models and study.segments:
         said.append("The segments' scores are the winner's, with no correction for its having been chosen.")
