@@ -2,9 +2,11 @@
 
 import numpy as np
 import pytest
+from scipy import stats
 from sklearn.metrics import f1_score
 
-from splitsize_core import size_holdout
+from splitsize_core import audit_split, plan_test_rows, size_holdout
+from splitsize_core.output.rounding import about
 
 QUICK = {"sizes": [1], "resamples": 200, "jobs": 1}
 
@@ -38,3 +40,31 @@ def test_a_third_model_does_not_change_the_rows_that_tell_two_apart(lead):
     pair, three = (size_holdout(y, dict(list(models.items())[:count]), **QUICK).difference for count in (2, 3))
     assert pair["rows_to_tell_apart"] == three["rows_to_tell_apart"]
     assert (pair["rows_to_tell_apart"] is None) == (lead < 0.1)
+
+
+@pytest.mark.parametrize("accuracy", [0.8, 0.99])
+def test_an_accuracy_takes_the_same_rows_in_a_plan_from_predictions_and_from_items(accuracy):
+    y, is_right = np.arange(2_000) % 2, np.random.default_rng(0).permutation(2_000) < 2_000 * accuracy
+    rows = plan_test_rows(metric="accuracy", score=accuracy, margin=0.01).rows
+    assert size_holdout(y, np.where(is_right, y, 1 - y), metric="accuracy", **QUICK).rows_for_margin == rows
+    assert size_holdout(None, 1 * is_right, **QUICK).rows_for_margin == rows
+    # Wilson's ends are the two roots of (accuracy − p)² = z²·p·(1 − p)/rows.
+    step = stats.norm.ppf(0.975) ** 2 / rows
+    assert np.ptp(np.roots([1 + step, -2 * accuracy - step, accuracy**2])) / 2 == pytest.approx(0.01, rel=0.002)
+
+
+def test_a_study_and_an_audit_take_the_rows_of_a_plan_for_their_accuracy(made_up, quick):
+    rows = made_up()
+    study = quick(rows, metric="accuracy")
+    audit = audit_split(rows[:400], rows[400:], "outcome", model="linear", metric="accuracy", cache=False, jobs=1)
+    for score, needed in (
+        (study.training_curve["mean"].iloc[-1], study.recommendation.rows_for_margin),
+        (audit.score.mean, audit.to_dict()["rows_for_margin"]),
+    ):
+        assert needed == plan_test_rows(metric="accuracy", score=score, margin=0.01).rows
+
+
+def test_an_audit_says_the_rows_that_its_json_gives(made_up):
+    rows = made_up(task="regression").assign(patient_id=np.arange(600) // 20)
+    audit = audit_split(rows[:480], rows[480:], "outcome", group="patient_id", model="linear", cache=False, jobs=1)
+    assert f"that takes about {about(audit.to_dict()['rows_for_margin'])} rows" in audit.verdict

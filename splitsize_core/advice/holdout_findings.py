@@ -16,6 +16,7 @@ from splitsize_core.curves.evidence import Curves, Point
 from splitsize_core.curves.predictions import ScoredPredictions
 from splitsize_core.data import DataSummary
 from splitsize_core.intervals.bands import Band
+from splitsize_core.intervals.holdout_noise import Measured
 from splitsize_core.sampling.final_split import Cut, Layout
 from splitsize_core.settings import Settings
 
@@ -63,7 +64,8 @@ class HoldoutFindings(ScoreFindings):
 
     @cached_property
     def needs(self) -> RowsForMargin:
-        rows = self.holdout.rows_for(self.target_margin, self.metric, self.settings.confidence)
+        test = Measured(self.curves.scored_rows, self.score.margin)
+        rows = self.holdout.rows_for(self.target_margin, self.metric, self.settings.confidence, test)
         return rows_for_margin(rows, self.layout)
 
     @cached_property

@@ -10,7 +10,7 @@ from splitsize_core.curves.evidence import Curves, Point, Segment
 from splitsize_core.data import DataSummary
 from splitsize_core.data.wording import class_words
 from splitsize_core.intervals.bands import Band
-from splitsize_core.intervals.holdout_noise import HoldoutNoise
+from splitsize_core.intervals.holdout_noise import HoldoutNoise, Measured
 from splitsize_core.modeling.metrics import Metric
 from splitsize_core.sampling.final_split import Layout
 from splitsize_core.settings import Settings
@@ -69,6 +69,12 @@ class ScoreFindings(ABC):
     @property
     def target_margin(self) -> float:
         return self.settings.margin or self.metric.default_margin(self.predicted_at.mean)
+
+    def file_rows_for(self, margin: float, *, today: float) -> int:
+        """The rows that the file needs for this margin, where its own rows give the margin `today`."""
+        return self.holdout.rows_to_narrow(
+            Measured(self.data.rows, today), margin, self.metric, self.settings.confidence
+        )
 
     @cached_property
     def claim(self) -> Claim | None:

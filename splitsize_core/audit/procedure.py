@@ -19,6 +19,7 @@ from splitsize_core.data.checks.copies import NOTABLE_SHARE
 from splitsize_core.data.checks.unusable import COUNTER
 from splitsize_core.errors import Notice, Severity, SplitsizeError, gravest_first, private
 from splitsize_core.fitting.fitter import Runtime
+from splitsize_core.intervals.holdout_noise import Measured
 from splitsize_core.modeling.learner import choose_learner
 from splitsize_core.modeling.metrics import metric_for
 from splitsize_core.output.document import plain
@@ -62,7 +63,9 @@ def run_audit(
             score = curves.band(curves.largest, confidence)
             wanted = margin_as_number(settings.margin, metric, score.mean) if settings.margin else None
             target_margin = wanted or metric.default_margin(score.mean)
-            rows_for_margin = noise.rows_for(target_margin, metric, confidence)
+            rows_for_margin = noise.rows_for(
+                target_margin, metric, confidence, Measured(curves.scored_rows, score.margin)
+            )
     except SplitsizeError as error:
         unscored = str(error)
         notices.append(_not_scored("The test set gives no score.", error))

@@ -10,6 +10,7 @@ import numpy as np
 from splitsize_core.arrays import Values
 from splitsize_core.curves.evidence import Curves
 from splitsize_core.errors import Notice, SplitsizeError
+from splitsize_core.intervals.bands import LEAST_ERRORS
 from splitsize_core.intervals.holdout_noise import HoldoutNoise, ResampledHoldouts, sd_per_row, widening
 from splitsize_core.intervals.variance import TOO_FEW_ROWS
 from splitsize_core.modeling.metrics import Metric
@@ -19,6 +20,7 @@ from splitsize_core.sampling.units import Stream, Units
 
 # With fewer units, drawing each is as quick as Resampler.whole_weights.
 _MANY_UNITS = 4_096
+_SHARES_RIGHT = ("accuracy", "share_correct")
 _MOST_INDEPENDENT_ROWS, _INDEPENDENT_RESAMPLES = 20_000, 400
 
 
@@ -118,8 +120,12 @@ def summarise(
     measured = [sizes[count] for count in sorted(set(reference)) if count in sizes]
     if not measured:
         raise SplitsizeError(TOO_FEW_ROWS)
+    curve = tuple(sizes[count] for count in sorted(set(shown)) if count in sizes)
+    if curves.definition.name in _SHARES_RIGHT and units.are_rows and not curves.drift(point):
+        least = min(LEAST_ERRORS / units.count, 0.5)
+        return HoldoutNoise.of_share(min(max(point.mean, least), 1 - least), curve)
     return HoldoutNoise(
-        curve=tuple(sizes[count] for count in sorted(set(shown)) if count in sizes),
+        curve=curve,
         sd_per_row=sd_per_row(measured, curves.error_influence, len(units.of_row)),
         error_influence=curves.error_influence,
         widening=widening(units.count, curves.drift(point), curves.row_variance(point)),

@@ -4,6 +4,7 @@ import math
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import ndtr
@@ -16,6 +17,15 @@ _NORMAL_SCORES = np.linspace(-3.5, 3.5, 29)
 MOST_ROWS = 10**12
 # An empirical cap on a standard deviation, as a multiple of the one that the central 95% of the scores implies.
 MOST_SD_RATIO = 1.1
+# With so many wrong answers, Wilson's margin is within 1% of the normal one, which published plans use.
+_MANY_ERRORS = 50
+
+
+class Measured(NamedTuple):
+    """The margin that a score has on so many rows."""
+
+    rows: int
+    margin: float
 
 
 @dataclass(frozen=True)
@@ -63,6 +73,14 @@ class HoldoutNoise:
     """The factor on every standard deviation for what resampling cannot see: few groups, or periods that differ."""
     independent_sd: float = 0.0
     """The SD·√rows of independent rows, which no hold-out of groups or periods may undercut."""
+    normal_from: int | None = None
+    """The rows from which the margin is a normal interval's, with no floor. None where the floor always applies."""
+
+    @classmethod
+    def of_share(cls, share: float, curve: tuple[ResampledHoldouts, ...] = ()) -> "HoldoutNoise":
+        """A share of right answers on independent rows has the binomial variance, so no resample need estimate it."""
+        sd, normal_from = math.sqrt(share * (1 - share)), math.ceil(_MANY_ERRORS / min(share, 1 - share))
+        return cls(curve, ((1, sd),), error_influence=1.0, widening=1.0, normal_from=normal_from)
 
     def sd(self, rows: float | Values) -> Values:
         """The standard deviation of the score on a hold-out of this many rows."""
@@ -76,6 +94,7 @@ class HoldoutNoise:
         sd, span = self.sd(rows), _span(scale)
         variance = (sd / span) ** 2 if scale.reads == "labels" else 0.0
         floor = span * wilson_margin(variance, self.error_influence / span / rows, z)
+        floor = np.where(rows < (self.normal_from or math.inf), floor, 0.0)
         return np.asarray(np.minimum(np.maximum(z * sd, floor), (scale.bounds[1] - scale.bounds[0]) / 2))
 
     def least_margin(self, rows: float | Values, scale: Scale, confidence: float) -> Values:
@@ -84,9 +103,20 @@ class HoldoutNoise:
             return np.zeros_like(rows, dtype=float)
         return replace(self, widening=0).margin(rows, scale, confidence)
 
-    def rows_for(self, margin: float, scale: Scale, confidence: float) -> int:
-        """The fewest rows whose margin is at most this, or `MOST_ROWS` if no number would do."""
-        return fewest_rows(lambda rows: bool(self.margin(rows, scale, confidence) <= margin))
+    def rows_for(self, margin: float, scale: Scale, confidence: float, test: Measured | None = None) -> int:
+        """The fewest rows whose margin is at most this, or `MOST_ROWS` if no number would do.
+
+        Where a `test` has missed the margin, it takes more rows than that test had.
+        """
+        needed = fewest_rows(lambda rows: bool(self.margin(rows, scale, confidence) <= margin))
+        if test is not None and test.margin > margin and needed <= test.rows:
+            return self.rows_to_narrow(test, margin, scale, confidence)
+        return needed
+
+    def rows_to_narrow(self, measured: Measured, margin: float, scale: Scale, confidence: float) -> int:
+        """As `rows_for`, for an interval that is wider or narrower than a hold-out's, such as cross-validation's."""
+        own = float(self.margin(measured.rows, scale, confidence))
+        return self.rows_for(margin * own / measured.margin, scale, confidence)
 
     def band(self, size: ResampledHoldouts, scale: Scale, confidence: float) -> Band:
         """The percentile band, widened where a hold-out with few errors would make it too narrow for its size."""

@@ -104,7 +104,7 @@ def test_planned_test_sets_land_within_the_margin_as_often_as_promised(inputs, s
     [(None, 100, "100 rows"), (0.5, 100, "100 rows"), (0.01, 2500, "rarest"), (0.9, 250, "rarest")],
 )
 def test_a_loose_margin_still_gets_the_least_holdout(prevalence, rows, deciding):
-    plan = plan_test_rows(metric="accuracy", score=0.999, margin=0.01, prevalence=prevalence)
+    plan = plan_test_rows(metric="accuracy", score=0.999, margin=0.05, prevalence=prevalence)
     assert plan.rows == rows
     assert deciding in plan.criterion
 
@@ -113,8 +113,8 @@ def test_an_accuracy_with_hardly_any_errors_gets_a_warning():
     def assumptions(score):
         return " ".join(plan_test_rows(metric="accuracy", score=score, margin=0.01).assumptions)
 
-    assert "reliable from 10,000 rows" in assumptions(0.999)
-    assert "reliable from" not in assumptions(0.9)
+    assert "nearly even from 10,000 rows" in assumptions(0.999)
+    assert "lopsided" not in assumptions(0.9)
 
 
 @pytest.mark.parametrize(

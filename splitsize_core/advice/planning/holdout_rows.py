@@ -12,6 +12,8 @@ from splitsize_core.advice.goals import check_claim, margin_as_number
 from splitsize_core.advice.planning.criteria import INDEPENDENCE, deciding, expected_events, first_size, round_up
 from splitsize_core.advice.verdicts import POWER
 from splitsize_core.errors import SplitsizeError, not_one_of
+from splitsize_core.intervals.bands import quantile
+from splitsize_core.intervals.holdout_noise import HoldoutNoise
 from splitsize_core.modeling.metrics import METRICS
 from splitsize_core.settings import LEAST_HOLDOUT_ROWS, LEAST_RARE_ROWS, Settings, number_between
 
@@ -116,8 +118,10 @@ def plan_test_rows(
         criteria[f"the margin is at most ±{margin:g}"] = first_size(lambda rows: margin_of(rows) <= wanted)
     if claim is not None:
         claim = number_between("claim", claim, 0)
-        goal, widest = _margin_for_claim(metric, score, claim, confidence)
-        criteria[f"the test shows {goal} four times in five"] = first_size(lambda rows: margin_of(rows) <= widest)
+        goal, largest = _sd_for_claim(metric, score, claim, confidence)
+        criteria[f"the test shows {goal} four times in five"] = first_size(
+            lambda rows: bool(_sd(np.asarray(float(rows)), metric, score, prevalence) <= largest)
+        )
     criteria[f"a test set has at least {LEAST_HOLDOUT_ROWS} rows"] = LEAST_HOLDOUT_ROWS
     if prevalence is not None:
         for_rare_class = round_up(LEAST_RARE_ROWS / min(prevalence, 1 - prevalence))
@@ -138,30 +142,36 @@ def plan_test_rows(
     )
 
 
-def _margin_for_claim(name: str, score: float, claim: float, confidence: float) -> tuple[str, float]:
-    """The claim in words, and the widest margin at which a test has the power to show it."""
+def _sd_for_claim(name: str, score: float, claim: float, confidence: float) -> tuple[str, float]:
+    """The claim in words, and the largest standard error at which a test has the power to show it."""
     metric = METRICS[name]
     check_claim(claim, metric)
     goal, lead = metric.goal_words(claim), metric.sign * (score - claim)
     if lead <= 0:
         raise SplitsizeError(f"No test can be expected to show {goal} for a model that scores {score:g}.")
     standard_errors = ndtri(confidence) * sd_ratio(metric, score, claim, 0) + ndtri(POWER)
-    return goal, float(lead / standard_errors * ndtri((1 + confidence) / 2))
+    return goal, float(lead / standard_errors)
 
 
 def _margin(
     rows: NDArray[np.float64], metric: str, score: float, prevalence: float | None, confidence: float
 ) -> NDArray[np.float64]:
-    """A normal interval's half-width. The AUC's variance is Newcombe's (2006), as in pmvalsampsize."""
-    z = float(ndtri((1 + confidence) / 2))
-    if metric == "rmse":
-        return z * score / np.sqrt(2 * rows)
+    """For accuracy, the margin that a study would give. Otherwise a normal interval's, as the published plans use."""
     if metric == "accuracy":
-        return z * np.sqrt(score * (1 - score) / rows)
+        return HoldoutNoise.of_share(score).margin(rows, METRICS[metric], confidence)
+    return quantile(confidence) * _sd(rows, metric, score, prevalence)
+
+
+def _sd(rows: NDArray[np.float64], metric: str, score: float, prevalence: float | None) -> NDArray[np.float64]:
+    """The AUC's variance is Newcombe's (2006), as in pmvalsampsize."""
+    if metric == "rmse":
+        return score / np.sqrt(2 * rows)
+    if metric == "accuracy":
+        return HoldoutNoise.of_share(score).sd(rows)
     if prevalence is None:
         raise SplitsizeError("An AUC needs the prevalence too: the share of events, above 0 and below 1.")
     pairs = 1 + (rows / 2 - 1) * ((1 - score) / (2 - score) + score / (1 + score))
-    return z * np.sqrt(score * (1 - score) * pairs / (prevalence * (1 - prevalence))) / rows
+    return np.sqrt(score * (1 - score) * pairs / (prevalence * (1 - prevalence))) / rows
 
 
 def _test_assumptions(rows: int, metric: str, score: float, confidence: float) -> tuple[str, ...]:
@@ -176,8 +186,7 @@ def _test_assumptions(rows: int, metric: str, score: float, confidence: float) -
     elif rows * min(score, 1 - score) < _FEW_ERRORS:
         rarer = "wrong" if score > 0.5 else "right"
         sentences.append(
-            f"Fewer than {_FEW_ERRORS} of these rows will be predicted {rarer}, so the real interval is "
-            f"lopsided and can be wider. The formula is reliable from "
-            f"{round_up(_FEW_ERRORS / min(score, 1 - score)):,} rows."
+            f"Fewer than {_FEW_ERRORS} of these rows will be predicted {rarer}, so the interval will be "
+            f"lopsided. It is nearly even from {round_up(_FEW_ERRORS / min(score, 1 - score)):,} rows."
         )
     return tuple(sentences)

@@ -108,8 +108,7 @@ def _precision(audit: AuditRecord) -> list[str]:
     measures = f"Its {rows:,} test rows measure that to {margin_against(score.margin, target)}"
     if score.margin <= target:
         return [said, f"{measures}, which is enough for the ±{amount(target)} wanted."]
-    # The estimate of the rows needed is rounded, and must not fall below the rows that were too few.
-    needed = max(audit.rows_for_margin or 0, round(rows * (score.margin / target) ** 2))
+    needed = audit.rows_for_margin or 0
     subjects = audit.parts[-1]["subjects"] if audit.data.group and audit.parts[-1]["subjects"] > 1 else None
     takes = rows_needed(needed, subjects and round(subjects * needed / rows), None, None)
     return [said, f"{measures}, which is not enough for the ±{amount(target)} wanted: that takes {takes}."]
