@@ -6,7 +6,7 @@ from pages.state.workspace import Workspace
 from pages.widgets import advice_choices, cards, elements, metric_choices
 from pages.widgets.column_question import column_question
 from pages.widgets.frame import link, page
-from pages.widgets.study_status import finished_study, lacks_rows, warnings
+from pages.widgets.study_status import decided, finished_study, lacks_rows, warnings
 from pages.widgets.text import aside, say
 from splitsize_core import Study
 from splitsize_core.output import sections, sentences
@@ -18,13 +18,14 @@ _ON_OTHER_PAGES = ("alternatives", "forecast", "comparison", "segments")
 def show(own: Workspace) -> None:
     study = finished_study(own)
     about = facts(study)
-    cards.answers(study)
-    column_question(own, study)
-    elements.section(describe(study, sections.first_charts, st.session_state.get("refit-spread", False)))
     with st.container():
+        decided(own, study)
         warnings(
             own, study, [each for each in study.notices if each.severity == "warning" and each.code != "cancelled"]
         )
+    cards.answers(study)
+    column_question(own, study)
+    elements.section(describe(study, sections.first_charts, st.session_state.get("refit-spread", False)))
     with st.container(horizontal=True):
         link(own, "take_away", "Get the one-page summary and the files")
         link(own, "more_data")
@@ -66,7 +67,8 @@ def details(own: Workspace, study: Study) -> None:
             st.toggle("Show the spread between refits on the training curve", key="refit-spread")
     with st.expander("How this was worked out"):
         say(describe(study, sentences.method))
-        elements.notices(each for each in study.notices if each.severity == "info" and each.code != sentences.QUESTION)
+        notes = [each for each in study.notices if each.severity == "info" and not each.applied]
+        elements.notices(each for each in notes if each.code != sentences.QUESTION)
     aside(own.credit)
 
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import streamlit as st
 
-from pages.state.screen_words import LABELS, in_screen_words
+from pages.state.screen_words import LABELS, PURPOSE_NAMES, in_screen_words
 from pages.state.split_check import ALL_ROWS, SplitCheck
 from pages.state.workspace import Workspace
 from pages.widgets import elements, file_choices, metric_choices
@@ -101,6 +101,8 @@ def more_choices(check: SplitCheck, train: Table) -> None:
     setting(
         st.multiselect, check, "exclude", others, shown=left_out, changes=lambda names: {"exclude": [*names, *unshown]}
     )
+    ways = {"auto": "Decide for me", "row": PURPOSE_NAMES["rows"], "blocks": PURPOSE_NAMES["blocks"]}
+    setting(st.selectbox, check, "by", list(ways), format_func=ways.get)
     if check.settings.time is not None:
         label = "Series, if the model predicts the future of the same subjects"
         setting(st.selectbox, check, "series", others, label=label, **_OPTIONAL)
@@ -130,12 +132,15 @@ def answer(own: Workspace, audit: SplitAudit) -> None:
         start(own, remedy)
 
     elements.section(describe_audit(audit, audit_report.answer))
+    with st.container():
+        elements.decisions(audit.notices, settle)
     next_steps(own, audit)
     with st.container():
         elements.notices([notice for notice in audit.notices if notice.severity != "info"], settle)
     elements.section(describe_audit(audit, audit_report.evidence))
     with st.expander("What was decided, and the method"):
-        elements.notices([notice for notice in audit.notices if notice.severity == "info"], settle, key="decided")
+        notes = [notice for notice in audit.notices if notice.severity == "info" and not notice.applied]
+        elements.notices(notes, settle, key="decided")
         elements.section(describe_audit(audit, audit_report.method))
 
 

@@ -56,9 +56,10 @@ def run_button(own: Workspace, data: DataSummary, found: tuple[Notice, ...]) -> 
             draft.change(**remedy.changes)
 
     with st.container():
+        elements.decisions(found, settle)
         elements.notices([notice for notice in found if notice.severity != "info"], settle)
     with st.container(horizontal=True, vertical_alignment="center"), bad_input_shown():
-        seconds = expected_seconds(data, draft.settings, Runtime().threads)
+        seconds = expected_seconds(data, draft.in_force, Runtime().threads)
         if st.button("Run the study", type="primary", disabled=bool(draft.unfinished)):
             own.start()
             go_to(own, "answer")
@@ -67,7 +68,8 @@ def run_button(own: Workspace, data: DataSummary, found: tuple[Notice, ...]) -> 
     decided, *beside = st.columns([2, 1] if left_out else 1, gap="medium")
     with decided:
         st.subheader("Decided for you", anchor=False)
-        elements.notices([notice for notice in found if notice.severity == "info"], settle, key="decided")
+        notes = [notice for notice in found if notice.severity == "info" and not notice.applied]
+        elements.notices(notes, settle, key="decided")
     if left_out:
         with beside[0]:
             left_out_by_user(draft, left_out)

@@ -1,6 +1,6 @@
 """Carrying choices over when a file is read another way, and so has other columns."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 import pandas as pd
@@ -8,12 +8,24 @@ import pandas as pd
 from pages.state.screen_words import TASK_NAMES
 from splitsize_core.data import Table, folded
 from splitsize_core.data.wording import listed, quoted
+from splitsize_core.errors import Notice
 from splitsize_core.settings import Settings
 
 ABOUT_THE_TARGET = ("task", "positive", "metric", "target_na", "margin", "tolerance", "threshold", "claim")
 ROLES = ("group", "time", "series", "segment")
 _SIZES = ("gap", "horizon", "area_km")
-ABOUT_COLUMNS = ("target", *ABOUT_THE_TARGET, *ROLES, "place", *_SIZES, "exclude", "include", "kinds", "missing_codes")
+ABOUT_COLUMNS = (
+    "target",
+    *ABOUT_THE_TARGET,
+    *ROLES,
+    "place",
+    *_SIZES,
+    "exclude",
+    "include",
+    "kinds",
+    "missing_codes",
+    "by",
+)
 
 
 def shared_columns(names: Collection[str], others: Collection[str]) -> dict[str, str]:
@@ -36,6 +48,8 @@ def is_new_version(table: Table, names: Collection[str], earlier: Table | None) 
 def carried_over(settings: Settings, names: Mapping[str, str], *, keep_general_codes: bool) -> Settings:
     """The choices about the columns in `names`, under their new names. Those about other columns are cleared."""
     changes: dict[str, Any] = {role: names.get(getattr(settings, role)) for role in ("target", *ROLES)}
+    if not names:
+        changes["by"] = None
     if changes["time"] is None:
         changes["series"] = None
     else:
@@ -60,6 +74,24 @@ def carried_over(settings: Settings, names: Mapping[str, str], *, keep_general_c
     return settings.change(**changes)
 
 
+def without_decisions(changes: Mapping[str, Any], notices: Iterable[Notice]) -> dict[str, Any]:
+    """Values for settings, less the list entries that a study added by itself."""
+    own = dict(changes)
+    for notice in notices:
+        for name, applied in (notice.applied or {}).items():
+            if name in own and isinstance(applied, list | tuple):
+                added = set(applied) - set((notice.undo or {}).get(name, ()))
+                own[name] = [entry for entry in own[name] if entry not in added]
+    return own
+
+
+def as_the_user_chose(settings: Settings, notices: Collection[Notice]) -> Settings:
+    """A study's settings without its own decisions."""
+    applied = settings.pick(name for notice in notices for name in notice.applied or ())
+    lists = {name: value for name, value in applied.items() if isinstance(value, tuple)}
+    return settings.change(**dict.fromkeys(applied) | without_decisions(lists, notices))
+
+
 def in_words(settings: Settings) -> list[str]:
     """Each choice about columns, as a phrase."""
     single = {
@@ -73,6 +105,8 @@ def in_words(settings: Settings) -> list[str]:
     phrases = [f"{words} {quoted(value)}" for name, words in single.items() if (value := getattr(settings, name))]
     if settings.place:
         phrases.append(f"the coordinates {listed(settings.place)}")
+    if settings.by != "auto":
+        phrases.append(f"a split by {settings.by}")
     if settings.task:
         phrases.append(f"the kind of target {quoted(TASK_NAMES[settings.task])}")
     if settings.metric:

@@ -36,6 +36,7 @@ _LASTING = ("grid", "columns")
 # The settings that each answer to "What will the model predict?" needs. The last answer that fits is the one in force.
 ROLES_OF: dict[str, tuple[str, ...]] = {
     "rows": (),
+    "blocks": (),
     "group": ("group",),
     "time": ("time",),
     "series": ("time", "series"),
@@ -78,7 +79,8 @@ def evident_target(table: Table) -> str | None:
 
 
 def purpose_of(settings: Settings) -> str:
-    return next(name for name, roles in reversed(ROLES_OF.items()) if all(settings.pick(roles).values()))
+    fitting = (name for name, roles in reversed(ROLES_OF.items()) if roles and all(settings.pick(roles).values()))
+    return next(fitting, "blocks" if settings.by == "blocks" else "rows")
 
 
 @dataclass(eq=False)
@@ -104,19 +106,48 @@ class Draft(Form):
         if changes.get("sheet", sheet) != sheet:
             self._reading_of[sheet] = self.settings.pick(_ABOUT_THE_SHEET)
             changes = self._reading_of.get(changes["sheet"], dict.fromkeys(_ABOUT_THE_SHEET)) | changes
+        # These belong to a time column, which until now may have been the study's own decision.
+        if any(map(changes.get, ("series", "gap", "horizon"))) and "time" in self.decided and "time" not in changes:
+            changes = self.in_force.pick(("time", "series")) | changes
         asked = self.purpose
         super().change(**changes)
         # A series needs a time column first, so choosing that column must not switch the purpose to "time".
-        if not set(ROLES_OF[purpose_of(self.settings)]) <= set(ROLES_OF[asked]):
+        if changes.get("by") or not set(ROLES_OF[purpose_of(self.settings)]) <= set(ROLES_OF[asked]):
             self.page_choices["purpose"] = purpose_of(self.settings)
+
+    @property
+    def decided(self) -> dict[str, Any]:
+        """What a study would change by itself, once `dataset` has been worked out for the present choices.
+
+        It never enters `settings`, so it is decided afresh for another file or target.
+        """
+        made_for, dataset = self._results.get("dataset", (None, None))
+        return dict(dataset.decided) if made_for == self._about_the_data() else {}
+
+    @property
+    def in_force(self) -> Settings:
+        """The user's choices with the study's own decisions."""
+        return self.settings.change(**self.decided)
+
+    def change_division(self, **changes: Any) -> None:
+        """Change a column or a size of the division on show, which thereby becomes the user's own."""
+        purpose = self.purpose_shown
+        if purpose != self.purpose:
+            changes = self.in_force.pick(ROLES_OF[purpose]) | changes
+        if changes.get("time", "") is None:
+            changes["series"] = None
+        self.change(**changes)
+        self.page_choices["purpose"] = purpose
 
     def purposes(self) -> Purposes | None:
         """What the file has columns for. None where it cannot be studied as it is read now."""
 
         def find() -> Purposes | None:
             with suppress(SplitsizeError):
-                by_row = self.settings.change(**_NO_ROLES)
-                return find_purposes(self.dataset() if by_row == self.settings else prepare(self.table(), by_row))
+                by_row = self.settings.division == "row"
+                return find_purposes(
+                    self.dataset() if by_row else prepare(self.table(), self.settings.change(by="row"))
+                )
             return None
 
         about_columns = (*READING_FIELDS, "target", "kinds", "missing_codes")
@@ -128,7 +159,12 @@ class Draft(Form):
             return list(ROLES_OF)
         has = dict.fromkeys(("group", "series"), found.may_have_subjects)
         has |= {"time": found.may_have_time, "place": bool(found.places)}
-        return [name for name, roles in ROLES_OF.items() if name == self.purpose or all(map(has.get, roles))]
+        offered = {name for name, roles in ROLES_OF.items() if roles and all(map(has.get, roles))}
+        # Blocks are offered where the study chose them, and stay on offer once the user has turned them down.
+        if self.purpose_shown == "blocks":
+            self.page_choices["offer_blocks"] = True
+        offered |= {"rows", self.purpose_shown, *(["blocks"] if "offer_blocks" in self.page_choices else [])}
+        return [name for name in ROLES_OF if name in offered]
 
     def choose_purpose(self, name: str) -> None:
         """A column that the new answer needs too is kept, and the file's only date or place is chosen at once."""
@@ -136,10 +172,11 @@ class Draft(Form):
         suggested: dict[str, Any] = {}
         if found is not None:
             suggested = {"time": _only(found.times), "place": _only(found.places), "series": found.series}
-        columns = {role: getattr(self.settings, role) or suggested.get(role) for role in ROLES_OF[name]}
+        columns = {role: getattr(self.in_force, role) or suggested.get(role) for role in ROLES_OF[name]}
         if columns.get("time") is None:
             columns.pop("series", None)
-        self.change(**_NO_ROLES | {"series": None} | columns)
+        by = None if any(columns.values()) else "blocks" if name == "blocks" else "row"
+        self.change(**_NO_ROLES | {"series": None, "by": by} | columns)
         self.page_choices["purpose"] = name
         self.page_choices.pop("place", None)
 
@@ -147,6 +184,11 @@ class Draft(Form):
     def purpose(self) -> str:
         """What the model is to predict. It can be chosen before the column that it needs."""
         return str(self.page_choices.get("purpose", purpose_of(self.settings)))
+
+    @property
+    def purpose_shown(self) -> str:
+        """The study's own decision, until the user gives an answer."""
+        return purpose_of(self.in_force) if self.purpose == "rows" else self.purpose
 
     @property
     def unfinished(self) -> str | None:
@@ -183,8 +225,10 @@ class Draft(Form):
 
     def dataset(self) -> Dataset:
         table = self.table()
-        depends_on = self.settings.pick((*DATA_FIELDS, "metric")), self.settings.model == AUTO
-        return self.remember("dataset", depends_on, lambda: prepare(table, self.settings))
+        return self.remember("dataset", self._about_the_data(), lambda: prepare(table, self.settings))
+
+    def _about_the_data(self) -> object:
+        return self.settings.pick((*DATA_FIELDS, "metric", "method")), self.settings.model == AUTO
 
     @property
     def column_names(self) -> tuple[str, ...]:

@@ -22,6 +22,7 @@ LABELS = {
     "horizon": "How far ahead",
     "place": "The latitude and longitude columns",
     "area_km": "Width of an area, in km",
+    "by": "What the model will predict",
     "segment": "Column of segments",
     "exclude": "Columns left out",
     "include": "Columns put back",
@@ -54,6 +55,7 @@ TASK_NAMES = {"binary": "Two classes", "multiclass": "Several classes", "regress
 METHOD_NAMES = {"rotating": "Rotating folds", "fixed": "One fixed split"}
 PURPOSE_NAMES = {
     "rows": "New rows like these",
+    "blocks": "New blocks of rows",
     "group": "New subjects",
     "time": "The future",
     "series": "The future of these same subjects",

@@ -30,7 +30,9 @@ class SplitCheck(Form):
     _columns: list[str] = field(default_factory=list)
 
     def change(self, **changes: Any) -> None:
-        self.group = changes.pop("group", self.group)
+        if changes.get("group"):
+            changes["by"] = None
+        self.group = changes.pop("group", None if changes.get("by") else self.group)
         super().change(**changes)
 
     def add(self, part: str, upload: Upload) -> None:

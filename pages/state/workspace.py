@@ -10,6 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from pages.state.carrying import as_the_user_chose, without_decisions
 from pages.state.draft import Draft, Upload
 from pages.state.forms import Form
 from pages.state.split_check import SplitCheck
@@ -102,7 +103,9 @@ class Workspace:
     def open_study(self, upload: Upload) -> None:
         study = read_study(upload.content, upload.name)
         self._drop_run()
-        self._replace_study(study, Draft("data", for_another_run(facts(study).settings)))
+        self._replace_study(
+            study, Draft("data", for_another_run(as_the_user_chose(facts(study).settings, study.notices)))
+        )
         self.questions = Form("questions")
 
     def is_studied(self, upload: Upload | None) -> bool:
@@ -123,7 +126,8 @@ class Workspace:
             if (run := self._wanted_run) and not run.amends:
                 raise SplitsizeError(f"A run on {run.file_name} is under way. Wait for it, or cancel it first.")
             draft = (run.draft if run else self.studied).again()
-            draft.change(**on_top_of(changes, self.studied.settings, draft.settings))
+            own_changes = without_decisions(changes, self.study.notices if self.study else ())
+            draft.change(**on_top_of(own_changes, self.studied.settings, draft.settings))
             self._submit(draft, amends=True)
 
     @property

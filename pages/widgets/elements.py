@@ -12,6 +12,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from pages.state.draft import Upload
 from pages.widgets.text import aside, caution, heading, headline, literal, problem, say, strong
 from splitsize_core import Notice, Remedy
+from splitsize_core.output import sentences
 from splitsize_core.output.sections import Chart, Listing, Section, title_of
 
 _MEDIA_TYPES = {
@@ -108,6 +109,21 @@ def download(label: str, content: bytes, file_name: str, **options: Any) -> None
         icon=":material/download:",
         **options,
     )
+
+
+def decisions(found: Iterable[Notice], settle: Callable[[Remedy], None] | None, line: str = "") -> None:
+    """What was decided unasked, as one calm line, with a button to undo each part and any other way to settle it.
+
+    `line` says it in more words than the notices' own.
+    """
+    if not (applied := sentences.decisions_in(found)):
+        return
+    ways = [way for each in applied for way in (Remedy(sentences.undo_label(each), each.undo or {}), *each.remedies)]
+    with st.container(key="decisions", gap="xsmall"):
+        say(line or " ".join(notice.message for notice in applied))
+        with st.container(horizontal=True, gap="xsmall"):
+            for place, way in enumerate(ways if settle else ()):
+                st.button(literal(way.label), f"undo-{place}-{way.label}", on_click=settle, args=[way])
 
 
 def notices(found: Iterable[Notice], settle: Callable[[Remedy], None] | None = None, *, key: str = "notice") -> None:

@@ -155,5 +155,17 @@ def missing_and_repeats(draft: Draft) -> None:
         shown = "; ".join(draft.settings.missing_codes)
         setting(st.text_input, draft, "missing_codes", shown=shown, changes=codes, placeholder="-200, -999; age=0")
     with copies:
-        names = {"keep": "Keep them", "together": "Keep copies on one side", "drop": "Drop the repeats"}
-        setting(st.selectbox, draft, "duplicates", CHOICES["duplicates"], format_func=names.get)
+        names = {
+            "auto": "Decide for me",
+            "keep": "Keep them",
+            "together": "Keep copies on one side",
+            "drop": "Drop the repeats",
+        }
+        setting(
+            st.selectbox,
+            draft,
+            "duplicates",
+            CHOICES["duplicates"],
+            shown=draft.in_force.duplicates,
+            format_func=names.get,
+        )

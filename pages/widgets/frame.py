@@ -44,6 +44,7 @@ _STYLE = """<style>
 [data-testid="stText"] * { overflow-wrap: anywhere; }
 [data-testid="stAlertContainer"] code, button code { color: inherit; background: none; font: inherit; padding: 0; }
 [data-testid="stCaptionContainer"] code { color: inherit; background: none; font: inherit; padding: 0; }
+.st-key-decisions { border-left: 3px solid #8888; padding-left: 0.8rem; }
 [class*="st-key-curves-"] { flex: none; height: 340px; }
 @media (max-width: 640px) {
     [data-testid="stMainBlockContainer"] { padding-inline: 1rem; }

@@ -24,14 +24,14 @@ def purpose(draft: Draft, table: Table, dataset: Dataset | None) -> None:
         _QUESTION,
         draft,
         "purpose",
-        draft.purpose,
+        draft.purpose_shown,
         draft.choose_purpose,
         draft.purposes_offered(),
         format_func=PURPOSE_NAMES.get,
         horizontal=True,
         help="A subject is a customer, patient or store with several rows. A new one must not have been trained on.",
     )
-    roles, settings = ROLES_OF[draft.purpose], draft.settings
+    roles, settings = ROLES_OF[draft.purpose_shown], draft.in_force
     others = [name for name in table.cells.columns if name != settings.target]
     if roles == ("place",):
         boxes = [partial(_coordinate, draft, axis, others) for axis in _AXES]
@@ -54,11 +54,15 @@ def every_purpose(draft: Draft) -> None:
 
 def _column(draft: Draft, role: str, columns: list[str]) -> None:
     # A subject that is hidden inside an ID, or a time that is spread over columns, is no column of the file.
-    found = draft.purposes()
+    found, column = draft.purposes(), getattr(draft.in_force, role)
     times = found.times if found and role == "time" else ()
-    options = list(dict.fromkeys([*times, *columns, *filter(None, [getattr(draft.settings, role)])]))
-    waits = role == "series" and draft.settings.time is None
-    setting(st.selectbox, draft, role, options, disabled=waits, **_UNCHOSEN)
+    options = list(dict.fromkeys([*times, *columns, *filter(None, [column])]))
+    waits = role == "series" and draft.in_force.time is None
+
+    def choose(name: str | None) -> None:
+        draft.change_division(**{role: name})
+
+    bound(st.selectbox, LABELS[role], draft, role, column, choose, options, disabled=waits, **_UNCHOSEN)
 
 
 def _coordinate(draft: Draft, axis: str, columns: list[str]) -> None:

@@ -90,6 +90,15 @@ def warnings(own: Workspace, study: Study, notices: list[Notice]) -> None:
     elements.notices(notices, settle if facts(study).has_rows else None)
 
 
+def decided(own: Workspace, study: Study) -> None:
+    """Undoing a decision runs the study again."""
+
+    def settle(remedy: Remedy) -> None:
+        amend(own, **remedy.changes)
+
+    elements.decisions(study.notices, settle if facts(study).has_rows else None, describe(study, sentences.decided))
+
+
 def amend(own: Workspace, **changes: object) -> None:
     """Amend the study from a button's callback. A callback cannot draw, so an error is stored for the next page run."""
     try:
@@ -218,6 +227,7 @@ def _progress() -> None:
 def _provisional(study: Study) -> None:
     elements.notices([notice for notice in study.notices if notice.severity == "grave"])
     note(describe(study, sentences.provisional))
+    aside(describe(study, sentences.decided))
     cards.answers(study, key="provisional")
 
 

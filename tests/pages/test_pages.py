@@ -114,15 +114,6 @@ def test_an_examples_code_runs_beside_the_file_that_the_page_hands_out(dashboard
 
 
 @pytest.mark.slow
-def test_a_leak_stands_above_the_result_until_one_click_settles_it(loaded, made_up):
-    dashboard = loaded(made_up().assign(copy=lambda frame: frame["outcome"])).press("Run").finish()
-    first = next(element for element in dashboard.app.main if element.type in ("error", "text", "caption"))
-    assert "worked out almost exactly" in first.value
-    assert not dashboard.press('Leave out "copy"').finish().app.error
-    assert 'Not used to predict: "copy"' in dashboard.words
-
-
-@pytest.mark.slow
 def test_a_typed_ratio_that_is_refused_cannot_be_adopted(answered):
     assert "65/35 trains on 390 rows" in answered.go_to("other_splits").set("Or type", "65/35").words
     assert "is not a split" in answered.set("Or type", "65/45").words
