@@ -68,7 +68,8 @@ def study_summary(study: Findings) -> list[str]:
     return [
         paragraph(*sentences.answer(study)),
         decided(sentences.decided(study), study.record.notices),
-        paragraph(sentences.rests_on(study), sentences.column_answer(study)),
+        # The verdict has already named a strong column.
+        paragraph("" if study.strong_columns else sentences.rests_on(study), sentences.column_answer(study)),
         notice_list(notice for notice in noted if notice.code == sentences.QUESTION),
         paragraph(sentences.outlook_limits(study)),
         notice_list(sentences.open_warnings(study)),

@@ -34,7 +34,7 @@ def amounts(made_up, quick):
     return quick(made_up(task="regression"), metric="rmse", margin="10%")
 
 
-@pytest.mark.parametrize(("rows", "decision"), [(5, "Not worth it"), (2_000, "Worth it"), (90_000, "Cannot tell")])
+@pytest.mark.parametrize(("rows", "decision"), [(5, "Not worth it"), (2_000, "Worth it"), (90_000, "Not known yet")])
 @pytest.mark.many_cases
 def test_a_purchase_has_its_own_answer_and_leaves_the_verdict(rows, decision, improving, tmp_path):
     bought = improving.revise(extra_rows=rows)

@@ -44,10 +44,11 @@ def consequences(audit: AuditRecord) -> list[str]:
 
 
 def _rests_on(audit: AuditRecord) -> list[str]:
-    if audit.score is None or not audit.reliance:
+    if audit.score is None:
         return []
     subject = "The score that it shows" if audit.faults else "The score"
-    return [ScoreReliance(audit.metric, audit.score, audit.reliance).line(subject)]
+    line = ScoreReliance(audit.metric, audit.score, audit.reliance).line(subject)
+    return [line] if line else []
 
 
 def _scope(audit: AuditRecord) -> list[str]:

@@ -22,7 +22,7 @@ from splitsize_core.output.sentences.outlook import (
     with_new_areas,
     worst_score,
 )
-from splitsize_core.output.sentences.reliance import column_question
+from splitsize_core.output.sentences.reliance import column_question, rests_on
 from splitsize_core.output.sentences.single_split import expectation, measures, precision
 from splitsize_core.output.sentences.strategy import second_line, strategy_precision, strategy_reason, strategy_sentence
 from splitsize_core.output.sentences.words import MARK_NAMES, against_baseline, baseline_score, baseline_words
@@ -60,7 +60,7 @@ def answer(study: Findings) -> list[str]:
         "" if is_divided_unasked(study) else by_row(study),
         in_new_areas(study),
     ]
-    said.append(cost_of_choosing(study))
+    said += [rests_on(study) if study.strong_columns else "", cost_of_choosing(study)]
     return [sentence for sentence in (*said, winner(study), *claim(study), segments(study)) if sentence]
 
 
