@@ -50,7 +50,9 @@ class ByRowScore:
 class NewAreas:
     """What a study by row would score where no training row is near."""
 
+    km: float
     score: Band
+    """Its band sets how the score is rounded. It is not shown, as one draw cannot measure how much refits vary."""
     training_rows: int | None
     """None where it trained on the study's largest size."""
     agrees: bool
@@ -58,13 +60,14 @@ class NewAreas:
 
 
 def new_areas(evidence: Evidence, confidence: float) -> NewAreas | None:
-    if (by_area := evidence.new_areas) is None:
+    if (held_out := evidence.new_areas) is None:
         return None
-    curves, point, metric = evidence.curves, by_area.largest, by_area.definition
+    curves, point, metric = evidence.curves, held_out.curves.largest, evidence.curves.definition
     same_size = next(each for each in curves.all_points if each.size.fraction == point.size.fraction)
     by_row = curves.band(same_size, confidence)
     agrees = metric.sign * (by_row.mean - point.mean) <= max(by_row.margin, metric.default_margin(by_row.mean))
-    return NewAreas(by_area.band(point, confidence), None if same_size is curves.largest else point.size.rows, agrees)
+    rows = None if same_size is curves.largest else point.size.rows
+    return NewAreas(held_out.km, held_out.curves.band(point, confidence), rows, agrees)
 
 
 def worst_of(scores: list[HeldOutScore], metric: Metric) -> HeldOutScore:

@@ -258,6 +258,14 @@ class Site:
     """The variance of its target over that of all rows, where `score` is an R² that divides by the latter."""
 
 
+@dataclass(frozen=True)
+class HeldOutAreas:
+    """One size of a study by row that has coordinates, in the folds of a study by place with areas of this width."""
+
+    km: float
+    curves: Curves
+
+
 @dataclass(frozen=True, kw_only=True)
 class Evidence:
     curves: Curves
@@ -273,8 +281,7 @@ class Evidence:
     """One point: the largest size of the same study by row."""
     generous: Curves | None = None
     """One point: the score with the columns and copies that the study kept from the model by itself."""
-    new_areas: Curves | None = None
-    """One point, for a study by row that has coordinates: one of its sizes, in the folds of a study by place."""
+    new_areas: HeldOutAreas | None = None
     lead_of_more_sites: Estimate | None = None
     """The score on half the rows of every site, less the score on all the rows of half the sites."""
     predicted_rows: int | None = None

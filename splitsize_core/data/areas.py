@@ -48,8 +48,8 @@ def area_codes(places: Values, km: float, metres: bool = False) -> Rows:
     return np.asarray(pd.factorize(band * (square.max(initial=0) + 1) + square, sort=True)[0], dtype=np.intp)
 
 
-def default_width(places: Values, metres: bool = False) -> float:
-    """The widest round width that gives some dozens of areas or, for a few places, that keeps them all apart."""
+def default_width(places: Values, metres: bool = False, wanted: int = _AREAS_WANTED) -> float:
+    """The widest round width that gives so many areas or, for a few places, that keeps them all apart."""
     if not len(places):
         return 1.0
     # Sorting first makes the choice independent of the order of the rows.
@@ -58,7 +58,7 @@ def default_width(places: Values, metres: bool = False) -> float:
     for km in _WIDTHS_KM:
         sizes = np.bincount(area_codes(places, km, metres))
         counts[km] = len(sizes)
-        if len(sizes) >= _MOST_AREAS or (len(sizes) >= _AREAS_WANTED and sizes.max() <= _LARGEST_SHARE * len(places)):
+        if len(sizes) >= _MOST_AREAS or (len(sizes) >= wanted and sizes.max() <= _LARGEST_SHARE * len(places)):
             return km
     return max(counts, key=counts.__getitem__)
 

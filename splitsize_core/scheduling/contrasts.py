@@ -12,7 +12,7 @@ from typing import TypeVar
 import numpy as np
 
 from splitsize_core.arrays import Rows
-from splitsize_core.curves.evidence import Curves, Size
+from splitsize_core.curves.evidence import Curves, HeldOutAreas, Size
 from splitsize_core.curves.scoreboard import Predictions, Scoreboard
 from splitsize_core.data.preparation import prepare_unchecked
 from splitsize_core.errors import Notice, SplitsizeError, private
@@ -23,7 +23,7 @@ from splitsize_core.modeling.learner import Learner
 from splitsize_core.modeling.models.automatic import simplest_good
 from splitsize_core.sampling.folds import Design, Folds
 from splitsize_core.sampling.schemes import Scheme, divide
-from splitsize_core.sampling.schemes.by_area import rows_with_a_place
+from splitsize_core.sampling.schemes.by_area import wide_areas
 from splitsize_core.scheduling.schedule import Schedule
 from splitsize_core.settings import Settings
 
@@ -46,7 +46,7 @@ class Contrasts:
         self.notices: list[Notice] = []
         self.by_row: Curves | None = None
         self.generous: Curves | None = None
-        self.new_areas: Curves | None = None
+        self.new_areas: HeldOutAreas | None = None
         self.lead_of_more_sites: Estimate | None = None
         if settings.division != "row":
             self.by_row = self._measure("A split by row", self._split_by_row)
@@ -95,16 +95,18 @@ class Contrasts:
         with Fitter(problem, settings.seed, schedule.fitter.runtime) as fitter:
             return self._best_candidate(fitter, np.arange(rows), scheme, design, fraction, folds)
 
-    def _new_areas(self, curves: Curves) -> Curves | None:
+    def _new_areas(self, curves: Curves) -> HeldOutAreas | None:
         """The folds of a study by place. A smaller size keeps every training area, and takes fewer rows from each."""
         schedule, dataset = self._schedule, self._schedule.dataset
         settings = schedule.settings.change(place=dataset.suspicions.places[0], segment=None)
-        rows = rows_with_a_place(dataset, settings)
+        rows, km = wide_areas(dataset, settings)
+        settings = settings.change(area_km=km)
         scheme = divide(replace(dataset, y=dataset.y[rows], source_rows=dataset.source_rows[rows]), settings)
         design, sizes = scheme.within_sites(scheme.design(), 1.0), [point.size for point in curves.all_points]
         assert design is not None
         cheap = [size for size in sizes if size.rows <= _AREA_ROWS or size.fraction <= _AREA_SHARE] or sizes[:1]
-        return self._best_candidate(schedule.fitter, rows, scheme, design, cheap[-1].fraction, len(design.held_out))
+        found = self._best_candidate(schedule.fitter, rows, scheme, design, cheap[-1].fraction, len(design.held_out))
+        return None if found is None else HeldOutAreas(km, found)
 
     def _best_candidate(
         self, fitter: Fitter, rows: Rows, scheme: Scheme, design: Design, fraction: float, folds: int

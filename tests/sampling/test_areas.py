@@ -171,18 +171,17 @@ def test_a_study_by_row_gives_the_score_that_a_study_by_place_shows_beside_its_o
     )
     frame.loc[:9, "lat"] = np.nan
     options = {"model": "xgboost", "model_params": {"n_estimators": 30, "learning_rate": 0.3}, "grid": [0.5, 1]}
-    study, by_place = (
-        analyze(frame, "outcome", repeats=1, jobs=1, **options, **each) for each in ({}, {"place": PLACE})
-    )
+    study = analyze(frame, "outcome", repeats=1, jobs=1, **options)
+    [notice] = [each for each in study.notices if each.code == "possible_place"]
+    by_place = analyze(frame, "outcome", repeats=1, jobs=1, **options, **notice.remedies[0].changes)
     found = describe(study, lambda findings: findings.new_areas)
     assert found.score.mean == pytest.approx(by_place.training_curve["mean"].iloc[-1], abs=0.03)
-    [notice] = [each for each in study.notices if each.code == "possible_place"]
     assert notice.severity == "warning"
-    assert all("In new areas, expect only R² " in text for text in (notice.message, study.verdict))
+    assert all("km wide, expect a worse R²: about " in text for text in (notice.message, study.verdict))
     assert describe(study, sections.three_answers)[1].sentence.endswith(" in new areas.")
 
 
 def test_places_that_change_nothing_are_a_note():
     study = analyze(houses(), "outcome", model="linear", grid=[0.5, 1], jobs=1)
     [notice] = [each for each in study.notices if each.code == "possible_place"]
-    assert (notice.severity, "about the same score" in notice.message) == ("info", True)
+    assert (notice.severity, "much the same R²" in notice.message) == ("info", True)

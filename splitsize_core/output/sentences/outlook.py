@@ -11,6 +11,7 @@ from splitsize_core.errors import Notice, Remedy
 from splitsize_core.intervals.bands import Band
 from splitsize_core.output.rounding import places_for, places_in, rounded, share, with_range
 from splitsize_core.output.sentences.candidates import model_name
+from splitsize_core.output.sentences.extent import distance
 from splitsize_core.output.sentences.words import against_baseline, capital
 
 
@@ -98,12 +99,14 @@ def in_new_areas(study: Findings) -> str:
     """Empty unless the study is by row and has coordinates."""
     if (found := study.new_areas) is None:
         return ""
-    score = f"{study.metric.label} {with_range(found.score)}"
+    score = f"about {rounded(found.score.mean, places_in(found.score))}"
     if found.training_rows:
         score += f", measured with {found.training_rows:,} training rows"
+    areas = f"areas {distance(found.km)} wide"
     if found.agrees:
-        return f"Holding out whole areas gives about the same score as a split by row: {score}."
-    return f"The split by row is for filling in between the sampled places. In new areas, expect only {score}."
+        return f"Holding out whole {areas} gives much the same {study.metric.label} as a split by row: {score}."
+    worse = f"In new {areas}, expect a worse {study.metric.label}: {score}."
+    return f"The split by row is for filling in between the sampled places. {worse}"
 
 
 def new_areas_clause(study: Findings) -> str:
@@ -111,13 +114,18 @@ def new_areas_clause(study: Findings) -> str:
     if (found := study.new_areas) is None:
         return ""
     score = rounded(found.score.mean, places_in(found.score))
-    return f", {'and' if found.agrees else 'but only'} about {score} in new areas"
+    return f", {'and' if found.agrees else 'but'} about {score} in new areas"
 
 
 def with_new_areas(study: Findings, notice: Notice) -> Notice:
     """The question about coordinates, once both scores are known. Any other notice stays as it is."""
     if notice.code != "possible_place" or study.new_areas is None:
         return notice
+    # The first remedy is for the pair of columns that was measured, and so repeats the measurement.
+    first, *others = notice.remedies
+    notice = replace(
+        notice, remedies=(replace(first, changes=first.changes | {"area_km": study.new_areas.km}), *others)
+    )
     columns = f"{joined(map(quoted, notice.columns))} hold places."
     if study.new_areas.agrees:
         return replace(notice, message=f"{columns} {in_new_areas(study)}", severity="info")

@@ -21,6 +21,7 @@ from splitsize_core.settings import Settings
 
 _MOST_AREAS_DRAWN = 2_000
 _MOST_ROWS_MEASURED = 100_000
+_WIDE_AREAS = 3 * FOLDS
 
 
 def _read(dataset: Dataset, settings: Settings) -> tuple[Places, Rows]:
@@ -37,10 +38,14 @@ def _places_of(dataset: Dataset, settings: Settings) -> tuple[Values, bool]:
     return places.coordinates[used], places.in_metres
 
 
-def rows_with_a_place(dataset: Dataset, settings: Settings) -> Rows:
-    """Of a dataset that was prepared without a place: the rows that a study by place would keep."""
+def wide_areas(dataset: Dataset, settings: Settings) -> tuple[Rows, float]:
+    """Of a dataset that was prepared without a place: the rows that have one, and a width that gives few areas.
+
+    Areas that are narrower than the reach of a row's influence still flatter the model.
+    """
     places, used = _read(dataset, settings)
-    return np.flatnonzero(~np.any(list(places.unusable.values()), axis=0)[used])
+    rows = np.flatnonzero(~np.any(list(places.unusable.values()), axis=0)[used])
+    return rows, default_width(places.coordinates[used[rows]], places.in_metres, _WIDE_AREAS)
 
 
 class ByArea(BySubject):
