@@ -29,7 +29,7 @@ def read_weeks(dashed: pa.Array) -> NDArray[np.datetime64]:
     ordered = pc.replace_substring_regex(dashed, r"^\D+(\d+)-(\d{4})$", r"\2-\1")
     parts = pc.extract_regex(ordered, r"^(?P<year>\d{4})\D+(?P<week>\d+)-?(?P<day>\d?)$")
     year, week, day = (np.array(pc.utf8_lpad(part, 1, "1").cast(pa.int64())) for part in parts.flatten())
-    return mondays(year, week) + (day - 1).astype("timedelta64[D]")
+    return np.asarray(mondays(year, week) + (day - 1).astype("timedelta64[D]"))
 
 
 def _first_monday(years: Values) -> NDArray[np.datetime64]:
