@@ -79,7 +79,7 @@ def test_holdout_scores_and_compares_two_columns(command, made_up):
     document = json.loads(command(*arguments, "--json")[1])
     first, second = (roc_auc_score(frame["outcome"] == "yes", frame[name]) for name in "ab")
     assert np.allclose([document["score"]["mean"], document["difference"]["mean"]], [first, second - first])
-    assert all(words in " ".join(command(*arguments)[1].split()) for words in (') for "a".', '"a" leads "b"'))
+    assert all(words in " ".join(command(*arguments)[1].split()) for words in (') for "a", and', '"a" leads "b"'))
 
 
 def test_plan_gives_the_published_sizes(command):

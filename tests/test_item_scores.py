@@ -175,10 +175,10 @@ def test_every_column_that_is_not_scored_is_named(wide):
 @pytest.mark.parametrize(("key", "item"), [("model", "set {}"), ("name", "task_{}"), (None, "q{}")])
 def test_a_table_with_models_in_rows_gives_what_the_upright_one_does(wide, key, item):
     upright = wide[:40]
-    sideways = upright.T.rename(columns=item.format).assign(Average=upright.mean())
+    sideways = upright.T.rename(columns=item.format).assign(Average=upright.mean(), context=[4096, 8192, 512])
     result = size_holdout(None, sideways.rename_axis(key).reset_index() if key else sideways, **QUICK)
     assert result.leaderboard == size_holdout(None, upright, **QUICK).leaderboard
-    assert '"Average"' in message(result, "columns_unused")
+    assert '"Average" and "context"' in message(result, "columns_unused")
 
 
 def test_the_user_can_say_that_rows_named_like_models_are_items(wide, command, tmp_path):

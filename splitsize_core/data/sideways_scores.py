@@ -26,7 +26,8 @@ from splitsize_core.data.wording import counted, listed, quoted
 from splitsize_core.errors import Notice, SplitsizeError
 from splitsize_core.settings import Settings
 
-_SUMMARY_WORDS = {"average", "avg", "mean", "overall", "total", "rank"}
+_SUMMARY_WORDS = {"average", "avg", "mean", "overall", "total", "rank", "params", "parameters", "cost", "price"}
+_FAR_IN_SCALE = 5
 
 
 def find_models_in_rows(table: Table, settings: Settings, model: str | None = None) -> str | None:
@@ -94,7 +95,9 @@ def turned(table: Table, settings: Settings, model: str, columns: Sequence[str])
 
 
 def item_columns(table: Table, settings: Settings, model: str) -> list[str]:
-    """The columns of scores, without a leaderboard's own averages and ranks."""
-    names = score_columns(table, settings)
-    items = [name for name in names if not _mostly_hold([name], _SUMMARY_WORDS)]
-    return [name for name in (items if len(items) > len(names) / 2 else names) if name != model]
+    """The columns of scores, without a leaderboard's own averages and ranks, or numbers on quite another scale."""
+    reader, names = ColumnReader(table, settings), [name for name in score_columns(table, settings) if name != model]
+    sizes = pd.Series({name: np.nanmax(np.abs(required_scores(reader, name).column.values)) for name in names})
+    far = (sizes > 1) & (sizes > _FAR_IN_SCALE * sizes.median())
+    items = [name for name in names if not far[name] and not _mostly_hold([name], _SUMMARY_WORDS)]
+    return items if len(items) > len(names) / 2 else names

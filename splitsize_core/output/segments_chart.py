@@ -30,7 +30,7 @@ def segments(study: ScoreFindings) -> go.Figure:
         holding += " that are scored alone" if len(own) < len(scores) else ""
         title = f"{capital(metric.goal_words(level))} is shown in {holding}"
     if len(scores) > _MOST_LINES:
-        title += f". The {_MOST_LINES} that need the most attention are drawn, and the table has all {len(scores)}"
+        title += f" (the weakest {_MOST_LINES} are drawn)"
         scores = sorted(
             scored or scores,
             key=lambda each: (each.claim != "fails", each not in marked, metric.sign * (each.mean or 0)),
