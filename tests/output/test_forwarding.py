@@ -98,6 +98,15 @@ def test_a_subject_inside_an_id_is_not_named(quick, tmp_path):
     assert [given_away(text) for text in files_of(study, tmp_path)] == [[]] * 4
 
 
+def test_groups_that_the_study_chose_itself_are_numbered(quick, tmp_path):
+    rng, subject = np.random.default_rng(0), np.repeat(np.arange(24), 25)
+    values = rng.normal(size=(4, 24))[:, subject] + rng.normal(scale=0.1, size=(4, 600))
+    frame = pd.DataFrame(values.T, columns=["a", "b", "c", "outcome"])
+    study = quick(frame.assign(patient=[f"Planted {chr(65 + each)}" for each in subject]))
+    assert given_away(study.sites[0].name)
+    assert [given_away(text) for text in files_of(study, tmp_path)] == [[]] * 4
+
+
 def test_an_audit_is_forwarded_without_them(tmp_path):
     frame = visits()
     frame.loc[400:, "nurse"] = "Planted Moss"

@@ -216,7 +216,6 @@ def yardstick(study: Findings) -> str:
     if linear is None or study.window is not None or linear.lead < -study.tolerance or linear.high < 0:
         return ""
     lead = with_range(Band(linear.lead, linear.low, linear.high))
-    # A study saved by an earlier release may have fitted the linear model only at the end of a short grid.
     where = "here" if linear.rows == study.curves.largest.size.rows else f"on {linear.rows:,} training rows"
     if linear.low > 0:
         return f"A linear model beats {study.model_label} {where} by {lead}."
