@@ -68,3 +68,8 @@ def test_an_audit_says_the_rows_that_its_json_gives(made_up):
     rows = made_up(task="regression").assign(patient_id=np.arange(600) // 20)
     audit = audit_split(rows[:480], rows[480:], "outcome", group="patient_id", model="linear", cache=False, jobs=1)
     assert f"that takes about {about(audit.to_dict()['rows_for_margin'])} rows" in audit.verdict
+
+
+def test_a_file_needs_four_times_its_rows_to_halve_its_margin(study):
+    found = study._findings
+    assert found.file_rows_for(0.01, today=0.02) == pytest.approx(4 * found.data.rows, abs=1)

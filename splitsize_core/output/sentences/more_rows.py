@@ -232,7 +232,7 @@ def margin_options(study: Findings) -> dict[float, str]:
 
     Empty by time, where older rows would not make a period's score more exact.
     """
-    margin, rows = study.strategies.by_name["cv"].margin, study.data.rows
+    margin = study.strategies.by_name["cv"].margin
     if study.curves.periods or not margin > _EXACT * abs(study.score.mean):
         return {}
     power = math.floor(math.log10(margin))
@@ -240,10 +240,10 @@ def margin_options(study: Findings) -> dict[float, str]:
     first = max(place for place, each in enumerate(ladder) if each >= margin)
     options = {}
     for each in ladder[first : first + 3]:
-        needed = math.ceil(rows * (margin / each) ** 2)
+        needed = study.file_rows_for(each, today=margin)
         takes = rows_needed(needed, study.layout.subjects_in(needed), noun=group_word(study))
         if each <= study.metric.widest_margin:
-            options[each] = f"±{amount(each)} {'is met today' if needed <= rows else f'takes {takes}'}"
+            options[each] = f"±{amount(each)} {'is met today' if margin <= each else f'takes {takes}'}"
     return options
 
 
@@ -259,7 +259,7 @@ def rows_to_measure(study: Findings) -> str:
         return f"There are enough rows to measure {study.metric.label} to ±{amount(target)}."
     if _is_one_horizon(study):
         return f"One horizon holds too few rows to measure {study.metric.label} to ±{amount(target)}."
-    needed = math.ceil(study.data.rows * (margin / target) ** 2) if target else None
+    needed = study.file_rows_for(target, today=margin) if target else None
     subjects = None if needed is None else study.layout.subjects_in(needed)
     rows = rows_needed(needed, subjects, noun=group_word(study))
     return f"Measuring it this way to ±{amount(target)} would take a file of {rows}."
