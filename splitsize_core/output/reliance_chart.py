@@ -10,7 +10,7 @@ from splitsize_core.output.rounding import with_range
 from splitsize_core.output.sentences.reliance import ScoreReliance, named
 from splitsize_core.output.sentences.words import capital
 
-_FRAME_PIXELS, _LINE_PIXELS = 130, 36
+_FRAME_PIXELS, _TITLE_LINE_PIXELS, _LINE_PIXELS = 130, 20, 36
 _NAME_LETTERS = 20
 
 
@@ -33,11 +33,11 @@ def reliance(study: Findings) -> go.Figure:
             hovertemplate=f"{literal(named(each))}: a loss of {with_range(each.loss_band)}<extra></extra>",
         )
         name = each.column if len(each.column) <= _NAME_LETTERS else f"{each.column[:_NAME_LETTERS]}…"
-        twins = f" and {counted(len(each.twins), 'twin')}" if each.twins else ""
+        twins = f" (and {counted(len(each.twins), 'twin')})" if each.twins else ""
         labels.append(f"<b>{literal(name)}</b>{twins} {resting.without(each)} ")
     mark_size(figure, study.score.mean, f"With all columns: {resting.with_all}")
     return figure.update_layout(
-        height=_FRAME_PIXELS + _LINE_PIXELS * len(labels),
+        height=_FRAME_PIXELS + _TITLE_LINE_PIXELS * figure.layout.title.text.count("<br>") + _LINE_PIXELS * len(labels),
         showlegend=True,
         xaxis={"tickformat": ""},
         yaxis={"tickvals": list(range(len(labels))), "ticktext": labels, "range": [len(labels) - 0.5, -0.5]},
