@@ -27,6 +27,8 @@ class OwnTypes:
     with_gaps: tuple[str, ...]
     has_numbered_categories: bool
     """Whether an estimator that expects numbers would take a category, such as a postcode, for a quantity."""
+    left_out: dict[str, Any]
+    """One value of each column that is no feature. A pipeline that names such a column gets that value in every row."""
 
     def __repr__(self) -> str:
         return f"<your dtypes for {len(self.dtypes)} columns>"
@@ -67,8 +69,18 @@ def own_data(dataset: Dataset) -> OwnData:
         levels={name: _own_levels(features[name], frame[name]) for name in categories},
         with_gaps=tuple(features.columns[features.isna().any()]),
         has_numbered_categories=any(found.notna().all() for found in as_numbers),
+        left_out={name: _one_value(dataset, name) for name in dataset.summary.excluded if name in dataset.table.cells},
     )
     return OwnData(frame, _categories_as_objects(features), types)
+
+
+def _one_value(dataset: Dataset, name: str) -> Any:
+    cells = _cells(dataset, name).dropna()
+    if dataset.table.reading.get("format") not in _TYPED_FORMATS:
+        cells = cells[cells != ""].head(1)
+        numbers = pd.to_numeric(cells, errors="coerce")
+        cells = numbers if numbers.notna().all() else cells
+    return cells.iloc[0] if len(cells) and pd.api.types.is_scalar(cells.iloc[0]) else np.nan
 
 
 def _categories_as_objects(features: pd.DataFrame) -> pd.DataFrame:

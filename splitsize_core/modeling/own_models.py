@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any, Self, TypeVar
 
 import numpy as np
+import pandas as pd
 
 from splitsize_core.arrays import Rows, Values
 from splitsize_core.modeling.encoding import Problem
@@ -49,8 +50,7 @@ def fit_own(estimator: Any, given: FitInput, use: Callable[[FittedModel], Result
                 errors.append(error)
         refusals.append(errors[0])
     # For a plain estimator, report the error on the prepared columns. Its error on the raw columns is expected.
-    names_its_categories = any(isinstance(value, list | tuple) for value in _params(estimator, *_TAKES_CATEGORIES))
-    raise refusals[0] if prepares_its_own_input(estimator) or names_its_categories else refusals[-1]
+    raise refusals[0] if prepares_its_own_input(estimator) or _names_its_categories(estimator) else refusals[-1]
 
 
 def _column_forms(estimator: Any, given: FitInput) -> Iterator[tuple[InputBuilder, Any]]:
@@ -73,6 +73,19 @@ def _own_forms(estimator: Any, given: FitInput) -> Iterator[InputBuilder]:
         yield as_given
         if all(dtype.kind == "f" for dtype in own.parsed.dtypes):
             yield as_read
+    if own.types.left_out and (prepares_its_own_input(estimator) or _names_its_categories(estimator)):
+        yield _with_left_out_columns
+
+
+def _with_left_out_columns(problem: Problem, rows: Rows) -> Any:
+    """For an estimator that names a column which the study left out. A constant tells it nothing."""
+    assert problem.own is not None
+    frame = problem.own.frame.iloc[rows]
+    return frame.join(pd.DataFrame(problem.own.types.left_out, index=frame.index))
+
+
+def _names_its_categories(estimator: Any) -> bool:
+    return any(isinstance(value, list | tuple) for value in _params(estimator, *_TAKES_CATEGORIES))
 
 
 def _own_rows(form: str, takes_one_column: bool, problem: Problem, rows: Rows) -> Any:

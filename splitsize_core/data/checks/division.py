@@ -5,13 +5,15 @@ from typing import Any
 
 import pandas as pd
 
-from splitsize_core.data.checks.dependence import WITH_A_REASON, WITHOUT_A_REASON, Gap, QuickModel
+from splitsize_core.arrays import Values
+from splitsize_core.data.checks.dependence import WITH_A_REASON, WITHOUT_A_REASON, Gap, QuickModel, ranks_of
 from splitsize_core.data.checks.order import is_calendar_of
-from splitsize_core.data.checks.runs import gap_by_runs
+from splitsize_core.data.checks.runs import BLOCKS, gap_by_runs
 from splitsize_core.data.checks.subjects import (
     MANY_SUBJECTS,
     NOTABLE_CORRELATION,
     PEOPLE,
+    intraclass_correlation,
     names_a_subject,
     subject_word,
 )
@@ -64,6 +66,9 @@ def measure_doubts(data: Examined, candidates: Candidates, leaking: list[str]) -
     for name in [name for name in candidates.times if _first_part(name) not in data.settings.exclude][:_MOST_TIMES]:
         times = candidates.times[name]
         gap = model.against_later_rows(times.iloc[rows].to_numpy(), [_first_part(name)])
+        # One cut in time gives a noisy gap. So where the target does not move with the date, the gap must be large.
+        if not _moves_with(times.iloc[rows], y) and not gap.reaches(WITHOUT_A_REASON):
+            gap = replace(gap, is_clear=False)
         doubts.append(_doubt({"time": name}, gap, times))
     chosen = _by_column(doubts, candidates)
     if chosen is None and (by_runs := gap_by_runs(model, features, y)) is not None:
@@ -83,6 +88,12 @@ def measure_doubts(data: Examined, candidates: Candidates, leaking: list[str]) -
 
 def _doubt(changes: dict[str, Any], gap: Gap, values: pd.Series, key: Key | None = None) -> Doubt:
     return Doubt(changes, gap, gap.clearly_reaches(WITH_A_REASON), bool(values.isna().mean() <= _MOST_MISSING), key)
+
+
+def _moves_with(times: pd.Series, y: Values) -> bool:
+    """Whether the target differs between short periods, or between long ones, by more than chance."""
+    place, y = ranks_of(times), ranks_of(pd.Series(y)) if y.dtype.kind == "f" else y
+    return any(intraclass_correlation((place * count).astype(int), y) > 0 for count in (BLOCKS / 4, len(y) / 8))
 
 
 def _first_part(time: str) -> str:
