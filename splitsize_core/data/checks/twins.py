@@ -2,20 +2,24 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable
+from functools import cache
 
 import numpy as np
 import pandas as pd
 
-from splitsize_core.arrays import Floats
+from splitsize_core.arrays import Floats, Rows, Values
 from splitsize_core.data.cells import sample_positions
+from splitsize_core.settings import WIDE_FROM
 
 SAMPLE_ROWS = 2_000
+# In a wide table, a glance at a few rows picks the number columns that are examined.
+MOST_NUMBERS, ROWS_OF_A_WIDE_TABLE = 100, 300
 LEAST_ROWS = 20
 # The rank correlation that twins reach even with a few typing errors. Near-twins need only their own, higher one.
 ROUGHLY, NEARLY = 0.85, 0.95
 TYPING_ERRORS = 0.04
 # Twins are filled in together: the rows that have both are at least this share of the rows that have either.
-FILLED_TOGETHER = 0.5
+FILLED_TOGETHER = 0.7
 LEAST_ROWS_PER_LEVEL = 4
 SAME_LEVELS = 0.8
 
@@ -25,33 +29,55 @@ def twins_of(names: Iterable[str], features: pd.DataFrame, *, near: bool = False
 
     A twin puts the rows in the same order, or in the reverse order. With `near`, a high rank correlation is enough.
     """
-    names = set(names)
-    sample = features.iloc[sample_positions(len(features), SAMPLE_ROWS)]
-    columns = {str(name): (as_numbers(column), column.dtype == "category") for name, column in sample.items()}
-    own = [columns[name] for name in names & set(columns)]
-    return tuple(
-        name for name in sorted(set(columns) - names) if any(_twins(*one, *columns[name], near) for one in own)
-    )
+    names, twins = set(names), set()
+    rows = sample_positions(len(features), SAMPLE_ROWS)
+    others = {str(name) for name, dtype in features.dtypes.items() if dtype.kind != "f"}
+
+    @cache
+    def read(name: str) -> tuple[Floats, bool]:
+        return as_numbers(features[name].iloc[rows]), features[name].dtype.kind not in "fM"
+
+    wide = len(features.columns) > WIDE_FROM
+    for name in names & set(features.columns):
+        known = ~np.isnan(own := read(name)[0])
+        likely = {*others, *closest_numbers(features, rows[known], own[known])} if wide else set(features.columns)
+        twins |= {other for other in likely - names if _twins(*read(name), *read(other), near)}
+    return tuple(sorted(twins))
+
+
+def closest_numbers(features: pd.DataFrame, rows: Rows, y: Values) -> dict[str, Floats]:
+    """These rows of the number columns whose ranks go most closely with a quantity or classes, the closest first."""
+    floats = features.select_dtypes("float")
+    table = floats.to_numpy()[rows]
+    glance = sample_positions(len(rows), SAMPLE_ROWS if floats.shape[1] <= WIDE_FROM else ROWS_OF_A_WIDE_TABLE)
+    places = pd.DataFrame(table[glance]).rank()
+    centred, y = (places - places.mean()).fillna(0).to_numpy(), y[glance]
+    target = ranks(y)[:, None] if y.dtype.kind == "f" else y[:, None] == np.unique(y)
+    totals = centred.T @ (target / np.linalg.norm(target, axis=0))
+    # Rounded, so that twins tie, and their names decide.
+    closeness = ((totals**2).sum(axis=1) / np.maximum((centred**2).sum(axis=0), 1e-12)).round(9)
+    order = sorted(zip(-closeness, floats.columns, range(len(closeness)), strict=True))[:MOST_NUMBERS]
+    return {name: table[:, at] for _, name, at in order}
 
 
 def as_numbers(column: pd.Series) -> Floats:
     """Numbers as they are, dates as days, and other values as codes. A gap is NaN."""
     if column.dtype.kind == "f":
-        return column.to_numpy(dtype=float)
+        return np.asarray(column, dtype=float)
     if column.dtype.kind == "M":
-        return ((column - column.min()) / pd.Timedelta(days=1)).to_numpy(dtype=float)
+        return np.asarray((column - column.min()) / pd.Timedelta(days=1), dtype=float)
     codes = pd.factorize(column, sort=True)[0]
     return np.where(codes < 0, np.nan, codes)
 
 
-def ranks(values: Floats) -> Floats:
+def ranks(values: Values) -> Floats:
     _, codes, counts = np.unique(values, return_inverse=True, return_counts=True)
     return np.asarray((np.cumsum(counts) - counts / 2)[codes])
 
 
-def rank_correlation(a: Floats, b: Floats) -> float:
+def rank_correlation(a: Values, b: Values) -> float:
     a, b = ranks(a) - len(a) / 2, ranks(b) - len(b) / 2
-    return float(a @ b / max(np.sqrt((a @ a) * (b @ b)), 1e-12))
+    return float(a @ b / np.maximum(np.sqrt((a @ a) * (b @ b)), 1e-12))
 
 
 def in_same_order(a: Floats, b: Floats) -> bool:
