@@ -40,6 +40,7 @@ from splitsize_core.advice.window import Window
 from splitsize_core.curves.evidence import Evidence, Point, Size
 from splitsize_core.curves.sites import MOST_LISTED
 from splitsize_core.data import DataSummary
+from splitsize_core.data.checks.subjects import subject_word
 from splitsize_core.errors import Notice, Remedy
 from splitsize_core.intervals.bands import Band
 from splitsize_core.sampling.final_split import Layout
@@ -129,7 +130,8 @@ class Findings(ScoreFindings):
     @property
     def unit_word(self) -> str:
         """What sentences call one period, site or area."""
-        return self.scheme.unit_word(self.settings)
+        unit = self.scheme.outlook_unit
+        return subject_word(f"{self.settings.group}") if unit == "site" else unit or "row"
 
     @property
     def window(self) -> Window | None:

@@ -16,7 +16,7 @@ from splitsize_core.data.columns import Column
 from splitsize_core.data.wording import counted, joined, listed, quoted
 from splitsize_core.errors import Notice, Severity, private
 from splitsize_core.sampling.final_split import PART_WORDS
-from splitsize_core.sampling.schemes.by_time import time_label
+from splitsize_core.sampling.periods import time_label
 
 # If independently shuffled columns give this share of the matches, the columns have too few values to identify a case.
 _COINCIDENT_MATCHES = 0.5

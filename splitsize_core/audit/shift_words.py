@@ -14,7 +14,7 @@ from splitsize_core.data.wording import counted, listed, quoted
 from splitsize_core.errors import Notice, private
 from splitsize_core.output.rounding import amount, score, share
 from splitsize_core.sampling.final_split import PART_WORDS
-from splitsize_core.sampling.schemes.by_time import time_label
+from splitsize_core.sampling.periods import time_label
 
 # Under this many standard deviations, the means do not show what differs.
 _LEAST_VISIBLE_MOVE = 0.1

@@ -28,9 +28,9 @@ def score_sites(scheme: Scheme, metric: Metric, scored: Rows, predictions: Value
 
     Empty where most rows are in sites without one, because the others would then not stand for a new site.
     """
-    if (site_of_row := scheme.sites()) is None:
+    if (held_out := scheme.sites) is None:
         return ()
-    y, codes, metric = scheme.y[scored], site_of_row[scored], metric.on_scale_of(scheme.y)
+    y, codes, metric = scheme.y[scored], held_out.of_row[scored], metric.on_scale_of(scheme.y)
     sizes = np.bincount(codes)
     order, ends = np.argsort(codes, kind="stable"), sizes.cumsum()
     large = np.flatnonzero(sizes >= LEAST_SITE_ROWS)
@@ -41,7 +41,7 @@ def score_sites(scheme: Scheme, metric: Metric, scored: Rows, predictions: Value
     if not has_score.any() or sizes[large].sum() * np.average(has_score, weights=sizes[tried]) < len(y) / 2:
         return ()
     members, scores = [members[place] for place in np.flatnonzero(has_score)], scores[has_score]
-    names = scheme.site_names(scored[[rows[0] for rows in members]])
+    names = held_out.names(scored[[rows[0] for rows in members]])
     whole = metric.divisor(scheme.y)
     shares = [metric.divisor(y[rows]) / whole if metric.with_divisor else None for rows in members]
     sites = [

@@ -21,6 +21,13 @@ def share_of(fraction: float, count: int) -> int:
 class Design(ABC):
     held_out: list[Rows]
     """Each fold's scored rows."""
+    for_holdout_curve: "Design | None" = None
+    """A split of its own for the hold-out curve, where these folds' predictions are not to be used."""
+
+    @property
+    def periods(self) -> tuple[tuple[str, str], ...]:
+        """The first and last time of each fold, where folds are periods."""
+        return ()
 
     @abstractmethod
     def training_rows(self, fold: int, draw: int, fraction: float) -> Rows: ...

@@ -2,8 +2,10 @@
 
 from bisect import bisect_left, bisect_right
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from splitsize_core.arrays import Rows, Values
 from splitsize_core.data.timeline import PERIODS, SCORED_SHARE, periods_of
@@ -34,9 +36,19 @@ class TimeDesign(Design):
         largest = max(map(len, self.histories)) if self._has_horizon else len(self.histories[0])
         return np.sort(latest_rows(self._times, self.histories[fold], fraction * largest))
 
+    @property
+    def periods(self) -> tuple[tuple[str, str], ...]:
+        return tuple((time_label(self._times[rows[0]]), time_label(self._times[rows[-1]])) for rows in self.held_out)
+
     def history(self, fold: int) -> Rows:
         """Every row that a period may be predicted from."""
         return np.sort(self.histories[fold])
+
+
+def time_label(time: Any) -> str:
+    if not isinstance(time, np.datetime64):
+        return f"{time:.15g}"
+    return str(pd.Timestamp(time)).removesuffix(" 00:00:00")
 
 
 def period_spans(edges: Rows, horizon: int | None) -> list[tuple[int, int]]:

@@ -122,7 +122,7 @@ class _ColumnRemoval:
             if not self._has(leader, plan.folds_for_leader):
                 break
             folds[leader] = plan.folds_for_leader
-        if self._schedule.scheme.periods(self._schedule.design):
+        if self._schedule.design.periods:
             # A loss in the first periods says little about the whole.
             folds = {refit: count for refit, count in folds.items() if count == self._schedule.folds}
         if self._schedule.cancelled:
@@ -177,7 +177,7 @@ class _ColumnRemoval:
             point = replace(point, refit_variance=measured.refit_variance, refit_degrees_of_freedom=freedom)
             return replace(point, refit_noise=refit_noise(point, curves.row_variance(point), metric))
 
-        periods = schedule.scheme.periods(schedule.design)[:folds]
+        periods = schedule.design.periods[:folds]
         paired = with_each_point(curves, with_refit_noise)
         paired = replace(paired, periods=periods, drift_allowance=schedule.scheme.drift_allowance)
         return Removal(refit.feature, paired, refit.twins)

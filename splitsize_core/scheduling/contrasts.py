@@ -102,8 +102,8 @@ class Contrasts:
         rows, km = wide_areas(dataset, settings)
         settings = settings.change(area_km=km)
         scheme = divide(replace(dataset, y=dataset.y[rows], source_rows=dataset.source_rows[rows]), settings)
-        design, sizes = scheme.within_sites(scheme.design(), 1.0), [point.size for point in curves.all_points]
-        assert design is not None
+        assert scheme.sites is not None
+        design, sizes = scheme.sites.thinned(scheme.design()), [point.size for point in curves.all_points]
         cheap = [size for size in sizes if size.rows <= _AREA_ROWS or size.fraction <= _AREA_SHARE] or sizes[:1]
         found = self._best_candidate(schedule.fitter, rows, scheme, design, cheap[-1].fraction, len(design.held_out))
         return None if found is None else HeldOutAreas(km, found)
@@ -132,12 +132,13 @@ class Contrasts:
         """The score on half the rows of every site, less the score on all the rows of half the sites."""
         schedule, top = self._schedule, curves.largest.size
         half = min(curves.all_points, key=lambda point: abs(point.size.fraction / top.fraction - 0.5)).size
-        design = schedule.scheme.within_sites(schedule.design, top.fraction)
-        if design is None or half.groups == top.groups or not _ABOUT_HALF[0] <= half.rows / top.rows <= _ABOUT_HALF[1]:
+        sites = schedule.scheme.sites
+        if sites is None or half.groups == top.groups or not _ABOUT_HALF[0] <= half.rows / top.rows <= _ABOUT_HALF[1]:
             return None
         # The two must train on equally many rows, and half the sites seldom hold exactly half of them.
         size = Size(fraction=half.rows / top.rows, rows=half.rows)
         learner = replace(schedule.main(), label="on half of each site", parts={})
+        design = sites.thinned(schedule.design, top.fraction)
         training = [design.training_rows(fold, 0, size.fraction) for fold in range(schedule.folds)]
         folds = Folds(training, design.held_out[: schedule.folds])
         if not self._fit(schedule.fitter, folds, [learner], size.fraction, schedule.predictions):

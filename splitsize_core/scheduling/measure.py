@@ -183,7 +183,7 @@ def _holdout(
 ) -> tuple[HoldoutNoise, list[Notice]]:
     board = schedule.scoreboard(schedule.metric, schedule.folds)
     tally, resampler, fixed_method_scores = schedule.metric.tally(board.y, predictions), board.resampler, None
-    if (design := schedule.scheme.holdout_design()) is not None and final and not schedule.cancelled:
+    if (design := schedule.design.for_holdout_curve) is not None and final and not schedule.cancelled:
         tally, resampler, fixed_method_scores = holdout_experiment(
             schedule.fitter, design, schedule.main(), schedule.metric, schedule.grid, schedule.repeats or 1
         )

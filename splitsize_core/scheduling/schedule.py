@@ -247,7 +247,7 @@ class Schedule:
             board.curves(self.predictions, self.sizes, learners, self.support, self.yardstick, rivals),
             chosen=main.name if rivals else None,
             chosen_among=len(self.candidates),
-            periods=self.scheme.periods(self.design),
+            periods=self.design.periods,
             window=self.window,
             fixed=self.scheme.spread_only,
             drift_allowance=self.scheme.drift_allowance,

@@ -13,13 +13,23 @@ from splitsize_core.settings import Settings
 
 __all__ = ["Scheme", "divide", "scheme_for"]
 
-# The first that the settings ask for is taken.
-SCHEMES: tuple[type[Scheme], ...] = (FixedSplit, BySubjectAndTime, ByTime, ByArea, BySubject, ByBlocks, ByCopies, ByRow)
+_OF_DIVISION: dict[str, type[Scheme]] = {
+    "row": ByRow,
+    "blocks": ByBlocks,
+    "subject": BySubject,
+    "time": ByTime,
+    "subject and time": BySubjectAndTime,
+    "place": ByArea,
+}
 
 
 def scheme_for(settings: Settings) -> type[Scheme]:
     """The class alone says all that needs no rows, which is what a saved study has."""
-    return next(scheme for scheme in SCHEMES if scheme.is_asked_for(settings))
+    if settings.method == "fixed":
+        return FixedSplit
+    if settings.division == "row" and settings.duplicates == "together":
+        return ByCopies
+    return _OF_DIVISION[settings.division]
 
 
 def divide(dataset: Dataset, settings: Settings) -> Scheme:

@@ -58,10 +58,6 @@ class ByArea(BySubject):
         super().__init__(replace(dataset, groups=area_codes(self._places, self._km, self._metres)), settings)
 
     @staticmethod
-    def is_asked_for(settings: Settings) -> bool:
-        return settings.place is not None
-
-    @staticmethod
     def defaults(dataset: Dataset, settings: Settings) -> dict[str, Any]:
         return {"area_km": settings.area_km or default_width(*_places_of(dataset, settings))}
 
@@ -79,7 +75,7 @@ class ByArea(BySubject):
             )
         return super().design()
 
-    def site_names(self, rows: Rows) -> list[str]:
+    def _names(self, rows: Rows) -> list[str]:
         """An area is named by its centre, with as many decimals as tell it from the next."""
         centres = self._centres_of(rows)
         if self._metres:

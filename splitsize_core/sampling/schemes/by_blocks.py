@@ -5,16 +5,11 @@ from dataclasses import replace
 from splitsize_core.arrays import Rows, Values
 from splitsize_core.sampling.schemes.by_subject import ByCopies
 from splitsize_core.sampling.units import Units
-from splitsize_core.settings import Settings
 
 
 class ByBlocks(ByCopies):
     how_scored = ByCopies.how_scored.replace("whole groups", "whole blocks")
     folds_words = "{folds} folds of whole blocks"
-
-    @staticmethod
-    def is_asked_for(settings: Settings) -> bool:
-        return settings.by == "blocks"
 
     def units(self, scored: Rows, predictions: Values | None = None) -> Units:
         return replace(super().units(scored), are_subjects=True)

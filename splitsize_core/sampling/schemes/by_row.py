@@ -11,7 +11,6 @@ from splitsize_core.sampling.final_split import Layout, Parts, allocate
 from splitsize_core.sampling.folds import FOLDS, Design, Folds, FoldSpan, RotatingDesign
 from splitsize_core.sampling.schemes.scheme import Scheme
 from splitsize_core.sampling.units import Stream, Units
-from splitsize_core.settings import Settings
 
 
 class ByRow(Scheme):
@@ -19,10 +18,6 @@ class ByRow(Scheme):
         "and scored on {rows:,} held-out rows in {folds} of 5 folds. The {level} confidence band combines a "
         "bootstrap over rows with the variation between refits."
     )
-
-    @staticmethod
-    def is_asked_for(settings: Settings) -> bool:
-        return True
 
     def design(self) -> Design:
         return RotatingDesign(self.units(np.arange(len(self.y))), self.seed)

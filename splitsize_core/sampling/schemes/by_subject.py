@@ -11,8 +11,9 @@ from splitsize_core.data.checks.subjects import subject_word
 from splitsize_core.data.columns import ColumnReader
 from splitsize_core.errors import SplitsizeError
 from splitsize_core.sampling.final_split import Layout, Parts, cuts_at, edges_between, parts_in_order
-from splitsize_core.sampling.folds import FOLDS, Design, EachGroupInTurn, WithinGroupsDesign
+from splitsize_core.sampling.folds import FOLDS, Design, EachGroupInTurn
 from splitsize_core.sampling.schemes.by_row import ByRow
+from splitsize_core.sampling.sites import Sites
 from splitsize_core.sampling.units import Stream, Units, stratified_order
 from splitsize_core.settings import Settings
 
@@ -24,10 +25,6 @@ class ByCopies(ByRow):
         super().__init__(dataset, settings)
         assert dataset.groups is not None
         self._groups = dataset.groups
-
-    @staticmethod
-    def is_asked_for(settings: Settings) -> bool:
-        return settings.duplicates == "together"
 
     def fingerprint(self) -> list[Any]:
         return [*super().fingerprint(), self._groups]
@@ -69,44 +66,34 @@ class BySubject(ByCopies):
         super().__init__(dataset, settings)
         self._dataset, self._settings = dataset, settings
 
-    @staticmethod
-    def is_asked_for(settings: Settings) -> bool:
-        return settings.group is not None
-
-    @classmethod
-    def unit_word(cls, settings: Settings) -> str:
-        return subject_word(settings.group) if settings.group else super().unit_word(settings)
-
     def fingerprint(self) -> list[Any]:
-        return [*super().fingerprint(), self.site_names(np.unique(self._groups, return_index=True)[1])]
+        return [*super().fingerprint(), self._names(np.unique(self._groups, return_index=True)[1])]
 
     def design(self) -> Design:
         units = self.units(self.in_order())
         if units.count >= FOLDS:
             return super().design()
         if units.count == 1:
-            word = self.unit_word(self._settings)
+            word = subject_word(self._settings.group) if self._settings.group else self.outlook_unit
             raise SplitsizeError(
                 f"All the rows belong to one {word}, so none is left to train on when it is held out. Choose a "
                 "column with two or more groups, or split by row."
             )
         # One to three training groups cannot be cut into several sizes, so the curve takes fewer rows from each.
-        return self.within_sites(EachGroupInTurn(units), 1.0)
+        return self.sites.thinned(EachGroupInTurn(units))
 
     def units(self, scored: Rows, predictions: Values | None = None) -> Units:
         return replace(super().units(scored), are_subjects=True)
 
-    def sites(self) -> Rows:
-        return self._groups
+    @property
+    def sites(self) -> Sites:
+        strata = self._groups * len(self.class_rows) + self.y if self.class_rows else self._groups
+        return Sites(self._groups, self._names, strata, self.seed)
 
-    def site_names(self, rows: Rows) -> list[str]:
+    def _names(self, rows: Rows) -> list[str]:
         assert self._settings.group is not None
         reader = ColumnReader(self._dataset.table, self._settings)
         return [str(name) for name in reader.labels(self._settings.group, self._dataset.source_rows[rows])]
-
-    def within_sites(self, design: Design, top: float) -> Design:
-        strata = self._groups * len(self.class_rows) + self.y if self.class_rows else self._groups
-        return WithinGroupsDesign(design, strata, self.seed, top)
 
     def layout(self) -> Layout:
         return replace(super().layout(), by="groups")

@@ -17,8 +17,8 @@ from splitsize_core.errors import SplitsizeError
 from splitsize_core.modeling.metrics import Metric
 from splitsize_core.sampling.final_split import IN_NO_PART, PARTS, Layout, Parts
 from splitsize_core.sampling.folds import FOLDS, Design, FoldSpan
-from splitsize_core.sampling.periods import TimeDesign
-from splitsize_core.sampling.schemes.by_time import ByTime, time_label
+from splitsize_core.sampling.periods import TimeDesign, time_label
+from splitsize_core.sampling.schemes.by_time import ByTime
 from splitsize_core.sampling.schemes.scheme import Scheme
 from splitsize_core.sampling.units import Stream, Units
 from splitsize_core.settings import Settings
@@ -42,10 +42,6 @@ class BySubjectAndTime(ByTime):
         assert dataset.groups is not None
         self._subjects = dataset.groups
         self._turn = Stream.FOLDS.rng(self.seed).permutation(self._subjects.max() + 1)
-
-    @staticmethod
-    def is_asked_for(settings: Settings) -> bool:
-        return settings.time is not None and settings.group is not None
 
     def fingerprint(self) -> list[Any]:
         return [*super().fingerprint(), self._subjects]

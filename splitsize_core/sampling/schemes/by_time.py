@@ -25,7 +25,7 @@ from splitsize_core.sampling.blocks import time_blocks
 from splitsize_core.sampling.final_split import IN_NO_PART, PARTS, Cut, Horizon, Layout, Parts, cuts_at, edges_between
 from splitsize_core.sampling.folds import Design, Folds, FoldSpan
 from splitsize_core.sampling.last_value import LAST_VALUE, last_values
-from splitsize_core.sampling.periods import TimeDesign, latest_rows, period_spans
+from splitsize_core.sampling.periods import TimeDesign, latest_rows, period_spans, time_label
 from splitsize_core.sampling.schemes.scheme import Scheme
 from splitsize_core.sampling.units import Units
 from splitsize_core.settings import Settings
@@ -72,10 +72,6 @@ class ByTime(Scheme):
         if settings.series is not None:
             reader = ColumnReader(dataset.table, settings)
             self._series = reader.labels(find_column(dataset.table, settings.series), dataset.source_rows).codes
-
-    @staticmethod
-    def is_asked_for(settings: Settings) -> bool:
-        return settings.time is not None
 
     @staticmethod
     def defaults(dataset: Dataset, settings: Settings) -> dict[str, Any]:
@@ -234,14 +230,5 @@ class ByTime(Scheme):
         days = [np.ptp(self._times[rows]) / np.timedelta64(1, "D") for rows in subsets]
         return {"days": round(float(np.mean(days)), 2)}
 
-    def periods(self, design: Design) -> tuple[tuple[str, str], ...]:
-        return tuple((time_label(self._times[rows[0]]), time_label(self._times[rows[-1]])) for rows in design.held_out)
-
     def _latest_first(self) -> Rows:
         return self.in_order()[::-1]
-
-
-def time_label(time: Any) -> str:
-    if not isinstance(time, np.datetime64):
-        return f"{time:.15g}"
-    return str(pd.Timestamp(time)).removesuffix(" 00:00:00")

@@ -59,15 +59,10 @@ class FixedSplit(ByRow):
         super().__init__(dataset, settings)
         self._replace = settings.replace
 
-    @staticmethod
-    def is_asked_for(settings: Settings) -> bool:
-        return settings.method == "fixed"
-
     def fingerprint(self) -> list[Any]:
         return [*super().fingerprint(), self._replace]
 
     def design(self) -> Design:
-        return FixedDesign(len(self.y), TRAINING_CURVE_HOLDS_OUT, self.seed, replace=self._replace)
-
-    def holdout_design(self) -> Design:
-        return FixedDesign(len(self.y), HOLDOUT_CURVE_HOLDS_OUT, self.seed)
+        design = FixedDesign(len(self.y), TRAINING_CURVE_HOLDS_OUT, self.seed, replace=self._replace)
+        design.for_holdout_curve = FixedDesign(len(self.y), HOLDOUT_CURVE_HOLDS_OUT, self.seed)
+        return design

@@ -12,6 +12,7 @@ from splitsize_core.errors import Notice
 from splitsize_core.modeling.metrics import Metric
 from splitsize_core.sampling.final_split import Layout, Parts
 from splitsize_core.sampling.folds import FOLDS, Design, Folds, FoldSpan
+from splitsize_core.sampling.sites import Sites
 from splitsize_core.sampling.units import Stream, Units
 from splitsize_core.settings import Settings
 
@@ -48,19 +49,12 @@ class Scheme(ABC):
     may_advise_window: ClassVar[bool] = False
     """Whether a smaller size is a window of recent rows, which a model could be trained on in place of all."""
     outlook_unit: ClassVar[str | None] = None
-    """What the model will meet next: a "period", a "site" or an "area". Give `periods` or `sites` to go with it.
-
-    A scheme that names one gets the outlook, its chart, and the score that a split by row would show.
-    """
+    """What the model will meet next: a "period" of its design, or a "site" or an "area" among its `sites`."""
 
     def __init__(self, dataset: Dataset, settings: Settings) -> None:
         self.y, self.seed = dataset.y, settings.seed
         self.segments = read_segments(dataset, settings)
         self.class_rows = tuple(dataset.summary.classes.values())
-
-    @staticmethod
-    @abstractmethod
-    def is_asked_for(settings: Settings) -> bool: ...
 
     @abstractmethod
     def design(self) -> Design:
@@ -104,10 +98,6 @@ class Scheme(ABC):
         """Every row, in the order that `units` needs."""
         return np.arange(len(self.y))
 
-    def holdout_design(self) -> Design | None:
-        """A split of its own for the hold-out curve, where the study's predictions are not to be used."""
-        return None
-
     def baselines(self, metric: Metric, design: Design, folds: int) -> dict[str, list[Values]]:
         """By name, each fold's predictions without a model. The model is compared with the best of these baselines."""
         rng, guesses = Stream.BASELINE.rng(self.seed), []
@@ -120,26 +110,10 @@ class Scheme(ABC):
         """What training sets hold besides rows, as fields of a `Size`."""
         return {}
 
-    def periods(self, design: Design) -> tuple[tuple[str, str], ...]:
-        """The first and last time of each fold, where folds are periods."""
-        return ()
-
-    def sites(self) -> Rows | None:
-        """Each row's site or area as a number from 0, where the outlook is for one of those."""
+    @property
+    def sites(self) -> Sites | None:
+        """None unless the outlook is for one site or area."""
         return None
-
-    def site_names(self, rows: Rows) -> list[str]:
-        """The name of each of these rows' site or area."""
-        raise NotImplementedError
-
-    def within_sites(self, design: Design, top: float) -> Design | None:
-        """The same folds, with sizes that take fewer rows from each site of the size `top`. None without sites."""
-        return None
-
-    @classmethod
-    def unit_word(cls, settings: Settings) -> str:
-        """What sentences call one period, site or area."""
-        return cls.outlook_unit or "row"
 
     def _is_rare(self, rows: Rows) -> Values:
         if not self.class_rows:
