@@ -104,7 +104,7 @@ class Strategies:
 
     def _by_the_rules(self, single: Split) -> tuple[str, StrategyReason]:
         if self._scheme.strategy is not None:
-            return self._scheme.strategy[0], "scheme"
+            return self._scheme.strategy, "scheme"
         if self._layout.has_few_groups:
             return "cv", "few groups"
         if single.margin <= self._target and self._given_up(single) <= self._tolerance:

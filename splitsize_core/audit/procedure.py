@@ -24,9 +24,9 @@ from splitsize_core.modeling.learner import choose_learner
 from splitsize_core.modeling.metrics import metric_for
 from splitsize_core.output.document import plain
 from splitsize_core.output.rounding import share, with_range
+from splitsize_core.output.sentences.schemes import scheme_words
 from splitsize_core.sampling.final_split import PART_WORDS, PARTS
 from splitsize_core.sampling.folds import FOLDS
-from splitsize_core.sampling.schemes import scheme_for
 from splitsize_core.scheduling.tracker import Progress
 from splitsize_core.settings import READING_FIELDS, Settings
 
@@ -92,7 +92,7 @@ def run_audit(
         message = f'The {sets} rows have no "{data.target}", so only the checks that need no target were made on them.'
         notices.append(Notice("no_target", message, (f"{data.target}",)))
     if score is not None:
-        notices += [replace(caveat, severity="info") for caveat in scheme_for(settings).caveats]
+        notices += [replace(caveat, severity="info") for caveat in scheme_words(settings).caveats]
     key = checks.subjects.name if checks.subjects else None
     notices = list({notice.message: notice for notice in (*checks.notices, *notices, *scoring.notices)}.values())
     excluded = data.excluded | dict.fromkeys(rows.counters, COUNTER)

@@ -87,7 +87,7 @@ def score_predictions(
         contest = run_contest(metric, y, tallies, units, resamples, scheme.seed, threads, for_contest)
 
     segments, about_segments = score_segments(scheme, dataset.summary, metric, order[rows], shown[main], threads)
-    notices += [*holdout_notices(holdout, counts, list(dataset.summary.classes)), *about_segments, *scheme.caveats]
+    notices += [*holdout_notices(holdout, counts, list(dataset.summary.classes)), *about_segments]
     doubts = []
     if dataset.summary.target is not None:
         notices += threshold_notices(dataset.summary, metric, y, ordered[main])

@@ -30,6 +30,7 @@ from splitsize_core.modeling.metrics import METRICS, Metric, metric_for
 from splitsize_core.modeling.metrics.items import item_metric
 from splitsize_core.output.progress import progress_bar
 from splitsize_core.output.sentences.holdout import repeated_cases
+from splitsize_core.output.sentences.schemes import scheme_words
 from splitsize_core.sampling.schemes import divide
 from splitsize_core.settings import Settings, whole_number
 
@@ -158,12 +159,13 @@ def _study(
 
     def measured(dataset: Dataset, settings: Settings, sizes: Iterable[float] | None) -> HoldoutStudy:
         # Cases and blocks that no column names are resampled as those that one does.
-        scheme = divide(dataset, settings.change(by="auto", group=dataset.summary.group, time=dataset.summary.time))
+        divided = settings.change(by="auto", group=dataset.summary.group, time=dataset.summary.time)
+        scheme, caveats = divide(dataset, divided), scheme_words(divided).caveats
         with progress_bar() as bar:
             threads = Runtime(jobs=jobs).threads
             scored = score_predictions(dataset, scheme, models, metric, sizes, resamples, threads, bar.update)
         findings = HoldoutFindings(dataset.summary, settings, scored, own_names)
-        return HoldoutStudy(findings, tuple(models), (*dataset.notices, *scored.notices))
+        return HoldoutStudy(findings, tuple(models), (*dataset.notices, *scored.notices, *caveats))
 
     is_open = settings.group is None and settings.time is None
     if is_open and settings.by == "blocks":

@@ -64,7 +64,7 @@ def _how_good(study: Findings) -> Answer:
 
 def _enough_data(study: Findings) -> Answer:
     verdict = study.doubling.verdict
-    more = f"more {study.scheme.more_rows_are}"
+    more = f"more {sentences.scheme_words(study.settings).more_rows}"
     helps = f"No, {more} {sentences.would(study.doubling)} help"
     figure = {"yes": helps, "little": "Yes, enough", "cannot tell": "Too close to call"}[verdict]
     if is_not_known(study, study.doubling):

@@ -87,7 +87,7 @@ def code_for(study: Findings) -> str:
     if steps in ("three parts", "window"):
         start = start.partition("\n\ndef fit")[0] + "\n"
     code = start + _STEPS[steps] + _REPORT
-    if study.scheme.final_step and steps != "cv":
+    if sentences.scheme_words(study.settings).final_step and steps != "cv":
         code += _REFIT.format(rows="the latest rows" if in_window else "every usable row")
     return _remarks(study) + code
 

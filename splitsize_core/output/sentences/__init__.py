@@ -60,6 +60,7 @@ from splitsize_core.output.sentences.overall import (
 )
 from splitsize_core.output.sentences.ratios import alternative, ratio_verdict
 from splitsize_core.output.sentences.reliance import QUESTION, column_answer, column_question, how_removed, rests_on
+from splitsize_core.output.sentences.schemes import scheme_words
 from splitsize_core.output.sentences.single_split import (
     margin_outcome,
     measures,

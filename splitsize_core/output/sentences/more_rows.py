@@ -9,6 +9,7 @@ from splitsize_core.intervals.bands import Band, negated
 from splitsize_core.output.rounding import about, amount, with_range
 from splitsize_core.output.sentences.candidates import overtaking
 from splitsize_core.output.sentences.extent import older_rows_hurt, window_words
+from splitsize_core.output.sentences.schemes import scheme_words
 from splitsize_core.output.sentences.words import (
     baseline_words,
     capital,
@@ -94,7 +95,7 @@ def _linear_model_first(study: Findings) -> bool:
 
 
 def more_data_answer(study: Findings) -> str:
-    what = study.scheme.more_rows_are
+    what = scheme_words(study.settings).more_rows
     if study.window is not None:
         return f"No, more {what} would not help."
     if is_not_known(study, study.doubling):
@@ -119,7 +120,7 @@ def last_doubling(study: Findings) -> str:
 
 def expected_gain(study: Findings, more: MoreData) -> str:
     subjects = f" ({counted(more.extra_groups, group_word(study))})" if more.extra_groups else ""
-    extra = f"Another {more.extra_rows:,} {study.scheme.extra_rows_are}{subjects}"
+    extra = f"Another {more.extra_rows:,} {scheme_words(study.settings).extra_rows}{subjects}"
     if study.window is not None:
         return f"{extra} would not help, because the model does best on its latest {study.window.rows:,}."
     if study.lacks_largest_sizes:

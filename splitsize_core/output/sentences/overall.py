@@ -23,6 +23,7 @@ from splitsize_core.output.sentences.outlook import (
     worst_score,
 )
 from splitsize_core.output.sentences.reliance import column_question, rests_on
+from splitsize_core.output.sentences.schemes import scheme_words
 from splitsize_core.output.sentences.single_split import expectation, measures, precision
 from splitsize_core.output.sentences.strategy import second_line, strategy_precision, strategy_reason, strategy_sentence
 from splitsize_core.output.sentences.words import MARK_NAMES, against_baseline, baseline_score, baseline_words
@@ -120,7 +121,9 @@ def method(study: Findings) -> str:
     curves, level = study.curves, share(study.settings.confidence)
     fits = sum(point.fits for point in curves.main)
     sizes = f"{model_words(study)} was fitted {fits:,} times, at {len(curves.main)} training sizes"
-    how = study.scheme.how_scored.format(level=level, rows=curves.scored_rows, folds=study.record.evidence.folds)
+    how = scheme_words(study.settings).how_scored.format(
+        level=level, rows=curves.scored_rows, folds=study.record.evidence.folds
+    )
     return (
         f"{sizes}, {how} A test's margin comes from resampling the held-out predictions. One split is advised "
         "where it reaches the margin wanted at little cost in score, then cross-validation with a test set, and "
@@ -136,7 +139,7 @@ def notices(study: Findings) -> tuple[Notice, ...]:
     if not study.complete:
         message = f"{PARTIAL} Run it again to complete it."
         found.append(Notice("cancelled", message, severity="warning"))
-    found += [*study.scheme.caveats, *better_model_notices(study), *own_mean_notices(study)]
+    found += [*scheme_words(study.settings).caveats, *better_model_notices(study), *own_mean_notices(study)]
     split = study.strategies.test_split(study.strategy.name)
     if split is not None and not study.gives_score(study.strategy):
         message = f"The test set {measures(study, split)}. Cross-validate on all rows, or hold out more of them."

@@ -7,6 +7,7 @@ from splitsize_core.advice.strategies import LARGEST_TEST_SHARE, ChosenStrategy,
 from splitsize_core.data.wording import plural_of
 from splitsize_core.output.rounding import amount, plus_minus, share
 from splitsize_core.output.sentences.extent import window_words
+from splitsize_core.output.sentences.schemes import scheme_words
 from splitsize_core.output.sentences.single_split import (
     measures,
     part_words,
@@ -32,7 +33,7 @@ def _in_words(count: int) -> str:
 
 
 def _folds_words(study: Findings, strategy: Strategy) -> str:
-    return study.scheme.folds_words.format(folds=_in_words(strategy.folds), units=plural_of(study.unit_word))
+    return scheme_words(study.settings).folds.format(folds=_in_words(strategy.folds), units=plural_of(study.unit_word))
 
 
 def chosen_strategy(study: Findings) -> ChosenStrategy:
@@ -68,7 +69,7 @@ def strategy_sentence(study: Findings, strategy: Strategy) -> str:
         return split_sentence(study, split)
     return (
         f"Choose the model on {part_words(study, split, 'train', ' rows')} in {folds}, and keep {test} of "
-        f"{test_words(study, split)}. {study.scheme.final_step}"
+        f"{test_words(study, split)}. {scheme_words(study.settings).final_step}"
     ).strip()
 
 
@@ -112,8 +113,8 @@ def strategy_reason(study: Findings) -> str:
         return f"{chosen}; the advice is {IN_A_SENTENCE[advised.name]}, which gives {margin} and {trade}."
     if strategies.asked:
         return f"{chosen}."
-    if strategies.reason_code == "scheme" and study.scheme.strategy:
-        return study.scheme.strategy[1]
+    if strategies.reason_code == "scheme":
+        return scheme_words(study.settings).strategy_reason
     wanted, single = f"±{amount(study.target_margin)}", strategies.by_name["split"]
     if strategies.reason_code == "too imprecise" and study.layout.horizon:
         return f"One horizon holds too few rows for a sound test that reaches {wanted}, so several periods should test."

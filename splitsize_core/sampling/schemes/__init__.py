@@ -11,7 +11,19 @@ from splitsize_core.sampling.schemes.fixed import FixedSplit
 from splitsize_core.sampling.schemes.scheme import Scheme
 from splitsize_core.settings import Settings
 
-__all__ = ["Scheme", "divide", "scheme_for"]
+__all__ = [
+    "ByArea",
+    "ByBlocks",
+    "ByCopies",
+    "ByRow",
+    "BySubject",
+    "BySubjectAndTime",
+    "ByTime",
+    "FixedSplit",
+    "Scheme",
+    "divide",
+    "scheme_for",
+]
 
 _OF_DIVISION: dict[str, type[Scheme]] = {
     "row": ByRow,

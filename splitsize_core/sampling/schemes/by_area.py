@@ -49,7 +49,6 @@ def wide_areas(dataset: Dataset, settings: Settings) -> tuple[Rows, float]:
 
 
 class ByArea(BySubject):
-    how_scored = BySubject.how_scored.replace("whole groups", "whole areas")
     outlook_unit = "area"
 
     def __init__(self, dataset: Dataset, settings: Settings) -> None:

@@ -8,8 +8,5 @@ from splitsize_core.sampling.units import Units
 
 
 class ByBlocks(ByCopies):
-    how_scored = ByCopies.how_scored.replace("whole groups", "whole blocks")
-    folds_words = "{folds} folds of whole blocks"
-
     def units(self, scored: Rows, predictions: Values | None = None) -> Units:
         return replace(super().units(scored), are_subjects=True)

@@ -14,11 +14,6 @@ from splitsize_core.sampling.units import Stream, Units
 
 
 class ByRow(Scheme):
-    how_scored = (
-        "and scored on {rows:,} held-out rows in {folds} of 5 folds. The {level} confidence band combines a "
-        "bootstrap over rows with the variation between refits."
-    )
-
     def design(self) -> Design:
         return RotatingDesign(self.units(np.arange(len(self.y))), self.seed)
 

@@ -19,8 +19,6 @@ from splitsize_core.settings import Settings
 
 
 class ByCopies(ByRow):
-    how_scored = ByRow.how_scored.replace("over rows", "over whole groups")
-
     def __init__(self, dataset: Dataset, settings: Settings) -> None:
         super().__init__(dataset, settings)
         assert dataset.groups is not None
@@ -58,8 +56,6 @@ class ByCopies(ByRow):
 class BySubject(ByCopies):
     """Like `ByCopies`, but sizes are also given in subjects. With two to four subjects, each is held out in turn."""
 
-    how_scored = ByCopies.how_scored.replace("of 5 folds", "folds")
-    folds_words = "{folds} folds of whole {units}"
     outlook_unit = "site"
 
     def __init__(self, dataset: Dataset, settings: Settings) -> None:

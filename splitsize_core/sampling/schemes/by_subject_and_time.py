@@ -29,12 +29,6 @@ _SPANS = (0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 1 / 3, 0.4, 0.5)
 
 class BySubjectAndTime(ByTime):
     strategy = None
-    how_scored = (
-        "each time on the rows before one of {folds} periods, and scored on that period's rows of subjects that it "
-        "had not seen. The {level} band is from a bootstrap over whole subjects, widened where the periods differ by "
-        "more than that explains."
-    )
-    folds_words = "{folds} rolling periods of new subjects"
     may_advise_window = False
 
     def __init__(self, dataset: Dataset, settings: Settings) -> None:

@@ -19,7 +19,7 @@ from splitsize_core.data.timeline import (
     unit_of,
 )
 from splitsize_core.data.wording import counted
-from splitsize_core.errors import Notice, SplitsizeError
+from splitsize_core.errors import SplitsizeError
 from splitsize_core.modeling.metrics import Metric
 from splitsize_core.sampling.blocks import time_blocks
 from splitsize_core.sampling.final_split import IN_NO_PART, PARTS, Cut, Horizon, Layout, Parts, cuts_at, edges_between
@@ -41,27 +41,9 @@ class ByTime(Scheme):
     # The sample variance of five periods exceeds three times the true variance only once in sixty studies, and long
     # bootstrap blocks already capture slow drift. So only the variance beyond this factor counts as drift.
     drift_allowance = 3.0
-    strategy: ClassVar[tuple[str, str] | None] = (
-        "cv_test",
-        "The model is for the future, so only the latest rows can test it, and rolling periods choose it more "
-        "surely than one validation period would.",
-    )
-    caveats = (
-        Notice(
-            "future_drift",
-            "The ranges are for periods like those in the file. A change unlike any of them is not covered.",
-        ),
-    )
-    how_scored = (
-        "each time on the rows just before one of {folds} periods, and scored on that period. The "
-        "{level} band is from a block bootstrap, widened where the periods differ by more than that explains."
-    )
-    folds_words = "{folds} rolling periods"
-    final_step = "Then refit through the last row."
+    strategy: ClassVar[str | None] = "cv_test"
     may_advise_window = True
     outlook_unit = "period"
-    more_rows_are = "history"
-    extra_rows_are = "older rows"
 
     def __init__(self, dataset: Dataset, settings: Settings) -> None:
         super().__init__(dataset, settings)

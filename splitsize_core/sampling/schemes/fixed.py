@@ -6,7 +6,6 @@ import numpy as np
 
 from splitsize_core.arrays import Rows
 from splitsize_core.data import Dataset
-from splitsize_core.errors import Notice
 from splitsize_core.sampling.folds import Design, share_of
 from splitsize_core.sampling.schemes.by_row import ByRow
 from splitsize_core.sampling.units import Stream
@@ -41,19 +40,7 @@ class FixedSplit(ByRow):
     fold_count = 1
     default_repeats = 30
     spread_only = True
-    strategy = ("split", "The fixed method is about one split.")
-    caveats = (
-        Notice(
-            "refit_spread_only",
-            "With the fixed method, the training curve's band is the spread between refits on one validation set. "
-            "It understates how unsure the score is; the rotating method gives a true interval.",
-            severity="warning",
-        ),
-    )
-    how_scored = (
-        "on draws from one fixed 80% of the rows, and scored on the other 20%. The training curve's band is the "
-        "middle {level} of those refits: a spread, not a confidence interval."
-    )
+    strategy = "split"
 
     def __init__(self, dataset: Dataset, settings: Settings) -> None:
         super().__init__(dataset, settings)

@@ -8,7 +8,6 @@ import numpy as np
 from splitsize_core.arrays import Rows, Values
 from splitsize_core.data import Dataset
 from splitsize_core.data.segments import read_segments
-from splitsize_core.errors import Notice
 from splitsize_core.modeling.metrics import Metric
 from splitsize_core.sampling.final_split import Layout, Parts
 from splitsize_core.sampling.folds import FOLDS, Design, Folds, FoldSpan
@@ -36,16 +35,8 @@ class Scheme(ABC):
     """Whether the training curve shows the spread between refits in place of a confidence band."""
     drift_allowance: ClassVar[float | None] = None
     """See `Curves`."""
-    strategy: ClassVar[tuple[str, str] | None] = None
-    """The strategy that this scheme always advises, whatever the margins, and the reason to show for it."""
-    caveats: ClassVar[tuple[Notice, ...]] = ()
-    how_scored: ClassVar[str]
-    """Ends "The model was fitted n times, at m sizes, …". It may use {level}, {rows} and {folds}."""
-    folds_words: ClassVar[str] = "{folds} folds"
-    final_step: ClassVar[str] = ""
-    """What is left to do after the test."""
-    more_rows_are: ClassVar[str] = "data"
-    extra_rows_are: ClassVar[str] = "rows"
+    strategy: ClassVar[str | None] = None
+    """The strategy that this scheme always advises, whatever the margins."""
     may_advise_window: ClassVar[bool] = False
     """Whether a smaller size is a window of recent rows, which a model could be trained on in place of all."""
     outlook_unit: ClassVar[str | None] = None
