@@ -78,8 +78,9 @@ class Case:
     @cached_property
     def groups(self) -> list[Rows]:
         """The rows of each site or area."""
-        sites = divide(self.population.dataset, Settings(**self.division)).sites()
-        return list(pd.Series(sites).groupby(sites).indices.values())
+        found = divide(self.population.dataset, Settings(**self.division)).sites
+        assert found is not None
+        return list(pd.Series(found.of_row).groupby(found.of_row).indices.values())
 
     def study(self, sample: Rows, *, by_row: bool = False, **options: Any) -> Study:
         """By row, it has the same features, and so the group or time column is left out."""
