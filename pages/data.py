@@ -9,7 +9,7 @@ from pages.widgets import elements, file_choices, purpose_choices, study_choices
 from pages.widgets.column_editor import column_editor, left_out_by_user
 from pages.widgets.frame import bad_input_shown, go_to, link, page
 from pages.widgets.study_status import lacks_rows
-from pages.widgets.text import aside, caution, literal, say
+from pages.widgets.text import aside, literal, problem, say
 from splitsize_core import Notice, Remedy
 from splitsize_core.choices import check_division
 from splitsize_core.data import DataSummary, Table
@@ -42,7 +42,7 @@ def main_choices(draft: Draft, table: Table) -> None:
 
 def ask_for_target(draft: Draft) -> None:
     if doubt := draft.trouble():
-        caution(in_screen_words(doubt))
+        problem(in_screen_words(doubt))
     with st.container(horizontal=True, vertical_alignment="center"):
         st.button("Run the study", type="primary", disabled=True)
         aside(f"{draft.unfinished} The likely columns come first in the list.")

@@ -109,7 +109,7 @@ def test_users_text_stays_text_on_every_page(visit, made_up, open_offline):
     check(analyst.main, "y", "yes", "leak")
     for title in STUDY_PAGES[:-1]:
         analyst.go_to(title)
-        check(analyst.main, "leak")
+        check(analyst.main, "y")
     report, trouble = open_offline(analyst.download("Download the report"))
     check(report.locator("body"), "y", "yes", "leak", "id")
     expect(report).to_have_title(re.compile(re.escape("<i>x *.csv")))

@@ -20,7 +20,8 @@ def test_yes_is_recorded_without_a_run_and_outlives_the_next_one(asked, fits):
     words, own = asked.press("Yes, it is known").words, asked.workspace
     assert not fits and own.run is None and not own.draft_differs
     assert QUESTION not in words and 'It was confirmed that "a"' in words
-    assert 'It was confirmed that "a"' in asked.set("Metric", "log_loss").finish().words
+    own.amend(repeats=2)
+    assert 'It was confirmed that "a"' in asked.finish().words and facts(own.study).settings.repeats == 2
 
 
 def test_no_runs_the_study_again_without_the_column(asked):

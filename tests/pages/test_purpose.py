@@ -16,7 +16,7 @@ def measurements():
 def test_only_answers_that_the_file_has_columns_for_are_offered(dashboard):
     assert dashboard.upload(measurements()).find(QUESTION).options == ["New rows like these"]
     dashboard.find("Offer every answer", ["checkbox"]).check().run()
-    assert len(dashboard.find(QUESTION).options) == 6
+    assert len(dashboard.find(QUESTION).options) == 7
 
 
 def test_the_future_takes_the_only_date_and_a_horizon_in_its_unit(dashboard):
