@@ -124,7 +124,7 @@ def _crowding(below: Floats, above: Floats, cut: float) -> float:
         return float(np.sum((values >= low) & (values <= high)) / (high - low + step))
 
     thin, dense = sorted(density(side, side[len(side) // 4], side[-1 - len(side) // 4]) for side in (below, above))
-    usual = np.sqrt(thin * min(dense, MOST_DENSER * thin))
+    usual = thin * np.sqrt(min(dense / thin, MOST_DENSER))
     return float(density(both, *_near(both, cut, min(len(below), len(above)))) / usual)
 
 
