@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import fields
 from typing import Any
 
 from splitsize_core.advice.goals import check_targets
@@ -16,7 +15,7 @@ from splitsize_core.modeling.metrics import DEFAULT_METRIC, METRICS, Metric, met
 from splitsize_core.modeling.models import AUTO, MODELS
 from splitsize_core.sampling.schemes import divide, scheme_for
 from splitsize_core.scheduling.sizes import percent
-from splitsize_core.settings import ADVICE_FIELDS, Settings
+from splitsize_core.settings import ADVICE_FIELDS, OPTIONS, SIZE_FIELDS, Settings
 
 __all__ = [
     "AUTO",
@@ -54,7 +53,7 @@ def margins_offered(default: float) -> list[float]:
 
 def sizes_by_default(dataset: Dataset) -> dict[str, Any]:
     """The horizon or the width of an area that a study would choose, by the setting's name."""
-    settings = dataset.choices.change(horizon=None, area_km=None)
+    settings = dataset.choices.change(**dict.fromkeys(SIZE_FIELDS))
     return scheme_for(settings).defaults(dataset, settings)
 
 
@@ -101,5 +100,5 @@ def on_top_of(changes: Mapping[str, Any], before: Settings, now: Settings) -> di
 
 def changed_from(settings: Settings, *earlier: Settings) -> list[str]:
     """The choices that bear on the measurements, and that agree with none of the `earlier` settings."""
-    names = [item.name for item in fields(Settings) if item.name not in ADVICE_FIELDS]
+    names = [name for name in OPTIONS if name not in ADVICE_FIELDS]
     return [name for name in names if getattr(settings, name) not in [getattr(each, name) for each in earlier]]

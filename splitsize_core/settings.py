@@ -1,14 +1,35 @@
-"""One frozen set of choices, shared by the dashboard, the command and Python."""
+"""The table of options. The keywords, flags, labels and checks of every front end come from it."""
 
+import inspect
 import math
 import os
 import re
-from collections.abc import Iterable, Mapping
-from dataclasses import MISSING, dataclass, field, fields, replace
-from numbers import Integral, Real
-from typing import Any
+import textwrap
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import MISSING, dataclass, fields, replace
+from numbers import Real
+from typing import Any, TypeVar
 
 from splitsize_core.errors import SplitsizeError, not_one_of
+from splitsize_core.options import (
+    COLUMN,
+    SWITCH,
+    Needs,
+    Option,
+    Value,
+    as_tuple,
+    named,
+    number_between,
+    one_of,
+    option,
+    real,
+    text,
+    texts,
+    whole,
+    whole_number,
+)
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
 
 MAX_BYTES = 500 * 1000**2
 MAX_ROWS = 5_000_000
@@ -33,121 +54,470 @@ TASKS = ("binary", "multiclass", "regression")
 KINDS = ("number", "category", "date", "text")
 AUTO = "auto"
 """The name of the automatic model. It is the only one that uses free text unasked, so the dataset depends on it."""
-CHOICES: dict[str, tuple[str, ...]] = {
-    "task": TASKS,
-    "method": ("rotating", "fixed"),
-    "by": ("auto", "row", "blocks"),
-    "duplicates": ("auto", "keep", "together", "drop"),
-    "target_na": ("class", "missing"),
-    "decimal": (".", ","),
-    "date_order": ("day-first", "month-first"),
-    "strategy": ("auto", "split", "cv_test", "cv"),
-}
-READING_FIELDS = ("sheet", "encoding", "separator", "skip_rows", "header_rows", "decimal", "date_order")
-DATA_FIELDS = (
-    *READING_FIELDS,
-    *("target", "task", "positive", "target_na", "group", "time", "series", "gap", "horizon", "segment"),
-    *("place", "area_km", "by"),
-    *("exclude", "include", "kinds", "missing_codes", "duplicates"),
-)
-# These only change how finished measurements are read, so a saved study can revise them without its data.
-ADVICE_FIELDS = (
-    *("margin", "confidence", "tolerance", "parts", "max_holdout", "split"),
-    *("strategy", "extra_rows", "row_cost", "claim", "candidates"),
-)
 _DIVIDING_COLUMNS = ("group", "time", "place")
-_POSITIVE_FIELDS = ("tolerance", "max_holdout", "row_cost")
-_TEXT_FIELDS = (
-    *CHOICES,
-    "sheet",
-    "encoding",
-    "separator",
-    "target",
-    "positive",
-    "group",
-    "time",
-    "series",
-    "segment",
-    "split",
-)
+_OF_THE_FUTURE = "belongs to a study of the future. Choose the time column too."
+_OF_NEW_AREAS = "belongs to a study of new areas. Choose the latitude and longitude columns too."
 
 
 class _Default(float):
     """A default that can be told from the same number given by the user."""
 
 
+def _two_columns(name: str, value: object) -> tuple[str, ...]:
+    columns = tuple(map(str, as_tuple(value)))
+    if len(columns) != 2 or columns[0] == columns[1]:
+        raise SplitsizeError(f"{name} must be two different columns, the latitude and then the longitude, not {value}.")
+    return columns
+
+
+def _kind(column: str, kind: str) -> str:
+    if kind not in KINDS:
+        raise not_one_of(f'The kind of "{column}"', kind, KINDS)
+    return kind
+
+
+def _confidence(name: str, value: object) -> float:
+    if not isinstance(value, Real) or not 0.5 <= float(value) <= 0.999:
+        raise SplitsizeError(f"{name} must be a number from 0.5 to 0.999, such as 0.95, not {value}.")
+    return float(value)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Settings:
     """Everything that affects a result. `None` leaves a choice to the study, which reports what it chose."""
 
-    sheet: str | None = None
-    encoding: str | None = None
-    separator: str | None = None
-    skip_rows: int | None = None
-    header_rows: int | None = None
-    decimal: str | None = None
-    date_order: str | None = None
+    sheet: str | None = option(
+        None,
+        "reading",
+        text("NAME"),
+        label="Sheet",
+        meaning="The Excel sheet. Like the next six options, it is detected from the file by default.",
+        also="inspect audit holdout-file",
+    )
+    encoding: str | None = option(
+        None,
+        "reading",
+        text("NAME"),
+        label="Text encoding",
+        meaning="The text encoding, such as cp1251.",
+        also="inspect audit holdout-file",
+    )
+    separator: str | None = option(
+        None,
+        "reading",
+        text("CHAR"),
+        label="Separator",
+        meaning="The one character that stands between cells.",
+        also="inspect audit holdout-file",
+    )
+    skip_rows: int | None = option(
+        None,
+        "reading",
+        whole(0, MAX_ROWS),
+        label="Lines above the table",
+        meaning="The number of lines above the table.",
+        also="inspect audit holdout-file",
+    )
+    header_rows: int | None = option(
+        None,
+        "reading",
+        whole(0, 5),
+        label="Rows of column names",
+        meaning="The number of rows of column names, or 0 for none.",
+        also="inspect audit holdout-file",
+    )
+    decimal: str | None = option(
+        None,
+        "reading",
+        one_of(".", ","),
+        label="Decimal mark",
+        meaning="The decimal mark.",
+        also="inspect audit holdout-file",
+    )
+    date_order: str | None = option(
+        None,
+        "reading",
+        one_of("day-first", "month-first"),
+        label="Dates",
+        meaning="How to read a date such as 01/02/2024.",
+        also="inspect audit holdout-file",
+    )
 
-    target: str | None = None
-    task: str | None = None
-    positive: str | None = None
-    target_na: str | None = None
-    by: str = "auto"
-    """How rows are divided where no group, time or place is given. With "auto", the study may choose one of those."""
-    group: str | None = None
-    time: str | None = None
-    series: str | None = None
-    gap: int = 0
-    horizon: int | None = None
-    place: tuple[str, str] | None = None
-    """The columns of latitude and longitude."""
-    area_km: float | None = None
-    segment: str | None = None
-    exclude: tuple[str, ...] = ()
-    include: tuple[str, ...] = ()
-    kinds: dict[str, str] = field(default_factory=dict)
-    missing_codes: tuple[str, ...] = ()
-    duplicates: str = "auto"
+    target: str | None = option(
+        None, "data", COLUMN, label="Target to predict", meaning="The column to predict.", also="inspect audit holdout"
+    )
+    task: str | None = option(
+        None,
+        "data",
+        one_of(*TASKS),
+        label="Kind of target",
+        meaning="The kind of prediction. By default it is inferred from the target, and a notice says which was "
+        "chosen.",
+        also="inspect audit holdout",
+        of_target=True,
+    )
+    positive: str | None = option(
+        None,
+        "data",
+        text("LABEL"),
+        label="Positive class",
+        meaning="The positive class of a binary target. By default it is the label that means yes, or else the rarer "
+        "label.",
+        also="inspect audit holdout",
+        of_target=True,
+    )
+    target_na: str | None = option(
+        None,
+        "data",
+        one_of("class", "missing"),
+        label="Missing targets",
+        meaning='What "NA" means in the target. By default it is missing among numbers or a yes/no pair, and '
+        "otherwise a class.",
+        also="inspect audit holdout-file",
+        of_target=True,
+    )
+    by: str = option(
+        "auto",
+        "data",
+        one_of("auto", "row", "blocks"),
+        label="What the model will predict",
+        meaning='How the rows are divided where you give no `group`, `time` or `place`. With "auto", the study '
+        "divides by subject, by time or by blocks of neighbouring rows wherever a split by row would flatter the "
+        "model.",
+        also="inspect audit holdout",
+        meaning_in={
+            "audit": 'With "row", the model is for rows like these, so shared subjects, dates and neighbours are no'
+            ' fault. With "blocks", runs of neighbouring rows must stay on one side.',
+            "holdout": "What is resampled where no groups or times are given. By default, rows that are found to "
+            'repeat one case count as one. "row" takes each row by itself, and "blocks" takes blocks of neighbouring '
+            "rows.",
+        },
+    )
+    group: str | None = option(
+        None,
+        "data",
+        COLUMN,
+        label="The column that names the subject",
+        meaning="The column of subjects, if the model will predict for new subjects. All rows of one subject stay in "
+        "the same fold or part.",
+        also="inspect audit holdout",
+        meaning_in={
+            "audit": "The column of subjects that must stay on one side. By default a likely key is looked for.",
+            "holdout": "The column of subjects, each of which is resampled whole.",
+        },
+    )
+    time: str | None = option(
+        None,
+        "data",
+        COLUMN,
+        label="The date or time column",
+        meaning="The column of dates, where the model is for the future. No fit trains on later rows.",
+        also="inspect audit holdout",
+        meaning_in={
+            "audit": "The column by which the test must come after training.",
+            "holdout": "The column of dates. Rows are then resampled in blocks of time.",
+        },
+    )
+    series: str | None = option(
+        None,
+        "data",
+        COLUMN,
+        label="The column that names each series",
+        meaning="With `time`: the column of subjects whose own future is predicted, so that they may be on both sides.",
+        also="inspect audit",
+        needs=Needs("time", f"A series column {_OF_THE_FUTURE}"),
+    )
+    gap: int = option(
+        0,
+        "data",
+        whole(0, MAX_ROWS),
+        label="Timestamps to leave out as a gap",
+        meaning="With `time`: the timestamps left out before each held-out part.",
+        needs=Needs("time", f"A gap {_OF_THE_FUTURE}"),
+    )
+    horizon: int | None = option(
+        None,
+        "data",
+        whole(1, MAX_ROWS),
+        label="How far ahead",
+        meaning="With `time`: the timestamps that one fit must predict, such as 28 for four weeks of daily rows. Each"
+        " period and the advised test are this long. By default they hold about 8% of the rows.",
+        needs=Needs("time", f"A horizon {_OF_THE_FUTURE}", sized_by_it=True),
+    )
+    place: tuple[str, str] | None = option(
+        None,
+        "data",
+        Value(_two_columns, "pair of str", "LATITUDE LONGITUDE", words=2),
+        label="The latitude and longitude columns",
+        meaning="The columns of latitude and longitude in degrees, where the model is for new areas.",
+        also="inspect",
+    )
+    area_km: float | None = option(
+        None,
+        "data",
+        real(NARROWEST_AREA_KM, WIDEST_AREA_KM, "KM"),
+        label="Width of an area, in km",
+        meaning="With `place`: the width of an area. By default it is the width that gives some dozens of areas.",
+        also="inspect",
+        needs=Needs("place", f"A width {_OF_NEW_AREAS}", sized_by_it=True),
+    )
+    segment: str | None = option(
+        None,
+        "data",
+        COLUMN,
+        label="Column of segments",
+        meaning="A column whose every value gets a score and a margin of its own.",
+        also="holdout",
+    )
+    exclude: tuple[str, ...] = option(
+        (), "data", texts("COL"), label="Columns left out", meaning="Columns to leave out.", also="inspect audit"
+    )
+    include: tuple[str, ...] = option(
+        (),
+        "data",
+        texts("COL"),
+        label="Columns put back",
+        meaning="Columns to use although a check objects to them, for example as IDs or as leaks.",
+        also="inspect audit",
+        meaning_in={
+            "audit": "Columns to keep in spite of the checks. This also settles a key or a date that was only "
+            "guessed at."
+        },
+    )
+    kinds: dict[str, str] = option(
+        {},
+        "data",
+        named("COL=KIND", str, _kind),
+        label="Kinds of columns",
+        meaning='By column name, the kind of a column: "number", "category", "date" or "text". By default it is '
+        "inferred.",
+        also="inspect audit holdout-file",
+        flag="--kind",
+    )
+    missing_codes: tuple[str, ...] = option(
+        (),
+        "data",
+        texts("[COL=]CODE"),
+        label="Values that stand for missing",
+        meaning='Values that stand for missing: -999 applies to every column, and "age=0" to one.',
+        also="inspect audit holdout-file",
+        flag="--missing-code",
+    )
+    duplicates: str = option(
+        "auto",
+        "data",
+        one_of("auto", "keep", "together", "drop"),
+        label="Repeated rows",
+        meaning='What to do with duplicate rows. "together" keeps all copies of a row in the same fold or part. With '
+        '"auto", the study decides.',
+        also="inspect audit",
+        meaning_in={
+            "audit": 'With "keep", equal rows are separate cases, which may be on both sides. A sound split follows'
+            " this."
+        },
+    )
 
-    model: Any = AUTO
-    model_params: dict[str, int | float] = field(default_factory=dict)
-    compare: tuple[Any, ...] = ()
-    metric: Any = None
-    """A name, or a scikit-learn scorer."""
-    threshold: float = _Default(0.5)
-    top: float = 0.1
-    specificity: float = 0.9
-    method: str = "rotating"
-    grid: tuple[float, ...] | None = None
-    repeats: int | None = None
-    replace: bool = False
-    seed: int = 0
+    model: Any = option(
+        AUTO,
+        "fit",
+        Value(lambda _, model: model, "str or estimator", "MODEL"),
+        label="Model",
+        meaning='The model to fit. "auto" measures a linear model, boosted trees and their blend, and answers for the'
+        " best.",
+        also="audit",
+        in_python='The others are "xgboost", "linear", "forest", "neural", or a scikit-learn estimator or pipeline.',
+    )
+    model_params: dict[str, int | float] = option(
+        {},
+        "fit",
+        named("NAME=VALUE", float),
+        label="Model settings",
+        meaning="Settings of a named model, such as max_depth=4.",
+        also="audit",
+        flag="--param",
+    )
+    compare: tuple[Any, ...] = option(
+        (),
+        "fit",
+        Value(lambda _, models: as_tuple(models), "str, estimator or list of these", "MODEL", words="+"),
+        label="Models to compare",
+        meaning="Other models to fit on the same rows, and to compare with `model`.",
+    )
+    metric: Any = option(
+        None,
+        "fit",
+        Value(lambda _, metric: metric if callable(metric) else str(metric), "str or scorer", "NAME"),
+        label="Metric",
+        meaning="How the model is scored. The default is AUC for two classes, balanced accuracy for several, and R² "
+        "for a number.",
+        also="inspect audit holdout",
+        in_python="Give the name of a built-in metric, or a scikit-learn scorer or its name.",
+        of_target=True,
+    )
+    threshold: float = option(
+        _Default(0.5),
+        "fit",
+        real(0, 1),
+        label="Flag a row above this probability",
+        meaning="For a metric of two labels, such as F1: a row is predicted positive when its probability is above "
+        "this.",
+        also="audit holdout",
+        in_python="If you pass your own classifier and no threshold, its `predict` gives the labels.",
+        of_target=True,
+    )
+    top: float = option(
+        0.1,
+        "fit",
+        real(0, 1),
+        label="Top share of the rows",
+        meaning='The share of the highest-scored rows, for the metrics "precision_at_top" and "lift_at_top".',
+        also="audit holdout",
+    )
+    specificity: float = option(
+        0.9,
+        "fit",
+        real(0, 1),
+        label="Specificity to hold",
+        meaning='The specificity at which "recall_at_specificity" is measured.',
+        also="audit holdout",
+    )
+    method: str = option(
+        "rotating",
+        "fit",
+        one_of("rotating", "fixed"),
+        label="Method",
+        meaning='"rotating" cross-validates. "fixed" uses one split, and its band is only the spread between refits.',
+    )
+    grid: tuple[float, ...] | None = option(
+        None,
+        "fit",
+        Value(lambda _, grid: parse_grid(grid), "list of float or str", "SHARES"),
+        label="Training sizes",
+        meaning="The training sizes to measure, as shares of a fold's training rows, such as 0.1,0.5,1. By default "
+        "the study chooses them.",
+    )
+    repeats: int | None = option(
+        None,
+        "fit",
+        whole(1, MAX_REPEATS),
+        label="Repeats of each size",
+        meaning="How many random training sets are fitted for each fold and size. By default the study chooses, and "
+        "the fixed method fits 30.",
+    )
+    replace: bool = option(
+        False,
+        "fit",
+        SWITCH,
+        label="Draw with replacement",
+        meaning="With the fixed method: draw the training rows with replacement.",
+    )
+    seed: int = option(
+        0,
+        "fit",
+        whole(0, 2**31 - 1),
+        label="Seed",
+        meaning="The same seed gives the same numbers.",
+        also="audit holdout",
+    )
 
-    margin: Any = None
-    """A number, or a percentage such as "2%". The settings of a result always hold the number."""
-    confidence: float = 0.95
-    tolerance: float | None = None
-    parts: int = 3
-    max_holdout: float | None = None
-    split: str | None = None
-    strategy: str = "auto"
-    extra_rows: int | None = None
-    row_cost: float | None = None
-    claim: float | None = None
-    candidates: int | None = None
+    margin: Any = option(
+        None,
+        "advice",
+        Value(lambda _, margin: parse_margin(margin), "float or str", "X"),
+        label="Margin wanted",
+        meaning='The margin wanted: half the width of the score\'s interval, such as 0.02. "2%" means 0.02 for a score'
+        " whose best value is 1, and 2% of the measured value for a loss. The default is 0.01 for AUC, and 2% of a "
+        "loss.",
+        also="audit holdout",
+        of_target=True,
+    )
+    confidence: float = option(
+        0.95,
+        "advice",
+        Value(_confidence, "float", "X", float),
+        label="Confidence",
+        meaning="The level of every interval, from 0.5 to 0.999.",
+        also="audit holdout",
+    )
+    tolerance: float | None = option(
+        None,
+        "advice",
+        real(0),
+        label="A gain too small to matter",
+        meaning="A difference in score that is too small to matter. By default it is half of the metric's default "
+        "margin.",
+        also="audit",
+        of_target=True,
+    )
+    parts: int = option(
+        3,
+        "advice",
+        whole(2, 3, "2|3"),
+        label="Parts of a single split",
+        meaning="Ask for a single split into training and test (2), or into training, validation and test (3).",
+        only_if_given=True,
+    )
+    max_holdout: float | None = option(
+        None,
+        "advice",
+        real(0),
+        label="Largest hold-out",
+        meaning="Ask for a single split whose validation and test sets are each at most this share, or this number of"
+        " rows.",
+    )
+    split: str | None = option(
+        None,
+        "advice",
+        text("RATIO"),
+        label="Split",
+        meaning='Ask for a single split in this ratio, such as "75/25" or "70/15/15".',
+    )
+    strategy: str = option(
+        "auto",
+        "advice",
+        one_of("auto", "split", "cv_test", "cv"),
+        label="Strategy",
+        meaning="The way to evaluate: one split, cross-validation with a test set, or cross-validation alone. By "
+        "default the study recommends one.",
+        only_if_given=True,
+    )
+    extra_rows: int | None = option(
+        None,
+        "advice",
+        whole(1, 10 * MAX_ROWS),
+        label="Extra rows",
+        meaning="How many rows you could add. The study says what they would gain. By default it is as many as you "
+        "have.",
+    )
+    row_cost: float | None = option(
+        None, "advice", real(0), label="Price of a row", meaning="The price of one more row."
+    )
+    claim: float | None = option(
+        None,
+        "advice",
+        real(),
+        label="Level to prove",
+        meaning='A level to prove, such as 0.8 for "AUC is above 0.8". For a loss, the score must be below it.',
+        also="holdout",
+        of_target=True,
+    )
+    candidates: int | None = option(
+        None,
+        "advice",
+        whole(1, MAX_CANDIDATES, "K"),
+        label="Models or settings that you will try",
+        meaning="How many models or settings you will try. The validation set is then sized for choosing among them, "
+        "and the study says what the choice costs.",
+    )
 
     def __post_init__(self) -> None:
         for item in fields(self):
-            if getattr(self, item.name) is None and item.default is not MISSING:
-                object.__setattr__(self, item.name, item.default)
-        for name, value in _tidied(self).items():
-            object.__setattr__(self, name, value)
-        for name, choices in CHOICES.items():
-            if getattr(self, name) not in (None, *choices):
-                raise not_one_of(name, getattr(self, name), choices)
-        for column, kind in self.kinds.items():
-            if kind not in KINDS:
-                raise not_one_of(f'The kind of "{column}"', kind, KINDS)
+            value = getattr(self, item.name)
+            if value is None and item.default is not MISSING:
+                value = item.default
+            if value is not item.default and not isinstance(value, _Default):
+                value = OPTIONS[item.name].value.check(item.name, value)
+            object.__setattr__(self, item.name, value)
         _check_combinations(self)
 
     @property
@@ -168,26 +538,65 @@ class Settings:
 
     def change(self, **changes: Any) -> "Settings":
         """A copy with some choices changed."""
-        names = [item.name for item in fields(self)]
         for name in changes:
-            if name not in names:
-                raise not_one_of("An option", name, names)
+            if name not in OPTIONS:
+                raise not_one_of("An option", name, OPTIONS)
         if changes.get("by") in ("row", "blocks"):
             changes = dict.fromkeys(_DIVIDING_COLUMNS) | changes
         elif any(map(changes.get, _DIVIDING_COLUMNS)):
             changes = {"by": None} | changes
-        if changes.get("time", "") is None:
-            changes = {"series": None, "gap": 0} | changes  # A series and a gap need a time column.
         if changes.get("group") or changes.get("time"):
             changes = {"place": None} | changes  # A study by subject or by time cannot also be by place.
-        # A horizon counts the timestamps of one column, and a width suits one set of places.
-        for column, size in (("time", "horizon"), ("place", "area_km")):
-            if column in changes and not _same_columns(changes[column], getattr(self, column)):
-                changes = {size: None} | changes
+        for name, needs in NEEDS.items():
+            if needs.name in changes:
+                before, after = as_tuple(getattr(self, needs.name)), as_tuple(changes[needs.name])
+                if not after or (needs.sized_by_it and after != before):
+                    changes = {name: None} | changes
         return replace(self, **changes)
 
     def pick(self, names: Iterable[str]) -> dict[str, Any]:
         return {name: getattr(self, name) for name in names}
+
+
+OPTIONS: dict[str, Option] = {item.name: item.metadata["option"] for item in fields(Settings)}
+NEEDS = {name: entry.needs for name, entry in OPTIONS.items() if entry.needs}
+
+
+def taken_by(*entry_points: str) -> tuple[str, ...]:
+    return tuple(name for name, entry in OPTIONS.items() if set(entry_points) & set(entry.also.split()))
+
+
+READING_FIELDS = tuple(name for name, entry in OPTIONS.items() if entry.stage == "reading")
+DATA_FIELDS = tuple(name for name, entry in OPTIONS.items() if entry.stage in ("reading", "data"))
+ADVICE_FIELDS = tuple(name for name, entry in OPTIONS.items() if entry.stage == "advice")
+COLUMN_FIELDS = tuple(name for name, entry in OPTIONS.items() if entry.value is COLUMN)
+SIZE_FIELDS = tuple(name for name, needs in NEEDS.items() if needs.sized_by_it)
+AUDIT_FIELDS, HOLDOUT_FIELDS = taken_by("audit"), taken_by("holdout")
+
+
+def lists_options(entry_point: str, names: Iterable[str]) -> Callable[[_Function], _Function]:
+    """Shows a function's `**options` as keywords: in its signature, and where its docstring says `{options}`."""
+
+    def listing(function: Any) -> Any:
+        signature, keywords, described = inspect.signature(function), [], []
+        for name in sorted(names, key=lambda name: name in READING_FIELDS):
+            if name in signature.parameters:
+                continue
+            entry = OPTIONS[name]
+            default = None if entry.only_if_given else getattr(Settings, name, None)
+            # In `revise`, None restores the default, so it cannot also stand for an option that was left out.
+            shown = ... if entry_point == "revise" else default
+            keywords.append(inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=shown))
+            described.append(f"{name} : {entry.value.in_python}{', optional' if default is None else ''}")
+            meaning = f"{entry.help(entry_point)} {entry.in_python}"
+            described += textwrap.wrap(meaning, 112, initial_indent="    ", subsequent_indent="    ")
+        own = [each for each in signature.parameters.values() if each.name != "options"]
+        first = [each for each in own if each.kind is each.POSITIONAL_OR_KEYWORD]
+        function.__signature__ = signature.replace(parameters=[*first, *keywords, *own[len(first) :]])
+        function.__doc__ = inspect.cleandoc(function.__doc__ or "").replace("{options}", "\n".join(described))
+        return function
+
+    return listing
 
 
 def as_asked(choices: Mapping[str, Any]) -> dict[str, Any]:
@@ -197,22 +606,9 @@ def as_asked(choices: Mapping[str, Any]) -> dict[str, Any]:
     return dict(choices)
 
 
-def whole_number(name: str, value: object, least: int, most: int) -> int:
-    if isinstance(value, bool) or not isinstance(value, Integral) or not least <= int(value) <= most:
-        raise SplitsizeError(f"{name} must be a whole number from {least:,} to {most:,}, not {value}.")
-    return int(value)
-
-
 def whole_number_from_environment(name: str, default: int) -> int:
     text = os.environ.get(name, "").strip() or str(default)
     return whole_number(name, int(text) if text.isdecimal() else text, 1, 10**9)
-
-
-def number_between(name: str, value: object, above: float, below: float = math.inf) -> float:
-    if isinstance(value, bool) or not isinstance(value, Real) or not above < float(value) < below:
-        limit = f" and below {below:g}" if math.isfinite(below) else ""
-        raise SplitsizeError(f"{name} must be a number above {above:g}{limit}, not {value}.")
-    return float(value)
 
 
 def parse_grid(grid: object) -> tuple[float, ...]:
@@ -225,7 +621,7 @@ def parse_grid(grid: object) -> tuple[float, ...]:
     """
     advice = "Give shares above 0 and up to 1, such as 0.1,0.5,1."
     text = re.sub(r"\s+%", "%", grid) if isinstance(grid, str) else None
-    items = re.split(r"[,;\s]+", text.strip(",; \t")) if text is not None else _as_tuple(grid)
+    items = re.split(r"[,;\s]+", text.strip(",; \t")) if text is not None else as_tuple(grid)
     numbers = {}
     for item in filter(None, map(str, items)):
         try:
@@ -290,98 +686,14 @@ def parse_ratio(text: str) -> tuple[float, float, float]:
     return parts[0] / total, parts[1] / total if len(parts) == 3 else 0.0, parts[-1] / total
 
 
-def _as_tuple(value: Any) -> tuple[Any, ...]:
-    if value is None:
-        return ()
-    several = isinstance(value, Iterable) and not isinstance(value, str) and not hasattr(value, "fit")
-    return tuple(value) if several else (value,)
-
-
-def _same_columns(first: object, second: object) -> bool:
-    return _as_tuple(first) == _as_tuple(second)
-
-
-def _two_columns(name: str, value: object) -> tuple[str, ...]:
-    columns = tuple(map(str, _as_tuple(value)))
-    if len(columns) != 2 or columns[0] == columns[1]:
-        raise SplitsizeError(f"{name} must be two different columns, the latitude and then the longitude, not {value}.")
-    return columns
-
-
-def _as_dict(name: str, value: object) -> dict[str, Any]:
-    if not isinstance(value, Mapping | None):
-        raise SplitsizeError(f"{name} must be a dict of names and values, not {value!r}.")
-    return {str(key): entry for key, entry in (value or {}).items()}
-
-
-def _confidence(value: object) -> float:
-    if not isinstance(value, Real) or not 0.5 <= float(value) <= 0.999:
-        raise SplitsizeError(f"confidence must be a number from 0.5 to 0.999, such as 0.95, not {value}.")
-    return float(value)
-
-
-def _finite(name: str, value: object) -> float:
-    if isinstance(value, bool) or not isinstance(value, Real) or not math.isfinite(value):
-        raise SplitsizeError(f"{name} must be a number, such as 0.9, not {value}.")
-    return float(value)
-
-
-def _yes_or_no(name: str, value: object) -> bool:
-    if value not in (True, False):
-        raise SplitsizeError(f"{name} must be True or False, not {value!r}.")
-    return bool(value)
-
-
-def _tidied(settings: Settings) -> dict[str, Any]:
-    """Each field in its one stored form, so that equal choices compare equal."""
-    tidy: dict[str, Any] = {
-        "compare": _as_tuple(settings.compare),
-        "kinds": _as_dict("kinds", settings.kinds),
-        "model_params": _as_dict("model_params", settings.model_params),
-        "seed": whole_number("seed", settings.seed, 0, 2**31 - 1),
-        "gap": whole_number("gap", settings.gap, 0, MAX_ROWS),
-        **{name: number_between(name, getattr(settings, name), 0, 1) for name in ("top", "specificity")},
-        "parts": whole_number("parts", settings.parts, 2, 3),
-        "confidence": _confidence(settings.confidence),
-        "replace": _yes_or_no("replace", settings.replace),
-    }
-    if settings.has_threshold:
-        tidy["threshold"] = number_between("threshold", settings.threshold, 0, 1)
-    for name in ("exclude", "include", "missing_codes"):
-        tidy[name] = tuple(dict.fromkeys(str(item) for item in _as_tuple(getattr(settings, name))))
-    optional: dict[str, Any] = {
-        **dict.fromkeys(_TEXT_FIELDS, lambda _, text: str(text)),
-        **dict.fromkeys(_POSITIVE_FIELDS, lambda name, x: number_between(name, x, 0)),
-        "extra_rows": lambda name, count: whole_number(name, count, 1, 10 * MAX_ROWS),
-        "metric": lambda _, metric: metric if callable(metric) else str(metric),
-        "margin": lambda _, margin: parse_margin(margin),
-        "claim": _finite,
-        "candidates": lambda name, count: whole_number(name, count, 1, MAX_CANDIDATES),
-        "horizon": lambda name, count: whole_number(name, count, 1, MAX_ROWS),
-        "place": _two_columns,
-        "area_km": lambda name, km: number_between(name, km, NARROWEST_AREA_KM, WIDEST_AREA_KM),
-        "grid": lambda _, grid: parse_grid(grid),
-        "repeats": lambda name, count: whole_number(name, count, 1, MAX_REPEATS),
-        "skip_rows": lambda name, count: whole_number(name, count, 0, MAX_ROWS),
-        "header_rows": lambda name, count: whole_number(name, count, 0, 5),
-    }
-    for name, convert in optional.items():
-        if (value := getattr(settings, name)) is not None:
-            tidy[name] = convert(name, value)
-    return tidy
-
-
 def _check_combinations(settings: Settings) -> None:
     if settings.group is not None and settings.series is not None:
         raise SplitsizeError(
             "Choose either a group column (new subjects) or a series column (the future of these same subjects)."
         )
-    of_the_future = {"A series column": settings.series, "A gap": settings.gap, "A horizon": settings.horizon}
-    for what, value in of_the_future.items():
-        if value and settings.time is None:
-            raise SplitsizeError(f"{what} belongs to a study of the future. Choose the time column too.")
-    if settings.area_km is not None and settings.place is None:
-        raise SplitsizeError("A width belongs to a study of new areas. Choose the latitude and longitude columns too.")
+    for name, needs in NEEDS.items():
+        if getattr(settings, name) and getattr(settings, needs.name) is None:
+            raise SplitsizeError(needs.refusal)
     by_column = settings.group is not None or settings.time is not None
     if settings.place is not None and by_column:
         raise SplitsizeError(

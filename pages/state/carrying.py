@@ -9,22 +9,12 @@ from pages.state.screen_words import TASK_NAMES
 from splitsize_core.data import Table, folded
 from splitsize_core.data.wording import listed, quoted
 from splitsize_core.errors import Notice
-from splitsize_core.settings import Settings
+from splitsize_core.settings import COLUMN_FIELDS, DATA_FIELDS, NEEDS, OPTIONS, READING_FIELDS, Settings
 
-ABOUT_THE_TARGET = ("task", "positive", "metric", "target_na", "margin", "tolerance", "threshold", "claim")
-ROLES = ("group", "time", "series", "segment")
-_SIZES = ("gap", "horizon", "area_km")
-ABOUT_COLUMNS = (
-    "target",
-    *ABOUT_THE_TARGET,
-    *ROLES,
-    "place",
-    *_SIZES,
-    "exclude",
-    "include",
-    "kinds",
-    "missing_codes",
-    "by",
+ABOUT_THE_TARGET = tuple(name for name, entry in OPTIONS.items() if entry.of_target)
+ROLES = tuple(name for name in COLUMN_FIELDS if name != "target")
+ABOUT_COLUMNS = tuple(
+    name for name in OPTIONS if name in {*DATA_FIELDS, *ABOUT_THE_TARGET} - {*READING_FIELDS, "duplicates"}
 )
 
 
@@ -47,17 +37,13 @@ def is_new_version(table: Table, names: Collection[str], earlier: Table | None) 
 
 def carried_over(settings: Settings, names: Mapping[str, str], *, keep_general_codes: bool) -> Settings:
     """The choices about the columns in `names`, under their new names. Those about other columns are cleared."""
-    changes: dict[str, Any] = {role: names.get(getattr(settings, role)) for role in ("target", *ROLES)}
+    changes: dict[str, Any] = {role: names.get(getattr(settings, role)) for role in COLUMN_FIELDS}
     if not names:
         changes["by"] = None
-    if changes["time"] is None:
-        changes["series"] = None
-    else:
-        changes["horizon"] = settings.horizon
-    if settings.place is not None and names.keys() >= set(settings.place):
-        changes |= {"place": [names[name] for name in settings.place], "area_km": settings.area_km}
-    else:
-        changes["place"] = None
+    has_place = settings.place is not None and names.keys() >= set(settings.place)
+    changes["place"] = [names[name] for name in settings.place or ()] if has_place else None
+    for name, needs in NEEDS.items():
+        changes[name] = changes.get(name, getattr(settings, name)) if changes[needs.name] else None
     if changes["target"] is None:
         changes |= dict.fromkeys(ABOUT_THE_TARGET)
     for field in ("exclude", "include"):

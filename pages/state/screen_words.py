@@ -3,54 +3,9 @@
 import re
 from collections.abc import Mapping
 
-LABELS = {
-    "sheet": "Sheet",
-    "encoding": "Text encoding",
-    "separator": "Separator",
-    "skip_rows": "Lines above the table",
-    "header_rows": "Rows of column names",
-    "decimal": "Decimal mark",
-    "date_order": "Dates",
-    "target": "Target to predict",
-    "task": "Kind of target",
-    "positive": "Positive class",
-    "target_na": "Missing targets",
-    "group": "The column that names the subject",
-    "time": "The date or time column",
-    "series": "The column that names each series",
-    "gap": "Timestamps to leave out as a gap",
-    "horizon": "How far ahead",
-    "place": "The latitude and longitude columns",
-    "area_km": "Width of an area, in km",
-    "by": "What the model will predict",
-    "segment": "Column of segments",
-    "exclude": "Columns left out",
-    "include": "Columns put back",
-    "kinds": "Kinds of columns",
-    "missing_codes": "Values that stand for missing",
-    "duplicates": "Repeated rows",
-    "model": "Model",
-    "model_params": "Model settings",
-    "compare": "Models to compare",
-    "metric": "Metric",
-    "threshold": "Flag a row above this probability",
-    "top": "Top share of the rows",
-    "specificity": "Specificity to hold",
-    "method": "Method",
-    "grid": "Training sizes",
-    "repeats": "Repeats of each size",
-    "replace": "Draw with replacement",
-    "seed": "Seed",
-    "margin": "Margin wanted",
-    "confidence": "Confidence",
-    "tolerance": "A gain too small to matter",
-    "parts": "Parts of a single split",
-    "max_holdout": "Largest hold-out",
-    "extra_rows": "Extra rows",
-    "row_cost": "Price of a row",
-    "candidates": "Models or settings that you will try",
-    "claim": "Level to prove",
-}
+from splitsize_core.settings import OPTIONS
+
+LABELS = {name: entry.label for name, entry in OPTIONS.items()}
 TASK_NAMES = {"binary": "Two classes", "multiclass": "Several classes", "regression": "A number"}
 METHOD_NAMES = {"rotating": "Rotating folds", "fixed": "One fixed split"}
 PURPOSE_NAMES = {
@@ -77,10 +32,6 @@ _PHRASES = {
     "standard deviation (sd)": "standard deviation",
     "not None": "not empty",
 }
-
-
-def label_of(name: str) -> str:
-    return LABELS.get(name, name.replace("_", " ").capitalize())
 
 
 def in_screen_words(message: str, labels: Mapping[str, str] = LABELS) -> str:

@@ -15,7 +15,7 @@ from pages.widgets.text import aside, note, problem
 from splitsize_core.choices import METRICS, SEPARATORS, chosen_separator, metrics_offered, missing_codes_in
 from splitsize_core.data import DataSummary, Table, guess_target
 from splitsize_core.output import sentences
-from splitsize_core.settings import CHOICES, MAX_ROWS, TASKS
+from splitsize_core.settings import MAX_ROWS, OPTIONS, TASKS
 
 _PREVIEW_ROWS, _PREVIEW_COLUMNS = 100, 200
 _FOUND: dict[str, Any] = {"placeholder": "As found"}
@@ -30,9 +30,17 @@ def reading(draft: Draft, table: Table | None) -> None:
     with separator:
         _separator(draft)
     with decimal:
-        setting(st.selectbox, draft, "decimal", CHOICES["decimal"], index=None, format_func=_mark_name, **_FOUND)
+        setting(
+            st.selectbox,
+            draft,
+            "decimal",
+            OPTIONS["decimal"].value.choices,
+            index=None,
+            format_func=_mark_name,
+            **_FOUND,
+        )
     with dates:
-        setting(st.selectbox, draft, "date_order", CHOICES["date_order"], index=None, **_FOUND)
+        setting(st.selectbox, draft, "date_order", OPTIONS["date_order"].value.choices, index=None, **_FOUND)
     above, header, encoding = st.columns(3)
     with above:
         setting(st.number_input, draft, "skip_rows", 0, MAX_ROWS, None, **_FOUND)
@@ -165,7 +173,7 @@ def missing_and_repeats(draft: Draft) -> None:
             st.selectbox,
             draft,
             "duplicates",
-            CHOICES["duplicates"],
+            OPTIONS["duplicates"].value.choices,
             shown=draft.in_force.duplicates,
             format_func=names.get,
         )

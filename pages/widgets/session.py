@@ -10,7 +10,8 @@ from streamlit import runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from pages.state.workspace import Workspace, Workspaces
-from splitsize_core.settings import number_between, whole_number_from_environment
+from splitsize_core.options import number_between
+from splitsize_core.settings import whole_number_from_environment
 
 _COOKIE = "splitsize_browser"
 _TOKEN = "workspace"

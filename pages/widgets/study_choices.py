@@ -12,7 +12,7 @@ from pages.state.screen_words import LABELS, METHOD_NAMES
 from pages.widgets.inputs import bound, setting
 from pages.widgets.text import aside
 from splitsize_core.choices import AUTO, MODELS, grid_as_text
-from splitsize_core.settings import CHOICES, MAX_GRID_SIZES, MAX_REPEATS
+from splitsize_core.settings import MAX_GRID_SIZES, MAX_REPEATS, OPTIONS
 
 _GRID_KINDS = ("Standard", "A range", "Typed")
 _RANGE: dict[str, Any] = {"grid_ends": (10, 100), "grid_steps": 10, "grid_spacing": "Even"}
@@ -116,7 +116,7 @@ def method(draft: Draft) -> None:
             st.selectbox,
             draft,
             "method",
-            CHOICES["method"],
+            OPTIONS["method"].value.choices,
             changes=lambda name: {"method": name, "replace": False},
             format_func=METHOD_NAMES.get,
             help="Rotating folds give true confidence bands. One fixed split shows only the spread between refits.",

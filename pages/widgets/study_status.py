@@ -5,7 +5,7 @@ from collections.abc import Callable
 import streamlit as st
 
 from pages.state.draft import Upload, purpose_of
-from pages.state.screen_words import PURPOSE_NAMES, in_screen_words, label_of
+from pages.state.screen_words import LABELS, PURPOSE_NAMES, in_screen_words
 from pages.state.workspace import DraftRun, Workspace
 from pages.widgets import cards, elements, inputs
 from pages.widgets.frame import bad_input_shown, link
@@ -150,7 +150,7 @@ def _draft_not_run(own: Workspace, study: Study) -> None:
     draft = own.draft
     assert draft.upload is not None
     if own.is_studied(draft.upload):
-        changed = listed(map(label_of, own.changes_not_run))
+        changed = listed(LABELS[name] for name in own.changes_not_run)
         what = f"You have changed {changed or 'the choices'} on the Data page, and not run that yet."
     elif draft.upload.name == facts(study).data.name:
         what = _differs(draft.upload.name)

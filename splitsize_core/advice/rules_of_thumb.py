@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from splitsize_core.errors import SplitsizeError
-from splitsize_core.settings import number_between
+from splitsize_core.options import number_between
 
 
 class GholamyErrors(NamedTuple):

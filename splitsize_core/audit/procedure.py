@@ -28,14 +28,9 @@ from splitsize_core.output.sentences.schemes import scheme_words
 from splitsize_core.sampling.final_split import PART_WORDS, PARTS
 from splitsize_core.sampling.folds import FOLDS
 from splitsize_core.scheduling.tracker import Progress
-from splitsize_core.settings import READING_FIELDS, Settings
+from splitsize_core.settings import AUDIT_FIELDS, Settings
 
-FIELDS = (
-    *READING_FIELDS,
-    *("target", "time", "series", "task", "positive", "target_na", "exclude", "include", "kinds", "missing_codes"),
-    *("model", "model_params", "metric", "threshold", "top", "specificity"),
-    *("margin", "confidence", "tolerance", "seed"),
-)
+FIELDS = tuple(name for name in AUDIT_FIELDS if name != "group")
 """The settings that bear on an audit. The subjects' column is given apart from them."""
 MANY_COPIES = 0.1
 """If this share of a held-out part is copied from training, that is a fault even if the chosen model gains nothing."""

@@ -1,6 +1,6 @@
 """`audit_split`, and the answer that it gives."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -25,7 +25,7 @@ from splitsize_core.output.progress import progress_where_seen
 from splitsize_core.output.report import in_a_frame
 from splitsize_core.output.sentences import audit as sentences
 from splitsize_core.scheduling.tracker import Progress
-from splitsize_core.settings import DATA_FIELDS, Settings
+from splitsize_core.settings import AUDIT_FIELDS, DATA_FIELDS, Settings, lists_options
 from splitsize_core.study import Study, run_study
 
 FIRST_GUESS_SECONDS = 3
@@ -153,6 +153,7 @@ class SplitAudit:
 
 
 @explains_keywords
+@lists_options("audit", AUDIT_FIELDS)
 def audit_split(
     train: Source,
     test: Source | None = None,
@@ -160,39 +161,11 @@ def audit_split(
     *,
     validation: Source | None = None,
     part_column: str | None = None,
-    by: str = Settings.by,
-    group: str | None = None,
-    time: str | None = None,
-    series: str | None = None,
-    model: Any = Settings.model,
-    metric: Any = None,
-    task: str | None = None,
-    positive: Any = None,
-    target_na: str | None = None,
-    exclude: str | Iterable[str] = (),
-    include: str | Iterable[str] = (),
-    kinds: Mapping[str, str] | None = None,
-    missing_codes: Any = (),
-    duplicates: str = Settings.duplicates,
-    model_params: Mapping[str, Any] | None = None,
-    threshold: float = Settings.threshold,
-    top: float = Settings.top,
-    specificity: float = Settings.specificity,
-    margin: float | None = None,
-    confidence: float = Settings.confidence,
-    tolerance: float | None = None,
-    seed: int = Settings.seed,
-    sheet: str | None = None,
-    encoding: str | None = None,
-    separator: str | None = None,
-    skip_rows: int | None = None,
-    header_rows: int | None = None,
-    decimal: str | None = None,
-    date_order: str | None = None,
     jobs: int = Runtime.jobs,
     cache: bool = Runtime.cache,
     report: Location | None = None,
     overwrite: bool = False,
+    **options: Any,
 ) -> SplitAudit:
     """Check a split that someone else made, and say what its faults do to the score.
 
@@ -208,65 +181,7 @@ def audit_split(
         The validation set, if there is one.
     part_column : str, optional
         With `train` alone: the column that says "train", "validation" or "test".
-    by : {"auto", "row", "blocks"}
-        With "row", the model is for rows like these, so shared subjects, dates and neighbours are no fault. With
-        "blocks", runs of neighbouring rows must stay on one side.
-    group : str, optional
-        The column of subjects that must stay on one side. By default a likely key is looked for.
-    time : str, optional
-        The column by which the test must come after training.
-    series : str, optional
-        With `time`: the column of subjects whose own future is predicted, so that they may be on both sides.
-    model : str or estimator
-        The model that is trained, as for `analyze`.
-    metric : str or scorer, optional
-        How the model is scored. The default depends on the task.
-    task : {"binary", "multiclass", "regression"}, optional
-        By default it is inferred from the target.
-    positive : optional
-        The positive class of a binary target.
-    target_na : {"class", "missing"}, optional
-        What "NA" means in the target.
-    exclude : str or list of str
-        Columns to leave out.
-    include : str or list of str
-        Columns to keep in spite of the checks. This also settles a key or a date that the audit only guessed at.
-    kinds : dict, optional
-        The kind of a column: "number", "category", "date" or "text".
-    missing_codes : list
-        Values that stand for missing, such as -999 or "age=0".
-    duplicates : {"auto", "keep", "together", "drop"}
-        With "keep", equal rows are separate cases, which may be on both sides. A sound split follows this setting.
-    model_params : dict, optional
-        Settings of a built-in model.
-    threshold : float
-        The probability above which a row is flagged.
-    top : float
-        The share of rows for `precision_at_top` and `lift_at_top`.
-    specificity : float
-        The specificity for `recall_at_specificity`.
-    margin : float or str, optional
-        The margin wanted of the test, such as 0.02 or "2%".
-    confidence : float
-        The level of every interval.
-    tolerance : float, optional
-        A gain in score that is too small to matter.
-    seed : int
-        The same seed gives the same numbers.
-    sheet : str, optional
-        The Excel sheet. Like the next six options, it is found from each file by default.
-    encoding : str, optional
-        The text encoding.
-    separator : str, optional
-        The character between cells.
-    skip_rows : int, optional
-        The lines above the table.
-    header_rows : int, optional
-        The rows of column names.
-    decimal : {".", ","}, optional
-        The decimal mark.
-    date_order : {"day-first", "month-first"}, optional
-        How to read 01/02/2024.
+    {options}
     jobs : int
         How many fits run at once. It changes no number.
     cache : bool
@@ -290,8 +205,8 @@ def audit_split(
     >>> audit_split(rows[:350], rows[250:], "target", model="linear", cache=False).sound
     False
     """
-    given = locals()
-    settings = Settings(**{name: given[name] for name in FIELDS if given[name] is not None})
+    group = options.pop("group", None)
+    settings = Settings(target=target, **options)
     runtime = Runtime(jobs=jobs, cache=cache)
     sources = named_sources(train, validation, test)
     require_free([located(report)] if report else [], overwrite=overwrite, inputs=paths_of(sources))

@@ -1,86 +1,41 @@
 """The command's arguments."""
 
 import argparse
-from collections.abc import Callable
+import re
+from collections.abc import Iterable
 from importlib import metadata
 from typing import Any, NoReturn
 
-from splitsize_core.audit import FIELDS
 from splitsize_core.choices import METRICS, MODELS, PLAN_METRICS
 from splitsize_core.errors import SplitsizeError
 from splitsize_core.output.command import flag
-from splitsize_core.settings import CHOICES, KINDS, READING_FIELDS
+from splitsize_core.settings import AUDIT_FIELDS, OPTIONS, READING_FIELDS, Settings, taken_by
 
-Option = tuple[Callable[[str], Any], str, str]
-
-
-def pair(text: str) -> tuple[str, str]:
-    name, equals, value = text.rpartition("=")
-    if not equals:
-        raise argparse.ArgumentTypeError(f'"{text}" must be written as NAME=VALUE')
-    return name, value
+_BUILT_IN = {"model": list(MODELS), "metric": list(METRICS)}
 
 
-def setting(text: str) -> tuple[str, float]:
-    name, value = pair(text)
-    return name, float(value)
+def _help(name: str, command: str) -> str:
+    said = re.sub(r"`(\w+)`", lambda other: flag(other[1]), OPTIONS[name].help(command))
+    if name in _BUILT_IN:
+        said += f" One of: {', '.join(_BUILT_IN[name])}."
+    default = getattr(Settings, name, None)
+    if default not in (None, ()) and OPTIONS[name].value.words and not OPTIONS[name].only_if_given:
+        said += f" Default: {default}."
+    return said.replace("%", "%%")  # argparse reads a help text as a format.
 
 
-def _choice(name: str, meaning: str) -> Option:
-    return str, "|".join(CHOICES[name]), meaning
-
-
-_OPTIONS: dict[str, Option] = {
-    "sheet": (str, "NAME", "the Excel sheet"),
-    "encoding": (str, "NAME", "the text encoding, such as cp1251"),
-    "separator": (str, "CHAR", "the one character that stands between cells"),
-    "skip_rows": (int, "N", "lines above the table"),
-    "header_rows": (int, "N", "rows of column names; 0 for none"),
-    "decimal": _choice("decimal", "the decimal mark"),
-    "date_order": _choice("date_order", "how to read 01/02/2024"),
-    "task": _choice("task", "inferred by default"),
-    "positive": (str, "LABEL", "the positive class of a binary task"),
-    "target_na": _choice("target_na", "what NA means in the target"),
-    "by": _choice("by", "divide by row, or by blocks of neighbouring rows (auto: as the data needs)"),
-    "group": (str, "COL", "predict new subjects: keep each value's rows on one side"),
-    "time": (str, "COL", "predict the future: train only on earlier rows"),
-    "series": (str, "COL", "with --time: predict the future of these same subjects"),
-    "gap": (int, "N", "with --time: timestamps left out before each held-out part (0)"),
-    "horizon": (int, "N", "with --time: the timestamps that one fit must predict (about 8%% of the rows)"),
-    "place": (str, "LATITUDE LONGITUDE", "predict new areas: keep the rows of each square of ground on one side"),
-    "area_km": (float, "KM", "with --place: the width of an area (one that gives some dozens of areas)"),
-    "segment": (str, "COL", "also score each value of this column on its own"),
-    "exclude": (str, "COL", "columns to leave out"),
-    "include": (str, "COL", "columns to keep in spite of the checks"),
-    "kinds": (pair, "COL=KIND", f"a column's kind: {', '.join(KINDS)}"),
-    "missing_codes": (str, "[COL=]CODE", "a value that stands for missing, such as -999"),
-    "duplicates": _choice("duplicates", "what to do with repeated rows (keep)"),
-    "model": (str, "|".join(MODELS), "the model (auto)"),
-    "model_params": (setting, "NAME=VALUE", "a setting of a named model, such as n_estimators=100"),
-    "compare": (str, "MODEL", "other models to run on the same rows"),
-    "metric": (str, "NAME", f"one of {', '.join(METRICS)}"),
-    "threshold": (float, "X", "the probability above which a row is flagged (0.5)"),
-    "top": (float, "X", "the share of rows for precision_at_top and lift_at_top (0.1)"),
-    "specificity": (float, "X", "the specificity for recall_at_specificity (0.9)"),
-    "method": _choice("method", "rotating folds (default), or one fixed split"),
-    "grid": (str, "SHARES", "training sizes as shares, such as 0.1,0.5,1 (the study chooses)"),
-    "repeats": (int, "N", "draws for each fold and size (the study chooses; fixed: 30)"),
-    "seed": (int, "N", "the same seed gives the same numbers (0)"),
-    "margin": (str, "X", "the test margin wanted, such as 0.02 or 2%% (by the metric: 0.01 for AUC, 2%% of a loss)"),
-    "confidence": (float, "X", "the level of every interval (0.95)"),
-    "tolerance": (float, "X", "a difference in score too small to matter (half the default margin)"),
-    "parts": (int, "2|3", "train/test, or train/validation/test (3)"),
-    "max_holdout": (float, "X", "the largest hold-out, as a share or as rows (0.2; 0.3 for two parts)"),
-    "split": (str, "RATIO", "adopt a ratio such as 75/25 in place of the recommendation"),
-    "strategy": _choice("strategy", "one split, cross-validation with a test set, or cross-validation alone (auto)"),
-    "extra_rows": (int, "N", "say what this many more rows would gain"),
-    "claim": (float, "X", "a level that the test must show the score to clear"),
-    "candidates": (int, "K", "how many models or settings you will try; sizes the validation set for choosing"),
-    "row_cost": (float, "X", "the cost of one more row"),
-}
-_REPEATABLE = ("exclude", "include", "kinds", "missing_codes", "model_params", "compare")
-_TARGET = ("task", "positive", "target_na", "group", "missing_codes", "kinds")
-_CHECKS = ("by", "time", "series", "place", "area_km", "exclude", "include", "duplicates")
+def _add_options(parser: argparse.ArgumentParser, command: str, names: Iterable[str]) -> None:
+    for name in sorted(names, key=lambda name: name in READING_FIELDS):
+        value = OPTIONS[name].value
+        form: dict[str, Any] = {"type": value.from_text, "metavar": value.metavar}
+        if value.words == 0:
+            form = {"action": "store_true"}
+        elif value.words == "+":
+            form |= {"action": "extend", "nargs": "+"}
+        elif value.words > 1:
+            form |= {"metavar": tuple(value.metavar.split()), "nargs": value.words}
+        required = name == "target" and command in ("analyze", "audit")
+        parser.add_argument(flag(name), dest=name, required=required, help=_help(name, command), **form)
 
 
 class _Parser(argparse.ArgumentParser):
@@ -104,31 +59,21 @@ def build_parser() -> argparse.ArgumentParser:
         sub = commands.add_parser(name, help=purpose, description=f"{purpose.capitalize()}.", allow_abbrev=False)
         if options:
             sub.add_argument("file", metavar="FILE", help="delimited text (also .gz), Excel or Parquet")
-            needs_target = name not in ("inspect", "holdout")
-            sub.add_argument("--target", metavar="COL", required=needs_target, help="the column to predict")
-        for option in options:
-            convert, metavar, meaning = _OPTIONS[option]
-            values: dict[str, Any] = {"metavar": metavar}
-            if option in _REPEATABLE:
-                values |= {"action": "extend", "nargs": "+"}
-            elif len(words := metavar.split()) > 1:
-                values = {"metavar": tuple(words), "nargs": len(words)}
-            sub.add_argument(flag(option), dest=option, type=convert, help=meaning, **values)
+            _add_options(sub, name, options)
         if name != "cache":
             sub.add_argument("--json", action="store_true", help="print JSON")
         return sub
 
-    command("inspect", "show how a file reads, and its notices", *READING_FIELDS, *_TARGET, *_CHECKS, "metric")
+    command("inspect", "show how a file reads, and its notices", *taken_by("inspect"))
 
-    analyze = command("analyze", "run a study and advise how to evaluate", *_OPTIONS)
-    analyze.add_argument("--replace", action="store_true", help="fixed method: draw training rows with replacement")
+    analyze = command("analyze", "run a study and advise how to evaluate", *OPTIONS)
     analyze.add_argument("--scheduler", metavar="ADDRESS", default=argparse.SUPPRESS, help="fit on this Dask cluster")
     analyze.add_argument("--summary", metavar="FILE.html", help="write the one-page summary")
     analyze.add_argument("--folds", metavar="FILE.csv", help="write each row's cross-validation fold")
     analyze.add_argument("--split-dir", metavar="DIR", help="write the split's files")
     analyze.add_argument("--tables-dir", metavar="DIR", help="write the tables as CSV")
 
-    audit = command("audit", "check a split that someone else made", "group", *(f for f in FIELDS if f != "target"))
+    audit = command("audit", "check a split that someone else made", *AUDIT_FIELDS)
     audit.add_argument("test", nargs="?", metavar="TEST", help="the test file, where FILE is the training file")
     audit.add_argument("--validation", metavar="FILE", help="the validation file, if there is one")
     audit.add_argument("--part-column", metavar="COL", help="where FILE has every row: says train, validation or test")
@@ -140,15 +85,8 @@ def build_parser() -> argparse.ArgumentParser:
         fitting.add_argument("--jobs", type=int, default=-1, metavar="N", help="fits at once (one on each core)")
         fitting.add_argument("--no-cache", action="store_true", help="neither read nor write the cache")
 
-    scoring = ("time", "segment", "metric", "threshold", "top", "specificity", "margin", "claim", "confidence", "seed")
-    holdout = command(
-        "holdout",
-        "size a test set, or rank models, from predictions or item scores",
-        *READING_FIELDS,
-        *_TARGET,
-        "by",
-        *scoring,
-    )
+    purpose = "size a test set, or rank models, from predictions or item scores"
+    holdout = command("holdout", purpose, *taken_by("holdout", "holdout-file"))
     holdout.add_argument(
         "--prediction",
         metavar="COL[=CLASS]",
@@ -170,12 +108,12 @@ def build_parser() -> argparse.ArgumentParser:
     plan.add_argument("--sd", type=float, metavar="X", help="its standard deviation")
     plan.add_argument("--mean-margin", type=float, metavar="X", help="how well, as a share of the mean (0.1)")
     plan.add_argument("--margin", metavar="X", help="the margin wanted, for test rows, such as 0.02 or 2%%")
-    plan.add_argument("--claim", type=float, metavar="X", help=_OPTIONS["claim"][2])
+    plan.add_argument("--claim", type=float, metavar="X", help=_help("claim", "plan"))
     plan.add_argument("--metric", default="roc_auc", metavar="|".join(PLAN_METRICS), help="what the test measures")
     plan.add_argument("--score", type=float, metavar="X", help="its expected value (--auc, for roc_auc)")
     plan.add_argument("--difference", metavar="X", help="a difference between two models to show, such as 0.03 or 3%%")
     plan.add_argument("--variance", type=float, metavar="X", help="the variance of that difference from item to item")
-    plan.add_argument("--confidence", type=float, default=0.95, metavar="X", help=_OPTIONS["confidence"][2])
+    plan.add_argument("--confidence", type=float, default=0.95, metavar="X", help=_help("confidence", "plan"))
 
     command("cache", "show the cache's place and size").add_argument("--clear", action="store_true", help="empty it")
     return parser

@@ -6,7 +6,6 @@ import shlex
 import sys
 from argparse import Namespace
 from contextlib import redirect_stdout
-from dataclasses import fields
 from typing import Any
 
 from splitsize_core import (
@@ -39,7 +38,7 @@ from splitsize_core.output.command import flags_for
 from splitsize_core.output.document import FORMAT, as_text, inspection, plain
 from splitsize_core.output.plans import plan_sentence
 from splitsize_core.output.progress import showing_progress
-from splitsize_core.settings import Settings, as_asked
+from splitsize_core.settings import COLUMN_FIELDS, OPTIONS, Settings, as_asked
 from splitsize_core.study import Destinations, Runtime, expected_seconds, run_study
 from splitsize_core.study.access import describe
 
@@ -83,8 +82,8 @@ def _show(args: Namespace, document: dict[str, Any], blocks: list[str]) -> None:
 
 
 def _choices(args: Namespace) -> dict[str, Any]:
-    given = {item.name: value for item in fields(Settings) if (value := getattr(args, item.name, None)) is not None}
-    for name in {"kinds", "model_params"} & given.keys():
+    given = {name: value for name in OPTIONS if (value := getattr(args, name, None)) is not None}
+    for name in (name for name in given if OPTIONS[name].value.in_python == "dict"):
         given[name] = dict(given[name])
     given["compare"] = [model for text in given.get("compare", ()) for model in text.split(",")]
     return as_asked(given)
@@ -208,7 +207,7 @@ def _holdout(args: Namespace) -> None:
 
 def _prediction_columns(table: Table, texts: list[str], settings: Settings) -> list[tuple[str, str | None]]:
     """Each text is a column, COL=CLASS, a pattern with *, or several with commas. Names and classes may hold "="."""
-    roles = {folded(name) for name in settings.pick(("target", "group", "time", "segment")).values() if name}
+    roles = {folded(name) for name in settings.pick(COLUMN_FIELDS).values() if name}
     known = {folded(column) for column in table.cells.columns}
     columns: list[tuple[str, str | None]] = []
     for text in texts:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from splitsize_core.cli import interrupts
 from splitsize_core.errors import SplitsizeError
-from splitsize_core.settings import whole_number
+from splitsize_core.options import whole_number
 
 _THIS_MACHINE = ("127.0.0.1", "localhost")
 

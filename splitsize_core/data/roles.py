@@ -15,7 +15,7 @@ from splitsize_core.data.table import Table, find_column
 from splitsize_core.data.target import Target, read_target
 from splitsize_core.data.wording import quoted
 from splitsize_core.errors import SplitsizeError
-from splitsize_core.settings import Settings
+from splitsize_core.settings import COLUMN_FIELDS, SIZE_FIELDS, Settings
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +32,7 @@ class Roles:
 
 def with_exact_names(table: Table, settings: Settings) -> Settings:
     """The same choices, with every column in the table's own spelling."""
-    single = settings.pick(("target", "series", "segment"))
+    single = settings.pick(name for name in COLUMN_FIELDS if name not in ("time", "group"))
     names: dict[str, Any] = {role: find_column(table, name) for role, name in single.items() if name is not None}
     if settings.time is not None:
         parts = find_joined(table, settings.time) or [find_column(table, settings.time)]
@@ -62,9 +62,7 @@ def with_exact_names(table: Table, settings: Settings) -> Settings:
         kinds = kinds | {names["series"]: "category"}
     if both := [name for name in exclude if name in include]:
         raise SplitsizeError(f'"{both[0]}" is both left out and put back. Choose one.')
-    return settings.change(
-        **names, **settings.pick(("horizon", "area_km")), exclude=exclude, include=include, kinds=kinds
-    )
+    return settings.change(**names, **settings.pick(SIZE_FIELDS), exclude=exclude, include=include, kinds=kinds)
 
 
 def read_roles(reader: ColumnReader, selection: Selection, *, scales: bool = False) -> Roles:

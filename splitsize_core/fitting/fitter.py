@@ -19,9 +19,9 @@ from splitsize_core.fitting.thread_limits import one_thread_each
 from splitsize_core.fitting.workers import FitResult, Workers, local_workers
 from splitsize_core.modeling.encoding import Problem
 from splitsize_core.modeling.learner import Learner
+from splitsize_core.options import whole_number
 from splitsize_core.sampling.folds import Design, Folds
 from splitsize_core.sampling.units import Stream
-from splitsize_core.settings import whole_number
 
 _POLL_SECONDS = 0.1
 _GRACE_SECONDS = 0.4

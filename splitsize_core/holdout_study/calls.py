@@ -11,34 +11,25 @@ from splitsize_core.errors import SplitsizeError, explains_keywords
 from splitsize_core.fitting.fitter import Runtime
 from splitsize_core.holdout_study.procedure import RESAMPLES, study_item_scores, study_predictions
 from splitsize_core.holdout_study.result import HoldoutStudy
-from splitsize_core.settings import Settings
+from splitsize_core.settings import COLUMN_FIELDS, HOLDOUT_FIELDS, Settings, lists_options
 
 
 @explains_keywords
+@lists_options("holdout", [name for name in HOLDOUT_FIELDS if name not in COLUMN_FIELDS])
 def size_holdout(
     y_true: Any,
     predictions: Any,
     *,
-    metric: Any = None,
     sizes: Iterable[float] | None = None,
     resamples: int = RESAMPLES,
-    margin: float | str | None = None,
     compare: Any = None,
     groups: Any = None,
-    task: str | None = None,
-    positive: Any = None,
-    confidence: float = Settings.confidence,
-    seed: int = Settings.seed,
     jobs: int = Runtime.jobs,
     classes: Any = None,
     compare_classes: Any = None,
     times: Any = None,
     segments: Any = None,
-    threshold: float = Settings.threshold,
-    top: float = Settings.top,
-    specificity: float = Settings.specificity,
-    claim: float | None = None,
-    by: str = Settings.by,
+    **options: Any,
 ) -> HoldoutStudy:
     """A score's interval and the rows needed for a margin, or a leaderboard, from predictions on held-out rows.
 
@@ -53,27 +44,7 @@ def size_holdout(
         items may also be a table with a row for each model, or in long form: the item, the model and the score.
     compare : array-like, optional
         One more model's predictions.
-    metric : str or scorer, optional
-        The name of a built-in metric, or a scikit-learn scorer or its name. The default depends on the task.
-    threshold : float
-        For a metric of two labels, such as F1: a row is predicted positive when its probability is above this.
-    top : float
-        The share of the highest-scored rows, for the metrics "precision_at_top" and "lift_at_top".
-    specificity : float
-        The specificity at which "recall_at_specificity" is measured.
-    margin : float or str, optional
-        The margin wanted: half the width of the score's interval. "2%" means 0.02 for a score whose best value is 1,
-        and 2% of the measured value for a loss.
-    claim : float, optional
-        A level to prove, such as 0.8 for "AUC is above 0.8". For a loss, the score must be below it.
-    task : {"binary", "multiclass", "regression"}, optional
-        The kind of prediction. By default it is inferred from the target, and a notice says which was chosen.
-    positive : optional
-        The positive class of a binary target. By default it is the label that means yes, or else the rarer label.
-    confidence : float
-        The level of every interval, from 0.5 to 0.999.
-    seed : int
-        The same seed gives the same numbers.
+    {options}
     jobs : int
         How many threads score the resamples. By default there is one on each core. It changes no number.
     sizes : list of float, optional
@@ -82,9 +53,6 @@ def size_holdout(
         The number of bootstrap resamples at each size.
     groups : array-like, optional
         Each row's subject, or the passage or task that an item belongs to. A group is resampled whole.
-    by : {"auto", "row", "blocks"}
-        What is resampled where there are no `groups` or `times`. By default, rows that are found to repeat one case
-        count as one. "row" takes each row by itself, and "blocks" takes blocks of neighbouring rows.
     times : array-like, optional
         Each row's time. Rows are then resampled in blocks of time.
     segments : array-like, optional
@@ -116,28 +84,18 @@ def size_holdout(
         group=None if groups is None else "groups",
         time=None if times is None else "times",
         segment=None if segments is None else "segments",
-        metric=metric,
-        threshold=threshold,
-        top=top,
-        specificity=specificity,
-        claim=claim,
-        by=by,
-        margin=margin,
-        task=task,
-        positive=positive,
-        confidence=confidence,
-        seed=seed,
+        **options,
     )
     roles = {"groups": groups, "times": times, "segments": segments}
     roles = {name: values for name, values in roles.items() if values is not None}
-    options: dict[str, Any] = {"sizes": sizes, "resamples": resamples, "jobs": jobs}
+    run: dict[str, Any] = {"sizes": sizes, "resamples": resamples, "jobs": jobs}
     if y_true is None:
         scores = _item_scores(predictions, compare)
         frames = [_columns(name, values, len(scores), "predictions") for name, values in roles.items()]
         table = read_table(pd.concat([scores, *frames], axis="columns"), settings)
         # A table may also hold the names of items or models. Anything else holds only scores.
         columns = [] if isinstance(from_polars(predictions), pd.DataFrame) else list(scores.columns)
-        return study_item_scores(table, columns, settings, **options)
+        return study_item_scores(table, columns, settings, **run)
 
     actual = _columns("y_true", y_true, None)
     if len(actual.columns) != 1:
@@ -157,7 +115,7 @@ def size_holdout(
     frames += [_columns(name, values, len(actual)) for name, values in roles.items()]
     table = read_table(pd.concat([actual, *frames], axis="columns"), settings)
     return study_predictions(
-        table, list(names), settings, classes=chosen, names=names, owners=owners if are_named else None, **options
+        table, list(names), settings, classes=chosen, names=names, owners=owners if are_named else None, **run
     )
 
 

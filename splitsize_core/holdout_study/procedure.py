@@ -28,11 +28,12 @@ from splitsize_core.holdout_study.result import HoldoutStudy
 from splitsize_core.modeling.checks.prediction_columns import read_predictions
 from splitsize_core.modeling.metrics import METRICS, Metric, metric_for
 from splitsize_core.modeling.metrics.items import item_metric
+from splitsize_core.options import whole_number
 from splitsize_core.output.progress import progress_bar
 from splitsize_core.output.sentences.holdout import repeated_cases
 from splitsize_core.output.sentences.schemes import scheme_words
 from splitsize_core.sampling.schemes import divide
-from splitsize_core.settings import Settings, whole_number
+from splitsize_core.settings import Settings
 
 RESAMPLES = 2_000
 MAX_RESAMPLES = 100_000

@@ -22,11 +22,7 @@ from splitsize_core.output.figures import HOLDOUT_FIGURES
 from splitsize_core.output.forwarding import forwarded_notices
 from splitsize_core.output.leaderboard import readable_leaderboard
 from splitsize_core.output.report import holdout_notebook_html
-
-_SETTINGS_SHOWN = (
-    *("target", "task", "positive", "by", "group", "time", "segment", "metric", "threshold", "top", "specificity"),
-    *("margin", "claim", "confidence", "seed"),
-)
+from splitsize_core.settings import HOLDOUT_FIELDS
 
 
 @dataclass(frozen=True, eq=False)
@@ -140,7 +136,7 @@ class HoldoutStudy:
     def to_dict(self) -> dict[str, Any]:
         found = self._findings
         result = {
-            "settings": found.settings.pick(_SETTINGS_SHOWN),
+            "settings": found.settings.pick(HOLDOUT_FIELDS),
             "verdict": self.verdict,
             "score": {**self.score._asdict(), "standard_error": self.standard_error},
             "holdout_curve": tables.holdout_curve(found),

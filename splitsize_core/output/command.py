@@ -9,10 +9,7 @@ from splitsize_core.data import DataSummary
 from splitsize_core.modeling.metrics import METRICS
 from splitsize_core.modeling.metrics.scorers import is_scorer_name
 from splitsize_core.modeling.models import MODELS
-from splitsize_core.settings import ADVICE_FIELDS, Settings
-
-# Flags that take one item each, and so are named in the singular.
-_ONE_AT_A_TIME = {"kinds": "--kind", "missing_codes": "--missing-code", "model_params": "--param"}
+from splitsize_core.settings import ADVICE_FIELDS, OPTIONS, Settings
 
 
 def _quoted(word: str) -> str:
@@ -32,7 +29,7 @@ def where_it_runs(command: str) -> str:
 
 
 def flag(name: str) -> str:
-    return _ONE_AT_A_TIME.get(name, f"--{name.replace('_', '-')}")
+    return OPTIONS[name].flag or f"--{name.replace('_', '-')}"
 
 
 def command_for(data: DataSummary, settings: Settings) -> str | None:
@@ -71,7 +68,7 @@ def flags_for(choices: Mapping[str, Any]) -> str:
         if value is True:
             words.append(flag(name))
             continue
-        if name == "place":
+        if OPTIONS[name].value.words == 2:
             # The flag takes two values, so "=" cannot shield a name that begins with a dash. A space before it does.
             words += [flag(name), *(f" {column}" if column.startswith("-") else column for column in value)]
             continue

@@ -16,12 +16,13 @@ from splitsize_core.modeling.encoding import encode
 from splitsize_core.modeling.learner import Learner, choose_learner
 from splitsize_core.modeling.metrics import METRICS, Metric
 from splitsize_core.modeling.tally import Tally
+from splitsize_core.options import whole_number
 from splitsize_core.sampling.folds import Design, share_of
 from splitsize_core.sampling.resamples import Resampler
 from splitsize_core.sampling.schemes.fixed import HOLDOUT_CURVE_HOLDS_OUT, TRAINING_CURVE_HOLDS_OUT, FixedDesign
 from splitsize_core.sampling.units import Stream, Units
 from splitsize_core.scheduling.sizes import percent
-from splitsize_core.settings import MAX_REPEATS, TENTHS, parse_grid, whole_number
+from splitsize_core.settings import MAX_REPEATS, TENTHS, parse_grid
 
 
 @explains_keywords

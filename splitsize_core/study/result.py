@@ -38,7 +38,7 @@ from splitsize_core.output.spreadsheets import safe_csv
 from splitsize_core.sampling.cross_validation import CrossValidation
 from splitsize_core.sampling.final_split import PARTS
 from splitsize_core.scheduling.measure import HeldOut
-from splitsize_core.settings import ADVICE_FIELDS, Settings, as_asked
+from splitsize_core.settings import ADVICE_FIELDS, Settings, as_asked, lists_options
 
 NEEDS_DATA = "A saved study holds no rows, so {} the data. Run the study again on its file."
 
@@ -244,50 +244,15 @@ class Study:
         """
         return self._findings.splits.rows_for_score(score)
 
-    def revise(
-        self,
-        *,
-        margin: Any = ...,
-        confidence: Any = ...,
-        tolerance: Any = ...,
-        strategy: Any = ...,
-        parts: Any = ...,
-        max_holdout: Any = ...,
-        split: Any = ...,
-        extra_rows: Any = ...,
-        row_cost: Any = ...,
-        claim: Any = ...,
-        candidates: Any = ...,
-        **others: Any,
-    ) -> "Study":
+    @lists_options("revise", ADVICE_FIELDS)
+    def revise(self, **others: Any) -> "Study":
         """A new study with the same measurements and other options for the advice. No model is fitted again.
 
         An option that you leave out keeps its value, and None restores its default.
 
         Parameters
         ----------
-        margin : float or str
-            The margin wanted, such as 0.02 or "2%".
-        confidence : float
-            The level of every interval, from 0.5 to 0.999.
-        tolerance : float
-            A difference in score that is too small to matter.
-        strategy : {"auto", "split", "cv_test", "cv"}
-            The way to evaluate. "auto" takes the study's advice.
-        parts : {2, 3}
-            Ask for a single split with this many parts.
-        max_holdout : float
-            Ask for a single split whose hold-outs are each at most this share, or this number of rows.
-        split : str
-            Ask for a single split in this ratio, such as "75/25".
-        extra_rows : int
-            How many rows you could add.
-        row_cost : float
-            The price of one more row.
-        claim : float
-            A level to prove, such as 0.8 for "AUC is above 0.8".
-        candidates : int
-            How many models or settings you will try.
+        {options}
         **others
             Other options of `analyze` need a new run, and raise an error that says so. The exception is `include`, if
             it adds columns that the study already uses. That confirms that they will be known when you predict.
@@ -296,8 +261,8 @@ class Study:
         -------
         Study
         """
-        given, record = locals(), self._findings.record
-        changes = {name: given[name] for name in ADVICE_FIELDS if given[name] is not ...}
+        record, advice = self._findings.record, {name: others.pop(name, ...) for name in ADVICE_FIELDS}
+        changes = {name: value for name, value in advice.items() if value is not ...}
         settings = record.settings.change(**as_asked(changes), **others)
         if "include" in others and self._findings.only_confirms(settings.include):
             record = with_known_columns(record, settings.include)

@@ -14,7 +14,7 @@ from splitsize_core.advice.forecast.measured import MeasuredCurve, as_numbers, r
 from splitsize_core.advice.forecast.trend import KNOTS, Calibration, Trend, fit_trend, power_laws
 from splitsize_core.arrays import Floats
 from splitsize_core.errors import SplitsizeError
-from splitsize_core.settings import number_between
+from splitsize_core.options import number_between
 
 FORECAST_REACH = 10
 

@@ -6,7 +6,8 @@ from splitsize_core.advice.planning.criteria import deciding, round_up
 from splitsize_core.advice.verdicts import POWER
 from splitsize_core.errors import SplitsizeError
 from splitsize_core.intervals.choosing import rows_for_difference
-from splitsize_core.settings import LEAST_HOLDOUT_ROWS, Settings, number_between, parse_margin
+from splitsize_core.options import number_between
+from splitsize_core.settings import LEAST_HOLDOUT_ROWS, Settings, parse_margin
 
 _SMALLEST_DIFFERENCE = 1e-12
 

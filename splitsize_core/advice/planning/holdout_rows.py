@@ -15,7 +15,8 @@ from splitsize_core.errors import SplitsizeError, not_one_of
 from splitsize_core.intervals.bands import quantile
 from splitsize_core.intervals.holdout_noise import HoldoutNoise
 from splitsize_core.modeling.metrics import METRICS
-from splitsize_core.settings import LEAST_HOLDOUT_ROWS, LEAST_RARE_ROWS, Settings, number_between
+from splitsize_core.options import number_between
+from splitsize_core.settings import LEAST_HOLDOUT_ROWS, LEAST_RARE_ROWS, Settings
 
 PLAN_METRICS = ("roc_auc", "accuracy", "rmse")
 _FEW_ERRORS = 10

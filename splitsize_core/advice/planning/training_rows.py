@@ -17,7 +17,7 @@ from splitsize_core.advice.planning.criteria import (
     too_many_rows,
 )
 from splitsize_core.errors import SplitsizeError
-from splitsize_core.settings import number_between, whole_number
+from splitsize_core.options import number_between, whole_number
 
 MAX_PARAMETERS = 1_000_000
 # The thresholds are those of Riley et al. 2019, and the defaults of pmsampsize.
