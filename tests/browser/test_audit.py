@@ -48,6 +48,7 @@ def test_a_split_by_subjects_and_time_is_handed_over_ready_made(visit, made_up):
     analyst.choose("Model", "Linear model")
     analyst.press("Check the split")
     analyst.sees("20 of 20 test patients are also in training")
+    analyst.unfold("What was decided")
     analyst.press("Check it by time")
     analyst.sees("on new patients and on later rows")
     analyst.press("Study all the rows")
