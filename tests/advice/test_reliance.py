@@ -220,10 +220,10 @@ def test_yes_takes_no_fit_and_survives_saving(asked, quick, fits, tmp_path):
         asked.revise(include="outcome")
 
 
-def test_a_column_under_a_leak_warning_is_not_asked_about_again(quick):
+def test_a_leak_is_left_out_and_not_asked_about_again(quick):
     study = quick(calls().assign(result=lambda frame: frame["outcome"] * 2.5).drop(columns="duration"))
     assert "possible_leak" in [notice.code for notice in study.notices]
-    assert study.reliance[0].column == "result" and question(study) is None
+    assert study.reliance[0].column == "age" and question(study) is None
 
 
 def test_nothing_is_asked_about_a_model_that_only_guesses(quick):
