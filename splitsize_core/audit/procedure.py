@@ -93,7 +93,13 @@ def run_audit(
     excluded = data.excluded | dict.fromkeys(rows.counters, COUNTER)
     chosen = {"task": data.task, "positive": data.positive, "metric": metric.name, "model": learner.name}
     return AuditRecord(
-        data=replace(data, excluded=excluded, group=key if checks.apart else None, **settings.pick(("time", "series"))),
+        data=replace(
+            data,
+            excluded=excluded,
+            by=checks.study_settings().division,
+            group=key if checks.apart else None,
+            **settings.pick(("time", "series")),
+        ),
         settings=settings.change(**chosen, margin=settings.margin and target_margin),
         asked=_as_keywords(split, asked, group),
         key=key,
@@ -134,6 +140,8 @@ def _judge_shared_rows(checks: Checks, scoring: SplitScoring, shared: SharedRows
     severity: Severity = "warning" if shared.share >= NOTABLE_SHARE and not shared.coincide else "info"
     if shared.coincide:
         said = "They look like different cases that happen to match, as new rows will too."
+    elif settings.duplicates == "keep":
+        severity, said = "info", "You chose to keep equal rows as separate cases."
     elif shared.other != TRAIN and severity == "warning":
         said = "A model chosen on those rows has an edge in the test."
     elif shared.could_lift:
