@@ -10,7 +10,7 @@ from splitsize_core.advice.forecast import FORECAST_REACH, Calibration, Measured
 from splitsize_core.advice.forecast.fitted_curve import Forecast
 from splitsize_core.arrays import Values
 from splitsize_core.curves.evidence import Curves
-from splitsize_core.intervals.bands import quantile
+from splitsize_core.intervals.bands import NamedScore, quantile
 from splitsize_core.modeling.models import CANDIDATES
 
 _OVERTAKING_STEPS = 60
@@ -23,13 +23,9 @@ _LEAD_COUNTED, _LEAD_ERROR = 1 / 3, 1 / 2
 
 
 @dataclass(frozen=True)
-class CandidateScore:
+class CandidateScore(NamedScore):
     """One candidate of the automatic model at the largest size, with its confidence band."""
 
-    name: str
-    mean: float
-    low: float
-    high: float
     chosen: bool
 
 

@@ -16,7 +16,6 @@ from splitsize_core.advice.forecast import FORECAST_REACH
 from splitsize_core.advice.goals import check_claim
 from splitsize_core.advice.more_data import MoreData, more_data
 from splitsize_core.advice.outlook import (
-    ByRowScore,
     HeldOutScore,
     NewAreas,
     Outlook,
@@ -42,7 +41,7 @@ from splitsize_core.curves.sites import MOST_LISTED
 from splitsize_core.data import DataSummary
 from splitsize_core.data.checks.subjects import subject_word
 from splitsize_core.errors import Notice, Remedy
-from splitsize_core.intervals.bands import Band
+from splitsize_core.intervals.bands import Band, Banded
 from splitsize_core.sampling.final_split import Layout
 from splitsize_core.sampling.schemes import scheme_for
 from splitsize_core.settings import Settings
@@ -153,10 +152,16 @@ class Findings(ScoreFindings):
         return outlook_from(self.held_out_scores, self.scheme.outlook_unit, self.curves, self.settings.confidence)
 
     @cached_property
-    def by_row(self) -> ByRowScore | None:
+    def by_row(self) -> Banded | None:
         if (curves := self.record.evidence.by_row) is None:
             return None
-        return ByRowScore(*curves.band(curves.largest, self.settings.confidence))
+        return Banded(*curves.band(curves.largest, self.settings.confidence))
+
+    @property
+    def by_row_flatters(self) -> bool:
+        if self.by_row is None:
+            return False
+        return self.metric.sign * (self.by_row.mean - self.score.mean) > max(self.by_row.band.margin, self.tolerance)
 
     @cached_property
     def new_areas(self) -> NewAreas | None:
@@ -221,6 +226,11 @@ class Findings(ScoreFindings):
     def enough(self) -> Size:
         return verdicts.enough_rows(self.curves, self.tolerance, self.settings.confidence)
 
+    @property
+    def saves_rows(self) -> bool:
+        """Whether `enough` is so much smaller than the largest size that it is worth using for experiments."""
+        return self.window is None and self.enough.rows <= 0.75 * self.curves.largest.size.rows
+
     @cached_property
     def strategies(self) -> Strategies:
         return Strategies(
@@ -270,16 +280,32 @@ class Findings(ScoreFindings):
     @cached_property
     def more_data(self) -> MoreData:
         """What the extra rows of the settings would buy."""
-        return self._more_data(self.settings)
+        linear = self.yardstick
+        is_ahead = linear and linear.verdict == "ahead" and linear.rows == self.curves.largest.size.rows
+        return self._more_data(
+            self.settings, linear.lead if linear and is_ahead and self.doubling.verdict == "yes" else None
+        )
 
     @cached_property
     def doubling(self) -> MoreData:
         """What as many rows again would buy. This is the verdict on more data, whatever purchase is being weighed."""
         return self._more_data(self.settings.change(extra_rows=None, row_cost=None))
 
-    def _more_data(self, settings: Settings) -> MoreData:
+    def _more_data(self, settings: Settings, linear_lead: float | None = None) -> MoreData:
         about = self.curves, self.best_model, self.layout, settings, self.strategy, self.tolerance
-        return more_data(*about, has_skill=self.beats_guessing, lacks_largest_sizes=self.lacks_largest_sizes)
+        return more_data(
+            *about,
+            has_skill=self.beats_guessing,
+            lacks_largest_sizes=self.lacks_largest_sizes,
+            margin_to_reach=self.target_margin if self.rows_narrow_the_margin else None,
+            linear_lead=linear_lead,
+        )
+
+    @property
+    def rows_narrow_the_margin(self) -> bool:
+        """False where the test gives no score, or is one horizon long however many older rows there are."""
+        horizon = self.layout.horizon
+        return self.gives_score(self.strategy) and (horizon is None or self.strategy.test != horizon.test_rows)
 
     @property
     def lacks_largest_sizes(self) -> bool:
@@ -298,7 +324,7 @@ class Findings(ScoreFindings):
     @cached_property
     def yardstick(self) -> verdicts.Yardstick | None:
         # The automatic model has tried a linear model itself.
-        return None if self.curves.chosen else verdicts.yardstick(self.curves, self.settings.confidence)
+        return None if self.curves.chosen else verdicts.yardstick(self.curves, self.tolerance, self.settings.confidence)
 
     @cached_property
     def comparisons(self) -> list[verdicts.Comparison]:

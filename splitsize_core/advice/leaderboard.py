@@ -8,31 +8,23 @@ from splitsize_core.arrays import Values
 from splitsize_core.curves.assembly import with_each_point
 from splitsize_core.curves.evidence import Curves
 from splitsize_core.curves.leaderboard import Contest
-from splitsize_core.intervals.bands import ROUNDING
+from splitsize_core.intervals.bands import ROUNDING, NamedScore
 from splitsize_core.intervals.choosing import tied_with_best
 from splitsize_core.intervals.holdout_noise import HoldoutNoise
 
 
 @dataclass(frozen=True)
-class Standing:
+class Standing(NamedScore):
     """One line of a leaderboard."""
 
-    name: str
-    mean: float
-    low: float
-    high: float
     tied: bool
     """Whether it may truly be the best. It is true for the leader."""
 
 
 @dataclass(frozen=True)
-class Winner:
+class Winner(NamedScore):
     """The leader, with its score and range corrected for having been chosen."""
 
-    name: str
-    mean: float
-    low: float
-    high: float
     optimism: float
     """What the correction took off its score, or added to its loss."""
 

@@ -14,6 +14,16 @@ from splitsize_core.sampling.final_split import Layout
 from splitsize_core.settings import Settings
 
 Verdict = Literal["yes", "little", "cannot tell"]
+Decision = Literal[
+    "buy",
+    "buy for the margin",
+    "linear model first",
+    "too close",
+    "too little gain",
+    "older rows hurt",
+    "not known",
+    "incomplete",
+]
 
 # A verdict is a decision, so it needs less certainty than an interval. benchmarks/backtest.py set these.
 YES_FROM = 0.6
@@ -37,6 +47,23 @@ class MoreData:
     """The gain from the extra rows, with its range. None where there is no forecast for so many rows."""
     margin_after: float
     cost: float | None
+    decision: Decision
+    """What to do about the extra rows."""
+
+    @property
+    def gain_band(self) -> Band:
+        return Band(self.gain, self.low, self.high)
+
+    @property
+    def expected_band(self) -> Band | None:
+        if self.expected_gain is None or self.expected_low is None or self.expected_high is None:
+            return None
+        return Band(self.expected_gain, self.expected_low, self.expected_high)
+
+    @property
+    def is_not_known(self) -> bool:
+        """Whether the verdict is open for want of a forecast or of any skill, and not because the call is close."""
+        return self.verdict == "cannot tell" and self.decision in ("not known", "incomplete")
 
 
 def more_data(
@@ -49,7 +76,12 @@ def more_data(
     *,
     has_skill: bool,
     lacks_largest_sizes: bool,
+    margin_to_reach: float | None,
+    linear_lead: float | None,
 ) -> MoreData:
+    """`margin_to_reach` is the margin wanted, if more rows narrow the test's. `linear_lead` is what switching to a
+    linear model clearly gains without new rows.
+    """
     *smaller, largest = curves.all_points
     half = min(smaller, key=lambda point: abs(math.log(2 * point.size.rows / largest.size.rows)))
     rows, extra = layout.rows, settings.extra_rows or layout.rows
@@ -75,6 +107,21 @@ def more_data(
         verdict = "yes"
     elif chance <= LITTLE_UP_TO and within_reach:
         verdict = "little"
+    # The same strategy in the same shares: every margin falls as 1/√rows.
+    margin_after = strategy.margin * math.sqrt(rows / (rows + extra))
+    decision: Decision = "too little gain"
+    if curves.window is not None:
+        decision = "older rows hurt"
+    elif lacks_largest_sizes:
+        decision = "incomplete"
+    elif not within_reach or (verdict == "cannot tell" and not has_skill):
+        decision = "not known"
+    elif verdict != "little" and linear_lead is not None and linear_lead >= expected.mean:
+        decision = "linear model first"
+    elif verdict != "little":
+        decision = "buy" if verdict == "yes" else "too close"
+    elif margin_to_reach is not None and margin_after <= margin_to_reach < strategy.margin:
+        decision = "buy for the margin"
     measured = curves.gain(largest, half, settings.confidence)
     return MoreData(
         verdict=verdict,
@@ -88,9 +135,9 @@ def more_data(
         expected_gain=expected.mean if within_reach else None,
         expected_low=expected.low if within_reach else None,
         expected_high=expected.high if within_reach else None,
-        # The same strategy in the same shares: every margin falls as 1/√rows.
-        margin_after=strategy.margin * math.sqrt(rows / (rows + extra)),
+        margin_after=margin_after,
         cost=None if settings.row_cost is None else extra * settings.row_cost,
+        decision=decision,
     )
 
 

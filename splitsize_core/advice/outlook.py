@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from splitsize_core.curves.evidence import Curves, Evidence, Point
-from splitsize_core.intervals.bands import Band
+from splitsize_core.intervals.bands import Band, Banded
 from splitsize_core.intervals.prediction import LEAST_SCORES, prediction_interval
 from splitsize_core.modeling.metrics import Metric
 
@@ -15,15 +15,14 @@ _FAR_BELOW = 0.2
 
 
 @dataclass(frozen=True, kw_only=True)
-class Outlook:
-    """A prediction interval for one score. The training curve's band is for the mean of many."""
+class Outlook(Banded):
+    """A prediction interval for one score, around the typical one: as many fall below `mean` as above.
+
+    The training curve's band is for the mean of many.
+    """
 
     unit: str
     """One of "period", "site" and "area"."""
-    mean: float
-    """The typical score: as many fall below it as above."""
-    low: float
-    high: float
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,15 +34,6 @@ class HeldOutScore:
     mean: float
     low: float | None = None
     high: float | None = None
-
-
-@dataclass(frozen=True)
-class ByRowScore:
-    """The score that the same study shows when it is split by row."""
-
-    mean: float
-    low: float
-    high: float
 
 
 @dataclass(frozen=True)

@@ -3,16 +3,18 @@
 import math
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Literal
 
 import numpy as np
 
 from splitsize_core.curves.evidence import Curves, Point, Size
-from splitsize_core.intervals.bands import Band
+from splitsize_core.intervals.bands import Band, Banded
 from splitsize_core.intervals.choosing import rows_for_difference
 from splitsize_core.modeling.models import MODELS
 from splitsize_core.scheduling.schedule import YARDSTICK
 
 POWER = 0.8
+Lead = Literal["ahead", "may be ahead", "level", "behind"]
 
 
 @dataclass(frozen=True)
@@ -24,16 +26,18 @@ class Yardstick:
     lead: float
     low: float
     high: float
+    verdict: Lead
+
+    @property
+    def lead_band(self) -> Band:
+        return Band(self.lead, self.low, self.high)
 
 
 @dataclass(frozen=True)
-class Difference:
+class Difference(Banded):
     """How much better another model scores than the main one."""
 
     rows: int
-    mean: float
-    low: float
-    high: float
 
 
 @dataclass(frozen=True)
@@ -72,7 +76,7 @@ def enough_rows(curves: Curves, tolerance: float, confidence: float) -> Size:
     return next(close, largest).size
 
 
-def yardstick(curves: Curves, confidence: float) -> Yardstick | None:
+def yardstick(curves: Curves, tolerance: float, confidence: float) -> Yardstick | None:
     """The linear model against the main one, at the largest size where both were fitted.
 
     Where the linear model is among those compared, that curve's point is used, so that its lead has one range.
@@ -83,7 +87,16 @@ def yardstick(curves: Curves, confidence: float) -> Yardstick | None:
     linear = max(fitted, key=lambda point: point.size.rows, default=None)
     if linear is None or linear.size.rows < curves.main[-1].size.rows:
         return None
-    return Yardstick(linear.size.rows, linear.mean, *curves.gain(linear, main[linear.size], confidence))
+    lead = curves.gain(linear, main[linear.size], confidence)
+    return Yardstick(linear.size.rows, linear.mean, *lead, _verdict_on(lead, tolerance))
+
+
+def _verdict_on(lead: Band, tolerance: float) -> Lead:
+    if lead.mean < -tolerance or lead.high < 0:
+        return "behind"
+    if lead.low > 0:
+        return "ahead"
+    return "may be ahead" if lead.mean > tolerance else "level"
 
 
 def rows_to_tell_apart(curves: Curves, first: Point, second: Point, confidence: float) -> int | None:
@@ -114,7 +127,7 @@ def compare(curves: Curves, label: str, tolerance: float, confidence: float) -> 
     rows = _rows_reaching(leads)
     return Comparison(
         model=label,
-        differences=tuple(Difference(size, *gain) for size, gain in gains.items()),
+        differences=tuple(Difference(*gain, size) for size, gain in gains.items()),
         crossing=_last_crossing(gains, leader),
         match=Match(leader, rows, trailer, goal.size.rows) if rows <= 0.75 * goal.size.rows else None,
         rows_to_tell_apart=rows_to_tell_apart(curves, other, own, confidence),

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from splitsize_core.curves.evidence import Curves
+from splitsize_core.intervals.bands import Band
 from splitsize_core.sampling.final_split import Layout
 
 
@@ -16,6 +17,10 @@ class Window:
     low: float
     high: float
     """With `gain` and `low`, how much better they score than all the history, over the held-out periods."""
+
+    @property
+    def gain_band(self) -> Band:
+        return Band(self.gain, self.low, self.high)
 
 
 def advised_window(curves: Curves, layout: Layout, confidence: float) -> Window | None:

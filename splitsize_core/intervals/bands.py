@@ -44,6 +44,29 @@ class Band(NamedTuple):
         return Band(*(min(max(float(value), bounds[0]), bounds[1]) for value in self))
 
 
+@dataclass(frozen=True)
+class Banded:
+    """The base of every record that holds an estimate with its interval. Its JSON has these three keys."""
+
+    mean: float
+    low: float
+    high: float
+
+    @property
+    def band(self) -> Band:
+        return Band(self.mean, self.low, self.high)
+
+
+@dataclass(frozen=True)
+class _Named:
+    name: str
+
+
+@dataclass(frozen=True)
+class NamedScore(Banded, _Named):
+    """A dataclass takes its bases' fields from the last base to the first, so the name comes first."""
+
+
 def negated(band: Band) -> Band:
     """From the interval of A − B, that of B − A."""
     return Band(-band.mean, -band.high, -band.low)

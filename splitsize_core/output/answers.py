@@ -5,7 +5,6 @@ from typing import NamedTuple
 from splitsize_core.advice.findings import Findings
 from splitsize_core.output import sentences
 from splitsize_core.output.rounding import places_in, rounded, share
-from splitsize_core.output.sentences.more_rows import is_not_known
 
 
 class Answer(NamedTuple):
@@ -67,7 +66,7 @@ def _enough_data(study: Findings) -> Answer:
     more = f"more {sentences.scheme_words(study.settings).more_rows}"
     helps = f"No, {more} {sentences.would(study.doubling)} help"
     figure = {"yes": helps, "little": "Yes, enough", "cannot tell": "Too close to call"}[verdict]
-    if is_not_known(study, study.doubling):
+    if study.doubling.is_not_known:
         figure = "Not known yet"
     if verdict == "little" and not study.beats_guessing:
         figure = f"No, and {more} is unlikely to help"

@@ -7,7 +7,6 @@ import plotly.graph_objects as go
 
 from splitsize_core.advice.holdout_findings import HoldoutFindings
 from splitsize_core.advice.leaderboard import Standing, Winner
-from splitsize_core.intervals.bands import Band
 from splitsize_core.output.drawing import COLOURS, NEUTRAL, OTHER_MODELS, literal, new_figure, tint
 from splitsize_core.output.rounding import with_range
 from splitsize_core.output.sentences.holdout import leaderboard_finding
@@ -117,6 +116,6 @@ def _add_ranges(
         },
         name=name,
         showlegend=name is not None,
-        hovertext=[f"{literal(line.name)}: {with_range(Band(line.mean, line.low, line.high))}" for line in lines],
+        hovertext=[f"{literal(line.name)}: {with_range(line.band)}" for line in lines],
         hoverinfo="text",
     )

@@ -72,7 +72,7 @@ def _scores_chart(study: Findings, title: str, scores: list[HeldOutScore], label
             "line": {"width": 0},
             "opacity": 1,
         },
-        hovertext=[f"{literal(each.name)}: {outlook_score(study, each.mean)}".removeprefix(": ") for each in scores],
+        hovertext=[": ".join(filter(None, (literal(each.name), outlook_score(study, each.mean)))) for each in scores],
         hoverinfo="text",
         showlegend=False,
     )

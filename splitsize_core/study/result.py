@@ -16,7 +16,7 @@ from splitsize_core.advice.findings import Findings, Record, with_known_columns
 from splitsize_core.advice.forecast import RowsForScore
 from splitsize_core.advice.goals import check_targets
 from splitsize_core.advice.more_data import MoreData
-from splitsize_core.advice.outlook import ByRowScore, HeldOutScore, Outlook
+from splitsize_core.advice.outlook import HeldOutScore, Outlook
 from splitsize_core.advice.reliance import ColumnReliance
 from splitsize_core.advice.splits import Alternative, Recommendation
 from splitsize_core.advice.strategies import ChosenStrategy
@@ -24,6 +24,7 @@ from splitsize_core.advice.verdicts import Comparison, Yardstick
 from splitsize_core.advice.window import Window
 from splitsize_core.data import Dataset
 from splitsize_core.errors import Notice, SplitsizeError, not_one_of
+from splitsize_core.intervals.bands import Banded
 from splitsize_core.modeling import handover
 from splitsize_core.output import frames, sentences, tables
 from splitsize_core.output.code import code_for
@@ -139,7 +140,7 @@ class Study:
         return self._findings.sites
 
     @property
-    def by_row(self) -> ByRowScore | None:
+    def by_row(self) -> Banded | None:
         """What a split by row would show, in a study by subject, time or place."""
         return self._findings.by_row
 

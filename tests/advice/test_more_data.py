@@ -1,7 +1,6 @@
 """The gain from the next rows, the yardstick, and the sizes that a verdict needs."""
 
 from dataclasses import replace
-from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -9,6 +8,7 @@ import pytest
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.tree import DecisionTreeClassifier
 
+from splitsize_core import Yardstick
 from splitsize_core.advice.forecast import Calibration, MeasuredCurve, fit_forecast
 from splitsize_core.output import sentences
 
@@ -60,6 +60,8 @@ def test_a_purchase_is_priced_and_agrees_with_the_forecast(waves, quick):
 
     far = study.revise(extra_rows=50_000)
     assert (far.more_data.verdict, far.more_data.expected_gain) == ("yes", None)
+    decisions = [each.to_dict()["more_data"]["decision"] for each in (study, study.revise(extra_rows=10), far)]
+    assert decisions == ["buy", "too little gain", "not known"]
     assert "beyond a forecast's reach" in sentences.purchase(far._findings)[0]
 
 
@@ -75,6 +77,7 @@ def test_the_yardstick_is_the_linear_models_own_score_and_comes_before_a_purchas
     assert tree.yardstick.mean == pytest.approx(top)
     assert tree.yardstick.lead == pytest.approx(top - tree.training_curve["mean"].iloc[-1])
     assert sentences.doubling(tree._findings)[0].startswith("A linear model beats")
+    assert tree.to_dict()["yardstick"]["verdict"] == "ahead"
     assert (linear.yardstick, tree.comparisons) == (None, [])
     assert not sentences.yardstick(quick(waves, model=KNeighborsRegressor())._findings)
 
@@ -84,7 +87,7 @@ def test_the_yardstick_is_the_linear_models_own_score_and_comes_before_a_purchas
     [(0.004, "it leads by 0.004 (−0.016 to 0.024)"), (-0.004, "it trails by 0.004 (−0.016 to 0.024)")],
 )
 def test_a_linear_model_that_matches_is_said_to_lead_or_to_trail(lead, words, study):
-    linear = SimpleNamespace(rows=1_600, lead=lead, low=lead - 0.02, high=lead + 0.02)
+    linear = Yardstick(rows=1_600, mean=0.8, lead=lead, low=lead - 0.02, high=lead + 0.02, verdict="level")
     findings = study.revise(tolerance=0.005)._findings
     findings.yardstick = linear
     assert words in sentences.yardstick(findings)

@@ -144,7 +144,7 @@ ENTRIES = (
     Metric(
         name="precision",
         label="precision",
-        meaning="the share of the rows that the model flags that are real cases: 1 is perfect",
+        meaning="the share of the rows that the model flags that are $cases: 1 is perfect",
         question=_RIGHT,
         reduce=_precision,
         tasks=("binary",),
@@ -157,7 +157,7 @@ ENTRIES = (
     Metric(
         name="recall",
         label="recall",
-        meaning="the share of real cases that the model flags: 1 is perfect",
+        meaning="the share of $cases that the model flags: 1 is perfect",
         question=_RIGHT,
         reduce=_recall_of(1),
         tasks=("binary",),

@@ -92,7 +92,7 @@ ENTRIES = (
     Metric(
         name="r2",
         label="R²",
-        meaning="the share of the target's variation that the model explains: 0 is no help, 1 is perfect",
+        meaning="the share of $variation that the model explains: 0 is no help, 1 is perfect",
         question=_AMOUNTS,
         reduce=_r2,
         tasks=("regression",),
@@ -104,7 +104,7 @@ ENTRIES = (
     Metric(
         name="rmse",
         label="RMSE",
-        meaning="the typical error in the target's units, with large errors counting most: lower is better",
+        meaning="the typical error in $units, with large errors counting most: lower is better",
         question=_AMOUNTS,
         reduce=_rmse,
         tasks=("regression",),
@@ -116,7 +116,7 @@ ENTRIES = (
     Metric(
         name="mae",
         label="MAE",
-        meaning="the average error in the target's units: lower is better",
+        meaning="the average error in $units: lower is better",
         question=_AMOUNTS,
         reduce=lambda y, predictions: average(np.abs(y - predictions)),
         tasks=("regression",),

@@ -53,6 +53,7 @@ class Metric:
     name: str
     label: str
     meaning: str
+    """It may hold $cases, $one_above_another, $variation and $units, which become the file's own words."""
     """Like `label`, it may use the options, as in {top}."""
     question: str
     """The question that the metric answers. Front ends group the metrics by this question."""

@@ -107,7 +107,7 @@ ENTRIES = (
     Metric(
         name="roc_auc",
         label="AUC",
-        meaning="how often the model ranks a case of a class above one outside it: 0.5 is chance, 1 is perfect",
+        meaning="how often the model ranks $one_above_another: 0.5 is chance, 1 is perfect",
         question=_ORDER,
         reduce=area_under_curve,
         tasks=CLASSES,
@@ -159,7 +159,7 @@ ENTRIES = (
     Metric(
         name="precision_at_top",
         label="precision in the top {top}",
-        meaning="the share of real cases among the {top} of rows that the model ranks highest: 1 is perfect",
+        meaning="the share of $cases among the {top} of rows that the model ranks highest: 1 is perfect",
         question=_CUT,
         reduce=_precision_at_top,
         takes=("top",),
@@ -173,7 +173,7 @@ ENTRIES = (
     Metric(
         name="lift_at_top",
         label="lift in the top {top}",
-        meaning="how many times more real cases the top {top} holds than a random pick would: 1 is chance",
+        meaning="how many times more $cases the top {top} holds than a random pick would: 1 is chance",
         question=_CUT,
         reduce=_lift_at_top,
         takes=("top",),
@@ -189,7 +189,7 @@ ENTRIES = (
     Metric(
         name="recall_at_specificity",
         label="recall at {specificity} specificity",
-        meaning="the share of real cases found at the cut-off that clears {specificity} of the others: 1 is perfect",
+        meaning="the share of $cases found at the cut-off that clears {specificity} of the others: 1 is perfect",
         question=_CUT,
         reduce=_recall_at_specificity,
         takes=("specificity",),

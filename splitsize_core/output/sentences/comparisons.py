@@ -57,9 +57,8 @@ def comparison(study: Findings, other: Comparison) -> list[str]:
     if _is_in_use(study, other.model):
         return []
     last = other.differences[-1]
-    gain = Band(last.mean, last.low, last.high)
     at = f"On {last.rows:,} training rows, "
-    found = [at + two_models(study, other.model, study.model_label, gain, other.rows_to_tell_apart)]
+    found = [at + two_models(study, other.model, study.model_label, last.band, other.rows_to_tell_apart)]
     # Where neither leads beyond doubt, "matches on fewer rows" would name a winner that the data does not.
     if other.match and other.rows_to_tell_apart is not None:
         found.append(f"{matching(other.match)}.")

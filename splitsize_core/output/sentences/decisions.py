@@ -9,7 +9,7 @@ from splitsize_core.data.wording import joined, quoted
 from splitsize_core.output.rounding import amount
 from splitsize_core.output.sentences.more_rows import reaching
 from splitsize_core.output.sentences.outlook import segments_own_mean
-from splitsize_core.output.sentences.words import holdout_words, margin_against, rows_needed
+from splitsize_core.output.sentences.words import holdout_words, margin_against, rows_needed, rows_word
 
 _MOST_NAMED = 12
 
@@ -90,8 +90,10 @@ def limit_by_segment(study: ScoreFindings) -> str:
     if all(each.margin <= target for each in scores if each.margin is not None):
         are_all = all(each.margin is not None and each.name != POOLED for each in scores)
         which = f"Every segment's {metric.label}" if are_all else f"Where a segment has its own {metric.label}, that"
-        return f"{which} is measured to {wanted}. {name} needs the most test rows."
-    own, whole = (rows_needed(rows) for rows in (worst.rows_for_margin, worst.test_rows_for_margin))
+        return f"{which} is measured to {wanted}. {name} needs the most test {rows_word(study)}."
+    own, whole = (
+        rows_needed(rows, unit=rows_word(study)) for rows in (worst.rows_for_margin, worst.test_rows_for_margin)
+    )
     in_all = f", in a test of {whole}" if worst.rows_for_margin and own != whole else ""
     return (
         f"{name} limits the test: its {metric.label} is measured to {margin_against(worst.margin, target)}. "

@@ -3,7 +3,6 @@
 from splitsize_core.advice.findings import Findings
 from splitsize_core.data.timeline import TIMESTAMP
 from splitsize_core.data.wording import counted
-from splitsize_core.intervals.bands import Band
 from splitsize_core.output.rounding import with_range
 from splitsize_core.sampling.final_split import Horizon
 
@@ -66,6 +65,6 @@ def older_rows_hurt(study: Findings) -> str:
     if (window := study.window) is None:
         return ""
     return (
-        f"Older rows hurt: {study.metric.label} is {with_range(Band(window.gain, window.low, window.high))} "
+        f"Older rows hurt: {study.metric.label} is {with_range(window.gain_band)} "
         f"better than with all the history if the model trains only on {window_words(study)}."
     )

@@ -6,7 +6,7 @@ from splitsize_core.intervals.bands import Band
 from splitsize_core.output.rounding import amount, places_for, places_in, rounded, with_range
 from splitsize_core.output.sentences.comparisons import two_models
 from splitsize_core.output.sentences.decisions import claim, segments
-from splitsize_core.output.sentences.words import at_least_sound, holdout_words
+from splitsize_core.output.sentences.words import at_least_sound, holdout_words, rows_word
 
 _MOST_NAMED = 4
 # As a share of the score's margin.
@@ -14,7 +14,7 @@ _NEGLIGIBLE_OPTIMISM = 0.05
 
 
 def holdout_verdict(study: HoldoutFindings) -> list[str]:
-    to_margin = f"to ±{amount(study.target_margin)} takes {_size(study, study.needs.rows_for_margin)}."
+    to_margin = f"to ±{amount(study.target_margin)} takes {at_least_sound(study, study.needs.rows_for_margin)}."
     if study.has_many_models:
         said = [_winner(study), _optimism(study), _ties(study), *_first_two(study)]
         said.append(f"Measuring the winner's {study.metric.label} {to_margin}")
@@ -25,7 +25,7 @@ def holdout_verdict(study: HoldoutFindings) -> list[str]:
         said = [f"On these {_rows(study)}, {study.metric.label} is {scores}."]
         said += [f"Measuring {'the first' if other else 'it'} {to_margin}", *_two_models(study)]
     said.append(repeated_cases(study))
-    said += [_in_own_units(study, sentence) for sentence in (*claim(study), segments(study))]
+    said += [*claim(study), segments(study)]
     if study.has_many_models and study.segments:
         said.append("The segments' scores are the winner's, with no correction for its having been chosen.")
     if study.doubts:
@@ -56,21 +56,8 @@ def leaderboard_finding(study: HoldoutFindings) -> str:
     return f"{name} leads, but {rivals} may be as good"
 
 
-def _in_own_units(study: HoldoutFindings, words: str) -> str:
-    """Words about rows, as they read for items. Quoted names stay as they are."""
-    if not study.is_of_items:
-        return words
-    pieces = words.split('"')
-    pieces[::2] = [piece.replace(" rows", " items") for piece in pieces[::2]]
-    return '"'.join(pieces)
-
-
 def _rows(study: HoldoutFindings) -> str:
-    return _in_own_units(study, f"{study.data.rows:,} rows")
-
-
-def _size(study: HoldoutFindings, rows: int | None) -> str:
-    return _in_own_units(study, at_least_sound(study, rows))
+    return f"{study.data.rows:,} {rows_word(study)}"
 
 
 def _winner(study: HoldoutFindings) -> str:
@@ -119,14 +106,14 @@ def _first_two(study: HoldoutFindings) -> list[str]:
     lead = Band(abs(gap["mean"]), *sorted((sign * gap["low"], sign * gap["high"])))
     for_margin = (
         f"Showing a difference of {amount(study.target_margin)} between two such models four times in five takes "
-        f"{_size(study, gap['rows_for_difference'])}."
+        f"{at_least_sound(study, gap['rows_for_difference'])}."
     )
     if not lead.mean:
         return [f"{quoted(first.name)} and {quoted(second.name)} have the same score.", for_margin]
     leads = f"{quoted(first.name)} leads {quoted(second.name)} by {with_range(lead)}"
     rows = study.rows_to_show(lead.mean)
     if not second.tied:
-        return [f"{leads}. Confirming that lead takes {_size(study, rows)}.", for_margin]
+        return [f"{leads}. Confirming that lead takes {at_least_sound(study, rows)}.", for_margin]
     chance = "may be chance" if lead.low <= 0 else "may be chance among so many models"
-    needed = _in_own_units(study, holdout_words(study, max(rows, study.layout.least_test_rows)))
+    needed = holdout_words(study, max(rows, study.layout.least_test_rows))
     return [f"{leads}, which {chance}. If the lead is real, separating the two takes {needed}.", for_margin]

@@ -21,16 +21,21 @@ from splitsize_core.output.sentences.words import (
 
 # As a share of the score. A margin below this comes from a model that makes no errors, and is no guide to more rows.
 _EXACT = 1e-5
+_DECISIONS = {
+    "buy": "Worth it",
+    "buy for the margin": "Worth it only to reach the margin wanted",
+    "linear model first": "Not worth it yet",
+    "too close": "Too close to call",
+    "too little gain": "Not worth it",
+    "older rows hurt": "Not worth it",
+    "not known": "Not known yet",
+    "incomplete": "Not known yet",
+}
 
 
 def would(more: MoreData) -> str:
     """The verdict "yes" needs less certainty than an interval does, so it is hedged where the range includes a loss."""
     return "would probably" if more.verdict == "yes" and (more.expected_low or 0) < 0 else "would"
-
-
-def is_not_known(study: Findings, more: MoreData) -> bool:
-    """Whether the verdict is open for want of a forecast or of any skill, and not because the call is close."""
-    return more.verdict == "cannot tell" and (more.expected_gain is None or not study.beats_guessing)
 
 
 def curve_finding(study: Findings) -> str:
@@ -44,13 +49,9 @@ def curve_finding(study: Findings) -> str:
         return f"{capital(study.metric.label)} is still improving: more rows {would(study.doubling)} help"
     if study.doubling.verdict == "little":
         return f"{capital(study.metric.label)} is levelling off: more rows would add little"
-    if is_not_known(study, study.doubling):
+    if study.doubling.is_not_known:
         return "It is not known yet whether more rows would help"
     return "Too close to call: more rows may or may not help"
-
-
-def _saves_rows(study: Findings) -> bool:
-    return study.enough.rows <= 0.75 * study.curves.largest.size.rows
 
 
 def enough(study: Findings) -> str:
@@ -58,7 +59,7 @@ def enough(study: Findings) -> str:
     largest, within, noun = study.curves.largest.size, amount(study.tolerance), group_word(study)
     if study.window is not None:
         return older_rows_hurt(study)
-    if not _saves_rows(study):
+    if not study.saves_rows:
         return ""
     return (
         f"For quick experiments, {size_words(study.enough, noun)} are enough: they score within {within} of "
@@ -87,18 +88,11 @@ def reaching(study: Findings, target: float) -> str:
     )
 
 
-def _linear_model_first(study: Findings) -> bool:
-    """Whether more rows would help, but a linear model is clearly better already."""
-    linear = study.yardstick
-    at_largest = linear is not None and linear.rows == study.curves.largest.size.rows
-    return study.doubling.verdict == "yes" and linear is not None and at_largest and linear.low > 0
-
-
 def more_data_answer(study: Findings) -> str:
     what = scheme_words(study.settings).more_rows
     if study.window is not None:
         return f"No, more {what} would not help."
-    if is_not_known(study, study.doubling):
+    if study.doubling.is_not_known:
         return f"It is not known yet whether more {what} would help."
     return {
         "yes": f"Yes, more {what} {would(study.doubling)} help.",
@@ -109,7 +103,7 @@ def more_data_answer(study: Findings) -> str:
 
 def last_doubling(study: Findings) -> str:
     step = study.doubling
-    change, band = "improved", Band(step.gain, step.low, step.high)
+    change, band = "improved", step.gain_band
     if step.gain < 0:
         change, band = "worsened", negated(band)
     return (
@@ -125,34 +119,29 @@ def expected_gain(study: Findings, more: MoreData) -> str:
         return f"{extra} would not help, because the model does best on its latest {study.window.rows:,}."
     if study.lacks_largest_sizes:
         return "A forecast needs the largest training sizes, which have not been fitted."
-    if more.expected_gain is None or more.expected_low is None or more.expected_high is None:
+    if (expected := more.expected_band) is None:
         return (
             f"{extra} are beyond a forecast's reach, which ends at {about(study.splits.reach)} rows in all: "
             "ten times the largest size measured."
         )
     if study.best_model.below_baseline(study.data.rows) and not more.expected_gain:
         return f"{extra} are not expected to make the model better than {baseline_words(study)}."
-    if is_not_known(study, more):
+    if more.is_not_known:
         return f"{extra} may or may not help, as the model has not yet clearly beaten {baseline_words(study)}."
-    if more.expected_high < study.tolerance / 10:
+    if expected.high < study.tolerance / 10:
         return f"{extra} would leave {study.metric.label} as it is."
-    if more.expected_gain < study.tolerance / 10:
-        most = amount(more.expected_high, 1)
+    if expected.mean < study.tolerance / 10:
+        most = amount(expected.high, 1)
         return f"{extra} would most likely leave {study.metric.label} as it is, and improve it by at most {most}."
-    gain = with_range(Band(more.expected_gain, more.expected_low, more.expected_high))
+    gain = with_range(expected)
     if study.best_model.below_baseline(study.data.rows):
         return f"{extra} would put the model ahead of {baseline_words(study)} by about {gain}."
     only = "only " if more.verdict == "little" else ""
     return f"{extra} {would(more)} improve {study.metric.label} by {only}about {gain}."
 
 
-def _is_one_horizon(study: Findings) -> bool:
-    return study.layout.horizon is not None and study.strategy.test == study.layout.horizon.test_rows
-
-
 def margin_after(study: Findings, more: MoreData) -> str:
-    """Empty where the test gives no score, or is one horizon long however many older rows there are."""
-    if not study.gives_score(study.strategy) or _is_one_horizon(study):
+    if not study.rows_narrow_the_margin:
         return ""
     before, after = margin_words(study, study.strategy.margin), margin_words(study, more.margin_after)
     return f"The margin would stay {before}." if before == after else f"The margin would go from {before} to {after}."
@@ -175,10 +164,9 @@ def purchase(study: Findings) -> list[str]:
     more = study.more_data
     if study.settings.extra_rows is None and more.cost is None:
         return []
-    decision, reason = _decision(study)
-    said = [f"{decision}: {expected_gain(study, more)}", reason, margin_after(study, more)]
+    said = [f"{_DECISIONS[more.decision]}: {expected_gain(study, more)}", _reason(study), margin_after(study, more)]
     if more.cost is not None:
-        price, worth = f"{more.cost:,.2f}".removesuffix(".00"), ""
+        price, worth = f"{more.cost:,.{0 if round(more.cost, 2).is_integer() else 2}f}", ""
         if more.expected_gain and more.expected_gain >= study.tolerance / 10 and study.beats_guessing:
             unit = study.metric.default_margin(study.score.mean)
             per_unit = amount(more.cost * unit / more.expected_gain)
@@ -187,44 +175,38 @@ def purchase(study: Findings) -> list[str]:
     return [sentence for sentence in said if sentence]
 
 
-def _decision(study: Findings) -> tuple[str, str]:
-    """The decision on a purchase, and its reason."""
-    more, linear, little = study.more_data, study.yardstick, amount(study.tolerance)
-    if study.window is not None:
-        return "Not worth it", older_rows_hurt(study)
-    if study.lacks_largest_sizes:
-        return "Not known yet", "Complete the study first."
-    if more.expected_gain is None or is_not_known(study, more):
-        return "Not known yet", "Buy fewer rows first, and measure again."
-    if more.verdict != "little" and _linear_model_first(study) and linear and linear.lead >= more.expected_gain:
-        return "Not worth it yet", "Switching to a linear model gains at least as much, without new rows."
-    if more.verdict == "yes":
-        return "Worth it", f"That is likely to be more than {little}, the smallest gain that matters."
-    if more.verdict == "cannot tell":
-        return "Too close to call", f"The gain may or may not reach {little}, the smallest that matters."
-    reason = f"That is likely to be less than {little}, the smallest gain that matters."
+def _reason(study: Findings) -> str:
+    little = amount(study.tolerance)
+    too_little = f"That is likely to be less than {little}, the smallest gain that matters."
     if study.doubling.verdict == "yes":
-        reason += " The model is still improving, but a gain that matters takes more rows."
-    if margin_after(study, more) and more.margin_after <= study.target_margin < study.strategy.margin:
-        return "Worth it only to reach the margin wanted", reason
-    return "Not worth it", reason
+        too_little += " The model is still improving, but a gain that matters takes more rows."
+    return {
+        "buy": f"That is likely to be more than {little}, the smallest gain that matters.",
+        "buy for the margin": too_little,
+        "linear model first": "Switching to a linear model gains at least as much, without new rows.",
+        "too close": f"The gain may or may not reach {little}, the smallest that matters.",
+        "too little gain": too_little,
+        "older rows hurt": older_rows_hurt(study),
+        "not known": "Buy fewer rows first, and measure again.",
+        "incomplete": "Complete the study first.",
+    }[study.more_data.decision]
 
 
 def yardstick(study: Findings) -> str:
     """Empty unless the linear model leads or matches."""
     linear = study.yardstick
     # Where older rows hurt, the two were compared on rows that should not be trained on.
-    if linear is None or study.window is not None or linear.lead < -study.tolerance or linear.high < 0:
+    if linear is None or study.window is not None or linear.verdict == "behind":
         return ""
-    lead = with_range(Band(linear.lead, linear.low, linear.high))
+    lead = with_range(linear.lead_band)
     where = "here" if linear.rows == study.curves.largest.size.rows else f"on {linear.rows:,} training rows"
-    if linear.low > 0:
+    if linear.verdict == "ahead":
         return f"A linear model beats {study.model_label} {where} by {lead}."
-    if linear.lead > study.tolerance:
+    if linear.verdict == "may be ahead":
         return f"A linear model may beat {study.model_label} {where}: it leads by {lead}, which may be chance."
     gap = f"leads by {lead}"
     if linear.lead < 0:
-        gap = f"trails by {with_range(negated(Band(linear.lead, linear.low, linear.high)))}"
+        gap = f"trails by {with_range(negated(linear.lead_band))}"
     return f"A linear model does about as well as {study.model_label} {where}: it {gap}."
 
 
@@ -258,7 +240,7 @@ def rows_to_measure(study: Findings) -> str:
         return ""
     if margin <= target:
         return f"There are enough rows to measure {study.metric.label} to ±{amount(target)}."
-    if _is_one_horizon(study):
+    if not study.rows_narrow_the_margin:
         return f"One horizon holds too few rows to measure {study.metric.label} to ±{amount(target)}."
     needed = study.file_rows_for(target, today=margin) if target else None
     subjects = None if needed is None else study.layout.subjects_in(needed)

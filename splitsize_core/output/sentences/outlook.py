@@ -8,7 +8,6 @@ from splitsize_core.advice.score_findings import ScoreFindings
 from splitsize_core.data.checks.subjects import LEAST_SITE_ROWS
 from splitsize_core.data.wording import joined, plural_of, quoted
 from splitsize_core.errors import Notice, Remedy
-from splitsize_core.intervals.bands import Band
 from splitsize_core.output.rounding import places_for, places_in, rounded, share, with_range
 from splitsize_core.output.sentences.candidates import model_name
 from splitsize_core.output.sentences.extent import distance
@@ -17,9 +16,9 @@ from splitsize_core.output.sentences.words import against_baseline, capital
 
 def outlook_score(study: Findings, value: float) -> str:
     """To about two figures even where the range is wide, so that one site can be told from another."""
-    shown = study.outlook or study.score
+    shown = study.outlook.band if study.outlook else study.score
     size = max(abs(shown.mean), min(abs(shown.low), abs(shown.high)))
-    places = max(places_in(Band(shown.mean, shown.low, shown.high)), places_for(size / 10))
+    places = max(places_in(shown), places_for(size / 10))
     return rounded(value, min(places, 0) if abs(value) > max(10 * size, 10) else places)
 
 
@@ -89,7 +88,7 @@ def by_row(study: Findings) -> str:
     if (found := study.by_row) is None:
         return ""
     said = f"A split by row would show {outlook_score(study, found.mean)}"
-    if study.metric.sign * (found.mean - study.score.mean) <= max((found.high - found.low) / 2, study.tolerance):
+    if not study.by_row_flatters:
         return f"{said}."
     seen = "the neighbours of rows" if study.settings.division == "blocks" else plural_of(study.unit_word)
     return f"{said}, because it tests on {seen} that the model has already seen."

@@ -123,7 +123,7 @@ def expectation(study: Findings) -> str:
 
 def tradeoff_finding(study: Findings) -> str:
     if not study.gives_score(study.recommendation):
-        return _best_split_outcome(study).removesuffix(".")
+        return f"The best single split {measures(study, study.recommendation)}"
     return {
         "margin": f"{study.recommendation.test:,} test rows are precise enough; the rest can train",
         "score": f"Past {study.recommendation.test:,} test rows, precision costs more score than it is worth",

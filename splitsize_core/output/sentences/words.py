@@ -1,5 +1,7 @@
 """Small pieces that many sentences share."""
 
+from string import Template
+
 from splitsize_core.advice.findings import Findings
 from splitsize_core.advice.score_findings import ScoreFindings
 from splitsize_core.curves.evidence import Size
@@ -31,26 +33,37 @@ def group_word(study: ScoreFindings) -> str:
     return "area" if study.layout.areas else subject_word(study.settings.group or "")
 
 
+def rows_word(study: ScoreFindings) -> str:
+    """Scores with no target are of items."""
+    return "items" if study.data.target is None else "rows"
+
+
 def rows_needed(
     rows: int | None,
     groups: int | None = None,
     rare_rows: int | None = None,
     rare_label: str | None = None,
     noun: str = "subject",
+    unit: str = "rows",
 ) -> str:
     """So large a number only says that the search for it gave up."""
     if rows is None or rows > _BILLION:
-        return "more rows than anyone could collect"
+        return f"more {unit} than anyone could collect"
     if groups:
-        return f"about {about(rows)} rows ({about(groups)} {plural_of(noun)})"
-    return f"about {about(rows)} rows" + (f" ({about(rare_rows)} of them with {rare_label})" if rare_rows else "")
+        return f"about {about(rows)} {unit} ({about(groups)} {plural_of(noun)})"
+    return f"about {about(rows)} {unit}" + (f" ({about(rare_rows)} of them with {rare_label})" if rare_rows else "")
 
 
 def holdout_words(study: ScoreFindings, rows: int | None) -> str:
     """A test set's rows, with its subjects or its rows of the rarest class."""
     layout = study.layout
     return rows_needed(
-        rows, layout.subjects_in(rows or 0), layout.rare_rows_in(rows or 0), study.rare_label, group_word(study)
+        rows,
+        layout.subjects_in(rows or 0),
+        layout.rare_rows_in(rows or 0),
+        study.rare_label,
+        group_word(study),
+        rows_word(study),
     )
 
 
@@ -70,20 +83,16 @@ def size_words(size: Size, noun: str = "subject") -> str:
 
 def metric_meaning(metric: Metric, data: DataSummary | None = None) -> str:
     """With `data`, it names the file's own target and positive class in place of general words."""
-    own_words = {}
-    if data is not None and data.positive is not None:
-        case = class_words(data.target, data.positive)
-        own_words = {
-            "a case of a class above one outside it": f"a row with {case} above a row without",
-            "real cases": f"rows with {case}",
-        }
-    elif data is not None:
-        own_words = {
-            "the target's variation": f"the variation in {quoted(f'{data.target}')}",
-            "the target's units": f"the units of {quoted(f'{data.target}')}",
-        }
-    general = next((words for words in own_words if words in metric.meaning), None)
-    meaning = metric.meaning if general is None else metric.meaning.replace(general, own_words[general])
+    target = quoted(data.target) if data and data.target else None
+    case = class_words(data.target, data.positive) if data and data.positive is not None else None
+    meaning = Template(metric.meaning).safe_substitute(
+        one_above_another=f"a row with {case} above a row without"
+        if case
+        else "a case of a class above one outside it",
+        cases=f"rows with {case}" if case else "real cases",
+        variation=f"the variation in {target}" if target else "the target's variation",
+        units=f"the units of {target}" if target else "the target's units",
+    )
     return f"{capital(metric.label)} is {meaning}."
 
 
