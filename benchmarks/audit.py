@@ -27,6 +27,7 @@ from splitsize_core.fitting.fitter import Runtime
 from splitsize_core.modeling.learner import choose_learner
 from splitsize_core.modeling.metrics import choose_metric
 from splitsize_core.sampling.units import stratified_order
+from splitsize_core.scheduling.tracker import Tracker
 from splitsize_core.settings import Settings
 
 SIZES = (300, 1_000, 3_000, 10_000, 30_000)
@@ -68,7 +69,7 @@ class Rows:
         if joint:
             metric = choose_metric(None, self.task)
             learner = choose_learner("linear", {}, self.task, metric)
-            scoring = SplitScoring(learner, metric, 0, Runtime(jobs=1, cache=False), lambda _: None)
+            scoring = SplitScoring(learner, metric, 0, Runtime(jobs=1, cache=False), Tracker(len(split[0])))
             notices = [*notices, *tell_parts_apart(checks, scoring)[1]]
         copies = sum(shared.count for shared in checks.shared_rows if not shared.coincide)
         return bool(checks.faults or copies), notices, copies

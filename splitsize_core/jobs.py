@@ -11,7 +11,7 @@ from splitsize_core.data import Dataset
 from splitsize_core.errors import OUT_OF_MEMORY, SplitsizeError
 from splitsize_core.fitting.cache import library_versions
 from splitsize_core.fitting.fitter import Runtime
-from splitsize_core.scheduling.measure import Cancelled
+from splitsize_core.scheduling.fits import Cancelled
 from splitsize_core.scheduling.tracker import Progress
 from splitsize_core.settings import Settings
 from splitsize_core.study import Study, run_study

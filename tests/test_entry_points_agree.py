@@ -1,11 +1,17 @@
 """A study, given predictions, an audit and a plan make the same decisions from the same facts."""
 
+from dataclasses import replace
+
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
-from sklearn.metrics import f1_score
+from sklearn.linear_model import LinearRegression
+from sklearn.metrics import f1_score, r2_score
 
 from splitsize_core import audit_split, plan_test_rows, size_holdout
+from splitsize_core.modeling.fitted import FittedModel
+from splitsize_core.modeling.models import ENTRIES
 from splitsize_core.output.rounding import about
 
 QUICK = {"sizes": [1], "resamples": 200, "jobs": 1}
@@ -73,3 +79,89 @@ def test_an_audit_says_the_rows_that_its_json_gives(made_up):
 def test_a_file_needs_four_times_its_rows_to_halve_its_margin(study):
     found = study._findings
     assert found.file_rows_for(0.01, today=0.02) == pytest.approx(4 * found.data.rows, abs=1)
+
+
+def recognisable(rows=480):
+    """Trees can recognise a patient by their trait. For new patients, only the straight effect of the dose holds."""
+    rng = np.random.default_rng(0)
+    patient = np.arange(rows) // 12
+    frame = pd.DataFrame(
+        {"patient_id": patient, "trait": rng.normal(size=rows)[patient], "dose": rng.normal(size=rows)}
+    )
+    return frame.assign(outcome=frame["dose"] + rng.normal(size=rows)[patient] + rng.normal(0, 0.1, rows))
+
+
+@pytest.mark.slow
+def test_an_audit_chooses_the_candidate_that_a_study_of_its_training_rows_chooses(quick):
+    rows, options = recognisable(), {"model": "auto", "exclude": "patient_id", "group": "patient_id"}
+    train, test = rows[:360], rows[360:]
+    study = quick(train, grid=(0.5, 1), repeats=1, **options)
+    by_row = quick(train.drop(columns="patient_id"), model="auto", by="row", grid=(0.5, 1), repeats=1)
+    assert study.estimator.model == "auto_linear" != by_row.estimator.model
+    predicted = study.estimator.fit(*study.features_and_target()).predict(test[["trait", "dose"]])
+    audit = audit_split(train, test, "outcome", cache=False, jobs=1, **options)
+    assert audit.score.mean == pytest.approx(r2_score(test["outcome"], predicted), abs=1e-5)
+
+
+@pytest.mark.slow
+def test_the_automatic_model_scores_the_same_when_it_is_only_compared(quick):
+    options = {"group": "patient_id", "grid": (0.5, 1), "repeats": 1}
+    main = quick(recognisable(), model="auto", **options).to_dict()
+    [compared] = quick(recognisable(), compare=["auto"], **options).to_dict()["comparisons"]
+    assert compared["model"] == "Automatic"
+    assert compared["training_curve"][-1]["mean"] == main["training_curve"][-1]["mean"]
+
+
+def test_a_fourth_candidate_is_tried_by_a_study_and_by_an_audit(monkeypatch, quick):
+    def fit_waves(given, params):
+        def waves(problem, rows):
+            return np.sin(40 * problem.matrix[rows])
+
+        return FittedModel(LinearRegression().fit(waves(given.problem, given.train), given.y), waves)
+
+    monkeypatch.setitem(ENTRIES, "waves", replace(ENTRIES["auto_linear"], label="Waves", fit=fit_waves))
+    monkeypatch.setitem(ENTRIES, "auto", replace(ENTRIES["auto"], candidates=(*ENTRIES["auto"].candidates, "waves")))
+    rng = np.random.default_rng(0)
+    rows = pd.DataFrame({"a": rng.normal(size=300)})
+    rows["outcome"] = np.sin(40 * rows["a"]) + rng.normal(0, 0.2, 300)
+    assert quick(rows, model="auto", grid=(0.5, 1), repeats=1).models[0].name == "Waves"
+    assert audit_split(rows[:200], rows[200:], "outcome", cache=False, jobs=1).score.mean > 0.85
+
+
+def test_a_candidate_that_the_scorer_refuses_is_left_out_by_a_study_and_by_an_audit(quick):
+    rng = np.random.default_rng(0)
+    rows = pd.DataFrame({"a": rng.uniform(-2, 2, 400)})
+    rows["outcome"] = 5 + rng.poisson(np.where(rows["a"] > 1, 60, 1))
+    options = {"model": "auto", "metric": "neg_mean_poisson_deviance", "task": "regression"}
+    study = quick(rows, grid=(0.5, 1), repeats=1, **options)
+    audit = audit_split(rows[:300], rows[300:], "outcome", cache=False, jobs=1, **options)
+    assert study.estimator.model == "auto_trees"
+    for result, score in ((study, study.models[0]), (audit, audit.score)):
+        assert any(n.code == "candidate_left_out" and n.message.startswith("Linear model") for n in result.notices)
+        assert -2 < score.mean < 0
+
+
+def test_the_fair_score_for_new_subjects_later_is_that_of_the_study():
+    rows = recognisable().assign(day=pd.Timestamp("2024-01-01") + pd.to_timedelta(np.arange(480) % 12, "D"))
+    rows = rows.sample(frac=1, random_state=0)
+    options = {"group": "patient_id", "time": "day", "model": "linear", "cache": False, "jobs": 1}
+    audit = audit_split(rows[:360], rows[360:], "outcome", **options)
+    study = audit.study(grid=(0.5, 1), cache=False, jobs=1)
+    assert audit.fair_score.mean == pytest.approx(study.training_curve["mean"].iloc[-1])
+
+
+def test_the_fair_score_with_copied_rows_is_that_of_the_fresh_test_rows(made_up):
+    rows = made_up(700)
+    train, fresh = rows[:400], rows[400:]
+    options = {"target": "outcome", "model": "xgboost", "cache": False, "jobs": 1}
+    audit = audit_split(train, pd.concat([fresh, train[:200]]), **options)
+    assert audit.fair_score == pytest.approx(audit_split(train, fresh, **options).score)
+    assert audit.score.mean > audit.fair_score.mean
+
+
+def test_an_audit_holds_the_gap_to_its_fair_score_against_the_users_tolerance():
+    rows = recognisable().sample(frac=1, random_state=0)
+    options = {"group": "patient_id", "model": "xgboost", "cache": False, "jobs": 1}
+    usual, lenient = (audit_split(rows[:360], rows[360:], "outcome", tolerance=t, **options) for t in (None, 0.99))
+    assert usual.verdict.startswith("This split flatters the model")
+    assert lenient.verdict.startswith("This split is not sound")

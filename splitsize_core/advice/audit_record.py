@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from splitsize_core.advice.goals import tolerance_for
 from splitsize_core.advice.reliance import ColumnReliance
 from splitsize_core.data import DataSummary, Table
 from splitsize_core.errors import Notice, worded
@@ -22,6 +23,8 @@ class Fault:
     """Ends "This split flatters the model: …"."""
     fair_test: str
     """Where the fair score holds, as in "on new patients"."""
+    is_of_copies: bool = False
+    """Whether single rows carry it, so that the other test rows are sound."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -70,6 +73,16 @@ class AuditRecord:
     """Their words and the labels of their bins have `private` parts."""
     parts_auc: float | None
     notices: tuple[Notice, ...]
+
+    @property
+    def flatters(self) -> bool:
+        """Whether the fair score is worse by more than the tolerance. A gap within the noise counts too, because the
+        fault is known.
+        """
+        if self.score is None or self.fair_score is None:
+            return False
+        gap = self.metric.sign * (self.score.mean - self.fair_score.mean)
+        return gap > tolerance_for(self.settings, self.metric, self.score.mean)
 
     @property
     def shifts(self) -> list[dict[str, Any]]:

@@ -63,5 +63,10 @@ def with_margin_as_number(settings: Settings, curves: Curves) -> Settings:
     return settings.change(margin=margin_as_number(settings.margin, curves.definition, curves.advised.mean) or None)
 
 
+def tolerance_for(settings: Settings, metric: Metric, score: float) -> float:
+    """A gain that is too small to matter."""
+    return settings.tolerance or metric.default_tolerance(score)
+
+
 def _runs_up_to_one(metric: Metric) -> bool:
     return metric.higher_is_better and metric.best == 1

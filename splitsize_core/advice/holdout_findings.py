@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from splitsize_core.advice.leaderboard import Standing, Winner, ties, without_optimism
-from splitsize_core.advice.score_findings import ScoreFindings
+from splitsize_core.advice.score_findings import OneTestFindings
 from splitsize_core.advice.splits import RowsForMargin, rows_for_margin
 from splitsize_core.advice.verdicts import rows_to_show, rows_to_tell_apart
 from splitsize_core.arrays import Values
@@ -16,12 +16,11 @@ from splitsize_core.curves.evidence import Curves, Point
 from splitsize_core.curves.predictions import ScoredPredictions
 from splitsize_core.data import DataSummary
 from splitsize_core.intervals.bands import Band
-from splitsize_core.intervals.holdout_noise import Measured
 from splitsize_core.sampling.final_split import Cut, Layout
 from splitsize_core.settings import Settings
 
 
-class HoldoutFindings(ScoreFindings):
+class HoldoutFindings(OneTestFindings):
     """The score, the claim and the segments are the main model's.
 
     Of one or two models, that is the first. Of more, it is the winner, and its score is corrected for the choice.
@@ -54,19 +53,9 @@ class HoldoutFindings(ScoreFindings):
     def shows_leaderboard(self) -> bool:
         return self.has_many_models or (self.is_of_items and len(self._names) == 2)
 
-    @property
-    def tested_rows(self) -> int:
-        return self.data.rows
-
-    @property
-    def test_margin(self) -> float:
-        return self.score.margin
-
     @cached_property
     def needs(self) -> RowsForMargin:
-        test = Measured(self.curves.scored_rows, self.score.margin)
-        rows = self.holdout.rows_for(self.target_margin, self.metric, self.settings.confidence, test)
-        return rows_for_margin(rows, self.layout)
+        return rows_for_margin(self.test_rows_for_margin, self.layout)
 
     @cached_property
     def _best_first(self) -> list[int]:

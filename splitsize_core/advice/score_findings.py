@@ -86,3 +86,20 @@ class ScoreFindings(ABC):
     @cached_property
     def segments(self) -> list[SegmentScore]:
         return segment_scores(self._segments, self.data.rows, self.tested_rows, self.target_margin, self.settings)
+
+
+class OneTestFindings(ScoreFindings):
+    """Where the rows that were scored are the test set itself, as for given predictions and in an audit."""
+
+    @property
+    def tested_rows(self) -> int:
+        return self.layout.rows
+
+    @property
+    def test_margin(self) -> float:
+        return self.score.margin
+
+    @cached_property
+    def test_rows_for_margin(self) -> int:
+        test = Measured(self.curves.scored_rows, self.score.margin)
+        return self.holdout.rows_for(self.target_margin, self.metric, self.settings.confidence, test)

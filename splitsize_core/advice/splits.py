@@ -12,6 +12,7 @@ import pandas as pd
 from splitsize_core.advice.candidates import BestModel
 from splitsize_core.advice.choosing import ModelChoice
 from splitsize_core.advice.forecast import RowsForScore
+from splitsize_core.advice.goals import tolerance_for
 from splitsize_core.advice.rules_of_thumb import gholamy_share, joseph_test_share
 from splitsize_core.advice.window import advised_window
 from splitsize_core.arrays import Values
@@ -88,7 +89,7 @@ class Splits:
         self.window = advised_window(curves, layout, settings.confidence)
         self.best_model = BestModel(curves)
         self.forecast, self.reach = self.best_model.chosen_forecast, self.best_model.reach
-        self.tolerance = settings.tolerance or self._metric.default_tolerance(evidence.predicted_at.mean)
+        self.tolerance = tolerance_for(settings, self._metric, evidence.predicted_at.mean)
         self.choosing = None
         if settings.candidates is not None:
             self.choosing = ModelChoice(evidence, layout, settings.candidates, self.tolerance)

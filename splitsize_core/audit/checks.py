@@ -285,7 +285,7 @@ def _check_near_copies(checks: Checks) -> None:
         f"{joined(said)}: {made} of all parts {found.sign}. The model is tested on rows that it has all but seen. "
         "Split the real rows first, and make new rows from the training set alone."
     )
-    checks.faults.append(Fault(said[0], "on the real rows alone"))
+    checks.faults.append(Fault(said[0], "on the real rows alone", is_of_copies=True))
     checks.notices.append(Notice("near_copies", message, severity="grave"))
 
 

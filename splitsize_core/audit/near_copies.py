@@ -46,6 +46,8 @@ class NearCopies:
     """The held-out rows that are related to a training row. Empty where each part was oversampled on its own."""
     sign: str
     """What shows that the rows were made, as words that follow "12 rows"."""
+    seen: Flags | None = None
+    """The rows that have a copy in training. None for oversampling, whose other rows are no fair sample."""
 
 
 def find_near_copies(rows: SplitRows, columns: list[Column], subjects: Column | None) -> NearCopies | None:
@@ -75,7 +77,9 @@ def find_near_copies(rows: SplitRows, columns: list[Column], subjects: Column | 
         made = related & pd.Series(family).duplicated().to_numpy()
     # Where only training was oversampled, a few held-out rows still fall among the made rows by chance.
     by_chance = 0.2 * related[rows.part == TRAIN].mean()
-    return NearCopies(made, _overlaps(rows, family, related, by_chance), _INTERPOLATED if len(lines) else _NOISY)
+    seen = _in_training(rows, family, related)
+    overlaps = _overlaps(rows, seen, by_chance)
+    return NearCopies(made, overlaps, _INTERPOLATED) if len(lines) else NearCopies(made, overlaps, _NOISY, seen)
 
 
 def find_text_copies(rows: SplitRows, texts: list[Column]) -> NearCopies | None:
@@ -95,14 +99,18 @@ def find_text_copies(rows: SplitRows, texts: list[Column]) -> NearCopies | None:
             continue
         family = _families(pairs[~differ], firsts)
         related = np.isin(family, family[pairs[~differ, 0]])
-        if overlaps := _overlaps(rows, family, related, _MANY_TEXTS):
+        seen = _in_training(rows, family, related)
+        if overlaps := _overlaps(rows, seen, _MANY_TEXTS):
             sign = f"have another row's {quoted(column.name)}, but for a few words or marks"
-            return NearCopies(related & pd.Series(family).duplicated().to_numpy(), overlaps, sign)
+            return NearCopies(related & pd.Series(family).duplicated().to_numpy(), overlaps, sign, seen)
     return None
 
 
-def _overlaps(rows: SplitRows, family: Rows, related: Flags, least_share: float) -> list[Overlap]:
-    in_training = related & np.isin(family, family[rows.part == TRAIN])
+def _in_training(rows: SplitRows, family: Rows, related: Flags) -> Flags:
+    return related & np.isin(family, family[rows.part == TRAIN])
+
+
+def _overlaps(rows: SplitRows, in_training: Flags, least_share: float) -> list[Overlap]:
     overlaps = [
         Overlap(part, TRAIN, int(in_training[rows.part == part].sum()), int((rows.part == part).sum()))
         for part in rows.held_out

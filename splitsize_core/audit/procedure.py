@@ -7,27 +7,27 @@ from typing import Any
 import numpy as np
 
 from splitsize_core.advice.audit_record import AuditRecord, Fault
-from splitsize_core.advice.goals import check_targets, margin_as_number
+from splitsize_core.advice.goals import check_targets, tolerance_for
+from splitsize_core.advice.score_findings import OneTestFindings
 from splitsize_core.audit.checks import Checks, check_split
 from splitsize_core.audit.joint_shift import tell_parts_apart
 from splitsize_core.audit.overlap import SharedRows, codes_of
 from splitsize_core.audit.parts import TEST, TRAIN, GivenSplit
-from splitsize_core.audit.reliance import FITS, columns_relied_on
 from splitsize_core.audit.repair import find_repair
 from splitsize_core.audit.scoring import SplitScoring, as_given, fair_design
 from splitsize_core.data.checks.copies import NOTABLE_SHARE
 from splitsize_core.data.checks.unusable import COUNTER
 from splitsize_core.errors import Notice, Severity, SplitsizeError, gravest_first, private
 from splitsize_core.fitting.fitter import Runtime
-from splitsize_core.intervals.holdout_noise import Measured
 from splitsize_core.modeling.learner import choose_learner
 from splitsize_core.modeling.metrics import metric_for
 from splitsize_core.output.document import plain
 from splitsize_core.output.rounding import share, with_range
 from splitsize_core.output.sentences.schemes import scheme_words
-from splitsize_core.sampling.final_split import PART_WORDS, PARTS
+from splitsize_core.sampling.final_split import PART_WORDS, PARTS, Layout
 from splitsize_core.sampling.folds import FOLDS
-from splitsize_core.scheduling.tracker import Progress
+from splitsize_core.scheduling.column_removal import COLUMNS_REMOVED
+from splitsize_core.scheduling.tracker import Progress, Tracker
 from splitsize_core.settings import AUDIT_FIELDS, Settings
 
 FIELDS = tuple(name for name in AUDIT_FIELDS if name != "group")
@@ -46,8 +46,11 @@ def run_audit(
     check_targets(settings, metric)
     learner = choose_learner(settings.model, settings.model_params, f"{data.task}", metric)
     doubtful = sum(shared.could_lift for shared in checks.shared_rows)
-    fits = 2 + FITS + 2 * doubtful + (FOLDS if checks.faults or doubtful else 0)
-    scoring = SplitScoring(learner, metric, settings.seed, runtime, report, fits)
+    tracker = Tracker(data.rows, report)
+    # A first guess at the fits, for the progress bar. Folds are needed for a fair score and to choose a candidate.
+    rounds = 4 + 2 * doubtful + FOLDS * (bool(checks.faults or doubtful) + (len(learner.candidates) > 1))
+    tracker.expected = COLUMNS_REMOVED + rounds * len(learner.to_fit)
+    scoring = SplitScoring(learner, metric, settings.seed, runtime, tracker)
 
     parts_auc, notices = tell_parts_apart(checks, scoring)
     score = unscored = target_margin = rows_for_margin = fair_score = None
@@ -55,12 +58,9 @@ def run_audit(
         if TEST not in rows.unlabelled:
             rows_above = 0 if split.part_column else int(np.argmax(split.part == TEST))
             curves, noise = scoring.score(rows.dataset, *as_given(checks, rows.dataset, TEST), rows_above=rows_above)
-            score = curves.band(curves.largest, confidence)
-            wanted = margin_as_number(settings.margin, metric, score.mean) if settings.margin else None
-            target_margin = wanted or metric.default_margin(score.mean)
-            rows_for_margin = noise.rows_for(
-                target_margin, metric, confidence, Measured(curves.scored_rows, score.margin)
-            )
+            layout = Layout("rows", curves.scored_rows, tuple(data.classes.values()), ())
+            found = OneTestFindings(data, settings, layout, curves, noise, ())
+            score, target_margin, rows_for_margin = found.score, found.target_margin, found.test_rows_for_margin
     except SplitsizeError as error:
         unscored = str(error)
         notices.append(_not_scored("The test set gives no score.", error))
@@ -68,7 +68,7 @@ def run_audit(
     try:
         if score is not None:
             scheme, given = as_given(checks, rows.dataset, TEST)
-            reliance = columns_relied_on(scoring, rows.dataset, scheme, given, score.mean, confidence)
+            reliance = scoring.reliance(rows.dataset, scheme, given, score.mean, confidence)
     except SplitsizeError as error:
         notices.append(
             Notice("reliance_failed", f"What the score rests on could not be measured here.{private(f' {error}')}")
@@ -81,7 +81,8 @@ def run_audit(
             fair_score = curves.band(curves.largest, confidence)
     except SplitsizeError as error:
         notices.append(_not_scored("There is no fair score.", error))
-    scoring.finish()
+    tracker.expected = 0
+    tracker.send()
     if rows.unlabelled:
         sets = " and ".join(PART_WORDS[part] for part in rows.unlabelled)
         message = f'The {sets} rows have no "{data.target}", so only the checks that need no target were made on them.'
@@ -153,7 +154,7 @@ def _judge_shared_rows(checks: Checks, scoring: SplitScoring, shared: SharedRows
                 curves, _ = scoring.score(dataset, *as_given(checks, dataset, shared.part), without_twins)
                 [whole], [reduced] = curves.models.values()
                 lift = curves.gain(whole, reduced, settings.confidence)
-                if lift.low > 0 and lift.mean > (settings.tolerance or scoring.metric.default_tolerance(whole.mean)):
+                if lift.low > 0 and lift.mean > tolerance_for(settings, scoring.metric, whole.mean):
                     is_fault, said = True, f"Having trained on them improves {label} by {with_range(lift)}."
                 else:
                     said = f"This model's {label} gains no clear amount from them: {with_range(lift)}. {said}"
@@ -161,7 +162,7 @@ def _judge_shared_rows(checks: Checks, scoring: SplitScoring, shared: SharedRows
             checks.notices.append(_not_scored("What the shared rows do to the score could not be measured.", error))
     if is_fault:
         severity = "grave"
-        checks.faults.append(Fault(clause, "on new rows"))
+        checks.faults.append(Fault(clause, "on new rows", is_of_copies=True))
     message = f"{clause}, equal in every feature used ({share(shared.share)}). {said}"
     checks.notices.insert(0, Notice("shared_rows", message, severity=severity))
 

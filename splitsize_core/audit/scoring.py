@@ -1,21 +1,21 @@
 """A model's score on the given test set, and under a sound design of the same sizes."""
 
 import math
-import time
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 import numpy as np
-import pandas as pd
+from scipy import stats
 
+from splitsize_core.advice.reliance import ColumnReliance, reliance
 from splitsize_core.arrays import Rows, Values
 from splitsize_core.audit.checks import Checks
 from splitsize_core.audit.overlap import codes_of, follows_training, periods_out_of_order
 from splitsize_core.audit.parts import NO_PART, TEST, TRAIN
 from splitsize_core.audit.repair import cleaned
-from splitsize_core.curves.evidence import Curves
+from splitsize_core.curves.evidence import Curves, Size
 from splitsize_core.curves.given import score_given
-from splitsize_core.data import Dataset, source_column
+from splitsize_core.curves.scoreboard import Scoreboard
+from splitsize_core.data import Dataset
 from splitsize_core.data.cells import Flags
 from splitsize_core.data.preparation import prepare_unchecked
 from splitsize_core.errors import Notice, SplitsizeError
@@ -24,17 +24,22 @@ from splitsize_core.intervals.holdout_noise import HoldoutNoise
 from splitsize_core.modeling.checks.influential_rows import influential_row_notices
 from splitsize_core.modeling.encoding import Problem, encode
 from splitsize_core.modeling.learner import Learner
-from splitsize_core.modeling.metrics import Metric
+from splitsize_core.modeling.metrics import DEFAULT_METRIC, METRICS, Metric
 from splitsize_core.sampling.folds import FOLDS, Folds
 from splitsize_core.sampling.schemes import Scheme, divide
-from splitsize_core.sampling.units import Units
+from splitsize_core.sampling.schemes.scheme import NO_MODEL
+from splitsize_core.sampling.units import Stream, Units, stratified_order
+from splitsize_core.scheduling.column_removal import ColumnRemoval, RefitPlan
 from splitsize_core.scheduling.effort import LEAST_SCORED_ROWS
-from splitsize_core.scheduling.measure import Cancelled
-from splitsize_core.scheduling.tracker import Progress
+from splitsize_core.scheduling.fits import Cancelled, Fits, choose_within
+from splitsize_core.scheduling.tracker import Tracker
 from splitsize_core.settings import Settings
 
 LEAST_TEST_ROWS = 10
 _RESAMPLES = 1_000
+_MOST_ROWS_FOR_RELIANCE = 3_000
+# The test rows without a copy give the fair score if they are this many, and their targets are like the others'.
+_LEAST_FRESH_ROWS, _LEAST_FRESH_RARE_ROWS, _LIKE_THE_OTHERS = 100, 20, 0.01
 
 
 @dataclass(eq=False)
@@ -45,29 +50,28 @@ class SplitScoring:
     metric: Metric
     seed: int
     runtime: Runtime
-    report: Callable[[Progress], None]
-    planned: int = 0
+    tracker: Tracker
     notices: list[Notice] = field(default_factory=list)
-    _done: int = 0
-    _started: float = field(default_factory=time.monotonic)
+    _chosen: dict[tuple[str, bytes], Learner] = field(default_factory=dict)
 
     def predict(self, problem: Problem, learner: Learner, folds: Folds) -> Values:
-        self.planned = max(self.planned, self._done + len(folds.held_out))
         with Fitter(problem, self.seed, self.runtime) as fitter:
-            predictions = fitter.predict(learner, folds, self._advance)
-        if predictions is None:
-            raise Cancelled
-        self.notices += fitter.notices([learner])
-        return predictions
+            return Fits(fitter, folds, self.tracker, []).predict(learner)
 
-    def _advance(self) -> None:
-        self._done += 1
-        left = (time.monotonic() - self._started) * (self.planned / self._done - 1)
-        self.report(Progress(self._done / self.planned, self._done, self.planned, left, None))
-
-    def finish(self) -> None:
-        """Report the end of the work, since some of the planned fits may not have been needed."""
-        self.report(Progress(1.0, self._done, self._done, 0.0, None))
+    def _model(self, fits: Fits, dataset: Dataset, scheme: Scheme, folds: Folds) -> Learner:
+        """Of the automatic model, the best candidate: in these folds, or for one test set within its training rows."""
+        if len(folds.held_out) > 1:
+            model = fits.choose(self.learner, self.metric)
+            self.notices += fits.notices(self.learner, self.metric)
+            return model
+        [training] = folds.training
+        if (key := (fits.fitter.problem.sha256, training.tobytes())) not in self._chosen:
+            if not scheme.folds(training).held_out:
+                # The training rows have too few timestamps for periods, so their rows are all that can be divided.
+                scheme = divide(dataset, Settings())
+            self._chosen[key], notices = choose_within(fits, scheme, training, self.learner, self.metric)
+            self.notices += notices
+        return self._chosen[key]
 
     def score(
         self, dataset: Dataset, scheme: Scheme, *designs: Folds, rows_above: int | None = None
@@ -84,22 +88,54 @@ class SplitScoring:
         if dataset.summary.classes and not np.isin(y[scored], y[np.concatenate(designs[0].training)]).any():
             raise SplitsizeError("The parts have no class in common.")
         problem = encode(dataset, keep_frame=not self.learner.built_in)
-        predictions = [self.predict(problem, self.learner, folds) for folds in designs]
+        with Fitter(problem, self.seed, self.runtime) as fitter:
+            fits = [Fits(fitter, folds, self.tracker, [self.learner]) for folds in designs]
+            model = self._model(fits[0], dataset, scheme, designs[0])
+            predictions = [each.predict(model) for each in fits]
+        self.notices += fitter.notices([self.learner])
         if np.isnan(self.metric.tally(y[scored], predictions[0]).score()):
             raise SplitsizeError(f"The rows to score all have the same target, which gives no {self.metric.label}.")
-        units = scheme.units(scored, predictions[0])
-        if units.count < 2:
-            units = Units.of(y[scored], None, classes=len(dataset.summary.classes))
-            message = (
-                "The rows that are scored are all of one subject or one time. The range is for more rows of that "
-                "same one: another may score well outside it."
-            )
-            self.notices.append(Notice("one_test_group", message, severity="warning"))
+        units = self._units(dataset, scheme, scored, predictions[0])
         if rows_above is not None:
             as_in_file = replace(dataset, source_rows=dataset.source_rows - rows_above)
             self.notices += influential_row_notices(as_in_file, self.metric, scored, predictions[0])
         models = {str(place): each for place, each in enumerate(predictions)}
         return score_given(self.metric, y[scored], models, units, [], _RESAMPLES, self.seed, self.runtime.threads)
+
+    def _units(self, dataset: Dataset, scheme: Scheme, scored: Rows, predictions: Values) -> Units:
+        if (units := scheme.units(scored, predictions)).count > 1:
+            return units
+        message = (
+            "The rows that are scored are all of one subject or one time. The range is for more rows of that "
+            "same one: another may score well outside it."
+        )
+        self.notices.append(Notice("one_test_group", message, severity="warning"))
+        return Units.of(dataset.y[scored], None, classes=len(dataset.summary.classes))
+
+    def reliance(
+        self, dataset: Dataset, scheme: Scheme, given: Folds, score: float, confidence: float
+    ) -> list[ColumnReliance]:
+        """As in a study, but on the given test set. It is empty for one feature, where there is nothing to rank."""
+        data, y = dataset.summary, dataset.y
+        if len(data.features) < 2:
+            return []
+        [training], [test] = given
+        # A large training set is cut down, with its classes in their shares, so that the audit stays quick.
+        strata = Units.of(y[training], None, classes=len(data.classes)).strata
+        training = training[np.sort(stratified_order(strata, Stream.DRAWS.rng(self.seed))[:_MOST_ROWS_FOR_RELIANCE])]
+        plan = RefitPlan(Size(fraction=1.0, rows=len(training)), draws=(0,), folds=1, folds_for_leader=1)
+        with Fitter(encode(dataset, keep_frame=not self.learner.built_in), self.seed, self.runtime) as fitter:
+            fits = Fits(fitter, Folds([training], [test]), self.tracker, [self.learner])
+            model = self._model(fits, dataset, scheme, given)
+            units = self._units(dataset, scheme, test, fits.predict(model))
+            guesses = self.metric.guess(y[training], len(data.classes), len(test), Stream.BASELINE.rng(self.seed))
+            board = Scoreboard(self.metric, y, [test], units, {NO_MODEL: [guesses]}, self.seed)
+            run = ColumnRemoval(fits, dataset, model, plan, METRICS[DEFAULT_METRIC[f"{data.task}"]])
+            removals, notices = run.measure(lambda _: board)
+        if fits.cancelled:
+            raise Cancelled
+        self.notices += notices
+        return reliance(removals, score, confidence)
 
 
 def as_given(checks: Checks, dataset: Dataset, part: int, without: Flags | None = None) -> tuple[Scheme, Folds]:
@@ -118,29 +154,51 @@ def as_given(checks: Checks, dataset: Dataset, part: int, without: Flags | None 
 
 
 def fair_design(checks: Checks) -> tuple[Dataset, Scheme, Folds]:
-    """Folds without the faults, which train on about as many rows as the given split."""
+    """Folds without the faults. Except by subject and time, they train on about as many rows as the given split."""
     rows, repair = checks.rows, cleaned(checks)
     if checks.leaks and len(checks.faults) == 1 and TEST not in rows.unlabelled:
         kept = [name for name in rows.settings.include if name not in checks.leaks]
         settings = rows.settings.change(exclude=[*rows.settings.exclude, *checks.leaks], include=kept)
         dataset = prepare_unchecked(rows.dataset.table, settings)
         return dataset, *as_given(checks, dataset, TEST)
+    if fresh := _on_fresh_test_rows(checks):
+        return rows.dataset, *fresh
     settings = repair.settings
-    if checks.time and checks.apart:
-        # Every subject is scored in the test's own period, so these folds go by subject and are cut in time below.
-        column = source_column(repair.table, checks.time.name)
-        kept = [name for name in settings.include if name != column]
-        settings = settings.change(time=None, exclude=[*settings.exclude, column], include=kept)
     dataset = prepare_unchecked(repair.table, settings)
     scheme, used = divide(dataset, settings), rows.part[rows.part != NO_PART]
     train_share, test_share = float((used == TRAIN).mean()), float((used == TEST).mean())
     if checks.time and checks.apart:
-        folds = _also_later(_rotating(scheme, 1), checks.time.values[rows.places(dataset)], test_share)
+        design = scheme.design()
+        folds = Folds([design.training_rows(fold, 0, 1.0) for fold in range(len(design.held_out))], design.held_out)
     elif checks.time:
         folds = _latest_rows(dataset, scheme, train_share, test_share)
     else:
         folds = _rotating(scheme, 1 if rows.unlabelled else train_share)
     return dataset, scheme, folds
+
+
+def _on_fresh_test_rows(checks: Checks) -> tuple[Scheme, Folds] | None:
+    """The given split without the test rows that have a copy in training, where copies are its only fault."""
+    rows, near = checks.rows, checks.near_copies
+    if TEST in rows.unlabelled or not all(fault.is_of_copies for fault in checks.faults):
+        return None
+    seen = np.isin(checks.codes, checks.codes[rows.part == TRAIN])
+    if near is not None:
+        if near.seen is None:
+            return None
+        seen |= near.seen
+    scheme, given = as_given(checks, rows.dataset, TEST)
+    [test], y, classes = given.held_out, rows.dataset.y, len(rows.dataset.summary.classes)
+    is_copy = seen[rows.places(rows.dataset)[test]]
+    fresh = test[~is_copy]
+    if not _LEAST_FRESH_ROWS <= len(fresh) < len(test):
+        return None
+    if classes and np.bincount(y[fresh], minlength=classes).min() < _LEAST_FRESH_RARE_ROWS:
+        return None
+    # Where one class was oversampled by copying, the rows that remain are no fair sample.
+    if stats.ks_2samp(y[fresh], y[test[is_copy]], method="asymp").pvalue < _LIKE_THE_OTHERS:
+        return None
+    return scheme, given._replace(held_out=[fresh])
 
 
 def _latest_rows(dataset: Dataset, scheme: Scheme, train_share: float, test_share: float) -> Folds:
@@ -160,17 +218,6 @@ def _rotating(scheme: Scheme, train_share: float) -> Folds:
     design, fraction = scheme.design(), min(train_share / scheme.pool_share, 1.0)
     held_out = design.held_out[: math.ceil(LEAST_SCORED_ROWS / scheme.units(design.held_out[0]).count)]
     return Folds([design.training_rows(fold, 0, fraction) for fold in range(len(held_out))], held_out)
-
-
-def _also_later(folds: Folds, times: Values, test_share: float) -> Folds:
-    """Folds of new subjects, which train before one moment and are scored after it."""
-    known = np.sort(times[pd.notna(times)])
-    last = known[int((1 - test_share) * (len(known) - 1))]
-    cut = [(train[times[train] <= last], test[times[test] > last]) for train, test in zip(*folds, strict=True)]
-    cut = [fold for fold in cut if all(map(len, fold))]
-    if not cut:
-        raise SplitsizeError("No row is both later than training and of a new subject.")
-    return Folds([training for training, _ in cut], [held_out for _, held_out in cut])
 
 
 def _in_time_order(dataset: Dataset, rows: Rows) -> Rows:

@@ -14,6 +14,7 @@ from splitsize_core.audit.parts import GivenSplit, from_files, from_part_column
 from splitsize_core.audit.procedure import FIELDS, run_audit
 from splitsize_core.audit.repair import repaired_dataset, without_removed
 from splitsize_core.data import from_polars, read_table
+from splitsize_core.data.dataset import AuditCall
 from splitsize_core.errors import Notice, SplitsizeError, explains_keywords, not_one_of
 from splitsize_core.fitting.fitter import Runtime
 from splitsize_core.intervals.bands import Band
@@ -265,6 +266,6 @@ def sound_study(
         raise SplitsizeError(sentences.next_step(audited))
     settings = without_removed(repair.settings.change(**options), repair.removed)
     # No one file holds these rows, so the study's report and code have to go by way of the audit.
-    reading = repair.table.reading | {"audit": {"asked": audited.asked, "options": list(options)}}
-    dataset = repaired_dataset(replace(repair, table=replace(repair.table, reading=reading)), settings)
+    dataset = repaired_dataset(repair, settings)
+    dataset = replace(dataset, summary=replace(dataset.summary, audit=AuditCall(audited.asked, tuple(options))))
     return run_study(dataset, settings, runtime, report, source=audit._inputs)

@@ -1,5 +1,6 @@
 """A table made ready for a study, and the account of how it got there."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,10 +10,21 @@ from numpy.typing import NDArray
 
 from splitsize_core.data.checks.suspicions import Suspicions
 from splitsize_core.data.outcome import Outcome
+from splitsize_core.data.roles import Roles
 from splitsize_core.data.selection import Selection
 from splitsize_core.data.table import Table
-from splitsize_core.errors import Notice
+from splitsize_core.errors import Notice, gravest_first
 from splitsize_core.settings import Settings
+
+
+@dataclass(frozen=True)
+class AuditCall:
+    """The way back to a study whose rows came from an audit, since no one file holds them."""
+
+    asked: dict[str, Any]
+    """The keywords of `audit_split`. Empty where it took a frame or the user's own objects."""
+    options: tuple[str, ...]
+    """The names of the settings that were given to `SplitAudit.study`."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +51,7 @@ class DataSummary:
     series: str | None = None
     by: str = "row"
     """What the rows are divided by."""
+    audit: AuditCall | None = None
 
     def of_kind(self, kind: str) -> tuple[str, ...]:
         """The names of the features of one kind."""
@@ -70,16 +83,19 @@ class Dataset:
     """The changes to the user's settings that the study made by itself."""
 
 
-def summarize(
+def make_dataset(
     table: Table,
     selection: Selection,
     settings: Settings,
     outcome: Outcome | None,
-    features: dict[str, str],
-    excluded: dict[str, str],
-) -> DataSummary:
+    features: pd.DataFrame,
+    kinds: dict[str, str],
+    roles: Roles | None = None,
+    notices: Iterable[Notice] = (),
+) -> Dataset:
+    """`features` holds the used rows of the columns that `kinds` names."""
     dropped = {reason: len(rows) for reason, rows in selection.dropped.items()}
-    return DataSummary(
+    summary = DataSummary(
         name=table.name,
         sha256=table.sha256,
         reading=dict(table.reading),
@@ -91,10 +107,21 @@ def summarize(
         task=outcome.task if outcome else None,
         classes=outcome.classes if outcome else {},
         positive=outcome.positive if outcome else None,
-        features=features,
-        excluded=excluded,
+        features=kinds,
+        excluded={},
         group=settings.group,
         time=settings.time,
         series=settings.series,
         by=settings.division,
+    )
+    return Dataset(
+        table=table,
+        summary=summary,
+        features=features,
+        y=outcome.y if outcome else np.zeros(len(features)),
+        source_rows=selection.source_rows,
+        groups=pd.factorize(roles.group.values[selection.used])[0] if roles and roles.group else None,
+        times=roles.time.values[selection.used] if roles and roles.time else None,
+        notices=gravest_first(notices),
+        choices=settings,
     )

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from splitsize_core.data.columns import ColumnReader
-from splitsize_core.data.dataset import Dataset, summarize
+from splitsize_core.data.dataset import Dataset, make_dataset
 from splitsize_core.data.outcome import Outcome
 from splitsize_core.data.polars_frames import from_polars
 from splitsize_core.data.reading.header import unique_names
@@ -39,16 +39,8 @@ def dataset_from_arrays(X: Any, y: Any) -> Dataset:
     settings = Settings(target="y", kinds=dict.fromkeys(declared, "category"))
     reader, selection = ColumnReader(table, settings), Selection(table)
     columns = [reader.read(name) for name in names]
-    return Dataset(
-        table=table,
-        summary=summarize(table, selection, settings, outcome, {c.name: c.kind for c in columns}, {}),
-        features=pd.DataFrame({column.name: column.values for column in columns}, copy=False),
-        y=outcome.y,
-        source_rows=selection.source_rows,
-        groups=None,
-        times=None,
-        notices=(),
-    )
+    features = pd.DataFrame({column.name: column.values for column in columns}, copy=False)
+    return make_dataset(table, selection, settings, outcome, features, {column.name: column.kind for column in columns})
 
 
 def _classes(y: Any, rows: int) -> Outcome:

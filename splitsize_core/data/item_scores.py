@@ -7,7 +7,7 @@ import pandas as pd
 
 from splitsize_core.data.checks.values import value_notices
 from splitsize_core.data.columns import Column, ColumnReader
-from splitsize_core.data.dataset import Dataset, summarize
+from splitsize_core.data.dataset import Dataset, make_dataset
 from splitsize_core.data.names import name_words, named_like_id
 from splitsize_core.data.prediction_tables import LEAST_ROWS, lacking_words, unused_column_notices
 from splitsize_core.data.roles import read_roles, with_exact_names
@@ -15,7 +15,7 @@ from splitsize_core.data.score_cells import Scores, failure_notices, first_other
 from splitsize_core.data.selection import Selection
 from splitsize_core.data.table import Table, find_column
 from splitsize_core.data.wording import counted, listed, quoted
-from splitsize_core.errors import Notice, Remedy, SplitsizeError, gravest_first
+from splitsize_core.errors import Notice, Remedy, SplitsizeError
 from splitsize_core.settings import Settings
 
 ITEM_WORDS = {"item", "question", "prompt", "example", "problem", "case", "sample", "instance", "query", "qid"}
@@ -83,17 +83,7 @@ def prepare_item_scores(table: Table, settings: Settings, columns: Sequence[str]
     if not columns:
         message = f"With no target, each of these columns is read as one model's score on each item: {listed(names)}."
         notices.append(Notice("item_scores", message, tuple(names)))
-    return Dataset(
-        table=table,
-        summary=summarize(table, selection, settings, None, dict.fromkeys(names, "number"), {}),
-        features=features,
-        y=np.zeros(len(features)),
-        source_rows=selection.source_rows,
-        groups=pd.factorize(roles.group.values[used])[0] if roles.group else None,
-        times=roles.time.values[used] if roles.time else None,
-        notices=gravest_first(notices),
-        choices=settings,
-    )
+    return make_dataset(table, selection, settings, None, features, dict.fromkeys(names, "number"), roles, notices)
 
 
 def required_scores(reader: ColumnReader, name: str) -> Scores:

@@ -10,7 +10,7 @@ from splitsize_core.data.cells import NOT_AVAILABLE, Flags, as_text, matches
 from splitsize_core.data.checks.unusable import are_whole
 from splitsize_core.data.checks.values import value_notices
 from splitsize_core.data.columns import Column, ColumnReader
-from splitsize_core.data.dataset import Dataset, summarize
+from splitsize_core.data.dataset import Dataset, make_dataset
 from splitsize_core.data.names import name_words, named_like_id
 from splitsize_core.data.outcome import choice_notices, class_counts, find_outcome
 from splitsize_core.data.roles import read_roles, with_exact_names
@@ -18,7 +18,7 @@ from splitsize_core.data.selection import Selection
 from splitsize_core.data.table import Table, find_column, folded
 from splitsize_core.data.target import NO, YES, Target, read_target
 from splitsize_core.data.wording import joined, listed, quoted
-from splitsize_core.errors import Notice, SplitsizeError, gravest_first
+from splitsize_core.errors import Notice, SplitsizeError
 from splitsize_core.settings import MAX_CLASSES, Settings
 
 LEAST_ROWS = 10
@@ -79,18 +79,9 @@ def prepare_predictions(table: Table, settings: Settings, columns: Sequence[str]
     notices += [*target.notices, *choice_notices(target, outcome, settings), *selection.notices(), *table.notices]
     in_roles = settings.pick(("target", "group", "time", "segment")).values()
     notices += unused_column_notices(table, [*names, *in_roles])
-    used = selection.used
-    return Dataset(
-        table=table,
-        summary=summarize(table, selection, settings, outcome, {c.name: c.kind for c in predictions}, {}),
-        features=pd.DataFrame({column.name: column.values[used] for column in predictions}),
-        y=outcome.y,
-        source_rows=selection.source_rows,
-        groups=pd.factorize(roles.group.values[used])[0] if roles.group else None,
-        times=roles.time.values[used] if roles.time else None,
-        notices=gravest_first(notices),
-        choices=settings,
-    )
+    features = pd.DataFrame({column.name: column.values[selection.used] for column in predictions})
+    kinds = {column.name: column.kind for column in predictions}
+    return make_dataset(table, selection, settings, outcome, features, kinds, roles, notices)
 
 
 def unused_column_notices(table: Table, used: Collection[str | None]) -> list[Notice]:

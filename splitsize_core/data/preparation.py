@@ -1,9 +1,9 @@
 """From a table to a dataset: choose the rows and the features, run the checks, and act on them."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
-import numpy as np
 import pyarrow as pa
 
 from splitsize_core.data.checks.follow_up import FOLLOW_UP
@@ -12,14 +12,14 @@ from splitsize_core.data.checks.leak_notices import LEAK
 from splitsize_core.data.checks.subjects import dominant_subject_notices
 from splitsize_core.data.checks.unusable import FREE_TEXT, HOW_TO_USE_TEXT, unusable_notices
 from splitsize_core.data.checks.values import value_notices
-from splitsize_core.data.dataset import Dataset, DataSummary, summarize
+from splitsize_core.data.dataset import Dataset, DataSummary, make_dataset
 from splitsize_core.data.decisions import Decided, changes_of, decide, undecided
 from splitsize_core.data.examination import LEAST_ROWS, Examined, Examiner, in_use
 from splitsize_core.data.outcome import check_class_sizes, choice_notices, rare_class_notices
 from splitsize_core.data.roles import with_exact_names
 from splitsize_core.data.table import Table, reporting_wrong_separator
 from splitsize_core.data.wording import counted, joined, quoted
-from splitsize_core.errors import Notice, SplitsizeError, gravest_first
+from splitsize_core.errors import Notice, SplitsizeError
 from splitsize_core.settings import DATA_FIELDS, Settings
 
 _WHY_LEFT_OUT = {"possible_leak": LEAK, "possible_follow_up": FOLLOW_UP}
@@ -79,15 +79,12 @@ def _dataset(
     reasons = data.unusable | data.set_aside | withheld
     excluded = {name: reasons[name] for name in table.cells.columns if name in reasons and name != asked.target}
     kinds = {column.name: column.feature_kind for column in data.used}
-    return Dataset(
-        table=table,
-        summary=summarize(table, selection, data.settings, data.outcome, kinds, excluded),
-        features=data.features,
-        y=data.outcome.y if data.outcome else np.zeros(0),
-        source_rows=selection.source_rows,
+    notices = [*decided.notices, *_notices(data, asked)]
+    dataset = make_dataset(table, selection, data.settings, data.outcome, data.features, kinds, data.roles, notices)
+    return replace(
+        dataset,
+        summary=replace(dataset.summary, excluded=excluded),
         groups=decided.groups,
-        times=data.roles.time.values[selection.used] if data.roles.time else None,
-        notices=gravest_first([*decided.notices, *_notices(data, asked)]),
         choices=Settings(**data.settings.pick(DATA_FIELDS)),
         suspicions=decided.suspicions,
         decided=changes_of(decided.notices),

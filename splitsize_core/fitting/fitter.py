@@ -1,7 +1,7 @@
 """Running a list of fits: from the cache where possible, side by side otherwise."""
 
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import ExitStack
 from dataclasses import dataclass, field
@@ -9,9 +9,7 @@ from functools import cached_property, partial
 from typing import NamedTuple, Self
 
 import joblib
-import numpy as np
 
-from splitsize_core.arrays import Values
 from splitsize_core.errors import Notice, SplitsizeError
 from splitsize_core.fitting.cache import Cache, key_of
 from splitsize_core.fitting.cluster import cluster_failure, cluster_workers
@@ -107,16 +105,6 @@ class Fitter(ExitStack):
                 yield from self._collect(pending, cancel)
         while pending:
             yield from self._collect(pending, cancel)
-
-    def predict(self, learner: Learner, folds: Folds, after_each: Callable[[], None]) -> Values | None:
-        """The predictions of each fold in turn, or None after a cancel. A fit that fails is an error."""
-        found, numbers = {}, range(len(folds.held_out))
-        for fit, outcome, _ in self.run(folds, [Fit(learner, 1.0, fold, 0) for fold in numbers]):
-            if isinstance(outcome, str):
-                raise SplitsizeError(f"{learner.label} could not be fitted: {outcome.rstrip('.')}.")
-            found[fit.fold] = outcome
-            after_each()
-        return None if self.runtime.cancel.is_set() else np.concatenate([found[fold] for fold in numbers])
 
     def _store(self, key: str | None, future: Future[FitResult]) -> None:
         if not future.cancelled() and future.exception() is None:

@@ -33,6 +33,8 @@ class Learner:
     response: Response = "probabilities"
     parts: dict["Learner", float] = field(default_factory=dict)
     """For a blend: the other candidates whose predictions it averages, and their weights."""
+    compared: bool = False
+    """Whether it is only compared with the main model. Its candidates then go by its own label."""
 
     @property
     def built_in(self) -> bool:
@@ -43,10 +45,17 @@ class Learner:
         """Of the automatic model, the simplest first. Any other model is its own only candidate."""
         names = ENTRIES[self.name].candidates if self.built_in else ()
         found = {name: built_in_learner(name, {}) for name in names}
+        if self.compared:
+            found = {name: replace(candidate, label=self.label) for name, candidate in found.items()}
         with_parts = {name: {found[part]: weight for part, weight in ENTRIES[name].parts.items()} for name in names}
         return [replace(found[name], parts=parts) if parts else found[name] for name, parts in with_parts.items()] or [
             self
         ]
+
+    @property
+    def to_fit(self) -> list["Learner"]:
+        """The automatic model is measured through its candidates, and a blend through its parts."""
+        return list(dict.fromkeys(part for each in self.candidates for part in each.parts or [each]))
 
     def fit(self, problem: Problem, train: Rows, held_out: Rows, seed: int) -> Values:
         """Predictions for the held-out rows, in the form that metrics take."""
@@ -87,7 +96,7 @@ def choose_learners(settings: Settings, task: str, metric: Metric) -> list[Learn
     at_threshold = settings.has_threshold and task == "binary"
     learners = [choose_learner(settings.model, settings.model_params, task, metric, at_threshold=at_threshold)]
     for model in settings.compare:
-        learner = choose_learner(model, {}, task, metric, at_threshold=at_threshold)
+        learner = replace(choose_learner(model, {}, task, metric, at_threshold=at_threshold), compared=True)
         if learner.fingerprint is None or learner.fingerprint not in [other.fingerprint for other in learners]:
             taken = learner.label in [other.label for other in (*learners, *learners[0].candidates)]
             learners.append(replace(learner, label=f"{learner.label} ({len(learners) + 1})") if taken else learner)

@@ -106,9 +106,9 @@ def _escaped(found: re.Match[str]) -> str:
 
 def _can_be_run_again(study: Findings) -> bool:
     """Only from one file, and with a model and a metric that have names."""
-    settings, reading = study.settings, study.data.reading
+    settings, data = study.settings, study.data
     has_named_metric = study.metric.name in METRICS or is_scorer_name(study.metric.name)
-    is_one_file = reading.get("format") != "frame" and "audit" not in reading
+    is_one_file = data.reading.get("format") != "frame" and data.audit is None
     return is_one_file and has_named_metric and {settings.model, *settings.compare} <= MODELS.keys()
 
 

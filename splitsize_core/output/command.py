@@ -34,7 +34,7 @@ def flag(name: str) -> str:
 
 def command_for(data: DataSummary, settings: Settings) -> str | None:
     """The command that repeats a study, unless it needs an object given in Python."""
-    if "audit" in data.reading:
+    if data.audit:
         return audit_call(data, settings)
     if not {settings.model, *settings.compare} <= MODELS.keys():
         return None
@@ -46,15 +46,15 @@ def command_for(data: DataSummary, settings: Settings) -> str | None:
 
 def audit_call(data: DataSummary, settings: Settings) -> str | None:
     """The Python that repeats a study that came from an audit, unless that took a frame or the user's own objects."""
-    audit = data.reading.get("audit")
+    audit = data.audit
     has_named_metric = settings.metric in METRICS or is_scorer_name(settings.metric)
-    if not (audit and audit["asked"] and has_named_metric and {settings.model, *settings.compare} <= MODELS.keys()):
+    if not (audit and audit.asked and has_named_metric and {settings.model, *settings.compare} <= MODELS.keys()):
         return None
     # The advice may have been revised since.
     revised = [name for name in ADVICE_FIELDS if getattr(settings, name) != getattr(Settings, name)]
     asked, options = (
         ", ".join(f"{name}={value!r}" for name, value in keywords.items())
-        for keywords in (audit["asked"], settings.pick([*audit["options"], *revised]))
+        for keywords in (audit.asked, settings.pick([*audit.options, *revised]))
     )
     return f"from splitsize_core import audit_split\n\nstudy = audit_split({asked}).study({options})"
 

@@ -48,7 +48,9 @@ def _from_format_1(parts: dict[str, Any]) -> dict[str, Any]:
     # A study of format 1 decided nothing by itself, so one without a column to divide by was by row.
     division = Settings(**{name: parts["settings"].get(name) for name in ("group", "time", "place")}).division
     settings = {"by": "row" if division == "row" else "auto"} | parts["settings"]
-    parts = parts | {"settings": settings, "data": parts["data"] | {"by": division}}
+    # It kept the call of the audit that a study came from among the options for reading.
+    audit = parts["data"]["reading"].pop("audit", None)
+    parts = parts | {"settings": settings, "data": parts["data"] | {"by": division, "audit": audit}}
     return parts | {"evidence": evidence, "notices": [_with_forwarded(notice) for notice in parts["notices"]]}
 
 

@@ -4,7 +4,6 @@ They show what a split by row would have scored, what the study would have witho
 would score in new areas, and whether more sites help more than more rows from the same sites.
 """
 
-import math
 from collections.abc import Callable
 from dataclasses import replace
 from typing import TypeVar
@@ -13,22 +12,19 @@ import numpy as np
 
 from splitsize_core.arrays import Rows
 from splitsize_core.curves.evidence import Curves, HeldOutAreas, Size
-from splitsize_core.curves.scoreboard import Predictions, Scoreboard
+from splitsize_core.curves.scoreboard import Scoreboard
 from splitsize_core.data.preparation import prepare_unchecked
 from splitsize_core.errors import Notice, SplitsizeError, private
-from splitsize_core.fitting.fitter import Fit, Fitter
+from splitsize_core.fitting.fitter import Fitter
 from splitsize_core.intervals.bands import Estimate
 from splitsize_core.modeling.encoding import encode
-from splitsize_core.modeling.learner import Learner
-from splitsize_core.modeling.models.automatic import simplest_good
 from splitsize_core.sampling.folds import Design, Folds
 from splitsize_core.sampling.schemes import Scheme, divide
 from splitsize_core.sampling.schemes.by_area import wide_areas
+from splitsize_core.scheduling.fits import ENOUGH_ROWS, Cancelled, Fits, folds_that_hold
 from splitsize_core.scheduling.schedule import Schedule
 from splitsize_core.settings import Settings
 
-# A split by row scores as many of its five folds as it takes to reach these, in all and of the rarest class.
-_ENOUGH_ROWS, _ENOUGH_RARE_ROWS = 1_500, 100
 _LEAK_ROWS = 2_000
 # New areas need all five folds. To stay cheap, those train on at most so many rows, or this share of a larger file.
 _AREA_ROWS, _AREA_SHARE = 2_500, 0.25
@@ -63,17 +59,19 @@ class Contrasts:
             return None
         try:
             return contrast(curves)
+        except Cancelled:
+            return None
         except SplitsizeError as error:
             cause = private(f": {str(error).rstrip('.')}")
             message = f"{name} could not be scored, so that comparison is left out{cause}."
             self.notices.append(Notice("contrast_failed", message))
             return None
 
-    def _split_by_row(self, curves: Curves) -> Curves | None:
+    def _split_by_row(self, curves: Curves) -> Curves:
         """The largest size of a study by row, in which the group or time column may be a feature."""
-        return self._under(self._schedule.settings.change(by="row"), curves.largest.size.fraction, _ENOUGH_ROWS)
+        return self._under(self._schedule.settings.change(by="row"), curves.largest.size.fraction, ENOUGH_ROWS)
 
-    def _generous(self, curves: Curves) -> Curves | None:
+    def _generous(self, curves: Curves) -> Curves:
         """With the columns, the copies and the division as they would be if the study had decided nothing."""
         dataset, settings, fraction = self._schedule.dataset, self._schedule.settings, curves.largest.size.fraction
         for notice in dataset.notices:
@@ -82,20 +80,19 @@ class Contrasts:
         if any(notice.applied and notice.code == "possible_leak" for notice in dataset.notices):
             # A model finds a leak from few rows, and its score is then precise on few.
             return self._under(settings, min(fraction, _LEAK_ROWS / len(dataset.y)), _LEAK_ROWS / 4)
-        return self._under(settings, fraction, _ENOUGH_ROWS)
+        return self._under(settings, fraction, ENOUGH_ROWS)
 
-    def _under(self, settings: Settings, fraction: float, enough_rows: float) -> Curves | None:
+    def _under(self, settings: Settings, fraction: float, enough_rows: float) -> Curves:
         """One size of the study with other settings, in as many folds as hold `enough_rows`."""
         schedule = self._schedule
         dataset = prepare_unchecked(schedule.dataset.table, settings)
         scheme, problem = divide(dataset, settings), encode(dataset, keep_frame=not schedule.learners[0].built_in)
         design, rows = scheme.design(), len(scheme.y)
-        share = max(enough_rows / rows, _ENOUGH_RARE_ROWS / min(scheme.class_rows, default=rows))
-        folds = min(math.ceil(share * len(design.held_out)), len(design.held_out))
+        folds = folds_that_hold(enough_rows, scheme, design.held_out)
         with Fitter(problem, settings.seed, schedule.fitter.runtime) as fitter:
             return self._best_candidate(fitter, np.arange(rows), scheme, design, fraction, folds)
 
-    def _new_areas(self, curves: Curves) -> HeldOutAreas | None:
+    def _new_areas(self, curves: Curves) -> HeldOutAreas:
         """The folds of a study by place. A smaller size keeps every training area, and takes fewer rows from each."""
         schedule, dataset = self._schedule, self._schedule.dataset
         settings = schedule.settings.change(place=dataset.suspicions.places[0], segment=None)
@@ -106,27 +103,23 @@ class Contrasts:
         design, sizes = scheme.sites.thinned(scheme.design()), [point.size for point in curves.all_points]
         cheap = [size for size in sizes if size.rows <= _AREA_ROWS or size.fraction <= _AREA_SHARE] or sizes[:1]
         found = self._best_candidate(schedule.fitter, rows, scheme, design, cheap[-1].fraction, len(design.held_out))
-        return None if found is None else HeldOutAreas(km, found)
+        return HeldOutAreas(km, found)
 
     def _best_candidate(
         self, fitter: Fitter, rows: Rows, scheme: Scheme, design: Design, fraction: float, folds: int
-    ) -> Curves | None:
+    ) -> Curves:
         """One point, for the candidate that a study in these folds would choose. The scheme divides the fitter's
         `rows`.
         """
-        metric, candidates, held_out = self._schedule.metric, self._schedule.candidates, design.held_out[:folds]
+        metric, model, held_out = self._schedule.metric, self._schedule.learners[0], design.held_out[:folds]
         training = [rows[design.training_rows(fold, 0, fraction)] for fold in range(folds)]
-        predictions, scored = Predictions(), np.concatenate(held_out)
-        if not self._fit(fitter, Folds(training, [rows[each] for each in held_out]), candidates, fraction, predictions):
-            return None
-        scores = [
-            metric.tally(scheme.y[scored], np.concatenate(predictions.by_fold(each, fraction, (0,) * folds))).score()
-            for each in candidates
-        ]
+        fits = Fits(fitter, Folds(training, [rows[each] for each in held_out]), self._schedule.tracker, [model])
+        best, scored = fits.choose(model, metric, fraction), np.concatenate(held_out)
+        fits.predict(best, fraction)
         baselines = scheme.baselines(metric, design, folds)
         board = Scoreboard(metric, scheme.y, held_out, scheme.units(scored), baselines, scheme.seed)
         size = Size(fraction=fraction, rows=round(np.mean([len(each) for each in training])))
-        return board.curves(predictions, [size], [candidates[simplest_good(scores, metric)]])
+        return board.curves(fits.predictions, [size], [best])
 
     def _more_sites(self, curves: Curves) -> Estimate | None:
         """The score on half the rows of every site, less the score on all the rows of half the sites."""
@@ -141,8 +134,9 @@ class Contrasts:
         design = sites.thinned(schedule.design, top.fraction)
         training = [design.training_rows(fold, 0, size.fraction) for fold in range(schedule.folds)]
         folds = Folds(training, design.held_out[: schedule.folds])
-        if not self._fit(schedule.fitter, folds, [learner], size.fraction, schedule.predictions):
-            return None
+        fits = Fits(schedule.fitter, folds, schedule.tracker, [])
+        fits.predict(learner, size.fraction)
+        schedule.predictions.found.update(fits.predictions.found)
         board = schedule.scoreboard(schedule.metric, schedule.folds)
         sizes = [size] * (size.fraction != half.fraction) + schedule.every_size
         both = board.curves(schedule.predictions, sizes, [schedule.main(), learner])
@@ -155,20 +149,3 @@ class Contrasts:
             refit_degrees_of_freedom=fewer_sites.refit_degrees_of_freedom,
         )
         return both.estimate(every_site, minus=fewer_sites)
-
-    def _fit(self, fitter: Fitter, folds: Folds, learners: list[Learner], fraction: float, into: Predictions) -> bool:
-        """False after a cancel. A fit that fails is an error."""
-        tracker, failures = self._schedule.tracker, []
-        # The tracker tells these fits from those of the curve by their copies of the learners.
-        originals = {replace(learner): learner for learner in learners if not learner.parts}
-        wanted = [Fit(learner, fraction, fold, 0) for learner in originals for fold in range(len(folds.held_out))]
-        for fit, outcome, cached in fitter.run(folds, tracker.plan(wanted)):
-            tracker.finish(fit, cached=cached)
-            tracker.send()
-            if isinstance(outcome, str):
-                failures.append(outcome)
-            else:
-                into.keep(originals[fit.learner], fraction, fit.fold, 0, outcome, learners)
-        if failures:
-            raise SplitsizeError(min(failures))
-        return not self._schedule.cancelled

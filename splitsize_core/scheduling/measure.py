@@ -18,12 +18,12 @@ from splitsize_core.errors import Notice, SplitsizeError, private
 from splitsize_core.fitting.cache import key_of
 from splitsize_core.intervals.holdout_noise import HoldoutNoise, ResampledHoldouts
 from splitsize_core.modeling.checks.threshold import threshold_notices
-from splitsize_core.modeling.column_probes import PermutationRanking, WithoutFeature
 from splitsize_core.modeling.metrics import METRICS
 from splitsize_core.sampling.folds import FOLDS, share_of
 from splitsize_core.scheduling import effort
 from splitsize_core.scheduling.column_removal import remove_columns
 from splitsize_core.scheduling.contrasts import Contrasts
+from splitsize_core.scheduling.fits import Cancelled, Fits
 from splitsize_core.scheduling.post_experiment import holdout_experiment
 from splitsize_core.scheduling.schedule import Schedule
 from splitsize_core.scheduling.sizes import percent
@@ -33,10 +33,6 @@ _PLAN_FIELDS = ("metric", "grid", "repeats", "seed", "segment")
 _SMALLEST_REFERENCE_ROWS = 40
 # Someone is waiting for a provisional or cancelled result, which may be rough.
 _ROUGH_RESAMPLES = 200
-
-
-class Cancelled(Exception):
-    """The study was cancelled before it had two sizes."""
 
 
 @dataclass(frozen=True)
@@ -81,7 +77,7 @@ def measure(
     )
     measured = Measurements(evidence, (*measured.notices, *about_removals, *contrasts.notices))
     assert predictions is not None
-    if measured.evidence.complete and not schedule.failures and not about_removals and not contrasts.notices:
+    if measured.evidence.complete and not schedule.fits.failures and not about_removals and not contrasts.notices:
         cache.put_value(keys[0], measured)
         cache.put_array(keys[1], schedule.scored_rows)
         cache.put_array(keys[2], predictions)
@@ -106,7 +102,7 @@ def _key(schedule: Schedule, part: str) -> str | None:
 def _gather(schedule: Schedule, *, final: bool) -> Measurements:
     curves, complete = (
         schedule.curves(schedule.metric),
-        schedule.tracker.done == schedule.tracker.planned and not schedule.cancelled,
+        schedule.fits.done == schedule.fits.planned and not schedule.cancelled,
     )
     if len(curves.main) < 2:
         if not complete:
@@ -140,12 +136,12 @@ def _gather(schedule: Schedule, *, final: bool) -> Measurements:
 
 
 def _schedule_notices(schedule: Schedule, curves: Curves) -> list[Notice]:
-    notices = []
-    if schedule.failures:
+    notices = [notice for model in schedule.learners for notice in schedule.fits.notices(model, schedule.metric)]
+    if schedule.fits.failures:
         notices.append(
             Notice("fits_failed", _failure_count(schedule) + private(_first_failure(schedule)), severity="warning")
         )
-    if schedule.yardstick and curves.yardstick is None and schedule.tracker.done == schedule.tracker.planned:
+    if schedule.yardstick and curves.yardstick is None and schedule.fits.done == schedule.fits.planned:
         message = "There is no comparison with a linear model, because its predictions could not be scored."
         notices.append(Notice("no_yardstick", message))
     if curves.support:
@@ -163,19 +159,18 @@ def _schedule_notices(schedule: Schedule, curves: Curves) -> list[Notice]:
 
 
 def _failure_count(schedule: Schedule) -> str:
-    failed = schedule.failures
+    failed = schedule.fits.failures
     sizes = ", ".join(map(percent, sorted({fit.fraction for fit in failed})))
-    for_curves = sum(not isinstance(fit.learner, PermutationRanking | WithoutFeature) for fit in schedule.tracker.done)
     return (
-        f"{len(failed):,} of {for_curves:,} fits failed, at {sizes} of the training rows, and the "
+        f"{len(failed):,} of {len(schedule.fits.done):,} fits failed, at {sizes} of the training rows, and the "
         "curve rests on the others."
     )
 
 
 def _first_failure(schedule: Schedule) -> str:
     """A library's own message, which may quote cells."""
-    first = min(schedule.failures, key=lambda fit: (fit.fraction, fit.fold, fit.draw, fit.learner.label))
-    return f" {first.learner.label} said: {schedule.failures[first].rstrip('.')}."
+    first = min(schedule.fits.failures, key=lambda fit: (fit.fraction, fit.fold, fit.draw, fit.learner.label))
+    return f" {first.learner.label} said: {schedule.fits.failures[first].rstrip('.')}."
 
 
 def _holdout(
@@ -184,8 +179,9 @@ def _holdout(
     board = schedule.scoreboard(schedule.metric, schedule.folds)
     tally, resampler, fixed_method_scores = schedule.metric.tally(board.y, predictions), board.resampler, None
     if (design := schedule.design.for_holdout_curve) is not None and final and not schedule.cancelled:
+        fits = Fits(schedule.fitter, design, schedule.tracker, schedule.learners)
         tally, resampler, fixed_method_scores = holdout_experiment(
-            schedule.fitter, design, schedule.main(), schedule.metric, schedule.grid, schedule.repeats or 1
+            fits, schedule.main(), schedule.metric, schedule.grid, schedule.repeats or 1
         )
     half = len(schedule.dataset.y) / 2 / resampler.units.mean_size
     counts = [max(share_of(fraction, round(half)), 2) for fraction in schedule.grid]

@@ -11,18 +11,21 @@ from tqdm import tqdm
 from splitsize_core.arrays import Values
 from splitsize_core.data import dataset_from_arrays
 from splitsize_core.errors import SplitsizeError, explains_keywords
-from splitsize_core.fitting.fitter import Fit, Fitter, Runtime
+from splitsize_core.fitting.fitter import Fitter, Runtime
 from splitsize_core.modeling.encoding import encode
 from splitsize_core.modeling.learner import Learner, choose_learner
 from splitsize_core.modeling.metrics import METRICS, Metric
 from splitsize_core.modeling.tally import Tally
 from splitsize_core.options import whole_number
-from splitsize_core.sampling.folds import Design, share_of
+from splitsize_core.sampling.folds import share_of
 from splitsize_core.sampling.resamples import Resampler
+from splitsize_core.sampling.schemes import divide
 from splitsize_core.sampling.schemes.fixed import HOLDOUT_CURVE_HOLDS_OUT, TRAINING_CURVE_HOLDS_OUT, FixedDesign
 from splitsize_core.sampling.units import Stream, Units
+from splitsize_core.scheduling.fits import Fits, choose_within
 from splitsize_core.scheduling.sizes import percent
-from splitsize_core.settings import MAX_REPEATS, TENTHS, parse_grid
+from splitsize_core.scheduling.tracker import Tracker
+from splitsize_core.settings import MAX_REPEATS, TENTHS, Settings, parse_grid
 
 
 @explains_keywords
@@ -93,11 +96,14 @@ def estimate_impact_size(
     learner = choose_learner("xgboost" if model is None else model, {}, f"{dataset.summary.task}", metric)
     problem = encode(dataset, keep_frame=not learner.built_in)
     with Fitter(problem, 0, Runtime(jobs=jobs, cache=cache)) as fitter:
+        holds_out = TRAINING_CURVE_HOLDS_OUT if what == "train" else HOLDOUT_CURVE_HOLDS_OUT
+        design = FixedDesign(len(problem.y), holds_out, fitter.seed, replace=replace and what == "train")
+        fits = Fits(fitter, design, Tracker(len(problem.y)), [learner])
+        learner, _ = choose_within(fits, divide(dataset, Settings()), design.pool, learner, metric)
         if what == "train":
-            lines, cause = _refit_lines(fitter, learner, fractions, repeats, replace=replace, verbose=verbose)
+            lines, cause = _refit_lines(fits, len(design.pool), learner, fractions, repeats, verbose=verbose)
         else:
-            design = FixedDesign(len(problem.y), HOLDOUT_CURVE_HOLDS_OUT, fitter.seed)
-            _, resampler, scores = holdout_experiment(fitter, design, learner, metric, fractions, repeats)
+            _, resampler, scores = holdout_experiment(fits, learner, metric, fractions, repeats)
             valid, cause = resampler.units.count, "the sample lacked a class"
             sized = {fraction: share_of(fraction, valid) for fraction in fractions}
             lines = [
@@ -118,14 +124,11 @@ def estimate_impact_size(
 
 
 def holdout_experiment(
-    fitter: Fitter, design: Design, learner: Learner, metric: Metric, grid: tuple[float, ...], repeats: int
+    fits: Fits, learner: Learner, metric: Metric, grid: tuple[float, ...], repeats: int
 ) -> tuple[Tally, Resampler, dict[int, Values]]:
     """One model, and its scores on resamples of the rows held out, by size."""
-    y = fitter.problem.y
-    [(_, predictions, _)] = fitter.run(design, [Fit(learner, 1.0, 0, 0)], cancellable=False)
-    if isinstance(predictions, str):
-        raise SplitsizeError(f"{learner.label} could not be fitted: {predictions}")
-    held_out = y[design.held_out[0]]
+    fitter, predictions = fits.fitter, fits.predict(learner, cancellable=False)
+    held_out = fitter.problem.y[fits.design.held_out[0]]
     tally, rows = metric.tally(held_out, predictions), len(held_out)
 
     def scores(size: int) -> Values:
@@ -140,19 +143,21 @@ def holdout_experiment(
 
 
 def _refit_lines(
-    fitter: Fitter, learner: Learner, grid: tuple[float, ...], repeats: int, *, replace: bool, verbose: bool
+    fits: Fits, pool: int, learner: Learner, grid: tuple[float, ...], repeats: int, *, verbose: bool
 ) -> tuple[list[tuple[float, int, float, int, int]], str]:
     """A raw line for each fit, and the reason why any has no score."""
-    design = FixedDesign(len(fitter.problem.y), TRAINING_CURVE_HOLDS_OUT, fitter.seed, replace=replace)
-    y, pool = fitter.problem.y[design.held_out[0]], len(design.pool)
-    fits = [Fit(learner, share, 0, draw) for share in grid for draw in range(repeats if share < 1 else 1)]
-    scores, cause = {}, "the validation rows lack a class"
-    for fit, outcome, _ in tqdm(fitter.run(design, reversed(fits)), total=len(fits), unit="fit", disable=not verbose):
-        if isinstance(outcome, str):
-            scores[fit], cause = np.nan, f"the fit failed ({outcome})"
-        else:
-            scores[fit] = METRICS["roc_auc"].tally(y, outcome).score()
-    return [(fit.fraction, share_of(fit.fraction, pool), scores[fit], len(y), pool) for fit in fits], cause
+    draws = {share: repeats if share < 1 else 1 for share in grid}
+    wanted = [fit for share, count in draws.items() for fit in fits.wanted(learner, share, count)]
+    list(tqdm(fits.each(reversed(wanted)), total=len(wanted), unit="fit", disable=not verbose))
+
+    def score(share: float, draw: int) -> float:
+        has_fit = draw in fits.predictions.found[learner, share, 0]
+        return fits.score(METRICS["roc_auc"], learner, share, (draw,)) if has_fit else np.nan
+
+    valid, failure = len(fits.design.held_out[0]), min(fits.failures.values(), default=None)
+    rows = {share: share_of(share, pool) for share in grid}
+    lines = [(share, rows[share], score(share, draw), valid, pool) for share in grid for draw in range(draws[share])]
+    return lines, f"the fit failed ({failure})" if failure else "the validation rows lack a class"
 
 
 def _summary(raw: pd.DataFrame) -> pd.DataFrame:

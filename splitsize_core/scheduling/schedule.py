@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from itertools import product
 
 import numpy as np
 
@@ -16,11 +15,11 @@ from splitsize_core.fitting.fitter import Fit, Fitter
 from splitsize_core.modeling.learner import Learner, choose_learner
 from splitsize_core.modeling.metrics import DEFAULT_METRIC, METRICS, Metric
 from splitsize_core.modeling.models import AUTO
-from splitsize_core.modeling.models.automatic import simplest_good
 from splitsize_core.sampling.folds import FOLDS
 from splitsize_core.sampling.schemes import Scheme
 from splitsize_core.sampling.units import Units
 from splitsize_core.scheduling import effort
+from splitsize_core.scheduling.fits import Fits
 from splitsize_core.scheduling.sizes import supporting_sizes, usable_sizes
 from splitsize_core.scheduling.tracker import Progress, Tracker
 from splitsize_core.settings import Settings
@@ -51,11 +50,10 @@ class Schedule:
     ) -> None:
         assert settings.grid and dataset.summary.task
         self.dataset, self.settings, self.learners, self.fitter = dataset, settings, learners, fitter
-        self.grid, self.metric, self.candidates = settings.grid, metric, learners[0].candidates
+        self.grid, self.metric = settings.grid, metric
         self.steering_metric = METRICS[DEFAULT_METRIC[dataset.summary.task]]
         self.scheme, self.design = scheme, scheme.design()
         self.repeats = settings.repeats or scheme.default_repeats
-        self.folds = len(self.design.held_out)
         self.sizes, self.notices = usable_sizes(scheme, self.design, self.grid)
         self.support = supporting_sizes(scheme, self.design, self.sizes)
         self.every_size = sorted([*self.sizes, *self.support], key=lambda size: size.rows)
@@ -68,20 +66,19 @@ class Schedule:
             and scheme.units(first_fold).count > MOST_LISTED // FOLDS
         )
         self.window: int | None = None
-        self.predictions = Predictions()
-        self.failures: dict[Fit, str] = {}
-        self.tracker = Tracker(
-            len(dataset.y),
-            self._curves_so_far,
-            report,
-            effort.resampling_share(dataset.summary, settings, metric, learners),
-        )
-        self._pooled_scores: dict[tuple[str, Learner, float, tuple[int, ...]], float] = {}
+        resampling = effort.resampling_share(dataset.summary, settings, metric, learners)
+        self.tracker = Tracker(len(dataset.y), report, resampling)
+        self.fits = Fits(fitter, self.design, self.tracker, learners)
+        self.predictions = self.fits.predictions
         self._scoreboards: dict[tuple[str, int], Scoreboard] = {}
 
     @property
     def cancelled(self) -> bool:
-        return self.fitter.runtime.cancel.is_set()
+        return self.fits.cancelled
+
+    @property
+    def folds(self) -> int:
+        return self.fits.folds
 
     def fit_everything(self, at_halfway: Callable[[], None] | None = None) -> None:
         """`at_halfway` is called once the small sizes are in, which are enough for a provisional answer."""
@@ -109,7 +106,7 @@ class Schedule:
             rest += yardstick
         waiting = set(first) if at_halfway and len(small) > 1 else set()
         for _ in self._fit_each(first + sorted(rest, key=lambda fit: fit.draw)):
-            if at_halfway and waiting and waiting <= self.tracker.done:
+            if at_halfway and waiting and waiting <= self.fits.done:
                 waiting.clear()
                 at_halfway()
         for fit in yardstick:
@@ -134,56 +131,36 @@ class Schedule:
 
     def _fits(self, learner: Learner, size: Size, draws: int) -> list[Fit]:
         draws = draws if self.scheme.redraws and size.fraction < 1 else 1
-        places = product(range(draws), range(self.folds), self._fitted_for(learner))
-        return [Fit(fitted, size.fraction, fold, draw) for draw, fold, fitted in places]
-
-    def _fitted_for(self, learner: Learner) -> list[Learner]:
-        """The automatic model is measured through its candidates, and a blend through its parts."""
-        if learner is self.learners[0]:
-            return [candidate for candidate in self.candidates if not candidate.parts]
-        return list(learner.parts) or [learner]
+        return self.fits.wanted(learner, size.fraction, draws)
 
     def main(self, metric: Metric | None = None) -> Learner:
         """The candidate that does best by a metric, which is the study's by default, at the largest size so far."""
-        metric = metric or self.metric
-        for size in reversed(self.every_size if len(self.candidates) > 1 else []):
-            scores = [
-                [
-                    self._pooled_score(metric, candidate, size.fraction, draws)
-                    for draws in self.predictions.whole_draws(candidate, size.fraction, self.folds)
-                ]
-                for candidate in self.candidates
-            ]
-            # A size counts once each candidate has finished it, or has failed at it.
-            if any(scores) and (all(scores) or any(fit.fraction == size.fraction for fit in self.failures)):
-                return self.candidates[simplest_good([float(np.mean(each or np.nan)) for each in scores], metric)]
-        return self.candidates[0]
+        return self.fits.best(self.learners[0], metric or self.metric)
 
-    def _pooled_score(self, metric: Metric, learner: Learner, fraction: float, draws: tuple[int, ...]) -> float:
-        if (key := (metric.name, learner, fraction, draws)) not in self._pooled_scores:
-            predictions = np.concatenate(self.predictions.by_fold(learner, fraction, draws))
-            self._pooled_scores[key] = metric.tally(self.dataset.y[self.scored_rows], predictions).score()
-        return self._pooled_scores[key]
+    def _chosen(self, metric: Metric) -> list[Learner]:
+        """Each model, or its best candidate."""
+        return [self.fits.best(learner, metric) for learner in self.learners]
 
     def _choose_folds(self) -> None:
         """A pilot fit tells how precise one fold is. Its size is fixed, so that another grid reuses the fits."""
-        main, pilot = self.candidates[-1], Size(fraction=effort.PILOT_FRACTION, rows=1)
+        main, pilot = self.learners[0].candidates[-1], Size(fraction=effort.PILOT_FRACTION, rows=1)
         # The two draws of the smallest size are needed anyway.
         places = [(pilot.fraction, 0, 0), *((self.sizes[0].fraction, 0, draw) for draw in (0, 1))]
-        self._fit([Fit(fitted, *place) for place in places for fitted in self._fitted_for(main)], pilot=True)
+        list(self.fits.each(Fit(fitted, *place) for place in places for fitted in main.to_fit))
         first = Predictions()
         found = self.predictions.found[main, pilot.fraction, 0]
         labels = self.dataset.y[self.design.held_out[0]]
         if 0 in found and len(np.unique(labels)) >= max(len(self.dataset.summary.classes), 2):
             first.found[main, pilot.fraction, 0] = {0: found[0]}
-            self.folds = effort.folds_needed(self.scoreboard(self.steering_metric, 1).curves(first, [pilot], [main]))
+            curves = self.scoreboard(self.steering_metric, 1).curves(first, [pilot], [main])
+            self.fits.folds = effort.folds_needed(curves)
 
     def _fit_further(self, draws: Callable[[Curves, Point, Point], int], *, may_move: bool) -> None:
         """`draws` is given the curves so far, a point, and its model's anchor, which `may_move` to a larger size."""
         if not self.cancelled:
             curves, fits = self.curves(self.steering_metric), []
             every_size = [curves.all_points, *list(curves.models.values())[1:]]
-            for learner, points in zip([self.main(self.steering_metric), *self.learners[1:]], every_size, strict=True):
+            for learner, points in zip(self._chosen(self.steering_metric), every_size, strict=True):
                 own = curves.models[learner.label]
                 varying = [point for point in own if not curves.learned_nothing(point)] or own
                 if not own:
@@ -194,19 +171,15 @@ class Schedule:
                         fits += self._fits(learner, point.size, draws(curves, point, anchor))
             self._fit(fits)
 
-    def _fit(self, wanted: list[Fit], *, pilot: bool = False) -> None:
-        for _ in self._fit_each(wanted, pilot=pilot):
+    def _fit(self, wanted: list[Fit]) -> None:
+        for _ in self._fit_each(wanted):
             pass
 
-    def _fit_each(self, wanted: list[Fit], *, pilot: bool = False) -> Iterator[Fit]:
-        for fit, outcome, cached in self.fitter.run(self.design, self.tracker.plan(wanted)):
-            self.tracker.finish(fit, cached=cached)
-            if isinstance(outcome, str):
-                self.failures[fit] = outcome
-            else:
-                self.predictions.keep(*fit, outcome, self.candidates)
-            if not pilot:
-                self.tracker.report_fit(fit, self.folds)
+    def _fit_each(self, wanted: list[Fit]) -> Iterator[Fit]:
+        for fit in self.fits.each(wanted):
+            if all(fit._replace(fold=fold) in self.fits.done for fold in range(self.folds)):
+                self.tracker.redraw(self._curves_so_far, has_new_size=not fit.draw)
+            self.tracker.send()
             yield fit
 
     def _curves_so_far(self) -> Curves | None:
@@ -240,13 +213,12 @@ class Schedule:
 
     def curves(self, metric: Metric) -> Curves:
         board = self.scoreboard(metric, self.folds)
-        main = self.main(metric)
-        rivals = [candidate for candidate in self.candidates if candidate is not main]
-        learners = [main, *self.learners[1:]]
+        learners, candidates = self._chosen(metric), self.fits.scorable(self.learners[0], metric)
+        rivals = [candidate for candidate in candidates if candidate is not learners[0]]
         return replace(
             board.curves(self.predictions, self.sizes, learners, self.support, self.yardstick, rivals),
-            chosen=main.name if rivals else None,
-            chosen_among=len(self.candidates),
+            chosen=None if learners[0] is self.learners[0] else learners[0].name,
+            chosen_among=len(candidates),
             periods=self.design.periods,
             window=self.window,
             fixed=self.scheme.spread_only,

@@ -1,4 +1,4 @@
-"""How far along a study is, for display. Nothing here affects a result."""
+"""How far along a study or an audit is, for display. Nothing here affects a result."""
 
 import time
 from collections import Counter
@@ -27,38 +27,30 @@ class Progress:
 
 class Tracker:
     def __init__(
-        self,
-        rows: int,
-        curves: Callable[[], Curves | None],
-        report: Callable[[Progress], None],
-        resampling_share: float,
+        self, rows: int, report: Callable[[Progress], None] = lambda _: None, resampling_share: float = 0.0
     ) -> None:
-        self.planned: set[Fit] = set()
-        self.done: set[Fit] = set()
-        self._rows, self._curves, self._report = rows, curves, report
+        self.expected = 0
+        """How many fits of all rows are likely in all, where they are planned only a few at a time."""
+        self._rows, self._report = rows, report
+        self._planned = self._done = 0
         self._work: Counter[str] = Counter()
         self._started = self._redraw_from = time.monotonic()
         self._shown: Curves | None = None
         self._resampling_share, self._resampled = resampling_share, 0.0
 
-    def plan(self, wanted: list[Fit]) -> list[Fit]:
-        """Add fits to the plan, and return those that were not in it yet."""
-        fits = [fit for fit in dict.fromkeys(wanted) if fit not in self.planned]
-        self.planned.update(fits)
-        self._work["planned"] += sum(map(self._cost, fits))
-        return fits
+    def plan(self, fits: list[Fit]) -> None:
+        self._planned += len(fits)
+        self._work["planned"] += sum(self._cost(fit.fraction) for fit in fits)
 
     def finish(self, fit: Fit, *, cached: bool) -> None:
-        self.done.add(fit)
-        self._work["cached" if cached else "fitted"] += self._cost(fit)
+        self._done += 1
+        self._work["cached" if cached else "fitted"] += self._cost(fit.fraction)
 
-    def report_fit(self, latest: Fit, folds: int) -> None:
+    def redraw(self, curves: Callable[[], Curves | None], *, has_new_size: bool) -> None:
         now = time.monotonic()
-        finishes_a_draw = all(latest._replace(fold=fold) in self.done for fold in range(folds))
-        if finishes_a_draw and (self._shown is None or not latest.draw or now >= self._redraw_from):
-            self._shown = self._curves()
+        if self._shown is None or has_new_size or now >= self._redraw_from:
+            self._shown = curves()
             self._redraw_from = now + (time.monotonic() - now) / _REDRAWING_SHARE
-        self.send()
 
     def resampled(self, share: float) -> None:
         """A further share of the resampling that follows the fits is done."""
@@ -67,11 +59,12 @@ class Tracker:
 
     def send(self) -> None:
         work, resampling = self._work, self._resampling_share
-        cached, fitted = ((1 - resampling) * work[name] / work["planned"] for name in ("cached", "fitted"))
+        planned = max(work["planned"], self.expected * self._cost(1.0), 1)
+        cached, fitted = ((1 - resampling) * work[name] / planned for name in ("cached", "fitted"))
         worked = fitted + resampling * self._resampled
         share = min(cached + worked, 1.0)
         seconds = (time.monotonic() - self._started) * (1 - share) / worked if worked else None
-        self._report(Progress(share, len(self.done), len(self.planned), seconds, self._shown))
+        self._report(Progress(share, self._done, max(self._planned, self.expected), seconds, self._shown))
 
-    def _cost(self, fit: Fit) -> int:
-        return round(fit.fraction * self._rows) + _FIT_OVERHEAD_ROWS
+    def _cost(self, fraction: float) -> int:
+        return round(fraction * self._rows) + _FIT_OVERHEAD_ROWS

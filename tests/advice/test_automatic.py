@@ -54,7 +54,7 @@ def test_each_candidates_score_is_that_of_its_estimator(straight):
     names = {"Linear model": "auto_linear", "Gradient boosting": "auto_trees", "Blended model": "auto_blend"}
     assert straight.estimator.model == "auto_linear"
     for candidate in straight.models:
-        estimator = type(straight.estimator)(names[candidate.name])
+        estimator = type(straight.estimator)(names[candidate.name], reading=straight.estimator.reading)
         found = r2_score(y, cross_val_predict(estimator, X, y, cv=straight.cv))
         # The trees sample their rows, and the study gives each fold another seed.
         assert found == pytest.approx(candidate.mean, abs=1e-6 if candidate.chosen else 0.01)

@@ -34,6 +34,7 @@ def reviews(letters="abcdefghijklmnop", gap=" "):
 def predicted(frame, model, **choices):
     settings = Settings(target="outcome", model=model, **choices)
     dataset = prepare(read_table(frame, settings), settings)
+    model = "auto_blend" if model == "auto" else model
     return dataset, settings, built_in_learner(model, {}).fit(encode(dataset, keep_frame=False), TRAIN, TEST, 0)
 
 
@@ -54,7 +55,7 @@ def test_a_text_that_says_nothing_does_little_harm():
     assert with_text == pytest.approx(without, abs=0.02)
 
 
-@pytest.mark.parametrize(("model", "classes"), [("auto", 0), ("linear", 2), ("forest", 3), ("auto_blend", 3)])
+@pytest.mark.parametrize(("model", "classes"), [("auto_blend", 0), ("linear", 2), ("forest", 3), ("auto_blend", 3)])
 @pytest.mark.many_cases
 def test_the_estimator_never_saw_the_held_out_texts_and_predicts_as_the_study(model, classes):
     frame = reviews()

@@ -57,6 +57,14 @@ def test_studies_saved_by_earlier_releases_open_whole(path, tmp_path):
     assert all(again[key] == opened[key] for key in ("training_curve", "recommendation", "strategy", "outlook"))
 
 
+def test_a_stored_study_of_an_audit_still_says_how_to_repeat_it(tmp_path):
+    study = load_study(STORED[0].with_name("audits") / "format-1-study-of-an-audit.json")
+    study.save(tmp_path / "again.json")
+    call = "audit_split(train='train.csv', test='test.csv', target='outcome', model='linear').study(grid=(0.5, 1.0), "
+    assert call in study.code and call in load_study(tmp_path / "again.json").code
+    assert "audit" not in study.to_dict()["data"]["reading"]
+
+
 def random_study(rng, made_up):
     """Small and often degenerate: the target may follow the features exactly, in one site or in all."""
     task, rows = rng.choice(["binary", "multiclass", "regression"]), int(rng.integers(120, 300))

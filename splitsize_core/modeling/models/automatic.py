@@ -4,7 +4,7 @@ The settings were chosen on the files that docs/automatic.md lists for tuning. T
 because a step would put a kink in the training curve.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -12,14 +12,14 @@ from typing import Any
 import numpy as np
 
 from splitsize_core.arrays import Rows, Values
+from splitsize_core.errors import SplitsizeError
 from splitsize_core.modeling.encoding import Problem
 from splitsize_core.modeling.fitted import FitInput, FittedModel
-from splitsize_core.modeling.metrics import DEFAULT_METRIC, METRICS, Metric
+from splitsize_core.modeling.metrics import Metric
 from splitsize_core.modeling.models.boosting import boost, boosting_seconds, xgboost_trouble
 from splitsize_core.modeling.models.entry import ModelEntry, Param, Params
 from splitsize_core.modeling.models.named import NAMED, fit_linear
 from splitsize_core.modeling.models.screening import features_kept, fit_screened
-from splitsize_core.modeling.responses import for_metrics
 from splitsize_core.modeling.scaling import CLIP
 
 # The learning rate is that of `params` at this many rows, and grows with this power of the rows.
@@ -36,7 +36,6 @@ _LEAST_SPLIT_GAIN, _LEAF_PENALTY = 1.5, 4.0
 _PENALTY_SHARE_OF_SEVERAL = 0.2
 _FEWEST_BINS, _MOST_BINS = 32, 256
 _BLEND = {"auto_linear": 1 / 3, "auto_trees": 2 / 3}
-_HELD_OUT_EVERY = 4
 
 
 def simplest_good(scores: Sequence[float], metric: Metric) -> int:
@@ -88,42 +87,18 @@ class _Blend:
         return self._mean("predict_proba", X)
 
 
-def _blend_of(parts: list[FittedModel]) -> FittedModel:
-    blend = _Blend(parts)
+def _blend(given: FitInput, params: Params) -> FittedModel:
+    blend = _Blend([CANDIDATES[name].fit(given, params) for name in _BLEND])
     return FittedModel(blend, blend.columns)
 
 
-def _blend(given: FitInput, params: Params) -> FittedModel:
-    return _blend_of([CANDIDATES[name].fit(given, params) for name in _BLEND])
+def _has_no_fit(given: FitInput, params: Params) -> FittedModel:
+    raise SplitsizeError("The automatic model is chosen by a study. Use study.estimator, or name a model.")
 
 
-def _best_by_inner_split(given: FitInput, _: Params) -> FittedModel:
-    """For a single fit, as in an audit. A study compares the candidates on its own folds instead."""
-    params = CANDIDATES["auto_blend"].with_defaults({})
-    shuffled = np.random.default_rng(given.seed).permutation(len(given.y))
-    # Dealing out the rows in order of their target stratifies them, and leaves every class in the training part.
-    order = shuffled[np.argsort(given.y[shuffled], kind="stable")]
-    is_held_out = np.zeros(len(order), dtype=bool)
-    is_held_out[order[1::_HELD_OUT_EVERY]] = True
-    if given.classes:
-        is_held_out[np.unique(given.y, return_index=True)[1]] = False
-    inner = replace(given, train=given.train[~is_held_out], y=given.y[~is_held_out])
-    parts = [CANDIDATES[name].fit(inner, params) for name in _BLEND]
-    metric = METRICS[DEFAULT_METRIC[{0: "regression", 2: "binary"}.get(given.classes, "multiclass")]]
-
-    def score(fitted: FittedModel) -> float:
-        X = fitted.columns(given.problem, given.train[is_held_out])
-        found = fitted.estimator.predict_proba(X) if given.classes else fitted.estimator.predict(X)
-        return metric.tally(given.y[is_held_out], for_metrics(found)).score()
-
-    scores = [score(fitted) for fitted in (*parts, _blend_of(parts))] if is_held_out.any() else [np.nan]
-    return CANDIDATES[list(CANDIDATES)[simplest_good(scores, metric)]].fit(given, params)
-
-
-def _both_seconds(rows: float, columns: int, classes: int, params: Params) -> float:
-    return sum(
-        CANDIDATES[name].seconds(rows, columns, classes, CANDIDATES[name].with_defaults(params)) for name in _BLEND
-    )
+def _seconds_of(names: Iterable[str], rows: float, columns: int, classes: int, params: Params) -> float:
+    fitted = [CANDIDATES[name] for name in names if not CANDIDATES[name].parts]
+    return sum(entry.seconds(rows, columns, classes, entry.with_defaults(params)) for entry in fitted)
 
 
 _LINEAR_PARAMS = {"penalty": replace(NAMED["linear"].params["penalty"], default=10.0)}
@@ -146,7 +121,7 @@ CANDIDATES: dict[str, ModelEntry] = {
         label="Blended model",
         params=_LINEAR_PARAMS | _TREE_PARAMS,
         fit=_blend,
-        seconds=_both_seconds,
+        seconds=partial(_seconds_of, _BLEND),
         grid={"max_depth": [3, 6], "penalty": [10, 100]},
         parts=_BLEND,
         trouble=xgboost_trouble,
@@ -155,8 +130,8 @@ CANDIDATES: dict[str, ModelEntry] = {
 AUTOMATIC = ModelEntry(
     label="Automatic",
     params={},
-    fit=_best_by_inner_split,
-    seconds=_both_seconds,
+    fit=_has_no_fit,
+    seconds=partial(_seconds_of, CANDIDATES),
     grid={},
     candidates=tuple(CANDIDATES),
     trouble=xgboost_trouble,

@@ -14,7 +14,7 @@ from splitsize_core.sampling.final_split import PART_WORDS, PARTS
 def headline(audit: AuditRecord) -> str:
     if not audit.faults:
         return "This split does not leak, but it gives no score" if audit.unscored else "This split is sound"
-    return "This split flatters the model" if _flatters(audit) else "This split is not sound"
+    return "This split flatters the model" if audit.flatters else "This split is not sound"
 
 
 def verdict(audit: AuditRecord) -> list[str]:
@@ -75,14 +75,6 @@ def fair_test(audit: AuditRecord) -> str:
     return joined(sorted(tests, key=lambda test: not test.startswith("on ")))
 
 
-def _flatters(audit: AuditRecord) -> bool:
-    """Whether the fair score is worse by enough to matter. A gap within the noise still counts: the fault is known."""
-    if audit.score is None or audit.fair_score is None:
-        return False
-    gap = audit.metric.sign * (audit.score.mean - audit.fair_score.mean)
-    return gap > audit.metric.default_tolerance(audit.score.mean)
-
-
 def _effect_on_score(audit: AuditRecord) -> list[str]:
     score, fair, label = audit.score, audit.fair_score, audit.metric.label
     if fair is None:
@@ -90,7 +82,7 @@ def _effect_on_score(audit: AuditRecord) -> list[str]:
     if score is None:
         return [f"{capital(fair_test(audit))} expect {label} {with_range(fair)}."]
     said = [f"It shows {label} {with_range(score)}; {fair_test(audit)} expect {with_range(fair)}."]
-    if not _flatters(audit):
+    if not audit.flatters:
         said.append("This model gains little or nothing from the fault, but another could gain more.")
     elif _overlap(score, fair):
         said.append("The two ranges overlap, so the size of the gap is uncertain.")
