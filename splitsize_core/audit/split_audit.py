@@ -54,6 +54,11 @@ class SplitAudit:
         return not self._audited.faults
 
     @property
+    def flatters(self) -> bool:
+        """Whether `fair_score` is worse than `score` by more than the tolerance."""
+        return self._audited.flatters
+
+    @property
     def verdict(self) -> str:
         return " ".join(sentences.verdict(self._audited))
 
@@ -106,6 +111,7 @@ class SplitAudit:
         found = {
             "settings": chosen | {"group": audited.key},
             "sound": self.sound,
+            "flatters": self.flatters,
             "verdict": self.verdict,
             "score": self.score and self.score._asdict(),
             "fair_score": self.fair_score and self.fair_score._asdict(),
