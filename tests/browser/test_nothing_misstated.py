@@ -61,7 +61,7 @@ def test_unfinished_choices_never_run_or_pass_for_the_study(visit, made_up):
     analyst = visit()
     run = analyst.main.get_by_role("button", name="Run the study")
     analyst.upload_table(made_up().assign(outcome="no"))
-    analyst.sees('"outcome" has only one value')
+    analyst.sees('"outcome" has only one class')
     analyst.go_to("Start")
     days = pd.date_range("2022-01-01", periods=600)
     analyst.upload_table(made_up().assign(ordered=days, shipped=days[::-1]))
