@@ -19,7 +19,7 @@ from splitsize_core.data.checks.follow_up import follow_up_notices
 from splitsize_core.data.checks.leak_notices import kept_notice, left_out_notice, trivial_notice
 from splitsize_core.data.checks.order import time_notices
 from splitsize_core.data.checks.runs import long_enough_runs, runs_of
-from splitsize_core.data.checks.subjects import key_notices
+from splitsize_core.data.checks.subjects import key_notices, possible_key_notices
 from splitsize_core.data.checks.suspicions import Leaks, Suspicions
 from splitsize_core.data.checks.traps import find_candidates, find_series, leaks_among, value_traps
 from splitsize_core.data.examination import Examined, Examiner
@@ -28,6 +28,7 @@ from splitsize_core.settings import Settings
 
 # One code can hide another behind it, and so can one leak.
 _MOST_ROUNDS = 5
+_LEAST_OF_A_CLASS = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,16 +78,19 @@ def decide(examiner: Examiner, asked: Settings, *, as_given: bool = False) -> De
         keys = dict.fromkeys([*(each.key for each in doubts if each.key), *found.keys])
         found = replace(found, keys=tuple(keys), doubts=doubts)
         about_rows = doubt_notices(doubts, asked)
+        about_rows += [] if keys else possible_key_notices(candidates.keys)
     else:
         about_rows = [*key_notices(found.keys), *time_notices(found, asked)]
 
     if found.division and asked.by == "auto" and asked.method != "fixed" and not as_given:
         division = division_notice(found.division)
         try:
-            data = under([*codes, division])
-        except SplitsizeError:  # Too few rows have the subject or the time, so the doubt stays a warning.
-            pass
-        else:
+            divided = under([*codes, division])
+        except SplitsizeError:  # Too few rows have the subject or the time.
+            divided = None
+        # Where the division would leave nothing to study, the doubt stays a warning.
+        if divided and _can_be_studied(divided):
+            data = divided
             leaks, about_columns = _look_for_leaks(data, find_candidates(data), asked, as_given=False)
             found, about_rows = replace(found, leaks=leaks), [division, *doubt_notices(found.doubts[1:], data.settings)]
             sound = under([*codes, division, *about_columns]) if changes_of(about_columns) else data
@@ -110,6 +114,13 @@ def undecided(examiner: Examiner, asked: Settings) -> Decided:
     """The rows just as the settings have them, with no check made."""
     data = examiner.examine(asked)
     return Decided(data, _groups(data), Suspicions(), [])
+
+
+def _can_be_studied(data: Examined) -> bool:
+    """Whether a feature is left, and each class has subjects to train on and others to test on."""
+    if data.subjects is None or not (data.outcome and data.outcome.classes):
+        return bool(data.used)
+    return bool(data.used) and pd.Series(data.subjects).groupby(data.outcome.y).nunique().min() >= _LEAST_OF_A_CLASS
 
 
 def _look_for_leaks(

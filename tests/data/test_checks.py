@@ -97,16 +97,17 @@ LEAKS = {
 
 
 @pytest.mark.parametrize("name", LEAKS)
-def test_a_leak_is_grave_and_stays_in_until_the_user_decides(name, base, load, notice):
+def test_a_leak_is_left_out_until_the_user_puts_it_back(name, base, load, notice):
     make, columns = LEAKS[name]
     frame = make(base)
     dataset = load(frame, target="y")
-    leak = dataset.notices[0]
-    assert (leak.code, leak.columns, leak.severity) == ("possible_leak", columns, "grave")
-    assert set(columns) <= set(dataset.features)
-    leave_out, keep = (load(frame, target="y", **remedy.changes) for remedy in leak.remedies)
-    assert not notice(leave_out, "possible_leak")
-    assert notice(keep, "possible_leak").severity == "warning"
+    leak = notice(dataset, "possible_leak")
+    assert (leak.columns, leak.severity, leak.applied) == (columns, "info", {"exclude": list(columns)})
+    assert set(dataset.features) == set(frame) - {"y", *columns}
+    kept = load(frame, target="y", **leak.undo)
+    assert set(kept.features) == set(frame) - {"y"}
+    assert notice(kept, "possible_leak").severity == "warning"
+    assert not notice(load(frame, target="y", **leak.applied), "possible_leak")
 
 
 def test_a_strong_predictor_is_no_leak(base, rng, load, notice):
@@ -117,16 +118,17 @@ def test_a_strong_predictor_is_no_leak(base, rng, load, notice):
 
 
 @pytest.mark.parametrize(
-    ("name", "effect", "severity"),
-    [("patient_id", 20, "grave"), ("patient_id", 0, "warning"), ("v7", 20, "grave"), ("v7", 0, None)],
+    ("name", "effect", "by"),
+    [("patient_id", 20, "subject"), ("patient_id", 0, "row"), ("v7", 20, "row"), ("v7", 0, None)],
 )
-def test_a_key_is_grave_where_it_matters(name, effect, severity, base, rng, load, notice):
+def test_a_key_divides_the_rows_where_it_matters_and_is_otherwise_a_note(name, effect, by, base, rng, load, notice):
     subject = np.arange(ROWS) // 15
     frame = base.assign(**{name: subject, "y": base["y"] + rng.normal(0, effect, 40)[subject]})
-    key = notice(load(frame, target="y"), "possible_group")
-    assert (key and key.severity) == severity
+    dataset = load(frame, target="y")
+    key = notice(dataset, "possible_group")
+    assert (dataset.summary.by, key and key.severity) == (by or "row", by and "info")
     if key:
-        grouped = load(frame, target="y", **key.remedies[0].changes)
+        grouped = load(frame, target="y", **key.applied or key.remedies[0].changes)
         np.testing.assert_array_equal(grouped.groups, subject)
         assert not notice(grouped, "possible_group")
 
@@ -135,7 +137,7 @@ def test_a_diagnosis_for_each_patient_is_a_key_and_not_a_leak(base, rng, load, n
     subject = rng.integers(0, 40, ROWS)
     frame = base.assign(patient=subject, weight=rng.normal(70, 9, 40)[subject], y=(rng.random(40) < 0.5)[subject])
     dataset = load(frame, target="y", exclude=["patient"])
-    assert notice(dataset, "possible_group").severity == "grave"
+    assert notice(dataset, "possible_group").applied == {"group": "patient"}
     assert not notice(dataset, "possible_leak")
 
 
@@ -144,22 +146,24 @@ def test_a_file_sorted_by_a_strong_feature_has_no_key(base, load, notice):
     assert not notice(load(frame, target="y"), "possible_group")
 
 
-def test_copies_are_kept_held_together_or_dropped(base, load, notice):
+def test_copies_are_held_together_kept_apart_or_dropped(base, load, notice):
     frame = pd.concat([base, base[:50]]).assign(row=np.arange(ROWS + 50))
-    kept = load(frame, target="y")
-    copies = notice(kept, "duplicate_rows")
-    assert (kept.summary.rows, kept.groups, copies.severity) == (650, None, "warning")
-    together, dropped = (load(frame, target="y", **remedy.changes) for remedy in copies.remedies)
+    together = load(frame, target="y")
+    copies = notice(together, "duplicate_rows")
     assert together.groups.tolist() == [*range(ROWS), *range(50)]
+    apart, dropped = (load(frame, target="y", **changes) for changes in (copies.undo, copies.remedies[0].changes))
+    assert (apart.summary.rows, apart.groups, notice(apart, "duplicate_rows").severity) == (650, None, "warning")
     assert (dropped.summary.dropped, dropped.source_rows.tolist()) == ({"repeated row": 50}, list(range(600)))
     assert load(frame, target="y", time="row", duplicates="together").groups is None
 
 
-def test_matching_rows_with_different_names_are_different_cases(rng, load, notice):
+def test_rows_that_match_by_chance_stay_apart_with_or_without_names(rng, load, notice):
     people = pd.DataFrame(rng.integers(0, 4, (ROWS, 4)), columns=["a", "b", "c", "y"])
-    assert notice(load(people), "duplicate_rows").severity == "warning"
     named = people.assign(name=[f"Person-{at}" for at in range(ROWS)])
-    assert notice(load(named, target="y"), "duplicate_rows").severity == "info"
+    for frame, why in ((people, "chance explains"), (named, 'differ in "name"')):
+        dataset = load(frame, target="y")
+        matches = notice(dataset, "duplicate_rows")
+        assert (dataset.groups, matches.severity) == (None, "info") and why in matches.message
 
 
 def test_a_copy_under_another_subject_joins_the_two_groups(base, load):
@@ -172,12 +176,19 @@ def test_a_code_for_missing_is_found_and_cleared_only_where_it_is_one(base, load
     frame = base.assign(balance=np.linspace(-599.5, 599.5, ROWS))
     frame.loc[:9, "y"], frame.loc[20:29, "b"], frame.loc[40:49, "c"] = -200, -200, 999
     frame.loc[60:69, "balance"] = -200
-    code = notice(load(frame, target="y"), "possible_missing_code")
-    assert (code.severity, code.columns) == ("grave", ("y", "b", "c"))
-    cleared = load(frame, target="y", **code.remedies[0].changes)
+    cleared = load(frame, target="y")
+    code = notice(cleared, "possible_missing_code")
+    assert (code.severity, code.columns) == ("info", ("y", "b", "c"))
+    kept = load(frame, target="y", **code.undo)
+    assert (kept.summary.rows, kept.y.min(), kept.features["c"].max()) == (ROWS, -200, 999)
     assert cleared.summary.dropped == {"missing target": 10}
     assert cleared.features.isna().sum().to_dict() == {"a": 0, "b": 10, "c": 10, "balance": 0}
     assert load(frame, target="y", missing_codes=["-200"]).features["balance"].isna().sum() == 10
+
+
+def test_the_smallest_engine_is_no_code(base, rng, load, notice):
+    frame = base.assign(engine=rng.choice([998, 1197, 1498, 1995], ROWS), built=rng.choice([999, 1990, 2020], ROWS))
+    assert notice(load(frame, target="y"), "possible_missing_code").columns == ("built",)
 
 
 def test_dates_suggest_a_split_by_time(orders, load, notice):

@@ -37,7 +37,7 @@ TYPES = {
     "date": (pa.date32(), lambda n: DAY.replace(year=(1, 9999, 2024)[n % 3]), datetime.date.fromisoformat, "date"),
     "moment": (pa.timestamp("ns"), lambda n: pd.Timestamp(DAY) + pd.Timedelta(n * 10**13 + 1), pd.Timestamp, "date"),
     "zoned": (pa.timestamp("us", "UTC"), lambda n: pd.Timestamp(2024, 1, 1 + n % 9, tz="UTC"), pd.Timestamp, "date"),
-    "list": (pa.list_(pa.int64()), lambda n: [BIG + n, None] * 600, json.loads, None),
+    "list": (pa.list_(pa.int64()), lambda n: [BIG + n, None] * 600, json.loads, "text"),
     "struct": (pa.struct({"a": pa.int64()}), lambda n: {"a": BIG + n % 2}, json.loads, "category"),
 }
 
@@ -73,7 +73,8 @@ SOURCES = {
 def test_a_column_of_any_type_is_read_and_written_back_exactly(name, source, load):
     arrow_type, value, parse, kind = TYPES[name]
     values = [None, *map(value, range(1, ROWS))]
-    dataset = load(SOURCES[source](with_others(pa.array(values, arrow_type))))
+    # Years 1 and 9999 would be read as codes for missing.
+    dataset = load(SOURCES[source](with_others(pa.array(values, arrow_type))), include=["x"] if kind == "date" else [])
     assert [parse(text) if text else None for text in written(dataset)] == values
     assert dataset.summary.features.get("x") == kind
     if kind:
@@ -87,12 +88,11 @@ def test_a_frame_keeps_its_own_dtypes(orders, load):
     np.testing.assert_array_equal(dataset.features["wait"], frame["wait"].dt.total_seconds())
 
 
-def test_far_timestamps_from_spark_are_as_stored_and_can_count_as_missing(load, notice):
+def test_far_timestamps_from_spark_count_as_missing_and_can_be_kept_as_stored(load, notice):
     moments = [datetime.datetime(9999, 12, 31, 23, 59), *pd.date_range("2024-01-01", periods=ROWS - 1)]
     content = parquet(with_others(pa.array(moments, pa.timestamp("us"))), use_deprecated_int96_timestamps=True)
-    dataset = load(content)
-    assert dataset.features["x"].tolist() == moments
-    cleared = load(content, **notice(dataset, "far_date").remedies[0].changes)
+    cleared = load(content)
+    assert load(content, **notice(cleared, "far_date").undo).features["x"].tolist() == moments
     assert cleared.features["x"].isna().tolist() == [True] + [False] * (ROWS - 1)
 
 

@@ -42,12 +42,17 @@ def warning(frame, target, **options):
         ("followUpYears", "died", ("no", "yes")),
     ],
 )
-def test_either_column_as_the_target_gets_the_warning(time, flag, labels):
+def test_with_either_column_as_the_target_the_other_is_left_out(time, flag, labels, load):
     frame = cohort(time, flag, labels)
     for target, other in ((flag, time), (time, flag)):
-        notice = warning(frame, target)
+        dataset = load(frame, target=target)
+        [decision] = [notice for notice in dataset.notices if notice.applied]
+        assert (decision.code, list(dataset.features)) == ("possible_follow_up", ["age", "male"])
+        assert other in load(frame, target=target, **decision.undo).features
+        notice = warning(frame, target, **decision.undo)
         assert notice.columns == (other,) and notice.severity == "warning" and "censored" in notice.message
-        assert notice.remedies[0].changes["exclude"] == [other]
+        assert notice.remedies[0].changes == {"exclude": [other], "include": []}
+    assert "censored" in warning(frame, time).message
 
 
 def test_a_flag_of_any_name_is_found_by_its_times():

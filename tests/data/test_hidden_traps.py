@@ -48,14 +48,14 @@ def test_a_subject_inside_an_id_is_found_and_split_by(form, visits, load, notice
     ]
     frame = visits.assign(sample_id=ids).sample(frac=1, random_state=0)
     content = frame.to_csv(index=False)
-    key = notice(load(content, target="y"), "possible_group")
-    grouped = load(content, target="y", **key.remedies[0].changes)
-    assert key.severity == "grave"
+    grouped = load(content, target="y")
+    key = notice(grouped, "possible_group")
     assert same_division(grouped.groups, SUBJECT[frame.index])
     assert source_column(grouped.table, grouped.summary.group) == "sample_id"
     assert list(grouped.features) == ["a", "b"]
-    assert not notice(grouped, "possible_group")
-    assert notice(load(content, target="y", group="sample_id"), "possible_group").remedies == key.remedies[:1]
+    assert load(content, target="y", **key.undo).groups is None
+    [remedy] = notice(load(content, target="y", group="sample_id"), "possible_group").remedies
+    assert remedy.changes["group"] == key.applied["group"]
 
 
 @pytest.mark.parametrize("form", ["INV-2024-{row:05}", "{digits}-Z{row}", "{land}-{row}", "{row}"])
@@ -81,10 +81,9 @@ def test_a_class_made_of_categories_is_found_among_few_hidden_subjects(noise, lo
     assert notice(dataset, "possible_group").columns == ("mouse (without last part)",)
 
 
-def test_a_subject_named_only_on_its_first_row_is_found(visits, load, notice):
+def test_a_subject_named_only_on_its_first_row_is_found(visits, load):
     frame = visits.assign(patient=np.where(VISIT == 0, SUBJECT + 100.0, np.nan))
-    key = notice(load(frame, target="y"), "possible_group")
-    assert load(frame, target="y", **key.remedies[0].changes).groups.tolist() == SUBJECT.tolist()
+    assert load(frame, target="y").groups.tolist() == SUBJECT.tolist()
 
 
 def test_merged_cells_give_their_value_to_every_row_but_titles_and_notes_stay_one_cell(visits, load, notice):
@@ -101,16 +100,16 @@ def test_merged_cells_give_their_value_to_every_row_but_titles_and_notes_stay_on
     sheet.parent.save(out := io.BytesIO())
     dataset = load(out.getvalue())
     assert dataset.summary.dropped == {"note or comment": 1}
-    assert dataset.features["patient"].tolist() == [f"P{s}" for s in SUBJECT]
-    assert notice(dataset, "possible_group").columns == ("patient",)
+    assert load(out.getvalue(), by="row").features["patient"].tolist() == [f"P{s}" for s in SUBJECT]
+    assert notice(dataset, "possible_group").applied == {"group": "patient"}
 
 
 @pytest.mark.parametrize("as_text", [True, False])
 def test_keys_too_long_for_a_float_stay_apart(as_text, visits, load, notice):
     frame = visits.assign(account=7_310_000_000_000_000_000 + SUBJECT)
     dataset = load(frame.to_csv(index=False) if as_text else frame, target="y")
-    assert dataset.features["account"].nunique() == ROWS // 5
-    assert notice(dataset, "possible_group").severity == "grave"
+    assert notice(dataset, "possible_group").applied == {"group": "account"}
+    assert dataset.groups.tolist() == SUBJECT.tolist()
 
 
 def test_huge_amounts_are_still_numbers(visits, rng, load):
@@ -141,7 +140,7 @@ def test_a_field_that_marks_one_class_is_a_leak(name, noise, rng, load, notice):
     frame = noise.assign(y=rng.choice(["yes", "no"], ROWS, p=[0.35, 0.65]))
     some = rng.random(ROWS) < 0.65
     leak = notice(load(frame.assign(z=MARKS[name](frame, some & (frame["y"] == "yes"))), target="y"), "possible_leak")
-    assert (leak.columns, leak.severity) == (("z",), "grave")
+    assert leak.applied == {"exclude": ["z"]}
     assert 'only where "y" is "yes"' in leak.message
     more_often = rng.random(ROWS) < np.where(frame["y"] == "yes", 0.6, 0.15)
     assert not notice(load(frame.assign(z=MARKS[name](frame, more_often)), target="y"), "possible_leak")

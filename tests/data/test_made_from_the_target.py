@@ -33,9 +33,9 @@ def test_the_mean_of_the_target_is_a_leak(task, size, encode, load, notice):
     frame["rate"] = encode(frame["y"].groupby(street), frame["y"])
     dataset = load(frame, target="y")
     found = notice(dataset, "possible_leak")
-    assert (found.columns, found.severity, dataset.suspicions.leaking()) == (("rate",), "grave", ["rate"])
+    assert (found.applied, list(dataset.features)) == ({"exclude": ["rate"]}, ["age"])
     assert 'the mean of "y" itself' in found.message
-    assert not notice(load(frame, target="y", **found.remedies[0].changes), "possible_leak")
+    assert "rate" in load(frame, target="y", **found.undo).features
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -67,13 +67,13 @@ def compounds(count, alike=True):
 
 @pytest.mark.parametrize("shuffled", [False, True])
 @pytest.mark.parametrize(("count", "name"), [(70, "cmp-{}".format), (20, lambda n: chr(97 + n) + "ol"), (40, int)])
-def test_a_subject_that_fixes_the_label_is_offered_as_the_subject(count, name, shuffled, load, notice):
+def test_a_subject_that_fixes_the_label_divides_the_rows(count, name, shuffled, load, notice):
     frame, compound = compounds(count)
     frame["compound"] = [name(number) for number in compound]
     frame["shape"] = [f"{number}_{at % 6 // 3}+{at % 3}" for at, number in enumerate(compound)]
     frame = frame.sample(frac=1, random_state=0) if shuffled else frame
     dataset = load(frame, target="y")
-    assert notice(dataset, "possible_group").remedies[0].changes["group"] == "compound"
+    assert notice(dataset, "possible_group").applied == {"group": "compound"}
     assert not notice(dataset, "possible_leak")
     assert not notice(load(frame, target="y", group="compound"), "possible_leak")
 

@@ -63,8 +63,8 @@ def test_dates_that_excel_half_swapped_are_reported_and_swapped_back(form, order
 def test_far_dates_in_text_are_dates(far, load, notice):
     content = table([far, "2024-01-15", "2024-02-20"])
     dataset = load(content)
-    assert dataset.features["x"].dt.year[:2].tolist() == [9999, 2024]
-    assert load(content, **notice(dataset, "far_date").remedies[0].changes).features["x"].isna().sum() == 20
+    assert dataset.features["x"].isna().sum() == 20
+    assert load(content, **notice(dataset, "far_date").undo).features["x"].dt.year[:2].tolist() == [9999, 2024]
 
 
 @pytest.mark.parametrize("form", ["{}xx", "{}XX", "{}0x", "{}**", "xxxx{}"])

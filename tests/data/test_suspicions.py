@@ -38,9 +38,8 @@ def test_a_timestamp_of_a_slow_target_is_a_time_and_no_leak(load, notice, target
     date = pd.date_range("2022-03-01", periods=1500, freq="8min")
     y = {"in_use": (date.hour >= 9) & (date.hour < 17), "level": np.cumsum(rng.normal(0.1, 1, 1500))}[target]
     dataset = load(pd.DataFrame({"date": date, "x": rng.normal(size=1500), target: y}))
-    assert dataset.suspicions.slow_in == ("date",)
     assert notice(dataset, "possible_leak") is None
-    assert notice(dataset, "possible_time").severity == "grave"
+    assert notice(dataset, "possible_time").applied == {"time": "date"}
 
 
 @pytest.mark.parametrize("target", ["churn", "days_away"])
@@ -49,4 +48,4 @@ def test_a_date_that_defines_the_target_is_a_leak(load, target):
     days = rng.integers(0, 700, 900)
     rows = pd.DataFrame({"last_seen": pd.Timestamp("2024-01-01") - pd.to_timedelta(days, "D"), "x": rng.random(900)})
     rows[target] = days > 500 if target == "churn" else days
-    assert load(rows).suspicions.leaks == (("last_seen",),)
+    assert load(rows).suspicions.leaks.exact == (("last_seen",),)

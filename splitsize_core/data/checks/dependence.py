@@ -67,8 +67,12 @@ class QuickModel:
         """Only the split by row may use the columns `label`, and neither may use those in `without`."""
         rows = self._runs_along(np.argsort(blocks, kind="stable")) if rows is None else rows
         blocks = np.unique(blocks[rows], return_inverse=True)[1]
-        errors = self._errors(rows, {*label, *without}, self._folds_of(blocks))
-        return self._gap(rows, self._errors_by_row(rows, without), errors, blocks)
+        residuals = self._residuals(rows, {*label, *without}, self._folds_of(blocks))
+        by_row = self._errors_by_row(rows, without)
+        if any(name in self._features and name not in without for name in label):
+            # A few trees make little of a label with many values, but a study's model learns each one's own level.
+            by_row = min(by_row, _errors_knowing_blocks(residuals, blocks), key=np.sum)
+        return self._gap(rows, by_row, np.square(residuals).sum(axis=1), blocks)
 
     def against_later_rows(self, times: Values, label: Collection[str]) -> Gap:
         """The latest quarter of the rows is predicted from the earlier ones."""
@@ -108,6 +112,9 @@ class QuickModel:
         return self._by_row[key]
 
     def _errors(self, rows: Rows, without: Collection[str], held_out: list[Values]) -> Floats:
+        return np.asarray(np.square(self._residuals(rows, without, held_out)).sum(axis=1))
+
+    def _residuals(self, rows: Rows, without: Collection[str], held_out: list[Values]) -> Floats:
         # Importing scikit-learn is slow, and a file with nothing to measure does not need it.
         from sklearn import config_context
         from sklearn.tree import ExtraTreeRegressor
@@ -124,7 +131,7 @@ class QuickModel:
                     tree.fit(inputs[~test], (targets - trend)[~test], check_input=False)
                     residuals = tree.predict(inputs[test], check_input=False).reshape(-1, targets.shape[1])
                     total[test] += trend[test] + residuals
-        return np.asarray(np.square(targets - total / _ROUNDS).sum(axis=1))
+        return np.asarray(targets - total / _ROUNDS)
 
     def _gap(self, rows: Rows, by_row: Floats, by_blocks: Floats, blocks: Rows) -> Gap:
         variance, sizes = _targets(self._y[rows]).var(axis=0).sum(), np.bincount(blocks)
@@ -135,6 +142,14 @@ class QuickModel:
         error = np.sqrt(np.square(np.bincount(blocks, difference - difference.mean())).sum() * count / (count - 1))
         is_clear = bool(difference.sum() > stdtrit(count - 1, _LEVEL) * error)
         return Gap(float(by_row.mean() / variance), float(by_blocks.mean() / variance), is_clear)
+
+
+def _errors_knowing_blocks(residuals: Floats, blocks: Rows) -> Floats:
+    """The errors once each row is corrected by the mean residual of its block's other rows, as far as that helps."""
+    sums = np.column_stack([np.bincount(blocks, each) for each in residuals.T])
+    others = (sums[blocks] - residuals) / np.bincount(blocks)[blocks, None]
+    weight = max(np.sum(others * residuals), 0) / (np.square(others).sum() or 1)
+    return np.asarray(np.square(residuals - weight * others).sum(axis=1))
 
 
 def _targets(y: Values) -> Floats:

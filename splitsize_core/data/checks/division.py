@@ -58,8 +58,10 @@ def measure_doubts(data: Examined, candidates: Candidates, leaking: list[str]) -
         # Holding out whole levels of any useful category lowers the score. So a column with no other sign of a subject
         # counts only if its rows are recognised without it.
         gap = model.against_blocks(blocks, label=[key.name], without=[] if key.is_a_subject else [key.name])
-        if key.is_a_subject and key.subjects < MANY_SUBJECTS and key.correlation >= NOTABLE_CORRELATION:
-            # A few subjects are too few to show the gap clearly. That their targets differ is then evidence enough.
+        differ = key.fixes_target or (key.subjects < MANY_SUBJECTS and key.correlation >= NOTABLE_CORRELATION)
+        if key.is_a_subject and differ:
+            # A few subjects, or a few with the rare class, cannot show the gap clearly. That their targets differ is
+            # then evidence enough.
             gap = replace(gap, is_clear=True)
         if key.is_a_subject or gap.clearly_reaches(WITHOUT_A_REASON):
             doubts.append(_doubt({"group": key.name}, gap, subjects, key))

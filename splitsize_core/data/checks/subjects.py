@@ -1,6 +1,6 @@
 """Columns that look like the key of a subject with several rows: a patient, a customer, a machine."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -81,6 +81,12 @@ def key_notices(keys: Sequence[Key]) -> list[Notice]:
     return [Notice("possible_group", message, tuple(key.name for key in keys), severity, remedies)]
 
 
+def possible_key_notices(keys: Iterable[Key]) -> list[Notice]:
+    """A note on a column that says much about the target, where only the user can tell a subject from a category."""
+    strong = [key for key in keys if not key.is_a_subject and key.correlation >= STRONG_CORRELATION]
+    return [replace(notice, severity="info") for notice in key_notices(strong)]
+
+
 def dominant_subject_notices(subjects: pd.Series, name: str, *, can_drop: bool, settings: Settings) -> list[Notice]:
     """A subject with most of the rows lands on one side of every split, and outweighs all the others there."""
     sizes = subjects.value_counts()
@@ -129,11 +135,18 @@ def _as_key(
     # One value in most rows marks an ordinary feature.
     if sizes.max() > len(rows) / 2:
         return None
+    visits = _visits(name, others, rows, codes) if many and y is not None and _are_even(sizes) else None
+    values = None if y is None else y[rows]
+    if visits is not None and values is not None and values.dtype.kind == "f":
+        # Growth from visit to visit can hide how much the subjects differ, so they are compared within each visit.
+        values = pd.Series(values).groupby(visits).rank(pct=True).to_numpy()
+        correlation = max(correlation, intraclass_correlation(codes, values))
+        key, notable = replace(key, correlation=correlation), correlation >= NOTABLE_CORRELATION
     of_a_key = many and last_word in ("id", "key", "uuid", "#") and (notable or count >= MANY_SUBJECTS)
     if not (of_subject or of_a_key or (many and correlation > 0 and not named_part(name))):
         return None
     # Whole numbers may measure something, as "engine" does when it holds a capacity.
-    measures = is_number and not of_a_key and correlation > 0 and _follows_the_value(codes, np.asarray(y)[rows])
+    measures = is_number and not of_a_key and correlation > 0 and _follows_the_value(codes, np.asarray(values))
     if (of_subject or not measures) and _has_subjects_rows(name, others, rows, codes):
         return replace(key, sign=Sign.PLAIN_NAME if of_subject or of_a_key else Sign.ROWS)
     if measures:
@@ -142,6 +155,11 @@ def _as_key(
         return key
     is_tried = many and notable and (count >= MANY_LEVELS or correlation >= NEARLY_FIXED)
     return replace(key, sign=Sign.NONE) if is_tried else None
+
+
+def _are_even(sizes: Rows) -> bool:
+    """Whether most values have the same number of rows, as the subjects of a planned study do."""
+    return bool(np.bincount(sizes)[2:].max(initial=0) > np.count_nonzero(sizes) / 2)
 
 
 def _are_serials(column: pd.Series, count: int) -> bool:
@@ -228,15 +246,28 @@ def _has_subjects_rows(name: str, others: dict[str, pd.Series], rows: Rows, code
     count, same_subject = len(np.unique(codes)), np.diff(codes) == 0
     for column in (others[other].iloc[rows] for other in others if other != name):
         values = pd.factorize(column, use_na_sentinel=False)[0]
-        levels = values.max() + 1
-        if (column.dtype != "category" or levels < count) and has_one_row_each(codes, values):
+        if _counts_visits(column, values, codes, count):
             return True
         # The same levels under other labels are no further evidence.
-        if levels != count:
+        if values.max() + 1 != count:
             differing = int(np.count_nonzero(np.diff(values)[same_subject]))
             fixed += _is_a_rule(differing, same_subject.sum() * (1 - _chance_of_a_tie(values)))
     # Values that seldom repeat, such as the tickets of families, agree in other columns without being subjects.
     return fixed >= 2 and len(codes) >= 2 * count
+
+
+def _visits(name: str, others: dict[str, pd.Series], rows: Rows, codes: Rows) -> Rows | None:
+    """Each row's visit, as a code from 0, from the column with the fewest values that counts them."""
+    count = len(np.unique(codes))
+    columns = (others[other].iloc[rows] for other in others if other != name)
+    coded = ((column, pd.factorize(column, use_na_sentinel=False)[0]) for column in columns)
+    found = (values for column, values in coded if _counts_visits(column, values, codes, count))
+    return min(found, key=np.max, default=None)
+
+
+def _counts_visits(column: pd.Series, values: Rows, subjects: Rows, count: int) -> bool:
+    """`values` are the column's codes, and there are `count` subjects."""
+    return (column.dtype != "category" or values.max() + 1 < count) and has_one_row_each(subjects, values)
 
 
 def has_one_row_each(subjects: Rows, visits: Rows) -> bool:

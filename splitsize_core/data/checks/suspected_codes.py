@@ -128,5 +128,6 @@ def _stands_apart(code: float, values: NDArray[np.float64]) -> bool:
         outnumbers = bool(is_code.sum() > TIMES_ITS_NEIGHBOURS * (rest < 1).sum())
         return low >= 0 and len(pd.unique(rest)) > FEW_LEVELS and outnumbers
     if code < low:
-        return low >= 0 or low - code > (high - low) / 2
+        # A positive number just below the others is the smallest real value, as an engine of 998 cc is.
+        return code < 0 <= low or low - code > (high - low) * (2 if code > 0 else 0.5) or 0 < code < low / 10
     return code - high > 2 * (high - low)
