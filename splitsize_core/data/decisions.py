@@ -78,7 +78,9 @@ def decide(examiner: Examiner, asked: Settings, *, as_given: bool = False) -> De
         keys = dict.fromkeys([*(each.key for each in doubts if each.key), *found.keys])
         found = replace(found, keys=tuple(keys), doubts=doubts)
         about_rows = doubt_notices(doubts, asked)
-        about_rows += [] if keys else possible_key_notices(candidates.keys)
+        about_rows += (
+            [] if keys else possible_key_notices(key for key in candidates.keys if key.name not in leaks.names)
+        )
     else:
         about_rows = [*key_notices(found.keys), *time_notices(found, asked)]
 

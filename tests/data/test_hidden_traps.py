@@ -121,7 +121,7 @@ def test_a_subject_with_most_of_the_rows_gets_a_warning(visits, load, notice):
     frame = visits.assign(customer_id=np.maximum(SUBJECT, 35))
     assert notice(load(frame, target="y"), "possible_group")
     dominant = notice(load(frame, target="y", group="customer_id"), "dominant_group")
-    assert '"35" in "customer_id", holds 180 of the 300 rows' in dominant.message
+    assert '"35", in "customer_id" holds 180 of the 300 rows' in dominant.message
     rest = load(frame, target="y", group="customer_id", **dominant.remedies[0].changes)
     assert (rest.summary.rows, notice(rest, "dominant_group")) == (120, None)
 

@@ -52,13 +52,18 @@ def test_the_first_remedy_joins_the_parts(columns, true):
         {"birth_year": MONTHS.year, "birth_month": MONTHS.month},
         {"year_built": MONTHS.year, "month": MONTHS.month},
         {"month": HOURS.month, "day": HOURS.day},
-        {"year": MONTHS.year[::-1], "month": np.arange(400) % 60},
         # Nine rows in ten are on the last day, so no period could be held out.
         {"date": np.r_[DAY[:40], [DAY[-1]] * 360]},
     ],
 )
 def test_no_time_is_offered_that_is_none_or_would_be_refused(columns):
     assert not remedies(prepared(columns))
+
+
+def test_a_count_of_months_is_not_joined_to_a_year():
+    assert [each["time"] for each in remedies(prepared({"year": MONTHS.year[::-1], "month": np.arange(400) % 60}))] == [
+        "year"
+    ]
 
 
 def test_a_duration_beside_a_date_is_not_joined():

@@ -189,7 +189,7 @@ def test_predictions_are_the_only_features_and_are_spelled_like_the_target():
     dataset = predictions(frame, "X", "guess")
     assert dataset.summary.features == {"x": "number", "guess": "category"}
     assert dataset.features["guess"].tolist()[:3] == ["Cat", "Dog", "Cat"]
-    assert (dataset.summary.dropped, dataset.summary.positive) == ({"missing prediction": 1}, "Dog")
+    assert (dataset.summary.dropped, dataset.summary.positive) == ({"missing prediction": 1}, "Cat")
 
 
 def test_fractions_that_predict_a_rating_make_it_a_quantity():

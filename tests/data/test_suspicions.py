@@ -23,13 +23,14 @@ def test_a_count_that_drives_the_target_is_no_key(load):
     assert load(cars("unit", np.arange(1, 41), 2)).suspicions.keys == ()
 
 
-@pytest.mark.parametrize("numbers", [np.arange(1, 61), np.arange(1, 61) ** 2 + 5000])
-def test_numbered_engines_with_their_own_targets_are_a_key(load, numbers):
+@pytest.mark.parametrize(("numbers", "by"), [(np.arange(1, 61), "subject"), (np.arange(1, 61) ** 2 + 5000, "row")])
+def test_serial_numbers_of_engines_are_a_key_and_what_may_be_their_sizes_gets_a_note(load, notice, numbers, by):
     rng = np.random.default_rng(1)
     engine = rng.integers(0, 60, 900)
     wear = rng.normal(size=60)[engine] + rng.normal(size=900)
     rows = pd.DataFrame({"engine": numbers[engine], "x": rng.normal(size=900), "wear": wear})
-    assert [key.name for key in load(rows).suspicions.keys] == ["engine"]
+    dataset = load(rows)
+    assert (dataset.summary.by, notice(dataset, "possible_group").columns) == (by, ("engine",))
 
 
 @pytest.mark.parametrize("target", ["in_use", "level"])

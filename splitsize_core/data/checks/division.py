@@ -58,10 +58,8 @@ def measure_doubts(data: Examined, candidates: Candidates, leaking: list[str]) -
         # Holding out whole levels of any useful category lowers the score. So a column with no other sign of a subject
         # counts only if its rows are recognised without it.
         gap = model.against_blocks(blocks, label=[key.name], without=[] if key.is_a_subject else [key.name])
-        differ = key.fixes_target or (key.subjects < MANY_SUBJECTS and key.correlation >= NOTABLE_CORRELATION)
-        if key.is_a_subject and differ:
-            # A few subjects, or a few with the rare class, cannot show the gap clearly. That their targets differ is
-            # then evidence enough.
+        if key.is_a_subject and key.subjects < MANY_SUBJECTS and key.correlation >= NOTABLE_CORRELATION:
+            # A few subjects are too few to show the gap clearly. That their targets differ is then evidence enough.
             gap = replace(gap, is_clear=True)
         if key.is_a_subject or gap.clearly_reaches(WITHOUT_A_REASON):
             doubts.append(_doubt({"group": key.name}, gap, subjects, key))
@@ -85,17 +83,28 @@ def measure_doubts(data: Examined, candidates: Candidates, leaking: list[str]) -
             chosen = runs if runs.flatters else None
     if chosen is None:
         return tuple(doubts)
-    return chosen, *(each for each in doubts if not each.columns & chosen.columns and each is not chosen)
+    others = [each for each in doubts if not each.columns & chosen.columns and each is not chosen]
+    if "group" in chosen.changes:
+        # Another key is worth a note only if holding it out is the harder test.
+        others = [each for each in others if not each.key or each.gap.by_blocks > chosen.gap.by_blocks]
+    return chosen, *others
 
 
 def _doubt(changes: dict[str, Any], gap: Gap, values: pd.Series, key: Key | None = None) -> Doubt:
-    return Doubt(changes, gap, gap.clearly_reaches(WITH_A_REASON), bool(values.isna().mean() <= _MOST_MISSING), key)
+    # Where each subject has one target, the subjects are the cases, whether or not the quick model recognises them.
+    flatters = gap.clearly_reaches(WITH_A_REASON) or bool(key and key.fixes_target)
+    return Doubt(changes, gap, flatters, bool(values.isna().mean() <= _MOST_MISSING), key)
 
 
 def _moves_with(times: pd.Series, y: Values) -> bool:
     """Whether the target differs between short periods, or between long ones, by more than chance."""
     place, y = ranks_of(times), ranks_of(pd.Series(y)) if y.dtype.kind == "f" else y
     return any(intraclass_correlation((place * count).astype(int), y) > 0 for count in (BLOCKS / 4, len(y) / 8))
+
+
+def _sign(key: Key | None) -> int:
+    """A part of an ID is only a guess at the subject, so it does not outrank a column that flatters more."""
+    return key.sign if key and key.is_a_column else 0
 
 
 def _first_part(time: str) -> str:
@@ -105,7 +114,7 @@ def _first_part(time: str) -> str:
 def _by_column(doubts: list[Doubt], candidates: Candidates) -> Doubt | None:
     def worst(role: str) -> Doubt | None:
         found = [each for each in doubts if role in each.changes and each.flatters and each.is_complete]
-        return max(found, key=lambda each: (each.key.sign if each.key else 0, each.gap.ratio), default=None)
+        return max(found, key=lambda each: (_sign(each.key), each.gap.ratio), default=None)
 
     subject, time = worst("group"), worst("time")
     # People come and go, and a subject that always has the same target leaves nothing to forecast.

@@ -135,7 +135,7 @@ def _as_key(
     # One value in most rows marks an ordinary feature.
     if sizes.max() > len(rows) / 2:
         return None
-    visits = _visits(name, others, rows, codes) if many and y is not None and _are_even(sizes) else None
+    visits = _visits(name, others, rows, codes) if many and _are_even(sizes) else None
     values = None if y is None else y[rows]
     if visits is not None and values is not None and values.dtype.kind == "f":
         # Growth from visit to visit can hide how much the subjects differ, so they are compared within each visit.
@@ -147,6 +147,9 @@ def _as_key(
         return None
     # Whole numbers may measure something, as "engine" does when it holds a capacity.
     measures = is_number and not of_a_key and correlation > 0 and _follows_the_value(codes, np.asarray(values))
+    if measures and visits is not None and visits.max() + 1 < count:
+        # Subjects are often numbered arm by arm, and the arm then explains why neighbouring numbers are alike.
+        measures = not _fixed_columns(name, others, rows, codes)
     if (of_subject or not measures) and _has_subjects_rows(name, others, rows, codes):
         return replace(key, sign=Sign.PLAIN_NAME if of_subject or of_a_key else Sign.ROWS)
     if measures:
@@ -241,33 +244,36 @@ def _follows_the_value(codes: Rows, y: NDArray[Any]) -> bool:
 
 def _has_subjects_rows(name: str, others: dict[str, pd.Series], rows: Rows, codes: Rows) -> bool:
     """Whether each value has one row for each visit, day or year, or its rows agree in two other columns."""
-    order = np.argsort(codes, kind="stable")[:MOST_ROWS]
-    rows, codes, fixed = rows[order], codes[order], 0
-    count, same_subject = len(np.unique(codes)), np.diff(codes) == 0
-    for column in (others[other].iloc[rows] for other in others if other != name):
-        values = pd.factorize(column, use_na_sentinel=False)[0]
-        if _counts_visits(column, values, codes, count):
-            return True
-        # The same levels under other labels are no further evidence.
-        if values.max() + 1 != count:
-            differing = int(np.count_nonzero(np.diff(values)[same_subject]))
-            fixed += _is_a_rule(differing, same_subject.sum() * (1 - _chance_of_a_tie(values)))
+    if _visits(name, others, rows, codes) is not None:
+        return True
     # Values that seldom repeat, such as the tickets of families, agree in other columns without being subjects.
-    return fixed >= 2 and len(codes) >= 2 * count
+    return len(codes) >= 2 * len(np.unique(codes)) and _fixed_columns(name, others, rows, codes) >= 2
 
 
 def _visits(name: str, others: dict[str, pd.Series], rows: Rows, codes: Rows) -> Rows | None:
-    """Each row's visit, as a code from 0, from the column with the fewest values that counts them."""
-    count = len(np.unique(codes))
-    columns = (others[other].iloc[rows] for other in others if other != name)
-    coded = ((column, pd.factorize(column, use_na_sentinel=False)[0]) for column in columns)
-    found = (values for column, values in coded if _counts_visits(column, values, codes, count))
-    return min(found, key=np.max, default=None)
+    """Each row's visit, as a code from 0, if a column has no value twice for one subject."""
+    count, sample = len(np.unique(codes)), np.argsort(codes, kind="stable")[:MOST_ROWS]
+    for column in (others[other] for other in others if other != name):
+        values = _codes(column, rows[sample])
+        if (column.dtype != "category" or values.max() + 1 < count) and has_one_row_each(codes[sample], values):
+            return _codes(column, rows)
+    return None
 
 
-def _counts_visits(column: pd.Series, values: Rows, subjects: Rows, count: int) -> bool:
-    """`values` are the column's codes, and there are `count` subjects."""
-    return (column.dtype != "category" or values.max() + 1 < count) and has_one_row_each(subjects, values)
+def _fixed_columns(name: str, others: dict[str, pd.Series], rows: Rows, codes: Rows) -> int:
+    """The number of other columns in which each subject's rows agree."""
+    order = np.argsort(codes, kind="stable")[:MOST_ROWS]
+    same_subject, fixed = np.diff(codes[order]) == 0, 0
+    for values in (_codes(others[other], rows[order]) for other in others if other != name):
+        # The same levels under other labels are no further evidence.
+        if values.max() != np.count_nonzero(~same_subject):
+            differing = int(np.count_nonzero(np.diff(values)[same_subject]))
+            fixed += _is_a_rule(differing, same_subject.sum() * (1 - _chance_of_a_tie(values)))
+    return fixed
+
+
+def _codes(column: pd.Series, rows: Rows) -> Rows:
+    return np.asarray(pd.factorize(column.array.take(rows), use_na_sentinel=False)[0])
 
 
 def has_one_row_each(subjects: Rows, visits: Rows) -> bool:

@@ -70,7 +70,10 @@ def leaks_among(data: Examined, candidates: Candidates, groups: Rows | None, wit
     subjects = next(codes for codes in (suspected, groups, np.arange(len(features))) if codes is not None)
     marks = find_marks(suspects, outcome, subjects, data.originals)
     found = Leaks(tuple(exact), marks, find_target_means(features, outcome))
-    return found + Leaks(twins=twins_of(found.names, suspects)) if found.names else found
+    # Where only a column's gaps give the answer away, a twin of its values does not.
+    by_value = [name for name in found.names if name not in marks or marks[name][0] != "empty"]
+    twins = [name for name in twins_of(by_value, suspects) if name not in found.names] if by_value else []
+    return found + Leaks(twins=tuple(twins))
 
 
 def value_traps(data: Examined, asked: Settings) -> list[Notice]:
