@@ -13,7 +13,7 @@ import pandas as pd
 
 from splitsize_core.arrays import Rows
 from splitsize_core.data.checks.coordinates import find_places, place_notices
-from splitsize_core.data.checks.copies import copy_notices, joined_groups, keeping_together
+from splitsize_core.data.checks.copies import copy_notices, joined_groups, keeping_together, only_start_alike
 from splitsize_core.data.checks.division import Candidates, division_notice, doubt_notices, measure_doubts
 from splitsize_core.data.checks.follow_up import follow_up_notices
 from splitsize_core.data.checks.leak_notices import kept_notice, left_out_notice, trivial_notice
@@ -101,14 +101,17 @@ def decide(examiner: Examiner, asked: Settings, *, as_given: bool = False) -> De
     notices += [each for each in about_values if not each.applied and set(each.columns) - sound.set_aside.keys()]
     groups = _groups(sound)
     may_join = asked.duplicates == "auto" and asked.method != "fixed" and not as_given
-    if may_join and sound.has_copies and (together := keeping_together(sound.firsts, groups, sound.settings)):
+    are_copied = sound.has_copies and not (
+        sound.subjects is not None and only_start_alike(sound.firsts, sound.subjects)
+    )
+    if may_join and are_copied and (together := keeping_together(sound.firsts, groups, sound.settings)):
         notices.append(together)
         sound = replace(sound, settings=sound.settings.change(duplicates="together"))
         groups = _with_copies_together(groups, sound)
     else:
         dropped = len(sound.repeats) > len(sound.firsts)
         kept_whole = None if dropped else groups
-        notices += copy_notices(sound.repeats, kept_whole, sound.told_apart_by, sound.has_copies, sound.settings)
+        notices += copy_notices(sound.repeats, kept_whole, sound.told_apart_by, are_copied, sound.settings)
     return Decided(sound, groups, found, notices)
 
 

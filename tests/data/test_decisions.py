@@ -98,6 +98,20 @@ def test_a_year_is_a_time_where_it_orders_the_rows_and_not_where_it_describes_a_
     assert load(pd.DataFrame({"year": year, "km": rng.random(400), "y": rng.normal(year, 2)})).decided == {}
 
 
+def test_a_price_is_tested_on_later_days_and_keeps_the_price_of_the_day_before(rng, load):
+    price = 100 + rng.normal(size=601).cumsum()
+    frame = pd.DataFrame({"date": pd.date_range("2020-01-01", periods=600), "before": price[:-1], "y": price[1:]})
+    assert load(frame).decided == {"time": "date"}
+
+
+def test_subjects_that_start_alike_stay_apart_and_one_that_was_entered_twice_is_joined(rng, load):
+    frame = chicks(rng).assign(y=lambda rows: rows["y"].mask(rows["age"] == 0, 41))
+    assert load(frame, group="ring").groups.max() + 1 == 40
+    frame = mixes(rng)
+    twice = pd.concat([frame, frame[frame["ring"] < "M2"].assign(ring=lambda rows: rows["ring"] + "b")])
+    assert load(twice, group="ring").groups.max() + 1 == frame["ring"].nunique()
+
+
 @pytest.mark.parametrize("make", [windows, recipes])
 def test_neighbours_that_are_alike_are_held_out_in_blocks(make, rng, load):
     dataset = load(make(rng))
@@ -107,6 +121,7 @@ def test_neighbours_that_are_alike_are_held_out_in_blocks(make, rng, load):
 
 @pytest.mark.parametrize("order", [["outcome"], ["a"], ["colour"], ["colour", "a"], ["colour", "outcome"]], ids=str)
 @pytest.mark.parametrize("task", ["regression", "binary", "multiclass"])
+@pytest.mark.many_cases
 def test_independent_rows_stay_by_row_however_they_are_sorted(task, order, made_up, load):
     dataset = load(made_up(400, task).sort_values(order))
     assert (dataset.decided, dataset.groups) == ({}, None)

@@ -73,6 +73,12 @@ def are_copies(firsts: Rows, features: Iterable[Rows], y: Values) -> bool:
     )
 
 
+def only_start_alike(firsts: Rows, subjects: Rows) -> bool:
+    """Two subjects may match in a row or two, such as their weight at birth. A subject entered twice does in most."""
+    in_another = np.bincount(subjects, subjects != subjects[firsts])
+    return bool(in_another.any() and (in_another < np.bincount(subjects) / 2).all())
+
+
 def targets_disagree(alike: Rows, target: Rows) -> bool:
     """Whether rows with equal features often differ in their target. Both are given as codes from 0."""
     order = np.argsort(alike, kind="stable")

@@ -11,6 +11,7 @@ from splitsize_core.data.checks.order import is_calendar_of
 from splitsize_core.data.checks.runs import BLOCKS, gap_by_runs
 from splitsize_core.data.checks.subjects import (
     MANY_SUBJECTS,
+    NEARLY_FIXED,
     NOTABLE_CORRELATION,
     PEOPLE,
     intraclass_correlation,
@@ -27,6 +28,7 @@ from splitsize_core.settings import Settings
 # Where both subjects and time flatter, the subjects are held out unless time raises the error this much more.
 _TIME_MATTERS_MORE = 1.25
 _MOST_KEYS, _MOST_TIMES = 2, 2
+_LEAST_SPREAD = 0.05
 # Rows without a subject or a time are dropped. More than this share is for the user to decide.
 _MOST_MISSING = 0.05
 _CODES = {"group": "possible_group", "time": "possible_time", "by": "dependent_rows"}
@@ -66,9 +68,13 @@ def measure_doubts(data: Examined, candidates: Candidates, leaking: list[str]) -
     for name in [name for name in candidates.times if _first_part(name) not in data.settings.exclude][:_MOST_TIMES]:
         times = candidates.times[name]
         gap = model.against_later_rows(times.iloc[rows].to_numpy(), [_first_part(name)])
+        between = _share_between_periods(times.iloc[rows], y)
         # One cut in time gives a noisy gap. So where the target does not move with the date, the gap must be large.
-        if not _moves_with(times.iloc[rows], y) and not gap.reaches(WITHOUT_A_REASON):
+        if between <= 0 and not gap.reaches(WITHOUT_A_REASON):
             gap = replace(gap, is_clear=False)
+        elif between >= NEARLY_FIXED and not gap.clearly_reaches(WITH_A_REASON):
+            # A later period is scored against its own small spread, so equal errors give it a lower score.
+            gap = Gap(gap.by_row, gap.by_blocks / max(1 - between, _LEAST_SPREAD), is_clear=True)
         doubts.append(_doubt({"time": name}, gap, times))
     chosen = _by_column(doubts, candidates)
     if chosen is None and (by_runs := gap_by_runs(model, features, y)) is not None:
@@ -96,10 +102,10 @@ def _doubt(changes: dict[str, Any], gap: Gap, values: pd.Series, key: Key | None
     return Doubt(changes, gap, flatters, bool(values.isna().mean() <= _MOST_MISSING), key)
 
 
-def _moves_with(times: pd.Series, y: Values) -> bool:
-    """Whether the target differs between short periods, or between long ones, by more than chance."""
+def _share_between_periods(times: pd.Series, y: Values) -> float:
+    """The share of the target's variation that lies between short periods, or between long ones, beyond chance."""
     place, y = ranks_of(times), ranks_of(pd.Series(y)) if y.dtype.kind == "f" else y
-    return any(intraclass_correlation((place * count).astype(int), y) > 0 for count in (BLOCKS / 4, len(y) / 8))
+    return max(intraclass_correlation((place * count).astype(int), y) for count in (BLOCKS / 4, len(y) / 8))
 
 
 def _sign(key: Key | None) -> int:
