@@ -64,10 +64,13 @@ def test_a_split_by_patient_is_sound_and_its_few_patients_are_no_shift(audit, vi
     assert not audit(blind[~held_out], blind[held_out]).shifts.empty
 
 
-def test_a_few_customers_on_both_sides_are_found_in_an_id_column(audit, parts):
+def test_a_few_customers_on_both_sides_are_found_in_an_id_column(audit, parts, notice):
     train, test = parts
     test = test.assign(customer=[f"c{row}" for row in range(740, 990)])
-    found = audit(train.assign(customer=[f"c{row}" for row in range(750)]), test)
+    train = train.assign(customer=[f"c{row}" for row in range(750)])
+    shared = notice(audit(train, test), "shared_groups")
+    assert shared.severity == "warning" and "10 of 250 test customers" in shared.message
+    found = audit(train, test, **shared.remedies[0].changes)
     assert not found.sound and "10 of 250 test customers" in found.verdict
 
 

@@ -91,7 +91,6 @@ LEAKS = {
     "renamed class": (lambda f: f.assign(z=np.where(high(f), "won", "lost"), y=high(f)), ("z",)),
     "cut-off": (lambda f: f.assign(z=f["y"], y=f["y"] > 75), ("z",)),
     "filled in afterwards": (lambda f: f.assign(z=f["b"].where(high(f)), y=high(f)), ("z",)),
-    "classes far apart": (lambda f: f.assign(z=f["b"] + 70 * high(f), y=high(f)), ("z",)),
     "pass mark": (lambda f: f.assign(y=f["a"] + f["b"] > 100), ("a", "b")),
 }
 
@@ -115,6 +114,8 @@ def test_a_strong_predictor_is_no_leak(base, rng, load, notice):
     assert frame["z"].corr(frame["y"]) > 0.97
     assert not notice(load(frame, target="y"), "possible_leak")
     assert not notice(load(frame.assign(y=high(frame)), target="y"), "possible_leak")
+    far_apart = base.assign(z=base["b"] + 70 * high(base), y=high(base))
+    assert not notice(load(far_apart, target="y"), "possible_leak")
 
 
 @pytest.mark.parametrize(

@@ -28,7 +28,7 @@ from splitsize_core.settings import Settings
 # Where both subjects and time flatter, the subjects are held out unless time raises the error this much more.
 _TIME_MATTERS_MORE = 1.25
 _MOST_KEYS, _MOST_TIMES = 2, 2
-_LEAST_SPREAD = 0.05
+_LEAST_SPREAD, _ROWS_FOR_A_DRIFT = 0.05, 200
 # Rows without a subject or a time are dropped. More than this share is for the user to decide.
 _MOST_MISSING = 0.05
 _CODES = {"group": "possible_group", "time": "possible_time", "by": "dependent_rows"}
@@ -69,8 +69,9 @@ def measure_doubts(data: Examined, candidates: Candidates, leaking: list[str]) -
         times = candidates.times[name]
         gap = model.against_later_rows(times.iloc[rows].to_numpy(), [_first_part(name)])
         between = _share_between_periods(times.iloc[rows], y)
-        # One cut in time gives a noisy gap. So where the target does not move with the date, the gap must be large.
-        if between <= 0 and not gap.reaches(WITHOUT_A_REASON):
+        # One cut in time gives a noisy gap. So where the target does not move with the date, the gap must be large,
+        # rest on enough rows, and cost a model that has some skill.
+        if between <= 0 and not (gap.reaches(WITHOUT_A_REASON) and len(y) >= _ROWS_FOR_A_DRIFT and gap.by_row < 1):
             gap = replace(gap, is_clear=False)
         elif between >= NEARLY_FIXED and not gap.clearly_reaches(WITH_A_REASON):
             # A later period is scored against its own small spread, so equal errors give it a lower score.
