@@ -36,7 +36,7 @@ CLEAN = {
     "easy classification": lambda: datasets.make_classification(
         1000, n_informative=5, class_sep=1.5, flip_y=0, random_state=0
     ),
-    "noise-free regression": lambda: datasets.make_regression(500, 20, random_state=0),
+    "regression": lambda: datasets.make_regression(500, 20, noise=5, random_state=0),
     "wide regression": lambda: datasets.make_regression(40, 150, noise=5, random_state=0),
 }
 
@@ -46,6 +46,11 @@ def test_clean_data_keeps_its_features_and_raises_no_alarm(name, load):
     dataset = load(as_frame(*CLEAN[name]()))
     assert not dataset.summary.excluded
     assert [notice.code for notice in dataset.notices if notice.severity != "info"] == []
+
+
+def test_the_terms_of_an_exact_formula_are_left_out_however_many(load):
+    X, y, weights = datasets.make_regression(500, 20, coef=True, random_state=0)
+    assert set(load(as_frame(X, y)).summary.excluded) == {f"x{at}" for at in np.flatnonzero(weights)}
 
 
 def test_ids_text_and_constants_are_left_out_and_can_be_put_back(base, rng, load, notice):

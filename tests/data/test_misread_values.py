@@ -167,7 +167,7 @@ def test_every_metric_is_known_to_be_for_classes_or_not():
 )
 def test_one_entry_may_hold_several_codes_for_missing(entry, missing, load):
     cells = ["-200", "-999", "98", "99", "-99.9", "9"]
-    found = load(table(cells), missing_codes=[entry]).features["x"]
+    found = load(table(cells), missing_codes=[entry], include=["x"]).features["x"]
     assert [cell for cell, value in zip(cells, found, strict=False) if np.isnan(value)] == missing
 
 
