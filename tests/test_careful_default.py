@@ -72,20 +72,7 @@ def test_the_decisions_and_the_open_warnings_stand_wherever_the_answer_does(visi
     visits.to_csv(path := tmp_path / "visits.csv", index=False)
     study = analyze(path, "ill", include=["bill"], model="linear", **QUICK)
     study.write_summary(tmp_path / "summary.html")
-    options = [
-        "--target",
-        "ill",
-        "--include",
-        "bill",
-        "--model",
-        "linear",
-        "--grid",
-        "0.5,1",
-        "--repeats",
-        "1",
-        "--jobs",
-        "1",
-    ]
+    options = ["--target=ill", "--include=bill", "--model=linear", "--grid=0.5,1", "--repeats=1", "--jobs=1"]
     places = {
         "verdict": study.verdict,
         "terminal": command("analyze", path, *options)[1],

@@ -94,6 +94,7 @@ def test_a_named_model_is_offered_the_text_first():
 def test_the_dashboards_dataset_follows_the_model():
     content = table_with("remark", lambda pick, _: pick(WORDS, 6)).to_csv(index=False).encode()
     draft = Draft("data", upload=Upload("data.csv", content))
+    draft.change(target="y")
     assert draft.dataset().summary.of_kind("text") == ("remark",)
     draft.change(model="linear")
     assert draft.dataset().summary.excluded == {"remark": "free text"}

@@ -61,7 +61,7 @@ def leaks_among(data: Examined, candidates: Candidates, groups: Rows | None, wit
     )
     suspected = next(likely, None)
     times = data.roles.time.values[data.selection.used] if data.roles.time else None
-    exact = find_leaks(suspects, outcome, groups, data.originals, suspected)
+    exact = find_leaks(suspects, outcome, groups, data.originals, suspected, times)
     # Likewise, a timestamp matches the target only within the period already seen.
     dates = {source_column(data.reader.table, name): moments for name, moments in candidates.times.items()}
     exact = [
