@@ -52,7 +52,10 @@ class Search:
         if not path.exists():
             problem = encode(population.dataset, keep_frame=False)
             objective = "binary:logistic" if population.task == "binary" else "reg:squarederror"
-            training, held_out = xgboost.DMatrix(problem.matrix[train], problem.y[train]), problem.matrix[others]
+            training, held_out = (
+                xgboost.DMatrix(problem.matrix[train], problem.outcome.y[train]),
+                problem.matrix[others],
+            )
             predictions = []
             for seed in range(SETTINGS):
                 setting = random_setting(rng) | {"objective": objective, "max_bin": 64, "nthread": 1, "seed": seed}

@@ -11,11 +11,12 @@ from splitsize_core.data import Dataset, Table
 from splitsize_core.data.missing_codes import declared_codes
 from splitsize_core.data.reading.separator import SEPARATORS, chosen_separator
 from splitsize_core.data.timeline import unit_of
-from splitsize_core.modeling.metrics import DEFAULT_METRIC, METRICS, Metric, metric_named, metrics_for, options_in
+from splitsize_core.modeling.metrics import METRICS, Metric, metric_named, metrics_for, options_in
 from splitsize_core.modeling.models import AUTO, MODELS
 from splitsize_core.sampling.schemes import divide, scheme_for
 from splitsize_core.scheduling.sizes import percent
 from splitsize_core.settings import ADVICE_FIELDS, OPTIONS, SIZE_FIELDS, Settings
+from splitsize_core.tasks import TASKS
 
 __all__ = [
     "AUTO",
@@ -34,7 +35,8 @@ _ROUND_NUMBERS = (1, 1.5, 2, 3, 5, 7.5)
 
 def metric_in_force(settings: Settings, task: str | None) -> Metric:
     """With its options. Where neither the metric nor the task is known, it is a plain "score"."""
-    return metric_named(settings.metric or DEFAULT_METRIC.get(f"{task}", "score"), options_in(settings))
+    default = TASKS[task].default_metric if task else "score"
+    return metric_named(settings.metric or default, options_in(settings))
 
 
 def metrics_offered(settings: Settings, task: str) -> dict[str, Metric]:

@@ -28,6 +28,7 @@ from splitsize_core.options import (
     whole,
     whole_number,
 )
+from splitsize_core.tasks import TASKS
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
@@ -50,7 +51,6 @@ LEAST_HOLDOUT_GROUPS = 10
 TENTHS = tuple(step / 10 for step in range(1, 11))
 # A grid with no number under 1 is in percent, if it reaches this far. "1, 2" is more likely a slip.
 _LEAST_TOP_PERCENT = 10
-TASKS = ("binary", "multiclass", "regression")
 KINDS = ("number", "category", "date", "text")
 AUTO = "auto"
 """The name of the automatic model. It is the only one that uses free text unasked, so the dataset depends on it."""

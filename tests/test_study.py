@@ -12,7 +12,7 @@ from sklearn.neighbors import KNeighborsRegressor
 
 from splitsize_core import SplitsizeError, analyze
 from splitsize_core.modeling.metrics import metrics_for
-from splitsize_core.settings import TASKS
+from splitsize_core.tasks import TASKS
 
 
 class Fussy(LogisticRegression):

@@ -4,9 +4,10 @@ import re
 from collections.abc import Mapping
 
 from splitsize_core.settings import OPTIONS
+from splitsize_core.tasks import TASKS
 
 LABELS = {name: entry.label for name, entry in OPTIONS.items()}
-TASK_NAMES = {"binary": "Two classes", "multiclass": "Several classes", "regression": "A number"}
+TASK_NAMES = {name: task.title for name, task in TASKS.items()}
 METHOD_NAMES = {"rotating": "Rotating folds", "fixed": "One fixed split"}
 PURPOSE_NAMES = {
     "rows": "New rows like these",

@@ -15,7 +15,7 @@ from pages.widgets.text import aside, note, problem
 from splitsize_core.choices import METRICS, SEPARATORS, chosen_separator, metrics_offered, missing_codes_in
 from splitsize_core.data import DataSummary, Table, guess_target
 from splitsize_core.output import sentences
-from splitsize_core.settings import MAX_ROWS, OPTIONS, TASKS
+from splitsize_core.settings import MAX_ROWS, OPTIONS
 
 _PREVIEW_ROWS, _PREVIEW_COLUMNS = 100, 200
 _FOUND: dict[str, Any] = {"placeholder": "As found"}
@@ -128,7 +128,7 @@ def task_and_metric(draft: Draft, data: DataSummary | None) -> None:
             st.selectbox,
             draft,
             "task",
-            TASKS,
+            list(TASK_NAMES),
             shown=task,
             changes=lambda task: {"task": task} | dict.fromkeys(("positive", "metric", "margin", "claim")),
             format_func=TASK_NAMES.get,

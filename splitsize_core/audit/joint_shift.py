@@ -18,6 +18,7 @@ from splitsize_core.modeling.learner import choose_learner
 from splitsize_core.modeling.metrics import choose_metric
 from splitsize_core.modeling.models import MODELS
 from splitsize_core.sampling.folds import Folds
+from splitsize_core.tasks import Outcome
 
 LEAST_AUC = 0.56
 """The AUC that results when one normally distributed column shifts by 0.2 standard deviations."""
@@ -45,13 +46,13 @@ def tell_parts_apart(checks: Checks, scoring: SplitScoring) -> tuple[float | Non
     if not all(0 < in_test[half].mean() < 1 for half in (unseen, ~unseen)):
         return None, []
     features = pd.DataFrame({column.name: column.values[sample] for column in columns})
-    problem = replace(encode(replace(rows.dataset, features=features), keep_frame=False), y=in_test, classes=2)
+    problem = replace(encode(replace(rows.dataset, features=features), keep_frame=False), outcome=Outcome.of(in_test))
     auc = choose_metric("roc_auc", "binary")
     model = next(name for name in _MODELS if not MODELS[name].trouble())
     learner = choose_learner(model, _MODELS[model], "binary", auc)
     folds = Folds([np.flatnonzero(~unseen)], [np.flatnonzero(unseen)])
     guesses = scoring.predict(problem, learner, folds)
-    found = auc.tally(in_test[unseen], guesses).score()
+    found = auc.score(problem.outcome[unseen], guesses)
     if found < LEAST_AUC or any(shift["column"] != rows.target.name for shift in checks.shifts):
         return found, []
     # The model's predictions are tested for a shift in the same way as any feature.

@@ -24,7 +24,7 @@ from splitsize_core.intervals.holdout_noise import HoldoutNoise
 from splitsize_core.modeling.checks.influential_rows import influential_row_notices
 from splitsize_core.modeling.encoding import Problem, encode
 from splitsize_core.modeling.learner import Learner
-from splitsize_core.modeling.metrics import DEFAULT_METRIC, METRICS, Metric
+from splitsize_core.modeling.metrics import METRICS, Metric
 from splitsize_core.sampling.folds import FOLDS, Folds
 from splitsize_core.sampling.schemes import Scheme, divide
 from splitsize_core.sampling.schemes.scheme import NO_MODEL
@@ -93,14 +93,16 @@ class SplitScoring:
             model = self._model(fits[0], dataset, scheme, designs[0])
             predictions = [each.predict(model) for each in fits]
         self.notices += fitter.notices([self.learner])
-        if np.isnan(self.metric.tally(y[scored], predictions[0]).score()):
+        if np.isnan(self.metric.score(dataset.outcome[scored], predictions[0])):
             raise SplitsizeError(f"The rows to score all have the same target, which gives no {self.metric.label}.")
         units = self._units(dataset, scheme, scored, predictions[0])
         if rows_above is not None:
             as_in_file = replace(dataset, source_rows=dataset.source_rows - rows_above)
             self.notices += influential_row_notices(as_in_file, self.metric, scored, predictions[0])
         models = {str(place): each for place, each in enumerate(predictions)}
-        return score_given(self.metric, y[scored], models, units, [], _RESAMPLES, self.seed, self.runtime.threads)
+        return score_given(
+            self.metric, dataset.outcome[scored], models, units, [], _RESAMPLES, self.seed, self.runtime.threads
+        )
 
     def _units(self, dataset: Dataset, scheme: Scheme, scored: Rows, predictions: Values) -> Units:
         if (units := scheme.units(scored, predictions)).count > 1:
@@ -110,27 +112,27 @@ class SplitScoring:
             "same one: another may score well outside it."
         )
         self.notices.append(Notice("one_test_group", message, severity="warning"))
-        return Units.of(dataset.y[scored], None, classes=len(dataset.summary.classes))
+        return Units.of(dataset.outcome[scored])
 
     def reliance(
         self, dataset: Dataset, scheme: Scheme, given: Folds, score: float, confidence: float
     ) -> list[ColumnReliance]:
         """As in a study, but on the given test set. It is empty for one feature, where there is nothing to rank."""
-        data, y = dataset.summary, dataset.y
+        data, outcome = dataset.summary, dataset.outcome
         if len(data.features) < 2:
             return []
         [training], [test] = given
         # A large training set is cut down, with its classes in their shares, so that the audit stays quick.
-        strata = Units.of(y[training], None, classes=len(data.classes)).strata
+        strata = Units.of(outcome[training]).strata
         training = training[np.sort(stratified_order(strata, Stream.DRAWS.rng(self.seed))[:_MOST_ROWS_FOR_RELIANCE])]
         plan = RefitPlan(Size(fraction=1.0, rows=len(training)), draws=(0,), folds=1, folds_for_leader=1)
         with Fitter(encode(dataset, keep_frame=not self.learner.built_in), self.seed, self.runtime) as fitter:
             fits = Fits(fitter, Folds([training], [test]), self.tracker, [self.learner])
             model = self._model(fits, dataset, scheme, given)
             units = self._units(dataset, scheme, test, fits.predict(model))
-            guesses = self.metric.guess(y[training], len(data.classes), len(test), Stream.BASELINE.rng(self.seed))
-            board = Scoreboard(self.metric, y, [test], units, {NO_MODEL: [guesses]}, self.seed)
-            run = ColumnRemoval(fits, dataset, model, plan, METRICS[DEFAULT_METRIC[f"{data.task}"]])
+            guesses = self.metric.guess(outcome[training], len(test), Stream.BASELINE.rng(self.seed))
+            board = Scoreboard(self.metric, outcome, [test], units, {NO_MODEL: [guesses]}, self.seed)
+            run = ColumnRemoval(fits, dataset, model, plan, METRICS[outcome.task.default_metric])
             removals, notices = run.measure(lambda _: board)
         if fits.cancelled:
             raise Cancelled

@@ -11,20 +11,23 @@ from splitsize_core.curves.evidence import Curves, Point
 from splitsize_core.intervals import variance
 from splitsize_core.modeling.metrics import Metric
 from splitsize_core.sampling.units import Units
+from splitsize_core.tasks import Outcome
 
 
-def assemble_curves(metric: Metric, y: Values, units: Units, resampled: Sequence[Values], **points: Any) -> Curves:
+def assemble_curves(
+    metric: Metric, outcome: Outcome, units: Units, resampled: Sequence[Values], **points: Any
+) -> Curves:
     """`points` are the fields of `Curves` that hold points. A point's index is the place of its `resampled` scores."""
     covariance, skewness = variance.bootstrap_moments(np.array(resampled), units.count)
     effective_units = units.effective_count
     if units.are_subjects:
         skewness, effective_units = variance.for_few_subjects(skewness, units.count, effective_units)
-    class_shares = None if metric.reads == "values" else np.unique_counts(y).counts / len(y)
+    class_shares = None if metric.reads == "values" else _shares_of_present(outcome)
     curves = Curves(
         metric=metric.name,
         options=metric.options,
         covariance=tuple(map(tuple, covariance.tolist())),
-        scored_rows=len(y),
+        scored_rows=len(outcome),
         scored_units=units.count,
         effective_units=effective_units,
         error_influence=0.0 if class_shares is None else float(metric.error_influence(class_shares, metric.options)),
@@ -36,6 +39,12 @@ def assemble_curves(metric: Metric, y: Values, units: Units, resampled: Sequence
         return replace(point, skew=float(skewness[point.index]), refit_noise=noise)
 
     return with_each_point(curves, finished)
+
+
+def _shares_of_present(outcome: Outcome) -> Values:
+    """The shares of the classes that these rows hold. Scores of items have no classes, and count as one."""
+    shares = outcome.class_shares if outcome.task.has_classes else np.ones(1)
+    return np.asarray(shares[shares > 0])
 
 
 def refit_noise(point: Point, row_variance: float, metric: Metric) -> float:

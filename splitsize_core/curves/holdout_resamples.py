@@ -17,6 +17,7 @@ from splitsize_core.modeling.metrics import Metric
 from splitsize_core.modeling.tally import Tally
 from splitsize_core.sampling.resamples import DRAWS_PER_CHUNK, Resampler, columns_at_once
 from splitsize_core.sampling.units import Stream, Units
+from splitsize_core.tasks import Outcome
 
 # With fewer units, drawing each is as quick as Resampler.whole_weights.
 _MANY_UNITS = 4_096
@@ -88,15 +89,15 @@ def _batch(units: Units, tally: Tally) -> int:
     return usual
 
 
-def independent_sd(metric: Metric, y: Values, predictions: Values, units: Units, seed: int) -> float:
+def independent_sd(metric: Metric, outcome: Outcome, predictions: Values, units: Units, seed: int) -> float:
     """The score's SD·√rows from resampling single rows. 0 where those are the units anyway."""
     if units.are_rows:
         return 0.0
-    rows = Stream.HOLDOUT.rng(seed).permutation(len(y))[:_MOST_INDEPENDENT_ROWS]
-    single = Units(np.arange(len(rows)), None if units.labels is None else y[rows])
-    resampler = Resampler(single, needs_every_class=metric.needs_every_class)
+    rows = Stream.HOLDOUT.rng(seed).permutation(len(outcome))[:_MOST_INDEPENDENT_ROWS]
+    resampler = Resampler(Units.of(outcome[rows]), needs_every_class=metric.needs_every_class)
     resamples = min(_INDEPENDENT_RESAMPLES, metric.most_resamples or _INDEPENDENT_RESAMPLES)
-    [scores] = resample(metric.tally(y[rows], predictions[rows]), resampler, [len(rows)], resamples, seed, 1).values()
+    tally = metric.tally(outcome[rows], predictions[rows])
+    [scores] = resample(tally, resampler, [len(rows)], resamples, seed, 1).values()
     if np.isfinite(scores).sum() < 2:
         return 0.0
     return sd_per_row([ResampledHoldouts.of(scores, len(rows), 1)], 0.0, len(rows))[0][1]

@@ -14,6 +14,7 @@ from splitsize_core.modeling.metrics import Metric
 from splitsize_core.modeling.tally import Tally
 from splitsize_core.sampling.resamples import Resampler, columns_at_once
 from splitsize_core.sampling.units import Stream, Units
+from splitsize_core.tasks import Outcome
 
 # Large files get fewer resamples, so that about _DRAWS units are drawn in all for each model.
 _DRAWS, _LEAST_RESAMPLES = 10**7, 256
@@ -31,7 +32,7 @@ class Contest:
 
 def run_contest(
     metric: Metric,
-    y: Values,
+    outcome: Outcome,
     tallies: Mapping[str, Tally],
     units: Units,
     resamples: int,
@@ -69,7 +70,7 @@ def run_contest(
     drawn, left_out = (np.hstack(part) for part in zip(*found, strict=True))
     usable = np.isfinite(drawn).all(axis=0)
     return Contest(
-        curves=given_curves(metric, y, scores, units, list(metric.sign * drawn)),
+        curves=given_curves(metric, outcome, scores, units, list(metric.sign * drawn)),
         drawn=drawn[:, usable],
         optimism=winners_optimism(oriented, drawn[:, usable], left_out[:, usable]),
     )

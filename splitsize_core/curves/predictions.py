@@ -65,8 +65,8 @@ def score_predictions(
         message = f"Some predictions are negative, down to {lowest:g}. RMSLE takes logarithms, so they count as 0."
         notices.append(Notice("negative_predictions", message, severity="warning"))
     order = scheme.in_order()
-    y, ordered = dataset.y[order], {label: predictions[order] for label, predictions in models.items()}
-    tallies = {label: metric.tally(y, predictions) for label, predictions in ordered.items()}
+    outcome, ordered = dataset.outcome[order], {label: predictions[order] for label, predictions in models.items()}
+    tallies = {label: metric.tally(outcome, predictions) for label, predictions in ordered.items()}
     are_many = len(models) > 2
     main = max(tallies, key=lambda label: metric.sign * tallies[label].score()) if are_many else next(iter(models))
     units = _units(scheme, order, np.nan_to_num(ordered[main]))
@@ -80,17 +80,17 @@ def score_predictions(
     counts = _unit_counts(TENTHS if sizes is None else sizes, main_units)
     for_curve, for_contest = (_ignore, advance) if are_many else (advance, _ignore)
     curves, holdout = score_given(
-        metric, y[rows], shown, main_units, counts, resamples, scheme.seed, threads, for_curve
+        metric, outcome[rows], shown, main_units, counts, resamples, scheme.seed, threads, for_curve
     )
     contest = None
     if len(models) > 1:
-        contest = run_contest(metric, y, tallies, units, resamples, scheme.seed, threads, for_contest)
+        contest = run_contest(metric, outcome, tallies, units, resamples, scheme.seed, threads, for_contest)
 
     segments, about_segments = score_segments(scheme, dataset.summary, metric, order[rows], shown[main], threads)
     notices += [*holdout_notices(holdout, counts, list(dataset.summary.classes)), *about_segments]
     doubts = []
     if dataset.summary.target is not None:
-        notices += threshold_notices(dataset.summary, metric, y, ordered[main])
+        notices += threshold_notices(dataset.summary, metric, outcome, ordered[main])
         for model in columns:
             if doubt := worse_than_guessing(dataset, model, models[model.label], units.effective_count):
                 doubts.append(doubt)

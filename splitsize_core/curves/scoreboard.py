@@ -20,6 +20,7 @@ from splitsize_core.modeling.tally import Tally
 from splitsize_core.sampling.resamples import Resampler, columns_at_once
 from splitsize_core.sampling.schemes.scheme import NO_MODEL
 from splitsize_core.sampling.units import Stream, Units
+from splitsize_core.tasks import Outcome
 
 # Only so many draws of a size are bootstrapped. Further draws change the mean score, but hardly its bootstrap variance.
 _DRAWS_RESAMPLED = 8
@@ -74,16 +75,17 @@ class Scoreboard:
     def __init__(
         self,
         metric: Metric,
-        y: Values,
+        outcome: Outcome,
         held_out: list[Rows],
         units: Units,
         baselines: dict[str, list[Values]],
         seed: int,
     ) -> None:
         self.metric = metric
-        self._y_by_fold = [y[rows] for rows in held_out]
-        self._divisors = np.array([metric.divisor(fold) for fold in self._y_by_fold])
-        self.y = np.concatenate(self._y_by_fold)
+        self._by_fold = [outcome[rows] for rows in held_out]
+        self._divisors = np.array([metric.divisor(fold) for fold in self._by_fold])
+        self.outcome = outcome[np.concatenate(held_out)]
+        self._divisor = metric.divisor(self.outcome)
         self.resampler = Resampler(units, needs_every_class=metric.needs_every_class)
         count = units.count
         resamples = metric.most_resamples or int(np.clip(10**7 // count, 256, 1_000))
@@ -100,17 +102,17 @@ class Scoreboard:
             )
 
     def _score(
-        self, by_fold: list[Values], *, resampled: bool, tally_of: Callable[[Values, Values], Tally] | None = None
+        self, by_fold: list[Values], *, resampled: bool, tally_of: Callable[[Outcome, Values], Tally] | None = None
     ) -> _DrawScores:
         tally_of = tally_of or self.metric.tally
-        tally = tally_of(self.y, np.concatenate(by_fold))
-        folds = [tally_of(y, fold).score() for y, fold in zip(self._y_by_fold, by_fold, strict=True)]
+        tally = tally_of(self.outcome, np.concatenate(by_fold))
+        folds = [tally_of(part, fold).score() for part, fold in zip(self._by_fold, by_fold, strict=True)]
         scores = None
         if resampled:
             units = self.resampler.units
             matrix = tally.by_unit(units.of_row, units.count, self.resampler.count_dtype(units.count))
             scores = np.concatenate([tally.finish((matrix @ weights).T) for weights in self._weights])
-        return _DrawScores(tally.score(), np.array(folds), self._divisors * folds / self.metric.divisor(self.y), scores)
+        return _DrawScores(tally.score(), np.array(folds), self._divisors * folds / self._divisor, scores)
 
     def _with_class_share(self, scored: _DrawScores, by_fold: list[Values]) -> _DrawScores:
         """Equation 3 of docs/band.md: add the variance that comes from the training sample's share of positives.
@@ -121,7 +123,7 @@ class Scoreboard:
         if scored.resampled is None or self.metric.reads != "labels" or by_fold[0].ndim > 1:
             return scored
         log_odds = logit(np.concatenate(by_fold))
-        lower, higher = (self.metric.tally(self.y, expit(log_odds + shift)).score() for shift in (-_SHIFT, _SHIFT))
+        lower, higher = (self.metric.score(self.outcome, expit(log_odds + shift)) for shift in (-_SHIFT, _SHIFT))
         moved = scored.resampled + (higher - lower) / (2 * _SHIFT) * self._log_odds_of_share
         # Some models ignore the share, as with balanced class weights, so it may widen a band but never narrow one.
         return scored._replace(resampled=moved) if np.nanvar(moved) > np.nanvar(scored.resampled) else scored
@@ -129,10 +131,10 @@ class Scoreboard:
     @cached_property
     def _log_odds_of_share(self) -> Values:
         """How far each resample's share of positives is from the sample's, in log-odds (to first order)."""
-        units = self.resampler.units
-        positives = np.bincount(units.of_row, self.y)
-        shares = np.concatenate([positives @ weights / (units.sizes @ weights) for weights in self._weights])
-        return np.asarray((shares - self.y.mean()) / self.y.var())
+        outcome, of_row = self.outcome, self.resampler.units.of_row
+        positives, sizes = np.bincount(of_row, outcome.weighted(outcome.y)), np.bincount(of_row, outcome.weights)
+        shares = np.concatenate([positives @ weights / (sizes @ weights) for weights in self._weights])
+        return np.asarray((shares - outcome.mean) / outcome.variance)
 
     def curves(
         self,
@@ -165,7 +167,7 @@ class Scoreboard:
         others = [Rival(learner.label, points_of(learner, every_size)) for learner in rivals]
         return assemble_curves(
             self.metric,
-            self.y,
+            self.outcome,
             self.resampler.units,
             resampled,
             models=models,
@@ -181,16 +183,18 @@ class Scoreboard:
 
     def _baseline_for(self, predictions: Predictions, sizes: list[Size], main: Learner) -> tuple[str, _DrawScores]:
         metric, by_chance = self.metric, self.metric.by_chance
-        largest = predictions.largest(main, sizes, len(self._y_by_fold))
+        largest = predictions.largest(main, sizes, len(self._by_fold))
         if by_chance is None or largest is None:
             return self._baseline_name, self._baseline
         return NO_MODEL, self._score(
-            largest, resampled=True, tally_of=lambda _, own: by_chance(metric.as_read(own), metric.options)
+            largest,
+            resampled=True,
+            tally_of=lambda part, own: by_chance(metric.as_read(own), metric.options).weighted(part.weights),
         )
 
     def _draws(self, predictions: Predictions, learner: Learner, fraction: float) -> list[_DrawScores]:
         found = []
-        for place, draws in enumerate(predictions.whole_draws(learner, fraction, len(self._y_by_fold))):
+        for place, draws in enumerate(predictions.whole_draws(learner, fraction, len(self._by_fold))):
             key, resampled = (learner, fraction, draws), place < self._draws_resampled
             if key not in self._scored or (self._scored[key].resampled is not None) != resampled:
                 by_fold = predictions.by_fold(*key)

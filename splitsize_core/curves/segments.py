@@ -24,18 +24,18 @@ def score_segments(
     found, has_few_groups = [], scheme.layout().has_few_groups
     for code, name in enumerate(segments.names):
         inside, rows = segments.of_row[scored] == code, int((segments.of_row == code).sum())
-        y = scheme.y[scored[inside]]
+        outcome = scheme.outcome[scored[inside]]
         try:
-            _require_a_score(data, metric, y)
+            _require_a_score(data, metric, outcome.y)
             units = scheme.units(scored[inside], predictions[inside])
             if has_few_groups and units.count == 1:
                 # The segment lies within one site, so it is scored as a site is.
-                units = Units.of(y, None, classes=len(data.classes))
+                units = Units.of(outcome)
             if units.count < FOLDS and not has_few_groups:
                 raise SplitsizeError(f"Its rows fall into fewer than {FOLDS} groups, which give no interval.")
             counts = [max(units.count // part, 2) for part in (2, 5)]
             models = {name: predictions[inside]}
-            curves, holdout = score_given(metric, y, models, units, counts, _RESAMPLES, scheme.seed, threads)
+            curves, holdout = score_given(metric, outcome, models, units, counts, _RESAMPLES, scheme.seed, threads)
             found.append(Segment(name=name, rows=rows, curves=curves, holdout=holdout))
         except SplitsizeError as error:
             found.append(Segment(name=name, rows=rows, trouble=str(error)))

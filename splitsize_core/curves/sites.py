@@ -13,6 +13,7 @@ from splitsize_core.intervals.bands import Estimate
 from splitsize_core.modeling.metrics import Metric
 from splitsize_core.sampling.schemes import Scheme
 from splitsize_core.sampling.units import Stream, Units
+from splitsize_core.tasks import Outcome
 
 # Up to so many sites are listed, each with its name and its own band.
 MOST_LISTED = 30
@@ -30,20 +31,20 @@ def score_sites(scheme: Scheme, metric: Metric, scored: Rows, predictions: Value
     """
     if (held_out := scheme.sites) is None:
         return ()
-    y, codes, metric = scheme.y[scored], held_out.of_row[scored], metric.on_scale_of(scheme.y)
+    outcome, codes, metric = scheme.outcome[scored], held_out.of_row[scored], metric.on_scale_of(scheme.outcome)
     sizes = np.bincount(codes)
     order, ends = np.argsort(codes, kind="stable"), sizes.cumsum()
     large = np.flatnonzero(sizes >= LEAST_SITE_ROWS)
     tried = np.sort(Stream.HOLDOUT.rng(scheme.seed).permutation(large)[:_MOST_SCORED])
     members = [order[ends[code] - sizes[code] : ends[code]] for code in tried]
-    scores = np.array([_score(metric, y[rows], predictions[rows]) for rows in members])
+    scores = np.array([_score(metric, outcome[rows], predictions[rows]) for rows in members])
     has_score = np.isfinite(scores)
-    if not has_score.any() or sizes[large].sum() * np.average(has_score, weights=sizes[tried]) < len(y) / 2:
+    if not has_score.any() or sizes[large].sum() * np.average(has_score, weights=sizes[tried]) < len(outcome) / 2:
         return ()
     members, scores = [members[place] for place in np.flatnonzero(has_score)], scores[has_score]
     names = held_out.names(scored[[rows[0] for rows in members]])
-    whole = metric.divisor(scheme.y)
-    shares = [metric.divisor(y[rows]) / whole if metric.with_divisor else None for rows in members]
+    whole = metric.divisor(scheme.outcome)
+    shares = [metric.divisor(outcome[rows]) / whole if metric.with_divisor else None for rows in members]
     sites = [
         Site(rows=len(rows), score=float(score), variance_share=share)
         for rows, score, share in zip(members, scores, shares, strict=True)
@@ -57,21 +58,20 @@ def score_sites(scheme: Scheme, metric: Metric, scored: Rows, predictions: Value
     if metric.most_resamples:
         resamples = max(_SCORER_BUDGET * metric.most_resamples // len(sites), _LEAST_RESAMPLES)
     return tuple(
-        replace(site, name=name, estimate=_estimate(scheme, metric, y[rows], predictions[rows], resamples))
+        replace(site, name=name, estimate=_estimate(metric, outcome[rows], predictions[rows], resamples, scheme.seed))
         for site, name, rows in zip(sites, names, members, strict=True)
     )
 
 
-def _score(metric: Metric, y: Values, predictions: Values) -> float:
-    if metric.needs_every_class and len(np.unique(y)) < 2:
+def _score(metric: Metric, outcome: Outcome, predictions: Values) -> float:
+    if metric.needs_every_class and len(np.unique(outcome.y)) < 2:
         return np.nan
-    return metric.tally(y, predictions).score()
+    return metric.score(outcome, predictions)
 
 
-def _estimate(scheme: Scheme, metric: Metric, y: Values, predictions: Values, resamples: int) -> Estimate | None:
+def _estimate(metric: Metric, outcome: Outcome, predictions: Values, resamples: int, seed: int) -> Estimate | None:
     """From resampling the site's own rows. None where hardly any resample has a score."""
-    units = Units.of(y, None, classes=len(scheme.class_rows))
     try:
-        return estimate_given(metric, y, predictions, units, resamples, scheme.seed)
+        return estimate_given(metric, outcome, predictions, Units.of(outcome), resamples, seed)
     except SplitsizeError:
         return None

@@ -9,12 +9,12 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from splitsize_core.data.checks.suspicions import Suspicions
-from splitsize_core.data.outcome import Outcome
 from splitsize_core.data.roles import Roles
 from splitsize_core.data.selection import Selection
 from splitsize_core.data.table import Table
 from splitsize_core.errors import Notice, gravest_first
 from splitsize_core.settings import Settings
+from splitsize_core.tasks import Outcome
 
 
 @dataclass(frozen=True)
@@ -67,8 +67,8 @@ class Dataset:
 
     Free text is categorical too, and `summary.features` tells it apart.
     """
-    y: NDArray[Any]
-    """Class codes from 0 (in a binary task 1 is the positive class), or float64 values."""
+    outcome: Outcome
+    """Where there is no target, it holds only zeros."""
     source_rows: NDArray[np.intp]
     """Each used row's position in `table`."""
     groups: NDArray[np.intp] | None
@@ -81,6 +81,10 @@ class Dataset:
     suspicions: Suspicions = field(default_factory=Suspicions)
     decided: dict[str, Any] = field(default_factory=dict)
     """The changes to the user's settings that the study made by itself."""
+
+    @property
+    def y(self) -> NDArray[Any]:
+        return self.outcome.y
 
 
 def make_dataset(
@@ -104,9 +108,9 @@ def make_dataset(
         rows_dropped=sum(dropped.values()),
         dropped=dropped,
         target=settings.target,
-        task=outcome.task if outcome else None,
+        task=outcome.task.name if outcome else None,
         classes=outcome.classes if outcome else {},
-        positive=outcome.positive if outcome else None,
+        positive=outcome.task.positive if outcome else None,
         features=kinds,
         excluded={},
         group=settings.group,
@@ -118,7 +122,7 @@ def make_dataset(
         table=table,
         summary=summary,
         features=features,
-        y=outcome.y if outcome else np.zeros(len(features)),
+        outcome=outcome or Outcome.of(np.zeros(len(features))),
         source_rows=selection.source_rows,
         groups=pd.factorize(roles.group.values[selection.used])[0] if roles and roles.group else None,
         times=roles.time.values[selection.used] if roles and roles.time else None,

@@ -13,11 +13,12 @@ from splitsize_core.data.checks.free_text import is_free_text
 from splitsize_core.data.checks.unusable import CONSTANT, EMPTY, NEARLY_ALL, WORDED, why_unusable
 from splitsize_core.data.columns import Column, ColumnReader
 from splitsize_core.data.derived import source_column
-from splitsize_core.data.outcome import Outcome, drop_tiny_classes, find_outcome
 from splitsize_core.data.roles import Roles, read_roles
 from splitsize_core.data.selection import Selection
 from splitsize_core.data.table import Table
+from splitsize_core.data.target import drop_tiny_classes, find_outcome
 from splitsize_core.settings import AUTO, Settings
+from splitsize_core.tasks import Outcome
 
 LEAST_ROWS = 30
 # A file pasted twice keeps half of its rows as originals. With far fewer, the rows merely coincide.

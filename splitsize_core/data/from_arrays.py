@@ -9,7 +9,6 @@ import pandas as pd
 
 from splitsize_core.data.columns import ColumnReader
 from splitsize_core.data.dataset import Dataset, make_dataset
-from splitsize_core.data.outcome import Outcome
 from splitsize_core.data.polars_frames import from_polars
 from splitsize_core.data.reading.header import unique_names
 from splitsize_core.data.reading.typed_tables import fingerprint, read_frame
@@ -17,6 +16,7 @@ from splitsize_core.data.selection import Selection
 from splitsize_core.data.table import Table
 from splitsize_core.errors import SplitsizeError
 from splitsize_core.settings import MAX_CLASSES, Settings
+from splitsize_core.tasks import Outcome, task_for
 
 
 def dataset_from_arrays(X: Any, y: Any) -> Dataset:
@@ -54,8 +54,7 @@ def _classes(y: Any, rows: int) -> Outcome:
     if not 2 <= len(distinct) <= MAX_CLASSES:
         found = "only one class" if len(distinct) == 1 else f"{len(distinct):,} different values"
         raise SplitsizeError(f"y has {found}. Give it from 2 to {MAX_CLASSES} classes.")
-    classes = dict(zip(map(str, distinct), np.bincount(codes).tolist(), strict=True))
-    if len(classes) < len(distinct):
+    task = task_for(distinct)
+    if len(set(task.labels)) < len(distinct):
         raise SplitsizeError("y holds the same label both as a number and as text. Give its labels one type.")
-    binary = len(classes) == 2
-    return Outcome("binary" if binary else "multiclass", codes, classes, str(distinct[1]) if binary else None)
+    return Outcome(task, codes)

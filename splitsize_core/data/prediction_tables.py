@@ -12,11 +12,10 @@ from splitsize_core.data.checks.values import value_notices
 from splitsize_core.data.columns import Column, ColumnReader
 from splitsize_core.data.dataset import Dataset, make_dataset
 from splitsize_core.data.names import name_words, named_like_id
-from splitsize_core.data.outcome import choice_notices, class_counts, find_outcome
 from splitsize_core.data.roles import read_roles, with_exact_names
 from splitsize_core.data.selection import Selection
 from splitsize_core.data.table import Table, find_column, folded
-from splitsize_core.data.target import NO, YES, Target, read_target
+from splitsize_core.data.target import NO, YES, Target, choice_notices, class_counts, find_outcome, read_target
 from splitsize_core.data.wording import joined, listed, quoted
 from splitsize_core.errors import Notice, SplitsizeError
 from splitsize_core.settings import MAX_CLASSES, Settings

@@ -15,9 +15,9 @@ from splitsize_core.data.checks.values import value_notices
 from splitsize_core.data.dataset import Dataset, DataSummary, make_dataset
 from splitsize_core.data.decisions import Decided, changes_of, decide, undecided
 from splitsize_core.data.examination import LEAST_ROWS, Examined, Examiner, in_use
-from splitsize_core.data.outcome import check_class_sizes, choice_notices, rare_class_notices
 from splitsize_core.data.roles import with_exact_names
 from splitsize_core.data.table import Table, reporting_wrong_separator
+from splitsize_core.data.target import check_class_sizes, choice_notices, rare_class_notices
 from splitsize_core.data.wording import counted, joined, quoted
 from splitsize_core.errors import Notice, SplitsizeError
 from splitsize_core.settings import DATA_FIELDS, Settings

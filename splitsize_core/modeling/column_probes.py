@@ -14,6 +14,7 @@ from splitsize_core.data.checks.twins import twins_of
 from splitsize_core.modeling.encoding import Problem
 from splitsize_core.modeling.fitted import FittedModel
 from splitsize_core.modeling.learner import Learner
+from splitsize_core.modeling.responses import for_metrics
 
 # Each round shuffles the features in so many groups, and only the features of the best few groups go on.
 _GROUPS, _GROUPS_KEPT = 32, 5
@@ -69,11 +70,12 @@ class PermutationRanking(Learner):
         """The mean squared error with each group shuffled. It varies less on few rows than AUC or accuracy does."""
         # The rows are in random order, so giving each one its neighbour's values is a shuffle.
         shuffled = problem.rearranged(rows, np.roll(rows, 1), groups)
-        predicted = fitted.predict(shuffled, np.arange(len(shuffled.y)), self.model.response)
+        predicted = fitted.predict(shuffled, np.arange(len(shuffled.matrix)), self.model.response)
         if self.model.response == "decisions":
             predicted = softmax(predicted, axis=1)
-        truth = np.eye(problem.classes)[shuffled.y] if problem.classes else shuffled.y
-        return np.asarray(np.square(predicted - truth).reshape(len(groups), -1).mean(axis=1))
+        outcome = shuffled.outcome
+        errors = np.square(for_metrics(predicted) - outcome.task.perfect(outcome.y))
+        return np.asarray(outcome.weighted(errors.T).T.reshape(len(groups), -1).mean(axis=1))
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

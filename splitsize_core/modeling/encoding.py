@@ -16,6 +16,7 @@ from splitsize_core.arrays import Rows, Values
 from splitsize_core.data import Dataset
 from splitsize_core.modeling.n_grams import CountedTexts
 from splitsize_core.modeling.own_data import OwnData, own_data
+from splitsize_core.tasks import Outcome
 
 _LARGEST = 1e30
 # Single precision keeps seven digits. So a column is centred if its median is this many median absolute deviations from
@@ -32,9 +33,7 @@ class Problem:
     matrix: Values
     """float32, with columns in the order of their names. Categories are codes, and NaN is missing."""
     is_category: Values
-    y: Values
-    classes: int
-    """0 for regression."""
+    outcome: Outcome
     own: OwnData | None
     """Kept only for users' own estimators."""
     sources: tuple[str, ...] = ()
@@ -63,7 +62,7 @@ class Problem:
             return pd.concat(copies, ignore_index=True)
 
         own = self.own and replace(self.own, frame=rearrange(self.own.frame), parsed=rearrange(self.own.parsed))
-        return replace(self, matrix=matrix, y=self.y[stacked], own=own)
+        return replace(self, matrix=matrix, outcome=self.outcome[stacked], own=own)
 
     def sorted_by_features(self, rows: Rows) -> Rows:
         """The same rows, with similar ones as neighbours. They take the same branches, so trees grow sooner."""
@@ -72,16 +71,17 @@ class Problem:
     @cached_property
     def _sort_rank(self) -> Rows:
         """Each row's place when sorted by the columns with the fewest levels."""
-        sample = self.matrix[:: max(1, len(self.y) // 2_000)]
+        sample = self.matrix[:: max(1, len(self.matrix) // 2_000)]
         levels = np.array([len(np.unique(column)) for column in sample.T])
         columns = [column for column in np.argsort(levels, kind="stable") if levels[column] <= _FEW_LEVELS]
         keys = [self.matrix[:, column] for column in reversed(columns[:_SORTED_BY_AT_MOST])]
-        return np.argsort(np.lexsort(keys)) if keys else np.zeros(len(self.y), dtype=int)
+        return np.argsort(np.lexsort(keys)) if keys else np.zeros(len(self.matrix), dtype=int)
 
     @cached_property
     def sha256(self) -> str:
-        digest = hashlib.sha256(repr((self.matrix.shape, self.classes)).encode())
-        for array in (self.matrix, self.is_category, self.y, *(texts.hashes for texts in self.texts.values())):
+        digest = hashlib.sha256(repr((self.matrix.shape, self.outcome.task)).encode())
+        targets = [array for array in (self.outcome.y, self.outcome.weights) if array is not None]
+        for array in (self.matrix, self.is_category, *targets, *(texts.hashes for texts in self.texts.values())):
             digest.update(np.ascontiguousarray(array).data)
         if self.own is not None:
             for frame in (self.own.frame, self.own.parsed):
@@ -109,7 +109,7 @@ class Encoder:
         self.is_category = np.repeat([name in self._levels for name in self._names], widths)
         self.sources = tuple(name for name, width in zip(self._names, widths, strict=True) for _ in range(width))
 
-    def problem(self, features: pd.DataFrame, y: Values, classes: int, own: OwnData | None) -> Problem:
+    def problem(self, features: pd.DataFrame, outcome: Outcome, own: OwnData | None) -> Problem:
         matrix = np.empty((len(features), len(self.is_category)), dtype=np.float32)
         parts = (part for name in self._names for part in self._parts(name, features[name]))
         for place, part in enumerate(parts):
@@ -119,7 +119,7 @@ class Encoder:
             for place, name in enumerate(self.sources)
             if name in self._texts
         }
-        return Problem(matrix, self.is_category, y, classes, own, self.sources, texts)
+        return Problem(matrix, self.is_category, outcome, own, self.sources, texts)
 
     def _parts(self, name: str, column: pd.Series) -> list[Values]:
         if name in self._texts:
@@ -139,7 +139,7 @@ class Encoder:
 def encode(dataset: Dataset, *, keep_frame: bool) -> Problem:
     encoder = Encoder(dataset.features, dataset.summary.of_kind("text"))
     own = own_data(dataset) if keep_frame else None
-    return encoder.problem(dataset.features, dataset.y, len(dataset.summary.classes), own)
+    return encoder.problem(dataset.features, dataset.outcome, own)
 
 
 def _float32_scale(values: Values) -> tuple[float, float]:

@@ -19,6 +19,7 @@ from splitsize_core.modeling.given_rows import DROPPED_CLASS, FittedReading, Rea
 from splitsize_core.modeling.learner import Learner, built_in_learner
 from splitsize_core.modeling.own_data import OwnTypes
 from splitsize_core.modeling.responses import Response
+from splitsize_core.tasks import Outcome, task_for
 
 
 class _StudyModel(BaseEstimator):  # type: ignore[misc]
@@ -65,12 +66,12 @@ class _StudyModel(BaseEstimator):  # type: ignore[misc]
     def _model_params(self) -> dict[str, float]:
         return {name: getattr(self, name) for name in self._param_names}
 
-    def _fit(self, table: pd.DataFrame, y: Values, classes: int) -> Self:
+    def _fit(self, table: pd.DataFrame, outcome: Outcome) -> Self:
         self.feature_names_in_, self.n_features_in_ = table.columns.to_numpy(dtype=object), len(table.columns)
         self._reader = FittedReading(self.reading, table)
         features = self._reader.features(table)
         texts = [name for name, kind in self._reader.kinds.items() if kind == "text"]
-        self._encoder, self._classes = Encoder(features, texts), classes
+        self._encoder, self._task = Encoder(features, texts), outcome.task
         is_built_in = isinstance(self.model, str)
         learner = (
             built_in_learner(self.model, self._model_params()) if is_built_in else Learner("", "", {}, None, self.model)
@@ -83,18 +84,19 @@ class _StudyModel(BaseEstimator):  # type: ignore[misc]
                 fitted.predict(self._problem(with_gaps), np.arange(1), "labels")
             return fitted
 
-        self.fitted_ = learner.train(self._problem(features, y), np.arange(len(y)), self.random_state, tried_with_gaps)
+        problem = self._problem(features, outcome)
+        self.fitted_ = learner.train(problem, np.arange(len(outcome)), self.random_state, tried_with_gaps)
         return self
 
-    def _problem(self, features: pd.DataFrame, y: Values | None = None) -> Problem:
+    def _problem(self, features: pd.DataFrame, outcome: Outcome | None = None) -> Problem:
         own = None if self.own_types is None else self.own_types.restore(features)
-        y = np.zeros(len(features)) if y is None else y
-        return self._encoder.problem(features, y, self._classes, own)
+        outcome = Outcome(self._task, np.zeros(len(features))) if outcome is None else outcome
+        return self._encoder.problem(features, outcome, own)
 
     def _respond(self, X: Any, response: Response) -> Values:
         check_is_fitted(self)
         problem = self._problem(self._reader.features(self.reading.named(X, tuple(self.feature_names_in_))))
-        return self.fitted_.predict(problem, np.arange(len(problem.y)), response)
+        return self.fitted_.predict(problem, np.arange(len(problem.matrix)), response)
 
 
 def _without_dropped_rows(table: pd.DataFrame, y: Values) -> tuple[pd.DataFrame, Values]:
@@ -109,7 +111,8 @@ class StudyRegressor(RegressorMixin, _StudyModel):  # type: ignore[misc]
 
     def fit(self, X: Any, y: Any) -> Self:
         targets = self.reading.column(self.reading.target, pd.Series(np.ravel(y)).infer_objects(), "number")
-        return self._fit(*_without_dropped_rows(self.reading.named(X), targets.values), 0)
+        table, values = _without_dropped_rows(self.reading.named(X), targets.values)
+        return self._fit(table, Outcome(self.reading.task, values))
 
     def predict(self, X: Any) -> Values:
         return self._respond(X, "labels")
@@ -123,15 +126,14 @@ class StudyClassifier(ClassifierMixin, _StudyModel):  # type: ignore[misc]
         self.classes_, codes = np.unique(labels, return_inverse=True)
         self._codes = np.arange(len(self.classes_))
         if self.own_types is None:
-            return self._fit(table, codes, len(self.classes_))
+            return self._fit(table, Outcome(task_for(self.classes_), codes))
         # A user's estimator gets the user's labels, which are found by the study's own class numbers.
-        classes = len(self.own_types.labels)
-        if not set(self.classes_.tolist()) <= set(range(classes)):
+        if not set(self.classes_.tolist()) <= set(range(self.reading.task.class_count)):
             raise SplitsizeError(
                 "This estimator takes the y of features_and_target(), whose classes are numbered from 0."
             )
         self._codes = self.classes_.astype(int)
-        return self._fit(table, labels.astype(int), classes)
+        return self._fit(table, Outcome(self.reading.task, labels.astype(int)))
 
     def predict(self, X: Any) -> Values:
         check_is_fitted(self)

@@ -9,6 +9,7 @@ import numpy as np
 from splitsize_core.arrays import Rows, Values
 from splitsize_core.modeling.encoding import Problem
 from splitsize_core.modeling.responses import Response, class_table
+from splitsize_core.tasks import Outcome, Task
 
 InputBuilder = Callable[[Problem, Rows], Any]
 """Gives some rows of a problem in the form that an estimator takes."""
@@ -18,11 +19,17 @@ InputBuilder = Callable[[Problem, Rows], Any]
 class FitInput:
     problem: Problem
     train: Rows
-    y: Values
-    """For the training rows: every class from 0 to `classes` − 1, or values."""
-    classes: int
-    """How many the training rows hold. 0 for regression."""
+    outcome: Outcome
+    """Of the training rows, as `Outcome.for_fitting` gives it."""
     seed: int
+
+    @property
+    def task(self) -> Task:
+        return self.outcome.task
+
+    def fit(self, estimator: Any, X: Any) -> Any:
+        """Fit a scikit-learn estimator that takes weights."""
+        return estimator.fit(X, self.outcome.y, sample_weight=self.outcome.weights)
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +48,7 @@ class FittedModel:
         if self.codes is None:
             values: Values = np.ravel(self.estimator.predict(X)).astype(float)
             return values * self.sd + self.mean
-        return class_table(self.estimator, X, response, self.codes, problem.classes)
+        return class_table(self.estimator, X, response, self.codes, problem.outcome.task.class_count)
 
 
 def matrix_rows(problem: Problem, rows: Rows) -> Values:

@@ -19,6 +19,7 @@ from splitsize_core.data.reading.typed_tables import read_frame
 from splitsize_core.data.wording import joined, quoted
 from splitsize_core.errors import SplitsizeError
 from splitsize_core.settings import Settings
+from splitsize_core.tasks import Task, task_for
 
 DROPPED_CLASS = -1
 DAY = pd.Timedelta(days=1)
@@ -33,6 +34,7 @@ class Reading:
 
     kinds: dict[str, str]
     target: str
+    task: Task
     left_out: tuple[str, ...]
     all_columns: tuple[str, ...]
     """The input's columns in their order, without the target. Empty for a saved study."""
@@ -51,6 +53,7 @@ class Reading:
         return cls(
             kinds=data.features,
             target=target,
+            task=task_for(data.classes),
             left_out=(*data.excluded, target),
             all_columns=tuple(name for name in table.cells if name != target) if table else (),
             spelling={key: data.reading.get(key) for key in ("decimal", "date_order")},

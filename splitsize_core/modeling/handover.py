@@ -19,6 +19,7 @@ from splitsize_core.modeling.models import ENTRIES
 from splitsize_core.modeling.own_data import own_data
 from splitsize_core.modeling.responses import class_table, for_metrics, response_for
 from splitsize_core.settings import Settings
+from splitsize_core.tasks import Outcome
 
 
 class OwnObjects(dict[str, Any]):
@@ -37,7 +38,7 @@ def features_and_target(dataset: Dataset) -> tuple[pd.DataFrame, pd.Series]:
     features = dataset.features.set_axis(dataset.source_rows).reindex(every_row)
     for name in features.select_dtypes("datetime").columns:
         features[name] = (features[name] - pd.Timestamp(0)) / DAY
-    missing = DROPPED_CLASS if dataset.summary.classes else np.nan
+    missing = DROPPED_CLASS if dataset.outcome.task.has_classes else np.nan
     if dropped := len(every_row) - len(dataset.y):
         warnings.warn(
             f"The study dropped {counted(dropped, 'row')}. Each is blank in X and {missing} in y. study.estimator "
@@ -57,11 +58,11 @@ def estimator_for(
 
     from splitsize_core.modeling.estimators import StudyClassifier, StudyRegressor
 
-    kind = StudyClassifier if data.classes else StudyRegressor
     durations = tuple(name for notice in notices if notice.code == "times_in_seconds" for name in notice.columns)
     reading = Reading.of(data, settings, dataset.table if dataset else None, durations)
+    kind = StudyClassifier if reading.task.has_classes else StudyRegressor
     options: dict[str, Any] = {"reading": reading, "random_state": settings.seed}
-    if data.task == "binary" and settings.has_threshold:
+    if reading.task.has_threshold and settings.has_threshold:
         options["threshold"] = settings.threshold
     if isinstance(settings.model, str):
         if settings.model not in ENTRIES:
@@ -102,12 +103,12 @@ class StudyScorer:
         X : DataFrame
             The rows to predict.
         """
-        classes = len(self._dataset.summary.classes)
-        if not classes:
+        task = self._dataset.outcome.task
+        if not task.has_classes:
             return np.ravel(estimator.predict(X)).astype(float)
-        at_threshold = classes == 2 and self._settings.has_threshold
+        at_threshold = task.has_threshold and self._settings.has_threshold
         response = response_for(estimator, type(estimator).__name__, self._metric, at_threshold=at_threshold)
-        return for_metrics(class_table(estimator, X, response, self._codes(estimator.classes_), classes))
+        return for_metrics(class_table(estimator, X, response, self._codes(estimator.classes_), task.class_count))
 
     def score(self, y: Any, predictions: Any) -> float:
         """The metric's value for these predictions. A loss is positive, as in the study.
@@ -119,8 +120,9 @@ class StudyScorer:
         predictions : array-like
             What `predict` gave for the same rows. The predictions of several folds may be concatenated.
         """
-        y = self._codes(y) if self._dataset.summary.classes else np.asarray(y, dtype=float)
-        return self._metric.tally(y, np.asarray(predictions)).score()
+        task = self._dataset.outcome.task
+        y = self._codes(y) if task.has_classes else np.asarray(y, dtype=float)
+        return self._metric.score(Outcome(task, y), np.asarray(predictions))
 
     def _codes(self, labels: Any) -> Values:
         if not set(np.unique(labels).tolist()) <= set(range(len(self._dataset.summary.classes))):

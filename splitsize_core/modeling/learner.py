@@ -19,6 +19,7 @@ from splitsize_core.modeling.own_models import Result, clonable, fit_own
 from splitsize_core.modeling.responses import Response, for_metrics, response_for
 from splitsize_core.modeling.text_scores import score_texts
 from splitsize_core.settings import Settings
+from splitsize_core.tasks import TASKS
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,19 +69,14 @@ class Learner:
         """Fits the model, and returns what `use` makes of it."""
         if self.built_in and ENTRIES[self.name].sorts_rows and not problem.texts:
             train = problem.sorted_by_features(train)
-        y, codes = problem.y[train], None
-        if problem.classes:
-            codes, y = np.unique(y, return_inverse=True)
-            if len(codes) < 2:
-                raise ValueError("its training rows hold only one class")
-        given = FitInput(problem, train, y, 0 if codes is None else len(codes), seed)
+        outcome, codes = problem.outcome[train].for_fitting()
+        given = FitInput(problem, train, outcome, seed)
         if not self.built_in:
             return fit_own(self.estimator, given, use)
-        if codes is not None:
+        if (scaling := outcome.task.scaling(outcome)) is None:
             return use(replace(self._fit_built_in(given), codes=codes))
-        # Built-in models work in float32, or assume a target near unit size.
-        mean, sd = y.mean(), y.std() or 1.0
-        fitted = self._fit_built_in(replace(given, y=(y - mean) / sd))
+        mean, sd = scaling
+        fitted = self._fit_built_in(replace(given, outcome=replace(outcome, y=(outcome.y - mean) / sd)))
         return use(replace(fitted, mean=mean, sd=sd))
 
     def _fit_built_in(self, given: FitInput) -> FittedModel:
@@ -93,7 +89,7 @@ class Learner:
 
 def choose_learners(settings: Settings, task: str, metric: Metric) -> list[Learner]:
     """The main model, then those to compare it with at their default settings, each under its own label."""
-    at_threshold = settings.has_threshold and task == "binary"
+    at_threshold = settings.has_threshold and TASKS[task].has_threshold
     learners = [choose_learner(settings.model, settings.model_params, task, metric, at_threshold=at_threshold)]
     for model in settings.compare:
         learner = replace(choose_learner(model, {}, task, metric, at_threshold=at_threshold), compared=True)
@@ -158,7 +154,7 @@ def _own_estimator(estimator: Any, params: Params, task: str, metric: Metric, at
             f"not {estimator!r}."
         )
     label = type(estimator[-1] if hasattr(estimator, "steps") else estimator).__name__
-    other_kind = is_classifier if task == "regression" else is_regressor
+    other_kind = is_regressor if TASKS[task].has_classes else is_classifier
     if hasattr(estimator, "__sklearn_tags__") and other_kind(estimator):
         raise SplitsizeError(f"{label} does not suit a {task} task. Choose another model, or change the task.")
     try:

@@ -95,14 +95,14 @@ def _own_rows(form: str, takes_one_column: bool, problem: Problem, rows: Rows) -
 
 def _label_forms(estimator: Any, given: FitInput) -> list[Values]:
     assert given.problem.own is not None
-    if not given.classes:
-        return [given.y]
-    labels = given.problem.own.types.labels[given.problem.y[given.train]]
+    if not given.task.has_classes:
+        return [given.outcome.y]
+    labels = given.problem.own.types.labels[given.problem.outcome.y[given.train]]
     # A search that scores by F1 would not fail on other labels: it would score nothing, and keep its first setting.
     wants_label_1 = any(isinstance(name, str) and name in _SCORERS_OF_LABEL_1 for name in _params(estimator, "scoring"))
     if wants_label_1 and 1 not in given.problem.own.types.labels.tolist():
-        return [given.y]
-    return [labels] if np.array_equal(labels, given.y) else [labels, given.y]
+        return [given.outcome.y]
+    return [labels] if np.array_equal(labels, given.outcome.y) else [labels, given.outcome.y]
 
 
 def _params(estimator: Any, *names: str) -> list[Any]:
@@ -189,15 +189,29 @@ def _seed_part(part: Any, seed: int) -> None:
         part.set_params(**{name: 1 for name in ("n_jobs", "nthread", "num_threads") if name in params})
 
 
+def weight_keyword(estimator: Any) -> str | None:
+    """The keyword under which its `fit` takes the rows' weights, if it takes them."""
+    from sklearn.utils.validation import has_fit_parameter
+
+    if steps := getattr(estimator, "steps", None):
+        name, last = steps[-1]
+        return (inner := weight_keyword(last)) and f"{name}__{inner}"
+    if hasattr(estimator, "cv") and hasattr(estimator, "refit") and hasattr(estimator, "estimator"):
+        # A search hands its keywords on to the estimator that it tunes.
+        return weight_keyword(estimator.estimator)
+    return "sample_weight" if has_fit_parameter(estimator, "sample_weight") else None
+
+
 def _fitted(estimator: Any, columns: InputBuilder, X: Any, y: Values, given: FitInput) -> FittedModel:
-    estimator.fit(X, y)
-    if not given.classes:
+    keyword = None if given.outcome.weights is None else weight_keyword(estimator)
+    estimator.fit(X, y, **({keyword: given.outcome.weights} if keyword else {}))
+    if not given.task.has_classes:
         return FittedModel(estimator, columns)
     if not hasattr(estimator, "classes_"):
         estimator.classes_ = np.unique(y)
     # An estimator orders its classes by label. The study orders them by code, with the positive class last.
-    _, first_rows = np.unique(given.y, return_index=True)
-    code_of = dict(zip(y[first_rows].tolist(), given.problem.y[given.train[first_rows]], strict=True))
+    _, first_rows = np.unique(given.outcome.y, return_index=True)
+    code_of = dict(zip(y[first_rows].tolist(), given.problem.outcome.y[given.train[first_rows]], strict=True))
     return FittedModel(
         estimator, columns, np.array([code_of[label] for label in np.ravel(estimator.classes_).tolist()])
     )

@@ -1,6 +1,6 @@
 """AUC as Mann and Whitney's count of pairs, for all classes and many resamples at once.
 
-Counts stay whole numbers, in the type that they come in, so scores are exact and narrow types are quick.
+Unweighted counts stay whole numbers, in their own type, so scores are exact and narrow types are quick.
 """
 
 import math
@@ -37,7 +37,7 @@ def area_under_curve(y: Values, predictions: Values) -> Tally:
         inside, outside = totals[:count], totals[count:-1].reshape(count, -1, totals.shape[1])
         beaten_by = _running_totals(outside, firsts, steps)
         # Twice the pairs of 2¹⁶ rows fit in 32 bits.
-        wide = np.uint32 if totals.dtype == np.uint16 else np.int64
+        wide = np.uint32 if totals.dtype == np.uint16 else np.float64 if totals.dtype.kind == "f" else np.int64
         # Rows above count twice, and tied rows once. Without ties, a step's first cell is also its last.
         twice_beaten = np.add(beaten_by[:, 0], beaten_by[:, -1], dtype=wide, casting="unsafe")
         twice_lost = by_class @ np.multiply(inside, twice_beaten, dtype=wide, casting="unsafe")

@@ -22,7 +22,8 @@ class Scaler:
     """Learns from the training rows, and is then called with any rows.
 
     Gaps get their column's median, and each column with gaps gets a flag. It takes a few columns at a time,
-    because scikit-learn's imputer and scaler would hold four copies of a huge file at once.
+    because scikit-learn's imputer and scaler would hold four copies of a huge file at once. On a small file, they and
+    its encoder take over ten times as long, which is longer than the linear model's fit.
     """
 
     def __init__(

@@ -5,13 +5,15 @@ adding rows into cells and a short formula over the totals.
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import DTypeLike
 from scipy import sparse
 
-from splitsize_core.arrays import Rows, Values
+from splitsize_core.arrays import Floats, Rows, Values
+
+_TINY = np.finfo(float).tiny
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,13 +22,26 @@ class Tally:
     """Says which totals (cells) each data row is added to, in one of two forms.
 
     An array has a column for each data row, which holds the numbers of that row's cells. A sparse matrix, used where a
-    row adds to many cells, has a line for each cell with a 1 for each of its data rows.
+    row adds to many cells, has a line for each cell with a 1, or the weight, for each of its rows.
     """
     width: int
     formula: Callable[[Values], Values]
     """Turns the cells' totals, with a line for each resample, into one score for each resample."""
     amounts: Values | None = None
     """What each row adds to its cells, where that is not 1."""
+    weighted_formula: Callable[[Values], Values] | None = None
+    """In place of `formula` where rows have weights, if that one takes only whole counts."""
+
+    def weighted(self, weights: Floats | None) -> "Tally":
+        """The tally in which each row adds its weight times as much. Every resample of it is weighted too."""
+        if weights is None:
+            return self
+        formula = self.weighted_formula or self.formula
+        if isinstance(self.cells, sparse.csr_array):
+            entries = weights[self.cells.indices], self.cells.indices, self.cells.indptr
+            return replace(self, formula=formula, cells=sparse.csr_array(entries, shape=self.cells.shape))
+        amounts = np.ones(self.cells.shape) if self.amounts is None else self.amounts
+        return replace(self, formula=formula, amounts=amounts * weights)
 
     @property
     def is_matrix(self) -> bool:
@@ -60,7 +75,8 @@ class Tally:
         `count_dtype` must be able to hold the number of rows in any resample. A narrower type is quicker.
         """
         if isinstance(self.cells, sparse.csr_array):
-            entries = self.cells.data.astype(count_dtype), unit_of_row[self.cells.indices], self.cells.indptr.copy()
+            dtype = float if self.cells.dtype.kind == "f" else count_dtype
+            entries = self.cells.data.astype(dtype), unit_of_row[self.cells.indices], self.cells.indptr.copy()
             matrix = sparse.csr_array(entries, shape=(self.width, units))
             if units < len(unit_of_row):
                 matrix.sum_duplicates()
@@ -76,6 +92,11 @@ def sums(columns: Sequence[Values], formula: Callable[..., Values]) -> Tally:
     amounts = np.vstack([np.ones(rows), *columns])
     cells = np.repeat(np.arange(len(amounts))[:, None], rows, axis=1)
     return Tally(cells, len(amounts), lambda totals: formula(*totals.T), amounts)
+
+
+def ratio(part: Values, whole: Values) -> Values:
+    """0 where both are 0."""
+    return np.asarray(part / np.maximum(whole, _TINY))
 
 
 def average(values: Values) -> Tally:

@@ -25,7 +25,10 @@ _PENALTY, _TOLERANCE = 1.0, 1e-3
 
 @dataclass(frozen=True, eq=False)
 class _TfIdf:
-    """For one block of n-gram counts. The formula is that of scikit-learn's TfidfTransformer with `sublinear_tf`."""
+    """For one block of n-gram counts. The formula is that of scikit-learn's TfidfTransformer with `sublinear_tf`.
+
+    That transformer checks its input on each call, and takes nearly twice as long on a fit of 100 rows.
+    """
 
     kept: Rows
     idf: Values
@@ -77,14 +80,16 @@ def score_texts(given: FitInput) -> tuple[FitInput, TextScores]:
     # The other features join in, so that the text is not asked to explain what they already do.
     others = Scaler(plain, rows, clip=CLIP, sparse_from=0)(plain, rows)
     X, width = sparse.hstack([n_grams, sparse.csr_array(others)], format="csr"), n_grams.shape[1]
-    y = np.eye(given.classes)[given.y] if given.classes > 2 else given.y[:, None] / (given.y.std() or 1.0)
+    y = given.task.perfect(given.outcome.y)
+    y = y if y.ndim == 2 else y[:, None] / (y.std() or 1.0)
     # Copies of a text share a fold. Otherwise they would leak, and make the text look more predictive than it is.
     fold_of = sum(texts.hashes[codes] for texts, codes in problem.texts_of(given.train)) % np.uint64(_INNER_FOLDS)
     folds = np.unique(fold_of)
     scores, weights = np.zeros(y.shape), np.zeros((width, y.shape[1]))
     for fold in folds if len(folds) > 1 else []:
         stop_if_asked()
-        ridge = Ridge(_PENALTY, solver="sparse_cg", tol=_TOLERANCE).fit(X[fold_of != fold], y[fold_of != fold])
+        seen = fold_of != fold
+        ridge = Ridge(_PENALTY, solver="sparse_cg", tol=_TOLERANCE).fit(X[seen], y[seen], given.outcome[seen].weights)
         found = np.atleast_2d(ridge.coef_)[:, :width].T
         scores[fold_of == fold] = n_grams[fold_of == fold] @ found
         weights += found / len(folds)
@@ -103,7 +108,7 @@ def _with_lengths(problem: Problem, rows: Rows) -> Problem:
     matrix = problem.matrix[rows]
     for column, (texts, codes) in zip(problem.texts, problem.texts_of(rows), strict=True):
         matrix[:, column] = np.log(texts.lengths[codes])
-    return replace(problem, matrix=matrix, y=problem.y[rows], own=None, texts={})
+    return replace(problem, matrix=matrix, outcome=problem.outcome[rows], own=None, texts={})
 
 
 def _with_scores(problem: Problem, scores: Values) -> Problem:

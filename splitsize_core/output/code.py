@@ -4,13 +4,14 @@ import re
 import textwrap
 
 from splitsize_core.advice.findings import Findings
-from splitsize_core.modeling.metrics import DEFAULT_METRIC, METRICS
+from splitsize_core.modeling.metrics import METRICS
 from splitsize_core.modeling.metrics.scorers import is_scorer_name
 from splitsize_core.modeling.models import ENTRIES, MODELS
 from splitsize_core.output import sentences
 from splitsize_core.output.command import audit_call
 from splitsize_core.scheduling.effort import default_grid
 from splitsize_core.settings import Settings
+from splitsize_core.tasks import TASKS
 
 _WIDTH = 118
 _NO_COMMENT = re.compile(r"[\x00-\x1f]|(?<=coding)[:=]")
@@ -119,7 +120,7 @@ def _study_line(study: Findings) -> str:
     # The study fills in what it chose, and would choose it again. The rest changes neither the folds nor the margin.
     usual = vars(default) | {
         "model_params": MODELS[settings.model].with_defaults({}),
-        "metric": DEFAULT_METRIC[f"{study.data.task}"],
+        "metric": TASKS[f"{study.data.task}"].default_metric,
         "grid": default_grid(study.data, settings),
         **settings.pick(("compare", "extra_rows", "row_cost")),
     }

@@ -4,16 +4,21 @@ import numpy as np
 import pandas as pd
 
 from splitsize_core.arrays import Rows, Values
+from splitsize_core.tasks import Outcome
 
 LAST_VALUE = "last value"
 
 
-def last_values(past: pd.DataFrame, series: Rows, classes: int) -> Values:
-    """Predictions for rows of these series, from the columns series, time and y of all that is known.
+def last_values(past: Outcome, past_series: Rows, past_times: Values, series: Rows) -> Values:
+    """Predictions for rows of these series, from all that is known.
 
     Several rows at a series' last timestamp are averaged, and a new series gets the average of all rows.
     """
-    outcomes = pd.DataFrame(np.eye(classes)[past["y"]]) if classes else past[["y"]]
-    is_last = past["time"] == past.groupby("series")["time"].transform("max")
-    last = outcomes[is_last].groupby(past["series"][is_last]).mean().reindex(series).fillna(outcomes.mean())
-    return np.asarray(last.to_numpy() if classes > 2 else last.iloc[:, -1].to_numpy())
+    is_last = past_times == pd.Series(past_times).groupby(past_series).transform("max").to_numpy()
+    last, usual = past[is_last], past.task.baseline(past)
+    totals, weights = (
+        pd.DataFrame(last.weighted(values.T).T).groupby(past_series[is_last]).sum().reindex(series).to_numpy()
+        for values in (last.task.perfect(last.y), np.ones(len(last)))
+    )
+    means: Values = np.divide(totals, weights, out=np.tile(usual, (len(series), 1)), where=weights > 0)
+    return np.reshape(means, (len(series), *usual.shape))

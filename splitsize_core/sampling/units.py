@@ -6,7 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from splitsize_core.arrays import Rows, Values
+from splitsize_core.arrays import Floats, Rows
+from splitsize_core.tasks import Outcome
 
 
 class Stream(IntEnum):
@@ -30,17 +31,19 @@ class Units:
 
     of_row: Rows
     labels: Rows | None
-    """Each row's class; None for regression."""
+    """Each row's stratum, which is its class. None where the task has no strata."""
     segments: Rows | None = None
     """Each row's segment, where those are to keep their shares too."""
     are_subjects: bool = False
+    weights: Floats | None = None
+    """Each row's weight in the score."""
 
     @classmethod
-    def of(cls, y: Values, groups: Rows | None, *, classes: int) -> "Units":
-        of_row = np.arange(len(y)) if groups is None else np.unique(groups, return_inverse=True)[1]
-        if of_row.max() + 1 == len(y):
-            of_row = np.arange(len(y))
-        return cls(of_row, y if classes else None)
+    def of(cls, outcome: Outcome, groups: Rows | None = None) -> "Units":
+        of_row = np.arange(len(outcome)) if groups is None else np.unique(groups, return_inverse=True)[1]
+        if of_row.max() + 1 == len(outcome):
+            of_row = np.arange(len(outcome))
+        return cls(of_row, outcome.strata, weights=outcome.weights)
 
     @cached_property
     def sizes(self) -> Rows:
@@ -60,8 +63,9 @@ class Units:
 
     @property
     def effective_count(self) -> float:
-        """How many units of equal size would carry as much evidence (Kish's formula)."""
-        return len(self.of_row) ** 2 / float(np.square(self.sizes, dtype=float).sum())
+        """How many units of equal weight would carry as much evidence (Kish's formula)."""
+        totals = np.bincount(self.of_row, self.weights).astype(float)
+        return float(totals.sum() ** 2 / np.square(totals).sum())
 
     @cached_property
     def units_per_class(self) -> Rows:

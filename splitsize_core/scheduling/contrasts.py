@@ -98,7 +98,9 @@ class Contrasts:
         settings = schedule.settings.change(place=dataset.suspicions.places[0], segment=None)
         rows, km = wide_areas(dataset, settings)
         settings = settings.change(area_km=km)
-        scheme = divide(replace(dataset, y=dataset.y[rows], source_rows=dataset.source_rows[rows]), settings)
+        scheme = divide(
+            replace(dataset, outcome=dataset.outcome[rows], source_rows=dataset.source_rows[rows]), settings
+        )
         assert scheme.sites is not None
         design, sizes = scheme.sites.thinned(scheme.design()), [point.size for point in curves.all_points]
         cheap = [size for size in sizes if size.rows <= _AREA_ROWS or size.fraction <= _AREA_SHARE] or sizes[:1]
@@ -117,7 +119,7 @@ class Contrasts:
         best, scored = fits.choose(model, metric, fraction), np.concatenate(held_out)
         fits.predict(best, fraction)
         baselines = scheme.baselines(metric, design, folds)
-        board = Scoreboard(metric, scheme.y, held_out, scheme.units(scored), baselines, scheme.seed)
+        board = Scoreboard(metric, scheme.outcome, held_out, scheme.units(scored), baselines, scheme.seed)
         size = Size(fraction=fraction, rows=round(np.mean([len(each) for each in training])))
         return board.curves(fits.predictions, [size], [best])
 

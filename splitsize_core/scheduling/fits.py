@@ -83,9 +83,9 @@ class Fits:
     def score(self, metric: Metric, learner: Learner, fraction: float, draws: tuple[int, ...]) -> float:
         """Of the pooled predictions of the first folds, with one of the `draws` for each."""
         if (key := (metric.name, learner, fraction, draws)) not in self._scores:
-            y = self.fitter.problem.y[np.concatenate(self.design.held_out[: len(draws)])]
+            scored = self.fitter.problem.outcome[np.concatenate(self.design.held_out[: len(draws)])]
             by_fold = self.predictions.by_fold(learner, fraction, draws)
-            self._scores[key] = metric.tally(y, np.concatenate(by_fold)).score()
+            self._scores[key] = metric.score(scored, np.concatenate(by_fold))
         return self._scores[key]
 
     def choose(self, model: Learner, metric: Metric, fraction: float = 1.0) -> Learner:

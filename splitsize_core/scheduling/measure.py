@@ -113,13 +113,13 @@ def _gather(schedule: Schedule, *, final: bool) -> Measurements:
     data, scored, predictions = schedule.dataset.summary, schedule.scored_rows, schedule.largest_predictions()
     assert predictions is not None
     units, seed = schedule.scoreboard(schedule.metric, schedule.folds).resampler.units, schedule.settings.seed
-    least = independent_sd(schedule.metric, schedule.dataset.y[scored], predictions, units, seed)
+    least = independent_sd(schedule.metric, schedule.dataset.outcome[scored], predictions, units, seed)
     curves = replace(curves, independent_sd=least)
     holdout, about_holdout = _holdout(schedule, curves, predictions, final=final)
     threads = schedule.fitter.runtime.threads
     segments, about_segments = score_segments(schedule.scheme, data, schedule.metric, scored, predictions, threads)
     notices = [*schedule.notices, *about_holdout, *about_segments, *_schedule_notices(schedule, curves)]
-    notices += threshold_notices(data, schedule.metric, schedule.dataset.y[scored], predictions)
+    notices += threshold_notices(data, schedule.metric, schedule.dataset.outcome[scored], predictions)
     distinct = pd.util.hash_pandas_object(
         pd.DataFrame(schedule.fitter.problem.matrix, copy=False), index=False
     ).nunique()
@@ -177,7 +177,7 @@ def _holdout(
     schedule: Schedule, curves: Curves, predictions: Values, *, final: bool
 ) -> tuple[HoldoutNoise, list[Notice]]:
     board = schedule.scoreboard(schedule.metric, schedule.folds)
-    tally, resampler, fixed_method_scores = schedule.metric.tally(board.y, predictions), board.resampler, None
+    tally, resampler, fixed_method_scores = schedule.metric.tally(board.outcome, predictions), board.resampler, None
     if (design := schedule.design.for_holdout_curve) is not None and final and not schedule.cancelled:
         fits = Fits(schedule.fitter, design, schedule.tracker, schedule.learners)
         tally, resampler, fixed_method_scores = holdout_experiment(
@@ -187,7 +187,7 @@ def _holdout(
     counts = [max(share_of(fraction, round(half)), 2) for fraction in schedule.grid]
     halvings = max(1, math.floor(math.log2(len(schedule.dataset.y) / _SMALLEST_REFERENCE_ROWS)))
     reference = [max(round(half / 2**step), 2) for step in range(halvings)]
-    resamples = schedule.metric.most_resamples or effort.holdout_resamples(len(board.y))
+    resamples = schedule.metric.most_resamples or effort.holdout_resamples(len(board.outcome))
     if schedule.cancelled or not final:
         resamples = min(resamples, _ROUGH_RESAMPLES)
     advance = schedule.tracker.resampled if final else lambda share: None

@@ -97,8 +97,8 @@ def estimate_impact_size(
     problem = encode(dataset, keep_frame=not learner.built_in)
     with Fitter(problem, 0, Runtime(jobs=jobs, cache=cache)) as fitter:
         holds_out = TRAINING_CURVE_HOLDS_OUT if what == "train" else HOLDOUT_CURVE_HOLDS_OUT
-        design = FixedDesign(len(problem.y), holds_out, fitter.seed, replace=replace and what == "train")
-        fits = Fits(fitter, design, Tracker(len(problem.y)), [learner])
+        design = FixedDesign(len(problem.outcome), holds_out, fitter.seed, replace=replace and what == "train")
+        fits = Fits(fitter, design, Tracker(len(problem.outcome)), [learner])
         learner, _ = choose_within(fits, divide(dataset, Settings()), design.pool, learner, metric)
         if what == "train":
             lines, cause = _refit_lines(fits, len(design.pool), learner, fractions, repeats, verbose=verbose)
@@ -107,7 +107,7 @@ def estimate_impact_size(
             valid, cause = resampler.units.count, "the sample lacked a class"
             sized = {fraction: share_of(fraction, valid) for fraction in fractions}
             lines = [
-                (fraction, rows, score, valid, len(problem.y) - valid)
+                (fraction, rows, score, valid, len(problem.outcome) - valid)
                 for fraction, rows in sized.items()
                 for score in scores[rows]
             ]
@@ -128,7 +128,7 @@ def holdout_experiment(
 ) -> tuple[Tally, Resampler, dict[int, Values]]:
     """One model, and its scores on resamples of the rows held out, by size."""
     fitter, predictions = fits.fitter, fits.predict(learner, cancellable=False)
-    held_out = fitter.problem.y[fits.design.held_out[0]]
+    held_out = fitter.problem.outcome[fits.design.held_out[0]]
     tally, rows = metric.tally(held_out, predictions), len(held_out)
 
     def scores(size: int) -> Values:
@@ -137,7 +137,7 @@ def holdout_experiment(
         return np.concatenate([tally.finish(tally.totals_of_rows(each)) for each in drawn])
 
     sizes = [share_of(fraction, rows) for fraction in grid]
-    units = Units.of(held_out, None, classes=fitter.problem.classes)
+    units = Units.of(held_out)
     found = {size: np.array([tally.score()]) if size == rows else scores(size) for size in sizes}
     return tally, Resampler(units, needs_every_class=metric.needs_every_class), found
 

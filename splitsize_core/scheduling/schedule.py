@@ -13,7 +13,7 @@ from splitsize_core.curves.window import best_window
 from splitsize_core.data import Dataset
 from splitsize_core.fitting.fitter import Fit, Fitter
 from splitsize_core.modeling.learner import Learner, choose_learner
-from splitsize_core.modeling.metrics import DEFAULT_METRIC, METRICS, Metric
+from splitsize_core.modeling.metrics import METRICS, Metric
 from splitsize_core.modeling.models import AUTO
 from splitsize_core.sampling.folds import FOLDS
 from splitsize_core.sampling.schemes import Scheme
@@ -51,7 +51,7 @@ class Schedule:
         assert settings.grid and dataset.summary.task
         self.dataset, self.settings, self.learners, self.fitter = dataset, settings, learners, fitter
         self.grid, self.metric = settings.grid, metric
-        self.steering_metric = METRICS[DEFAULT_METRIC[dataset.summary.task]]
+        self.steering_metric = METRICS[dataset.outcome.task.default_metric]
         self.scheme, self.design = scheme, scheme.design()
         self.repeats = settings.repeats or scheme.default_repeats
         self.sizes, self.notices = usable_sizes(scheme, self.design, self.grid)
@@ -193,7 +193,12 @@ class Schedule:
         if (metric.name, folds) not in self._scoreboards:
             baselines = self.scheme.baselines(metric, self.design, folds)
             self._scoreboards[metric.name, folds] = Scoreboard(
-                metric, self.dataset.y, self.design.held_out[:folds], self._units(folds), baselines, self.settings.seed
+                metric,
+                self.dataset.outcome,
+                self.design.held_out[:folds],
+                self._units(folds),
+                baselines,
+                self.settings.seed,
             )
         return self._scoreboards[metric.name, folds]
 

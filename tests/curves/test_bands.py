@@ -16,6 +16,7 @@ from splitsize_core.modeling.learner import choose_learner
 from splitsize_core.modeling.metrics import METRICS, metrics_for
 from splitsize_core.sampling.folds import RotatingDesign
 from splitsize_core.sampling.units import Units
+from splitsize_core.tasks import Outcome
 
 
 @pytest.mark.parametrize(("right", "rows"), [(50, 100), (950, 1_000), (997, 1_000), (10, 10), (0, 40)])
@@ -56,14 +57,14 @@ def test_a_band_allows_for_folds_whose_models_use_other_scales(made_up, quick):
 
 
 def test_one_large_group_counts_as_little_evidence():
-    assert Units.of(np.zeros(100), np.arange(100) // 10, classes=0).effective_count == 10
-    assert Units.of(np.zeros(100), np.maximum(np.arange(100), 90), classes=0).effective_count == 100**2 / (91**2 + 9)
+    assert Units.of(Outcome.of(np.zeros(100)), np.arange(100) // 10).effective_count == 10
+    assert Units.of(Outcome.of(np.zeros(100)), np.maximum(np.arange(100), 90)).effective_count == 100**2 / (91**2 + 9)
 
 
 def test_a_size_scores_the_predictions_pooled_over_the_folds(made_up, quick):
     frame = made_up(task="regression").drop(columns="colour")
     X, y, pooled = frame[["a", "b"]].to_numpy(), frame["outcome"].to_numpy(), np.empty(len(frame))
-    for held_out in RotatingDesign(Units.of(y, None, classes=0), 0).held_out:
+    for held_out in RotatingDesign(Units.of(Outcome.of(y)), 0).held_out:
         pooled[held_out] = (
             LinearRegression().fit(np.delete(X, held_out, 0), np.delete(y, held_out)).predict(X[held_out])
         )
@@ -80,7 +81,9 @@ def test_a_fold_of_alike_targets_does_not_swell_the_refit_noise_of_r2():
     guesses = y + rng.normal(size=(400, 500))
     for fold, rows in enumerate(folds):
         predictions.found[learner, 0.5, fold] = dict(enumerate(guesses[:, rows]))
-    board = Scoreboard(METRICS["r2"], y, folds, Units.of(y, None, classes=0), {"no model": [np.zeros(100)] * 5}, 0)
+    board = Scoreboard(
+        METRICS["r2"], Outcome.of(y), folds, Units.of(Outcome.of(y)), {"no model": [np.zeros(100)] * 5}, 0
+    )
     point = board.curves(predictions, [Size(fraction=0.5, rows=200)], [learner]).main[0]
     pooled = [r2_score(y, guess) for guess in guesses]
     assert point.refit_variance * (1 - 0.5) / 5 == pytest.approx(np.var(pooled), rel=0.2)

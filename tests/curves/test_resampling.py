@@ -8,10 +8,11 @@ from splitsize_core import size_holdout
 from splitsize_core.modeling.metrics import METRICS
 from splitsize_core.sampling.resamples import Resampler
 from splitsize_core.sampling.units import Units
+from splitsize_core.tasks import Outcome
 
 
 def resampler_of(rows, groups=None):
-    return Resampler(Units.of(np.zeros(rows), groups, classes=0), needs_every_class=False)
+    return Resampler(Units.of(Outcome.of(np.zeros(rows)), groups), needs_every_class=False)
 
 
 @pytest.mark.parametrize("decimals", [1, 12])
@@ -24,7 +25,7 @@ def test_auc_is_exact_up_to_the_limit_of_its_counters(classes, total, resamples,
     scores = (rng.normal(size=(rows, classes)) - 2 * np.eye(classes)[y]).round(decimals)
     count_dtype = resampler_of(rows).count_dtype(total)
     weights = rng.multinomial(total, np.full(rows, 1 / rows), resamples).T.astype(count_dtype)
-    tally = METRICS["roc_auc"].tally(y, scores[:, 1] if classes == 2 else scores)
+    tally = METRICS["roc_auc"].tally(Outcome.of(y), scores[:, 1] if classes == 2 else scores)
     scored = [1] if classes == 2 else range(classes)
     expected = np.mean([roc_auc_score(y == k, scores[:, k], sample_weight=weights[:, -1]) for k in scored])
     found = tally.finish((tally.by_unit(np.arange(rows), rows, count_dtype) @ weights).T)

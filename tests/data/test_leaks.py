@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from splitsize_core.data.checks.leaks import find_leaks, find_marks
-from splitsize_core.data.outcome import Outcome
+from splitsize_core.tasks import Outcome, task_for
 
 
 class Draws:
@@ -90,11 +90,9 @@ def table(draws, columns):
 
 def outcome(y):
     if y.dtype.kind == "f":
-        return Outcome("regression", y)
-    labels, codes, counts = np.unique(y, return_inverse=True, return_counts=True)
-    return Outcome(
-        "binary" if len(labels) == 2 else "multiclass", codes, dict(zip(map(str, labels), counts, strict=True))
-    )
+        return Outcome.of(y)
+    labels, codes = np.unique(y, return_inverse=True)
+    return Outcome(task_for(labels), codes)
 
 
 def leaks(frame, y, groups=None, times=None):

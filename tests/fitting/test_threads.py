@@ -73,5 +73,5 @@ def test_trees_stop_growing_when_asked(model, dataset):
 def test_a_forest_grown_in_rounds_is_the_forest_grown_at_once(dataset):
     problem, (train, test) = encode(dataset, keep_frame=False), dataset.source_rows.reshape(2, -1)
     found = choose_learner("forest", {"n_estimators": 30}, "binary", METRICS["roc_auc"]).fit(problem, train, test, 7)
-    forest = RandomForestClassifier(30, random_state=7).fit(problem.matrix[train], problem.y[train])
+    forest = RandomForestClassifier(30, random_state=7).fit(problem.matrix[train], problem.outcome.y[train])
     assert found.tolist() == forest.predict_proba(problem.matrix[test])[:, 1].tolist()

@@ -17,6 +17,7 @@ from splitsize_core.intervals import bands, holdout_noise, variance
 from splitsize_core.sampling.folds import RotatingDesign
 from splitsize_core.sampling.schemes.by_time import ByTime
 from splitsize_core.sampling.units import Units
+from splitsize_core.tasks import Outcome
 
 PAGE = (Path(__file__).parents[2] / "docs/band.md").read_text(encoding="utf-8")
 CONSTANT = {name: float(Fraction(value)) for name, value in re.findall(r"^\| (\w) \| ([\d./]+) \|", PAGE, re.MULTILINE)}
@@ -67,7 +68,7 @@ def test_a_band_from_the_rows_alone(quick):
     rng, f, D = np.random.default_rng(0), 0.1, 3
     frame = amounts(rng, 300)
     X, y = frame.drop(columns="y").to_numpy(), frame["y"].to_numpy()
-    design, errors = RotatingDesign(Units.of(y, None, classes=0), 0), np.empty((D, len(y)))
+    design, errors = RotatingDesign(Units.of(Outcome.of(y)), 0), np.empty((D, len(y)))
     for d, k in np.ndindex(D, 5):
         train, held_out = design.training_rows(k, d, f), design.held_out[k]
         errors[d, held_out] = (y[held_out] - LinearRegression().fit(X[train], y[train]).predict(X[held_out])) ** 2

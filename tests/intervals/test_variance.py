@@ -18,6 +18,7 @@ from splitsize_core.intervals.variance import VariancePart
 from splitsize_core.modeling.learner import choose_learner
 from splitsize_core.modeling.metrics import METRICS
 from splitsize_core.sampling.units import Units
+from splitsize_core.tasks import Outcome
 
 
 def curves_of_folds(metric, y, predictions):
@@ -26,8 +27,8 @@ def curves_of_folds(metric, y, predictions):
     folds = np.array_split(np.arange(len(y)), 5)
     for fold, rows in enumerate(folds):
         found.found[learner, 1.0, fold] = {0: predictions[rows]}
-    units = Units.of(y, None, classes=0 if metric.reads == "values" else 2)
-    board = Scoreboard(metric, y, folds, units, {"no model": [np.zeros(len(rows)) for rows in folds]}, 0)
+    units = Units.of(Outcome.of(y))
+    board = Scoreboard(metric, Outcome.of(y), folds, units, {"no model": [np.zeros(len(rows)) for rows in folds]}, 0)
     return board.curves(found, [Size(fraction=1.0, rows=len(y))], [learner])
 
 
@@ -134,7 +135,7 @@ def test_a_study_and_given_predictions_have_the_same_band_for_rmse():
     y = amounts(np.random.default_rng(0), 300, degrees_of_freedom=3)["y"].to_numpy(copy=True)
     y[0], predictions = 25, np.zeros(len(y))
     studied = curves_of_folds(METRICS["rmse"], y, predictions)
-    given, _ = score_given(METRICS["rmse"], y, {"a": predictions}, Units.of(y, None, classes=0), [], 4_000, 0, 1)
+    given, _ = score_given(METRICS["rmse"], Outcome.of(y), {"a": predictions}, Units.of(Outcome.of(y)), [], 4_000, 0, 1)
     assert studied.largest.skew > 0.2
     assert given.largest.skew == pytest.approx(studied.largest.skew, rel=0.25)
     assert given.band(given.largest, 0.95) == pytest.approx(studied.band(studied.largest, 0.95), rel=0.02)
@@ -149,7 +150,9 @@ def test_a_few_wild_resamples_do_not_swell_the_margin_of_r2_on_four_subjects(mon
         return y, y + 0.5 * rng.normal(size=count)[subject], subject
 
     def margin(y, predictions, subject):
-        _, noise = score_given(metric, y, {"a": predictions}, Units.of(y, subject, classes=0), [4], 1_000, 0, 1)
+        _, noise = score_given(
+            metric, Outcome.of(y), {"a": predictions}, Units.of(Outcome.of(y), subject), [4], 1_000, 0, 1
+        )
         return noise.margin(40, metric, 0.95)
 
     fresh = [1 - np.mean((y - predictions) ** 2) / y.var() for y, predictions, _ in map(draw, [4] * 3_000)]

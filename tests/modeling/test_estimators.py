@@ -23,7 +23,8 @@ from splitsize_core.modeling.handover import estimator_for, features_and_target
 from splitsize_core.modeling.learner import built_in_learner
 from splitsize_core.modeling.models import ENTRIES
 from splitsize_core.modeling.own_models import _seeded
-from splitsize_core.settings import TASKS, Settings
+from splitsize_core.settings import Settings
+from splitsize_core.tasks import TASKS
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 

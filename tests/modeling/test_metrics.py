@@ -9,6 +9,7 @@ from sklearn import metrics
 
 from splitsize_core.errors import SplitsizeError
 from splitsize_core.modeling.metrics import METRICS, MetricOptions, choose_metric, metric_named
+from splitsize_core.tasks import Outcome
 
 ROWS = 120
 
@@ -85,7 +86,7 @@ def test_resampled_rows_and_groups_score_as_in_scikit_learn(task, name, ties):
     for seed in range(4):
         rng = np.random.default_rng(seed)
         y, predictions = predictions_for(task, rng, ties, 9 if name in ("mape", "rmsle") else 1e6)
-        tally, reference = METRICS[name].tally(y, predictions), REFERENCE[task, name]
+        tally, reference = METRICS[name].tally(Outcome.of(y), predictions), REFERENCE[task, name]
         assert tally.score() == pytest.approx(reference(y, predictions), abs=1e-8)
 
         drawn = rng.integers(ROWS, size=(90, 3))
@@ -104,7 +105,7 @@ def test_shares_and_thresholds_are_honoured(seed):
     (y, p), share = predictions_for("binary", rng, ties=seed % 2), rng.choice([0.05, 0.25, 0.333, 0.5, 0.95])
 
     def ours(name, **options):
-        return metric_named(name, MetricOptions(**options)).tally(y, p).score()
+        return metric_named(name, MetricOptions(**options)).tally(Outcome.of(y), p).score()
 
     assert ours("precision_at_top", top=share) == pytest.approx(precision_at_top(y, p, share))
     assert ours("recall_at_specificity", specificity=share) == pytest.approx(recall_at_specificity(y, p, share))
@@ -116,7 +117,7 @@ def test_shares_and_thresholds_are_honoured(seed):
 @pytest.mark.parametrize("name", [name for name, metric in METRICS.items() if metric.needs_every_class])
 def test_a_resample_that_lacks_a_class_has_no_score(name, lacking):
     y, predictions = predictions_for("binary", np.random.default_rng(0), ties=False)
-    tally = METRICS[name].tally(y, predictions)
+    tally = METRICS[name].tally(Outcome.of(y), predictions)
     assert np.isnan(tally.finish(tally.totals_of_rows(np.flatnonzero(y != lacking)[:, None]))).all()
 
 

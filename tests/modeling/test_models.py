@@ -16,7 +16,8 @@ from splitsize_core.modeling.encoding import encode
 from splitsize_core.modeling.learner import choose_learner
 from splitsize_core.modeling.metrics import METRICS, choose_metric
 from splitsize_core.modeling.models import MODELS
-from splitsize_core.settings import TASKS, Settings
+from splitsize_core.settings import Settings
+from splitsize_core.tasks import TASKS
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning", "error::FutureWarning")
 
@@ -30,7 +31,7 @@ def fitted(frame, model, **params):
     learner = choose_learner(model, params, dataset.summary.task, metric)
     problem = encode(dataset, keep_frame=not learner.built_in)
     predictions = learner.fit(problem, TRAIN, HELD_OUT, 0)
-    return predictions, metric.tally(problem.y[HELD_OUT], predictions).score()
+    return predictions, metric.tally(problem.outcome[HELD_OUT], predictions).score()
 
 
 def awkward(frame):

@@ -56,7 +56,7 @@ def score(estimator, data, target, **options):
     task, problem = dataset.summary.task, encode(dataset, keep_frame=True)
     metric = METRICS[SCORERS[task]]
     learner = choose_learner(estimator, {}, task, metric)
-    return [metric.tally(problem.y[test], learner.fit(problem, train, test, 0)).score() for train, test in FOLDS]
+    return [metric.tally(problem.outcome[test], learner.fit(problem, train, test, 0)).score() for train, test in FOLDS]
 
 
 def reference(estimator, X, y):

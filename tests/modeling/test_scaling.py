@@ -8,6 +8,7 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 from splitsize_core.modeling.encoding import Problem
 from splitsize_core.modeling.scaling import MOST_LEVELS, Scaler
+from splitsize_core.tasks import Outcome
 
 
 @pytest.mark.parametrize("sparse_from", [0, np.inf])
@@ -22,7 +23,7 @@ def test_features_are_scaled_as_by_scikit_learn(columns, sparse_from):
     levels = OneHotEncoder(handle_unknown="ignore", max_categories=MOST_LEVELS, sparse_output=False)
     steps = [("numbers", make_pipeline(impute, StandardScaler()), ~is_category), ("levels", levels, is_category)]
     reference = ColumnTransformer(steps).fit(matrix[train].astype(float))
-    problem = Problem(matrix, is_category, np.zeros(400), 0, None)
+    problem = Problem(matrix, is_category, Outcome.of(np.zeros(400)), None)
     scaler = Scaler(problem, train, sparse_from=sparse_from)
     for rows in (train, held_out):
         table = scaler(problem, rows)

@@ -10,7 +10,7 @@ from sklearn.svm import LinearSVC
 from threadpoolctl import threadpool_limits
 
 from splitsize_core.modeling.models import MODELS
-from splitsize_core.settings import TASKS
+from splitsize_core.tasks import TASKS
 
 pytestmark = pytest.mark.filterwarnings("ignore:The study dropped", "ignore::sklearn.exceptions.ConvergenceWarning")
 

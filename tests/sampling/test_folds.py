@@ -13,6 +13,7 @@ from splitsize_core.sampling.periods import TimeDesign
 from splitsize_core.sampling.resamples import Resampler
 from splitsize_core.sampling.schemes.fixed import FixedDesign
 from splitsize_core.sampling.units import Units
+from splitsize_core.tasks import Outcome
 
 SEEDS = range(12)
 FRACTIONS = (0.1, 0.35, 0.8, 1.0)
@@ -29,7 +30,7 @@ def test_shares_are_free_of_float_error():
 @pytest.mark.parametrize("seed", SEEDS)
 def test_each_row_is_held_out_once_and_sizes_are_stratified_prefixes(seed):
     y = labels(np.random.default_rng(seed))
-    design = RotatingDesign(Units.of(y, None, classes=3), seed)
+    design = RotatingDesign(Units.of(Outcome.of(y)), seed)
     assert sorted(np.concatenate(design.held_out)) == list(range(len(y)))
     for fold, draw in product(range(FOLDS), range(2)):
         assert np.abs(np.bincount(y[design.held_out[fold]], minlength=3) - np.bincount(y) / FOLDS).max() < 1
@@ -47,7 +48,7 @@ def test_no_group_is_on_two_sides_or_cut_in_two(seed):
     rng = np.random.default_rng(seed)
     y = labels(rng)
     groups = rng.geometric(0.04, len(y))
-    design = RotatingDesign(Units.of(y, groups, classes=3), seed)
+    design = RotatingDesign(Units.of(Outcome.of(y), groups), seed)
     assert sorted(np.concatenate(design.held_out)) == list(range(len(y)))
     for fold, fraction in product(range(FOLDS), FRACTIONS):
         train = design.training_rows(fold, 0, fraction)
@@ -83,7 +84,7 @@ def test_the_fixed_method_draws_without_replacement_unless_asked():
 
 def test_resamples_are_drawn_within_classes_where_over_5_percent_would_lack_one():
     y = (np.arange(1_000) < 20).astype(int)
-    resampler = Resampler(Units.of(y, None, classes=2), needs_every_class=True)
+    resampler = Resampler(Units.of(Outcome.of(y)), needs_every_class=True)
     # 0.98^148 is just over 5%.
     assert (resampler.too_rare(148), resampler.too_rare(149)) == (1, None)
     assert (y[resampler.draw(np.random.default_rng(0), 0, 100, 50, within=True)].sum(axis=0) == 2).all()

@@ -12,10 +12,10 @@ import pandas as pd
 from splitsize_core.arrays import Values
 from splitsize_core.data.checks.leak_notices import leaving_out
 from splitsize_core.data.names import name_words
-from splitsize_core.data.outcome import Outcome
 from splitsize_core.data.wording import listed, quoted
 from splitsize_core.errors import Notice, Remedy
 from splitsize_core.settings import Settings
+from splitsize_core.tasks import Binary, Outcome
 
 FOLLOW_UP = "known only afterwards"
 # The patterns are matched against a name's words, in lower case and joined by single spaces.
@@ -104,7 +104,7 @@ def _times_beside_flag(
     times = {name: values for name in named if _is_a_time(values := columns[name].to_numpy())}
     if not times or _is_event_flag(target, outcome.classes):
         return list(times)
-    if outcome.task != "binary" or _event_flags(columns):
+    if not isinstance(outcome.task, Binary) or _event_flags(columns):
         return []
     return [
         name

@@ -21,10 +21,10 @@ from splitsize_core.data.checks.giveaways import NOT_ZERO, find_combination, fix
 from splitsize_core.data.checks.suspicions import Leak, Mark
 from splitsize_core.data.checks.twins import ROUGHLY, as_numbers, closest_numbers, in_same_order, rank_correlation
 from splitsize_core.data.checks.unusable import NEARLY_ALL
-from splitsize_core.data.outcome import Outcome
 from splitsize_core.data.target import label_values
 from splitsize_core.data.wording import quoted
 from splitsize_core.settings import WIDE_FROM
+from splitsize_core.tasks import Outcome
 
 SAMPLE_ROWS, MOST_SAMPLE_ROWS, FORMULA_ROWS = 2_000, 20_000, 800
 # With fewer rows for each number column, strong columns separate the classes by luck, as genes do.

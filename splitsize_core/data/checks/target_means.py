@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from scipy.special import chdtr
 
 from splitsize_core.arrays import Values
-from splitsize_core.data.outcome import Outcome
 from splitsize_core.data.target import label_values
+from splitsize_core.tasks import Outcome
 
 LEAST_VALUES = 3
 MOST_CLASSES = 10

@@ -29,7 +29,7 @@ def find_candidates(data: Examined) -> Candidates:
     keys = _find_subjects(data)
     if settings.time is not None:
         return Candidates(keys, {})
-    labels = outcome.y if outcome and outcome.classes else None
+    labels = outcome.strata if outcome else None
     subjects = [column for key, column in keys.items() if key.is_a_subject]
     subjects += [] if data.subjects is None else [pd.Series(data.subjects)]
     return Candidates(keys, find_times(data.reader, data.selection.used, data.columns, labels, subjects))
@@ -80,7 +80,7 @@ def value_traps(data: Examined, asked: Settings) -> list[Notice]:
     """Codes for missing values, and wild values. A notice that has `applied` asks for the rows to be read again."""
     outcome, features, target = data.outcome, data.features, data.settings.target
     numbers = {name: column.to_numpy() for name, column in features.items() if column.dtype.kind == "f"}
-    if outcome and outcome.task == "regression":
+    if outcome and not outcome.task.has_classes:
         numbers[target] = outcome.y
     codes = missing_code_notices(numbers, asked)
     uncoded = {name: values for name, values in numbers.items() if not any(name in code.columns for code in codes)}

@@ -12,6 +12,7 @@ from splitsize_core.data.pairing import ModelColumns, pairing_words
 from splitsize_core.data.wording import quoted
 from splitsize_core.errors import Notice, Remedy
 from splitsize_core.modeling.metrics import METRICS
+from splitsize_core.tasks import Outcome
 
 _STANDARD_ERRORS = 3
 """A model that only guesses scores this many standard errors below chance in about 1 of 700 files."""
@@ -54,7 +55,7 @@ def worse_than_guessing(
 
 
 def _auc(is_class: Values, scores: Values) -> float:
-    return METRICS["roc_auc"].tally(is_class.astype(np.intp), scores).score()
+    return METRICS["roc_auc"].score(Outcome.of(is_class), scores)
 
 
 def _is_far(shortfall: float, standard_error: float) -> bool:

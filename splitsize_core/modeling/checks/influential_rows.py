@@ -41,19 +41,20 @@ def influential_row_notices(
     """
     if metric.reads not in ("values", "probabilities") or metric.most_resamples:
         return []
-    y = dataset.y[rows]
-    tally = metric.tally(y, predictions)
+    outcome, y = dataset.outcome[rows], dataset.y[rows]
+    tally = metric.tally(outcome, predictions)
     subjects = np.arange(len(rows)) if dataset.groups is None else dataset.groups[rows]
     few = _most_influential(_effects(tally), subjects)
     if not len(few):
         return []
     score = tally.score()
-    on_the_rest = metric.tally(np.delete(y, few), np.delete(predictions, few, axis=0)).score()
+    rest = np.delete(np.arange(len(rows)), few)
+    on_the_rest = metric.score(outcome[rest], predictions[rest])
     if not abs(on_the_rest - score) > metric.default_margin(on_the_rest):
         return []
 
     # Given predictions that are worse than guessing on the other rows too have another fault, such as their scale.
-    if model and metric.reads == "values" and np.mean(np.delete(y - predictions, few) ** 2) > np.delete(y, few).var():
+    if model and metric.reads == "values" and np.mean((y - predictions)[rest] ** 2) > y[rest].var():
         return []
 
     far_cells = {} if model else _far_cells(dataset, rows[few])

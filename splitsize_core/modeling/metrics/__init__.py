@@ -18,9 +18,9 @@ from splitsize_core.modeling.metrics.scorers import (
 )
 from splitsize_core.modeling.own_data import own_labels
 from splitsize_core.settings import Settings
+from splitsize_core.tasks import TASKS
 
 __all__ = [
-    "DEFAULT_METRIC",
     "METRICS",
     "Metric",
     "MetricOptions",
@@ -38,13 +38,12 @@ METRICS: dict[str, Metric] = {
     name: metric.with_options(MetricOptions()) for name, metric in _ENTRIES.items() if metric.tasks
 }
 """Those that score predictions against a target."""
-DEFAULT_METRIC = {"binary": "roc_auc", "multiclass": "balanced_accuracy", "regression": "r2"}
 
 
 def metrics_for(task: str) -> list[str]:
     """The names that suit a task, its default first."""
     suited = [name for name, metric in METRICS.items() if task in metric.tasks]
-    return sorted(suited, key=lambda name: name != DEFAULT_METRIC[task])
+    return sorted(suited, key=lambda name: name != TASKS[task].default_metric)
 
 
 @cache
@@ -60,7 +59,7 @@ def options_in(settings: Settings) -> MetricOptions:
 def choose_metric(name: Any, task: str) -> Metric:
     """A name or a scorer, at its default options."""
     if name is None:
-        return METRICS[DEFAULT_METRIC[task]]
+        return METRICS[TASKS[task].default_metric]
     if not isinstance(name, str) or (name not in METRICS and is_scorer_name(name)):
         return scorer_metric(name, task, MetricOptions())
     if name not in METRICS:
@@ -80,7 +79,7 @@ def metric_for(settings: Settings, dataset: Dataset) -> Metric:
     if metric.name not in METRICS:
         metric = scorer_metric(settings.metric, task, options, own_labels(dataset))
         if not isinstance(settings.metric, str):
-            require_higher_is_better(metric, dataset.y, len(dataset.summary.classes))
+            require_higher_is_better(metric, dataset.outcome)
         return metric
     # Options that it does not use are left at their defaults, so that they change neither the cache nor the JSON.
     used = settings.pick(metric.settings_used(task))

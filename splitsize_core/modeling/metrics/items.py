@@ -24,7 +24,6 @@ MEAN_SCORE = Metric(
     meaning="the average of the items' scores: higher is better",
     question="How well does it do on the items?",
     reduce=_mean_of_scored_items,
-    tasks=(),
     reads="values",
     bounds_for=lambda options: (0.0, 1.0) if options.best == 1 else (-math.inf, math.inf),
     margin=None,

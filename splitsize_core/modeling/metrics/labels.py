@@ -6,8 +6,9 @@ import numpy as np
 
 from splitsize_core.arrays import Rows, Values
 from splitsize_core.errors import SplitsizeError
-from splitsize_core.modeling.metrics.metric import CLASSES, Metric, MetricOptions
-from splitsize_core.modeling.tally import Tally, average, sums
+from splitsize_core.modeling.metrics.metric import Metric, MetricOptions
+from splitsize_core.modeling.tally import Tally, average, ratio, sums
+from splitsize_core.tasks import Outcome
 
 _RIGHT = "Does it name the right class?"
 
@@ -48,14 +49,17 @@ def _f1(y: Values, predictions: Values) -> Tally:
     )
 
 
-def _best_blind_f1(pool: Values, classes: int, rows: int, rng: np.random.Generator) -> Values:
+def _best_blind_f1(pool: Outcome, rows: int, rng: np.random.Generator) -> Values:
     """The baseline for F1. Always predicting the commonest class scores so badly that random guesses would beat it."""
-    return np.ones(rows) if classes == 2 else np.eye(classes)[rng.choice(pool, rows)]
+    if pool.task.positive is not None:
+        return np.ones(rows)
+    chances = None if pool.weights is None else pool.weights / pool.weights.sum()
+    return pool.task.perfect(rng.choice(pool.y, rows, p=chances))
 
 
 def _precision(y: Values, predictions: Values) -> Tally:
     """It is 0 where no row is flagged, as in scikit-learn."""
-    return _by_class(y, predictions, lambda hits, _, predicted_as: hits[:, 1] / np.maximum(predicted_as[:, 1], 1))
+    return _by_class(y, predictions, lambda hits, _, predicted_as: ratio(hits[:, 1], predicted_as[:, 1]))
 
 
 def _recall_of(label: int) -> Callable[[Values, Values], Tally]:
@@ -114,7 +118,6 @@ ENTRIES = (
         meaning="the share of rows that the model gets right: 1 is perfect",
         question=_RIGHT,
         reduce=_accuracy,
-        tasks=CLASSES,
         reads="labels",
         error_influence=lambda shares, _: 1.0,
     ),
@@ -124,7 +127,6 @@ ENTRIES = (
         meaning="the share that the model gets right, with every class counting equally: 1 is perfect",
         question=_RIGHT,
         reduce=_balanced_accuracy,
-        tasks=CLASSES,
         reads="labels",
         needs_every_class=True,
         error_influence=lambda shares, _: 1 / (len(shares) * shares.min()),
@@ -135,7 +137,6 @@ ENTRIES = (
         meaning="a balance of finding a class's cases and raising no false alarms: 1 is perfect",
         question=_RIGHT,
         reduce=_f1,
-        tasks=CLASSES,
         reads="labels",
         needs_every_class=True,
         error_influence=lambda shares, _: 0.5 / shares[1] if len(shares) == 2 else 1 / (len(shares) * shares.min()),
@@ -147,12 +148,11 @@ ENTRIES = (
         meaning="the share of the rows that the model flags that are $cases: 1 is perfect",
         question=_RIGHT,
         reduce=_precision,
-        tasks=("binary",),
         reads="labels",
         margin=0.02,
         needs_every_class=True,
         error_influence=lambda shares, _: 1 / shares[1],
-        guess=lambda pool, classes, rows, rng: np.ones(rows),
+        guess=lambda pool, rows, rng: np.ones(rows),
     ),
     Metric(
         name="recall",
@@ -160,7 +160,6 @@ ENTRIES = (
         meaning="the share of $cases that the model flags: 1 is perfect",
         question=_RIGHT,
         reduce=_recall_of(1),
-        tasks=("binary",),
         reads="labels",
         margin=0.02,
         needs_every_class=True,
@@ -173,7 +172,6 @@ ENTRIES = (
         meaning="the share of rows that are no case which the model rightly clears: 1 is perfect",
         question=_RIGHT,
         reduce=_recall_of(0),
-        tasks=("binary",),
         reads="labels",
         needs_every_class=True,
         error_influence=lambda shares, _: 1 / shares[0],
@@ -185,7 +183,6 @@ ENTRIES = (
         meaning="the correlation between the predicted and the real classes: 0 is chance, 1 is perfect",
         question=_RIGHT,
         reduce=_mcc,
-        tasks=CLASSES,
         reads="labels",
         bounds=(-1.0, 1.0),
         margin=0.02,
@@ -198,7 +195,6 @@ ENTRIES = (
         meaning="how far the model agrees with the real classes beyond chance: 0 is chance, 1 is perfect",
         question=_RIGHT,
         reduce=_kappa,
-        tasks=("multiclass",),
         reads="labels",
         bounds=(-1.0, 1.0),
         margin=0.02,
@@ -211,7 +207,6 @@ ENTRIES = (
         question=_RIGHT,
         reduce=_quadratic_kappa,
         takes=("ranks",),
-        tasks=("multiclass",),
         reads="labels",
         bounds=(-1.0, 1.0),
         margin=0.02,

@@ -6,8 +6,9 @@ import numpy as np
 
 from splitsize_core.arrays import Values
 from splitsize_core.errors import SplitsizeError
-from splitsize_core.modeling.metrics.metric import CLASSES, Metric, MetricOptions
+from splitsize_core.modeling.metrics.metric import Metric, MetricOptions
 from splitsize_core.modeling.tally import Tally, average, sums
+from splitsize_core.tasks import Outcome
 
 _PROBABILITIES = "Are its probabilities right?"
 _AMOUNTS = "How far off is it?"
@@ -44,8 +45,17 @@ def _rmsle(y: Values, predictions: Values) -> Tally:
     return _rmse(np.log1p(y), np.log1p(np.maximum(predictions, 0)))
 
 
-def _least_relative_error(pool: Values, _: int, rows: int, __: np.random.Generator) -> Values:
-    return np.full(rows, np.quantile(pool, 0.5, weights=1 / np.abs(pool), method="inverted_cdf"))
+def _lower_median(y: Values, weights: Values | None) -> float:
+    return float(np.quantile(y, 0.5, weights=weights, method="inverted_cdf"))
+
+
+def _least_absolute_error(pool: Outcome, rows: int, _: np.random.Generator) -> Values:
+    """The median, which is midway between the lower and the upper one."""
+    return np.full(rows, (_lower_median(pool.y, pool.weights) - _lower_median(-pool.y, pool.weights)) / 2)
+
+
+def _least_relative_error(pool: Outcome, rows: int, _: np.random.Generator) -> Values:
+    return np.full(rows, _lower_median(pool.y, pool.weighted(1 / np.abs(pool.y))))
 
 
 def _refuse_zeros(y: Values, _: MetricOptions) -> None:
@@ -70,7 +80,6 @@ ENTRIES = (
         meaning="how surprised the model is by what happened: lower is better, 0 is perfect",
         question=_PROBABILITIES,
         reduce=_log_loss,
-        tasks=CLASSES,
         reads="probabilities",
         bounds=(0.0, math.inf),
         higher_is_better=False,
@@ -83,7 +92,6 @@ ENTRIES = (
         meaning="the average squared error of the model's probabilities: lower is better, 0 is perfect",
         question=_PROBABILITIES,
         reduce=lambda y, predictions: average((y - predictions.astype(float)) ** 2),
-        tasks=("binary",),
         reads="probabilities",
         higher_is_better=False,
         margin=None,
@@ -95,10 +103,9 @@ ENTRIES = (
         meaning="the share of $variation that the model explains: 0 is no help, 1 is perfect",
         question=_AMOUNTS,
         reduce=_r2,
-        tasks=("regression",),
         reads="values",
         bounds=(-math.inf, 1.0),
-        divisor=lambda y: float(np.var(y)),
+        divisor=lambda outcome: outcome.variance,
         with_divisor=lambda y, predictions, variance: average(1 - (y - predictions) ** 2 / variance),
     ),
     Metric(
@@ -107,7 +114,6 @@ ENTRIES = (
         meaning="the typical error in $units, with large errors counting most: lower is better",
         question=_AMOUNTS,
         reduce=_rmse,
-        tasks=("regression",),
         reads="values",
         bounds=(0.0, math.inf),
         higher_is_better=False,
@@ -119,12 +125,11 @@ ENTRIES = (
         meaning="the average error in $units: lower is better",
         question=_AMOUNTS,
         reduce=lambda y, predictions: average(np.abs(y - predictions)),
-        tasks=("regression",),
         reads="values",
         bounds=(0.0, math.inf),
         higher_is_better=False,
         margin=None,
-        guess=lambda pool, _, rows, __: np.full(rows, np.median(pool)),
+        guess=_least_absolute_error,
     ),
     Metric(
         name="mape",
@@ -132,7 +137,6 @@ ENTRIES = (
         meaning="the average error as a share of the true value, so 0.1 is 10% off: lower is better",
         question=_SHARES,
         reduce=lambda y, predictions: average(np.abs((y - predictions) / y)),
-        tasks=("regression",),
         reads="values",
         bounds=(0.0, math.inf),
         higher_is_better=False,
@@ -146,12 +150,11 @@ ENTRIES = (
         meaning="the typical error as a ratio, with predictions under 0 taken as 0: lower is better",
         question=_SHARES,
         reduce=_rmsle,
-        tasks=("regression",),
         reads="values",
         bounds=(0.0, math.inf),
         higher_is_better=False,
         margin=None,
-        guess=lambda pool, _, rows, __: np.full(rows, np.expm1(np.log1p(pool).mean())),
+        guess=lambda pool, rows, _: np.full(rows, np.expm1(np.average(np.log1p(pool.y), weights=pool.weights))),
         check=_refuse_negatives,
     ),
 )

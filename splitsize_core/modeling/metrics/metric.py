@@ -1,11 +1,8 @@
-"""What a metric's entry holds. It is all that the rest of the code knows about a metric.
-
-Predictions are the positive class's probability (binary), a column of probabilities for each class
-(multiclass), or values (regression).
-"""
+"""What a metric's entry holds. It is all that the rest of the code knows about a metric."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
@@ -13,26 +10,20 @@ import numpy as np
 from splitsize_core.arrays import Values
 from splitsize_core.modeling.tally import Tally
 from splitsize_core.settings import Settings
+from splitsize_core.tasks import TASKS, Outcome
 
-CLASSES = ("binary", "multiclass")
-Guess = Callable[[Values, int, int, np.random.Generator], Values]
+Guess = Callable[[Outcome, int, np.random.Generator], Values]
 # The default margin, as a share of the score, for a loss and for any other score that has no fixed scale.
 RELATIVE_MARGIN = 0.02
 
 
-def _as_predictions(probabilities: Values, rows: int) -> Values:
-    table = np.broadcast_to(probabilities, (rows, probabilities.shape[-1]))
-    return table[:, 1] if table.shape[1] == 2 else table
+def _usual_outcome(pool: Outcome, rows: int, _: np.random.Generator) -> Values:
+    usual = pool.task.baseline(pool)
+    return np.broadcast_to(usual, (rows, *usual.shape))
 
 
-def _usual_outcome(pool: Values, classes: int, rows: int, _: np.random.Generator) -> Values:
-    if not classes:
-        return np.full(rows, pool.mean())
-    return _as_predictions(np.bincount(pool, minlength=classes) / len(pool), rows)
-
-
-def no_ranking(_: Values, classes: int, rows: int, __: np.random.Generator) -> Values:
-    return _as_predictions(np.full(classes, 1 / classes), rows)
+def no_ranking(pool: Outcome, rows: int, rng: np.random.Generator) -> Values:
+    return np.full_like(_usual_outcome(pool, rows, rng), 1 / pool.task.class_count)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,9 +49,11 @@ class Metric:
     question: str
     """The question that the metric answers. Front ends group the metrics by this question."""
     reduce: Callable[..., Tally]
-    """Builds the metric's `Tally` from the targets, the predictions and the options named in `takes`."""
+    """Builds the metric's `Tally` from the targets, the predictions and the options named in `takes`.
+
+    The rows' weights are applied afterwards, so its formula must hold for totals that are not whole numbers.
+    """
     takes: tuple[str, ...] = ()
-    tasks: tuple[str, ...]
     reads: Literal["ranking", "probabilities", "labels", "values"]
     scorer_methods: tuple[str, ...] = ()
     """For a user's scorer, the methods of an estimator whose answer it takes."""
@@ -74,10 +67,10 @@ class Metric:
     error_influence: Callable[[Values, MetricOptions], float] = lambda shares, options: 0.0
     """From the classes' shares: how far one more wrong row moves the score, multiplied by the number of rows."""
     guess: Guess = _usual_outcome
-    """The best predictions without a model, from the pool's targets, the classes and the rows to predict."""
+    """The best predictions without a model, from the training rows and the number of rows to predict."""
     by_chance: Callable[[Values, MetricOptions], Tally] | None = None
     """Where no blind guess is a fair baseline: what the model's own predictions would score on shuffled targets."""
-    divisor: Callable[[Values], float] = lambda y: 1.0
+    divisor: Callable[[Outcome], float] = lambda outcome: 1.0
     """From the targets: what the score divides its errors by."""
     with_divisor: Callable[[Values, Values, float], Tally] | None = None
     """In place of `reduce`, where the divisor is given and does not come from the rows that are scored."""
@@ -86,6 +79,11 @@ class Metric:
     most_resamples: int | None = None
     """Set where resamples must be scored one by one."""
     options: MetricOptions = field(default_factory=MetricOptions)
+
+    @cached_property
+    def tasks(self) -> tuple[str, ...]:
+        """The names of the tasks that list it."""
+        return tuple(name for name, task in TASKS.items() if self.name in task.metrics)
 
     @property
     def sign(self) -> int:
@@ -117,18 +115,21 @@ class Metric:
 
     def settings_used(self, task: str) -> tuple[str, ...]:
         """The fields of `Settings` that change it."""
-        cut = ("threshold",) if self.reads == "labels" and task == "binary" else ()
+        cut = ("threshold",) if self.reads == "labels" and task in TASKS and TASKS[task].has_threshold else ()
         return (*cut, *(name for name in self.takes if hasattr(Settings, name)))
 
-    def tally(self, y: Values, predictions: Values) -> Tally:
+    def tally(self, outcome: Outcome, predictions: Values) -> Tally:
         taken: dict[str, Any] = {name: getattr(self.options, name) for name in self.takes}
-        return self.reduce(y, self.as_read(predictions), **taken)
+        return self.reduce(outcome.y, self.as_read(predictions), **taken).weighted(outcome.weights)
 
-    def on_scale_of(self, y: Values) -> "Metric":
+    def score(self, outcome: Outcome, predictions: Values) -> float:
+        return self.tally(outcome, predictions).score()
+
+    def on_scale_of(self, outcome: Outcome) -> "Metric":
         """For scoring a part of these rows, so that every part and the whole divide their errors by the same."""
         if (with_divisor := self.with_divisor) is None:
             return self
-        divisor = self.divisor(y)
+        divisor = self.divisor(outcome)
         return replace(self, reduce=lambda part, predictions: with_divisor(part, predictions, divisor))
 
     def as_read(self, predictions: Values) -> Values:

@@ -7,9 +7,9 @@ import numpy as np
 
 from splitsize_core.arrays import Values
 from splitsize_core.errors import SplitsizeError
-from splitsize_core.modeling.metrics.metric import CLASSES, Metric, MetricOptions, no_ranking
+from splitsize_core.modeling.metrics.metric import Metric, MetricOptions, no_ranking
 from splitsize_core.modeling.pairs import area_under_curve
-from splitsize_core.modeling.tally import Tally, average
+from splitsize_core.modeling.tally import Tally, average, ratio
 
 LEAST_TOP_ROWS = 10
 _ORDER = "How well does it rank?"
@@ -65,7 +65,7 @@ def _found_at_top(negatives: Values, positives: Values, top: float) -> Values:
     rows = negatives + positives
     reached = rows.cumsum(axis=1)
     inside = np.clip(reached - (1 - top) * reached[:, -1:], 0, rows)
-    return np.asarray((positives * inside / np.maximum(rows, 1)).sum(axis=1) / reached[:, -1])
+    return np.asarray(ratio(positives * inside, rows).sum(axis=1) / reached[:, -1])
 
 
 def _precision_at_top(y: Values, predictions: Values, top: float) -> Tally:
@@ -96,7 +96,7 @@ def _average_precision(y: Values, predictions: Values) -> Tally:
     def formula(totals: Values) -> Values:
         negatives, positives = totals[:, :steps], totals[:, steps:]
         found, wrong = positives.cumsum(axis=1), negatives.cumsum(axis=1)
-        area = np.einsum("ij,ij->i", positives, found / np.maximum(found + wrong, 1))
+        area = np.einsum("ij,ij->i", positives, ratio(found, found + wrong))
         return np.where(wrong[:, -1] > 0, area / found[:, -1], np.nan)
 
     cells = np.searchsorted(thresholds, -predictions) + steps * (y == 1)
@@ -110,7 +110,6 @@ ENTRIES = (
         meaning="how often the model ranks $one_above_another: 0.5 is chance, 1 is perfect",
         question=_ORDER,
         reduce=area_under_curve,
-        tasks=CLASSES,
         reads="ranking",
         needs_every_class=True,
         error_influence=lambda shares, _: 0.5 / (shares.min() * (1 if len(shares) == 2 else len(shares))),
@@ -122,7 +121,6 @@ ENTRIES = (
         meaning="how many of the cases that the model ranks highest are real: 1 is perfect",
         question=_ORDER,
         reduce=_average_precision,
-        tasks=("binary",),
         reads="ranking",
         needs_every_class=True,
         error_influence=lambda shares, _: (1 - shares[1]) / shares[1],
@@ -134,7 +132,6 @@ ENTRIES = (
         meaning="twice the AUC less one, so how well the model ranks cases: 0 is chance, 1 is perfect",
         question=_ORDER,
         reduce=_gini,
-        tasks=("binary",),
         reads="ranking",
         bounds=(-1.0, 1.0),
         margin=0.02,
@@ -148,13 +145,12 @@ ENTRIES = (
         meaning="the widest gap between the shares of the two classes under a cut-off: 0 is none, 1 is perfect",
         question=_ORDER,
         reduce=_ks,
-        tasks=("binary",),
         reads="ranking",
         margin=0.02,
         needs_every_class=True,
         error_influence=lambda shares, _: 1 / shares.min(),
         # KS is a maximum, so it exceeds 0 even for random scores. The baseline uses random scores to include that bias.
-        guess=lambda pool, classes, rows, rng: rng.random(rows),
+        guess=lambda pool, rows, rng: rng.random(rows),
     ),
     Metric(
         name="precision_at_top",
@@ -163,7 +159,6 @@ ENTRIES = (
         question=_CUT,
         reduce=_precision_at_top,
         takes=("top",),
-        tasks=("binary",),
         reads="ranking",
         margin=0.02,
         error_influence=lambda _, options: 1 / options.top,
@@ -177,7 +172,6 @@ ENTRIES = (
         question=_CUT,
         reduce=_lift_at_top,
         takes=("top",),
-        tasks=("binary",),
         reads="ranking",
         bounds_for=lambda options: (0.0, 1 / options.top),
         margin=0.1,
@@ -193,7 +187,6 @@ ENTRIES = (
         question=_CUT,
         reduce=_recall_at_specificity,
         takes=("specificity",),
-        tasks=("binary",),
         reads="ranking",
         margin=0.02,
         needs_every_class=True,

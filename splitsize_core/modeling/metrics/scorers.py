@@ -2,7 +2,9 @@
 
 import math
 import warnings
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,7 +13,7 @@ from splitsize_core.arrays import Values
 from splitsize_core.errors import SplitsizeError
 from splitsize_core.modeling.metrics.metric import Metric, MetricOptions
 from splitsize_core.modeling.tally import Tally
-from splitsize_core.settings import TASKS
+from splitsize_core.tasks import TASKS, Outcome
 
 # So many resamples estimate a variance to within about 10%, and take only seconds.
 _RESAMPLES = 200
@@ -31,7 +33,6 @@ def scorer_entry(name: str, options: MetricOptions) -> Metric:
         meaning="your scikit-learn scorer: higher is better, and a loss is negative",
         question="Your own",
         reduce=without_the_scorer,
-        tasks=TASKS,
         reads="values",
         bounds=(-math.inf, math.inf if options.best is None else options.best),
         margin=0.01 if options.best == 1 else None,
@@ -62,7 +63,7 @@ def scorer_metric(given: Any, task: str, options: MetricOptions, labels: Values 
     best = None
     if getattr(function, "__module__", "").startswith("sklearn.") and function_name not in _ABOVE_ONE:
         best = 0.0 if scorer._sign < 0 else 1.0
-    is_regression = task == "regression"
+    is_regression = not TASKS[task].has_classes
     own_labels = None if isinstance(given, str) else labels
     methods = tuple(np.atleast_1d(scorer._response_method).tolist())
     metric = scorer_entry(name, replace(options, best=best))
@@ -74,14 +75,14 @@ def scorer_metric(given: Any, task: str, options: MetricOptions, labels: Values 
     return replace(metric, reduce=reduce, needs_every_class=not is_regression, scorer_methods=methods)
 
 
-def require_higher_is_better(metric: Metric, y: Values, classes: int) -> None:
+def require_higher_is_better(metric: Metric, outcome: Outcome) -> None:
     """A scorer that prefers shuffled answers to perfect ones has the wrong sign, and all advice would be reversed."""
-    y = np.random.default_rng(0).permutation(y)[:_ROWS_FOR_SIGN]
-    # Not quite 0 and 1, where a logarithm would be infinite.
-    perfect = 0.98 * np.eye(classes)[y] + 0.02 / classes if classes else y
-    perfect = perfect[:, 1] if classes == 2 else perfect
-    shuffled = np.roll(perfect, 1, axis=0)
-    if metric.tally(y, perfect).score() < metric.tally(y, shuffled).score():
+    sample = outcome[np.random.default_rng(0).permutation(len(outcome))[:_ROWS_FOR_SIGN]]
+    perfect = sample.task.perfect(sample.y)
+    if sample.task.has_classes:
+        # Not quite 0 and 1, where a logarithm would be infinite.
+        perfect = 0.98 * perfect + 0.02 / sample.task.class_count
+    if metric.score(sample, perfect) < metric.score(sample, np.roll(perfect, 1, axis=0)):
         raise SplitsizeError(
             f'The "{metric.name}" gives perfect predictions a lower score than shuffled ones. For a loss, use '
             "make_scorer(function, greater_is_better=False). For a score, leave greater_is_better out."
@@ -91,17 +92,23 @@ def require_higher_is_better(metric: Metric, y: Values, classes: int) -> None:
 def _one_by_one(scorer: Any, name: str, model: Any, targets: Values) -> Tally:
     every_row = np.arange(len(targets))
 
-    def score(rows: Values) -> float:
+    def score(rows: Values, **weights: Values) -> float:
         try:
-            return float(scorer(model, rows, targets[rows]))
+            return float(scorer(model, rows, targets[rows], **weights))
         except ValueError:  # A resample may lack a class. It is counted as one without a score.
             return math.nan
 
-    def formula(totals: Values) -> Values:
+    def by_repeating(counts: Values) -> float:
+        return score(np.repeat(every_row, counts.astype(np.intp)))
+
+    def by_weight(weights: Values) -> float:
+        return score(np.flatnonzero(weights), sample_weight=weights[weights > 0])
+
+    def formula(score_one: Callable[[Values], float], totals: Values) -> Values:
         from sklearn import config_context
 
         with warnings.catch_warnings(action="ignore"), config_context(skip_parameter_validation=True):
-            return np.array([score(np.repeat(every_row, counts.astype(np.intp))) for counts in totals])
+            return np.array([score_one(resample) for resample in totals])
 
     def check() -> None:
         try:
@@ -112,7 +119,9 @@ def _one_by_one(scorer: Any, name: str, model: Any, targets: Values) -> Tally:
     if not hasattr(model, "classes_") or len(set(targets)) == len(model.classes_):
         with warnings.catch_warnings(action="ignore"):
             check()
-    return Tally(every_row[None], len(targets), formula)
+    return Tally(
+        every_row[None], len(targets), partial(formula, by_repeating), weighted_formula=partial(formula, by_weight)
+    )
 
 
 def _stand_in(

@@ -21,6 +21,7 @@ from splitsize_core.modeling.models.entry import ModelEntry, Param, Params
 from splitsize_core.modeling.models.named import NAMED, fit_linear
 from splitsize_core.modeling.models.screening import features_kept, fit_screened
 from splitsize_core.modeling.scaling import CLIP
+from splitsize_core.tasks import Binary, Multiclass
 
 # The learning rate is that of `params` at this many rows, and grows with this power of the rows.
 _USUAL_ROWS, _RATE_POWER = 400, 0.15
@@ -46,7 +47,7 @@ def simplest_good(scores: Sequence[float], metric: Metric) -> int:
 
 
 def _linear(given: FitInput, params: Params) -> FittedModel:
-    share = _PENALTY_SHARE_OF_SEVERAL if given.classes > 2 else 1
+    share = _PENALTY_SHARE_OF_SEVERAL if isinstance(given.task, Multiclass) else 1
     return fit_linear(given, {"penalty": share * params["penalty"]}, clip=CLIP)
 
 
@@ -59,8 +60,8 @@ def _trees(given: FitInput, params: Params) -> FittedModel:
         eta=min(rate * growth**_RATE_POWER, max(rate, _FASTEST_RATE)),
         max_depth=params["max_depth"],
         subsample=min(_ROW_SHARE * max(growth, 1) ** _ROW_SHARE_POWER, _LARGEST_ROW_SHARE),
-        gamma=_LEAST_SPLIT_GAIN if given.classes == 2 else 0,
-        reg_lambda=1 if given.classes else _LEAF_PENALTY * growth**0.5,
+        gamma=_LEAST_SPLIT_GAIN if isinstance(given.task, Binary) else 0,
+        reg_lambda=1 if given.task.has_classes else _LEAF_PENALTY * growth**0.5,
         colsample_bynode=_COLUMN_SHARE,
         max_bin=int(np.clip(2 * rows**0.5, _FEWEST_BINS, _MOST_BINS)),
     )

@@ -52,14 +52,12 @@ def boost(given: FitInput, trees: int, **options: float) -> FittedModel:
     """`options` are XGBoost's own."""
     import xgboost
 
-    objective = {0: "reg:squarederror", 2: "binary:logistic"}.get(given.classes, "multi:softprob")
-    settings = {"objective": objective, "nthread": 1, "seed": given.seed, **options}
-    if given.classes > 2:
-        settings["num_class"] = given.classes
+    settings = {**given.task.objective(), "nthread": 1, "seed": given.seed, **options}
     form: Any = xgboost.DMatrix
     if given.problem.matrix.size > _QUANTILE_FORM_CELLS:
         form = partial(xgboost.QuantileDMatrix, max_bin=options.get("max_bin"))
-    rows = form(given.problem.matrix[given.train], given.y, nthread=1, enable_categorical=False)
+    y, weights = given.outcome.y, given.outcome.weights
+    rows = form(given.problem.matrix[given.train], y, weight=weights, nthread=1, enable_categorical=False)
     booster = xgboost.Booster(settings, [rows])
     for tree in range(trees):
         stop_if_asked()

@@ -36,7 +36,7 @@ class ModelEntry:
     label: str
     params: dict[str, Param]
     fit: Callable[[FitInput, Params], FittedModel]
-    """It gets a standardised target for regression, and must use one thread and the input's seed."""
+    """It gets the target as its task scales it, and must use one thread and the input's seed."""
     seconds: Callable[[float, int, int, Params], float]
     """A rough time for one fit on one core, from its rows, columns, classes and settings."""
     grid: dict[str, list[float]]

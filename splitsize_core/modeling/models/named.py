@@ -22,18 +22,16 @@ def _xgboost(given: FitInput, params: Params) -> FittedModel:
 
 def _fit_scaled(given: FitInput, estimator: Any, **form: Any) -> FittedModel:
     scaler = Scaler(given.problem, given.train, **form)
-    return FittedModel(estimator.fit(scaler(given.problem, given.train), given.y), scaler)
+    return FittedModel(given.fit(estimator, scaler(given.problem, given.train)), scaler)
 
 
 def fit_linear(given: FitInput, params: Params, **form: Any) -> FittedModel:
     """`form` holds further options of the `Scaler`."""
-    from sklearn.linear_model import LogisticRegression, Ridge
-
-    estimator = LogisticRegression(max_iter=1_000) if given.classes else Ridge(copy_X=False, tol=1e-6)
+    estimator = given.task.linear_model()
     # Before scikit-learn 1.10, LogisticRegression takes only C. From 1.10 on, C is deprecated.
     penalty = {"alpha": params["penalty"]} if "alpha" in estimator.get_params() else {"C": 1 / params["penalty"]}
     estimator.set_params(**penalty)
-    if not given.classes:
+    if not given.task.has_classes:
         return _fit_scaled(given, estimator, sparse_from=_HUGE_CELLS, **form)
     is_huge = len(given.train) * len(given.problem.is_category) > _HUGE_CELLS
     return _fit_scaled(given, estimator, sparse_from=0, dtype=np.float32 if is_huge else np.float64, **form)
@@ -42,25 +40,25 @@ def fit_linear(given: FitInput, params: Params, **form: Any) -> FittedModel:
 def _forest(given: FitInput, params: Params) -> FittedModel:
     from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
-    kind = RandomForestClassifier if given.classes else RandomForestRegressor
+    kind = RandomForestClassifier if given.task.has_classes else RandomForestRegressor
     forest, train = kind(**params, random_state=given.seed, warm_start=True), given.problem.matrix[given.train]
     for trees in (*range(_TREES_AT_ONCE, params["n_estimators"], _TREES_AT_ONCE), params["n_estimators"]):
         stop_if_asked()
-        forest.set_params(n_estimators=trees).fit(train, given.y)
+        given.fit(forest.set_params(n_estimators=trees), train)
     return FittedModel(forest, matrix_rows)
 
 
 def _neural(given: FitInput, params: Params) -> FittedModel:
     from sklearn.neural_network import MLPClassifier, MLPRegressor
 
-    kind = MLPClassifier if given.classes else MLPRegressor
+    kind = MLPClassifier if given.task.has_classes else MLPRegressor
     estimator = kind(
         hidden_layer_sizes=(params["hidden_units"],),
         alpha=params["penalty"],
         learning_rate_init=params["learning_rate"],
         max_iter=params["epochs"],
         # Small samples would otherwise get one step an epoch, and look worse than they are.
-        batch_size=min(200, max(1, len(given.y) // 10)),
+        batch_size=min(200, max(1, len(given.train) // 10)),
         tol=1e-3,
         n_iter_no_change=5,
         random_state=given.seed,

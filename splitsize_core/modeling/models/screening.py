@@ -32,8 +32,8 @@ def fit_screened(given: FitInput, fit: Callable[[FitInput], FittedModel]) -> Fit
         return fit(given)
     kept = np.sort(np.argsort(_associations(given), kind="stable")[dropped:])
     columns = partial(_kept_columns, kept)
-    narrow = Problem(columns(problem, given.train), problem.is_category[kept], given.y, given.classes, None)
-    return replace(fit(replace(given, problem=narrow, train=np.arange(len(given.y)))), columns=columns)
+    narrow = Problem(columns(problem, given.train), problem.is_category[kept], given.outcome, None)
+    return replace(fit(replace(given, problem=narrow, train=np.arange(len(given.train)))), columns=columns)
 
 
 def _kept_columns(kept: Rows, problem: Problem, rows: Rows) -> Values:
@@ -42,7 +42,7 @@ def _kept_columns(kept: Rows, problem: Problem, rows: Rows) -> Values:
 
 def _associations(given: FitInput) -> Values:
     """Each column's largest correlation with the target or with a class: as it is, squared, or by its gaps."""
-    targets = _standardised(np.eye(given.classes)[given.y].T if given.classes else given.y[None])
+    targets = _standardised(np.atleast_2d(given.task.perfect(given.outcome.y).T))
     found = np.zeros(given.problem.matrix.shape[1])
     for block, values in column_blocks(given.problem, given.train, np.arange(len(found))):
         gaps = np.isnan(values)

@@ -36,7 +36,7 @@ class ByRow(Scheme):
         return [FoldSpan(start, end, rows) for start, end in pairwise(ends)]
 
     def units(self, scored: Rows, predictions: Values | None = None) -> Units:
-        return Units.of(self.y[scored], None, classes=len(self.class_rows))
+        return Units.of(self.outcome[scored])
 
     def _balanced_units(self, rows: Rows) -> Units:
         """Units that are also stratified by segment, for the split and the folds that the user takes away.
@@ -50,7 +50,7 @@ class ByRow(Scheme):
 
     def assign(self, parts: Parts) -> Rows:
         part = np.zeros(len(self.y), dtype=np.intp)
-        labels = self.y if self.class_rows else np.zeros_like(part)
+        labels = np.zeros_like(part) if self.outcome.strata is None else self.outcome.strata
         segments = self.segments.of_row if self.segments else np.zeros_like(part)
         shuffled = Stream.SPLIT.rng(self.seed).permutation(len(labels))
         for members, test, validation in _shared_out(shuffled, labels, parts.test, parts.validation):

@@ -36,7 +36,7 @@ class ByCopies(ByRow):
         return super().design()
 
     def units(self, scored: Rows, predictions: Values | None = None) -> Units:
-        return Units.of(self.y[scored], self._groups[scored], classes=len(self.class_rows))
+        return Units.of(self.outcome[scored], self._groups[scored])
 
     def layout(self) -> Layout:
         order, edges = self._from_the_test_end()

@@ -90,7 +90,7 @@ class BySubjectAndTime(ByTime):
         return Scheme.baselines(self, metric, design, folds)
 
     def units(self, scored: Rows, predictions: Values | None = None) -> Units:
-        return Units.of(self.y[scored], self._subjects[scored], classes=len(self.class_rows))
+        return Units.of(self.outcome[scored], self._subjects[scored])
 
     def layout(self) -> Layout:
         layout, splits = super().layout(), tuple(parts for parts, _ in self._splits)

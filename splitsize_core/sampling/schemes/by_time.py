@@ -5,7 +5,6 @@ from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
-import pandas as pd
 
 from splitsize_core.arrays import Rows, Values
 from splitsize_core.data import Dataset, find_column
@@ -143,8 +142,8 @@ class ByTime(Scheme):
         blind, repeated = super().baselines(metric, design, folds), []
         for fold, held_out in enumerate(design.held_out[:folds]):
             known = design.history(fold)
-            past = pd.DataFrame({"series": self._series[known], "time": self._times[known], "y": self.y[known]})
-            repeated.append(last_values(past, self._series[held_out], len(self.class_rows)))
+            past = self.outcome[known], self._series[known], self._times[known]
+            repeated.append(last_values(*past, self._series[held_out]))
         return blind | {LAST_VALUE: repeated}
 
     def units(self, scored: Rows, predictions: Values | None = None) -> Units:
@@ -158,7 +157,7 @@ class ByTime(Scheme):
             errors = y - predictions if predictions.ndim == 1 else 1 - predictions[np.arange(len(y)), y]
             series += [errors, errors**2]
         blocks = time_blocks(*(np.bincount(step, values) / np.bincount(step) for values in series))
-        return Units.of(y, blocks[step], classes=len(self.class_rows))
+        return Units.of(self.outcome[scored], blocks[step])
 
     def layout(self) -> Layout:
         order = self._latest_first()

@@ -43,7 +43,7 @@ class Scheme(ABC):
     """What the model will meet next: a "period" of its design, or a "site" or an "area" among its `sites`."""
 
     def __init__(self, dataset: Dataset, settings: Settings) -> None:
-        self.y, self.seed = dataset.y, settings.seed
+        self.outcome, self.y, self.seed = dataset.outcome, dataset.y, settings.seed
         self.segments = read_segments(dataset, settings)
         self.class_rows = tuple(dataset.summary.classes.values())
 
@@ -93,8 +93,8 @@ class Scheme(ABC):
         """By name, each fold's predictions without a model. The model is compared with the best of these baselines."""
         rng, guesses = Stream.BASELINE.rng(self.seed), []
         for fold, held_out in enumerate(design.held_out[:folds]):
-            pool = self.y[design.training_rows(fold, 0, 1.0)]
-            guesses.append(metric.guess(pool, len(self.class_rows), len(held_out), rng))
+            pool = self.outcome[design.training_rows(fold, 0, 1.0)]
+            guesses.append(metric.guess(pool, len(held_out), rng))
         return {NO_MODEL: guesses}
 
     def extent(self, subsets: list[Rows]) -> dict[str, Any]:
