@@ -137,9 +137,9 @@ def test_knowing_the_subjects_is_no_skill_on_new_ones(quick):
 def test_a_study_by_time_gives_dates_periods_and_its_limit(made_up, quick):
     frame = made_up(1_000, "regression").assign(day=pd.date_range("2020-01-01", periods=250).repeat(4))
     study = quick(frame.sample(frac=1, random_state=0), time="day")
-    assert [period["from"] for period in study.to_dict()["periods"]][:2] == ["2020-05-10", "2020-05-30"]
-    # The five periods have 130 to 210 days before them, and the first of 170 days is 169 days from the last.
-    assert study.training_curve["days"].iloc[-1] == 169
+    assert [period["from"] for period in study.to_dict()["periods"]][:2] == ["2020-05-30", "2020-06-19"]
+    # The five periods have 150 to 230 days before them, and the first of 190 days is 189 days from the last.
+    assert study.training_curve["days"].iloc[-1] == 189
     assert study.recommendation.dates["test"][1] == "2020-09-06"
     assert "to 2020-09-06" in study.verdict
     assert "future_drift" in codes(study)

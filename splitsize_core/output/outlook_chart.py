@@ -22,7 +22,10 @@ def outlook(study: Findings) -> go.Figure:
     if study.curves.periods:
         starts = [each.name.partition(" to ")[0] for each in scores]
         days = [start.partition(" ")[0] for start in starts]
-        figure = _scores_chart(study, worst_finding(study), scores, days if len(set(days)) == len(days) else starts)
+        labels = days if len(set(days)) == len(days) else starts
+        if study.scored_its_test and study.strategy.test and len(scores) == len(study.curves.periods):
+            labels[-1] = f"Test: {labels[-1]}"
+        figure = _scores_chart(study, worst_finding(study), scores, labels)
     else:
         scores = _worst_first(study, scores)
         figure = _scores_chart(study, worst_finding(study), scores, [each.name for each in scores])

@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from splitsize_core.arrays import Rows, Values
-from splitsize_core.sampling.folds import FOLDS
+from splitsize_core.sampling.folds import FOLDS, FoldSpan
 from splitsize_core.settings import LEAST_HOLDOUT_GROUPS, LEAST_HOLDOUT_ROWS, LEAST_RARE_ROWS
 
 PARTS = ("train", "validation", "test")
@@ -55,6 +55,8 @@ class Horizon:
     test_rows: int
     validation_rows: int
     """The rows in the horizon before the latest one. `test_rows` are those in the latest."""
+    folds: tuple[FoldSpan, ...] = ()
+    """The study's own periods before the latest, where those are the folds that go with a test of one horizon."""
 
 
 @dataclass(frozen=True)

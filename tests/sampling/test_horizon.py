@@ -24,7 +24,7 @@ def weekly(drift):
     return frame.assign(outcome=outcome).sample(frac=1, random_state=0).reset_index(drop=True)
 
 
-@pytest.mark.parametrize(("horizon", "weeks", "periods"), [(None, 8, 5), (12, 12, 4), (30, 30, 2), (2, 2, 13)])
+@pytest.mark.parametrize(("horizon", "weeks", "periods"), [(None, 8, 5), (12, 12, 5), (30, 30, 2), (2, 2, 13)])
 @pytest.mark.many_cases
 def test_periods_test_and_folds_are_one_horizon_long(horizon, weeks, periods, quick):
     frame = weekly(0)
@@ -45,23 +45,19 @@ def test_periods_test_and_folds_are_one_horizon_long(horizon, weeks, periods, qu
 
 
 @pytest.mark.parametrize("gap", [0, 3])
-def test_the_scored_periods_are_the_folds_handed_over_and_leave_the_test_untouched(gap, quick):
+def test_the_scored_periods_are_the_folds_handed_over_and_then_the_test(gap, quick):
     frame = weekly(0)
     study = quick(frame, time="week", gap=gap, grid=(0.5, 1))
     (X, y), periods = study.features_and_target(), study.to_dict()["periods"]
-    for period, (train, held_out) in zip(periods, study.cv.split(), strict=True):
-        assert set(held_out) == set(np.flatnonzero(frame["week"].between(period["from"], period["to"])))
+    for period, (train, held_out) in zip(periods, [*study.cv.split(), (study.cv.rows, study.cv.test)], strict=True):
+        rows = np.flatnonzero(frame["week"].between(period["from"], period["to"]))
+        # No fold may use the gap before the test.
+        assert set(held_out) == set(rows) & {*study.cv.rows, *study.cv.test}
         model = study.estimator.fit(X.iloc[train], y.iloc[train])
-        assert r2_score(y.iloc[held_out], model.predict(X.iloc[held_out])) == pytest.approx(period["score"], abs=1e-4)
-    assert len(study.figure("split").data[1].x) == len(study.figure("outlook").data[0].x) == len(periods)
-    assert "an untouched test" in study.verdict
-    frame.loc[study.cv.test, "outcome"] *= -1
-    assert quick(frame, time="week", gap=gap, grid=(0.5, 1)).to_dict()["periods"] == periods
-
-
-def test_a_test_that_the_study_needed_as_a_period_is_not_called_untouched(quick):
-    study = quick(weekly(0), time="week", horizon=30, grid=(0.5, 1))
-    assert "keep a test of 180" in study.verdict and "untouched" not in study.verdict
+        assert r2_score(y.iloc[rows], model.predict(X.iloc[rows])) == pytest.approx(period["score"], abs=1e-4)
+    assert len(study.figure("split").data[1].x) == study.strategy.folds == len(periods) - 1 == 4
+    assert study.figure("outlook").layout.xaxis.ticktext[-1].startswith("Test")
+    assert "four rolling periods" in study.verdict and "untouched" not in study.verdict
 
 
 def test_a_split_that_the_user_asks_for_wins(quick):

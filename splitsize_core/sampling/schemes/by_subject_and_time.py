@@ -49,9 +49,10 @@ class BySubjectAndTime(ByTime):
             )
         return super().design()
 
-    def _rows_to_score(self) -> Rows:
-        """So few rows of a period are held out that the advice is seldom a test, and the folds need them all."""
-        return np.arange(len(self.y))
+    @cached_property
+    def _before_the_test(self) -> tuple[FoldSpan, ...]:
+        """A test takes other subjects than the last period does, so the folds before it are made anew."""
+        return ()
 
     def _periods_within(self, rows: Rows) -> TimeDesign:
         design = super()._periods_within(rows)

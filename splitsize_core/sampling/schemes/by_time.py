@@ -65,24 +65,31 @@ class ByTime(Scheme):
 
     def design(self) -> Design:
         self._check_timestamps()
-        design = self._periods_within(self._rows_to_score())
+        design = self._periods_within(np.arange(len(self.y)))
         if len(design.held_out) < LEAST_PERIODS:
             raise SplitsizeError(
                 f"Fewer than {LEAST_PERIODS} periods have earlier rows to train on. Choose a shorter horizon or gap."
             )
         return design
 
-    def _rows_to_score(self) -> Rows:
-        """The rows before the advised test, which then stays untouched, and whose folds are the ones handed over.
+    @cached_property
+    def _before_the_test(self) -> tuple[FoldSpan, ...]:
+        """The study's own periods before its last, which is the advised test. They are the folds to hand over.
 
-        Where those hold too few whole periods, every row is needed.
+        Empty where they are too few. Positions are in time order.
         """
-        order, edges = self.in_order(), edges_of(self._times)
-        earlier = edges[: len(edges) - (self._horizon or 0) - self._gap]
-        if not self._horizon or len(earlier) < 2 or longest_horizon(earlier) < self._horizon:
-            return np.arange(len(self.y))
-        rows = np.sort(order[: earlier[-1]])
-        return rows if len(self._periods_within(rows).held_out) >= LEAST_PERIODS else np.arange(len(self.y))
+        design, end = self._periods_within(np.arange(len(self.y))), self._rows_before_the_test()
+        place = np.argsort(self.in_order())
+        spans = [
+            FoldSpan(int(place[rows[0]]), min(int(place[rows[-1]]) + 1, end), len(history))
+            for rows, history in zip(design.held_out, design.histories, strict=True)
+            if place[rows[0]] < end
+        ]
+        return tuple(spans) if len(spans) >= LEAST_PERIODS else ()
+
+    def _rows_before_the_test(self) -> int:
+        edges = edges_of(self._times)
+        return int(edges[max(len(edges) - 1 - (self._horizon or 0) - self._gap, 0)])
 
     def _check_timestamps(self) -> None:
         edges = edges_of(self._times)
@@ -109,6 +116,10 @@ class ByTime(Scheme):
         return TimeDesign(self._times, rows, self._gap, self._horizon)
 
     def folds(self, rows: Rows) -> Folds:
+        order, spans = self.in_order(), self._before_the_test
+        if spans and np.array_equal(np.sort(order[: self._rows_before_the_test()]), np.sort(rows)):
+            training = [np.sort(order[: span.last]) for span in spans]
+            return Folds(training, [np.sort(order[span.start : span.end]) for span in spans])
         design = self._periods_within(rows)
         training = [design.history(fold) for fold in range(len(design.held_out))]
         return Folds(training, [np.sort(period) for period in design.held_out])
@@ -121,6 +132,8 @@ class ByTime(Scheme):
 
     @staticmethod
     def fold_plan(layout: Layout, test_rows: int) -> list[FoldSpan]:
+        if layout.horizon and layout.horizon.folds and test_rows == layout.horizon.test_rows:
+            return list(layout.horizon.folds)
         earlier = [cut for cut in reversed(layout.cuts) if cut.rows >= test_rows]
         rows = layout.rows - test_rows - earlier[-1].gap_rows
         gaps = {layout.rows - cut.rows: cut.gap_rows for cut in earlier}
@@ -183,7 +196,7 @@ class ByTime(Scheme):
         days, moments = None, np.unique(self._times)
         if self._times.dtype.kind == "M" and len(moments) > timestamps:
             days = round(float((moments[-1] - moments[-1 - timestamps]) / np.timedelta64(1, "D")), 4)
-        return Horizon(timestamps, self._unit, days, test_rows, validation_rows)
+        return Horizon(timestamps, self._unit, days, test_rows, validation_rows, self._before_the_test)
 
     @cached_property
     def _unit(self) -> str:
