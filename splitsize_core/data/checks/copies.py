@@ -21,6 +21,7 @@ NOTABLE_SHARE = 0.01
 TIMES_THE_SHUFFLED = 3
 # Copies have the same target. Rows that match by chance differ in it at least this share as often as two random rows.
 _COINCIDENT_DISAGREEMENT = 0.1
+_OF_A_SUBJECT = 0.75
 ROW_WORDS = {"row", "line", "index", "idx"}
 
 
@@ -74,9 +75,10 @@ def are_copies(firsts: Rows, features: Iterable[Rows], y: Values) -> bool:
 
 
 def only_start_alike(firsts: Rows, subjects: Rows) -> bool:
-    """Two subjects may match in a row or two, such as their weight at birth. A subject entered twice does in most."""
-    in_another = np.bincount(subjects, subjects != subjects[firsts])
-    return bool(in_another.any() and (in_another < np.bincount(subjects) / 2).all())
+    """Subjects may match in some rows, such as their weight at birth. One entered twice matches one other in most."""
+    across = subjects != subjects[firsts]
+    pairs, shared = np.unique(np.column_stack([subjects, subjects[firsts]])[across], axis=0, return_counts=True)
+    return bool(across.any() and (shared < _OF_A_SUBJECT * np.bincount(subjects)[pairs[:, 0]]).all())
 
 
 def targets_disagree(alike: Rows, target: Rows) -> bool:
