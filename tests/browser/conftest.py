@@ -203,6 +203,8 @@ class Visitor:
         return self.main.get_by_role("combobox", name=label).first
 
     def choose(self, label, option, typed=None):
+        if self.picker(label).input_value() == option:
+            return  # Choosing it again sends nothing, so no answer would come.
         with self.answered():
             self.pick(label, option, typed, exact=True)
 
