@@ -184,6 +184,11 @@ class Outcome:
         return dict(zip(self.task.labels, np.bincount(self.y, minlength=self.task.class_count).tolist(), strict=True))
 
     @property
+    def rarest_rows(self) -> float:
+        """The rows of the rarest class, which floors count. Infinite for a quantity, which has no such floor."""
+        return min(self.classes.values(), default=np.inf)
+
+    @property
     def class_shares(self) -> Floats:
         totals = np.bincount(self.y, self.weights, minlength=self.task.class_count)
         return np.asarray(totals / totals.sum())

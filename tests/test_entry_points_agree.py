@@ -117,7 +117,7 @@ def test_a_fourth_candidate_is_tried_by_a_study_and_by_an_audit(monkeypatch, qui
         def waves(problem, rows):
             return np.sin(40 * problem.matrix[rows])
 
-        return FittedModel(LinearRegression().fit(waves(given.problem, given.train), given.y), waves)
+        return FittedModel(given.fit(LinearRegression(), waves(given.problem, given.train)), waves)
 
     monkeypatch.setitem(ENTRIES, "waves", replace(ENTRIES["auto_linear"], label="Waves", fit=fit_waves))
     monkeypatch.setitem(ENTRIES, "auto", replace(ENTRIES["auto"], candidates=(*ENTRIES["auto"].candidates, "waves")))

@@ -190,12 +190,12 @@ def _on_fresh_test_rows(checks: Checks) -> tuple[Scheme, Folds] | None:
             return None
         seen |= near.seen
     scheme, given = as_given(checks, rows.dataset, TEST)
-    [test], y, classes = given.held_out, rows.dataset.y, len(rows.dataset.summary.classes)
+    [test], y = given.held_out, rows.dataset.y
     is_copy = seen[rows.places(rows.dataset)[test]]
     fresh = test[~is_copy]
     if not _LEAST_FRESH_ROWS <= len(fresh) < len(test):
         return None
-    if classes and np.bincount(y[fresh], minlength=classes).min() < _LEAST_FRESH_RARE_ROWS:
+    if rows.dataset.outcome[fresh].rarest_rows < _LEAST_FRESH_RARE_ROWS:
         return None
     # Where one class was oversampled by copying, the rows that remain are no fair sample.
     if stats.ks_2samp(y[fresh], y[test[is_copy]], method="asymp").pvalue < _LIKE_THE_OTHERS:

@@ -79,11 +79,11 @@ def _like_the_study(paired: Curves, study: Curves, measured: Point) -> Curves:
 
 def _least_folds(schedule: Schedule, least_rows: int) -> int:
     """The fewest folds whose rows can give an interval."""
-    classes = len(schedule.dataset.summary.classes)
+    outcome = schedule.dataset.outcome
+    least_rare_rows = _LEAST_RARE_ROWS if outcome.task.class_count == 2 else 1
     for folds in range(1, schedule.folds):
         rows = np.concatenate(schedule.design.held_out[:folds])
-        rarest = np.bincount(schedule.dataset.y[rows], minlength=classes).min() if classes else math.inf
-        has_each_class = rarest >= (_LEAST_RARE_ROWS if classes == 2 else 1)
+        has_each_class = outcome[rows].rarest_rows >= least_rare_rows
         if len(rows) >= least_rows and has_each_class and schedule.scheme.units(rows).count >= _LEAST_UNITS:
             return folds
     return schedule.folds

@@ -153,6 +153,6 @@ def choose_within(
 def folds_that_hold(enough_rows: float, scheme: Scheme, held_out: Sequence[Rows]) -> int:
     """How many of these folds it takes to score that many rows, and enough of the rarest class."""
     scored = np.concatenate(held_out)
-    rarest = np.bincount(scheme.y[scored], minlength=len(scheme.class_rows)).min() if scheme.class_rows else len(scored)
+    rarest = min(scheme.outcome[scored].rarest_rows, len(scored))
     share = max(enough_rows / len(scored), _ENOUGH_RARE_ROWS / max(rarest, 1))
     return min(math.ceil(share * len(held_out)), len(held_out))
