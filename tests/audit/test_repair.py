@@ -122,7 +122,9 @@ def test_a_series_may_be_on_both_sides_of_a_split_by_time(audit, command, notice
     rows = pd.concat(stores).sort_values("week")
     rows[:640].to_csv(train := tmp_path / "train.csv", index=False)
     rows[640:].to_csv(test := tmp_path / "test.csv", index=False)
-    same, new = notice(audit(train, test), "possible_series").remedies
+    guessed = audit(train, test)
+    assert guessed.sound and guessed.to_dict()["sound_design"]["series"] == "store"
+    same, new = notice(audit(train, test, time="week"), "possible_series").remedies
     settled = audit(train, test, **same.changes)
     assert settled.sound and not notice(settled, "possible_series")
     assert settled.study(**QUICK).to_dict()["data"]["series"] == "store"
