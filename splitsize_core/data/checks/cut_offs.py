@@ -19,6 +19,8 @@ NEAR, LEAST_NEAR = 0.3, 6
 CROWDED, CROWDED_IN_A_SUM = 0.55, 0.75
 # A class that piles up on one value, such as 0, counts as only so many times denser than the other.
 MOST_DENSER = 5
+# Half of a tail's rows lie within this share of its length. A class of its own has its middle halfway or beyond.
+TAIL_MIDDLE = 0.45
 MOST_TERMS, MOST_COLUMNS, MOST_CLASSES = 5, 40, 20
 # Fitted weights can separate classes that no rule made, so they need more rows. They are only fitted where least
 # squares already puts all but the share PROMISING of the rows in order.
@@ -43,7 +45,7 @@ def bands_of(score: Floats, y: Rows, least_crowding: float = CROWDED) -> Floats 
             return None
         cuts.append(cut)
         if min(len(below), len(above)) >= LEAST_CLASS_ROWS:
-            crowded.append(_crowding(below, above, cut) >= least_crowding)
+            crowded.append(_crowding(below, above, cut) >= least_crowding or _is_a_tail(below, above, cut))
     if not crowded or np.mean(crowded) <= 0.5:
         return None
     return np.where(known, order[np.searchsorted(cuts, score)], np.nan)
@@ -126,6 +128,14 @@ def _crowding(below: Floats, above: Floats, cut: float) -> float:
     thin, dense = sorted(density(side, side[len(side) // 4], side[-1 - len(side) // 4]) for side in (below, above))
     usual = thin * np.sqrt(min(dense / thin, MOST_DENSER))
     return float(density(both, *_near(both, cut, min(len(below), len(above)))) / usual)
+
+
+def _is_a_tail(below: Floats, above: Floats, cut: float) -> bool:
+    """Whether the smaller class is the other's tail: it is densest at the cut-off, and the other is as dense there."""
+    rare, common = sorted((np.sort(np.abs(side - cut)) for side in (below, above)), key=len)
+    half = len(rare) // 2
+    is_rare, thins_out = len(rare) <= NEAR * len(common), rare[half] <= TAIL_MIDDLE * rare[-1]
+    return bool(is_rare and thins_out and common[half] <= 2 * rare[half] and rare[0] <= rare[half] / 2)
 
 
 def _places(x: Floats, y: Rows) -> Floats:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from splitsize_core.arrays import Values
@@ -57,6 +58,8 @@ def measure_doubts(data: Examined, candidates: Candidates, leaking: list[str]) -
     model, doubts = QuickModel(features, y), []
     for key, subjects in keys.items():
         blocks = pd.factorize(subjects.iloc[rows], sort=True)[0]
+        # A row that names no subject is a block of its own.
+        blocks = np.where(blocks < 0, blocks.max() + 1 + np.arange(len(blocks)), blocks)
         # Holding out whole levels of any useful category lowers the score. So a column with no other sign of a subject
         # counts only if its rows are recognised without it.
         gap = model.against_blocks(blocks, label=[key.name], without=[] if key.is_a_subject else [key.name])
