@@ -9,7 +9,7 @@ from pages.widgets.frame import go_to, link, page
 from pages.widgets.session import workspace_for_another_file
 from pages.widgets.study_status import start_example
 from pages.widgets.text import problem, say
-from splitsize_core.data import EXAMPLES
+from splitsize_core.api.data import EXAMPLES
 from splitsize_core.errors import SplitsizeError
 
 _REFUSED = "refused-upload"

@@ -29,13 +29,13 @@ from benchmarks.populations import EXTREME, POPULATIONS, Population
 from benchmarks.real_populations import RealPopulation
 from benchmarks.store import Store, record_of, rng_for
 from splitsize_core import Study
-from splitsize_core.advice import splits
-from splitsize_core.advice.findings import Record
 from splitsize_core.arrays import Values
-from splitsize_core.curves import evidence
-from splitsize_core.curves.assembly import refit_noise, with_each_point
-from splitsize_core.curves.scoreboard import Scoreboard
-from splitsize_core.intervals import bands, holdout_noise, variance
+from splitsize_core.engine.curves import evidence
+from splitsize_core.engine.curves.assembly import refit_noise, with_each_point
+from splitsize_core.engine.curves.scoreboard import Scoreboard
+from splitsize_core.results.advice import splits
+from splitsize_core.results.findings import Record
+from splitsize_core.stats.intervals import bands, holdout_noise, variance
 
 GRID, ROWS, REAL_SEED, MADE_UP_SEED = "0.1,0.5,1", 400, 0, 1
 TRUTH_TRIALS_SHARE, TEST_SHARE = 0.7, 0.2

@@ -16,19 +16,19 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.real_populations import RealPopulation, Rng
 from splitsize_core import analyze, audit_split
-from splitsize_core.audit.checks import check_split
-from splitsize_core.audit.joint_shift import tell_parts_apart
-from splitsize_core.audit.near_copies import find_near_copies
-from splitsize_core.audit.rows import SplitRows, read_rows
-from splitsize_core.audit.scoring import SplitScoring
-from splitsize_core.audit.split_audit import open_split
+from splitsize_core.api.audit.checks import check_split
+from splitsize_core.api.audit.joint_shift import tell_parts_apart
+from splitsize_core.api.audit.near_copies import find_near_copies
+from splitsize_core.api.audit.rows import SplitRows, read_rows
+from splitsize_core.api.audit.scoring import SplitScoring
+from splitsize_core.api.audit.split_audit import open_split
+from splitsize_core.engine.fitting.fitter import Runtime
+from splitsize_core.engine.scheduling.tracker import Tracker
 from splitsize_core.errors import Notice
-from splitsize_core.fitting.fitter import Runtime
-from splitsize_core.modeling.learner import choose_learner
-from splitsize_core.modeling.metrics import choose_metric
-from splitsize_core.sampling.units import stratified_order
-from splitsize_core.scheduling.tracker import Tracker
+from splitsize_core.models.learner import choose_learner
 from splitsize_core.settings import Settings
+from splitsize_core.stats.metrics import choose_metric
+from splitsize_core.stats.resampling import stratified_order
 
 SIZES = (300, 1_000, 3_000, 10_000, 30_000)
 SCALING = (4_000, 16_000, 64_000)

@@ -25,7 +25,7 @@ from benchmarks.real_populations import SAMPLE_ROWS, RealPopulation, true_curve
 from benchmarks.store import Store, record_of, rng_for
 from splitsize_core import Study
 from splitsize_core.arrays import Rows
-from splitsize_core.modeling.models import AUTO, CANDIDATES
+from splitsize_core.models.built_in import AUTO, CANDIDATES
 
 TRIALS = 20
 # Larger samples cost more and vary less, so they get a share of the trials.

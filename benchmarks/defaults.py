@@ -18,8 +18,8 @@ import numpy as np
 import pandas as pd
 
 from splitsize_core import Study, analyze, audit_split
-from splitsize_core.data import prepare, read_table
-from splitsize_core.data.preparation import prepare_unchecked
+from splitsize_core.api.data import prepare, read_table
+from splitsize_core.checks.preparation import prepare_unchecked
 from splitsize_core.settings import Settings
 
 MOST_FALSE_ALARMS = 0.02

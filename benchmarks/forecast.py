@@ -27,8 +27,8 @@ from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.tree import DecisionTreeRegressor
 from threadpoolctl import threadpool_limits
 
-from splitsize_core.advice.forecast import Calibration, MeasuredCurve, fit_forecast, forecast_curve
 from splitsize_core.arrays import Floats
+from splitsize_core.results.forecast import Calibration, MeasuredCurve, fit_forecast, forecast_curve
 from splitsize_core.settings import TENTHS
 
 Indices = NDArray[np.intp]

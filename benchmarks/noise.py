@@ -18,7 +18,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from benchmarks.store import Store, record_of, rng_for
 from splitsize_core import Study, analyze
-from splitsize_core.advice.findings import Findings
+from splitsize_core.results.findings import Findings
 
 TRIALS = 400
 TARGETS = {"says yes": 0.03, "looks predictive": 0.025}

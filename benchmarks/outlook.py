@@ -31,12 +31,12 @@ from benchmarks.backtest import Z, measured_model
 from benchmarks.real_populations import RealPopulation, Rng
 from benchmarks.store import Store, record_of, rng_for
 from splitsize_core import Study, analyze
+from splitsize_core.api.data import prepare, read_table
 from splitsize_core.arrays import Rows, Values
-from splitsize_core.data import prepare, read_table
-from splitsize_core.data.checks.subjects import LEAST_SITE_ROWS
-from splitsize_core.sampling.schemes import divide
-from splitsize_core.scheduling import measure
+from splitsize_core.checks.dependence.subjects import LEAST_SITE_ROWS
+from splitsize_core.engine.scheduling import measure
 from splitsize_core.settings import Settings
+from splitsize_core.splitting.schemes import divide
 
 Trial = tuple[Study, dict[str, Any]]
 

@@ -11,13 +11,13 @@ from sklearn import metrics
 
 from benchmarks.store import Store, rng_for
 from splitsize_core import Study, analyze
+from splitsize_core.api.data import EXAMPLES, Dataset, prepare, read_table
 from splitsize_core.arrays import Rows, Values
-from splitsize_core.data import EXAMPLES, Dataset, prepare, read_table
-from splitsize_core.modeling.encoding import Problem, encode
-from splitsize_core.modeling.learner import built_in_learner
-from splitsize_core.modeling.models import ENTRIES
-from splitsize_core.sampling.units import stratified_order
+from splitsize_core.models.built_in import ENTRIES
+from splitsize_core.models.encoding import Problem, encode
+from splitsize_core.models.learner import built_in_learner
 from splitsize_core.settings import Settings
+from splitsize_core.stats.resampling import stratified_order
 
 Rng = np.random.Generator
 

@@ -10,7 +10,7 @@ import xgboost
 from benchmarks.real_populations import RealPopulation
 from benchmarks.store import rng_for
 from splitsize_core.arrays import Rows, Values
-from splitsize_core.modeling.encoding import encode
+from splitsize_core.models.encoding import encode
 
 SETTINGS = 200
 TRAINING_ROWS = 3_000

@@ -37,13 +37,13 @@ from sklearn.model_selection import StratifiedKFold, cross_val_predict, learning
 from xgboost import XGBClassifier
 
 from splitsize_core import analyze, estimate_impact_size, size_holdout
-from splitsize_core.data import EXAMPLES, prepare, read_table
-from splitsize_core.fitting.cache import clear_cache
-from splitsize_core.fitting.fitter import Runtime
-from splitsize_core.modeling.learner import Learner
-from splitsize_core.scheduling.column_removal import remove_columns
+from splitsize_core.api.data import EXAMPLES, prepare, read_table
+from splitsize_core.api.study import Study, run_study
+from splitsize_core.engine.fitting.cache import clear_cache
+from splitsize_core.engine.fitting.fitter import Runtime
+from splitsize_core.engine.scheduling.column_removal import remove_columns
+from splitsize_core.models.learner import Learner
 from splitsize_core.settings import MAX_ROWS, TENTHS, Settings
-from splitsize_core.study import Study, run_study
 
 COMMAND = Path(sys.executable).with_name("splitsize")
 PROJECT = Path(__file__).resolve().parent.parent
@@ -237,7 +237,7 @@ def added_by_reliance(path: Path, model: str) -> Figure:
 
     options = SOUND_SETTINGS.get(path.name) or {"target": read_table(path, Settings()).cells.columns[-1]}
     started = time.process_time()
-    with patch("splitsize_core.scheduling.measure.remove_columns", timed_removal):
+    with patch("splitsize_core.engine.scheduling.measure.remove_columns", timed_removal):
         analyze(path, model=model, cache=False, **options)
     rest = time.process_time() - started - spent[0]
     return share(f"{path.name}, {model}: processor time added by what the score rests on", spent[0], rest, 0.2)

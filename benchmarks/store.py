@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from splitsize_core import Study, load_study
-from splitsize_core.advice.findings import Record
+from splitsize_core.results.findings import Record
 
 
 def rng_for(*place: Any) -> np.random.Generator:

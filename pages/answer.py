@@ -9,8 +9,8 @@ from pages.widgets.frame import link, page
 from pages.widgets.study_status import decided, finished_study, lacks_rows, warnings
 from pages.widgets.text import aside, say
 from splitsize_core import Study
-from splitsize_core.output import sections, sentences
-from splitsize_core.study.access import describe, facts
+from splitsize_core.api.study.access import describe, facts
+from splitsize_core.present import sections, sentences
 
 _ON_OTHER_PAGES = ("alternatives", "forecast", "comparison", "segments")
 

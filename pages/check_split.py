@@ -15,13 +15,13 @@ from pages.widgets.study_choices import model_label
 from pages.widgets.study_status import POLL_SECONDS, progress_bar, watch_for_expiry
 from pages.widgets.text import aside, note, problem, say, strong
 from splitsize_core import SplitAudit
-from splitsize_core.audit import can_be_studied, describe_audit, forwarded
-from splitsize_core.choices import MODELS
-from splitsize_core.data import Table
-from splitsize_core.data.wording import counted
+from splitsize_core.api.audit import can_be_studied, describe_audit, forwarded
+from splitsize_core.api.choices import MODELS
+from splitsize_core.api.data import Table
 from splitsize_core.errors import Remedy, SplitsizeError
-from splitsize_core.output import audit_report
-from splitsize_core.output.document import as_text
+from splitsize_core.present.files import audit_report
+from splitsize_core.present.files.document import as_text
+from splitsize_core.wording import counted
 
 _FILES = {"train": "Training file, or one file with every row", "test": "Test file", "validation": "Validation file"}
 _OPTIONAL: dict[str, Any] = {"index": None, "placeholder": "None"}

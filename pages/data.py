@@ -11,12 +11,12 @@ from pages.widgets.frame import bad_input_shown, go_to, link, page
 from pages.widgets.study_status import lacks_rows
 from pages.widgets.text import aside, literal, problem, say
 from splitsize_core import Notice, Remedy
-from splitsize_core.choices import check_division
-from splitsize_core.data import DataSummary, Table
-from splitsize_core.data.wording import counted
-from splitsize_core.output import sections, sentences
-from splitsize_core.study import Runtime, expected_seconds
-from splitsize_core.study.access import facts
+from splitsize_core.api.choices import check_division
+from splitsize_core.api.data import DataSummary, Table
+from splitsize_core.api.study import Runtime, expected_seconds
+from splitsize_core.api.study.access import facts
+from splitsize_core.present import sections, sentences
+from splitsize_core.wording import counted
 
 
 def no_data(own: Workspace) -> None:

@@ -10,10 +10,10 @@ from pages.widgets.study_choices import model_label
 from pages.widgets.study_status import amend, finished_study, lacks_rows
 from pages.widgets.text import aside, say
 from splitsize_core import Study
-from splitsize_core.choices import AUTO, MODELS
-from splitsize_core.output import sections, sentences
-from splitsize_core.study import Runtime, expected_seconds
-from splitsize_core.study.access import describe, facts
+from splitsize_core.api.choices import AUTO, MODELS
+from splitsize_core.api.study import Runtime, expected_seconds
+from splitsize_core.api.study.access import describe, facts
+from splitsize_core.present import sections, sentences
 
 
 def continue_with_winner(own: Workspace, study: Study) -> None:

@@ -8,8 +8,8 @@ from pages.widgets.frame import bad_input_shown, link, page
 from pages.widgets.inputs import page_choice
 from pages.widgets.study_status import finished_study
 from pages.widgets.text import aside, headline, say
-from splitsize_core.output import sections, sentences
-from splitsize_core.study.access import describe, facts
+from splitsize_core.api.study.access import describe, facts
+from splitsize_core.present import sections, sentences
 
 
 def show(own: Workspace) -> None:

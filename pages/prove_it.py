@@ -10,8 +10,8 @@ from pages.widgets.inputs import bound
 from pages.widgets.study_status import finished_study, lacks_rows
 from pages.widgets.text import aside, say
 from splitsize_core import Study
-from splitsize_core.output import sections
-from splitsize_core.study.access import describe, facts
+from splitsize_core.api.study.access import describe, facts
+from splitsize_core.present import sections
 
 
 def claim(own: Workspace, study: Study) -> None:

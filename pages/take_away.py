@@ -11,9 +11,9 @@ from pages.widgets.frame import page
 from pages.widgets.study_status import finished_study, lacks_rows, watch_for_expiry
 from pages.widgets.text import aside, note, say
 from splitsize_core import Study
-from splitsize_core.output import sections, sentences
-from splitsize_core.output.command import command_for, where_it_runs
-from splitsize_core.study.access import describe, facts, file_content, forwarded, split_note
+from splitsize_core.api.study.access import describe, facts, file_content, forwarded, split_note
+from splitsize_core.present import sections, sentences
+from splitsize_core.present.files.command import command_for, where_it_runs
 
 
 def download(study: Study, label: str, name: str, **options: Any) -> None:

@@ -7,8 +7,9 @@ from pages.widgets import elements
 from pages.widgets.frame import link, page
 from pages.widgets.study_status import qualifications
 from pages.widgets.text import headline, say, strong
-from splitsize_core.output import plans, sections, sentences
-from splitsize_core.study.access import describe
+from splitsize_core.api.study.access import describe
+from splitsize_core.present import sections, sentences
+from splitsize_core.present.sentences import plans
 
 
 def show(own: Workspace) -> None:

@@ -6,10 +6,20 @@ from typing import TYPE_CHECKING, Any
 from splitsize_core.errors import SplitsizeError
 
 if TYPE_CHECKING:
-    from splitsize_core.advice.claims import Claim
-    from splitsize_core.advice.forecast import RowsForScore, forecast_curve
-    from splitsize_core.advice.more_data import MoreData
-    from splitsize_core.advice.planning import (
+    from splitsize_core.api.audit.split_audit import SplitAudit, audit_split
+    from splitsize_core.api.holdout import HoldoutStudy, size_holdout
+    from splitsize_core.api.post.chart import plot_size_df
+    from splitsize_core.api.post.experiment import estimate_impact_size
+    from splitsize_core.api.study import Study, analyze, load_study
+    from splitsize_core.errors import Notice, Remedy
+    from splitsize_core.present.files.split_files import SplitParts
+    from splitsize_core.results.advice.claims import Claim
+    from splitsize_core.results.advice.more_data import MoreData
+    from splitsize_core.results.advice.splits import Alternative, Recommendation
+    from splitsize_core.results.advice.strategies import ChosenStrategy
+    from splitsize_core.results.advice.verdicts import Comparison, Yardstick
+    from splitsize_core.results.forecast import RowsForScore, forecast_curve
+    from splitsize_core.results.planning import (
         ComparisonPlan,
         HoldoutPlan,
         TrainingPlan,
@@ -17,18 +27,8 @@ if TYPE_CHECKING:
         plan_test_rows,
         plan_training_rows,
     )
-    from splitsize_core.advice.splits import Alternative, Recommendation
-    from splitsize_core.advice.strategies import ChosenStrategy
-    from splitsize_core.advice.verdicts import Comparison, Yardstick
-    from splitsize_core.audit.split_audit import SplitAudit, audit_split
-    from splitsize_core.errors import Notice, Remedy
-    from splitsize_core.holdout_study import HoldoutStudy, size_holdout
-    from splitsize_core.intervals.bands import Band
-    from splitsize_core.output.frames import SplitParts
-    from splitsize_core.output.post_chart import plot_size_df
-    from splitsize_core.sampling.cross_validation import CrossValidation
-    from splitsize_core.scheduling.post_experiment import estimate_impact_size
-    from splitsize_core.study import Study, analyze, load_study
+    from splitsize_core.splitting.cross_validation import CrossValidation
+    from splitsize_core.stats.intervals.bands import Band
 
 __all__ = [
     "Alternative",
@@ -65,35 +65,35 @@ __all__ = [
 
 # Loaded at first use, so that the command can handle Ctrl-C before the libraries load.
 _MODULES = {
-    "Alternative": "advice.splits",
-    "Band": "intervals.bands",
-    "ChosenStrategy": "advice.strategies",
-    "Claim": "advice.claims",
-    "Comparison": "advice.verdicts",
-    "ComparisonPlan": "advice.planning",
-    "CrossValidation": "sampling.cross_validation",
-    "HoldoutPlan": "advice.planning",
-    "MoreData": "advice.more_data",
+    "Alternative": "results.advice.splits",
+    "Band": "stats.intervals.bands",
+    "ChosenStrategy": "results.advice.strategies",
+    "Claim": "results.advice.claims",
+    "Comparison": "results.advice.verdicts",
+    "ComparisonPlan": "results.planning",
+    "CrossValidation": "splitting.cross_validation",
+    "HoldoutPlan": "results.planning",
+    "MoreData": "results.advice.more_data",
     "Notice": "errors",
-    "Recommendation": "advice.splits",
+    "Recommendation": "results.advice.splits",
     "Remedy": "errors",
-    "RowsForScore": "advice.forecast",
-    "SplitAudit": "audit.split_audit",
-    "SplitParts": "output.frames",
-    "TrainingPlan": "advice.planning",
-    "Yardstick": "advice.verdicts",
-    "HoldoutStudy": "holdout_study",
-    "Study": "study",
-    "analyze": "study",
-    "audit_split": "audit.split_audit",
-    "estimate_impact_size": "scheduling.post_experiment",
-    "forecast_curve": "advice.forecast",
-    "load_study": "study",
-    "plan_comparison_rows": "advice.planning",
-    "plan_test_rows": "advice.planning",
-    "plan_training_rows": "advice.planning",
-    "plot_size_df": "output.post_chart",
-    "size_holdout": "holdout_study",
+    "RowsForScore": "results.forecast",
+    "SplitAudit": "api.audit.split_audit",
+    "SplitParts": "present.files.split_files",
+    "TrainingPlan": "results.planning",
+    "Yardstick": "results.advice.verdicts",
+    "HoldoutStudy": "api.holdout",
+    "Study": "api.study",
+    "analyze": "api.study",
+    "audit_split": "api.audit.split_audit",
+    "estimate_impact_size": "api.post.experiment",
+    "forecast_curve": "results.forecast",
+    "load_study": "api.study",
+    "plan_comparison_rows": "results.planning",
+    "plan_test_rows": "results.planning",
+    "plan_training_rows": "results.planning",
+    "plot_size_df": "api.post.chart",
+    "size_holdout": "api.holdout",
 }
 
 

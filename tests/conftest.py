@@ -7,10 +7,10 @@ import pytest
 
 from splitsize_core import analyze
 from splitsize_core.cli import main
-from splitsize_core.modeling.learner import Learner
+from splitsize_core.models.learner import Learner
 
 # These start browsers, clusters or other processes.
-SLOW_FILES = ("tests/browser/", "tests/fitting/test_cluster.py", "tests/test_machines.py")
+SLOW_FILES = ("tests/browser/", "tests/engine/test_cluster.py", "tests/test_machines.py")
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -83,7 +83,7 @@ def fits(monkeypatch):
 @pytest.fixture
 def curve_fits(fits, monkeypatch):
     """As `fits`, in studies that make no refits without a column."""
-    monkeypatch.setattr("splitsize_core.scheduling.measure.remove_columns", lambda schedule: ((), []))
+    monkeypatch.setattr("splitsize_core.engine.scheduling.measure.remove_columns", lambda schedule: ((), []))
     return fits
 
 

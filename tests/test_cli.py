@@ -7,8 +7,8 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from splitsize_core import analyze
-from splitsize_core.data import DataSummary
-from splitsize_core.output.command import command_for
+from splitsize_core.api.data import DataSummary
+from splitsize_core.present.files.command import command_for
 from splitsize_core.settings import Settings
 
 QUICK = ("--model", "linear", "--grid", "0.5,1")

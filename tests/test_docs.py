@@ -11,8 +11,8 @@ import pytest
 
 import splitsize_core
 from splitsize_core.cli.arguments import build_parser
-from splitsize_core.modeling.metrics import METRICS
-from splitsize_core.modeling.models import MODELS
+from splitsize_core.models.built_in import MODELS
+from splitsize_core.stats.metrics import METRICS
 
 ROOT = Path(__file__).parents[1]
 PAGES = {path: path.read_text(encoding="utf-8") for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}

@@ -10,9 +10,9 @@ from sklearn.linear_model import LinearRegression
 from sklearn.metrics import f1_score, r2_score
 
 from splitsize_core import audit_split, plan_test_rows, size_holdout
-from splitsize_core.modeling.fitted import FittedModel
-from splitsize_core.modeling.models import ENTRIES
-from splitsize_core.output.rounding import about
+from splitsize_core.models.built_in import ENTRIES
+from splitsize_core.models.fitted import FittedModel
+from splitsize_core.present.sentences.rounding import about
 
 QUICK = {"sizes": [1], "resamples": 200, "jobs": 1}
 

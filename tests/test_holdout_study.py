@@ -9,7 +9,7 @@ import pytest
 from sklearn import metrics
 
 from splitsize_core import SplitsizeError, size_holdout
-from splitsize_core.modeling.metrics import metrics_for
+from splitsize_core.stats.metrics import metrics_for
 
 
 def scored(seed=0, rows=2_000):

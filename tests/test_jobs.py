@@ -4,13 +4,13 @@ import threading
 
 import pytest
 
-from splitsize_core.data import prepare, read_table
-from splitsize_core.fitting.fitter import Runtime
-from splitsize_core.jobs import JobQueue
-from splitsize_core.modeling.learner import Learner
+from splitsize_core.api.data import prepare, read_table
+from splitsize_core.api.jobs import JobQueue
+from splitsize_core.api.study import run_study
+from splitsize_core.api.study.access import facts
+from splitsize_core.engine.fitting.fitter import Runtime
+from splitsize_core.models.learner import Learner
 from splitsize_core.settings import Settings
-from splitsize_core.study import run_study
-from splitsize_core.study.access import facts
 
 SETTINGS = Settings(target="outcome", model="linear")
 

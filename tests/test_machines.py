@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from splitsize_core.modeling.models import xgboost_trouble
+from splitsize_core.models.built_in import xgboost_trouble
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs signals and /dev/full")
 
@@ -20,7 +20,7 @@ STUDY = ("analyze", "data.csv", "--target", "outcome", "--grid", "0.5,1")
 AS_IN_A_TERMINAL = "import signal, sys, time; signal.signal(signal.SIGINT, signal.default_int_handler)\n"
 MAIN = "\nfrom splitsize_core.cli import main; sys.exit(main())"
 ENDLESS_FITS = """
-from splitsize_core.modeling.learner import Learner
+from splitsize_core.models.learner import Learner
 Learner.fit = lambda *_: (print("waiting", flush=True), time.sleep(600))
 """
 ENDLESS_IMPORT = """
@@ -67,8 +67,8 @@ def test_ctrl_c_waits_for_nothing_however_often_it_is_pressed(stall):
 def test_a_server_that_stops_in_mid_study_logs_nothing():
     script = """
 import atexit
-from splitsize_core.data import prepare, read_table
-from splitsize_core.jobs import JobQueue
+from splitsize_core.api.data import prepare, read_table
+from splitsize_core.api.jobs import JobQueue
 from splitsize_core.settings import Settings
 settings = Settings(target="outcome", model="linear", grid=[0.5, 1])
 job = JobQueue(1).submit(prepare(read_table("data.csv", settings), settings), settings)
@@ -119,7 +119,7 @@ def test_without_openmp_the_other_models_work_and_xgboost_says_what_to_install(t
     (tmp_path / "xgboost.py").write_text("raise ValueError('XGBoost Library (libxgboost.dylib) could not be loaded.')")
     script = """
 from splitsize_core.cli import main
-from splitsize_core.modeling import models
+from splitsize_core.models import models
 assert main([*sys.argv[1:], "--model", "linear"]) == 0
 models.xgboost_trouble.cache_clear()
 sys.platform = "darwin"

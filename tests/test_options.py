@@ -7,7 +7,7 @@ import pytest
 
 from splitsize_core import SplitsizeError, Study, analyze, audit_split, size_holdout
 from splitsize_core.cli.arguments import build_parser
-from splitsize_core.output.command import flag
+from splitsize_core.present.files.command import flag
 from splitsize_core.settings import ADVICE_FIELDS, AUDIT_FIELDS, NEEDS, OPTIONS, Settings
 
 

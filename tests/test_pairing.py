@@ -10,8 +10,8 @@ import pytest
 from sklearn.metrics import average_precision_score, log_loss, roc_auc_score
 
 from splitsize_core import SplitsizeError, size_holdout
-from splitsize_core.data import read_table
-from splitsize_core.holdout_study import study_predictions
+from splitsize_core.api.data import read_table
+from splitsize_core.api.holdout import study_predictions
 from splitsize_core.settings import Settings
 
 ROWS = 400

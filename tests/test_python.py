@@ -14,7 +14,7 @@ from sklearn.metrics import roc_auc_score
 
 import splitsize_core
 from splitsize_core import SplitsizeError, analyze, size_holdout
-from splitsize_core.output import progress
+from splitsize_core.present import progress
 from splitsize_core.settings import Settings
 
 FUNCTIONS = [value for name in splitsize_core.__all__ if inspect.isfunction(value := getattr(splitsize_core, name))]

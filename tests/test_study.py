@@ -11,7 +11,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.neighbors import KNeighborsRegressor
 
 from splitsize_core import SplitsizeError, analyze
-from splitsize_core.modeling.metrics import metrics_for
+from splitsize_core.stats.metrics import metrics_for
 from splitsize_core.tasks import TASKS
 
 

@@ -11,16 +11,16 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from splitsize_core.data import prepare, read_table
-from splitsize_core.fitting.fitter import Runtime
-from splitsize_core.modeling.encoding import encode
-from splitsize_core.modeling.learner import choose_learner
-from splitsize_core.modeling.metrics import METRICS, choose_metric
-from splitsize_core.modeling.models import MODELS
-from splitsize_core.sampling.last_value import last_values
-from splitsize_core.sampling.units import Units
+from splitsize_core.api.data import prepare, read_table
+from splitsize_core.api.study.recording import run_study
+from splitsize_core.engine.fitting.fitter import Runtime
+from splitsize_core.models.built_in import MODELS
+from splitsize_core.models.encoding import encode
+from splitsize_core.models.learner import choose_learner
 from splitsize_core.settings import Settings
-from splitsize_core.study.recording import run_study
+from splitsize_core.splitting.periods import last_values
+from splitsize_core.stats.metrics import METRICS, choose_metric
+from splitsize_core.stats.resampling import Units
 from splitsize_core.tasks import TASKS, Outcome
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")

@@ -6,10 +6,10 @@ from typing import Any
 import pandas as pd
 
 from pages.state.screen_words import TASK_NAMES
-from splitsize_core.data import Table, folded
-from splitsize_core.data.wording import listed, quoted
+from splitsize_core.api.data import Table, folded
 from splitsize_core.errors import Notice
 from splitsize_core.settings import COLUMN_FIELDS, DATA_FIELDS, NEEDS, OPTIONS, READING_FIELDS, Settings
+from splitsize_core.wording import listed, quoted
 
 ABOUT_THE_TARGET = tuple(name for name, entry in OPTIONS.items() if entry.of_target)
 ROLES = tuple(name for name in COLUMN_FIELDS if name != "target")

@@ -11,8 +11,8 @@ from typing import Any, NamedTuple, TypeVar
 from pages.state import carrying
 from pages.state.forms import Form
 from pages.state.screen_words import LABELS, PURPOSE_NAMES
-from splitsize_core.choices import AUTO, for_another_run
-from splitsize_core.data import (
+from splitsize_core.api.choices import AUTO, for_another_run
+from splitsize_core.api.data import (
     LEAST_ROWS,
     Dataset,
     Purposes,
@@ -24,9 +24,9 @@ from splitsize_core.data import (
     read_table,
     source_column,
 )
-from splitsize_core.data.wording import joined, listed
 from splitsize_core.errors import NotATableError, SplitsizeError
 from splitsize_core.settings import DATA_FIELDS, READING_FIELDS, Settings
+from splitsize_core.wording import joined, listed
 
 T = TypeVar("T")
 _ABOUT_THE_SHEET = ("skip_rows", "header_rows", "decimal", "date_order")

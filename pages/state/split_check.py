@@ -7,12 +7,12 @@ from pages.state import carrying
 from pages.state.draft import Draft, Upload
 from pages.state.forms import Form
 from splitsize_core import SplitAudit
-from splitsize_core.audit import from_files, from_part_column, rows_to_study, suggest_part_column
-from splitsize_core.data import Table, TargetGuess, guess_target
+from splitsize_core.api.audit import from_files, from_part_column, rows_to_study, suggest_part_column
+from splitsize_core.api.data import Table, TargetGuess, guess_target
+from splitsize_core.api.jobs import AuditJob, JobQueue
+from splitsize_core.api.study import Runtime
 from splitsize_core.errors import SplitsizeError
-from splitsize_core.jobs import AuditJob, JobQueue
 from splitsize_core.settings import READING_FIELDS, Settings
-from splitsize_core.study import Runtime
 
 ALL_ROWS = "all_rows.csv"
 

@@ -15,11 +15,11 @@ from pages.state.draft import Draft, Upload
 from pages.state.forms import Form
 from pages.state.split_check import SplitCheck
 from splitsize_core import SplitsizeError, Study
-from splitsize_core.choices import changed_from, for_another_run, on_top_of
-from splitsize_core.data import suggest_actual
-from splitsize_core.jobs import JobQueue, StudyJob
+from splitsize_core.api.choices import changed_from, for_another_run, on_top_of
+from splitsize_core.api.data import suggest_actual
+from splitsize_core.api.jobs import JobQueue, StudyJob
+from splitsize_core.api.study.access import facts, read_study, with_advice_of, with_rows, without_rows
 from splitsize_core.settings import Settings
-from splitsize_core.study.access import facts, read_study, with_advice_of, with_rows, without_rows
 
 KEEP_RESULTS_SECONDS = 24 * 3_600
 _MOST_SECONDS_BETWEEN_SWEEPS = 20

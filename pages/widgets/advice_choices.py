@@ -10,8 +10,8 @@ from pages.state.screen_words import LABELS
 from pages.state.workspace import Workspace
 from pages.widgets.inputs import bound
 from pages.widgets.text import aside, say
-from splitsize_core.choices import DEFAULT_CAP, margins_offered
-from splitsize_core.output.rounding import amount, share
+from splitsize_core.api.choices import DEFAULT_CAP, margins_offered
+from splitsize_core.present.sentences.rounding import amount, share
 from splitsize_core.settings import Settings
 
 _AUTOMATIC = "Automatic"

@@ -5,9 +5,9 @@ import streamlit as st
 from pages.state.workspace import Workspace
 from pages.widgets.text import aside, large, say, strong
 from splitsize_core import Study
-from splitsize_core.output import sections
+from splitsize_core.api.study.access import describe, facts
+from splitsize_core.present import sections
 from splitsize_core.settings import Settings
-from splitsize_core.study.access import describe, facts
 
 _AS_ADVISED = dict.fromkeys(("strategy", "split", "parts", "max_holdout"))
 

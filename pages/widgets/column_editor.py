@@ -8,9 +8,9 @@ import streamlit as st
 from pages.state.draft import Draft
 from pages.widgets.inputs import page_choice
 from pages.widgets.text import aside, say
-from splitsize_core.data import DataSummary, Table, column_kinds, folded
-from splitsize_core.data.wording import counted
+from splitsize_core.api.data import DataSummary, Table, column_kinds, folded
 from splitsize_core.settings import KINDS, READING_FIELDS
+from splitsize_core.wording import counted
 
 _LINES_IN_VIEW, _LINE_PIXELS = 14, 35
 _MOST_NAMED = 6

@@ -6,8 +6,8 @@ from pages.state.workspace import Workspace
 from pages.widgets.study_status import amend, lacks_rows
 from pages.widgets.text import aside, say
 from splitsize_core import Study
-from splitsize_core.output import sentences
-from splitsize_core.study.access import describe, facts
+from splitsize_core.api.study.access import describe, facts
+from splitsize_core.present import sentences
 
 
 def column_question(own: Workspace, study: Study) -> None:

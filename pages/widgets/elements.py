@@ -12,8 +12,8 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from pages.state.draft import Upload
 from pages.widgets.text import aside, caution, heading, headline, literal, problem, say, strong
 from splitsize_core import Notice, Remedy
-from splitsize_core.output import sentences
-from splitsize_core.output.sections import Chart, Listing, Section, title_of
+from splitsize_core.present import sentences
+from splitsize_core.present.sections import Chart, Listing, Section, title_of
 
 _MEDIA_TYPES = {
     ".csv": "text/csv",

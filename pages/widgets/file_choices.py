@@ -12,9 +12,9 @@ from pages.widgets import metric_choices
 from pages.widgets.frame import bad_input_shown
 from pages.widgets.inputs import bound, setting
 from pages.widgets.text import aside, note, problem
-from splitsize_core.choices import METRICS, SEPARATORS, chosen_separator, metrics_offered, missing_codes_in
-from splitsize_core.data import DataSummary, Table, guess_target
-from splitsize_core.output import sentences
+from splitsize_core.api.choices import METRICS, SEPARATORS, chosen_separator, metrics_offered, missing_codes_in
+from splitsize_core.api.data import DataSummary, Table, guess_target
+from splitsize_core.present import sentences
 from splitsize_core.settings import MAX_ROWS, OPTIONS
 
 _PREVIEW_ROWS, _PREVIEW_COLUMNS = 100, 200

@@ -14,8 +14,8 @@ from pages.state.workspace import Workspace
 from pages.widgets import inputs, text
 from pages.widgets.session import link_params, note_this_tab, survive_refresh, workspace
 from pages.widgets.text import aside, problem
+from splitsize_core.api.study.access import facts
 from splitsize_core.errors import SplitsizeError
-from splitsize_core.study.access import facts
 
 PAGES = {
     "start": ("Start", "upload_file"),

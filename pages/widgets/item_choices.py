@@ -8,8 +8,8 @@ import streamlit as st
 from pages.state.draft import Draft
 from pages.widgets.inputs import page_choice, setting
 from splitsize_core import SplitsizeError
-from splitsize_core.data import Table
-from splitsize_core.holdout_study import find_long_form, find_models_in_rows, item_columns, score_columns
+from splitsize_core.api.data import Table
+from splitsize_core.api.holdout import find_long_form, find_models_in_rows, item_columns, score_columns
 from splitsize_core.settings import READING_FIELDS
 
 

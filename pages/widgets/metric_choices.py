@@ -8,8 +8,8 @@ import streamlit as st
 from pages.state.forms import Form
 from pages.state.screen_words import LABELS
 from pages.widgets.inputs import bound
-from splitsize_core.choices import Metric, metric_in_force, metrics_offered
-from splitsize_core.output import sentences
+from splitsize_core.api.choices import Metric, metric_in_force, metrics_offered
+from splitsize_core.present import sentences
 from splitsize_core.settings import Settings
 
 

@@ -11,7 +11,7 @@ from pages.widgets.frame import bad_input_shown
 from pages.widgets.inputs import page_choice
 from pages.widgets.text import aside, headline
 from splitsize_core import HoldoutPlan, TrainingPlan, plan_comparison_rows, plan_test_rows, plan_training_rows
-from splitsize_core.output import plans
+from splitsize_core.present.sentences import plans
 
 _PREVALENCE = "Share of rows that are events (the prevalence)"
 _PARAMETERS = "Parameters in the model"

@@ -11,11 +11,9 @@ from pages.widgets.frame import bad_input_shown, link
 from pages.widgets.inputs import bound, page_choice, setting
 from pages.widgets.session import workspace_for_another_file
 from pages.widgets.text import aside, caution, headline, literal, note, say
-from splitsize_core.choices import check_targets, metric_in_force
-from splitsize_core.data import Table, named_like_prediction
-from splitsize_core.data.wording import quoted
-from splitsize_core.errors import Remedy
-from splitsize_core.holdout_study import (
+from splitsize_core.api.choices import check_targets, metric_in_force
+from splitsize_core.api.data import Table, named_like_prediction
+from splitsize_core.api.holdout import (
     HoldoutStudy,
     forwarded,
     looks_like_item_scores,
@@ -24,8 +22,10 @@ from splitsize_core.holdout_study import (
     study_item_scores,
     study_predictions,
 )
-from splitsize_core.output.document import as_text
+from splitsize_core.errors import Remedy
+from splitsize_core.present.files.document import as_text
 from splitsize_core.settings import READING_FIELDS
+from splitsize_core.wording import quoted
 
 _KINDS = ("Actual values and predictions", "Each model's score on each item")
 _MOST_BOXES = 12

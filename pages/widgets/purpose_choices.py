@@ -8,8 +8,8 @@ import streamlit as st
 from pages.state.draft import ROLES_OF, Draft
 from pages.state.screen_words import LABELS, PURPOSE_NAMES
 from pages.widgets.inputs import bound, page_choice, setting
-from splitsize_core.choices import sizes_by_default, time_unit
-from splitsize_core.data import Dataset, Table
+from splitsize_core.api.choices import sizes_by_default, time_unit
+from splitsize_core.api.data import Dataset, Table
 from splitsize_core.settings import MAX_ROWS
 
 _QUESTION = "What will the model predict?"

@@ -11,7 +11,7 @@ from pages.state.draft import Draft
 from pages.state.screen_words import LABELS, METHOD_NAMES
 from pages.widgets.inputs import bound, setting
 from pages.widgets.text import aside
-from splitsize_core.choices import AUTO, MODELS, grid_as_text
+from splitsize_core.api.choices import AUTO, MODELS, grid_as_text
 from splitsize_core.settings import MAX_GRID_SIZES, MAX_REPEATS, OPTIONS
 
 _GRID_KINDS = ("Standard", "A range", "Typed")

@@ -12,11 +12,11 @@ from pages.widgets.frame import bad_input_shown, link
 from pages.widgets.session import workspace, workspace_for_another_file
 from pages.widgets.text import aside, caution, note, problem, say
 from splitsize_core import Notice, Remedy, SplitsizeError, Study
-from splitsize_core.data import EXAMPLES
-from splitsize_core.data.wording import listed, quoted
-from splitsize_core.jobs import Job, StudyJob
-from splitsize_core.output import sections, sentences
-from splitsize_core.study.access import Facts, describe, facts
+from splitsize_core.api.data import EXAMPLES
+from splitsize_core.api.jobs import Job, StudyJob
+from splitsize_core.api.study.access import Facts, describe, facts
+from splitsize_core.present import sections, sentences
+from splitsize_core.wording import listed, quoted
 
 POLL_SECONDS = 0.4
 _WATCH_SECONDS = 2

@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from importlib import metadata
 from typing import Any, NoReturn
 
-from splitsize_core.choices import METRICS, MODELS, PLAN_METRICS
+from splitsize_core.api.choices import METRICS, MODELS, PLAN_METRICS
 from splitsize_core.errors import SplitsizeError
-from splitsize_core.output.command import flag
+from splitsize_core.present.files.command import flag
 from splitsize_core.settings import AUDIT_FIELDS, OPTIONS, READING_FIELDS, Settings, taken_by
 
 _BUILT_IN = {"model": list(MODELS), "metric": list(METRICS)}

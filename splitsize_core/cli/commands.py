@@ -16,7 +16,7 @@ from splitsize_core import (
     plan_test_rows,
     plan_training_rows,
 )
-from splitsize_core.audit import (
+from splitsize_core.api.audit import (
     FIRST_GUESS_SECONDS,
     audit_given,
     can_be_studied,
@@ -26,21 +26,22 @@ from splitsize_core.audit import (
     paths_of,
     sound_study,
 )
+from splitsize_core.api.data import Table, find_column, folded, inspect_table, prepare, read_table
+from splitsize_core.api.holdout import study_item_scores, study_predictions
+from splitsize_core.api.study import Destinations, Runtime, expected_seconds, run_study
+from splitsize_core.api.study.access import describe
 from splitsize_core.cli.arguments import build_parser
 from splitsize_core.cli.interrupts import cleaning_up_first
 from splitsize_core.cli.serving import serve
-from splitsize_core.data import Table, find_column, folded, inspect_table, prepare, read_table
+from splitsize_core.engine.fitting.cache import cache_bytes, cache_file, clear_cache
 from splitsize_core.errors import SplitsizeError
-from splitsize_core.fitting.cache import cache_bytes, cache_file, clear_cache
-from splitsize_core.holdout_study import study_item_scores, study_predictions
-from splitsize_core.output import audit_report, terminal
-from splitsize_core.output.command import flags_for
-from splitsize_core.output.document import FORMAT, as_text, inspection, plain
-from splitsize_core.output.plans import plan_sentence
-from splitsize_core.output.progress import showing_progress
+from splitsize_core.present import terminal
+from splitsize_core.present.files import audit_report
+from splitsize_core.present.files.command import flags_for
+from splitsize_core.present.files.document import FORMAT, as_text, inspection, plain
+from splitsize_core.present.progress import showing_progress
+from splitsize_core.present.sentences.plans import plan_sentence
 from splitsize_core.settings import COLUMN_FIELDS, OPTIONS, Settings, as_asked
-from splitsize_core.study import Destinations, Runtime, expected_seconds, run_study
-from splitsize_core.study.access import describe
 
 
 class OutputFailed(Exception):

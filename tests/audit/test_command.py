@@ -45,6 +45,6 @@ def test_one_file_with_a_part_column(command, parts, tmp_path):
 
 
 def test_a_crash_is_told_from_an_unsound_split(command, files, monkeypatch):
-    monkeypatch.setattr("splitsize_core.audit.procedure.check_split", lambda *_: {}["time"])
+    monkeypatch.setattr("splitsize_core.api.audit.procedure.check_split", lambda *_: {}["time"])
     code, _, errors = command("audit", *files, *QUICK, "--strict")
     assert code == 3 and "KeyError" in errors

@@ -9,9 +9,9 @@ from sklearn.linear_model import LinearRegression
 from sklearn.metrics import r2_score
 from sklearn.neighbors import KNeighborsRegressor
 
-from splitsize_core.audit import audit_given, open_split
-from splitsize_core.fitting.fitter import Runtime
-from splitsize_core.scheduling.measure import Cancelled
+from splitsize_core.api.audit import audit_given, open_split
+from splitsize_core.engine.fitting.fitter import Runtime
+from splitsize_core.engine.scheduling.measure import Cancelled
 from splitsize_core.settings import Settings
 
 TREES = {"model": "xgboost", "model_params": {"n_estimators": 30, "learning_rate": 0.3}}

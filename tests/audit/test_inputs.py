@@ -8,9 +8,9 @@ import pandas as pd
 import pytest
 
 from splitsize_core import SplitsizeError
-from splitsize_core.audit.parts import as_one_file
-from splitsize_core.audit.split_audit import open_split
-from splitsize_core.data import prepare, read_table
+from splitsize_core.api.audit.parts import as_one_file
+from splitsize_core.api.audit.split_audit import open_split
+from splitsize_core.api.data import prepare, read_table
 from splitsize_core.settings import Settings
 
 

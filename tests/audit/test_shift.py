@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 from scipy.stats import fisher_exact
 
-from splitsize_core.audit.shift import BinnedColumn, adjusted_p_values
-from splitsize_core.data.columns import Column
+from splitsize_core.api.audit.shift import BinnedColumn, adjusted_p_values
+from splitsize_core.tables.columns import Column
 
 
 def test_a_shifted_feature_is_named_with_its_size_and_a_chart(audit, parts, notice):

@@ -30,7 +30,7 @@ STANDS_STILL = """async element => {
 }"""
 WAITING_FITS = """
 import pathlib, time
-from splitsize_core.modeling.learner import Learner
+from splitsize_core.models.learner import Learner
 
 def fit(learner, problem, train, *rest, real_fit=Learner.fit):
     while len(train) > 100 and pathlib.Path(__file__).with_name("held").exists():

@@ -5,7 +5,7 @@ import io
 import pandas as pd
 from playwright.sync_api import expect
 
-from splitsize_core.modeling.metrics import METRICS
+from splitsize_core.stats.metrics import METRICS
 
 RESULT_PAGES = ("Why not 75/25?", "Would more data help?", "Or a different model?", "Why 80/20?", "Report and files")
 

@@ -8,10 +8,10 @@ import numpy as np
 import openpyxl
 import pytest
 
-from splitsize_core.data import find_column, read_table
-from splitsize_core.data.reading import body
+from splitsize_core.api.data import find_column, read_table
 from splitsize_core.errors import SplitsizeError
 from splitsize_core.settings import Settings
+from splitsize_core.tables.reading import body
 
 
 def read(text, **choices):

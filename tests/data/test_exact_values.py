@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.parquet
 import pytest
 
-from splitsize_core.output.spreadsheets import safe_csv
+from splitsize_core.present.files.spreadsheets import safe_csv
 
 ROWS = 40
 BIG = 2**53 + 1

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from splitsize_core.data import prepare, read_table
+from splitsize_core.api.data import prepare, read_table
 from splitsize_core.settings import Settings
 
 

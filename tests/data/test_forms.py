@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from splitsize_core.data import read_table
+from splitsize_core.api.data import read_table
 from splitsize_core.settings import READING_FIELDS, Settings
 
 NUMBERS = {

@@ -7,7 +7,7 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from splitsize_core.data import source_column
+from splitsize_core.api.data import source_column
 
 ROWS = 300
 SUBJECT, VISIT = np.divmod(np.arange(ROWS), 5)

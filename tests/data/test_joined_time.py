@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from splitsize_core import SplitsizeError
-from splitsize_core.data import prepare, read_table
+from splitsize_core.api.data import prepare, read_table
 from splitsize_core.settings import Settings
 
 HOURS = pd.date_range("2019-12-20", periods=400, freq="7h")

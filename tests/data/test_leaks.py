@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from splitsize_core.data.checks.leaks import find_leaks, find_marks
+from splitsize_core.checks.leaks.search import find_leaks, find_marks
 from splitsize_core.tasks import Outcome, task_for
 
 

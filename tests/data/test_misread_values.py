@@ -10,10 +10,10 @@ from sklearn import datasets
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.pipeline import make_pipeline
 
-from splitsize_core.data.target import asks_for_classes
+from splitsize_core.datasets.target import asks_for_classes
 from splitsize_core.errors import SplitsizeError
-from splitsize_core.modeling.metrics import METRICS
 from splitsize_core.settings import Settings
+from splitsize_core.stats.metrics import METRICS
 
 NOW = datetime.date.today().year
 

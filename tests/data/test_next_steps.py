@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 from splitsize_core import SplitsizeError
-from splitsize_core.data import read_table
+from splitsize_core.api.data import read_table
 from splitsize_core.settings import Settings
 
 

@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 
 from splitsize_core import analyze, audit_split, estimate_impact_size, size_holdout
-from splitsize_core.data import from_polars
+from splitsize_core.api.data import from_polars
 
 QUICK = {"model": "linear", "grid": [0.5, 1], "repeats": 1, "cache": False, "jobs": 1}
 

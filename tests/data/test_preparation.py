@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from splitsize_core.data import (
+from splitsize_core.api.data import (
     EXAMPLES,
     dataset_from_arrays,
     guess_target,

@@ -9,10 +9,10 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from splitsize_core.data import find_column, read_table
-from splitsize_core.data.reading import limits
+from splitsize_core.api.data import find_column, read_table
 from splitsize_core.errors import SplitsizeError
 from splitsize_core.settings import Settings
+from splitsize_core.tables.reading import raw_table as limits
 
 
 def read(text, **choices):

@@ -6,7 +6,7 @@ import pytest
 
 from pages.state.draft import Draft, Upload
 from splitsize_core import SplitsizeError
-from splitsize_core.data import inspect_table, prepare, read_table
+from splitsize_core.api.data import inspect_table, prepare, read_table
 from splitsize_core.settings import Settings
 
 ROWS = 300

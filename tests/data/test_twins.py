@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from splitsize_core.data.checks.twins import twins_of
+from splitsize_core.checks.leaks.twins import twins_of
 
 
 @pytest.mark.parametrize("rows", [100, 3_000])

@@ -9,7 +9,7 @@ from sklearn.model_selection import FixedThresholdClassifier
 from sklearn.svm import LinearSVC
 from threadpoolctl import threadpool_limits
 
-from splitsize_core.modeling.models import MODELS
+from splitsize_core.models.built_in import MODELS
 from splitsize_core.tasks import TASKS
 
 pytestmark = pytest.mark.filterwarnings("ignore:The study dropped", "ignore::sklearn.exceptions.ConvergenceWarning")

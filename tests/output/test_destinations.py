@@ -5,7 +5,7 @@ from pathlib import Path, PureWindowsPath
 import pytest
 
 from splitsize_core import SplitsizeError, load_study
-from splitsize_core.output import files
+from splitsize_core.present.files import paths as files
 
 
 @pytest.fixture

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from splitsize_core import SplitsizeError, load_study
-from splitsize_core.fitting.cache import Cache
-from splitsize_core.output.figures import FIGURES
+from splitsize_core.engine.fitting.cache import Cache
+from splitsize_core.present.charts.figures import FIGURES
 
 STORED = sorted(Path(__file__).with_name("saved").glob("*.json"))
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from splitsize_core import SplitsizeError
-from splitsize_core.output.files import require_free, write_files
+from splitsize_core.present.files.paths import require_free, write_files
 
 OLD = dict.fromkeys(["train.csv", "validation.csv", "test.csv", "assignment.csv"], b"old")
 NEW = dict.fromkeys(["train.csv", "test.csv", "assignment.csv"], b"new")

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from splitsize_core import load_study
-from splitsize_core.output import sections, sentences
+from splitsize_core.present import sections, sentences
 
 SAVED = sorted(Path(__file__).with_name("saved").glob("*.json"))
 

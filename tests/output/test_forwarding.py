@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from splitsize_core import analyze, audit_split, holdout_study, load_study, size_holdout
-from splitsize_core import audit as audits
-from splitsize_core.data.areas import area_codes
+from splitsize_core import analyze, audit_split, load_study, size_holdout
+from splitsize_core.api import audit as audits
+from splitsize_core.api import holdout as holdout_study
+from splitsize_core.tables.places import area_codes
 
 SAVED = Path(__file__).with_name("saved")
 PATIENTS = [f"Planted {name}" for name in ("Abara", "Brandt", "Chen", 'Dov "Planted" Eze', "Fontaine", "Gupta")]

@@ -4,10 +4,10 @@ import shlex
 
 import pytest
 
-from splitsize_core.output import sections, sentences
-from splitsize_core.output.command import flags_for, where_it_runs
-from splitsize_core.sampling.final_split import Parts
-from splitsize_core.study.access import describe
+from splitsize_core.api.study.access import describe
+from splitsize_core.present import sections, sentences
+from splitsize_core.present.files.command import flags_for, where_it_runs
+from splitsize_core.splitting.final_split import Parts
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from sklearn.metrics import roc_auc_score
 
 from benchmarks.populations import Discriminant, classes
 from splitsize_core import SplitsizeError
-from splitsize_core.output.spreadsheets import safe_csv
+from splitsize_core.present.files.spreadsheets import safe_csv
 
 PARTS = ("train", "validation", "test")
 

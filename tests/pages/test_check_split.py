@@ -6,7 +6,7 @@ import weakref
 
 import pytest
 
-from splitsize_core.modeling.learner import Learner
+from splitsize_core.models.learner import Learner
 
 
 @pytest.fixture

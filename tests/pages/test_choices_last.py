@@ -5,8 +5,8 @@ import threading
 import numpy as np
 import pytest
 
-from splitsize_core import jobs
-from splitsize_core.study.access import facts, file_content
+from splitsize_core.api import jobs
+from splitsize_core.api.study.access import facts, file_content
 
 
 @pytest.fixture

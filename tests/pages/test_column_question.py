@@ -2,7 +2,7 @@
 
 import pytest
 
-from splitsize_core.study.access import facts, file_content
+from splitsize_core.api.study.access import facts, file_content
 
 QUESTION = "Will you know it when you predict?"
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from splitsize_core.study.access import facts, file_content
+from splitsize_core.api.study.access import facts, file_content
 
 QUESTION, SUBJECT = "What will the model predict?", "The column that names the subject"
 

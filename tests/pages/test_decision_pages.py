@@ -5,9 +5,9 @@ import threading
 import numpy as np
 import pytest
 
-from splitsize_core import jobs
-from splitsize_core.output import sentences
-from splitsize_core.study.access import describe, facts
+from splitsize_core.api import jobs
+from splitsize_core.api.study.access import describe, facts
+from splitsize_core.present import sentences
 
 
 @pytest.fixture

@@ -10,8 +10,8 @@ from sklearn.metrics import accuracy_score, roc_auc_score
 
 from pages.widgets.frame import PAGES
 from splitsize_core import plan_training_rows
-from splitsize_core.output import sentences
-from splitsize_core.study.access import describe, facts
+from splitsize_core.api.study.access import describe, facts
+from splitsize_core.present import sentences
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from splitsize_core.study.access import facts
+from splitsize_core.api.study.access import facts
 
 QUESTION = "What will the model predict?"
 

@@ -9,8 +9,9 @@ from dataclasses import dataclass, replace
 
 import pytest
 
-from splitsize_core import Study, jobs
-from splitsize_core.study.access import facts, file_content
+from splitsize_core import Study
+from splitsize_core.api import jobs
+from splitsize_core.api.study.access import facts, file_content
 
 FILES = {"small.csv": 200, "large.csv": 300}
 METRICS = {"roc_auc": "AUC", "f1": "F1"}

@@ -6,7 +6,7 @@ import pytest
 
 from pages.state.draft import Upload
 from pages.state.workspace import KEEP_RESULTS_SECONDS, Workspaces
-from splitsize_core.study.access import facts, file_content
+from splitsize_core.api.study.access import facts, file_content
 
 
 @pytest.fixture

@@ -1,0 +1,1 @@
+"""The procedure of the blog post that this project started from."""

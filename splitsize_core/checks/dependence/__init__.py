@@ -1,0 +1,1 @@
+"""Rows that belong together: subjects, dates, places, neighbours and copies."""

@@ -1,0 +1,1 @@
+"""A table's target, the roles of its columns, and the rows in use."""

@@ -1,0 +1,1 @@
+"""Files of predictions, and of scores for single items."""

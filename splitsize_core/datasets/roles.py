@@ -1,0 +1,108 @@
+"""The role that the user gave each column (target, group, time or place), and the rows that have a value for each."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from splitsize_core.datasets.selection import Selection
+from splitsize_core.datasets.target import Target, read_target
+from splitsize_core.errors import SplitsizeError
+from splitsize_core.settings import COLUMN_FIELDS, SIZE_FIELDS, Settings
+from splitsize_core.tables.columns import LARGEST_EXACT, Column, ColumnReader
+from splitsize_core.tables.derived import JOIN, derived_name, find_derived, find_joined, source_column
+from splitsize_core.tables.joined_time import read_joined
+from splitsize_core.tables.places import Places, read_places
+from splitsize_core.tables.table import Table, find_column
+from splitsize_core.wording import quoted
+
+
+@dataclass(frozen=True, eq=False)
+class Roles:
+    target: Target | None
+    group: Column | None
+    time: Column | None
+    place: Places | None
+
+    @property
+    def columns(self) -> list[Column]:
+        return [column for column in (self.target.column if self.target else None, self.group, self.time) if column]
+
+
+def with_exact_names(table: Table, settings: Settings) -> Settings:
+    """The same choices, with every column in the table's own spelling."""
+    single = settings.pick(name for name in COLUMN_FIELDS if name not in ("time", "group"))
+    names: dict[str, Any] = {role: find_column(table, name) for role, name in single.items() if name is not None}
+    if settings.time is not None:
+        parts = find_joined(table, settings.time) or [find_column(table, settings.time)]
+        if names.get("target") in parts[1:]:
+            raise SplitsizeError(f'"{names["target"]}" cannot be both the target and a part of the time.')
+        names["time"] = JOIN.join(parts)
+    if settings.group is not None:
+        derived = find_derived(table, settings.group)
+        names["group"] = derived_name(*derived) if derived else find_column(table, settings.group)
+    exclude, include = ([find_column(table, name) for name in some] for some in (settings.exclude, settings.include))
+    for role in ("group", "time"):
+        if role in names and source_column(table, names[role]) == names.get("target"):
+            raise SplitsizeError(f'"{names[role]}" cannot be both the target and the {role} column. Choose another.')
+    if "group" in names and names["group"] == names.get("time"):
+        raise SplitsizeError(f'"{names["group"]}" cannot be both the group and the time column. Choose another.')
+    if settings.place is not None:
+        names["place"] = tuple(find_column(table, name) for name in settings.place)
+        if names.get("target") in names["place"]:
+            raise SplitsizeError(f'"{names["target"]}" cannot be both the target and a coordinate. Choose another.')
+    kinds = settings.kinds
+    if "series" in names:
+        if names["series"] in (names.get("target"), names["time"]):
+            raise SplitsizeError(
+                f'"{names["series"]}" cannot also be the series column. Choose the one that names each series.'
+            )
+        # A store's number is a name, not a quantity.
+        kinds = kinds | {names["series"]: "category"}
+    if both := [name for name in exclude if name in include]:
+        raise SplitsizeError(f'"{both[0]}" is both left out and put back. Choose one.')
+    return settings.change(**names, **settings.pick(SIZE_FIELDS), exclude=exclude, include=include, kinds=kinds)
+
+
+def read_roles(reader: ColumnReader, selection: Selection, *, scales: bool = False) -> Roles:
+    """Read the target, group, time and place columns, and drop the rows that lack one."""
+    settings = reader.settings
+    roles = Roles(
+        None if settings.target is None else read_target(reader, settings.target, scales=scales),
+        None if settings.group is None else _read_group(reader, settings.group),
+        None if settings.time is None else read_time(reader, settings.time),
+        None if settings.place is None else read_places(reader, *settings.place),
+    )
+    target = roles.target.column if roles.target else None
+    for role, column in (("target", target), ("group", roles.group), ("time", roles.time)):
+        if column:
+            selection.drop(f"missing {role}", column.missing)
+    for reason, rows in roles.place.unusable.items() if roles.place else ():
+        selection.drop(reason, rows)
+    return roles
+
+
+def _read_group(reader: ColumnReader, name: str) -> Column:
+    """As numbers where that is exact, so that 7 and 7.0 are one subject; long IDs would collide as floats."""
+    if name not in reader.table.cells:
+        return reader.read(name, "category")
+    column = reader.read(name)
+    too_long = column.kind == "number" and (np.abs(column.values) >= LARGEST_EXACT).any()
+    return reader.read(name, "category") if too_long or column.unreadable or column.bounded else column
+
+
+def read_time(reader: ColumnReader, name: str) -> Column:
+    if parts := find_joined(reader.table, name):
+        return read_joined(reader, name, parts)
+    column = reader.read(name)
+    if column.kind == "category" and name not in reader.kinds:
+        as_numbers = reader.read(name, "number")
+        column = column if as_numbers.unreadable or as_numbers.missing.all() else as_numbers
+    if column.kind == "category":
+        example = pd.Series(column.values).dropna().head(1).tolist()
+        found = f"text such as {quoted(example[0])}" if example else "nothing"
+        raise SplitsizeError(
+            f'The time column "{name}" holds {found}. Choose a column of dates, or of numbers that rise with time.'
+        )
+    return column

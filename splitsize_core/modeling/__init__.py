@@ -1,1 +1,0 @@
-"""Models and metrics, one table entry each."""

@@ -1,1 +1,0 @@
-"""Checks of a model's predictions: whether they can be read, and whether they mean what they seem to."""

@@ -1,0 +1,1 @@
+"""Words, charts and files, once for all front ends."""

@@ -1,0 +1,1 @@
+"""The files that are written, and the safe writing of them."""

@@ -1,0 +1,78 @@
+"""A manager's three questions, answered as they open the dashboard, the summary and the report."""
+
+from typing import NamedTuple
+
+from splitsize_core.present import sentences
+from splitsize_core.present.sentences.rounding import places_in, rounded, share
+from splitsize_core.results.findings import Findings
+
+
+class Answer(NamedTuple):
+    question: str
+    figure: str
+    """A few words or a number, to be set large."""
+    sentence: str
+    further: tuple[str, ...]
+    """Lines to set smaller beneath it. The three answers have at most one each."""
+    details: tuple[str, ...] = ()
+    """What backs it. This stands below the charts, so that the cards can be read at a glance."""
+
+
+def three_answers(study: Findings) -> tuple[Answer, Answer, Answer]:
+    return _how_to_evaluate(study), _how_good(study), _enough_data(study)
+
+
+def _said(*lines: str) -> tuple[str, ...]:
+    return tuple(line for line in lines if line)
+
+
+def _how_to_evaluate(study: Findings) -> Answer:
+    strategy, split = study.strategy, study.chosen
+    figure = sentences.STRATEGY_NAMES[strategy.name]
+    if strategy.name == "split":
+        figure = f"Split {' / '.join(sentences.percentages(split).values())}"
+    # Where a split replaces advice to cross-validate, the reason already says what cross-validation would give.
+    said_twice = strategy.name == "split" and study.strategies.recommended == "cv"
+    small_line = _said(sentences.reach(study), sentences.other_way_in_short(study))[:1]
+    details = _said(
+        sentences.strategy_sentence(study, strategy),
+        sentences.strategy_reason(study),
+        "" if said_twice else sentences.second_line(study),
+    )
+    return Answer("How should we evaluate?", figure, sentences.strategy_in_short(study), small_line, details)
+
+
+def _how_good(study: Findings) -> Answer:
+    mean, low, high = (rounded(value, places_in(study.score)) for value in study.score)
+    sure = share(study.settings.confidence)
+    context = f"{sentences.against_baseline(study)}{sentences.new_areas_clause(study)}"
+    sentence = f"{sentences.model_words(study)} scores {low} to {high} ({sure} sure), {context}."
+    small_line = sentences.rests_on(study)
+    if not study.beats_guessing:
+        verdict = "worse" if study.over_baseline.high < 0 else "not clearly better"
+        small_line = f"The model is {verdict} than {sentences.baseline_words(study)}. {small_line}".rstrip()
+    details = _said(
+        sentences.metric_meaning(study.metric, study.data),
+        sentences.winner(study),
+        *sentences.claim(study)[:2],
+        sentences.claim_by_segment(study),
+    )
+    figure = f"{sentences.capital(study.metric.label)} {mean}"
+    return Answer("How good is the model?", figure, sentences.outlook(study) or sentence, _said(small_line), details)
+
+
+def _enough_data(study: Findings) -> Answer:
+    verdict = study.doubling.verdict
+    more = f"more {sentences.scheme_words(study.settings).more_rows}"
+    helps = f"No, {more} {sentences.would(study.doubling)} help"
+    figure = {"yes": helps, "little": "Yes, enough", "cannot tell": "Too close to call"}[verdict]
+    if study.doubling.is_not_known:
+        figure = "Not known yet"
+    if verdict == "little" and not study.beats_guessing:
+        figure = f"No, and {more} is unlikely to help"
+    sentence = sentences.expected_gain(study, study.doubling)
+    if study.window is not None:
+        figure, sentence = "Yes, use only recent rows", sentences.older_rows_hurt(study)
+    about_models = _said(sentences.yardstick(study), sentences.overtaking(study), sentences.what_to_collect(study))
+    details = _said(*about_models[1:], sentences.rows_to_measure(study), sentences.limit_by_segment(study))
+    return Answer("Is there enough data?", figure, sentence, about_models[:1], details)

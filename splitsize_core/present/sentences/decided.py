@@ -1,0 +1,44 @@
+"""What a study decided by itself, in one line."""
+
+from collections.abc import Iterable
+
+from splitsize_core.errors import Notice
+from splitsize_core.present.sentences.outlook import outlook_score
+from splitsize_core.results.findings import Findings
+from splitsize_core.wording import joined
+
+
+def decisions(notices: Iterable[Notice]) -> list[Notice]:
+    return [notice for notice in notices if notice.applied]
+
+
+def decided(study: Findings) -> str:
+    """Empty where the study followed the settings as they were given."""
+    found = decisions(study.record.notices)
+    return " ".join([*(notice.message for notice in found), _generous_reading(study, found)]).strip()
+
+
+def is_divided_unasked(study: Findings) -> bool:
+    return any("by" in (notice.undo or ()) for notice in study.record.notices)
+
+
+def undo_label(notice: Notice) -> str:
+    """For a button that reverses the decision."""
+    applied = notice.applied or {}
+    if "exclude" in applied:
+        return f"Put {'the column' if len(notice.columns) == 1 else 'the columns'} back"
+    if "missing_codes" in applied:
+        return "Keep the values"
+    return "Keep copies apart" if "duplicates" in applied else "Split by row"
+
+
+def _generous_reading(study: Findings, found: list[Notice]) -> str:
+    by_row = study.by_row if is_divided_unasked(study) else None
+    said = f"A split by row would show {outlook_score(study, by_row.mean)}" if by_row else ""
+    if (curves := study.record.evidence.generous) is None:
+        return said and f"{said}."
+    columns = [name for notice in found if "exclude" in (notice.applied or ()) for name in notice.columns]
+    ways = [f"with {'that column' if len(columns) == 1 else 'those columns'}"] if columns else []
+    ways += ["with copies on both sides" for notice in found if "duplicates" in (notice.applied or ())]
+    score = outlook_score(study, curves.largest.mean)
+    return f"{said}, and {score} {joined(ways)}." if said else f"It would show {score} {joined(ways)}."

@@ -1,0 +1,109 @@
+"""Results as text for a terminal."""
+
+import re
+import textwrap
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import pandas as pd
+
+from splitsize_core.datasets.dataset import DataSummary
+from splitsize_core.errors import Notice
+from splitsize_core.present import sections, sentences, tables
+from splitsize_core.present.files.command import flags_for
+from splitsize_core.results.findings import Findings
+from splitsize_core.settings import WIDE_FROM
+
+_WIDTH = 100
+_TABLES = ("strategies", "segments", "reliance", "training_curve", "periods", "sites", "holdout_curve", "alternatives")
+
+
+def printable(text: str) -> str:
+    """Control characters in users' text could otherwise act on the terminal."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", lambda found: repr(found[0])[1:-1], text)
+
+
+def paragraph(*said: str, indent: str = "") -> str:
+    wrapper = textwrap.TextWrapper(_WIDTH, indent, " " * len(indent), break_long_words=False, break_on_hyphens=False)
+    return wrapper.fill(" ".join(said))
+
+
+def titled_table(title: str, table: pd.DataFrame) -> str:
+    return f"{title}\n{tables.as_text(table).to_string(index=False)}"
+
+
+def notice_list(notices: Iterable[Notice]) -> str:
+    lines = []
+    for notice in notices:
+        if notice.applied:
+            lines.append(decided(notice.message, [notice]))
+        else:
+            lines.append(paragraph(notice.message, indent="Note:    " if notice.severity == "info" else "Warning: "))
+        lines += [_flags(remedy.label, remedy.changes) for remedy in notice.remedies]
+    return "\n".join(filter(None, lines))
+
+
+def decided(line: str, notices: Iterable[Notice]) -> str:
+    """What was decided, with the flags that undo each part."""
+    undoing = [_flags(sentences.undo_label(notice), notice.undo) for notice in notices if notice.undo]
+    return "\n".join([paragraph(line, indent="Decided: "), *undoing]) if line else ""
+
+
+def _flags(label: str, changes: dict[str, Any]) -> str:
+    return f"         {label}: {words}" if (words := flags_for(changes)) else ""
+
+
+def section_text(section: sections.Section) -> Iterator[str]:
+    """Its sentences and tables. A terminal has no charts, and no need of headings."""
+    for item in section:
+        if isinstance(item, sections.Listing):
+            yield titled_table(item.title, item.table)
+        elif isinstance(item, sections.Paragraph) and item.style != "heading":
+            yield paragraph(item.text)
+
+
+def study_summary(study: Findings) -> list[str]:
+    readable = tables.readable_tables(study)
+    noted = [notice for notice in sentences.notices(study) if notice.severity == "info" and not notice.applied]
+    return [
+        paragraph(*sentences.answer(study)),
+        decided(sentences.decided(study), study.record.notices),
+        # The verdict has already named a strong column.
+        paragraph("" if study.strong_columns else sentences.rests_on(study), sentences.column_answer(study)),
+        notice_list(notice for notice in noted if notice.code == sentences.QUESTION),
+        paragraph(sentences.outlook_limits(study)),
+        notice_list(sentences.open_warnings(study)),
+        *section_text(sections.evidence(study)),
+        paragraph(sentences.more_data_answer(study), *sentences.doubling(study), sentences.what_to_collect(study)),
+        paragraph(*sentences.purchase(study)),
+        paragraph(sentences.enough(study), f"{sentences.forecast_finding(study)}."),
+        paragraph(sentences.comparison_headline(study)) if study.comparisons else "",
+        *(paragraph(*sentences.comparison(study, other)) for other in study.comparisons),
+        *(titled_table(tables.TITLES[name], readable[name]) for name in _TABLES if name in readable),
+        paragraph(sentences.data_sentence(study.data)),
+        _left_out(study.data),
+        notice_list(notice for notice in noted if notice.code != sentences.QUESTION),
+    ]
+
+
+def inspection_summary(data: DataSummary, notices: Iterable[Notice]) -> list[str]:
+    return [
+        paragraph(sentences.data_sentence(data), sentences.reading_sentence(data.reading)),
+        _pairs("Features", data.features),
+        _pairs("Classes", {label: f"{rows:,} rows" for label, rows in data.classes.items()}),
+        _left_out(data),
+        notice_list(notices),
+    ]
+
+
+def _left_out(data: DataSummary) -> str:
+    return _pairs("Left out", dict(tables.left_out(data).to_numpy().tolist()))
+
+
+def _pairs(title: str, pairs: dict[str, Any]) -> str:
+    shown = list(pairs.items())[:WIDE_FROM]
+    width = min(max((len(name) for name, _ in shown), default=0), 40)
+    lines = [f"  {name:{width}}  {value}" for name, value in shown]
+    if len(pairs) > len(shown):
+        lines.append(f"  and {len(pairs) - len(shown):,} more, which --json lists")
+    return "\n".join([title, *lines]) if pairs else ""

@@ -1,0 +1,1 @@
+"""The records that are saved, and the findings that follow from them."""

@@ -1,1 +1,0 @@
-"""Folds, training subsets, resamples and the final split, all as row indices."""

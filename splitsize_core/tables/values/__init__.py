@@ -1,0 +1,1 @@
+"""The spellings of numbers, dates, durations, units, labels and missing values."""
