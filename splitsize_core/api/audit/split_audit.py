@@ -289,7 +289,7 @@ def describe_audit(
     *args: Options.args,
     **kwargs: Options.kwargs,
 ) -> T:
-    """A sentence, a section or a page from `output/`, made for this audit."""
+    """A sentence, a section or a page from `present/`, made for this audit."""
     return output(audit._audited, *args, **kwargs)
 
 

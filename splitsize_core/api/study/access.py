@@ -44,7 +44,7 @@ def facts(study: Study) -> Facts:
 def describe(
     study: Study, output: Callable[Concatenate[Findings, Options], T], *args: Options.args, **kwargs: Options.kwargs
 ) -> T:
-    """A sentence or a section from `output/`, made for this study."""
+    """A sentence or a section from `present/`, made for this study."""
     return output(study._findings, *args, **kwargs)
 
 

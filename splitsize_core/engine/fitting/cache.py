@@ -80,8 +80,8 @@ def environment() -> dict[str, str]:
     The package's source is hashed, because all installs from a git URL have the same version number.
     """
     package = Path(__file__).parents[2]
-    parts = ("modeling", "sampling", "intervals", "curves", "scheduling")
-    files = sorted(path for name in parts for path in (package / name).rglob("*.py"))
+    parts = ("stats", "checks", "models", "splitting", "engine")
+    files = [package / "tasks.py", *sorted(path for name in parts for path in (package / name).rglob("*.py"))]
     code = "".join(path.read_text(encoding="utf-8") for path in files)
     return {"splitsize": hashlib.sha256(code.encode()).hexdigest(), **library_versions()}
 
