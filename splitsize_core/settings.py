@@ -176,6 +176,14 @@ class Settings:
         also="inspect audit holdout-file",
         of_target=True,
     )
+    weight: str | None = option(
+        None,
+        "data",
+        COLUMN,
+        label="Column of weights",
+        meaning="The column that says how much each row counts, such as a survey's weight.",
+        also="inspect audit holdout",
+    )
     by: str = option(
         "auto",
         "data",

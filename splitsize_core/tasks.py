@@ -201,6 +201,18 @@ class Outcome:
     def variance(self) -> float:
         return float(np.average((self.y - self.mean) ** 2, weights=self.weights))
 
+    @property
+    def effective_rows(self) -> float:
+        """How many rows of equal weight would give a mean as precise (Kish, 1965)."""
+        return len(self) if self.weights is None else float(self.weights.sum() ** 2 / (self.weights**2).sum())
+
+    def reweighted(self, weights: Floats | None) -> "Outcome":
+        """With each row's weight multiplied by these, which are above 0. Weights that are all equal are none."""
+        if weights is None:
+            return self
+        product = self.weighted(weights)
+        return replace(self, weights=None if (product == product[:1]).all() else product)
+
     def weighted(self, values: Values) -> Values:
         """Each row's value times the row's weight."""
         return values if self.weights is None else values * self.weights

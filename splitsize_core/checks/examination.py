@@ -13,6 +13,7 @@ from splitsize_core.datasets.roles import Roles, read_roles
 from splitsize_core.datasets.selection import Selection
 from splitsize_core.datasets.target import drop_tiny_classes, find_outcome
 from splitsize_core.datasets.unusable import CONSTANT, EMPTY, NEARLY_ALL, WORDED, is_free_text, why_unusable
+from splitsize_core.datasets.weights import weighed
 from splitsize_core.settings import AUTO, Settings
 from splitsize_core.tables.columns import Column, ColumnReader
 from splitsize_core.tables.derived import source_column
@@ -92,7 +93,7 @@ class Examiner:
         selection.require(least_rows)
         tiny = drop_tiny_classes(roles.target, selection) if roles.target else {}
 
-        dividers = (("group", roles.group), ("time", roles.time))
+        dividers = (("group", roles.group), ("time", roles.time), ("weight", roles.weight))
         with_role = {source_column(table, column.name): f"the {role} column" for role, column in dividers if column}
         set_aside = dict.fromkeys(settings.exclude, "left out by you") | with_role
         read = {name: self._column(reader, name) for name in table.cells if name not in (settings.target, *with_role)}
@@ -121,12 +122,13 @@ class Examiner:
             tiny |= drop_tiny_classes(roles.target, selection) if roles.target else {}
             firsts = np.arange(selection.used.sum())
         selection.require(least_rows)
+        outcome = find_outcome(roles.target, selection, settings) if roles.target else None
         return Examined(
             settings=settings,
             reader=reader,
             selection=selection,
             roles=roles,
-            outcome=find_outcome(roles.target, selection, settings) if roles.target else None,
+            outcome=outcome and weighed(outcome, roles.weight, selection),
             tiny_classes=tiny,
             used=used,
             columns={name: in_use(column, selection) for name, column in (columns | left_out).items()},

@@ -52,6 +52,14 @@ class DataSummary:
     by: str = "row"
     """What the rows are divided by."""
     audit: AuditCall | None = None
+    weight: str | None = None
+    effective_rows: float | None = None
+    """How many rows of equal weight these count for. None without weights."""
+
+    @property
+    def is_weighted(self) -> bool:
+        """Whether some rows count for more than others."""
+        return self.effective_rows not in (None, self.rows)
 
     def of_kind(self, kind: str) -> tuple[str, ...]:
         """The names of the features of one kind."""
@@ -99,6 +107,7 @@ def make_dataset(
 ) -> Dataset:
     """`features` holds the used rows of the columns that `kinds` names."""
     dropped = {reason: len(rows) for reason, rows in selection.dropped.items()}
+    is_weighted = outcome is not None and (outcome.weights is not None or settings.weight is not None)
     summary = DataSummary(
         name=table.name,
         sha256=table.sha256,
@@ -117,6 +126,8 @@ def make_dataset(
         time=settings.time,
         series=settings.series,
         by=settings.division,
+        weight=settings.weight,
+        effective_rows=outcome.effective_rows if outcome and is_weighted else None,
     )
     return Dataset(
         table=table,

@@ -1,6 +1,6 @@
-"""The role that the user gave each column (target, group, time or place), and the rows that have a value for each."""
+"""The role that the user gave each column (target, group, time, place or weight), and the rows that have each."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -8,6 +8,7 @@ import pandas as pd
 
 from splitsize_core.datasets.selection import Selection
 from splitsize_core.datasets.target import Target, read_target
+from splitsize_core.datasets.weights import read_weights
 from splitsize_core.errors import SplitsizeError
 from splitsize_core.settings import COLUMN_FIELDS, SIZE_FIELDS, Settings
 from splitsize_core.tables.columns import LARGEST_EXACT, Column, ColumnReader
@@ -24,10 +25,12 @@ class Roles:
     group: Column | None
     time: Column | None
     place: Places | None
+    weight: Column | None = None
 
     @property
     def columns(self) -> list[Column]:
-        return [column for column in (self.target.column if self.target else None, self.group, self.time) if column]
+        target = self.target.column if self.target else None
+        return [column for column in (target, self.group, self.time, self.weight) if column]
 
 
 def with_exact_names(table: Table, settings: Settings) -> Settings:
@@ -48,6 +51,9 @@ def with_exact_names(table: Table, settings: Settings) -> Settings:
             raise SplitsizeError(f'"{names[role]}" cannot be both the target and the {role} column. Choose another.')
     if "group" in names and names["group"] == names.get("time"):
         raise SplitsizeError(f'"{names["group"]}" cannot be both the group and the time column. Choose another.')
+    for role in ("target", "group", "time", "series"):
+        if "weight" in names and names["weight"] == names.get(role):
+            raise SplitsizeError(f'"{names[role]}" cannot be both the {role} and the weight column. Choose another.')
     if settings.place is not None:
         names["place"] = tuple(find_column(table, name) for name in settings.place)
         if names.get("target") in names["place"]:
@@ -66,7 +72,7 @@ def with_exact_names(table: Table, settings: Settings) -> Settings:
 
 
 def read_roles(reader: ColumnReader, selection: Selection, *, scales: bool = False) -> Roles:
-    """Read the target, group, time and place columns, and drop the rows that lack one."""
+    """Read the columns that have a role, and drop the rows that lack one."""
     settings = reader.settings
     roles = Roles(
         None if settings.target is None else read_target(reader, settings.target, scales=scales),
@@ -80,6 +86,8 @@ def read_roles(reader: ColumnReader, selection: Selection, *, scales: bool = Fal
             selection.drop(f"missing {role}", column.missing)
     for reason, rows in roles.place.unusable.items() if roles.place else ():
         selection.drop(reason, rows)
+    if settings.weight is not None:
+        roles = replace(roles, weight=read_weights(reader, settings.weight, selection))
     return roles
 
 

@@ -3,7 +3,7 @@
 Importing scikit-learn takes a second, so this module is imported only where an estimator is asked for.
 """
 
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -15,7 +15,7 @@ from splitsize_core.arrays import Values
 from splitsize_core.errors import SplitsizeError
 from splitsize_core.models.encoding import Encoder, Problem
 from splitsize_core.models.fitted import FittedModel, Response
-from splitsize_core.models.given_rows import DROPPED_CLASS, FittedReading, Reading
+from splitsize_core.models.given_rows import DROPPED_CLASS, FittedReading, Reading, given_weights
 from splitsize_core.models.learner import Learner, built_in_learner
 from splitsize_core.models.own_data import OwnTypes
 from splitsize_core.tasks import Outcome, task_for
@@ -42,6 +42,8 @@ class _StudyModel(BaseEstimator):  # type: ignore[misc]
     **params
         The settings of a built-in model, under the names of `model_params`.
     """
+
+    __metadata_request__fit: ClassVar[dict[str, bool]] = {"sample_weight": True}
 
     def __init__(
         self,
@@ -98,20 +100,21 @@ class _StudyModel(BaseEstimator):  # type: ignore[misc]
         return self.fitted_.predict(problem, np.arange(len(problem.matrix)), response)
 
 
-def _without_dropped_rows(table: pd.DataFrame, y: Values) -> tuple[pd.DataFrame, Values]:
+def _without_dropped_rows(table: pd.DataFrame, y: Values, sample_weight: Any) -> tuple[pd.DataFrame, Values, Values]:
     if len(table) != len(y):
         raise SplitsizeError(f"y has {len(y):,} rows, but X has {len(table):,}.")
-    is_dropped = pd.isna(y) | ((y == DROPPED_CLASS) & table.isna().all(axis="columns").to_numpy())
-    return table[~is_dropped].reset_index(drop=True), y[~is_dropped]
+    weights = given_weights(sample_weight, len(y))
+    is_dropped = pd.isna(y) | (weights == 0) | ((y == DROPPED_CLASS) & table.isna().all(axis="columns").to_numpy())
+    return table[~is_dropped].reset_index(drop=True), y[~is_dropped], weights[~is_dropped]
 
 
 class StudyRegressor(RegressorMixin, _StudyModel):  # type: ignore[misc]
     __doc__ = _StudyModel.__doc__
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         targets = self.reading.column(self.reading.target, pd.Series(np.ravel(y)).infer_objects(), "number")
-        table, values = _without_dropped_rows(self.reading.named(X), targets.values)
-        return self._fit(table, Outcome(self.reading.task, values))
+        table, values, weights = _without_dropped_rows(self.reading.named(X), targets.values, sample_weight)
+        return self._fit(table, Outcome(self.reading.task, values).reweighted(weights))
 
     def predict(self, X: Any) -> Values:
         return self._respond(X, "labels")
@@ -120,19 +123,19 @@ class StudyRegressor(RegressorMixin, _StudyModel):  # type: ignore[misc]
 class StudyClassifier(ClassifierMixin, _StudyModel):  # type: ignore[misc]
     __doc__ = _StudyModel.__doc__
 
-    def fit(self, X: Any, y: Any) -> Self:
-        table, labels = _without_dropped_rows(self.reading.named(X), np.ravel(y))
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        table, labels, weights = _without_dropped_rows(self.reading.named(X), np.ravel(y), sample_weight)
         self.classes_, codes = np.unique(labels, return_inverse=True)
         self._codes = np.arange(len(self.classes_))
         if self.own_types is None:
-            return self._fit(table, Outcome(task_for(self.classes_), codes))
+            return self._fit(table, Outcome(task_for(self.classes_), codes).reweighted(weights))
         # A user's estimator gets the user's labels, which are found by the study's own class numbers.
         if not set(self.classes_.tolist()) <= set(range(self.reading.task.class_count)):
             raise SplitsizeError(
                 "This estimator takes the y of features_and_target(), whose classes are numbered from 0."
             )
         self._codes = self.classes_.astype(int)
-        return self._fit(table, Outcome(self.reading.task, labels.astype(int)))
+        return self._fit(table, Outcome(self.reading.task, labels.astype(int)).reweighted(weights))
 
     def predict(self, X: Any) -> Values:
         check_is_fitted(self)

@@ -160,6 +160,16 @@ class FittedReading:
         return pd.Categorical.from_codes(np.where(cells.isna(), blank, codes), levels)
 
 
+def given_weights(sample_weight: Any, rows: int) -> Values:
+    """scikit-learn's `sample_weight` as an array, with ones for None."""
+    weights = np.ones(rows) if sample_weight is None else np.asarray(sample_weight, dtype=float)
+    if weights.shape != (rows,):
+        raise SplitsizeError(f"sample_weight must hold one number for each of the {rows:,} rows of y.")
+    if not (np.isfinite(weights) & (weights >= 0)).all() or not weights.any():
+        raise SplitsizeError("sample_weight must not be missing or negative in any row, nor 0 in all of them.")
+    return weights
+
+
 def _places_among(levels: pd.Index, labels: pd.Index) -> Rows:
     """Each label's level, or −1. pandas reads 007 as 7, or as 7.0 beside a blank, so equal numbers match too."""
     places = levels.get_indexer(labels)

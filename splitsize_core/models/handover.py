@@ -13,7 +13,7 @@ from splitsize_core.datasets.dataset import Dataset, DataSummary
 from splitsize_core.errors import Notice, SplitsizeError
 from splitsize_core.models.built_in import ENTRIES
 from splitsize_core.models.fitted import class_table, for_metrics, response_for
-from splitsize_core.models.given_rows import DAY, DROPPED_CLASS, Reading
+from splitsize_core.models.given_rows import DAY, DROPPED_CLASS, Reading, given_weights
 from splitsize_core.models.own_data import own_data
 from splitsize_core.models.study_metric import metric_for
 from splitsize_core.settings import Settings
@@ -49,6 +49,13 @@ def features_and_target(dataset: Dataset) -> tuple[pd.DataFrame, pd.Series]:
         )
     target = pd.Series(dataset.y, index=dataset.source_rows, name=dataset.summary.target)
     return features, target.reindex(every_row, fill_value=missing)
+
+
+def sample_weight(dataset: Dataset) -> pd.Series | None:
+    if dataset.outcome.weights is None:
+        return None
+    weights = pd.Series(dataset.outcome.weights, index=dataset.source_rows, name="sample_weight")
+    return weights.reindex(np.arange(len(dataset.table.cells)), fill_value=0.0)
 
 
 def estimator_for(
@@ -91,8 +98,16 @@ class StudyScorer:
     def __repr__(self) -> str:
         return f"<StudyScorer: {self._metric.label}>"
 
-    def __call__(self, estimator: Any, X: Any, y: Any) -> float:
-        return self._metric.sign * self.score(y, self.predict(estimator, X))
+    def __call__(self, estimator: Any, X: Any, y: Any, sample_weight: Any = None) -> float:
+        return self._metric.sign * self.score(y, self.predict(estimator, X), sample_weight)
+
+    def get_metadata_routing(self) -> Any:
+        """Asks for the rows' weights, where scikit-learn's metadata routing is switched on."""
+        from sklearn.utils.metadata_routing import MetadataRequest
+
+        request = MetadataRequest(owner=type(self).__name__)
+        request.score.add_request(param="sample_weight", alias=True)
+        return request
 
     def predict(self, estimator: Any, X: Any) -> Values:
         """The predictions that the metric needs: values, scores for the positive class, or scores for each class.
@@ -111,7 +126,7 @@ class StudyScorer:
         response = response_for(estimator, type(estimator).__name__, self._metric, at_threshold=at_threshold)
         return for_metrics(class_table(estimator, X, response, self._codes(estimator.classes_), task.class_count))
 
-    def score(self, y: Any, predictions: Any) -> float:
+    def score(self, y: Any, predictions: Any, sample_weight: Any = None) -> float:
         """The metric's value for these predictions. A loss is positive, as in the study.
 
         Parameters
@@ -120,10 +135,14 @@ class StudyScorer:
             The actual targets, from the y of `Study.features_and_target`.
         predictions : array-like
             What `predict` gave for the same rows. The predictions of several folds may be concatenated.
+        sample_weight : array-like, optional
+            The weights of the same rows, from `Study.sample_weight`.
         """
         task = self._dataset.outcome.task
         y = self._codes(y) if task.has_classes else np.asarray(y, dtype=float)
-        return self._metric.score(Outcome(task, y), np.asarray(predictions))
+        weights = given_weights(sample_weight, len(y))
+        counts = weights > 0
+        return self._metric.score(Outcome(task, y[counts]).reweighted(weights[counts]), np.asarray(predictions)[counts])
 
     def _codes(self, labels: Any) -> Values:
         if not set(np.unique(labels).tolist()) <= set(range(len(self._dataset.summary.classes))):

@@ -203,6 +203,14 @@ class Study:
         return handover.features_and_target(self._rows("the features need"))
 
     @property
+    def sample_weight(self) -> pd.Series | None:
+        """The weight of each row of `features_and_target()`, with 0 for a dropped row. None where all count equally.
+
+        Give it to the estimator's `fit` and to the scorer.
+        """
+        return handover.sample_weight(self._rows("the weights need"))
+
+    @property
     def recommendation(self) -> Recommendation:
         return self._findings.recommendation
 

@@ -90,7 +90,14 @@ def code_for(study: Findings) -> str:
     code = start + _STEPS[steps] + _REPORT
     if sentences.scheme_words(study.settings).final_step and steps != "cv":
         code += _REFIT.format(rows="the latest rows" if in_window else "every usable row")
-    return _remarks(study) + code
+    return _remarks(study) + (_with_weights(code) if study.data.is_weighted else code)
+
+
+def _with_weights(code: str) -> str:
+    """Gives the rows' weights to every fit and to the score. A search hands them on to its scorer."""
+    code = re.sub(r"(\.(?:fit|score)\(.*y\.iloc\[([\w.]+)\][^)]*)\)", r"\1, sample_weight=weights.iloc[\2])", code)
+    code = code.replace(".fit(X, y)", ".fit(X, y, sample_weight=weights)")
+    return code.replace("\nmodel = study.estimator", "\nweights = study.sample_weight\nmodel = study.estimator")
 
 
 def _remarks(study: Findings) -> str:
