@@ -88,5 +88,8 @@ def test_every_notice_is_listed():
     calls = [node for tree in trees for node in ast.walk(tree) if isinstance(node, ast.Call)]
     firsts = [call.args[0] for call in calls if getattr(call.func, "id", "") == "Notice"]
     codes = {first.value for first in firsts if isinstance(first, ast.Constant)}
+    # Some codes are kept in constants, as several notices share them.
+    named = [node for tree in trees for node in tree.body if isinstance(node, ast.Assign)]
+    codes |= {node.value.value for node in named if getattr(node.targets[0], "id", "") == "_CODE"}
     assert "possible_leak" in codes
     assert codes - set(re.findall(r"`(\w+)`", PAGES[ROOT / "docs/files.md"])) == set()

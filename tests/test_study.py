@@ -124,7 +124,7 @@ def test_knowing_the_subjects_is_no_skill_on_new_ones(quick):
     subject = np.repeat(np.arange(40), 30)
     own = rng.normal(size=(40, 3))[subject] + rng.normal(0, 0.02, (1_200, 3))
     frame = pd.DataFrame(own, columns=["a", "b", "outcome"]).assign(patient=subject)
-    by_row = quick(frame, model=KNeighborsRegressor(), exclude="patient")
+    by_row = quick(frame, model=KNeighborsRegressor(), exclude="patient", by="row")
     by_subject = quick(frame, model=KNeighborsRegressor(), group="patient")
     assert by_row.training_curve["mean"].iloc[-1] > 0.9
     assert codes(by_row)[0] == "possible_group"

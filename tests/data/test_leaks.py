@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from splitsize_core.checks.leaks.formulas import find_formula
 from splitsize_core.checks.leaks.search import find_leaks, find_marks
 from splitsize_core.tasks import Outcome, task_for
 
@@ -168,3 +169,10 @@ def test_a_category_that_is_nearly_always_right_is_no_leak_even_with_a_second():
     odd = (draws.count == 0) & (draws.day < 100)
     frame = table(draws, {"smell": pd.Categorical(draws.count), "spores": odd})
     assert leaks(frame, (draws.count > 5) | odd) == []
+
+
+def test_many_terms_that_memorise_a_few_subjects_are_no_formula():
+    rng = np.random.default_rng(0)
+    subject, traits, age = np.repeat(np.arange(40), 8), rng.normal(size=(40, 3)), rng.normal(size=320)
+    numbers = {"age": age} | {f"trait {at}": traits[subject, at] for at in range(3)}
+    assert find_formula(numbers, (traits[:, 0] + rng.normal(size=40))[subject] + 0.3 * age) is None

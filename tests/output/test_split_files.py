@@ -19,7 +19,7 @@ def read(folder, name):
 
 
 @pytest.mark.parametrize("seed", range(4))
-@pytest.mark.parametrize("by", [{}, {"group": "shop"}, {"time": "day"}, {"duplicates": "together"}], ids=str)
+@pytest.mark.parametrize("by", [{"duplicates": "keep"}, {"group": "shop"}, {"time": "day"}, {"duplicates": "together"}], ids=str)
 @pytest.mark.many_cases
 def test_the_parts_partition_the_rows_as_advised(by, seed, made_up, quick, tmp_path):
     rng = np.random.default_rng(seed)
@@ -42,7 +42,7 @@ def test_the_parts_partition_the_rows_as_advised(by, seed, made_up, quick, tmp_p
         assert sum(advice.groups.values()) == frame.dropna()["shop"].nunique()
     elif "time" in by:
         assert train["day"].max() < validation["day"].min() <= validation["day"].max() < test["day"].min()
-    elif by:
+    elif by["duplicates"] == "together":
         assert (assigned["part"].groupby([frame[name] for name in frame]).nunique() == 1).all()
     else:
         assert abs(advice.rare_rows - advice.test * (frame.dropna()["outcome"] == "yes").mean()) < 1

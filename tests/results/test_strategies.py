@@ -70,7 +70,7 @@ def test_the_folds_keep_their_promises(design, strategy, studies, shops, tmp_pat
     assert np.flatnonzero(fold == "dropped").tolist() == [3, 77]
     assert (fold == "test").sum() == study.strategy.test
     assert ("train" in fold) == (design == "time")
-    assert study.cv.get_n_splits() == (study.strategy.folds or 5)
+    assert study.cv.get_n_splits() == (study.strategy.folds or (4 if design == "time" else 5))
     for number, (train, held_out) in enumerate(study.cv.split(shops), start=1):
         assert held_out.tolist() == np.flatnonzero(fold == str(number)).tolist()
         assert not {"test", "dropped", str(number)} & set(fold[train])
@@ -85,7 +85,7 @@ def test_the_folds_keep_their_promises(design, strategy, studies, shops, tmp_pat
 
 def test_few_timestamps_give_as_many_folds_as_were_promised(made_up, quick):
     study = quick(made_up(400).assign(month=np.arange(400) % 8), time="month")
-    assert study.strategy.folds == study.cv.get_n_splits() == 4
+    assert study.strategy.folds == study.cv.get_n_splits() == len(study.to_dict()["periods"]) - 1 == 3
 
 
 def test_scikit_learn_on_the_folds_gives_the_studys_score(made_up, quick):
@@ -106,10 +106,7 @@ def test_a_saved_study_has_the_advice_but_not_the_folds(study, tmp_path):
         opened.write_folds(tmp_path / "folds.csv")
 
 
-@pytest.mark.parametrize(
-    ("strategy", "name"), [("cv", "cross-validation on all rows"), ("split", "the best single split")]
-)
-def test_another_ratio_is_held_against_the_strategy_in_force(study, strategy, name):
-    findings = study.revise(strategy=strategy)._findings
-    said = sentences.alternative(findings, study.alternative("75/25"))
-    assert f"against {plus_minus(findings.strategy.margin)} for {name}," in said
+@pytest.mark.parametrize("strategy", ["cv", "split"])
+def test_another_ratio_is_held_against_the_advice(study, strategy):
+    said = sentences.alternative(study.revise(strategy=strategy)._findings, study.alternative("75/25"))
+    assert f"The advice gives {plus_minus(study.strategy.margin)}" in said

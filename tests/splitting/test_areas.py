@@ -127,7 +127,7 @@ def test_bad_places_name_their_cause(frame, options, message, quick):
 
 
 def test_the_command_takes_both_columns_after_one_flag():
-    assert flags_for({"place": ("my lat", "lon"), "area_km": 2.5}) == "--place 'my lat' lon --area-km 2.5"
+    assert flags_for({"place": ("my lat", "lon"), "area_km": 2.5}) == '--place "my lat" lon --area-km 2.5'
 
 
 def plots(east="easting", north="northing", origin=(512_000, 4_810_000)):

@@ -152,6 +152,9 @@ def test_the_holdout_margin_from_a_saved_study(saved):
     sigma = max(min(sd, CONSTANT["q"] * Q or sd) * np.sqrt(r), e * np.sqrt(CONSTANT["E"] * N))
     drift = drift_part(point["fold_scores"], V_rows) / V_rows if curves["periods"] else 0
     S, w = np.sqrt(U / (U - 1) * (1 + drift)) * sigma / np.sqrt(r), e * N / r
+    if curves["metric"] == "accuracy" and U == N and not drift:
+        wrong = max(1 - point["mean"], CONSTANT["E"] / N)
+        S = np.sqrt(wrong * (1 - wrong) / r)
     floor = Z * np.sqrt(S**2 * (curves["metric"] in OF_LABELS) + (Z * w / 2) ** 2) / (1 + Z**2 * w)
     assert line["margin"] == pytest.approx(max(Z * S, floor))
 

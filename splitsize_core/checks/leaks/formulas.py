@@ -122,7 +122,7 @@ def weighted_sums(x: Floats, y: Floats, most_left: float = 1.0) -> Iterator[tupl
     centred = _centred(part, weight)
     products = centred.T @ centred
     for kept in reversed(list(_backward(products, most_left))):
-        if len(np.unique(part[:, kept] @ np.sqrt(np.add(kept, 2)))) < ROWS_FOR_EACH_TERM * len(kept):
+        if _fits_anything(part[:, kept]):
             continue
         slopes, constant, errors = _fit(part[:, [*kept, -1]], weight)
         if most_left < 1:
@@ -132,6 +132,14 @@ def weighted_sums(x: Floats, y: Floats, most_left: float = 1.0) -> Iterator[tupl
         columns = [chosen[at] for at in kept]
         slopes = slopes * spread[-1] / spread[columns]
         yield usable[columns].tolist(), slopes, middle[-1] + constant * spread[-1] - slopes @ middle[columns]
+
+
+def _fits_anything(terms: Floats) -> bool:
+    """Whether the terms are too many for their different rows. So are many terms that only tell a few subjects apart."""
+    coarsest_first = terms[:, np.argsort([len(np.unique(term)) for term in terms.T], kind="stable")]
+    combined = np.cumsum(coarsest_first * np.sqrt(np.arange(terms.shape[1]) + 2), axis=1)
+    counts = range(min(FIRST_TERMS + 1, terms.shape[1]), terms.shape[1] + 1)
+    return any(len(np.unique(combined[:, count - 1])) < ROWS_FOR_EACH_TERM * count for count in counts)
 
 
 def _logarithms(numbers: Numbers) -> list[Term]:
