@@ -206,6 +206,12 @@ class Outcome:
         """How many rows of equal weight would give a mean as precise (Kish, 1965)."""
         return len(self) if self.weights is None else float(self.weights.sum() ** 2 / (self.weights**2).sum())
 
+    @property
+    def effective_class_rows(self) -> Floats:
+        """The effective rows of each class that these rows hold. Empty for a quantity."""
+        codes = np.unique(self.y) if self.task.has_classes else ()
+        return np.array([self[self.y == code].effective_rows for code in codes], dtype=float)
+
     def reweighted(self, weights: Floats | None) -> "Outcome":
         """With each row's weight multiplied by these, which are above 0. Weights that are all equal are none."""
         if weights is None:

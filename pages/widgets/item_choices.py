@@ -23,7 +23,7 @@ class ItemColumns(NamedTuple):
 def columns(draft: Draft, table: Table) -> ItemColumns:
     """The columns in force. Until the user chooses, they are those found from the file."""
     names = list(table.cells.columns)
-    about = draft.settings.pick((*READING_FIELDS, "group", "time", "segment"))
+    about = draft.settings.pick((*READING_FIELDS, "group", "time", "segment", "weight"))
     found = draft.remember("item columns", about, lambda: _found(draft, table))
     for choice in ("scores", "item", "model"):
         earlier = draft.page_choices.get(f"columns-{choice}")

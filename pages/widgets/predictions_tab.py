@@ -120,14 +120,14 @@ def _doubt_the_actual_values(draft: Draft, study: HoldoutStudy) -> None:
 
 
 def _further_choices(draft: Draft, others: list[str], study: HoldoutStudy | None) -> None:
-    """Show the claim, segment and time widgets, even without a study, as one of them may have caused the error."""
+    """Show these widgets, even without a study, as one of them may have caused the error."""
     settings = draft.settings
     measure = study.metric if study else metric_in_force(settings, None)
-    with st.expander("A claim to prove, segments, and time"):
-        claim, *columns = st.columns(3)
+    with st.expander("A claim to prove, segments, time, and weights"):
+        claim, *columns = st.columns(4)
         with claim:
             metric_choices.claim(draft, measure, settings.claim, draft.change)
-        for column, role in zip(columns, ("segment", "time"), strict=True):
+        for column, role in zip(columns, ("segment", "time", "weight"), strict=True):
             with column:
                 setting(st.selectbox, draft, role, others, index=None, placeholder="None")
 
@@ -199,7 +199,7 @@ def _prediction_columns(draft: Draft, table: Table) -> list[str]:
 
 def _possible_predictions(draft: Draft, table: Table, named: list[str]) -> list[str]:
     """Those that are named like predictions, or else all that hold numbers."""
-    about = draft.settings.pick((*READING_FIELDS, "target", "group", "time", "segment"))
+    about = draft.settings.pick((*READING_FIELDS, "target", "group", "time", "segment", "weight"))
     numbers = draft.remember("numbers", about, lambda: score_columns(table, draft.settings.change(target=None)))
     return named if len(named) > 1 else [name for name in numbers if name != draft.settings.target]
 

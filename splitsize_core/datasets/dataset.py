@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from splitsize_core.datasets.roles import Roles
 from splitsize_core.datasets.selection import Selection
 from splitsize_core.datasets.suspicions import Suspicions
+from splitsize_core.datasets.weights import weighed
 from splitsize_core.errors import Notice, gravest_first
 from splitsize_core.settings import Settings
 from splitsize_core.tables.table import Table
@@ -107,7 +108,7 @@ def make_dataset(
 ) -> Dataset:
     """`features` holds the used rows of the columns that `kinds` names."""
     dropped = {reason: len(rows) for reason, rows in selection.dropped.items()}
-    is_weighted = outcome is not None and (outcome.weights is not None or settings.weight is not None)
+    scored = outcome or weighed(Outcome.of(np.zeros(len(features))), roles.weight if roles else None, selection)
     summary = DataSummary(
         name=table.name,
         sha256=table.sha256,
@@ -127,13 +128,13 @@ def make_dataset(
         series=settings.series,
         by=settings.division,
         weight=settings.weight,
-        effective_rows=outcome.effective_rows if outcome and is_weighted else None,
+        effective_rows=None if scored.weights is None and settings.weight is None else scored.effective_rows,
     )
     return Dataset(
         table=table,
         summary=summary,
         features=features,
-        outcome=outcome or Outcome.of(np.zeros(len(features))),
+        outcome=scored,
         source_rows=selection.source_rows,
         groups=pd.factorize(roles.group.values[selection.used])[0] if roles and roles.group else None,
         times=roles.time.values[selection.used] if roles and roles.time else None,

@@ -19,7 +19,9 @@ def read(folder, name):
 
 
 @pytest.mark.parametrize("seed", range(4))
-@pytest.mark.parametrize("by", [{"duplicates": "keep"}, {"group": "shop"}, {"time": "day"}, {"duplicates": "together"}], ids=str)
+@pytest.mark.parametrize(
+    "by", [{"duplicates": "keep"}, {"group": "shop"}, {"time": "day"}, {"duplicates": "together"}], ids=str
+)
 @pytest.mark.many_cases
 def test_the_parts_partition_the_rows_as_advised(by, seed, made_up, quick, tmp_path):
     rng = np.random.default_rng(seed)

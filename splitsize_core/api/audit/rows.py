@@ -61,7 +61,8 @@ class SplitRows:
 
     def read_role(self, *, group: str | None = None, time: str | None = None) -> Column:
         choices = with_exact_names(self.reader.table, self.settings.change(group=group, time=time))
-        roles = read_roles(ColumnReader(self.reader.table, choices.change(target=None)), Selection(self.reader.table))
+        choices = choices.change(target=None, weight=None)
+        roles = read_roles(ColumnReader(self.reader.table, choices), Selection(self.reader.table))
         return roles.columns[0]
 
 

@@ -30,6 +30,7 @@ def size_holdout(
     compare_classes: Any = None,
     times: Any = None,
     segments: Any = None,
+    weights: Any = None,
     **options: Any,
 ) -> HoldoutStudy:
     """A score's interval and the rows needed for a margin, or a leaderboard, from predictions on held-out rows.
@@ -58,6 +59,8 @@ def size_holdout(
         Each row's time. Rows are then resampled in blocks of time.
     segments : array-like, optional
         Each row's segment. Every segment gets a score of its own.
+    weights : array-like, optional
+        How much each row counts, as scikit-learn's `sample_weight`. Rows of weight 0 are dropped.
     classes : list or dict, optional
         The class that each column of `predictions` is for, such as a model's `classes_`. By default a column is for
         the class that its name holds. With a dict of models, this applies to each of them.
@@ -85,9 +88,10 @@ def size_holdout(
         group=None if groups is None else "groups",
         time=None if times is None else "times",
         segment=None if segments is None else "segments",
+        weight=None if weights is None else "weights",
         **options,
     )
-    roles = {"groups": groups, "times": times, "segments": segments}
+    roles = {"groups": groups, "times": times, "segments": segments, "weights": weights}
     roles = {name: values for name, values in roles.items() if values is not None}
     run: dict[str, Any] = {"sizes": sizes, "resamples": resamples, "jobs": jobs}
     if y_true is None:
@@ -136,7 +140,7 @@ def _named_models(predictions: Any, compare: Any, reserved: list[str]) -> dict[s
 
 def _item_scores(predictions: Any, compare: Any) -> pd.DataFrame:
     """A column for each model. Series are matched by their index, so that they may hold different items."""
-    models = _named_models(predictions, compare, ["groups", "times", "segments"])
+    models = _named_models(predictions, compare, ["groups", "times", "segments", "weights"])
     series = [values for values in models.values() if isinstance(values, pd.Series)]
     if len(series) == len(models) and not all(each.index.equals(series[0].index) for each in series):
         if not all(each.index.is_unique for each in series):

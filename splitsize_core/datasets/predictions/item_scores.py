@@ -53,8 +53,8 @@ def score_columns(table: Table, settings: Settings) -> list[str]:
 
 
 def role_columns(table: Table, settings: Settings) -> list[str]:
-    """The columns that give the group, the time or the segment."""
-    named = with_exact_names(table, settings).pick(("group", "time", "segment")).values()
+    """The columns that give the group, the time, the segment or the weight."""
+    named = with_exact_names(table, settings).pick(("group", "time", "segment", "weight")).values()
     return [name for name in dict.fromkeys(named) if name in table.cells]
 
 

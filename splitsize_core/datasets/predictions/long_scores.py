@@ -163,7 +163,7 @@ def as_wide(table: Table, settings: Settings, form: LongForm) -> tuple[Table, li
     if (count := len(models.values.categories)) > MAX_MODELS:
         raise SplitsizeError(f"{quoted(form.model)} names {count:,} models, and the limit is {MAX_MODELS}.")
     # Item numbers may start again in each group or segment.
-    within = [name for name in role_columns(table, settings.change(time=None)) if name not in form]
+    within = [name for name in role_columns(table, settings.change(time=None, weight=None)) if name not in form]
     keys = pd.DataFrame(dict(enumerate([items.values.codes, *(pd.factorize(reader.cells(n))[0] for n in within)])))
     used = selection.used
     item = keys[used].groupby(list(keys.columns), sort=False).ngroup().to_numpy()
@@ -173,6 +173,8 @@ def as_wide(table: Table, settings: Settings, form: LongForm) -> tuple[Table, li
     # What describes the item, such as its passage, stays beside it.
     rows = table.cells.iloc[selection.source_rows].drop(columns=[form.model, form.score])
     roles = role_columns(table, settings)
+    if settings.weight and rows[weight := find_column(table, settings.weight)].groupby(item).nunique().max() > 1:
+        raise SplitsizeError(f"{quoted(weight)} differs between the rows of one item. Give each item one weight.")
     kept = [name for name in rows if name in roles or rows[name].groupby(item).nunique().max() <= 1]
     about_items = rows[kept].iloc[np.unique(item, return_index=True)[1]].reset_index(drop=True)
     wide = wide.rename(columns=lambda name: f"{name} (model)" if name in kept else name).reset_index(drop=True)

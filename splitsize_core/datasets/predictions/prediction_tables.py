@@ -12,6 +12,7 @@ from splitsize_core.datasets.selection import Selection
 from splitsize_core.datasets.target import NO, YES, Target, choice_notices, class_counts, find_outcome, read_target
 from splitsize_core.datasets.unusable import are_whole
 from splitsize_core.datasets.value_notices import value_notices
+from splitsize_core.datasets.weights import weighed
 from splitsize_core.errors import Notice, SplitsizeError
 from splitsize_core.settings import MAX_CLASSES, Settings
 from splitsize_core.tables.cells import NOT_AVAILABLE, Flags, as_text, matches
@@ -58,6 +59,8 @@ def prepare_predictions(table: Table, settings: Settings, columns: Sequence[str]
     names = [find_column(table, name) for name in columns]
     if len({settings.target, *names}) <= len(names):
         raise SplitsizeError("The actual values and each prediction must be different columns. Choose again.")
+    if settings.weight in names:
+        raise SplitsizeError(f'"{settings.weight}" cannot be both a prediction and the weight column. Choose another.')
     reader, selection = ColumnReader(table, settings), Selection(table)
     roles = read_roles(reader, selection)
     target = roles.target or read_target(reader, str(settings.target))
@@ -73,10 +76,10 @@ def prepare_predictions(table: Table, settings: Settings, columns: Sequence[str]
     for column in predictions:
         selection.drop("missing prediction", column.missing)
     selection.require(LEAST_ROWS)
-    outcome = find_outcome(target, selection, settings)
+    outcome = weighed(find_outcome(target, selection, settings), roles.weight, selection)
     notices += value_notices([*predictions, *roles.columns], reader, {settings.target, settings.time, *names})
     notices += [*target.notices, *choice_notices(target, outcome, settings), *selection.notices(), *table.notices]
-    in_roles = settings.pick(("target", "group", "time", "segment")).values()
+    in_roles = settings.pick(("target", "group", "time", "segment", "weight")).values()
     notices += unused_column_notices(table, [*names, *in_roles])
     features = pd.DataFrame({column.name: column.values[selection.used] for column in predictions})
     kinds = {column.name: column.kind for column in predictions}

@@ -52,7 +52,7 @@ def _by_column(dataset: Dataset) -> Iterator[Cases]:
     """A column that is named like a key, or one that has the same actual value in all the rows of each of its own."""
     reader, y = ColumnReader(dataset.table, dataset.choices), dataset.y
     for name in dataset.table.cells.columns:
-        if name in dataset.features or name in (dataset.summary.target, dataset.choices.segment):
+        if name in dataset.features or name in dataset.choices.pick(("target", "segment", "weight")).values():
             continue
         if not _LEAST_CASES <= reader.cells(name).nunique() < len(reader.rows):
             continue

@@ -69,7 +69,9 @@ def turned(table: Table, settings: Settings, model: str, columns: Sequence[str])
     """A table with a row for each item, and the names of its models' columns."""
     found = f"{quoted(model)} names another model in each row, so each column of scores is one item"
     if roles := role_columns(table, settings):
-        raise SplitsizeError(f"{found}. {listed(roles)} cannot then group or order the items. Leave that choice out.")
+        raise SplitsizeError(
+            f"{found}. {listed(roles)} cannot then group, order or weight the items. Leave that choice out."
+        )
     reader = ColumnReader(table, settings)
     names = [find_column(table, name) for name in columns] or item_columns(table, settings, model)
     if len(names) < LEAST_ROWS:

@@ -22,7 +22,6 @@ def assemble_curves(
     effective_units = units.effective_count
     if units.are_subjects:
         skewness, effective_units = variance.for_few_subjects(skewness, units.count, effective_units)
-    class_shares = None if metric.reads == "values" else _shares_of_present(outcome)
     curves = Curves(
         metric=metric.name,
         options=metric.options,
@@ -30,7 +29,7 @@ def assemble_curves(
         scored_rows=len(outcome),
         scored_units=units.count,
         effective_units=effective_units,
-        error_influence=0.0 if class_shares is None else float(metric.error_influence(class_shares, metric.options)),
+        error_influence=_error_influence(metric, outcome),
         **points,
     )
 
@@ -41,10 +40,16 @@ def assemble_curves(
     return with_each_point(curves, finished)
 
 
-def _shares_of_present(outcome: Outcome) -> Values:
-    """The shares of the classes that these rows hold. Scores of items have no classes, and count as one."""
-    shares = outcome.class_shares if outcome.task.has_classes else np.ones(1)
-    return np.asarray(shares[shares > 0])
+def _error_influence(metric: Metric, outcome: Outcome) -> float:
+    """How far one more wrong row moves the score, times the rows. Under weights, that is one effective row."""
+    if metric.reads == "values":
+        return 0.0
+    # Scores of items have no classes, and count as one.
+    shares, rows = outcome.class_shares if outcome.task.has_classes else np.ones(1), outcome.effective_rows
+    if metric.within_classes and outcome.weights is not None:
+        of_classes = outcome.effective_class_rows
+        shares, rows = of_classes / of_classes.sum(), of_classes.sum()
+    return float(metric.error_influence(shares[shares > 0], metric.options) * (len(outcome) / rows))
 
 
 def refit_noise(point: Point, row_variance: float, metric: Metric) -> float:

@@ -121,7 +121,8 @@ def summarise(
     if not measured:
         raise SplitsizeError(TOO_FEW_ROWS)
     curve = tuple(sizes[count] for count in sorted(set(shown)) if count in sizes)
-    if curves.definition.name in _SHARES_RIGHT and units.are_rows and not curves.drift(point):
+    are_alike = units.are_rows and units.weights is None
+    if curves.definition.name in _SHARES_RIGHT and are_alike and not curves.drift(point):
         least = min(LEAST_ERRORS / units.count, 0.5)
         return HoldoutNoise.of_share(min(max(point.mean, least), 1 - least), curve)
     return HoldoutNoise(

@@ -16,6 +16,7 @@ from splitsize_core.engine.fitting.workers import FitResult, Workers, local_work
 from splitsize_core.errors import Notice, SplitsizeError
 from splitsize_core.models.encoding import Problem
 from splitsize_core.models.learner import Learner
+from splitsize_core.models.own_models import weight_keyword
 from splitsize_core.options import whole_number
 from splitsize_core.splitting.folds import Design, Folds
 from splitsize_core.stats.resampling import Stream
@@ -69,7 +70,12 @@ class Fitter(ExitStack):
     def notices(self, learners: list[Learner]) -> list[Notice]:
         why = "was not cached: it holds code or state that could change without its settings changing."
         uncached = [learner.label for learner in learners if learner.fingerprint is None and self.runtime.cache]
-        return [*self.cache.notices, *(Notice("not_cached", f"{label} {why}") for label in uncached)]
+        notices = [*self.cache.notices, *(Notice("not_cached", f"{label} {why}") for label in uncached)]
+        for learner in learners if self.problem.outcome.weights is not None else ():
+            if not learner.built_in and weight_keyword(learner.estimator) is None:
+                message = f"{learner.label} takes no weights, so it was fitted without them. Its score is weighted."
+                notices.append(Notice("fitted_without_weights", message))
+        return notices
 
     @cached_property
     def _workers(self) -> Workers:

@@ -130,6 +130,7 @@ ENTRIES = (
         reads="labels",
         needs_every_class=True,
         error_influence=lambda shares, _: 1 / (len(shares) * shares.min()),
+        within_classes=True,
     ),
     Metric(
         name="f1",
@@ -164,6 +165,7 @@ ENTRIES = (
         margin=0.02,
         needs_every_class=True,
         error_influence=lambda shares, _: 1 / shares[1],
+        within_classes=True,
         by_chance=lambda flags, _: average(flags),
     ),
     Metric(
@@ -175,6 +177,7 @@ ENTRIES = (
         reads="labels",
         needs_every_class=True,
         error_influence=lambda shares, _: 1 / shares[0],
+        within_classes=True,
         by_chance=lambda flags, _: average(1 - flags),
     ),
     Metric(

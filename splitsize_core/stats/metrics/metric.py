@@ -66,6 +66,8 @@ class Metric:
     needs_every_class: bool = False
     error_influence: Callable[[Values, MetricOptions], float] = lambda shares, options: 0.0
     """From the classes' shares: how far one more wrong row moves the score, multiplied by the number of rows."""
+    within_classes: bool = False
+    """Whether it compares only rates within each class, so that weighting a whole class up does not change it."""
     guess: Guess = _usual_outcome
     """The best predictions without a model, from the training rows and the number of rows to predict."""
     by_chance: Callable[[Values, MetricOptions], Tally] | None = None

@@ -113,6 +113,7 @@ ENTRIES = (
         reads="ranking",
         needs_every_class=True,
         error_influence=lambda shares, _: 0.5 / (shares.min() * (1 if len(shares) == 2 else len(shares))),
+        within_classes=True,
         guess=no_ranking,
     ),
     Metric(
@@ -137,6 +138,7 @@ ENTRIES = (
         margin=0.02,
         needs_every_class=True,
         error_influence=lambda shares, _: 1 / shares.min(),
+        within_classes=True,
         guess=no_ranking,
     ),
     Metric(
@@ -149,6 +151,7 @@ ENTRIES = (
         margin=0.02,
         needs_every_class=True,
         error_influence=lambda shares, _: 1 / shares.min(),
+        within_classes=True,
         # KS is a maximum, so it exceeds 0 even for random scores. The baseline uses random scores to include that bias.
         guess=lambda pool, rows, rng: rng.random(rows),
     ),
@@ -191,6 +194,7 @@ ENTRIES = (
         margin=0.02,
         needs_every_class=True,
         error_influence=lambda shares, _: 1 / shares[1],
+        within_classes=True,
         by_chance=lambda predictions, options: average(np.full(len(predictions), 1 - options.specificity)),
     ),
 )

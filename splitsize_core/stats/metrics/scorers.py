@@ -102,7 +102,13 @@ def _one_by_one(scorer: Any, name: str, model: Any, targets: Values) -> Tally:
         return score(np.repeat(every_row, counts.astype(np.intp)))
 
     def by_weight(weights: Values) -> float:
-        return score(np.flatnonzero(weights), sample_weight=weights[weights > 0])
+        try:
+            return score(np.flatnonzero(weights), sample_weight=weights[weights > 0])
+        except TypeError as error:
+            raise SplitsizeError(
+                f'The rows have weights, which the scorer "{name}" does not take ({error}). Give its function a '
+                "sample_weight argument, choose another metric, or leave the column of weights out."
+            ) from error
 
     def formula(score_one: Callable[[Values], float], totals: Values) -> Values:
         from sklearn import config_context
