@@ -13,6 +13,7 @@ from splitsize_core.datasets.dataset import DataSummary
 from splitsize_core.engine.curves.evidence import Curves
 from splitsize_core.present import sentences, tables
 from splitsize_core.present.charts import figures
+from splitsize_core.present.charts.behaviour import BEHAVIOUR_FIGURES
 from splitsize_core.present.charts.drawing import title_of as title_of
 from splitsize_core.present.charts.outlook import segment_scores
 from splitsize_core.present.files.spreadsheets import changed_cells_sentence, safe_csv
@@ -22,6 +23,7 @@ from splitsize_core.present.sentences.reliance import relied_on
 from splitsize_core.present.sentences.rounding import places_for, score, with_range
 from splitsize_core.results.advice.splits import Alternative
 from splitsize_core.results.findings import Findings
+from splitsize_core.results.score_findings import ScoreFindings
 from splitsize_core.splitting.final_split import LEAST_ROWS_DRAWN
 
 
@@ -95,6 +97,25 @@ def first_charts(study: Findings, refit_spread: bool) -> Section:
         *outlook(study),
         Chart(lambda: figures.training_curve(study, refit_spread=refit_spread), "training_curve"),
         Paragraph(sentences.columns_left_out(study.data), "aside"),
+    ]
+
+
+def what_it_does(study: ScoreFindings) -> Section:
+    """One sentence and one picture. Empty for scores of items, and for a study that an earlier release saved."""
+    if not (said := sentences.what_it_does(study)):
+        return []
+    name = "gains" if study.behaviour.gains else "confusion" if study.behaviour.confusion else "errors"
+    return [Paragraph(said), Chart(lambda: BEHAVIOUR_FIGURES[name](study), name, own_height=name == "confusion")]
+
+
+def calibration(study: ScoreFindings) -> Section:
+    """Empty unless the model gives probabilities of two classes."""
+    if not (said := sentences.calibration(study)):
+        return []
+    return [
+        Paragraph("Can its probabilities be believed?", "heading"),
+        Paragraph(" ".join(said)),
+        Chart(lambda: BEHAVIOUR_FIGURES["calibration"](study), "calibration"),
     ]
 
 

@@ -85,6 +85,7 @@ class Findings(ScoreFindings):
         )
         check_claim(self.settings.claim, self.metric)
         self.record = replace(record, settings=self.settings)
+        self.behaviour = evidence.behaviour
         self.scheme = scheme_for(self.settings)
         self.splits = Splits(evidence, self.layout, self.settings)
 

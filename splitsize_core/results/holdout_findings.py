@@ -35,6 +35,7 @@ class HoldoutFindings(OneTestFindings):
         cuts = (Cut(0, 0, 0), Cut(data.rows, units, 0)) if data.group else ()
         layout = Layout("groups" if data.group else "rows", data.rows, tuple(data.classes.values()), cuts)
         self._scored, self._names, self.doubts = scored, names, scored.doubts
+        self.behaviour = scored.behaviour
         self._optimism = scored.contest.optimism if scored.contest else 0.0
         curves, holdout = scored.curves, scored.holdout
         if self.has_many_models:

@@ -4,7 +4,9 @@ from abc import ABC, abstractmethod
 from functools import cached_property
 
 from splitsize_core.datasets.dataset import DataSummary
+from splitsize_core.engine.curves.behaviour import Behaviour
 from splitsize_core.engine.curves.evidence import Curves, Point, Segment
+from splitsize_core.results.advice.calibration import Calibration, calibration
 from splitsize_core.results.advice.claims import Claim, assess_claim
 from splitsize_core.results.advice.goals import with_margin_as_number
 from splitsize_core.results.advice.segments import SegmentScore, segment_scores
@@ -18,6 +20,8 @@ from splitsize_core.wording import class_words
 
 class ScoreFindings(ABC):
     """A score with its claim and its segments. A sentence, table or chart that takes this serves both results."""
+
+    behaviour = Behaviour()
 
     def __init__(
         self,
@@ -82,6 +86,11 @@ class ScoreFindings(ABC):
         if level is None:
             return None
         return assess_claim(level, self.curves, self.holdout, self.layout, confidence, self.test_margin)
+
+    @cached_property
+    def calibration(self) -> Calibration | None:
+        found = self.behaviour.reliability
+        return calibration(found, self.settings.confidence) if found else None
 
     @cached_property
     def segments(self) -> list[SegmentScore]:

@@ -70,6 +70,11 @@ class Units:
         totals = np.bincount(self.of_row, self.weights).astype(float)
         return float(totals.sum() ** 2 / np.square(totals).sum())
 
+    def variance_of_sum(self, influences: Values) -> float:
+        """The variance of an estimate, from each row's influence on it. The influences add up to 0."""
+        totals = influences if self.are_rows else np.bincount(self.of_row, influences)
+        return float(totals @ totals) * self.count / max(self.count - 1, 1)
+
     @cached_property
     def units_per_class(self) -> Rows:
         """For each class, how many units hold it."""

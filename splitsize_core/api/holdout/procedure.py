@@ -32,6 +32,7 @@ from splitsize_core.errors import Notice, Remedy, SplitsizeError, gravest_first
 from splitsize_core.models.study_metric import metric_for
 from splitsize_core.options import whole_number
 from splitsize_core.present.progress import progress_bar
+from splitsize_core.present.sentences.behaviour import calibration_notices
 from splitsize_core.present.sentences.holdout import repeated_cases
 from splitsize_core.present.sentences.schemes import scheme_words
 from splitsize_core.results.advice.goals import check_targets
@@ -100,7 +101,11 @@ def study_predictions(
     settings = settings.change(target=data.target, task=data.task, positive=data.positive)
     study = _study(dataset, settings, metric, models, names, sizes, resamples, jobs)
     doubts = [doubt.notice for doubt in study._findings.doubts]
-    notices = [_TRAINING_UNSEEN, *study.notices, *pairing_notices(models, names), *doubts]
+    # Predictions that were misread are miscalibrated too, but recalibrating them is not the remedy.
+    main = next(model for model in study.models if model.label == study._findings.model_label)
+    is_misread = any(doubt.columns == main.columns for doubt in doubts)
+    off = [] if is_misread else calibration_notices(study._findings)
+    notices = [_TRAINING_UNSEEN, *study.notices, *pairing_notices(models, names), *doubts, *off]
     return replace(study, notices=gravest_first(_merged(notices, models) if len(models) > 2 else notices))
 
 

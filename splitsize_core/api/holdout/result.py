@@ -16,6 +16,7 @@ from splitsize_core.present.charts.figures import HOLDOUT_FIGURES
 from splitsize_core.present.charts.leaderboard import readable_leaderboard
 from splitsize_core.present.files.document import inspection, plain
 from splitsize_core.present.files.report import holdout_notebook_html
+from splitsize_core.results.advice.calibration import Calibration
 from splitsize_core.results.advice.claims import Claim
 from splitsize_core.results.advice.leaderboard import Standing, Winner
 from splitsize_core.results.forwarding import forwarded_notices
@@ -82,6 +83,11 @@ class HoldoutStudy:
         return self._findings.claim
 
     @property
+    def calibration(self) -> Calibration | None:
+        """Whether the main model's probabilities can be believed. None unless it gives probabilities of two classes."""
+        return self._findings.calibration
+
+    @property
     def segments(self) -> pd.DataFrame:
         return pd.DataFrame(self._findings.segments)
 
@@ -126,8 +132,8 @@ class HoldoutStudy:
 
         Parameters
         ----------
-        name : {"holdout_curve", "leaderboard", "segments"}
-            The chart to draw.
+        name : {"holdout_curve", "leaderboard", "segments", "gains", "calibration", "confusion", "errors"}
+            The chart to draw. The last four are of the main model, where the target has them.
         """
         if name not in HOLDOUT_FIGURES:
             raise not_one_of("The figure", name, HOLDOUT_FIGURES)
@@ -149,6 +155,7 @@ class HoldoutStudy:
             "leaderboard": self.leaderboard,
             "winner": self.winner,
             "claim": self.claim,
+            "calibration": self.calibration,
             "segments": found.segments,
             "classes": self.classes,
             "suggested_classes": self.suggested_classes,

@@ -31,6 +31,7 @@ from splitsize_core.present.files.split_files import (
     split_paths,
 )
 from splitsize_core.present.files.spreadsheets import safe_csv
+from splitsize_core.results.advice.calibration import Calibration
 from splitsize_core.results.advice.candidates import CandidateScore
 from splitsize_core.results.advice.choosing import ChoiceCost
 from splitsize_core.results.advice.claims import Claim
@@ -72,6 +73,8 @@ class Study:
         The columns that matter most, each with the score without it.
     outlook, sites, by_row
         By subject, time or place: the score to expect next, each site's score, and what a split by row would show.
+    calibration
+        For two classes: observed over expected events, and the calibration slope.
     claim, segments, comparisons, selection
         Where they were asked for.
     notices : tuple of Notice
@@ -156,6 +159,11 @@ class Study:
     @property
     def claim(self) -> Claim | None:
         return self._findings.claim
+
+    @property
+    def calibration(self) -> Calibration | None:
+        """Whether the probabilities can be believed. None unless the model gives probabilities of two classes."""
+        return self._findings.calibration
 
     @property
     def selection(self) -> ChoiceCost | None:
@@ -299,7 +307,8 @@ class Study:
         ----------
         name : str
             "split", "single_split", "training_curve", "holdout_curve", "outlook", "map", "tradeoff", "forecast",
-            "comparison", "segments" or "reliance".
+            "comparison", "segments" or "reliance". Where the target has them, also "gains" and "calibration" (two
+            classes), "confusion" (several) and "errors" (a number).
         """
         if name not in FIGURES:
             raise not_one_of("The figure", name, FIGURES)

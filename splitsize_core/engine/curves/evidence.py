@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from splitsize_core.engine.curves.behaviour import Behaviour
 from splitsize_core.splitting.schemes.scheme import NO_MODEL
 from splitsize_core.stats.intervals.bands import Band, Estimate, quantile
 from splitsize_core.stats.intervals.holdout_noise import HoldoutNoise
@@ -277,6 +278,7 @@ class Evidence:
     segments: tuple[Segment, ...] = ()
     removals: tuple[Removal, ...] = ()
     sites: tuple[Site, ...] = ()
+    behaviour: Behaviour = field(default_factory=Behaviour)
     by_row: Curves | None = None
     """One point: the largest size of the same study by row."""
     generous: Curves | None = None

@@ -12,6 +12,7 @@ from splitsize_core.checks.predictions.influential_rows import influential_row_n
 from splitsize_core.checks.predictions.prediction_columns import read_predictions
 from splitsize_core.datasets.dataset import Dataset
 from splitsize_core.datasets.predictions.pairing import ModelColumns
+from splitsize_core.engine.curves.behaviour import Behaviour, measure_behaviour
 from splitsize_core.engine.curves.evidence import Curves, Segment
 from splitsize_core.engine.curves.given import Contest, run_contest, score_given
 from splitsize_core.engine.curves.holdout_resamples import holdout_notices
@@ -21,7 +22,7 @@ from splitsize_core.settings import MAX_GRID_SIZES, MAX_ROWS, TENTHS
 from splitsize_core.splitting.folds import FOLDS, share_of
 from splitsize_core.splitting.schemes import Scheme
 from splitsize_core.stats.intervals.holdout_noise import HoldoutNoise
-from splitsize_core.stats.metrics import Metric
+from splitsize_core.stats.metrics import METRICS, Metric
 from splitsize_core.stats.resampling import Units
 from splitsize_core.wording import quoted
 
@@ -38,6 +39,7 @@ class ScoredPredictions:
     """None for one model."""
     own_rows: dict[str, tuple[int, float]]
     """For each model that lacks some items: the items that it has, and their effective number of units."""
+    behaviour: Behaviour
 
     @property
     def every_model(self) -> Curves:
@@ -86,15 +88,25 @@ def score_predictions(
 
     segments, about_segments = score_segments(scheme, dataset.summary, metric, order[rows], shown[main], threads)
     notices += [*holdout_notices(holdout, counts, list(dataset.summary.classes)), *about_segments]
-    doubts = []
+    doubts, behaviour = [], Behaviour()
     if dataset.summary.target is not None:
         notices += threshold_notices(dataset.summary, metric, outcome, ordered[main])
         for model in columns:
+            if model.label == main:
+                behaviour = measure_behaviour(outcome, ordered[main], units, _probabilities(dataset, model, order))
             if doubt := worse_than_guessing(dataset, model, models[model.label], units.effective_count):
                 doubts.append(doubt)
             if model.label in shown:
                 notices += influential_row_notices(dataset, metric, order, shown[model.label], model.label)
-    return ScoredPredictions(curves, holdout, segments, tuple(notices), tuple(doubts), contest, own_rows)
+    return ScoredPredictions(curves, holdout, segments, tuple(notices), tuple(doubts), contest, own_rows, behaviour)
+
+
+def _probabilities(dataset: Dataset, model: ModelColumns, rows: Rows) -> Values | None:
+    """The predictions as the log loss would read them. None for other scores, which it refuses."""
+    try:
+        return read_predictions(dataset, model, METRICS["log_loss"], [])[rows]
+    except SplitsizeError:
+        return None
 
 
 def _ignore(share: float) -> None:

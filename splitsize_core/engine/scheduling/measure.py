@@ -11,6 +11,7 @@ import pandas as pd
 
 from splitsize_core.arrays import Rows, Values
 from splitsize_core.checks.predictions.guessing import threshold_notices
+from splitsize_core.engine.curves.behaviour import are_labels, measure_behaviour
 from splitsize_core.engine.curves.evidence import Curves, Evidence
 from splitsize_core.engine.curves.holdout_resamples import holdout_notices, independent_sd, resample, summarise
 from splitsize_core.engine.curves.segments import score_segments
@@ -130,8 +131,20 @@ def _gather(schedule: Schedule, *, final: bool) -> Measurements:
         complete=complete and final,
         segments=segments,
         sites=score_sites(schedule.scheme, schedule.metric, scored, predictions),
+        behaviour=measure_behaviour(
+            schedule.dataset.outcome[scored], predictions, units, _probabilities(schedule, predictions)
+        ),
     )
     return Measurements(evidence, tuple(notices))
+
+
+def _probabilities(schedule: Schedule, predictions: Values) -> Values | None:
+    """None where a user's own model gave other scores, or gave its labels in some fold."""
+    main = schedule.main()
+    if main.response == "labels" and hasattr(main.estimator, "predict_proba"):
+        ends = np.cumsum([len(rows) for rows in schedule.design.held_out[: schedule.folds - 1]], dtype=int)
+        return None if any(map(are_labels, np.split(predictions, ends))) else predictions
+    return predictions if main.response == "probabilities" else None
 
 
 def _schedule_notices(schedule: Schedule, curves: Curves) -> list[Notice]:

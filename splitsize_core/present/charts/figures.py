@@ -10,6 +10,7 @@ import plotly.graph_objects as go
 from splitsize_core.engine.curves.evidence import Curves
 from splitsize_core.present import sentences, tables
 from splitsize_core.present.charts.area_map import area_map as area_map
+from splitsize_core.present.charts.behaviour import BEHAVIOUR_FIGURES
 from splitsize_core.present.charts.drawing import (
     COLOURS,
     NEUTRAL,
@@ -226,9 +227,11 @@ FIGURES: dict[str, Callable[[Findings], go.Figure]] = {
     "comparison": comparison,
     "segments": segments,
     "reliance": reliance,
+    **BEHAVIOUR_FIGURES,
 }
 HOLDOUT_FIGURES: dict[str, Callable[[HoldoutFindings], go.Figure]] = {
     "holdout_curve": rows_for_margin,
     "leaderboard": leaderboard,
     "segments": segments,
+    **BEHAVIOUR_FIGURES,
 }

@@ -68,6 +68,7 @@ def to_document(study: Findings) -> dict[str, Any]:
             "reliance": study.reliance,
             "yardstick": study.yardstick,
             "claim": study.claim,
+            "calibration": study.calibration,
             "selection": study.selection,
             "segments": study.segments,
             "forecast": study.forecast.to_dict("records"),

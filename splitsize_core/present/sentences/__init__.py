@@ -4,6 +4,7 @@
 # ruff: noqa: F401
 # mypy: implicit-reexport
 
+from splitsize_core.present.sentences.behaviour import calibration, calibration_finding, what_it_does
 from splitsize_core.present.sentences.claims import claim, claim_by_segment, limit_by_segment, segments
 from splitsize_core.present.sentences.decided import decided, undo_label
 from splitsize_core.present.sentences.decided import decisions as decisions_in

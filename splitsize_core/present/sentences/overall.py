@@ -4,6 +4,7 @@ from typing import Any
 
 from splitsize_core.datasets.dataset import DataSummary
 from splitsize_core.errors import Notice, gravest_first
+from splitsize_core.present.sentences.behaviour import calibration_notices
 from splitsize_core.present.sentences.claims import claim, segments
 from splitsize_core.present.sentences.decided import decided, is_divided_unasked
 from splitsize_core.present.sentences.extent import older_rows_hurt, reach
@@ -150,6 +151,7 @@ def notices(study: Findings) -> tuple[Notice, ...]:
         message = f"{PARTIAL} Run it again to complete it."
         found.append(Notice("cancelled", message, severity="warning"))
     found += [*scheme_words(study.settings).caveats, *better_model_notices(study), *own_mean_notices(study)]
+    found += calibration_notices(study, has_skill=study.beats_guessing)
     split = study.strategies.test_split(study.strategy.name)
     if split is not None and not study.gives_score(study.strategy):
         message = f"The test set {measures(study, split)}. Cross-validate on all rows, or hold out more of them."
