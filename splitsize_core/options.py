@@ -101,6 +101,12 @@ def real(above: float = -math.inf, below: float = math.inf, metavar: str = "X") 
     return Value(lambda name, value: number_between(name, value, above, below), "float", metavar, float)
 
 
+def _price(name: str, value: object) -> float:
+    if isinstance(value, bool) or not isinstance(value, Real) or not 0 <= float(value) < math.inf:
+        raise SplitsizeError(f"{name} must be a number from 0 up, not {value}.")
+    return float(value)
+
+
 def text(metavar: str) -> Value:
     return Value(lambda _, value: str(value), "str", metavar)
 
@@ -143,4 +149,5 @@ def _yes_or_no(name: str, value: object) -> bool:
 
 COLUMN = text("COL")
 """The one column that plays a role. `size_holdout` takes an array in its place."""
+PRICE = Value(_price, "float", "X", float)
 SWITCH = Value(_yes_or_no, "bool", words=0)

@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 from splitsize_core.errors import SplitsizeError, not_one_of
 from splitsize_core.options import (
     COLUMN,
+    PRICE,
     SWITCH,
     Needs,
     Option,
@@ -54,6 +55,9 @@ _LEAST_TOP_PERCENT = 10
 KINDS = ("number", "category", "date", "text")
 AUTO = "auto"
 """The name of the automatic model. It is the only one that uses free text unasked, so the dataset depends on it."""
+PROFIT = "profit"
+MONEY_FIELDS = ("hit_value", "flag_cost")
+"""The two amounts that make the metric profit."""
 _DIVIDING_COLUMNS = ("group", "time", "place")
 _OF_THE_FUTURE = "belongs to a study of the future. Choose the time column too."
 _OF_NEW_AREAS = "belongs to a study of new areas. Choose the latitude and longitude columns too."
@@ -373,6 +377,25 @@ class Settings:
         in_python="If you pass your own classifier and no threshold, its `predict` gives the labels.",
         of_target=True,
     )
+    hit_value: float | None = option(
+        None,
+        "fit",
+        real(0, metavar="H"),
+        label="Value of a caught case",
+        meaning="For two classes: what acting on a positive row earns, before the cost of acting. With `flag_cost`, it "
+        "makes the metric the profit per case of acting wherever the probability is above their ratio.",
+        also="audit holdout",
+        of_target=True,
+    )
+    flag_cost: float | None = option(
+        None,
+        "fit",
+        real(0, metavar="C"),
+        label="Cost of acting on a case",
+        meaning="With `hit_value`: what acting on a row costs, whether or not it is positive.",
+        also="audit holdout",
+        of_target=True,
+    )
     top: float = option(
         0.1,
         "fit",
@@ -498,7 +521,14 @@ class Settings:
         "have.",
     )
     row_cost: float | None = option(
-        None, "advice", real(0), label="Price of a row", meaning="The price of one more row."
+        None, "advice", PRICE, label="Price of a row", meaning="The price of one more row, which may be 0."
+    )
+    cases: int | None = option(
+        None,
+        "advice",
+        whole(1, 10**12),
+        label="Cases to decide",
+        meaning="How many cases the model will decide. With profit and `row_cost`, the study says how many rows to buy.",
     )
     claim: float | None = option(
         None,
@@ -526,12 +556,19 @@ class Settings:
             if value is not item.default and not isinstance(value, _Default):
                 value = OPTIONS[item.name].value.check(item.name, value)
             object.__setattr__(self, item.name, value)
+        if self.metric is None and self.hit_value is not None:
+            object.__setattr__(self, "metric", PROFIT)
         _check_combinations(self)
 
     @property
     def has_threshold(self) -> bool:
         """Without one, a user's classifier names the classes with its own `predict`."""
-        return not isinstance(self.threshold, _Default)
+        return self.metric == PROFIT or not isinstance(self.threshold, _Default)
+
+    @property
+    def cut(self) -> float:
+        """The threshold in force. Acting on a row pays once its probability is above the cost over the value."""
+        return self.flag_cost / self.hit_value if self.flag_cost and self.hit_value else self.threshold
 
     @property
     def division(self) -> str:
@@ -555,6 +592,11 @@ class Settings:
             changes = {"by": None} | changes
         if changes.get("group") or changes.get("time"):
             changes = {"place": None} | changes  # A study by subject or by time cannot also be by place.
+        # The two amounts and the metric profit come and go together.
+        if any(map(changes.get, MONEY_FIELDS)):
+            changes = {"metric": None, "threshold": None} | changes
+        elif self.metric == PROFIT and (changes.get("metric", PROFIT) != PROFIT or changes.keys() & MONEY_FIELDS):
+            changes = dict.fromkeys(("metric", *MONEY_FIELDS)) | changes
         for name, needs in NEEDS.items():
             if needs.name in changes:
                 before, after = as_tuple(getattr(self, needs.name)), as_tuple(changes[needs.name])
@@ -694,7 +736,31 @@ def parse_ratio(text: str) -> tuple[float, float, float]:
     return parts[0] / total, parts[1] / total if len(parts) == 3 else 0.0, parts[-1] / total
 
 
+def _check_money(settings: Settings) -> None:
+    value, cost = settings.hit_value, settings.flag_cost
+    if value is None and cost is None and settings.metric != PROFIT:
+        return
+    if value is None or cost is None:
+        raise SplitsizeError(
+            "Profit needs both hit_value and flag_cost: what a caught case is worth, and what acting on a case costs."
+        )
+    if cost >= value:
+        raise SplitsizeError(
+            f"Acting on a case costs {cost:,.10g} and a caught case is worth {value:,.10g}, so acting could never pay. "
+            "Give the value of a caught case before the cost of acting is taken off."
+        )
+    if settings.metric != PROFIT:
+        raise SplitsizeError(
+            "hit_value and flag_cost make the metric profit. Leave out either them or the other metric."
+        )
+    if settings.threshold not in (Settings.threshold, settings.cut):
+        raise SplitsizeError(
+            f"Profit flags a row above the cost over the value, which is {settings.cut:.3g}. Leave out the threshold."
+        )
+
+
 def _check_combinations(settings: Settings) -> None:
+    _check_money(settings)
     if settings.group is not None and settings.series is not None:
         raise SplitsizeError(
             "Choose either a group column (new subjects) or a series column (the future of these same subjects)."

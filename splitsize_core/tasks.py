@@ -87,7 +87,7 @@ class Binary(Classification):
     metrics = (
         *Classification.metrics,
         *("average_precision", "gini", "ks", "precision_at_top", "lift_at_top", "recall_at_specificity"),
-        *("precision", "recall", "specificity", "brier"),
+        *("precision", "recall", "specificity", "brier", "profit"),
     )
 
     @property

@@ -10,7 +10,7 @@ from pages.state.screen_words import LABELS
 from pages.widgets.inputs import bound
 from splitsize_core.api.choices import Metric, metric_in_force, metrics_offered
 from splitsize_core.present import sentences
-from splitsize_core.settings import Settings
+from splitsize_core.settings import PROFIT, Settings
 
 
 def metric(form: Form, task: str, settings: Settings, apply: Callable[..., None]) -> None:
@@ -29,7 +29,7 @@ def metric(form: Form, task: str, settings: Settings, apply: Callable[..., None]
         format_func=lambda name: f"{sentences.capital(offered[name].label)} · {offered[name].question}",
         help=sentences.metric_meaning(chosen),
     )
-    for name in chosen.settings_used(task):
+    for name in () if chosen.name == PROFIT else chosen.settings_used(task):
         _share(form, name, getattr(settings, name), apply)
 
 

@@ -71,7 +71,7 @@ def estimator_for(
     kind = StudyClassifier if reading.task.has_classes else StudyRegressor
     options: dict[str, Any] = {"reading": reading, "random_state": settings.seed}
     if reading.task.has_threshold and settings.has_threshold:
-        options["threshold"] = settings.threshold
+        options["threshold"] = settings.cut
     if isinstance(settings.model, str):
         if settings.model not in ENTRIES:
             raise SplitsizeError("Your own estimator is not saved with a study. Give it to analyze again.")

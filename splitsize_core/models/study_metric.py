@@ -22,7 +22,9 @@ def metric_for(settings: Settings, dataset: Dataset) -> Metric:
             require_higher_is_better(metric, dataset.outcome)
         return metric
     # Options that it does not use are left at their defaults, so that they change neither the cache nor the JSON.
-    used = settings.pick(metric.settings_used(task))
+    used = {name: getattr(options, name) for name in metric.settings_used(task)}
+    if metric.ceiling_for is not None:
+        used["prevalence"] = dataset.outcome.mean
     if "ranks" in metric.takes:
         used["ranks"] = _ranks(dataset, metric)
     metric = metric_named(metric.name, MetricOptions(**used))

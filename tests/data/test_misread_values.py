@@ -151,7 +151,8 @@ def test_a_choice_that_needs_classes_still_gets_them(choices, task, load):
 
 def test_every_metric_is_known_to_be_for_classes_or_not():
     for name, metric in METRICS.items():
-        assert asks_for_classes(Settings(metric=name)) == ("regression" not in metric.tasks)
+        money = {"hit_value": 10, "flag_cost": 3} if name == "profit" else {}
+        assert asks_for_classes(Settings(metric=name, **money)) == ("regression" not in metric.tasks)
 
 
 @pytest.mark.parametrize(

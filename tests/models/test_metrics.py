@@ -48,6 +48,7 @@ REFERENCE = {
     ("binary", "roc_auc"): metrics.roc_auc_score,
     ("binary", "average_precision"): metrics.average_precision_score,
     ("binary", "log_loss"): metrics.log_loss,
+    ("binary", "profit"): lambda y, p: (np.sum((p > 0.5) & (y == 1)) - 0.5 * np.sum(p > 0.5)) / len(y),
     ("binary", "brier"): metrics.brier_score_loss,
     ("binary", "accuracy"): of_labels(metrics.accuracy_score),
     ("binary", "balanced_accuracy"): of_labels(metrics.balanced_accuracy_score),

@@ -194,7 +194,8 @@ def test_every_metric_has_an_outlook_within_its_bounds(name):
     frame = frame.assign(y=frame["y"] + 20) if is_number else with_classes(frame)
     if metric is not None and metric.tasks == ("multiclass",):
         frame["y"] += frame["a"] > 1
-    study = by_site(frame, metric=name, repeats=1)
+    money = {"hit_value": 10, "flag_cost": 3} if name == "profit" else {}
+    study = by_site(frame, metric=name, repeats=1, **money)
     scores = [site.mean for site in study.sites]
     assert np.isfinite([study.outlook.low, study.outlook.high]).all()
     assert study.outlook.low < min(scores) + 1e-9

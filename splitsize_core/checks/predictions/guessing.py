@@ -139,7 +139,7 @@ _ALMOST_NOBODY = 0.25
 
 def threshold_notices(data: DataSummary, metric: Metric, outcome: Outcome, predictions: Values) -> list[Notice]:
     """Suggest the positive class's share as the threshold. That choice uses no score, so it cannot overfit."""
-    if "threshold" not in metric.settings_used(f"{data.task}") or metric.name == "accuracy":
+    if "threshold" not in metric.settings_used(f"{data.task}") or metric.name in ("accuracy", "profit"):
         return []
     flagged, cases = int(metric.as_read(predictions).sum()), int(outcome.y.sum())
     prevalence = float(f"{data.classes[f'{data.positive}'] / data.rows:.2g}")

@@ -92,6 +92,9 @@ class Scoreboard:
         self._draws_resampled = 1 if metric.most_resamples else _DRAWS_RESAMPLED
         self._weights = _weights(self.resampler, resamples, batch, Stream.WEIGHTS.rng(seed))
         self._scored: dict[tuple[Learner, float, tuple[int, ...]], _DrawScores] = {}
+        if metric.guesses_with_hindsight:
+            rng = Stream.BASELINE.rng(seed)
+            baselines = baselines | {NO_MODEL: [metric.guess(self.outcome, len(rows), rng) for rows in held_out]}
         scored = {name: self._score(guesses, resampled=True) for name, guesses in baselines.items()}
         self._baseline_name, self._baseline = max(scored.items(), key=lambda item: metric.sign * item[1].pooled)
         if np.isnan(self._baseline.pooled):

@@ -47,11 +47,13 @@ def candidate_scores(curves: Curves, confidence: float) -> list[CandidateScore]:
 
 def _forecast_of(curves: Curves, label: str) -> Forecast:
     metric, points = curves.definition, curves.candidates[label]
+    # The scored rows may hold more positives than all rows do, and so earn more than the ceiling.
+    lowest, highest = metric.attainable
     measured = MeasuredCurve.checked(
         [point.size.rows for point in points],
         [point.mean for point in points],
         [curves.band(point, 0.95).margin / quantile(0.95) for point in points],
-        metric.bounds,
+        (lowest, max(highest, *(point.mean for point in points))),
         metric.higher_is_better,
     )
     is_linear_candidate = curves.chosen is not None and label == CANDIDATES["auto_linear"].label
@@ -81,6 +83,11 @@ class BestModel:
     def below_baseline(self, rows: int) -> float:
         """How far the best candidate falls short of guessing, or 0."""
         return max(self._curves.definition.sign * self._curves.baseline.mean - float(self._scores([rows]).max()), 0.0)
+
+    def gains(self, from_rows: int, to_rows: Values) -> Values:
+        """As `gain`, for many sizes at once and without the standard errors."""
+        scores = self._scores(np.r_[from_rows, to_rows]).max(axis=0)
+        return np.asarray(scores[1:] - scores[0])
 
     def gain(self, from_rows: int, to_rows: int) -> tuple[float, float]:
         """The best score at the second size less the best at the first, and that gain's standard error."""

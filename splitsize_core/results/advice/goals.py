@@ -19,7 +19,7 @@ def check_targets(settings: Settings, metric: Metric, earlier: Settings | None =
 
 
 def check_claim(level: float | None, metric: Metric) -> None:
-    lowest, highest = metric.bounds
+    lowest, highest = metric.attainable
     if level is not None and not lowest < level < highest:
         limits = [f"{word} {end:g}" for word, end in (("above", lowest), ("below", highest)) if math.isfinite(end)]
         raise SplitsizeError(f"A claim about {metric.label} must lie {' and '.join(limits)}, not at {level:g}.")
@@ -43,7 +43,7 @@ def margin_as_number(margin: float | str, metric: Metric, score: float) -> float
     """A margin in the metric's own unit.
 
     For a score whose best value is 1, a percentage counts points of that scale. For a loss, and for any other score,
-    it is a share of the score.
+    it is a share of the metric's `scale`.
 
     >>> from splitsize_core.stats.metrics import METRICS
     >>> margin_as_number("2%", METRICS["roc_auc"], 0.8), margin_as_number("2%", METRICS["rmse"], 1500)
@@ -53,7 +53,7 @@ def margin_as_number(margin: float | str, metric: Metric, score: float) -> float
     if not isinstance(parsed, str):
         return parsed
     share = float(parsed.removesuffix("%")) / 100
-    return float(f"{share:.10g}" if _runs_up_to_one(metric) else f"{share * abs(score):.3g}")
+    return float(f"{share:.10g}" if _runs_up_to_one(metric) else f"{share * metric.scale(score):.3g}")
 
 
 def with_margin_as_number(settings: Settings, curves: Curves) -> Settings:
@@ -69,4 +69,4 @@ def tolerance_for(settings: Settings, metric: Metric, score: float) -> float:
 
 
 def _runs_up_to_one(metric: Metric) -> bool:
-    return metric.higher_is_better and metric.best == 1
+    return metric.higher_is_better and metric.best == 1 and metric.ceiling_for is None

@@ -84,7 +84,7 @@ def _reliance(column: str, score: float, loss: Band, curves: Curves, twins: tupl
 
 
 def strong_columns(found: Iterable[ColumnReliance], score: float, metric: Metric) -> list[ColumnReliance]:
-    distance = abs(score - metric.best)
+    distance = abs(score - (metric.best if metric.ceiling_for is None else metric.attainable[1]))
     return [each for each in found if each.low > 0 and distance + each.loss >= STRONG_FROM * distance]
 
 

@@ -4,8 +4,8 @@ from functools import cache
 from typing import Any
 
 from splitsize_core.errors import SplitsizeError, not_one_of
-from splitsize_core.settings import Settings
-from splitsize_core.stats.metrics import items, labels, losses, ranking
+from splitsize_core.settings import PROFIT, Settings
+from splitsize_core.stats.metrics import items, labels, losses, money, ranking
 from splitsize_core.stats.metrics.metric import Metric, MetricOptions
 from splitsize_core.stats.metrics.scorers import is_scorer_name, scorer_entry, scorer_metric
 from splitsize_core.tasks import TASKS
@@ -22,7 +22,7 @@ __all__ = [
 ]
 
 _ENTRIES: dict[str, Metric] = {
-    metric.name: metric for kind in (ranking, labels, losses, items) for metric in kind.ENTRIES
+    metric.name: metric for kind in (ranking, labels, losses, money, items) for metric in kind.ENTRIES
 }
 METRICS: dict[str, Metric] = {
     name: metric.with_options(MetricOptions()) for name, metric in _ENTRIES.items() if metric.tasks
@@ -31,8 +31,8 @@ METRICS: dict[str, Metric] = {
 
 
 def metrics_for(task: str) -> list[str]:
-    """The names that suit a task, its default first."""
-    suited = [name for name, metric in METRICS.items() if task in metric.tasks]
+    """The names that suit a task, its default first. Profit is asked for by its two amounts, and not by name."""
+    suited = [name for name, metric in METRICS.items() if task in metric.tasks and name != PROFIT]
     return sorted(suited, key=lambda name: name != TASKS[task].default_metric)
 
 
@@ -43,7 +43,9 @@ def metric_named(name: str, options: MetricOptions) -> Metric:
 
 
 def options_in(settings: Settings) -> MetricOptions:
-    return MetricOptions(**settings.pick(("threshold", "top", "specificity")))
+    return MetricOptions(
+        threshold=settings.cut, top=settings.top, specificity=settings.specificity, hit_value=settings.hit_value or 1.0
+    )
 
 
 def choose_metric(name: Any, task: str) -> Metric:
@@ -54,6 +56,11 @@ def choose_metric(name: Any, task: str) -> Metric:
         return scorer_metric(name, task, MetricOptions())
     if name not in METRICS:
         raise not_one_of(f"For a {task} task, the metric", name, metrics_for(task))
+    if name == PROFIT and task not in METRICS[name].tasks:
+        raise SplitsizeError(
+            f"Profit needs a target of two classes, and this is a {task} task. Leave out hit_value and flag_cost, or "
+            "choose another target."
+        )
     if task not in METRICS[name].tasks:
         raise SplitsizeError(
             f'The metric "{name}" does not suit a {task} task. Choose one of {", ".join(metrics_for(task))}, '

@@ -33,6 +33,10 @@ class MetricOptions:
     threshold: float = Settings.threshold
     top: float = Settings.top
     specificity: float = Settings.specificity
+    hit_value: float = 1.0
+    """For profit, whose threshold is the cost of acting divided by this."""
+    prevalence: float = 1.0
+    """The positive class's share of all rows, for a metric whose ceiling depends on it."""
     ranks: tuple[int, ...] = ()
     """Each class's place in the order of the labels. Empty where the classes are numbered in that order."""
     best: float | None = None
@@ -60,9 +64,11 @@ class Metric:
     bounds: tuple[float, float] = (0.0, 1.0)
     bounds_for: Callable[[MetricOptions], tuple[float, float]] | None = None
     """In place of `bounds`, where they depend on the options."""
+    ceiling_for: Callable[[MetricOptions], float] | None = None
+    """What a flawless model would score on all rows, where that is less than a part of the rows could score."""
     higher_is_better: bool = True
     margin: float | None = 0.01
-    """The default margin. None means `RELATIVE_MARGIN` times the score."""
+    """The default margin. None means `RELATIVE_MARGIN` times the score's `scale`."""
     needs_every_class: bool = False
     error_influence: Callable[[Values, MetricOptions], float] = lambda shares, options: 0.0
     """From the classes' shares: how far one more wrong row moves the score, multiplied by the number of rows."""
@@ -70,6 +76,8 @@ class Metric:
     """Whether it compares only rates within each class, so that weighting a whole class up does not change it."""
     guess: Guess = _usual_outcome
     """The best predictions without a model, from the training rows and the number of rows to predict."""
+    guesses_with_hindsight: bool = False
+    """Whether the guess is made from the scored rows themselves, so that no other constant scores better on them."""
     by_chance: Callable[[Values, MetricOptions], Tally] | None = None
     """Where no blind guess is a fair baseline: what the model's own predictions would score on shuffled targets."""
     divisor: Callable[[Outcome], float] = lambda outcome: 1.0
@@ -96,6 +104,15 @@ class Metric:
         return self.bounds[1] if self.higher_is_better else self.bounds[0]
 
     @property
+    def attainable(self) -> tuple[float, float]:
+        """The bounds of the score on all rows."""
+        return self.bounds if self.ceiling_for is None else (self.bounds[0], self.ceiling_for(self.options))
+
+    def scale(self, score: float) -> float:
+        """What a relative margin is a share of. Profit can be near 0, so it takes the most that could be earned."""
+        return abs(score) if self.ceiling_for is None else self.attainable[1]
+
+    @property
     def widest_margin(self) -> float:
         """The margin of an interval that covers the whole range."""
         return (self.bounds[1] - self.bounds[0]) / 2
@@ -118,7 +135,7 @@ class Metric:
     def settings_used(self, task: str) -> tuple[str, ...]:
         """The fields of `Settings` that change it."""
         cut = ("threshold",) if self.reads == "labels" and task in TASKS and TASKS[task].has_threshold else ()
-        return (*cut, *(name for name in self.takes if hasattr(Settings, name)))
+        return tuple(dict.fromkeys((*cut, *(name for name in self.takes if hasattr(Settings, name)))))
 
     def tally(self, outcome: Outcome, predictions: Values) -> Tally:
         taken: dict[str, Any] = {name: getattr(self.options, name) for name in self.takes}
@@ -141,13 +158,15 @@ class Metric:
         return predictions
 
     def default_margin(self, score: float) -> float:
-        return RELATIVE_MARGIN * abs(score) if self.margin is None else self.margin
+        return RELATIVE_MARGIN * self.scale(score) if self.margin is None else self.margin
 
     def default_tolerance(self, score: float) -> float:
         return self.default_margin(score) / 2
 
     def with_options(self, options: MetricOptions) -> "Metric":
         words = {name: f"{100 * getattr(options, name):.4g}%" for name in ("top", "specificity")}
+        words["hit_value"] = f"{options.hit_value:,.10g}"
+        words["flag_cost"] = f"{options.hit_value * options.threshold:,.10g}"
         bounds = self.bounds if self.bounds_for is None else self.bounds_for(options)
         return replace(
             self, options=options, bounds=bounds, label=self.label.format(**words), meaning=self.meaning.format(**words)
