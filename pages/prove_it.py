@@ -52,6 +52,8 @@ def show(own: Workspace) -> None:
     study = finished_study(own)
     claim(own, study)
     segments(own, study)
+    with st.container():
+        elements.section(describe(study, sections.calibration))
 
 
 with page("prove_it") as own:

@@ -95,6 +95,7 @@ def first_charts(study: Findings, refit_spread: bool) -> Section:
         Chart(lambda: figures.split_bar(study), "split"),
         *area_map(study),
         *outlook(study),
+        *what_it_does(study),
         Chart(lambda: figures.training_curve(study, refit_spread=refit_spread), "training_curve"),
         Paragraph(sentences.columns_left_out(study.data), "aside"),
     ]

@@ -73,6 +73,7 @@ def study_summary(study: Findings) -> list[str]:
         notice_list(notice for notice in noted if notice.code == sentences.QUESTION),
         paragraph(sentences.outlook_limits(study)),
         notice_list(sentences.open_warnings(study)),
+        paragraph(sentences.what_it_does(study), *sentences.calibration(study)),
         *section_text(sections.evidence(study)),
         paragraph(sentences.more_data_answer(study), *sentences.doubling(study), sentences.what_to_collect(study)),
         paragraph(*sentences.purchase(study)),

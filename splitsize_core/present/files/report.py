@@ -107,7 +107,7 @@ def chart_html(figure: go.Figure, name: str, height: int | None = None) -> Marku
     return (Markup("<h3>{}</h3>").format(title) if title else Markup()) + Markup(chart)
 
 
-def _section_html(section: sections.Section) -> Markup:
+def _section_html(section: sections.Section, chart_height: int | None = None) -> Markup:
     styles = {
         "plain": "<p>{}</p>",
         "heading": "<h2>{}</h2>",
@@ -117,7 +117,7 @@ def _section_html(section: sections.Section) -> Markup:
     pieces = []
     for item in section:
         if isinstance(item, sections.Chart):
-            pieces.append(chart_html(item.draw(), item.name))
+            pieces.append(chart_html(item.draw(), item.name, chart_height))
         elif isinstance(item, sections.Listing):
             pieces.append(table_html(*item))
         elif item.text:
