@@ -1,4 +1,4 @@
-"""The validation size for choosing, and the leaderboard, against real searches. See docs/choosing.md.
+"""The validation size for choosing, and the leaderboard, against real searches. See docs/measured.md.
 
 python -m benchmarks.choosing FOLDER adult PATH,TARGET ...
 python -m benchmarks.choosing FOLDER --speed

@@ -1,4 +1,4 @@
-"""What choosing the best of many models costs. The equations are numbered as in docs/choosing.md.
+"""What choosing the best of many models costs. The equations are numbered as in docs/band.md.
 
 Scores here are oriented so that higher is better.
 """
