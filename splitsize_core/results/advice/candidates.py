@@ -14,7 +14,8 @@ from splitsize_core.results.forecast.fitted_curve import Forecast
 from splitsize_core.stats.intervals.bands import NamedScore, quantile
 
 _OVERTAKING_STEPS = 60
-# The next three were set on the files for tuning of docs/backtest.md.
+# The next three were set on the automatic model's tuning files, and on subsets of a few of their columns, which stand
+# for data whose target is mostly noise.
 # A linear model has few parameters, so its curve levels off sooner than the usual one.
 _LINEAR_CALIBRATION = Calibration(usual_exponent=0.7)
 # A candidate that trails today rises quickly while it stops overfitting, and that rise slows once it has caught up. So

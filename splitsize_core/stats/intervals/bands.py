@@ -1,6 +1,6 @@
 """From a score and its variance to an interval, and to the range for one new period, site or area.
 
-The equations are numbered as in docs/band.md and docs/outlook.md.
+The equations are numbered as in docs/band.md.
 """
 
 import math
