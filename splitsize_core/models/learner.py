@@ -10,7 +10,8 @@ import numpy as np
 
 from splitsize_core.arrays import Rows, Values
 from splitsize_core.errors import SplitsizeError, not_one_of
-from splitsize_core.models.built_in import ENTRIES, MODELS, Params
+from splitsize_core.models.built_in import AUTO, ENTRIES, MODELS, Params
+from splitsize_core.models.built_in.automatic import candidates_for
 from splitsize_core.models.encoding import Problem
 from splitsize_core.models.fingerprints import NoFingerprint, fingerprint
 from splitsize_core.models.fitted import FitInput, FittedModel, Response, for_metrics, response_for
@@ -35,6 +36,8 @@ class Learner:
     """For a blend: the other candidates whose predictions it averages, and their weights."""
     compared: bool = False
     """Whether it is only compared with the main model. Its candidates then go by its own label."""
+    among: tuple[str, ...] = ()
+    """For the automatic model: the names of its candidates."""
 
     @property
     def built_in(self) -> bool:
@@ -43,7 +46,7 @@ class Learner:
     @cached_property
     def candidates(self) -> list["Learner"]:
         """Of the automatic model, the simplest first. Any other model is its own only candidate."""
-        names = ENTRIES[self.name].candidates if self.built_in else ()
+        names = self.among or (ENTRIES[self.name].candidates if self.built_in else ())
         found = {name: built_in_learner(name, {}) for name in names}
         if self.compared:
             found = {name: replace(candidate, label=self.label) for name, candidate in found.items()}
@@ -86,7 +89,7 @@ class Learner:
         return replace(fitted, columns=scores.before(fitted.columns))
 
 
-def choose_learners(settings: Settings, task: str, metric: Metric) -> list[Learner]:
+def choose_learners(settings: Settings, task: str, metric: Metric, classes: int = 0) -> list[Learner]:
     """The main model, then those to compare it with at their default settings, each under its own label."""
     at_threshold = settings.has_threshold and TASKS[task].has_threshold
     learners = [choose_learner(settings.model, settings.model_params, task, metric, at_threshold=at_threshold)]
@@ -95,7 +98,8 @@ def choose_learners(settings: Settings, task: str, metric: Metric) -> list[Learn
         if learner.fingerprint is None or learner.fingerprint not in [other.fingerprint for other in learners]:
             taken = learner.label in [other.label for other in (*learners, *learners[0].candidates)]
             learners.append(replace(learner, label=f"{learner.label} ({len(learners) + 1})") if taken else learner)
-    return learners
+    among = candidates_for(classes, metric)
+    return [replace(each, among=among) if each.name == AUTO else each for each in learners]
 
 
 def choose_learner(model: Any, params: Params, task: str, metric: Metric, *, at_threshold: bool = False) -> Learner:

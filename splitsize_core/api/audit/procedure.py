@@ -18,7 +18,7 @@ from splitsize_core.engine.fitting.fitter import Runtime
 from splitsize_core.engine.scheduling.column_removal import COLUMNS_REMOVED
 from splitsize_core.engine.scheduling.tracker import Progress, Tracker
 from splitsize_core.errors import Notice, Severity, SplitsizeError, gravest_first, private
-from splitsize_core.models.learner import choose_learner
+from splitsize_core.models.learner import choose_learners
 from splitsize_core.models.study_metric import metric_for
 from splitsize_core.present.files.document import plain
 from splitsize_core.present.sentences.rounding import share, with_range
@@ -44,7 +44,7 @@ def run_audit(
     rows, settings, confidence = checks.rows, checks.settings, asked.confidence
     data, metric = rows.dataset.summary, metric_for(settings, rows.dataset)
     check_targets(settings, metric)
-    learner = choose_learner(settings.model, settings.model_params, f"{data.task}", metric)
+    [learner] = choose_learners(settings, f"{data.task}", metric, len(data.classes))
     doubtful = sum(shared.could_lift for shared in checks.shared_rows)
     tracker = Tracker(data.rows, report)
     # A first guess at the fits, for the progress bar. Folds are needed for a fair score and to choose a candidate.

@@ -42,7 +42,7 @@ def run_study(
     settings = with_exact_names(dataset.table, settings).change(kinds=settings.kinds)
     metric = metric_for(settings, dataset)
     check_targets(settings, metric)
-    learners = choose_learners(settings, f"{data.task}", metric)
+    learners = choose_learners(settings, f"{data.task}", metric, len(data.classes))
     own_objects = OwnObjects(
         model=settings.model if learners[0].built_in else learners[0].estimator, metric=settings.metric
     )
@@ -83,4 +83,6 @@ def run_study(
 def expected_seconds(data: DataSummary, settings: Settings, threads: int) -> float:
     """Also checks the metric and the models, so that a page can refuse them before a run."""
     metric = choose_metric(settings.metric, f"{data.task}")
-    return estimate_seconds(data, settings, metric, choose_learners(settings, f"{data.task}", metric), threads)
+    return estimate_seconds(
+        data, settings, metric, choose_learners(settings, f"{data.task}", metric, len(data.classes)), threads
+    )

@@ -262,7 +262,7 @@ def resampling_seconds(data: DataSummary, metric: Metric) -> float:
 
 
 def holdout_resamples(scored_rows: int) -> int:
-    return int(min(max(4 * 10**7 // scored_rows, 500), 2_000))
+    return int(min(max(2 * 10**7 // scored_rows, 500), 2_000))
 
 
 def resampling_share(data: DataSummary, settings: Settings, metric: Metric, learners: list[Learner]) -> float:

@@ -1,4 +1,4 @@
-"""The automatic model: the best of a linear model, boosted trees and their blend.
+"""The automatic model: the best of a linear model, trees and their blend.
 
 Among thousands of columns and few rows, trees spend their time and most of their splits on noise. Ranking the columns
 one by one and keeping the first is sure independence screening (Fan and Lv 2008).
@@ -18,7 +18,7 @@ from splitsize_core.arrays import Rows, Values
 from splitsize_core.errors import SplitsizeError
 from splitsize_core.models.built_in.boosting import boost, boosting_seconds, xgboost_trouble
 from splitsize_core.models.built_in.entry import ModelEntry, Param, Params
-from splitsize_core.models.built_in.named import NAMED, fit_linear
+from splitsize_core.models.built_in.named import NAMED, fit_linear, grow
 from splitsize_core.models.encoding import Problem
 from splitsize_core.models.fitted import FitInput, FittedModel
 from splitsize_core.models.scaling import CLIP, column_blocks
@@ -73,8 +73,9 @@ def _standardised(lines: Values) -> Values:
 _USUAL_ROWS, _RATE_POWER = 400, 0.15
 # The formula reaches this at about 500,000 rows, far beyond the sizes that it was tuned on, and stays there.
 _FASTEST_RATE = 0.25
-# The share of the rows that each tree sees grows in the same way, up to its own limit.
-_ROW_SHARE, _ROW_SHARE_POWER, _LARGEST_ROW_SHARE = 0.7, 0.06, 0.9
+# The share of the rows that each tree sees grows in the same way. From about 10,000 rows on it would be so
+# large that drawing it only costs time, and each tree sees every row.
+_ROW_SHARE, _ROW_SHARE_POWER, _LARGEST_ROW_SHARE = 0.7, 0.06, 0.85
 _COLUMN_SHARE = 0.8
 # Both keep the trees from fitting noise. The least gain of a split is for two classes, as it hurt multiclass scores.
 # The L2 penalty on the leaves is for a number, and grows with the square root of the rows.
@@ -82,7 +83,14 @@ _LEAST_SPLIT_GAIN, _LEAF_PENALTY = 1.5, 4.0
 # A multiclass linear model has separate weights for each class, and scored better with this share of the penalty.
 _PENALTY_SHARE_OF_SEVERAL = 0.2
 _FEWEST_BINS, _MOST_BINS = 32, 256
+# Beyond so many rows of the rarer class, the solver may stop sooner. Its last steps took two thirds of its time on
+# Adult, and moved the AUC by 0.0001.
+_EXACT_UP_TO, _LOOSEST = 500, 5
 _BLEND = {"auto_linear": 1 / 3, "auto_trees": 2 / 3}
+_BLEND_OF_MANY = {"auto_linear": 1 / 3, "auto_extra_trees": 2 / 3}
+# Boosting grows trees for each class. From this many classes on, extra trees score as well and are quicker. A node is
+# split only if it holds this many rows and this share of them all, which bounds the memory of a huge file's trees.
+_MANY_CLASSES, _SPLIT_ROWS, _SPLIT_SHARE, _EXTRA_COLUMN_SHARE = 10, 5, 1 / 5_000, 0.5
 
 
 def simplest_good(scores: Sequence[float], metric: Metric) -> int:
@@ -94,18 +102,21 @@ def simplest_good(scores: Sequence[float], metric: Metric) -> int:
 
 def _linear(given: FitInput, params: Params) -> FittedModel:
     share = _PENALTY_SHARE_OF_SEVERAL if isinstance(given.task, Multiclass) else 1
-    return fit_linear(given, {"penalty": share * params["penalty"]}, clip=CLIP)
+    rare_rows = given.outcome.rarest_rows if isinstance(given.task, Binary) else 0
+    looser = float(np.clip(rare_rows / _EXACT_UP_TO, 1, _LOOSEST))
+    return fit_linear(given, {"penalty": share * params["penalty"]}, looser=looser, clip=CLIP)
 
 
 def _trees(given: FitInput, params: Params) -> FittedModel:
     rows, rate = len(given.train), params["learning_rate"]
     growth = rows / _USUAL_ROWS
+    row_share = _ROW_SHARE * max(growth, 1) ** _ROW_SHARE_POWER
     fit = partial(
         boost,
         trees=params["n_estimators"],
         eta=min(rate * growth**_RATE_POWER, max(rate, _FASTEST_RATE)),
         max_depth=params["max_depth"],
-        subsample=min(_ROW_SHARE * max(growth, 1) ** _ROW_SHARE_POWER, _LARGEST_ROW_SHARE),
+        subsample=row_share if row_share < _LARGEST_ROW_SHARE else 1,
         gamma=_LEAST_SPLIT_GAIN if isinstance(given.task, Binary) else 0,
         reg_lambda=1 if given.task.has_classes else _LEAF_PENALTY * growth**0.5,
         colsample_bynode=_COLUMN_SHARE,
@@ -114,18 +125,35 @@ def _trees(given: FitInput, params: Params) -> FittedModel:
     return fit_screened(given, fit)
 
 
+def _extra_trees(given: FitInput, params: Params) -> FittedModel:
+    from sklearn.ensemble import ExtraTreesClassifier
+
+    least = max(_SPLIT_ROWS, int(_SPLIT_SHARE * len(given.train)))
+    trees = {name: params[name] for name in _EXTRA_PARAMS}
+    forest = ExtraTreesClassifier(**trees, max_features=_EXTRA_COLUMN_SHARE, min_samples_split=least)
+    return fit_screened(given, partial(grow, forest))
+
+
+def candidates_for(classes: int, metric: Metric) -> tuple[str, ...]:
+    """The simplest first. The probabilities of extra trees are too flat for a loss that scores them."""
+    if classes >= _MANY_CLASSES and metric.higher_is_better and not metric.scorer_methods:
+        return *_BLEND_OF_MANY, "auto_extra_blend"
+    return AUTOMATIC.candidates
+
+
 @dataclass(frozen=True)
 class _Blend:
     """An estimator whose X holds each part's own columns."""
 
     parts: list[FittedModel]
+    weights: list[float]
 
     def columns(self, problem: Problem, rows: Rows) -> list[Any]:
         return [part.columns(problem, rows) for part in self.parts]
 
     def _mean(self, method: str, X: list[Any]) -> Values:
         each = [getattr(part.estimator, method)(columns) for part, columns in zip(self.parts, X, strict=True)]
-        return np.asarray(np.average(each, axis=0, weights=list(_BLEND.values())))
+        return np.asarray(np.average(each, axis=0, weights=self.weights))
 
     def predict(self, X: list[Any]) -> Values:
         return self._mean("predict", X)
@@ -134,8 +162,8 @@ class _Blend:
         return self._mean("predict_proba", X)
 
 
-def _blend(given: FitInput, params: Params) -> FittedModel:
-    blend = _Blend([CANDIDATES[name].fit(given, params) for name in _BLEND])
+def _blend(parts: dict[str, float], given: FitInput, params: Params) -> FittedModel:
+    blend = _Blend([CANDIDATES[name].fit(given, params) for name in parts], list(parts.values()))
     return FittedModel(blend, blend.columns)
 
 
@@ -154,6 +182,7 @@ _TREE_PARAMS = {
     "n_estimators": replace(NAMED["xgboost"].params["n_estimators"], default=90),
     "learning_rate": Param(f"Learning rate at {_USUAL_ROWS} rows", 0.085, 0.0001, 1.0),
 }
+_EXTRA_PARAMS = NAMED["forest"].params | {"n_estimators": replace(NAMED["forest"].params["n_estimators"], default=60)}
 CANDIDATES: dict[str, ModelEntry] = {
     "auto_linear": replace(NAMED["linear"], params=_LINEAR_PARAMS, fit=_linear),
     "auto_trees": ModelEntry(
@@ -167,19 +196,28 @@ CANDIDATES: dict[str, ModelEntry] = {
     "auto_blend": ModelEntry(
         label="Blended model",
         params=_LINEAR_PARAMS | _TREE_PARAMS,
-        fit=_blend,
+        fit=partial(_blend, _BLEND),
         seconds=partial(_seconds_of, _BLEND),
         grid={"max_depth": [3, 6], "penalty": [10, 100]},
         parts=_BLEND,
         trouble=xgboost_trouble,
+    ),
+    "auto_extra_trees": replace(NAMED["forest"], label="Extra-trees model", params=_EXTRA_PARAMS, fit=_extra_trees),
+    "auto_extra_blend": ModelEntry(
+        label="Blended model",
+        params=_LINEAR_PARAMS | _EXTRA_PARAMS,
+        fit=partial(_blend, _BLEND_OF_MANY),
+        seconds=partial(_seconds_of, _BLEND_OF_MANY),
+        grid={"min_samples_leaf": [1, 3], "penalty": [10, 100]},
+        parts=_BLEND_OF_MANY,
     ),
 }
 AUTOMATIC = ModelEntry(
     label="Automatic",
     params={},
     fit=_has_no_fit,
-    seconds=partial(_seconds_of, CANDIDATES),
+    seconds=partial(_seconds_of, _BLEND),
     grid={},
-    candidates=tuple(CANDIDATES),
+    candidates=(*_BLEND, "auto_blend"),
     trouble=xgboost_trouble,
 )

@@ -25,12 +25,12 @@ def _fit_scaled(given: FitInput, estimator: Any, **form: Any) -> FittedModel:
     return FittedModel(given.fit(estimator, scaler(given.problem, given.train)), scaler)
 
 
-def fit_linear(given: FitInput, params: Params, **form: Any) -> FittedModel:
-    """`form` holds further options of the `Scaler`."""
+def fit_linear(given: FitInput, params: Params, *, looser: float = 1, **form: Any) -> FittedModel:
+    """`looser` multiplies the solver's tolerance, and `form` holds further options of the `Scaler`."""
     estimator = given.task.linear_model()
     # Before scikit-learn 1.10, LogisticRegression takes only C. From 1.10 on, C is deprecated.
     penalty = {"alpha": params["penalty"]} if "alpha" in estimator.get_params() else {"C": 1 / params["penalty"]}
-    estimator.set_params(**penalty)
+    estimator.set_params(**penalty, tol=looser * estimator.tol)
     if not given.task.has_classes:
         return _fit_scaled(given, estimator, sparse_from=_HUGE_CELLS, **form)
     is_huge = len(given.train) * len(given.problem.is_category) > _HUGE_CELLS
@@ -41,8 +41,14 @@ def _forest(given: FitInput, params: Params) -> FittedModel:
     from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
     kind = RandomForestClassifier if given.task.has_classes else RandomForestRegressor
-    forest, train = kind(**params, random_state=given.seed, warm_start=True), given.problem.matrix[given.train]
-    for trees in (*range(_TREES_AT_ONCE, params["n_estimators"], _TREES_AT_ONCE), params["n_estimators"]):
+    return grow(kind(**params), given)
+
+
+def grow(forest: Any, given: FitInput) -> FittedModel:
+    """Fit one of scikit-learn's forests a few trees at a time, so that it can be stopped."""
+    train, wanted = given.problem.matrix[given.train], forest.n_estimators
+    forest.set_params(random_state=given.seed, warm_start=True)
+    for trees in (*range(_TREES_AT_ONCE, wanted, _TREES_AT_ONCE), wanted):
         stop_if_asked()
         given.fit(forest.set_params(n_estimators=trees), train)
     return FittedModel(forest, matrix_rows)
