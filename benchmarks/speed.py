@@ -32,6 +32,7 @@ import pyarrow as pa
 import pyarrow.csv
 import rapidstats
 from playwright.sync_api import expect, sync_playwright
+from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import StratifiedKFold, cross_val_predict, learning_curve, train_test_split
 from xgboost import XGBClassifier
@@ -47,10 +48,12 @@ from splitsize_core.settings import MAX_ROWS, TENTHS, Settings
 
 COMMAND = Path(sys.executable).with_name("splitsize")
 PROJECT = Path(__file__).resolve().parent.parent
-ADULT = PROJECT / "splitsize_core" / "data" / "adult.csv.gz"
+ADULT = PROJECT / "splitsize_core" / "tables" / "adult.csv.gz"
 ROUNDS = 3
 DRY_BEAN = "Dry_Bean_Dataset.xlsx"
 TIMES_XGBOOST = {ADULT.name: 1, "Telco-Customer-Churn.csv": 2, DRY_BEAN: 2}
+# The target, the metric, and the least speed and lead in score against scikit-learn's boosting.
+PEER_TARGETS = {ADULT.name: ("income", "roc_auc", 4, -0.002), "letters.csv.gz": ("lettr", "balanced_accuracy", 3.5, 0)}
 TEXT_AND_WIDE = {"sms_spam.csv.gz": "type", "leukaemia.csv.gz": "cancer"}
 # Public files under their usual names, with settings that keep leaks out. Without a target, it is the last column.
 SOUND_SETTINGS: dict[str, dict[str, Any]] = {
@@ -277,6 +280,24 @@ def against_learning_curve() -> Iterator[Figure]:
     yield race(f"a study of {folds * len(sizes)} fits", ours, "`learning_curve` with as many", theirs, 1.3)
 
 
+def against_boosting(files: list[Path]) -> Iterator[Figure]:
+    """The default study beside what a user would otherwise run, at its defaults. The peer's time omits reading."""
+    for path in (path for path in files if path.name in PEER_TARGETS):
+        target, scoring, times, lead = PEER_TARGETS[path.name]
+        X = pd.read_csv(path)
+        y, X = X.pop(target), X.astype(dict.fromkeys(X.select_dtypes(exclude="number"), "category"))
+        analyze(path, target, grid=(0.01, 0.02), repeats=1, model="linear", cache=False)  # It loads the libraries.
+        started = time.perf_counter()
+        study = analyze(path, target, cache=False)
+        between = time.perf_counter()
+        theirs = learning_curve(HistGradientBoostingClassifier(random_state=0), X, y, scoring=scoring)[2][-1].mean()
+        yield race(path.name, between - started, "`learning_curve`", time.perf_counter() - between, times)
+        ours = study.models[0].mean
+        yield Figure(
+            f"{path.name}: {scoring}, less the peer's", ours - theirs, f"{ours:.4f} against {theirs:.4f}", lead
+        )
+
+
 def resamples() -> Iterator[Figure]:
     X, labels = encoded()
     y, scores = labels.to_numpy(), cross_val_predict(model(-1), X, labels, method="predict_proba")[:, 1]
@@ -371,6 +392,7 @@ def limit() -> Iterator[Figure]:
 
 def parts(files: list[Path]) -> dict[str, Callable[[], Iterator[Figure]]]:
     return {
+        "peer": partial(against_boosting, files),
         "scale": scale,
         "limit": limit,
         "automatic": partial(automatic, files),

@@ -135,7 +135,7 @@ def weighted_sums(x: Floats, y: Floats, most_left: float = 1.0) -> Iterator[tupl
 
 
 def _fits_anything(terms: Floats) -> bool:
-    """Whether the terms are too many for their different rows. So are many terms that only tell a few subjects apart."""
+    """Whether the terms are too many for their different rows, as many terms of a few subjects' traits are."""
     coarsest_first = terms[:, np.argsort([len(np.unique(term)) for term in terms.T], kind="stable")]
     combined = np.cumsum(coarsest_first * np.sqrt(np.arange(terms.shape[1]) + 2), axis=1)
     counts = range(min(FIRST_TERMS + 1, terms.shape[1]), terms.shape[1] + 1)
