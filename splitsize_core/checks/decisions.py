@@ -17,6 +17,7 @@ from splitsize_core.checks.dependence.copies import copy_notices, joined_groups,
 from splitsize_core.checks.dependence.division import Candidates, division_notice, doubt_notices, measure_doubts
 from splitsize_core.checks.dependence.order import time_notices
 from splitsize_core.checks.dependence.runs import long_enough_runs, runs_of
+from splitsize_core.checks.dependence.series import series_notices
 from splitsize_core.checks.dependence.subjects import key_notices, possible_key_notices
 from splitsize_core.checks.examination import Examined, Examiner
 from splitsize_core.checks.leaks.follow_up import follow_up_notices
@@ -61,6 +62,10 @@ def decide(examiner: Examiner, asked: Settings, *, as_given: bool = False) -> De
         codes += further
         data = under(codes)
         about_values = value_traps(data, asked)
+
+    if not as_given:
+        codes += series_notices(data, asked)
+        data = under(codes) if "series" in changes_of(codes) else data
 
     # A leak would hide what the division does to the score, so the doubts are measured without it.
     candidates = find_candidates(data)

@@ -9,14 +9,14 @@ import pandas as pd
 
 from splitsize_core.arrays import Rows
 from splitsize_core.checks.dependence.copies import are_copies, can_match_by_chance, first_copies, names_each_case
-from splitsize_core.datasets.roles import Roles, read_roles
+from splitsize_core.datasets.roles import Roles, read_roles, with_exact_names
 from splitsize_core.datasets.selection import Selection
 from splitsize_core.datasets.target import drop_tiny_classes, find_outcome
 from splitsize_core.datasets.unusable import CONSTANT, EMPTY, NEARLY_ALL, WORDED, is_free_text, why_unusable
 from splitsize_core.datasets.weights import weighed
 from splitsize_core.settings import AUTO, Settings
 from splitsize_core.tables.columns import Column, ColumnReader
-from splitsize_core.tables.derived import source_column
+from splitsize_core.tables.derived import key_columns, source_column
 from splitsize_core.tables.table import Table
 from splitsize_core.tasks import Outcome
 
@@ -85,8 +85,8 @@ class Examiner:
         self._read: dict[tuple[Any, ...], Column] = {}
 
     def examine(self, settings: Settings) -> Examined:
-        """`settings` must name each column in the table's own spelling."""
         table, least_rows = self._table, self._least_rows
+        settings = with_exact_names(table, settings)
         reader, selection = ColumnReader(table, settings), Selection(table)
         selection.require(least_rows)
         roles = read_roles(reader, selection, scales=True)
@@ -95,6 +95,9 @@ class Examiner:
 
         dividers = (("group", roles.group), ("time", roles.time), ("weight", roles.weight))
         with_role = {source_column(table, column.name): f"the {role} column" for role, column in dividers if column}
+        if len(parts := key_columns(table, settings.group)) > 1:
+            del with_role[parts[0]]
+            with_role = {name: "part of the group's key" for name in parts if name not in settings.include} | with_role
         set_aside = dict.fromkeys(settings.exclude, "left out by you") | with_role
         read = {name: self._column(reader, name) for name in table.cells if name not in (settings.target, *with_role)}
         columns = {name: _as_feature(read[name], reader, selection) for name in read if name not in set_aside}
@@ -102,7 +105,7 @@ class Examiner:
         left_out = {name: column for name, column in read.items() if name in set_aside}
         cases = [column for column in roles.columns if column is not roles.group]
         firsts = _first_copies([*columns.values(), *cases], selection)
-        unusable = _unusable(columns, firsts, selection, settings)
+        unusable = _unusable(columns, firsts, selection, [*settings.include, *key_columns(table, settings.series)])
         used = [column for name, column in columns.items() if name not in unusable]
         # Rows that differ in their text are no copies, though no model reads it.
         texts = [columns[name] for name in unusable if unusable[name] in WORDED]
@@ -159,7 +162,7 @@ def in_use(column: Column, selection: Selection) -> pd.Series:
     return pd.Series(values.remove_unused_categories() if column.kind == "category" else values, copy=False)
 
 
-def _unusable(columns: dict[str, Column], firsts: Rows, selection: Selection, settings: Settings) -> dict[str, str]:
+def _unusable(columns: dict[str, Column], firsts: Rows, selection: Selection, kept: list[str]) -> dict[str, str]:
     # In a file pasted twice each ID comes twice, so IDs are judged without the copies.
     originals = firsts == np.arange(len(firsts))
     without_copies = LEAST_ORIGINALS <= originals.mean() < NEARLY_ALL and originals.sum() >= LEAST_ROWS
@@ -169,7 +172,7 @@ def _unusable(columns: dict[str, Column], firsts: Rows, selection: Selection, se
         why = why_unusable(name, series[originals] if without_copies else series, len(columns))
         if column.is_text and why not in (EMPTY, CONSTANT):
             continue
-        if why and (name not in (*settings.include, settings.series) or why == EMPTY):
+        if why and (name not in kept or why == EMPTY):
             reasons[name] = why
     return reasons
 

@@ -20,7 +20,7 @@ from splitsize_core.checks.wild_values import wild_value_notices
 from splitsize_core.datasets.suspicions import Key, Leaks
 from splitsize_core.errors import Notice
 from splitsize_core.settings import Settings
-from splitsize_core.tables.derived import source_column
+from splitsize_core.tables.derived import key_columns, source_column
 
 
 def find_candidates(data: Examined) -> Candidates:
@@ -55,7 +55,8 @@ def leaks_among(data: Examined, candidates: Candidates, groups: Rows | None, wit
         return Leaks()
     # A key predicts the target only for subjects that were already seen, so it is no leak.
     keys = {key: column for key, column in candidates.keys.items() if key.is_a_subject}
-    suspects = features.drop(columns=[data.settings.series, *(key.name for key in keys)], errors="ignore")
+    series = key_columns(data.reader.table, data.settings.series)
+    suspects = features.drop(columns=[*series, *(key.name for key in keys)], errors="ignore")
     likely = (
         pd.factorize(keys[key], use_na_sentinel=False)[0] for key in keys if key.correlation >= NOTABLE_CORRELATION
     )

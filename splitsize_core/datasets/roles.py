@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from splitsize_core.datasets.selection import Selection
@@ -11,8 +10,8 @@ from splitsize_core.datasets.target import Target, read_target
 from splitsize_core.datasets.weights import read_weights
 from splitsize_core.errors import SplitsizeError
 from splitsize_core.settings import COLUMN_FIELDS, SIZE_FIELDS, Settings
-from splitsize_core.tables.columns import LARGEST_EXACT, Column, ColumnReader
-from splitsize_core.tables.derived import JOIN, derived_name, find_derived, find_joined, source_column
+from splitsize_core.tables.columns import Column, ColumnReader
+from splitsize_core.tables.derived import JOIN, derived_name, find_derived, find_joined, key_columns
 from splitsize_core.tables.joined_time import read_joined
 from splitsize_core.tables.places import Places, read_places
 from splitsize_core.tables.table import Table, find_column
@@ -35,7 +34,7 @@ class Roles:
 
 def with_exact_names(table: Table, settings: Settings) -> Settings:
     """The same choices, with every column in the table's own spelling."""
-    single = settings.pick(name for name in COLUMN_FIELDS if name not in ("time", "group"))
+    single = settings.pick(name for name in COLUMN_FIELDS if name not in ("time", "group", "series"))
     names: dict[str, Any] = {role: find_column(table, name) for role, name in single.items() if name is not None}
     if settings.time is not None:
         parts = find_joined(table, settings.time) or [find_column(table, settings.time)]
@@ -44,13 +43,15 @@ def with_exact_names(table: Table, settings: Settings) -> Settings:
         names["time"] = JOIN.join(parts)
     if settings.group is not None:
         derived = find_derived(table, settings.group)
-        names["group"] = derived_name(*derived) if derived else find_column(table, settings.group)
+        names["group"] = derived_name(*derived) if derived else _exact_key(table, settings.group)
+    if settings.series is not None:
+        names["series"] = _exact_key(table, settings.series)
     exclude, include = ([find_column(table, name) for name in some] for some in (settings.exclude, settings.include))
     for role in ("group", "time"):
-        if role in names and source_column(table, names[role]) == names.get("target"):
+        if names.get("target") in key_columns(table, names.get(role)):
             raise SplitsizeError(f'"{names[role]}" cannot be both the target and the {role} column. Choose another.')
-    if "group" in names and names["group"] == names.get("time"):
-        raise SplitsizeError(f'"{names["group"]}" cannot be both the group and the time column. Choose another.')
+    if names.get("time") in (names.get("group", ""), *key_columns(table, names.get("group"))):
+        raise SplitsizeError(f'"{names["time"]}" cannot be both the group and the time column. Choose another.')
     for role in ("target", "group", "time", "series"):
         if "weight" in names and names["weight"] == names.get(role):
             raise SplitsizeError(f'"{names[role]}" cannot be both the {role} and the weight column. Choose another.')
@@ -58,17 +59,18 @@ def with_exact_names(table: Table, settings: Settings) -> Settings:
         names["place"] = tuple(find_column(table, name) for name in settings.place)
         if names.get("target") in names["place"]:
             raise SplitsizeError(f'"{names["target"]}" cannot be both the target and a coordinate. Choose another.')
-    kinds = settings.kinds
-    if "series" in names:
-        if names["series"] in (names.get("target"), names["time"]):
-            raise SplitsizeError(
-                f'"{names["series"]}" cannot also be the series column. Choose the one that names each series.'
-            )
-        # A store's number is a name, not a quantity.
-        kinds = kinds | {names["series"]: "category"}
+    series = key_columns(table, names.get("series"))
+    if taken := [name for name in series if name in (names.get("target"), names["time"])]:
+        raise SplitsizeError(f'"{taken[0]}" cannot also be the series column. Choose the one that names each series.')
+    # A store's number is a name, not a quantity.
+    kinds = settings.kinds | dict.fromkeys(series, "category")
     if both := [name for name in exclude if name in include]:
         raise SplitsizeError(f'"{both[0]}" is both left out and put back. Choose one.')
     return settings.change(**names, **settings.pick(SIZE_FIELDS), exclude=exclude, include=include, kinds=kinds)
+
+
+def _exact_key(table: Table, name: str) -> str:
+    return JOIN.join(dict.fromkeys(find_joined(table, name) or [find_column(table, name)]))
 
 
 def read_roles(reader: ColumnReader, selection: Selection, *, scales: bool = False) -> Roles:
@@ -76,7 +78,7 @@ def read_roles(reader: ColumnReader, selection: Selection, *, scales: bool = Fal
     settings = reader.settings
     roles = Roles(
         None if settings.target is None else read_target(reader, settings.target, scales=scales),
-        None if settings.group is None else _read_group(reader, settings.group),
+        None if settings.group is None else reader.key(settings.group),
         None if settings.time is None else read_time(reader, settings.time),
         None if settings.place is None else read_places(reader, *settings.place),
     )
@@ -89,15 +91,6 @@ def read_roles(reader: ColumnReader, selection: Selection, *, scales: bool = Fal
     if settings.weight is not None:
         roles = replace(roles, weight=read_weights(reader, settings.weight, selection))
     return roles
-
-
-def _read_group(reader: ColumnReader, name: str) -> Column:
-    """As numbers where that is exact, so that 7 and 7.0 are one subject; long IDs would collide as floats."""
-    if name not in reader.table.cells:
-        return reader.read(name, "category")
-    column = reader.read(name)
-    too_long = column.kind == "number" and (np.abs(column.values) >= LARGEST_EXACT).any()
-    return reader.read(name, "category") if too_long or column.unreadable or column.bounded else column
 
 
 def read_time(reader: ColumnReader, name: str) -> Column:

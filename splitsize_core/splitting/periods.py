@@ -1,4 +1,4 @@
-"""Held-out periods, the earlier rows that each is predicted from, and the forecast that needs no model."""
+"""Held-out periods, the earlier rows that each is predicted from, and the forecasts that need no model."""
 
 from bisect import bisect_left, bisect_right
 from itertools import pairwise
@@ -68,19 +68,44 @@ def latest_rows(times: Values, in_order: Rows, count: float) -> Rows:
     return in_order[after if after - wanted < wanted - before and after < len(in_order) else before :]
 
 
-LAST_VALUE = "last value"
+LAST_VALUE, LAST_SEASON, SERIES_MEAN = "last value", "last season", "series mean"
+# In days. A year is 52 weeks, so that it keeps the weekday.
+_SEASONS = (1, 7, 364)
+_SHORTEST_MONTH = np.timedelta64(28, "D")
+# For a time that is a running number, the steps of its unit in one season.
+_STEPS_IN_A_SEASON = {"hour": (24, 168), "day": (7, 364), "week": (52,), "month": (12,), "quarter": (4,)}
 
 
-def last_values(past: Outcome, past_series: Rows, past_times: Values, series: Rows) -> Values:
-    """Predictions for rows of these series, from all that is known.
+def places_in_seasons(times: Values, unit: str) -> list[Rows]:
+    """For each season that these times may have, every row's place in it, as a code from 0."""
+    if times.dtype.kind != "M":
+        places = [times % steps for steps in _STEPS_IN_A_SEASON.get(unit, ())]
+    elif np.diff(np.unique(times)).min() >= _SHORTEST_MONTH:
+        places = [times.astype("datetime64[M]").astype(int) % 12]
+    else:
+        places = [(times - times[0]) % np.timedelta64(days, "D") for days in _SEASONS]
+    codes = [pd.factorize(each)[0] for each in places]
+    # A place that seldom comes again, as with times to the second, makes no season.
+    return [each for each in codes if 1 < each.max() + 1 <= len(np.unique(times)) / 2]
 
-    Several rows at a series' last timestamp are averaged, and a new series gets the average of all rows.
-    """
-    is_last = past_times == pd.Series(past_times).groupby(past_series).transform("max").to_numpy()
-    last, usual = past[is_last], past.task.baseline(past)
+
+def series_means(past: Outcome, past_series: Rows, series: Rows, otherwise: Values | None = None) -> Values:
+    """Predictions for rows of these series. A new series gets `otherwise`, by default the average of all rows."""
+    usual = past.task.baseline(past)
+    otherwise = np.tile(usual, (len(series), 1)) if otherwise is None else otherwise.reshape(len(series), -1).copy()
     totals, weights = (
-        pd.DataFrame(last.weighted(values.T).T).groupby(past_series[is_last]).sum().reindex(series).to_numpy()
-        for values in (last.task.perfect(last.y), np.ones(len(last)))
+        pd.DataFrame(past.weighted(values.T).T).groupby(past_series).sum().reindex(series).to_numpy()
+        for values in (past.task.perfect(past.y), np.ones(len(past)))
     )
-    means: Values = np.divide(totals, weights, out=np.tile(usual, (len(series), 1)), where=weights > 0)
+    means: Values = np.divide(totals, weights, out=otherwise, where=weights > 0)
     return np.reshape(means, (len(series), *usual.shape))
+
+
+def last_values(
+    past: Outcome, past_series: Rows, past_times: Values, series: Rows, otherwise: Values | None = None
+) -> Values:
+    """As `series_means`, from the rows at each series' last timestamp only."""
+    is_last = past_times == pd.Series(past_times).groupby(past_series).transform("max").to_numpy()
+    if otherwise is None:
+        otherwise = np.tile(past.task.baseline(past), (len(series), 1))
+    return series_means(past[is_last], past_series[is_last], series, otherwise)

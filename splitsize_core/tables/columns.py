@@ -24,7 +24,7 @@ from splitsize_core.tables.cells import (
     matches,
     spellings_of,
 )
-from splitsize_core.tables.derived import derive, find_derived
+from splitsize_core.tables.derived import JOIN, derive, find_derived, find_joined, key_columns
 from splitsize_core.tables.table import Table, find_column
 from splitsize_core.tables.values.categories import read_labels
 from splitsize_core.tables.values.dates import are_periods, dates_from_numbers, read_dates
@@ -117,7 +117,24 @@ class ColumnReader:
 
     def labels(self, name: str, source_rows: Rows) -> pd.Categorical:
         """The column as categories, for these positions in the table. Rows that were set aside have no value."""
-        return pd.Categorical(self.read(name, "category").values)[np.searchsorted(self.rows, source_rows)]
+        column = self.key(name) if self._parts_of(name) else self.read(name, "category")
+        return pd.Categorical(column.values)[np.searchsorted(self.rows, source_rows)]
+
+    def key(self, name: str) -> Column:
+        """Subjects, as numbers where that is exact, so that 7 and 7.0 are one; long IDs would collide as floats.
+
+        A key of several columns is missing where any of them is.
+        """
+        if parts := self._parts_of(name):
+            return Column(name, "category", _combinations([self.key(part) for part in parts]))
+        if name not in self.table.cells:
+            return self.read(name, "category")
+        column = self.read(name)
+        too_long = column.kind == "number" and (np.abs(column.values) >= LARGEST_EXACT).any()
+        return self.read(name, "category") if too_long or column.unreadable or column.bounded else column
+
+    def _parts_of(self, name: str) -> list[str] | None:
+        return None if find_derived(self.table, name) else find_joined(self.table, name)
 
     def read(self, name: str, kind: str | None = None) -> Column:
         """The column as `kind`, else as the kind that the user chose, else as what it looks like."""
@@ -282,9 +299,20 @@ class ColumnReader:
 
 def column_kinds(table: Table, settings: Settings, names: Iterable[str] | None = None) -> dict[str, str]:
     """Return the kinds of `names`, or of all columns, with the user's overrides. A series column is a category."""
-    reader = ColumnReader(table, settings)
+    reader, series = ColumnReader(table, settings), key_columns(table, settings.series)
     names = table.cells.columns if names is None else names
-    return {name: "category" if name == settings.series else reader.read(name).feature_kind for name in names}
+    return {name: "category" if name in series else reader.read(name).feature_kind for name in names}
+
+
+def _combinations(parts: list[Column]) -> pd.Categorical:
+    values = pd.DataFrame({place: part.values for place, part in enumerate(parts)}).dropna()
+    labels = [
+        f" {JOIN} ".join(f"{each:.16g}" if isinstance(each, float) else str(each) for each in row)
+        for row in values.drop_duplicates().itertuples(index=False)
+    ]
+    codes = np.full(len(parts[0].values), -1)
+    codes[values.index] = values.groupby(list(values), sort=False, observed=True).ngroup()
+    return pd.Categorical(labels).take(codes, allow_fill=True)
 
 
 def _whole_from_zero(text: pa.Array) -> list[str]:

@@ -1,4 +1,4 @@
-"""Names for a subject or a time that has no column of its own: "sample (without last part)", "year+month+day"."""
+"""Names for a key or a time that has no column of its own: "sample (without last part)", "store+item", "year+month"."""
 
 import re
 
@@ -32,7 +32,7 @@ def find_derived(table: Table, name: str) -> tuple[str, str] | None:
 
 
 def find_joined(table: Table, name: str) -> list[str] | None:
-    """The columns of a time that is spread over several. A real column of that name comes first."""
+    """The columns of a key or a time that is spread over several. A real column of that name comes first."""
     if JOIN not in name or folded(name) in map(folded, table.cells.columns):
         return None
     return [find_column(table, part) for part in name.split(JOIN)]
@@ -42,6 +42,17 @@ def source_column(table: Table, name: str) -> str:
     """The column that a name stands for or is worked out from. Of a joined time, it is the year or the date."""
     derived = find_derived(table, name) or find_joined(table, name)
     return derived[0] if derived else find_column(table, name)
+
+
+def key_columns(table: Table, name: str | None) -> list[str]:
+    """Every column that a group, a series or a time is read from."""
+    if name is None:
+        return []
+    return (
+        [source_column(table, name)]
+        if find_derived(table, name)
+        else find_joined(table, name) or [find_column(table, name)]
+    )
 
 
 def derive(cells: pd.Series, rule: str) -> pd.Series:

@@ -27,12 +27,11 @@ def notice(study, code):
     return next((each for each in study.notices if each.code == code), None)
 
 
-def test_a_date_and_a_repeating_key_raise_the_three_questions(sales, quick):
-    asked = notice(quick(sales), "possible_time")
-    assert "new rows like these (as it is split now), new subjects, or the future of these same" in asked.message
-    future, subjects = (remedy.changes for remedy in asked.remedies)
-    assert (future["time"], future["series"], subjects["group"]) == ("week", "store", "store")
-    assert notice(quick(sales, time="week"), "possible_series").remedies[0].changes == {"series": "store"}
+def test_a_date_and_a_repeating_key_make_series(sales, quick):
+    decided = notice(quick(sales), "possible_time")
+    assert decided.applied == {"time": "week", "series": "store"}
+    assert decided.remedies[0].changes["group"] == "store"
+    assert notice(quick(sales, time="week"), "possible_series").applied == {"series": "store"}
 
 
 @pytest.mark.parametrize("gap", [0, 3])

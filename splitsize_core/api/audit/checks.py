@@ -23,7 +23,7 @@ from splitsize_core.errors import Notice, Remedy, Severity, SplitsizeError
 from splitsize_core.results.audit_record import Fault
 from splitsize_core.settings import Settings
 from splitsize_core.tables.columns import Column
-from splitsize_core.tables.derived import source_column
+from splitsize_core.tables.derived import key_columns
 from splitsize_core.wording import counted, joined, listed, plural_of, quoted
 
 # A study can only guess at these problems. An audit checks them in the split itself, so it drops the study's notices.
@@ -55,13 +55,17 @@ class Checks:
     @property
     def compared(self) -> list[Column]:
         """The features, without those in which the parts are meant to differ."""
-        roles = {column.name for column in (self.subjects, self.time) if column} | {self.settings.series}
+        roles = {column.name for column in (self.subjects, self.time) if column}
+        table = self.rows.reader.table
+        keys = (self.subjects.name if self.subjects else None, self.settings.series)
+        roles |= {name for key in keys for name in key_columns(table, key)}
         return [column for column in self.rows.features if column.name not in roles]
 
     @property
     def identifying(self) -> list[Column]:
         """The columns that tell cases apart. A row is a copy under another subject's name, but not at another time."""
-        ignored = [*self.leaks, self.subjects.name if self.subjects and self.apart else None]
+        subjects = self.subjects.name if self.subjects and self.apart else None
+        ignored = [*self.leaks, *key_columns(self.rows.reader.table, subjects)]
         features = [column for column in self.rows.features if column.name not in ignored] or self.rows.features
         return [*features, self.time] if self.time and self.time.name not in self.rows.dataset.features else features
 
@@ -75,7 +79,7 @@ class Checks:
 def check_split(split: GivenSplit, settings: Settings, group: str | None = None) -> Checks:
     """`group` names the subjects' column."""
     roles = with_exact_names(split.table, split.without_unshared(settings)).pick(("time", "series"))
-    named = [source_column(split.table, name) for name in (group, *roles.values()) if name is not None]
+    named = [column for name in (group, *roles.values()) for column in key_columns(split.table, name)]
     rows = read_rows(split, settings.change(time=None, by=None, duplicates=None), named)
     checks = Checks(rows, rows.settings.change(**roles, **settings.pick(("by", "duplicates"))))
     if group is not None:

@@ -16,7 +16,7 @@ from splitsize_core.settings import READING_FIELDS, Settings
 from splitsize_core.splitting.final_split import PART_WORDS, PARTS
 from splitsize_core.tables.cells import TEXT, is_typed, spelled
 from splitsize_core.tables.columns import Column, ColumnReader
-from splitsize_core.tables.derived import source_column
+from splitsize_core.tables.derived import key_columns
 from splitsize_core.tables.names import name_words
 from splitsize_core.tables.reading.raw_table import check_shape
 from splitsize_core.tables.table import Table, find_column, folded
@@ -67,7 +67,7 @@ def from_files(tables: Mapping[str, Table], settings: Settings, group: str | Non
     tables = {part: _with_names_of(train, table, target, notices) for part, table in tables.items()}
     columns = _common_columns(tables, target, notices)
     for role, name in (("group", group), ("time", settings.time)):
-        if name is not None and source_column(train, name) not in columns:
+        if any(column not in columns for column in key_columns(train, name)):
             raise SplitsizeError(f"The {role} column {quoted(name)} must be in every part, and one lacks it.")
     sizes = [len(table.cells) for table in tables.values()]
     check_shape(sum(sizes), len(columns))

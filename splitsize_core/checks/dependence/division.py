@@ -10,6 +10,7 @@ from splitsize_core.arrays import Values
 from splitsize_core.checks.dependence.order import is_calendar_of
 from splitsize_core.checks.dependence.quick_model import WITH_A_REASON, WITHOUT_A_REASON, QuickModel, ranks_of
 from splitsize_core.checks.dependence.runs import BLOCKS, gap_by_runs
+from splitsize_core.checks.dependence.series import determines, series_columns
 from splitsize_core.checks.dependence.subjects import (
     MANY_SUBJECTS,
     NEARLY_FIXED,
@@ -80,20 +81,20 @@ def measure_doubts(data: Examined, candidates: Candidates, leaking: list[str]) -
             # A later period is scored against its own small spread, so equal errors give it a lower score.
             gap = Gap(gap.by_row, gap.by_blocks / max(1 - between, _LEAST_SPREAD), is_clear=True)
         doubts.append(_doubt({"time": name}, gap, times))
-    chosen = _by_column(doubts, candidates)
+    chosen = _by_column(data, doubts, candidates)
     if chosen is None and (by_runs := gap_by_runs(model, features, y)) is not None:
         runs = Doubt({"by": "blocks"}, by_runs, flatters=by_runs.clearly_reaches(WITHOUT_A_REASON))
         # A key or a date that explains the effect is preferred to bare runs.
         explaining = [each for each in doubts if each.is_complete and each.gap.by_blocks >= by_runs.by_blocks]
         if runs.flatters and explaining:
             doubts = [replace(each, flatters=True) if each in explaining else each for each in doubts]
-            chosen = _by_column(doubts, candidates)
+            chosen = _by_column(data, doubts, candidates)
         elif by_runs.clearly_reaches(WITH_A_REASON):
             doubts.append(runs)
             chosen = runs if runs.flatters else None
     if chosen is None:
         return tuple(doubts)
-    others = [each for each in doubts if not each.columns & chosen.columns and each is not chosen]
+    others = [each for each in doubts if not {*_columns(each)} & {*_columns(chosen)} and each is not chosen]
     if "group" in chosen.changes:
         # Another key is worth a note only if holding it out is the harder test.
         others = [each for each in others if not each.key or each.gap.by_blocks > chosen.gap.by_blocks]
@@ -121,7 +122,7 @@ def _first_part(time: str) -> str:
     return time.split(JOIN)[0]
 
 
-def _by_column(doubts: list[Doubt], candidates: Candidates) -> Doubt | None:
+def _by_column(data: Examined, doubts: list[Doubt], candidates: Candidates) -> Doubt | None:
     def worst(role: str) -> Doubt | None:
         found = [each for each in doubts if role in each.changes and each.flatters and each.is_complete]
         return max(found, key=lambda each: (_sign(each.key), each.gap.ratio), default=None)
@@ -137,15 +138,19 @@ def _by_column(doubts: list[Doubt], candidates: Candidates) -> Doubt | None:
         for key in filter(None, keys):
             if key.is_a_column and is_calendar_of(candidates.times[when.changes["time"]], candidates.keys[key]):
                 return Doubt(when.changes | {"series": key.name}, chosen.gap, flatters=True, key=key)
+        parts = series_columns(data, candidates.times[when.changes["time"]], without=_columns(when))
+        wider = subject.key if subject else None
+        if parts and (wider is None or determines(data.columns, parts, candidates.keys[wider])):
+            return Doubt(when.changes | {"series": JOIN.join(parts)}, chosen.gap, flatters=True, key=wider)
     return time if time and time.gap.ratio >= _TIME_MATTERS_MORE * chosen.gap.ratio else chosen
 
 
 def division_notice(doubt: Doubt) -> Notice:
     """The decision to divide the rows as this doubt asks."""
     changes, key, remedies = doubt.changes, doubt.key, []
-    if key and "series" in changes:
-        message = f"Tested on later values of {quoted(changes['time'])}, with each {quoted(key.name)} as a series."
-        remedies.append(_remedy({"group": key.name}))
+    if series := changes.get("series"):
+        message = f"Tested on later values of {quoted(changes['time'])}, with each {quoted(series)} as a series."
+        remedies.append(_remedy({"group": key.name if key else series}))
     elif key:
         message = f"{key.hint}Tested on new {_noun(key)}, by {quoted(key.name)}."
     elif "time" in changes:
@@ -192,7 +197,8 @@ def _code(doubt: Doubt) -> str:
 
 
 def _columns(doubt: Doubt) -> tuple[str, ...]:
-    names = [name.split(JOIN) if role == "time" else [name] for role, name in doubt.changes.items() if role != "by"]
+    key = doubt.key.name if doubt.key else None
+    names = [[name] if name == key else name.split(JOIN) for role, name in doubt.changes.items() if role != "by"]
     return tuple(name for parts in names for name in parts)
 
 

@@ -14,6 +14,7 @@ from splitsize_core.datasets.value_notices import value_notices
 from splitsize_core.errors import Notice, Remedy, SplitsizeError
 from splitsize_core.settings import Settings
 from splitsize_core.tables.columns import Column, ColumnReader
+from splitsize_core.tables.derived import key_columns
 from splitsize_core.tables.names import name_words, named_like_id
 from splitsize_core.tables.table import Table, find_column
 from splitsize_core.wording import counted, listed, quoted
@@ -54,7 +55,8 @@ def score_columns(table: Table, settings: Settings) -> list[str]:
 
 def role_columns(table: Table, settings: Settings) -> list[str]:
     """The columns that give the group, the time, the segment or the weight."""
-    named = with_exact_names(table, settings).pick(("group", "time", "segment", "weight")).values()
+    exact = with_exact_names(table, settings)
+    named = [*key_columns(table, exact.group), *exact.pick(("time", "segment", "weight")).values()]
     return [name for name in dict.fromkeys(named) if name in table.cells]
 
 

@@ -17,6 +17,7 @@ from splitsize_core.errors import Notice, SplitsizeError
 from splitsize_core.settings import MAX_CLASSES, Settings
 from splitsize_core.tables.cells import NOT_AVAILABLE, Flags, as_text, matches
 from splitsize_core.tables.columns import Column, ColumnReader
+from splitsize_core.tables.derived import key_columns
 from splitsize_core.tables.names import name_words, named_like_id
 from splitsize_core.tables.table import Table, find_column, folded
 from splitsize_core.wording import joined, listed, quoted
@@ -79,7 +80,7 @@ def prepare_predictions(table: Table, settings: Settings, columns: Sequence[str]
     outcome = weighed(find_outcome(target, selection, settings), roles.weight, selection)
     notices += value_notices([*predictions, *roles.columns], reader, {settings.target, settings.time, *names})
     notices += [*target.notices, *choice_notices(target, outcome, settings), *selection.notices(), *table.notices]
-    in_roles = settings.pick(("target", "group", "time", "segment", "weight")).values()
+    in_roles = [*settings.pick(("target", "time", "segment", "weight")).values(), *key_columns(table, settings.group)]
     notices += unused_column_notices(table, [*names, *in_roles])
     features = pd.DataFrame({column.name: column.values[selection.used] for column in predictions})
     kinds = {column.name: column.kind for column in predictions}

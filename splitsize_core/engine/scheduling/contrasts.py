@@ -75,7 +75,7 @@ class Contrasts:
         """With the columns, the copies and the division as they would be if the study had decided nothing."""
         dataset, settings, fraction = self._schedule.dataset, self._schedule.settings, curves.largest.size.fraction
         for notice in dataset.notices:
-            if notice.undo and "missing_codes" not in notice.undo:
+            if notice.undo and "missing_codes" not in notice.undo and notice.code != "possible_series":
                 settings = settings.change(**notice.undo)
         if any(notice.applied and notice.code == "possible_leak" for notice in dataset.notices):
             # A model finds a leak from few rows, and its score is then precise on few.

@@ -29,6 +29,8 @@ def undo_label(notice: Notice) -> str:
         return f"Put {'the column' if len(notice.columns) == 1 else 'the columns'} back"
     if "missing_codes" in applied:
         return "Keep the values"
+    if applied.keys() == {"series"}:
+        return "Keep my series" if (notice.undo or {}).get("series") else "Take the rows as one series"
     return "Keep copies apart" if "duplicates" in applied else "Split by row"
 
 

@@ -8,6 +8,7 @@ from splitsize_core.engine.curves.evidence import Size
 from splitsize_core.present.sentences.rounding import about, amount, places_in, plus_minus, rounded
 from splitsize_core.results.findings import Findings
 from splitsize_core.results.score_findings import ScoreFindings
+from splitsize_core.splitting.periods import SERIES_MEAN
 from splitsize_core.splitting.schemes.scheme import NO_MODEL
 from splitsize_core.stats.intervals.bands import Band
 from splitsize_core.stats.metrics import Metric
@@ -120,4 +121,5 @@ def against_baseline(study: Findings, beside: Band | None = None) -> str:
 
 
 def baseline_words(study: Findings) -> str:
-    return "guessing" if study.curves.baseline_name == NO_MODEL else f"repeating the {study.curves.baseline_name}"
+    name = study.curves.baseline_name
+    return {NO_MODEL: "guessing", SERIES_MEAN: "each series' own average"}.get(name, f"repeating the {name}")

@@ -12,12 +12,22 @@ from splitsize_core.errors import SplitsizeError
 from splitsize_core.settings import Settings
 from splitsize_core.splitting.final_split import IN_NO_PART, PARTS, Cut, Horizon, Layout, Parts, cuts_at, edges_between
 from splitsize_core.splitting.folds import Design, Folds, FoldSpan
-from splitsize_core.splitting.periods import LAST_VALUE, TimeDesign, last_values, latest_rows, period_spans, time_label
+from splitsize_core.splitting.periods import (
+    LAST_SEASON,
+    LAST_VALUE,
+    SERIES_MEAN,
+    TimeDesign,
+    last_values,
+    latest_rows,
+    period_spans,
+    places_in_seasons,
+    series_means,
+    time_label,
+)
 from splitsize_core.splitting.schemes.scheme import Scheme
 from splitsize_core.stats.metrics import Metric
 from splitsize_core.stats.resampling import Units, time_blocks
 from splitsize_core.tables.columns import ColumnReader
-from splitsize_core.tables.table import find_column
 from splitsize_core.tables.timeline import (
     LEAST_PERIODS,
     SCORED_SHARE,
@@ -51,7 +61,7 @@ class ByTime(Scheme):
         self._series = np.zeros(len(self.y), dtype=np.intp)
         if settings.series is not None:
             reader = ColumnReader(dataset.table, settings)
-            self._series = reader.labels(find_column(dataset.table, settings.series), dataset.source_rows).codes
+            self._series = reader.labels(settings.series, dataset.source_rows).codes.astype(np.intp)
 
     @staticmethod
     def defaults(dataset: Dataset, settings: Settings) -> dict[str, Any]:
@@ -151,12 +161,23 @@ class ByTime(Scheme):
 
     def baselines(self, metric: Metric, design: Design, folds: int) -> dict[str, list[Values]]:
         assert isinstance(design, TimeDesign)
-        blind, repeated = super().baselines(metric, design, folds), []
-        for fold, held_out in enumerate(design.held_out[:folds]):
+        periods, series = design.held_out[:folds], self._series
+        # One season ago is the last value of the same series at the same place in the season.
+        seasons = [series * (places.max() + 1) + places for places in places_in_seasons(self._times, self._unit)]
+        names = [LAST_VALUE, *[LAST_SEASON] * len(seasons), *([SERIES_MEAN] if np.ptp(series) else [])]
+        by_period = []
+        for fold, rows in enumerate(periods):
             known = design.history(fold)
-            past = self.outcome[known], self._series[known], self._times[known]
-            repeated.append(last_values(*past, self._series[held_out]))
-        return blind | {LAST_VALUE: repeated}
+            past, times = self.outcome[known], self._times[known]
+            last = last_values(past, series[known], times, series[rows])
+            forecasts = [last, *(last_values(past, key[known], times, key[rows], last) for key in seasons)]
+            if SERIES_MEAN in names:
+                forecasts.append(series_means(past, series[known], series[rows]))
+            by_period.append(forecasts)
+        scored, by_name = self.outcome[np.concatenate(periods)], list(zip(*by_period, strict=True))
+        merits = np.array([metric.sign * metric.score(scored, np.concatenate(each)) for each in by_name])
+        best = int(np.where(np.isnan(merits), -np.inf, merits).argmax())
+        return super().baselines(metric, design, folds) | {names[best]: list(by_name[best])}
 
     def units(self, scored: Rows, predictions: Values | None = None) -> Units:
         """Blocks of whole timestamps, sized from the autocorrelation of the target and of the errors.
