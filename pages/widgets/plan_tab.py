@@ -15,6 +15,7 @@ from splitsize_core.present.sentences import plans
 
 _PREVALENCE = "Share of rows that are events (the prevalence)"
 _PARAMETERS = "Parameters in the model"
+_CALIBRATION = {"Calibration slope": "calibration_slope", "Observed over expected": "observed_to_expected"}
 _MEAN_LABELS = {
     "mean": "Its mean, if known",
     "sd": "Its standard deviation",
@@ -76,29 +77,25 @@ def _about_the_mean(form: Form) -> dict[str, float | None]:
 
 def _test_rows(form: Form, prevalence: float | None) -> None:
     first, second, third, fourth = st.columns(4)
-    metrics = {"RMSE": "rmse"} if prevalence is None else {"AUC": "roc_auc", "Accuracy": "accuracy"}
+    metrics = {"RMSE": "rmse"} if prevalence is None else {"AUC": "roc_auc", "Accuracy": "accuracy", **_CALIBRATION}
     with first:
         usual = next(iter(metrics))
         metric = page_choice(st.selectbox, "What the test measures", form, f"metric-{usual}", usual, list(metrics))
-    labels = {"score": f"{metric} expected on the test", "margin": f"Margin wanted for {metric} (±)"}
+    of_calibration = metric in _CALIBRATION
+    scored_by, named = ("AUC", metric.lower()) if of_calibration else (metric, metric)
+    labels = {"score": f"{scored_by} expected on the test", "margin": f"Margin wanted for {named} (±)"}
     with second:
-        score = _number(form, labels["score"], {"AUC": 0.8, "Accuracy": 0.9, "RMSE": 10.0}[metric])
+        score = _number(form, labels["score"], {"AUC": 0.8, "Accuracy": 0.9, "RMSE": 10.0}[scored_by])
     with third:
         meaning = "A number such as 0.02, or a percentage such as 2%. With a claim too, the test must meet both."
-        usual = "0.5" if metric == "RMSE" else "0.02"
+        usual = "0.5" if metric == "RMSE" else "0.1" if of_calibration else "0.02"
         margin = page_choice(st.text_input, labels["margin"], form, labels["margin"], usual, help=meaning).strip()
     labels["claim"] = f"Or prove {metric} {'below' if metric == 'RMSE' else 'above'}"
     with fourth:
-        claim = page_choice(
-            st.number_input,
-            labels["claim"],
-            form,
-            labels["claim"],
-            None,
-            value=None,
-            format="%g",
-            placeholder="No claim",
-        )
+        claim = None
+        if not of_calibration:
+            looks: dict[str, Any] = {"value": None, "format": "%g", "placeholder": "No claim"}
+            claim = page_choice(st.number_input, labels["claim"], form, labels["claim"], None, **looks)
     with bad_input_shown(labels | {"prevalence": _PREVALENCE}):
         plan = plan_test_rows(
             metric=metrics[metric], score=score, prevalence=prevalence, margin=margin or None, claim=claim

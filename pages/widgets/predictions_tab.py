@@ -15,6 +15,7 @@ from splitsize_core.api.choices import check_targets, metric_in_force
 from splitsize_core.api.data import Table, named_like_prediction
 from splitsize_core.api.holdout import (
     HoldoutStudy,
+    behaviour,
     forwarded,
     looks_like_item_scores,
     named_like_actual,
@@ -248,4 +249,6 @@ def _show_score(draft: Draft, study: HoldoutStudy) -> None:
             elements.table(study.readable_segments(), "segments")
     elements.chart(study.figure(), "predictions")
     elements.table(study.readable_curve(), "holdout_curve")
+    with st.container():
+        elements.section(behaviour(study))
     elements.download("Download as JSON", as_text(forwarded(study).to_dict()).encode(), "holdout.json")

@@ -110,7 +110,7 @@ def build_parser() -> argparse.ArgumentParser:
     plan.add_argument("--margin", metavar="X", help="the margin wanted, for test rows, such as 0.02 or 2%%")
     plan.add_argument("--claim", type=float, metavar="X", help=_help("claim", "plan"))
     plan.add_argument("--metric", default="roc_auc", metavar="|".join(PLAN_METRICS), help="what the test measures")
-    plan.add_argument("--score", type=float, metavar="X", help="its expected value (--auc, for roc_auc)")
+    plan.add_argument("--score", type=float, metavar="X", help="its expected value, or for calibration the AUC")
     plan.add_argument("--difference", metavar="X", help="a difference between two models to show, such as 0.03 or 3%%")
     plan.add_argument("--variance", type=float, metavar="X", help="the variance of that difference from item to item")
     plan.add_argument("--confidence", type=float, default=0.95, metavar="X", help=_help("confidence", "plan"))

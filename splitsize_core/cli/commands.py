@@ -27,7 +27,7 @@ from splitsize_core.api.audit import (
     sound_study,
 )
 from splitsize_core.api.data import Table, find_column, folded, inspect_table, prepare, read_table
-from splitsize_core.api.holdout import study_item_scores, study_predictions
+from splitsize_core.api.holdout import behaviour, study_item_scores, study_predictions
 from splitsize_core.api.study import Destinations, Runtime, expected_seconds, run_study
 from splitsize_core.api.study.access import describe
 from splitsize_core.cli.arguments import build_parser
@@ -196,6 +196,7 @@ def _holdout(args: Namespace) -> None:
     # The verdict says what was decided, so only the way to undo it is left to say.
     undo = [f"To take each row by itself: {flags_for(notice.undo)}" for notice in study.notices if notice.undo]
     blocks = [terminal.paragraph(study.verdict), *undo, terminal.notice_list(n for n in study.notices if not n.undo)]
+    blocks += terminal.section_text(behaviour(study))
     if better := study.suggested_classes:
         words = [f"{column}={better[column]}" if column in better else column for column, _ in columns]
         blocks.append(f"To change the pairing: {shlex.join(['--prediction', *words])}")
@@ -233,9 +234,10 @@ def _prediction_columns(table: Table, texts: list[str], settings: Settings) -> l
 
 def _plan(args: Namespace) -> None:
     plans: dict[str, TrainingPlan | HoldoutPlan | ComparisonPlan] = {}
-    score = args.auc if args.score is None and args.metric == "roc_auc" else args.score
+    score_is_auc = args.metric not in ("accuracy", "rmse")
+    score = args.auc if args.score is None and score_is_auc else args.score
     if args.parameters is not None:
-        auc = score if args.auc is None and args.r2 is None and args.metric == "roc_auc" else args.auc
+        auc = score if args.auc is None and args.r2 is None and score_is_auc else args.auc
         plans["training"] = plan_training_rows(
             parameters=args.parameters,
             r2=args.r2,

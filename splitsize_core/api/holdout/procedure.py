@@ -104,7 +104,7 @@ def study_predictions(
     # Predictions that were misread are miscalibrated too, but recalibrating them is not the remedy.
     main = next(model for model in study.models if model.label == study._findings.model_label)
     is_misread = any(doubt.columns == main.columns for doubt in doubts)
-    off = [] if is_misread else calibration_notices(study._findings)
+    off = [] if is_misread else calibration_notices(study._findings, columns=main.columns)
     notices = [_TRAINING_UNSEEN, *study.notices, *pairing_notices(models, names), *doubts, *off]
     return replace(study, notices=gravest_first(_merged(notices, models) if len(models) > 2 else notices))
 

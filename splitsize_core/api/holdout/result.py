@@ -11,7 +11,7 @@ import plotly.graph_objects as go
 from splitsize_core.datasets.dataset import DataSummary
 from splitsize_core.datasets.predictions.pairing import ModelColumns
 from splitsize_core.errors import Notice, not_one_of
-from splitsize_core.present import sentences, tables
+from splitsize_core.present import sections, sentences, tables
 from splitsize_core.present.charts.figures import HOLDOUT_FIGURES
 from splitsize_core.present.charts.leaderboard import readable_leaderboard
 from splitsize_core.present.files.document import inspection, plain
@@ -24,6 +24,7 @@ from splitsize_core.results.holdout_findings import HoldoutFindings
 from splitsize_core.settings import HOLDOUT_FIELDS
 from splitsize_core.stats.intervals.bands import Band
 from splitsize_core.stats.metrics import Metric
+from splitsize_core.wording import quoted
 
 
 @dataclass(frozen=True, eq=False)
@@ -161,6 +162,15 @@ class HoldoutStudy:
             "suggested_classes": self.suggested_classes,
         }
         return dict(inspection(self.data, self.notices) | plain(result))
+
+
+def behaviour(study: HoldoutStudy) -> sections.Section:
+    """What the main model does, and whether its probabilities can be believed."""
+    found = study._findings
+    if not (does := sections.what_it_does(found)):
+        return []
+    which = [sections.Paragraph(f"The model here is {quoted(found.model_label)}.")] if len(study.models) > 1 else []
+    return [sections.Paragraph("What does the model do?", "heading"), *which, *does, *sections.calibration(found)]
 
 
 def forwarded(study: HoldoutStudy) -> HoldoutStudy:

@@ -4,7 +4,7 @@ These records are saved, so they hold only totals over bins of rows. Variances c
 estimate, summed within the units that the study resamples, which takes no resampling.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import logit
@@ -123,7 +123,7 @@ def _gains(y: Values, scores: Values, weights: Values, units: Units) -> tuple[Sh
     # The cut-off moves from sample to sample, and the rows that cross it hold events at the curve's slope.
     slopes = np.gradient(np.r_[0, reached], np.r_[0, grid])[1:]
     before, width = taken[rank], np.diff(taken)[rank].clip(np.finfo(float).eps)
-    effective_events, degrees_of_freedom = 1 / float(events @ events), units.effective_count - 1
+    effective_events, degrees_of_freedom = replace(units, weights=events).effective_count, units.effective_count - 1
     points = []
     for top, mean, slope in zip(grid.tolist(), reached.tolist(), slopes, strict=True):
         inside = ((top - before) / width).clip(0, 1)
@@ -142,8 +142,10 @@ def _reliability(y: Values, probabilities: Values, weights: Values, units: Units
         own = np.zeros(len(y))
         own[rows] = weights[rows] / weights[rows].sum()
         mean = min(float(own @ y), 1.0)
-        variance = units.variance_of_sum(own * (y - mean))
-        per_row = max(float(own @ own), variance / (mean * (1 - mean)) if 0 < round(mean, 9) < 1 else 0.0)
+        if 0 < round(mean, 9) < 1:
+            per_row = max(float(own @ own), units.variance_of_sum(own * (y - mean)) / (mean * (1 - mean)))
+        else:
+            per_row = 1 / replace(units, weights=own).effective_count
         bins.append(Share(float(own @ probabilities), mean, 1 / per_row, degrees_of_freedom))
     fit = recalibrate(y, probabilities, weights, units)
     influence = weights * (y - probabilities * observed / expected)

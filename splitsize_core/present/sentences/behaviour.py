@@ -8,7 +8,7 @@ from splitsize_core.present.sentences.rounding import amount, share, with_range
 from splitsize_core.present.sentences.words import at_least_sound
 from splitsize_core.results.advice.calibration import SLOPE_MARGIN, fault, observed_share, rows_for_slope
 from splitsize_core.results.score_findings import ScoreFindings
-from splitsize_core.wording import class_words, quoted
+from splitsize_core.wording import class_words, listed, quoted
 
 _TOP_SHARE = 0.1
 # The slopes, and the ratios of observed to expected events, that a manager would call right.
@@ -112,8 +112,8 @@ def calibration(study: ScoreFindings) -> list[str]:
     return said
 
 
-def calibration_notices(study: ScoreFindings, *, has_skill: bool = True) -> list[Notice]:
-    """A model without skill has a slope near 0, and a graver notice already."""
+def calibration_notices(study: ScoreFindings, *, has_skill: bool = True, columns: tuple[str, ...] = ()) -> list[Notice]:
+    """`columns` hold the user's own predictions. A model without skill has a slope near 0, and a graver notice."""
     found, measured = study.behaviour.reliability, study.calibration
     if found is None or measured is None or (wrong := fault(found)) is None:
         return []
@@ -125,8 +125,9 @@ def calibration_notices(study: ScoreFindings, *, has_skill: bool = True) -> list
         shown = f"their calibration slope is {with_range(measured.slope.band)}, where 1 is right"
     else:
         return []
+    where = f" in {listed(columns)}" if columns else ""
     message = (
-        f"The probabilities of {event_words(study)} are {wrong}: {shown}. Recalibrate them before you read them as "
-        "risks or cut them at a threshold. Using them to rank the rows is not affected."
+        f"The probabilities of {event_words(study)}{where} are {wrong}: {shown}. Recalibrate them before you read "
+        "them as risks or cut them at a threshold. Using them to rank the rows is not affected."
     )
-    return [Notice("miscalibrated", message, severity="warning")]
+    return [Notice("miscalibrated", message, columns, "warning")]

@@ -7,6 +7,7 @@ from splitsize_core.present.charts.drawing import COLOURS, NEUTRAL, mark_level, 
 from splitsize_core.present.sentences.rounding import share
 from splitsize_core.results.advice.rules_of_thumb import gholamy_errors, gholamy_least_safe_share, gholamy_share
 from splitsize_core.results.planning import ComparisonPlan, HoldoutPlan, TrainingPlan
+from splitsize_core.results.planning.holdout_rows import CALIBRATION_LABELS
 from splitsize_core.stats.metrics import METRICS
 
 
@@ -19,7 +20,7 @@ def plan_sentence(plan: TrainingPlan | HoldoutPlan | ComparisonPlan) -> str:
 
 
 def margin_by_rows(plan: HoldoutPlan) -> go.Figure:
-    label = METRICS[plan.metric].label
+    label = CALIBRATION_LABELS.get(plan.metric) or METRICS[plan.metric].label
     figure = new_figure("Halving the margin takes four times the rows", "Test rows", f"Margin of {label} (±)")
     rows = np.unique(np.geomspace(plan.rows / 8, plan.rows * 4, 120).round())
     figure.add_scatter(

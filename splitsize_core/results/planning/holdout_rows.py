@@ -14,11 +14,14 @@ from splitsize_core.results.advice.goals import check_claim, margin_as_number
 from splitsize_core.results.advice.verdicts import POWER
 from splitsize_core.results.planning.training_rows import INDEPENDENCE, deciding, expected_events, first_size, round_up
 from splitsize_core.settings import LEAST_HOLDOUT_ROWS, LEAST_RARE_ROWS, Settings
+from splitsize_core.stats.calibration import planned_slope_variance
 from splitsize_core.stats.intervals.bands import quantile
 from splitsize_core.stats.intervals.holdout_noise import HoldoutNoise
 from splitsize_core.stats.metrics import METRICS
 
-PLAN_METRICS = ("roc_auc", "accuracy", "rmse")
+CALIBRATION_LABELS = {"calibration_slope": "the calibration slope", "observed_to_expected": "observed over expected"}
+"""Both are 1 for a calibrated model. The score that their plans take is the model's AUC."""
+PLAN_METRICS = ("roc_auc", "accuracy", "rmse", *CALIBRATION_LABELS)
 _FEW_ERRORS = 10
 """The usual least count for the normal approximation to a binomial."""
 
@@ -67,15 +70,15 @@ def plan_test_rows(
 
     Parameters
     ----------
-    metric : {"roc_auc", "accuracy", "rmse"}
-        The metric that the test will measure.
+    metric : {"roc_auc", "accuracy", "rmse", "calibration_slope", "observed_to_expected"}
+        What the test will measure.
     score : float
-        The score that you expect.
+        The score that you expect. For the last two, which are 1 for a calibrated model, it is the model's AUC.
     margin : float or str, optional
-        Half the width of the interval wanted, in the score's own unit. "2%" means 0.02 for AUC and accuracy, and
-        2% of the score for RMSE.
+        Half the width of the interval wanted, in the score's own unit. "2%" means 0.02, except for RMSE, where it
+        is 2% of the score.
     prevalence : float, optional
-        The share of rows that are events. AUC needs it.
+        The share of rows that are events. AUC and calibration need it.
     confidence : float
         The level of the interval, and of the one-sided bound for a claim.
     claim : float, optional
@@ -88,7 +91,8 @@ def plan_test_rows(
 
     References
     ----------
-    Newcombe (2006) for the variance of an AUC, as in the R package pmvalsampsize.
+    Newcombe (2006) for the variance of an AUC, and Riley et al. (2021) for calibration, as in the R package
+    pmvalsampsize.
 
     Examples
     --------
@@ -99,7 +103,11 @@ def plan_test_rows(
         raise not_one_of("metric", metric, PLAN_METRICS)
     confidence = number_between("confidence", confidence, 0.499, 0.9991)
     score = number_between("score", score, 0, math.inf if metric == "rmse" else 1)
-    if metric == "roc_auc" and score < 0.5:
+    if metric in CALIBRATION_LABELS and (claim is not None or margin is None):
+        raise SplitsizeError(f"For {CALIBRATION_LABELS[metric]}, give a margin, such as 0.1, and no claim.")
+    if metric == "calibration_slope" and score <= 0.5:
+        raise SplitsizeError(f"A slope needs a model that beats guessing. Give an AUC above 0.5, not {score:g}.")
+    if metric in ("roc_auc", "observed_to_expected") and score < 0.5:
         raise SplitsizeError(f"An AUC of {score:g} is worse than guessing, which scores 0.5. Give one from 0.5 to 1.")
     if margin is None and claim is None:
         raise SplitsizeError("Give the margin that you want, a claim to show, or both.")
@@ -114,9 +122,10 @@ def plan_test_rows(
     criteria = {}
     if margin is not None:
         if isinstance(margin, str):
-            margin = margin_as_number(margin, METRICS[metric], score)
+            margin = margin_as_number(margin, METRICS["roc_auc" if metric in CALIBRATION_LABELS else metric], score)
         wanted = margin = number_between("margin", margin, 0, score if metric == "rmse" else 0.5)
-        criteria[f"the margin is at most ±{margin:g}"] = first_size(lambda rows: margin_of(rows) <= wanted)
+        of_what = f" of {CALIBRATION_LABELS[metric]}" if metric in CALIBRATION_LABELS else ""
+        criteria[f"the margin{of_what} is at most ±{margin:g}"] = first_size(lambda rows: margin_of(rows) <= wanted)
     if claim is not None:
         claim = number_between("claim", claim, 0)
         goal, largest = _sd_for_claim(metric, score, claim, confidence)
@@ -164,23 +173,34 @@ def _margin(
 
 
 def _sd(rows: NDArray[np.float64], metric: str, score: float, prevalence: float | None) -> NDArray[np.float64]:
-    """The AUC's variance is Newcombe's (2006), as in pmvalsampsize."""
+    """The AUC's variance is Newcombe's (2006), and those of calibration are from Riley et al. (2021)."""
     if metric == "rmse":
         return score / np.sqrt(2 * rows)
     if metric == "accuracy":
         return HoldoutNoise.of_share(score).sd(rows)
     if prevalence is None:
-        raise SplitsizeError("An AUC needs the prevalence too: the share of events, above 0 and below 1.")
+        needing = "Calibration" if metric in CALIBRATION_LABELS else "An AUC"
+        raise SplitsizeError(f"{needing} needs the prevalence too: the share of events, above 0 and below 1.")
+    if metric == "calibration_slope":
+        return np.sqrt(planned_slope_variance(score, prevalence) / rows)
+    if metric == "observed_to_expected":
+        return np.sqrt((1 - prevalence) / prevalence / rows)
     pairs = 1 + (rows / 2 - 1) * ((1 - score) / (2 - score) + score / (1 + score))
     return np.sqrt(score * (1 - score) * pairs / (prevalence * (1 - prevalence))) / rows
 
 
 def _test_assumptions(rows: int, metric: str, score: float, confidence: float) -> tuple[str, ...]:
-    sentences = [
-        f"The margin is half the width of a {100 * confidence:g}% interval, if the score is near {score:g}.",
-        INDEPENDENCE,
-    ]
-    if metric == "rmse":
+    near = f"{CALIBRATION_LABELS[metric]} is near 1" if metric in CALIBRATION_LABELS else f"the score is near {score:g}"
+    sentences = [f"The margin is half the width of a {100 * confidence:g}% interval, if {near}.", INDEPENDENCE]
+    if metric == "calibration_slope":
+        sentences.append(
+            f"The model's AUC is {score:g}, and its log-odds are normal and equally spread in both classes."
+        )
+    elif metric == "observed_to_expected":
+        sentences.append(
+            "The margin is that of the ratio's logarithm, so ±0.1 is about ±10%. The AUC does not change it."
+        )
+    elif metric == "rmse":
         sentences.append("Errors are normal. Occasional very large errors need more rows, often many more.")
     elif metric == "roc_auc":
         sentences.append("The model's scores are about equally spread in both classes.")
