@@ -188,6 +188,26 @@ class Settings:
         meaning="The column that says how much each row counts, such as a survey's weight.",
         also="inspect audit holdout",
     )
+    follow_up: str | None = option(
+        None,
+        "data",
+        COLUMN,
+        label="Follow-up time",
+        meaning="Where the target flags an event: the column of how long each row was followed, until the event or "
+        "until it was lost. The question is then whether the event happens within the time `within`.",
+        also="inspect audit",
+        of_target=True,
+    )
+    within: float | None = option(
+        None,
+        "data",
+        real(0, metavar="T"),
+        label="Event within",
+        meaning="The time within which the event is predicted, in the unit of `follow_up`. By default it is the "
+        "longest round time by which at most a quarter of the rows are lost.",
+        also="inspect audit",
+        of_target=True,
+    )
     by: str = option(
         "auto",
         "data",

@@ -1,7 +1,7 @@
 """What a study does unasked about the traps that the checks find. Each decision is a notice that has `applied`.
 
-The steps go in this order: far codes are read as missing, the rows are divided, leaks are left out, and copies are
-kept together. Whatever the user said is never changed.
+The steps go in this order: far codes are read as missing, an event gets its time limit, the rows are divided, leaks
+are left out, and copies are kept together. Whatever the user said is never changed.
 """
 
 from collections.abc import Iterable
@@ -19,7 +19,8 @@ from splitsize_core.checks.dependence.order import time_notices
 from splitsize_core.checks.dependence.runs import long_enough_runs, runs_of
 from splitsize_core.checks.dependence.series import series_notices
 from splitsize_core.checks.dependence.subjects import key_notices, possible_key_notices
-from splitsize_core.checks.examination import Examined, Examiner
+from splitsize_core.checks.examination import Examined, Examiner, in_use
+from splitsize_core.checks.leaks.censoring import late_entry_notices, marking_lost_rows, within_decision, within_notice
 from splitsize_core.checks.leaks.follow_up import follow_up_notices
 from splitsize_core.checks.leaks.notices import kept_notice, left_out_notice, trivial_notice
 from splitsize_core.checks.traps import find_candidates, find_series, leaks_among, value_traps
@@ -67,10 +68,18 @@ def decide(examiner: Examiner, asked: Settings, *, as_given: bool = False) -> De
         codes += series_notices(data, asked)
         data = under(codes) if "series" in changes_of(codes) else data
 
+    if question := within_decision(examiner, data, as_given=as_given):
+        data = under([*codes, *question])
+    first = [*codes, *question]
+
     # A leak would hide what the division does to the score, so the doubts are measured without it.
     candidates = find_candidates(data)
     leaks, about_columns = _look_for_leaks(data, candidates, asked, as_given=as_given)
-    sound = under([*codes, *about_columns]) if changes_of(about_columns) else data
+    sound = under([*first, *about_columns]) if changes_of(about_columns) else data
+    if data.roles.follow_up:
+        # Of the last rows to enter, only the events have an answer, so they could be no test.
+        late = marking_lost_rows(data)
+        candidates = replace(candidates, times={name: at for name, at in candidates.times.items() if name not in late})
     found = Suspicions(
         keys=tuple(key for key in candidates.keys if key.is_a_subject),
         times=tuple(candidates.times),
@@ -92,7 +101,7 @@ def decide(examiner: Examiner, asked: Settings, *, as_given: bool = False) -> De
     if found.division and asked.by == "auto" and asked.method != "fixed" and not as_given:
         division = division_notice(found.division)
         try:
-            divided = under([*codes, division])
+            divided = under([*first, division])
         except SplitsizeError:  # Too few rows have the subject or the time.
             divided = None
         # Where the division would leave nothing to study, the doubt stays a warning.
@@ -100,9 +109,10 @@ def decide(examiner: Examiner, asked: Settings, *, as_given: bool = False) -> De
             data = divided
             leaks, about_columns = _look_for_leaks(data, find_candidates(data), asked, as_given=False)
             found, about_rows = replace(found, leaks=leaks), [division, *doubt_notices(found.doubts[1:], data.settings)]
-            sound = under([*codes, division, *about_columns]) if changes_of(about_columns) else data
+            sound = under([*first, division, *about_columns]) if changes_of(about_columns) else data
 
-    notices = [*codes, *about_columns, *about_rows, *place_notices(found, sound.settings)]
+    about_event = [within_notice(sound.roles.follow_up, asked)] if sound.roles.follow_up else []
+    notices = [*codes, *about_event, *about_columns, *about_rows, *place_notices(found, sound.settings)]
     notices += [each for each in about_values if not each.applied and set(each.columns) - sound.set_aside.keys()]
     groups = _groups(sound)
     may_join = asked.duplicates == "auto" and asked.method != "fixed" and not as_given
@@ -140,12 +150,20 @@ def _look_for_leaks(
     if data.outcome is None:
         return Leaks(), []
     features, groups = list(data.features.columns), _groups(data, roughly=True)
-    notices = follow_up_notices(data.columns, features, data.outcome, asked, may_act=not as_given)
+    columns, targets = data.columns, [data]
+    if follow_up := data.roles.follow_up:
+        columns = columns | {follow_up.times.name: in_use(follow_up.times, data.selection)}
+        # A cause of death gives away that the event happened, however late.
+        ever = follow_up.ever(data.selection)
+        targets += [replace(data, outcome=ever)] if len(ever.classes) > 1 else []
+        asked = asked.change(follow_up=follow_up.times.name)
+    notices = follow_up_notices(columns, features, data.outcome, asked, may_act=not as_given)
     gone = [name for notice in notices if notice.applied for name in notice.columns]
     leaving, kept = Leaks(), Leaks()
     for _ in range(_MOST_ROUNDS):
         without = [*gone, *leaving.names, *kept.names]
-        found = leaks_among(data, candidates, groups, without)
+        searches = (leaks_among(each, candidates, groups, without) for each in targets)
+        found = next((each for each in searches if each.names), Leaks())
         if not found.names:
             break
         if set(found.names) <= set(asked.include) or as_given:
@@ -159,6 +177,7 @@ def _look_for_leaks(
         notices.append(left_out_notice(leaving, names, asked))
     if kept.names:
         notices.append(kept_notice(kept, asked))
+    notices += late_entry_notices(data, [*gone, *leaving.names, *kept.names], asked, may_act=not as_given)
     return leaving + kept, notices
 
 

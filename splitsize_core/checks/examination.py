@@ -1,6 +1,6 @@
 """The rows and the columns that one set of choices leaves in use."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -12,6 +12,7 @@ from splitsize_core.checks.dependence.copies import are_copies, can_match_by_cha
 from splitsize_core.datasets.roles import Roles, read_roles, with_exact_names
 from splitsize_core.datasets.selection import Selection
 from splitsize_core.datasets.target import drop_tiny_classes, find_outcome
+from splitsize_core.datasets.time_to_event import follow
 from splitsize_core.datasets.unusable import CONSTANT, EMPTY, NEARLY_ALL, WORDED, is_free_text, why_unusable
 from splitsize_core.datasets.weights import weighed
 from splitsize_core.settings import AUTO, Settings
@@ -91,6 +92,10 @@ class Examiner:
         selection.require(least_rows)
         roles = read_roles(reader, selection, scales=True)
         selection.require(least_rows)
+        if roles.target and settings.follow_up is not None:
+            in_time, follow_up = follow(reader, settings.follow_up, roles.target, roles.weight, selection)
+            roles = replace(roles, target=in_time, follow_up=follow_up)
+            settings = settings.change(within=follow_up.within)
         tiny = drop_tiny_classes(roles.target, selection) if roles.target else {}
 
         dividers = (("group", roles.group), ("time", roles.time), ("weight", roles.weight))
@@ -98,6 +103,7 @@ class Examiner:
         if len(parts := key_columns(table, settings.group)) > 1:
             del with_role[parts[0]]
             with_role = {name: "part of the group's key" for name in parts if name not in settings.include} | with_role
+        with_role |= {roles.follow_up.times.name: "the follow-up time"} if roles.follow_up else {}
         set_aside = dict.fromkeys(settings.exclude, "left out by you") | with_role
         read = {name: self._column(reader, name) for name in table.cells if name not in (settings.target, *with_role)}
         columns = {name: _as_feature(read[name], reader, selection) for name in read if name not in set_aside}
@@ -126,6 +132,8 @@ class Examiner:
             firsts = np.arange(selection.used.sum())
         selection.require(least_rows)
         outcome = find_outcome(roles.target, selection, settings) if roles.target else None
+        if roles.target and roles.follow_up:
+            outcome = roles.follow_up.outcome(roles.target, selection, settings)
         return Examined(
             settings=settings,
             reader=reader,

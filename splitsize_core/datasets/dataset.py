@@ -56,6 +56,8 @@ class DataSummary:
     weight: str | None = None
     effective_rows: float | None = None
     """How many rows of equal weight these count for. None without weights."""
+    follow_up: str | None = None
+    within: float | None = None
 
     @property
     def is_weighted(self) -> bool:
@@ -128,6 +130,8 @@ def make_dataset(
         series=settings.series,
         by=settings.division,
         weight=settings.weight,
+        follow_up=settings.follow_up,
+        within=settings.within,
         effective_rows=None if scored.weights is None and settings.weight is None else scored.effective_rows,
     )
     return Dataset(

@@ -7,6 +7,7 @@ import pandas as pd
 
 from splitsize_core.datasets.selection import Selection
 from splitsize_core.datasets.target import Target, read_target
+from splitsize_core.datasets.time_to_event import FollowUp
 from splitsize_core.datasets.weights import read_weights
 from splitsize_core.errors import SplitsizeError
 from splitsize_core.settings import COLUMN_FIELDS, SIZE_FIELDS, Settings
@@ -25,11 +26,13 @@ class Roles:
     time: Column | None
     place: Places | None
     weight: Column | None = None
+    follow_up: FollowUp | None = None
 
     @property
     def columns(self) -> list[Column]:
         target = self.target.column if self.target else None
-        return [column for column in (target, self.group, self.time, self.weight) if column]
+        followed = self.follow_up.times if self.follow_up else None
+        return [column for column in (target, self.group, self.time, followed, self.weight) if column]
 
 
 def with_exact_names(table: Table, settings: Settings) -> Settings:
@@ -55,6 +58,9 @@ def with_exact_names(table: Table, settings: Settings) -> Settings:
     for role in ("target", "group", "time", "series"):
         if "weight" in names and names["weight"] == names.get(role):
             raise SplitsizeError(f'"{names[role]}" cannot be both the {role} and the weight column. Choose another.')
+    for role in ("target", "group", "time", "series", "weight"):
+        if "follow_up" in names and names["follow_up"] == names.get(role):
+            raise SplitsizeError(f'"{names[role]}" cannot be both the {role} and the follow-up time. Choose another.')
     if settings.place is not None:
         names["place"] = tuple(find_column(table, name) for name in settings.place)
         if names.get("target") in names["place"]:

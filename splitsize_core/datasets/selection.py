@@ -10,6 +10,8 @@ from splitsize_core.wording import counted, joined
 
 # Dropping more than this share of the rows may make the remaining rows unrepresentative.
 NOTABLE_LOSS = 0.05
+LOST = "lost to follow-up too early"
+"""The weights of the other rows make up for these."""
 
 
 class Selection:
@@ -43,7 +45,7 @@ class Selection:
             return []
         read, used = len(self._table.cells), int(self.used.sum())
         message = f"Using {used:,} of the {read:,} rows read. Left out: {self._losses()}."
-        unasked = len(self.used) - used - len(self.dropped.get("repeated row", ()))
+        unasked = len(self.used) - used - sum(len(self.dropped.get(why, ())) for why in ("repeated row", LOST))
         return [Notice("rows_dropped", message, severity="warning" if unasked > NOTABLE_LOSS * read else "info")]
 
     def _losses(self) -> str:

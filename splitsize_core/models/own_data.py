@@ -119,7 +119,9 @@ def _as_pandas_reads(column: pd.Series) -> pd.Series:
 def own_labels(dataset: Dataset) -> Values:
     texts, target = list(dataset.summary.classes), str(dataset.summary.target)
     in_table = target in dataset.table.cells and target not in dataset.features
-    if texts and in_table and dataset.table.reading.get("format") in _TYPED_FORMATS:
+    # With a follow-up time, a row's class is not always its own cell.
+    is_own_cell = in_table and dataset.summary.follow_up is None
+    if texts and is_own_cell and dataset.table.reading.get("format") in _TYPED_FORMATS:
         _, first_rows = np.unique(dataset.y, return_index=True)
         labels = pd.Series(_cells(dataset, target).iloc[first_rows].tolist())
     elif {text.lower() for text in texts} == _BOOLEANS.keys():

@@ -51,7 +51,7 @@ def test_with_either_column_as_the_target_the_other_is_left_out(time, flag, labe
         assert other in load(frame, target=target, **decision.undo).features
         notice = warning(frame, target, **decision.undo)
         assert notice.columns == (other,) and notice.severity == "warning" and "censored" in notice.message
-        assert notice.remedies[0].changes == {"exclude": [other], "include": []}
+        assert {"exclude": [other], "include": []} in [remedy.changes for remedy in notice.remedies]
     assert "censored" in warning(frame, time).message
 
 
@@ -64,7 +64,8 @@ def test_a_flag_of_any_name_is_found_by_its_times():
 def test_leaving_out_the_time_settles_it_but_a_censored_target_stays_censored():
     frame = cohort("time", "event")
     assert warning(frame, "event", exclude="time") is None
-    assert warning(frame, "time", exclude="event").remedies == ()
+    [remedy] = warning(frame, "time", exclude="event").remedies
+    assert remedy.changes == {"target": "event", "follow_up": "time"}
 
 
 def test_tenure_may_predict_who_leaves_but_is_censored_as_a_target():

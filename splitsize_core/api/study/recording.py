@@ -50,6 +50,7 @@ def run_study(
         target=data.target,
         task=data.task,
         positive=data.positive,
+        within=data.within,
         metric=metric.name,
         grid=settings.grid or default_grid(data, settings),
         model=learners[0].name,

@@ -11,8 +11,10 @@ import pandas as pd
 
 from splitsize_core.arrays import Values
 from splitsize_core.checks.leaks.notices import leaving_out
+from splitsize_core.checks.leaks.twins import twins_of
+from splitsize_core.datasets.time_to_event import CLEAR_AUC
 from splitsize_core.errors import Notice, Remedy
-from splitsize_core.settings import Settings
+from splitsize_core.settings import OPTIONS, Settings
 from splitsize_core.tables.names import name_words
 from splitsize_core.tasks import Binary, Outcome
 from splitsize_core.wording import listed, quoted
@@ -26,12 +28,12 @@ _FOLLOW = r"(fu|fup|fol|follow ?up)"
 _SAYS_FOLLOW_UP = re.compile(
     rf"(.* )?({_FOLLOW}|{_ENDPOINT}|{_EVENT}) ?(in )?{_UNIT}( .*)?"
     rf"|(.* )?{_UNIT} ?(of |to |until |to last )?({_FOLLOW}|{_ENDPOINT}|{_EVENT})( .*)?"
-    r"|len ?fol|follow ?up|tte|[sd]time|(overall )?survival|t (tdm|dmfs|os|rfs)"
+    r"|len ?fol|follow ?up|tte|[sdr]time|(overall )?survival|t (tdm|dmfs|os|rfs)"
 )
-_SAYS_TIME = re.compile(rf"t|(time|duration)( in)?( {_UNIT})?|days|weeks?|months|years|{_ENDPOINT}")
+_SAYS_TIME = re.compile(rf"t|(time|duration)( in)?( {_UNIT})?|(n )?days|weeks?|months|years|{_ENDPOINT}")
 _SAYS_EVENT = re.compile(
     rf"(is |has )?{_EVENT}( (event|flag|status|indicator|observed|occurred))?"
-    rf"|({_ENDPOINT}|overall survival|vital|{_FOLLOW}) ?(status|stat|event|{_EVENT})|fstat|alive"
+    rf"|({_ENDPOINT}|overall survival|vital|{_FOLLOW}) ?(status|stat|event|{_EVENT})|fstat|cnsr|(is )?alive"
 )
 # These name an event only beside a time, and only where their values are codes.
 _MAY_SAY_EVENT = re.compile(rf"status|e|delta|observed|outcome|survived|(overall )?survival|{_ENDPOINT}")
@@ -44,8 +46,6 @@ _SAYS_LEFT = re.compile(r"(is |has )?(churn|churned|attrition|exited|left)( (fla
 _MOST_FLAG_VALUES = 3
 # With fewer values, a time is a term that was agreed beforehand, as of a loan.
 _LEAST_TIMES = 13
-# The AUC at which a time that is named as a follow-up clearly bears on a target that has some other name.
-_CLEAR_AUC = 0.65
 _NEARLY_ALL = 0.9
 
 
@@ -55,7 +55,10 @@ def follow_up_notices(
     """`columns` holds the features and the columns that were left out."""
     target = f"{settings.target}"
     if outcome.classes:
-        times = _times_beside_flag(columns, features, target, outcome)
+        times = times_beside_flag(columns, features, target, outcome)
+        if settings.follow_up is not None:
+            beside = pd.DataFrame({name: columns[name] for name in (*features, settings.follow_up)})
+            times = list(dict.fromkeys([*times, *twins_of([settings.follow_up], beside)]))
         leaving = _may_leave(times, features, settings) if may_act else []
         notices = (
             [_about_time(kept, features, target, settings)] if (kept := [n for n in times if n not in leaving]) else []
@@ -97,7 +100,7 @@ def _event_flags(columns: Mapping[str, pd.Series]) -> list[str]:
     return [name for name, column in columns.items() if _is_event_flag(name, column.dropna().unique())]
 
 
-def _times_beside_flag(
+def times_beside_flag(
     columns: Mapping[str, pd.Series], features: Collection[str], target: str, outcome: Outcome
 ) -> list[str]:
     named = [name for name in features if _says(_SAYS_FOLLOW_UP, name) or _says(_SAYS_TIME, name)]
@@ -111,6 +114,20 @@ def _times_beside_flag(
         for name, values in times.items()
         if _ends_with_the_study(values, outcome.y) or (_says(_SAYS_FOLLOW_UP, name) and _differs(values, outcome.y))
     ]
+
+
+def own_time(times: list[str], columns: Mapping[str, pd.Series], target: str) -> str | None:
+    """The one of these times that belongs to the target, as OS_MONTHS does to OS_STATUS. None where that is unclear."""
+
+    def likeness(name: str) -> tuple[bool, int, bool]:
+        shared = set(name_words(name)) & set(name_words(target))
+        return _says(_SAYS_FOLLOW_UP, name), len(shared), name[0].lower() == target[0].lower()
+
+    # A time that only the events have, such as the days to death, does not say when the others were lost.
+    filled = {name: likeness(name) for name in times if columns[name].notna().mean() >= _NEARLY_ALL}
+    best = [name for name in filled if filled[name] == max(filled.values())]
+    twins = twins_of(best[:1], pd.DataFrame({name: columns[name] for name in best})) if best else ()
+    return best[0] if best and len(twins) == len(best) - 1 else None
 
 
 def _flags_beside_time(columns: Mapping[str, pd.Series], target: str, y: Values) -> list[str]:
@@ -134,7 +151,7 @@ def _ends_with_the_study(times: Values, flag: Values) -> bool:
 def _differs(times: Values, flag: Values) -> bool:
     ranks = pd.Series(times).rank(pct=True)
     # The difference between the two classes' mean percentile ranks equals the AUC minus 0.5.
-    return bool(abs(ranks[flag == 1].mean() - ranks[flag == 0].mean()) >= _CLEAR_AUC - 0.5)
+    return bool(abs(ranks[flag == 1].mean() - ranks[flag == 0].mean()) >= CLEAR_AUC - 0.5)
 
 
 def _leave_out(names: list[str], features: Collection[str], settings: Settings) -> tuple[Remedy, ...]:
@@ -149,18 +166,32 @@ def _about_time(times: list[str], features: Collection[str], target: str, settin
     message = (
         f"{listed(times)} {looks} for which each case was followed, until {quoted(target)} was known. If so, it is "
         "known only afterwards and gives the answer away, which makes the score too good. Also, a case that was "
-        "followed only briefly may have had its event later: censored times are not modelled here."
+        "followed only briefly may have had its event later: its time is censored."
     )
-    return Notice("possible_follow_up", message, tuple(times), "warning", _leave_out(times, features, settings))
+    remedies = _leave_out(times, features, settings)
+    if settings.follow_up is None:
+        remedies += tuple(Remedy(f"Use {quoted(name)} as the follow-up time", {"follow_up": name}) for name in times)
+    return Notice("possible_follow_up", message, tuple(times), "warning", remedies)
 
 
 def _about_flag(flags: list[str], features: Collection[str], target: str, settings: Settings) -> Notice:
     used = [name for name in flags if name in features]
     message = (
         f"{quoted(target)} looks like a follow-up time, and {listed(flags, 'or')} like the flag that says whether it "
-        "ended in an event. Without an event, the true time is longer than the one recorded, and such censored times "
-        "are not modelled here: use a survival model for them."
+        "ended in an event. Without an event, the true time is longer than the one recorded, so a model of such "
+        "censored times learns to predict too short. Predict instead whether the event happens within a given time."
     )
     if used:
         message += " The flag is also known only afterwards, and gives part of the answer away."
-    return Notice("possible_follow_up", message, tuple(flags), "warning", _leave_out(used, features, settings))
+    cleared = {
+        name: None
+        for name, entry in OPTIONS.items()
+        if entry.of_target and getattr(settings, name) != getattr(Settings, name)
+    }
+    remedies = tuple(
+        Remedy(f"Predict {quoted(flag)} within a given time", cleared | {"target": flag, "follow_up": target})
+        for flag in flags
+    )
+    return Notice(
+        "possible_follow_up", message, tuple(flags), "warning", remedies + _leave_out(used, features, settings)
+    )

@@ -24,6 +24,7 @@ from splitsize_core.splitting.folds import Design, Folds
 from splitsize_core.splitting.schemes import Scheme, divide
 from splitsize_core.splitting.schemes.by_area import wide_areas
 from splitsize_core.stats.intervals.bands import Estimate
+from splitsize_core.tables.table import Table
 
 _LEAK_ROWS = 2_000
 # New areas need all five folds. To stay cheap, those train on at most so many rows, or this share of a larger file.
@@ -32,6 +33,10 @@ _AREA_ROWS, _AREA_SHARE = 2_500, 0.25
 _ABOUT_HALF = (0.3, 0.7)
 
 _Found = TypeVar("_Found")
+
+
+def _has_two_classes(table: Table, settings: Settings) -> bool:
+    return len(prepare_unchecked(table, settings.change(task=None)).summary.classes) == 2
 
 
 class Contrasts:
@@ -49,7 +54,7 @@ class Contrasts:
             self.lead_of_more_sites = self._measure("Training on half of each site", self._more_sites)
         elif schedule.dataset.suspicions.places and settings.method != "fixed":
             self.new_areas = self._measure("New areas", self._new_areas)
-        if schedule.dataset.decided.keys() & {"exclude", "duplicates"}:
+        if schedule.dataset.decided.keys() & {"follow_up", "exclude", "duplicates"}:
             self.generous = self._measure("The study without its decisions", self._generous)
 
     def _measure(self, name: str, contrast: Callable[[Curves], _Found | None]) -> _Found | None:
@@ -71,12 +76,14 @@ class Contrasts:
         """The largest size of a study by row, in which the group or time column may be a feature."""
         return self._under(self._schedule.settings.change(by="row"), curves.largest.size.fraction, ENOUGH_ROWS)
 
-    def _generous(self, curves: Curves) -> Curves:
+    def _generous(self, curves: Curves) -> Curves | None:
         """With the columns, the copies and the division as they would be if the study had decided nothing."""
         dataset, settings, fraction = self._schedule.dataset, self._schedule.settings, curves.largest.size.fraction
         for notice in dataset.notices:
             if notice.undo and "missing_codes" not in notice.undo and notice.code != "possible_series":
                 settings = settings.change(**notice.undo)
+        if "follow_up" in dataset.decided and not _has_two_classes(dataset.table, settings):
+            return None  # Without a time limit, a competing event is a third class, so the scores do not compare.
         if any(notice.applied and notice.code == "possible_leak" for notice in dataset.notices):
             # A model finds a leak from few rows, and its score is then precise on few.
             return self._under(settings, min(fraction, _LEAK_ROWS / len(dataset.y)), _LEAK_ROWS / 4)

@@ -25,6 +25,8 @@ def is_divided_unasked(study: Findings) -> bool:
 def undo_label(notice: Notice) -> str:
     """For a button that reverses the decision."""
     applied = notice.applied or {}
+    if "follow_up" in applied:
+        return "Use the time as a feature"
     if "exclude" in applied:
         return f"Put {'the column' if len(notice.columns) == 1 else 'the columns'} back"
     if "missing_codes" in applied:
@@ -41,6 +43,7 @@ def _generous_reading(study: Findings, found: list[Notice]) -> str:
         return said and f"{said}."
     columns = [name for notice in found if "exclude" in (notice.applied or ()) for name in notice.columns]
     ways = [f"with {'that column' if len(columns) == 1 else 'those columns'}"] if columns else []
+    ways += ["with no time limit and the time as a feature" for each in found if "follow_up" in (each.applied or ())]
     ways += ["with copies on both sides" for notice in found if "duplicates" in (notice.applied or ())]
     score = outlook_score(study, curves.largest.mean)
     return f"{said}, and {score} {joined(ways)}." if said else f"It would show {score} {joined(ways)}."
