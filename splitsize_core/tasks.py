@@ -4,6 +4,7 @@ Predictions are the positive class's probability (binary), a column of probabili
 values (regression).
 """
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -13,6 +14,27 @@ from typing import Any, ClassVar
 import numpy as np
 
 from splitsize_core.arrays import Floats, Rows, Values
+
+# With a log link, no prediction is below this share of the mean.
+_LEAST_SHARE_OF_MEAN = 1e-3
+
+
+@dataclass(frozen=True)
+class Scaling:
+    """The form in which a built-in model learns a quantity, and the range that its predictions are then held in."""
+
+    centre: float = 0.0
+    scale: float = 1.0
+    logarithms: bool = False
+    low: float = -np.inf
+    high: float = np.inf
+
+    def apply(self, y: Values) -> Values:
+        return ((np.log1p(y) if self.logarithms else y) - self.centre) / self.scale
+
+    def undo(self, learned: Values) -> Values:
+        values = np.clip(learned.astype(float) * self.scale + self.centre, self.low, self.high)
+        return np.asarray(np.expm1(values) if self.logarithms else values)
 
 
 @dataclass(frozen=True)
@@ -51,17 +73,17 @@ class Task(ABC):
         """The predictions of a model that makes no error."""
         return y.astype(float, copy=False)
 
-    def scaling(self, train: "Outcome") -> tuple[float, float] | None:
-        """The centre and the scale that a built-in model's target is standardised by, if it is."""
+    def scaling(self, train: "Outcome") -> Scaling | None:
+        """The form in which a built-in model learns the target, if that is not the target itself."""
+        return None
+
+    def emphasis(self, y: Values) -> Floats | None:
+        """How much each row counts in a built-in model's loss, if not all alike."""
         return None
 
     @abstractmethod
     def objective(self) -> dict[str, Any]:
         """The loss that boosted trees minimise, as XGBoost's settings."""
-
-    @abstractmethod
-    def linear_model(self) -> Any:
-        """An unfitted scikit-learn estimator that minimises the same loss."""
 
 
 class Classification(Task):
@@ -73,11 +95,6 @@ class Classification(Task):
 
     def baseline(self, pool: "Outcome") -> Values:
         return pool.class_shares
-
-    def linear_model(self) -> Any:
-        from sklearn.linear_model import LogisticRegression
-
-        return LogisticRegression(max_iter=1_000)
 
 
 class Binary(Classification):
@@ -114,10 +131,12 @@ class Multiclass(Classification):
 
 
 class Regression(Task):
+    """A quantity that is fitted by least squares. Each subclass has the loss that suits its `default_metric`."""
+
     name, title = "regression", "A number"
     has_classes = False
     default_metric = "r2"
-    metrics = ("r2", "rmse", "mae", "mape", "rmsle")
+    metrics = ("r2", "rmse", "mae", "mape", "rmsle", "poisson_d2", "tweedie_d2")
 
     def strata(self, y: Values) -> None:
         return None
@@ -125,27 +144,89 @@ class Regression(Task):
     def baseline(self, pool: "Outcome") -> Values:
         return np.asarray(pool.mean)
 
-    def scaling(self, train: "Outcome") -> tuple[float, float]:
+    def scaling(self, train: "Outcome") -> Scaling:
         """Built-in models work in float32, or assume a target near unit size."""
-        return train.mean, float(np.sqrt(train.variance)) or 1.0
+        return Scaling(train.mean, float(np.sqrt(train.variance)) or 1.0)
 
     def objective(self) -> dict[str, Any]:
         return {"objective": "reg:squarederror"}
 
-    def linear_model(self) -> Any:
-        from sklearn.linear_model import Ridge
 
-        return Ridge(copy_X=False, tol=1e-6)
+class Logarithms(Regression):
+    default_metric = "rmsle"
+
+    def scaling(self, train: "Outcome") -> Scaling:
+        logs = replace(train, y=np.log1p(train.y))
+        # A far row may get the square of the largest value, but cannot overflow.
+        return replace(super().scaling(logs), logarithms=True, low=0.0, high=2 * float(logs.y.max()))
+
+
+class AbsoluteError(Regression):
+    default_metric = "mae"
+
+    def scaling(self, train: "Outcome") -> Scaling:
+        """By the median and the mean distance from it, which a long tail does not inflate."""
+        median = float(np.quantile(train.y, 0.5, weights=train.weights, method="inverted_cdf"))
+        return Scaling(median, replace(train, y=np.abs(train.y - median)).mean or 1.0)
+
+    def objective(self) -> dict[str, Any]:
+        return {"objective": "reg:absoluteerror"}
+
+
+class RelativeError(AbsoluteError):
+    default_metric = "mape"
+
+    def emphasis(self, y: Values) -> Floats:
+        return np.asarray(1 / np.abs(y))
+
+
+class LogLink(Regression):
+    """A quantity of 0 or more, whose variance grows with this `power` of its mean."""
+
+    power: ClassVar[float]
+
+    def scaling(self, train: "Outcome") -> Scaling:
+        """Predictions stay above 0 and below the largest values seen, as one far row could wreck a deviance.
+
+        A rate from a short exposure is high by chance, so it counts only in proportion to its weight.
+        """
+        largest = (train.y if train.weights is None else train.y * np.minimum(train.weights, 1)).max()
+        usual_top = np.quantile(train.y, 0.99, weights=train.weights, method="inverted_cdf")
+        mean = train.mean
+        return Scaling(0.0, mean, low=_LEAST_SHARE_OF_MEAN * mean, high=float(max(largest, usual_top, mean)))
+
+
+class Poisson(LogLink):
+    default_metric, power = "poisson_d2", 1.0
+
+    def objective(self) -> dict[str, Any]:
+        return {"objective": "count:poisson", "base_score": 1.0}
+
+
+class Tweedie(LogLink):
+    default_metric, power = "tweedie_d2", 1.5
+
+    def objective(self) -> dict[str, Any]:
+        return {"objective": "reg:tweedie", "tweedie_variance_power": self.power, "base_score": 1.0}
 
 
 TASKS: dict[str, type[Task]] = {task.name: task for task in (Binary, Multiclass, Regression)}
 
+# Each pattern finds a built-in metric, and scikit-learn's scorers and functions with the same loss.
+_LOSSES: dict[str, type[Regression]] = {
+    "^rmsle$|squared_log_error": Logarithms,
+    "^mae$|absolute_error": AbsoluteError,
+    "^mape$|absolute_percentage_error": RelativeError,
+    "^poisson_d2$|poisson_deviance": Poisson,
+    "^tweedie_d2$|gamma_deviance": Tweedie,
+}
 
-def task_for(labels: Iterable[object]) -> Task:
-    """The task of a target with these classes. A quantity has none."""
+
+def task_for(labels: Iterable[object], metric: object = None) -> Task:
+    """The task of a target with these classes. A quantity has none, and gets the loss that suits the metric."""
     classes = tuple(map(str, labels))
     if not classes:
-        return Regression()
+        return next((loss for names, loss in _LOSSES.items() if re.search(names, str(metric))), Regression)()
     return Binary(classes) if len(classes) == 2 else Multiclass(classes)
 
 
@@ -183,10 +264,23 @@ class Outcome:
             return {}
         return dict(zip(self.task.labels, np.bincount(self.y, minlength=self.task.class_count).tolist(), strict=True))
 
+    @cached_property
+    def counted_classes(self) -> Rows | None:
+        """Each row's class, as the hold-outs' floors count them. A quantity has none, unless it is mostly 0.
+
+        Then its rows above 0 are the rare class, as they are the events that a score rests on.
+        """
+        if self.task.has_classes:
+            return self.y
+        is_mostly_zero = 2 * np.count_nonzero(self.y) < len(self.y) and self.y.min() == 0
+        return (self.y > 0).astype(np.intp) if is_mostly_zero else None
+
     @property
     def rarest_rows(self) -> float:
-        """The rows of the rarest class, which floors count. Infinite for a quantity, which has no such floor."""
-        return min(self.classes.values(), default=np.inf)
+        """The rows of the rarest of the `counted_classes`. Infinite where there are none."""
+        if self.task.has_classes:
+            return min(self.classes.values())
+        return np.inf if self.counted_classes is None else int(self.counted_classes.sum())
 
     @property
     def class_shares(self) -> Floats:

@@ -265,7 +265,7 @@ def find_outcome(target: Target, selection: Selection, settings: Settings) -> Ou
             raise SplitsizeError(
                 f'"{name}" is {values[0]:g} in every row, so there is nothing to predict. Choose another target.'
             )
-        return Outcome(Regression(), values)
+        return Outcome(task_for((), settings.metric), values)
     counts = class_counts(target, selection)
     if len(counts) < 2:
         raise SplitsizeError(

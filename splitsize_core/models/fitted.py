@@ -11,7 +11,7 @@ from splitsize_core.arrays import Rows, Values
 from splitsize_core.errors import SplitsizeError
 from splitsize_core.models.encoding import Problem
 from splitsize_core.stats.metrics import Metric
-from splitsize_core.tasks import Outcome, Task
+from splitsize_core.tasks import Outcome, Scaling, Task
 
 Response = Literal["labels", "probabilities", "ranks", "decisions"]
 """In this order: `predict`, `predict_proba`, `decision_function` mapped into 0 to 1, and raw `decision_function`."""
@@ -19,6 +19,7 @@ Response = Literal["labels", "probabilities", "ranks", "decisions"]
 _LACKING = {"predict_proba": "gives no probabilities", "decision_function": "has no decision_function"}
 # Enough to break a tie between two probabilities, and too little to change any score.
 _TIE_BREAK = 1e-9
+_AS_IT_IS = Scaling()
 
 
 def response_for(estimator: Any, label: str, metric: Metric, *, at_threshold: bool) -> Response:
@@ -95,6 +96,8 @@ class FitInput:
     outcome: Outcome
     """Of the training rows, as `Outcome.for_fitting` gives it."""
     seed: int
+    scaling: Scaling = _AS_IT_IS
+    """What was applied to the target of `outcome`."""
 
     @property
     def task(self) -> Task:
@@ -111,16 +114,13 @@ class FittedModel:
     columns: InputBuilder
     codes: Rows | None = None
     """The study's number for each of the estimator's classes. None for regression."""
-    mean: float = 0.0
-    sd: float = 1.0
-    """With `mean`, what the target was standardised by."""
+    scaling: Scaling = _AS_IT_IS
 
     def predict(self, problem: Problem, rows: Rows, response: Response) -> Values:
         """Values, or a column for each of the problem's classes."""
         X = self.columns(problem, rows)
         if self.codes is None:
-            values: Values = np.ravel(self.estimator.predict(X)).astype(float)
-            return values * self.sd + self.mean
+            return self.scaling.undo(np.ravel(self.estimator.predict(X)))
         return class_table(self.estimator, X, response, self.codes, problem.outcome.task.class_count)
 
 

@@ -54,7 +54,7 @@ class Reading:
         return cls(
             kinds=data.features,
             target=target,
-            task=task_for(data.classes),
+            task=task_for(data.classes, settings.metric),
             left_out=(*data.excluded, target),
             all_columns=tuple(name for name in table.cells if name != target) if table else (),
             spelling={key: data.reading.get(key) for key in ("decimal", "date_order")},

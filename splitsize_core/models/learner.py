@@ -75,11 +75,14 @@ class Learner:
         given = FitInput(problem, train, outcome, seed)
         if not self.built_in:
             return fit_own(self.estimator, given, use)
+        if (emphasis := outcome.task.emphasis(outcome.y)) is not None:
+            outcome, _ = outcome.reweighted(emphasis).for_fitting()
         if (scaling := outcome.task.scaling(outcome)) is None:
             return use(replace(self._fit_built_in(given), codes=codes))
-        mean, sd = scaling
-        fitted = self._fit_built_in(replace(given, outcome=replace(outcome, y=(outcome.y - mean) / sd)))
-        return use(replace(fitted, mean=mean, sd=sd))
+        if not scaling.scale:
+            raise ValueError("the target is 0 in all of its training rows")
+        scaled = replace(given, outcome=replace(outcome, y=scaling.apply(outcome.y)), scaling=scaling)
+        return use(replace(self._fit_built_in(scaled), scaling=scaling))
 
     def _fit_built_in(self, given: FitInput) -> FittedModel:
         if not given.problem.texts:

@@ -59,6 +59,8 @@ REFERENCE = {
     ("multiclass", "balanced_accuracy"): of_labels(metrics.balanced_accuracy_score),
     ("multiclass", "f1"): of_labels(metrics.f1_score, average="macro"),
     ("regression", "r2"): metrics.r2_score,
+    ("regression", "poisson_d2"): partial(metrics.d2_tweedie_score, power=1),
+    ("regression", "tweedie_d2"): partial(metrics.d2_tweedie_score, power=1.5),
     ("regression", "rmse"): metrics.root_mean_squared_error,
     ("regression", "mae"): metrics.mean_absolute_error,
 }
@@ -86,7 +88,7 @@ def test_every_metric_has_a_reference():
 def test_resampled_rows_and_groups_score_as_in_scikit_learn(task, name, ties):
     for seed in range(4):
         rng = np.random.default_rng(seed)
-        y, predictions = predictions_for(task, rng, ties, 9 if name in ("mape", "rmsle") else 1e6)
+        y, predictions = predictions_for(task, rng, ties, 1e6 if name in ("r2", "rmse", "mae") else 9)
         tally, reference = METRICS[name].tally(Outcome.of(y), predictions), REFERENCE[task, name]
         assert tally.score() == pytest.approx(reference(y, predictions), abs=1e-8)
 

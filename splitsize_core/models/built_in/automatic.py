@@ -24,7 +24,7 @@ from splitsize_core.models.fitted import FitInput, FittedModel
 from splitsize_core.models.scaling import CLIP, column_blocks
 from splitsize_core.settings import WIDE_FROM
 from splitsize_core.stats.metrics import Metric
-from splitsize_core.tasks import Binary, Multiclass
+from splitsize_core.tasks import AbsoluteError, Binary, LogLink, Multiclass, Scaling
 
 # With more rows, trees can find columns that matter only together, which a ranking one by one would miss.
 _KEPT_PER_ROW = 0.5
@@ -82,6 +82,10 @@ _COLUMN_SHARE = 0.8
 _LEAST_SPLIT_GAIN, _LEAF_PENALTY = 1.5, 4.0
 # A multiclass linear model has separate weights for each class, and scored better with this share of the penalty.
 _PENALTY_SHARE_OF_SEVERAL = 0.2
+# With a log link, the least gain of a split and the least weight of a leaf grow with the dispersion.
+_GAIN_PER_DISPERSION, _WEIGHT_PER_DISPERSION = 3.0, 2.0
+# XGBoost's penalty does not reach a leaf that holds a median, so such a leaf needs this many rows, or this share.
+_MEDIAN_ROWS, _MEDIAN_SHARE = 20, 0.03
 _FEWEST_BINS, _MOST_BINS = 32, 256
 # Beyond so many rows of the rarer class, the solver may stop sooner. Its last steps took two thirds of its time on
 # Adult, and moved the AUC by 0.0001.
@@ -104,7 +108,38 @@ def _linear(given: FitInput, params: Params) -> FittedModel:
     share = _PENALTY_SHARE_OF_SEVERAL if isinstance(given.task, Multiclass) else 1
     rare_rows = given.outcome.rarest_rows if isinstance(given.task, Binary) else 0
     looser = float(np.clip(rare_rows / _EXACT_UP_TO, 1, _LOOSEST))
-    return fit_linear(given, {"penalty": share * params["penalty"]}, looser=looser, clip=CLIP)
+    penalty = share * _dispersion(given) * params["penalty"]
+    return fit_linear(given, {"penalty": penalty}, looser=looser, clip=CLIP)
+
+
+def _dispersion(given: FitInput, means: Values | float = 1.0) -> float:
+    """Pearson's estimate of the noise about these means, and at least 1. Rare claims and long tails have far more.
+
+    Without a log link, the scaling has already brought the noise to 1 or less.
+    """
+    if not isinstance(given.task, LogLink):
+        return 1.0
+    squares = (given.outcome.y - means) ** 2 / means**given.task.power
+    return max(float(np.average(squares, weights=given.outcome.weights)), 1.0)
+
+
+def _restraints(given: FitInput, growth: float) -> dict[str, Any]:
+    """XGBoost's settings that keep the trees from fitting noise."""
+    if given.task.has_classes:
+        return {"gamma": _LEAST_SPLIT_GAIN if isinstance(given.task, Binary) else 0, "reg_lambda": 1}
+    penalty = _LEAF_PENALTY * growth**0.5
+    if isinstance(given.task, AbsoluteError):
+        return {"reg_lambda": penalty, "min_child_weight": min(_MEDIAN_ROWS, _MEDIAN_SHARE * len(given.train))}
+    if (dispersion := _dispersion(given)) == 1:
+        return {"reg_lambda": penalty}
+    # What a linear model explains is no noise.
+    linear = _linear(given, CANDIDATES["auto_linear"].with_defaults({}))
+    dispersion = min(dispersion, _dispersion(given, linear.predict(given.problem, given.train, "labels")))
+    return {
+        "reg_lambda": penalty * dispersion,
+        "gamma": _GAIN_PER_DISPERSION * (dispersion - 1),
+        "min_child_weight": _WEIGHT_PER_DISPERSION * dispersion,
+    }
 
 
 def _trees(given: FitInput, params: Params) -> FittedModel:
@@ -117,8 +152,7 @@ def _trees(given: FitInput, params: Params) -> FittedModel:
         eta=min(rate * growth**_RATE_POWER, max(rate, _FASTEST_RATE)),
         max_depth=params["max_depth"],
         subsample=row_share if row_share < _LARGEST_ROW_SHARE else 1,
-        gamma=_LEAST_SPLIT_GAIN if isinstance(given.task, Binary) else 0,
-        reg_lambda=1 if given.task.has_classes else _LEAF_PENALTY * growth**0.5,
+        **_restraints(given, growth),
         colsample_bynode=_COLUMN_SHARE,
         max_bin=int(np.clip(2 * rows**0.5, _FEWEST_BINS, _MOST_BINS)),
     )
@@ -147,13 +181,15 @@ class _Blend:
 
     parts: list[FittedModel]
     weights: list[float]
+    scaling: Scaling
 
     def columns(self, problem: Problem, rows: Rows) -> list[Any]:
         return [part.columns(problem, rows) for part in self.parts]
 
     def _mean(self, method: str, X: list[Any]) -> Values:
+        """Taken in the target's own units, as a study takes it."""
         each = [getattr(part.estimator, method)(columns) for part, columns in zip(self.parts, X, strict=True)]
-        return np.asarray(np.average(each, axis=0, weights=self.weights))
+        return self.scaling.apply(np.average(self.scaling.undo(np.array(each)), axis=0, weights=self.weights))
 
     def predict(self, X: list[Any]) -> Values:
         return self._mean("predict", X)
@@ -163,7 +199,7 @@ class _Blend:
 
 
 def _blend(parts: dict[str, float], given: FitInput, params: Params) -> FittedModel:
-    blend = _Blend([CANDIDATES[name].fit(given, params) for name in parts], list(parts.values()))
+    blend = _Blend([CANDIDATES[name].fit(given, params) for name in parts], list(parts.values()), given.scaling)
     return FittedModel(blend, blend.columns)
 
 

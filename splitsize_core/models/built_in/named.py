@@ -6,8 +6,10 @@ import numpy as np
 
 from splitsize_core.models.built_in.boosting import boost, boosting_seconds, xgboost_trouble
 from splitsize_core.models.built_in.entry import ModelEntry, Param, Params, stop_if_asked
+from splitsize_core.models.built_in.linear import linear_model
 from splitsize_core.models.fitted import FitInput, FittedModel, matrix_rows
 from splitsize_core.models.scaling import Scaler
+from splitsize_core.tasks import AbsoluteError, LogLink, Task
 
 # So many float64 cells take 400 MB. Above this, memory is saved: Ridge takes sparse input and so loses its exact
 # solver, and logistic regression keeps the features in single precision.
@@ -26,22 +28,26 @@ def _fit_scaled(given: FitInput, estimator: Any, **form: Any) -> FittedModel:
 
 
 def fit_linear(given: FitInput, params: Params, *, looser: float = 1, **form: Any) -> FittedModel:
-    """`looser` multiplies the solver's tolerance, and `form` holds further options of the `Scaler`."""
-    estimator = given.task.linear_model()
-    # Before scikit-learn 1.10, LogisticRegression takes only C. From 1.10 on, C is deprecated.
-    penalty = {"alpha": params["penalty"]} if "alpha" in estimator.get_params() else {"C": 1 / params["penalty"]}
-    estimator.set_params(**penalty, tol=looser * estimator.tol)
+    """`looser` multiplies a classifier's tolerance, and `form` holds further options of the `Scaler`."""
+    estimator = linear_model(given, params["penalty"], looser)
     if not given.task.has_classes:
         return _fit_scaled(given, estimator, sparse_from=_HUGE_CELLS, **form)
     is_huge = len(given.train) * len(given.problem.is_category) > _HUGE_CELLS
     return _fit_scaled(given, estimator, sparse_from=0, dtype=np.float32 if is_huge else np.float64, **form)
 
 
+def _nearest_loss(task: Task, option: str, *, has_absolute_error: bool) -> dict[str, str]:
+    """For scikit-learn's forest and network. They have no Tweedie loss, and Poisson's also predicts a positive mean."""
+    if isinstance(task, LogLink):
+        return {option: "poisson"}
+    return {option: "absolute_error"} if isinstance(task, AbsoluteError) and has_absolute_error else {}
+
+
 def _forest(given: FitInput, params: Params) -> FittedModel:
     from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
     kind = RandomForestClassifier if given.task.has_classes else RandomForestRegressor
-    return grow(kind(**params), given)
+    return grow(kind(**params, **_nearest_loss(given.task, "criterion", has_absolute_error=True)), given)
 
 
 def grow(forest: Any, given: FitInput) -> FittedModel:
@@ -68,6 +74,7 @@ def _neural(given: FitInput, params: Params) -> FittedModel:
         tol=1e-3,
         n_iter_no_change=5,
         random_state=given.seed,
+        **_nearest_loss(given.task, "loss", has_absolute_error=False),
     )
     return _fit_scaled(given, estimator)
 

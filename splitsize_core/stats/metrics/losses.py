@@ -1,18 +1,22 @@
 """Metrics of how far predictions are off: probabilities, and amounts."""
 
 import math
+from functools import partial
 
 import numpy as np
+from scipy.special import xlogy
 
 from splitsize_core.arrays import Values
 from splitsize_core.errors import SplitsizeError
 from splitsize_core.stats.metrics.metric import Metric, MetricOptions
 from splitsize_core.stats.metrics.tally import Tally, average, sums
-from splitsize_core.tasks import Outcome
+from splitsize_core.tasks import LogLink, Outcome, Poisson, Tweedie
 
 _PROBABILITIES = "Are its probabilities right?"
 _AMOUNTS = "How far off is it?"
 _SHARES = "How far off is it, in proportion?"
+# A deviance is infinite for a prediction of 0 or less, which therefore counts as this share of the targets' mean.
+IN_PLACE_OF_ZERO = 0.01
 
 
 def _log_loss(y: Values, predictions: Values) -> Tally:
@@ -45,6 +49,47 @@ def _rmsle(y: Values, predictions: Values) -> Tally:
     return _rmse(np.log1p(y), np.log1p(np.maximum(predictions, 0)))
 
 
+def _deviances(power: float, y: Values, predictions: Values) -> Values:
+    """Each row's Tweedie deviance, for a power from 1 to under 2."""
+    means = np.where(predictions > 0, predictions, IN_PLACE_OF_ZERO * (y.mean() or 1.0))
+    if power == 1:
+        return np.asarray(2 * (xlogy(y, y / means) - y + means))
+    lower, upper = 1 - power, 2 - power
+    return np.asarray(2 * (y**upper / (lower * upper) - y * means**lower / lower + means**upper / upper))
+
+
+def _deviance_explained(power: float, y: Values, predictions: Values) -> Tally:
+    """The deviance about any resample's own mean is that about a fixed centre, less the deviance of that mean."""
+    centre = np.full(1, y.mean() or 1.0)
+
+    def formula(rows: Values, errors: Values, total: Values, about_centre: Values) -> Values:
+        about_mean = about_centre - rows * _deviances(power, np.maximum(total, 0) / rows, centre)
+        return np.where(about_mean > 1e-9 * about_centre, 1 - errors / about_mean, np.nan)
+
+    return sums([_deviances(power, y, predictions), y, _deviances(power, y, centre)], formula)
+
+
+def _deviance_metric(task: type[LogLink], label: str, question: str, suits: str) -> Metric:
+    power = task.power
+    return Metric(
+        name=task.default_metric,
+        label=label,
+        meaning=f"the share of $variation that the model explains, by a measure of error that suits {suits} "
+        "(the deviance): 0 is no help, 1 is perfect",
+        question=question,
+        reduce=partial(_deviance_explained, power),
+        reads="values",
+        bounds=(-math.inf, 1.0),
+        divisor=lambda rows: (
+            float(np.average(_deviances(power, rows.y, np.full(1, rows.mean)), weights=rows.weights))
+            if rows.mean
+            else 0.0
+        ),
+        with_divisor=lambda y, predictions, divisor: average(1 - _deviances(power, y, predictions) / divisor),
+        check=partial(_refuse_negatives, label),
+    )
+
+
 def _lower_median(y: Values, weights: Values | None) -> float:
     return float(np.quantile(y, 0.5, weights=weights, method="inverted_cdf"))
 
@@ -65,11 +110,11 @@ def _refuse_zeros(y: Values, _: MetricOptions) -> None:
         )
 
 
-def _refuse_negatives(y: Values, _: MetricOptions) -> None:
+def _refuse_negatives(label: str, y: Values, _: MetricOptions) -> None:
     if negatives := np.count_nonzero(y < 0):
         raise SplitsizeError(
-            f"RMSLE takes logarithms, but the target is negative in {negatives:,} of {len(y):,} rows, down to "
-            f"{y.min():g}. Choose RMSE or MAE."
+            f"{label} needs values of 0 or more, but the target is negative in {negatives:,} of {len(y):,} rows, "
+            f"down to {y.min():g}. Choose RMSE or MAE."
         )
 
 
@@ -155,6 +200,8 @@ ENTRIES = (
         higher_is_better=False,
         margin=None,
         guess=lambda pool, rows, _: np.full(rows, np.expm1(np.average(np.log1p(pool.y), weights=pool.weights))),
-        check=_refuse_negatives,
+        check=partial(_refuse_negatives, "RMSLE"),
     ),
+    _deviance_metric(Poisson, "Poisson D²", "How well does it predict a count?", "counts"),
+    _deviance_metric(Tweedie, "Tweedie D²", "How well does it predict a skewed amount?", "skewed amounts"),
 )
