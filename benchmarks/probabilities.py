@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit, logit
+from scipy.special import expit, logit, ndtr
 
 from splitsize_core.arrays import Values
 from splitsize_core.engine.curves.behaviour import measure_behaviour
@@ -27,16 +27,20 @@ class Design:
     spread: float = 1.1
     weighted: bool = False
     rows_per_subject: int = 1
+    shares_one_draw: bool = False
+    """Whether half of a subject's rows share one random draw. Otherwise their normal draws correlate by 0.3."""
     decimals: int = 15
     shift: float = 0.0
     stretch: float = 1.0
     """With `shift`, how the predicted log-odds differ from the true ones."""
 
     def draw(self, rows: int, rng: np.random.Generator) -> tuple[Outcome, Values, Units]:
-        """A subject's rows share half the variance of their risks, and half of the rows share their luck too."""
+        """A subject's rows share half the variance of their risks, and some of their luck."""
         subject = np.arange(rows) // self.rows_per_subject
         risk = expit(self.centre + self.spread * (rng.normal(size=rows)[subject] + rng.normal(size=rows)) / 2**0.5)
         luck = np.where(rng.random(rows) < 0.5, rng.random(rows)[subject], rng.random(rows))
+        if not self.shares_one_draw and self.rows_per_subject > 1:
+            luck = ndtr(0.3**0.5 * rng.normal(size=rows)[subject] + 0.7**0.5 * rng.normal(size=rows))
         outcome = Outcome.of(luck < risk, rng.lognormal(0, 0.8, rows) if self.weighted else None)
         predicted = expit(self.stretch * logit(risk) + self.shift).round(self.decimals)
         return outcome, predicted, Units.of(outcome, subject)
@@ -55,9 +59,12 @@ DESIGNS = {
     "rounded to two decimals": Design(3_000, spread=3, decimals=2),
     "weights": Design(1_000, weighted=True),
     "100 subjects": Design(1_000, rows_per_subject=10),
+    "20 subjects": Design(1_000, rows_per_subject=50),
     "10 subjects": Design(1_000, rows_per_subject=100),
+    "10 subjects, each sharing one draw": Design(1_000, rows_per_subject=100, shares_one_draw=True),
     "35% predicted, 11% happen, 100 rows": Design(100, shift=1.72),
     "35% predicted, 11% happen, 300 rows": Design(300, shift=1.72),
+    "35% predicted, 11% happen, 10 subjects": Design(1_000, rows_per_subject=100, shift=1.72),
     "log-odds twice too large": Design(1_000, centre=0, stretch=2),
 }
 

@@ -88,7 +88,7 @@ def calibration_finding(study: ScoreFindings) -> str:
     if all(each and _NEAR_ONE[0] <= each.low and each.high <= _NEAR_ONE[1] for each in both):
         return "The probabilities are close to what happens"
     if any(each and not each.low <= 1 <= each.high for each in both):
-        return "The probabilities seem somewhat off"
+        return "The probabilities seem to be off"
     return "The probabilities show no clear fault, but these rows cannot rule one out"
 
 
