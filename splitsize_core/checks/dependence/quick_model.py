@@ -39,6 +39,11 @@ class QuickModel:
         self._features, self._y = features, y
         self._by_row: dict[tuple[bytes, frozenset[str]], Floats] = {}
 
+    def by_row(self) -> tuple[Rows, Floats, Floats]:
+        """The rows of the sample, what the model is to predict for each, and each one's squared error."""
+        rows = self._runs_along(np.random.default_rng(_SEED).permutation(len(self._y)))
+        return rows, _targets(self._y[rows]), self._errors_by_row(rows, ())
+
     def against_blocks(
         self, blocks: Rows, *, label: Collection[str] = (), without: Collection[str] = (), rows: Rows | None = None
     ) -> Gap:
