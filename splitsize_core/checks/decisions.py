@@ -1,7 +1,8 @@
 """What a study does unasked about the traps that the checks find. Each decision is a notice that has `applied`.
 
-The steps go in this order: far codes are read as missing, an event gets its time limit, the rows are divided, leaks
-are left out, and copies are kept together. Whatever the user said is never changed.
+The steps go in this order: survey weights leave the features, far codes are read as missing, an event gets its time
+limit, the rows are divided, leaks are left out, and copies are kept together.
+Whatever the user said is never changed.
 """
 
 from collections.abc import Iterable
@@ -23,6 +24,7 @@ from splitsize_core.checks.examination import Examined, Examiner, in_use
 from splitsize_core.checks.leaks.censoring import late_entry_notices, marking_lost_rows, within_decision, within_notice
 from splitsize_core.checks.leaks.follow_up import follow_up_notices
 from splitsize_core.checks.leaks.notices import kept_notice, left_out_notice, trivial_notice
+from splitsize_core.checks.survey_weights import weight_notices
 from splitsize_core.checks.traps import find_candidates, find_series, leaks_among, value_traps
 from splitsize_core.datasets.suspicions import Leaks, Suspicions
 from splitsize_core.errors import Notice, SplitsizeError
@@ -52,12 +54,14 @@ def changes_of(notices: Iterable[Notice]) -> dict[str, Any]:
 
 
 def decide(examiner: Examiner, asked: Settings, *, as_given: bool = False) -> Decided:
-    """With `as_given`, as for a split that someone else made, only codes are acted on, and the rest is reported."""
+    """With `as_given`, as for a split that someone else made, only weights and codes are acted on."""
 
     def under(notices: list[Notice]) -> Examined:
-        return examiner.examine(asked.change(**changes_of(notices)))
+        return examiner.examine(asked.change(**changes_of([*about_weights, *notices])))
 
     data, codes = examiner.examine(asked), list[Notice]()
+    about_weights = weight_notices(data, asked)
+    data = under([]) if changes_of(about_weights) else data
     about_values = value_traps(data, asked)
     while (further := [each for each in about_values if each.applied]) and len(codes) < _MOST_ROUNDS:
         codes += further
@@ -112,7 +116,7 @@ def decide(examiner: Examiner, asked: Settings, *, as_given: bool = False) -> De
             sound = under([*first, division, *about_columns]) if changes_of(about_columns) else data
 
     about_event = [within_notice(sound.roles.follow_up, asked)] if sound.roles.follow_up else []
-    notices = [*codes, *about_event, *about_columns, *about_rows, *place_notices(found, sound.settings)]
+    notices = [*about_weights, *codes, *about_event, *about_columns, *about_rows, *place_notices(found, sound.settings)]
     notices += [each for each in about_values if not each.applied and set(each.columns) - sound.set_aside.keys()]
     groups = _groups(sound)
     may_join = asked.duplicates == "auto" and asked.method != "fixed" and not as_given

@@ -11,6 +11,7 @@ from splitsize_core.checks.dependence.subjects import dominant_subject_notices
 from splitsize_core.checks.examination import LEAST_ROWS, Examined, Examiner, in_use
 from splitsize_core.checks.leaks.follow_up import FOLLOW_UP
 from splitsize_core.checks.leaks.notices import LEAK
+from splitsize_core.checks.survey_weights import POSSIBLE_WEIGHT, SURVEY_WEIGHT
 from splitsize_core.datasets.dataset import Dataset, DataSummary, make_dataset
 from splitsize_core.datasets.roles import with_exact_names
 from splitsize_core.datasets.target import check_class_sizes, choice_notices, rare_class_notices
@@ -21,7 +22,7 @@ from splitsize_core.settings import DATA_FIELDS, Settings
 from splitsize_core.tables.table import Table, reporting_wrong_separator
 from splitsize_core.wording import counted, joined, quoted
 
-_WHY_LEFT_OUT = {"possible_leak": LEAK, "possible_follow_up": FOLLOW_UP}
+_WHY_LEFT_OUT = {"possible_leak": LEAK, "possible_follow_up": FOLLOW_UP, POSSIBLE_WEIGHT: SURVEY_WEIGHT}
 
 
 def prepare(table: Table, settings: Settings, *, as_given: bool = False) -> Dataset:

@@ -10,9 +10,11 @@ from splitsize_core.arrays import Floats
 from splitsize_core.checks.dependence.quick_model import QuickModel
 from splitsize_core.checks.examination import LEAST_ROWS, Examined
 from splitsize_core.checks.leaks.notices import leaving_out
+from splitsize_core.datasets.dataset import Dataset
 from splitsize_core.datasets.unusable import CONSTANT, EMPTY
 from splitsize_core.errors import Notice, Remedy
 from splitsize_core.settings import Settings
+from splitsize_core.tables.columns import ColumnReader
 from splitsize_core.tables.names import name_words
 from splitsize_core.tasks import Outcome
 from splitsize_core.wording import listed, quoted
@@ -67,6 +69,20 @@ def weight_notices(data: Examined, asked: Settings) -> list[Notice]:
     if doubtful and not sure and asked.weight is None:
         notices.append(_question(doubtful, asked))
     return notices
+
+
+def unused_weight_notices(dataset: Dataset) -> list[Notice]:
+    """For a file of predictions, where only the columns that the user names have a part."""
+    if dataset.summary.weight is not None:
+        return []
+    reader, names = ColumnReader(dataset.table, dataset.choices), []
+    for name in dataset.table.cells.columns.difference([*dataset.features, dataset.summary.target], sort=False):
+        words = "".join(name_words(name))
+        if _SURELY.fullmatch(words) or _PROBABLY.fullmatch(words):
+            column = pd.Series(reader.read(name, "number").values)
+            names += [name] if _can_weight(column) and column.nunique() > 1 else []
+    message = f"{listed(names, 'or')} looks like a survey weight, but this score counts every row equally."
+    return [Notice(POSSIBLE_WEIGHT, message, tuple(names), "warning", _weighting_by(names))] if names else []
 
 
 def _follows_a_measure(name: str, data: Examined) -> bool:

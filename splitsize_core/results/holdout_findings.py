@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from splitsize_core.arrays import Values
-from splitsize_core.datasets.dataset import DataSummary
+from splitsize_core.datasets.dataset import Dataset
 from splitsize_core.engine.curves.evidence import Curves, Point
 from splitsize_core.engine.curves.predictions import ScoredPredictions
 from splitsize_core.results.advice.leaderboard import Standing, Winner, ties, without_optimism
@@ -29,11 +29,12 @@ class HoldoutFindings(OneTestFindings):
     by_row: Band | None = None
     """Where rows were found to repeat cases: the score with each row taken by itself."""
 
-    def __init__(self, data: DataSummary, settings: Settings, scored: ScoredPredictions, names: list[str]) -> None:
+    def __init__(self, dataset: Dataset, settings: Settings, scored: ScoredPredictions, names: list[str]) -> None:
         # These rows are never cut into parts, so only the number of subjects matters, and not where each one ends.
-        units = scored.every_model.scored_units
+        data, units = dataset.summary, scored.every_model.scored_units
         cuts = (Cut(0, 0, 0), Cut(data.rows, units, 0)) if data.group else ()
         layout = Layout("groups" if data.group else "rows", data.rows, tuple(data.classes.values()), cuts)
+        layout = layout.weighted(dataset.outcome)
         self._scored, self._names, self.doubts = scored, names, scored.doubts
         self.behaviour = scored.behaviour
         self._optimism = scored.contest.optimism if scored.contest else 0.0

@@ -10,6 +10,7 @@ import numpy as np
 from splitsize_core.arrays import Rows, Values
 from splitsize_core.settings import LEAST_HOLDOUT_GROUPS, LEAST_HOLDOUT_ROWS, LEAST_RARE_ROWS
 from splitsize_core.splitting.folds import FOLDS, FoldSpan
+from splitsize_core.tasks import Outcome
 
 PARTS = ("train", "validation", "test")
 PART_WORDS = ("training", "validation", "test")
@@ -85,6 +86,17 @@ class Layout:
     areas: Areas | None = None
     splits: tuple[Parts, ...] = ()
     """All the splits that can be made, where cuts alone do not decide which rows a part gets."""
+    effective_share: float = 1.0
+    """Under weights: the effective rows as a share of the rows."""
+    effective_rare_share: float | None = None
+    """Under weights: the effective rows of the class that has fewest, as a share of all the rows."""
+
+    def weighted(self, outcome: Outcome) -> "Layout":
+        """With what the weights of these rows take from their worth."""
+        if outcome.weights is None:
+            return self
+        rare = float(outcome.effective_class_rows.min()) / len(outcome) if outcome.classes else None
+        return replace(self, effective_share=outcome.effective_rows / len(outcome), effective_rare_share=rare)
 
     @property
     def rare_class(self) -> int | None:
@@ -105,9 +117,10 @@ class Layout:
 
     @property
     def least_test_rows(self) -> int:
-        """The smallest sound test set: it has enough rows, enough of the rarest class and enough groups."""
-        for_rare_class = LEAST_RARE_ROWS / self.rare_share if self.rare_share else 0
-        least = max(LEAST_HOLDOUT_ROWS, for_rare_class, LEAST_HOLDOUT_GROUPS * (self.group_size or 0))
+        """The smallest sound test set: it has enough effective rows, enough of the rarest class and enough groups."""
+        for_rare_class = LEAST_RARE_ROWS / (self.effective_rare_share or self.rare_share or math.inf)
+        for_rows = LEAST_HOLDOUT_ROWS / self.effective_share
+        least = max(for_rows, for_rare_class, LEAST_HOLDOUT_GROUPS * (self.group_size or 0))
         return math.ceil(round(least, 6))
 
     def rare_rows_in(self, rows: int) -> int | None:

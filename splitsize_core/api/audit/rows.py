@@ -86,9 +86,16 @@ def read_rows(split: GivenSplit, settings: Settings, roles: list[str]) -> SplitR
     asked_to_exclude, settings = settings.exclude, settings.change(exclude=[*settings.exclude, *counters])
     dataset = prepare(_labelled(split, unlabelled), settings, as_given=True)
     if dataset.decided:
-        # Codes for missing values were found, which change the columns and which rows have a target.
-        again = read_rows(split, settings.change(exclude=asked_to_exclude, **dataset.decided), roles)
-        return replace(again, notices=(*(each for each in dataset.notices if each.applied), *again.notices))
+        # Weights or codes for missing values were found, which change the columns and which rows have a target.
+        decided = settings.change(**dataset.decided)
+        leaving = [name for name in decided.exclude if name not in settings.exclude]
+        again = read_rows(split, decided.change(exclude=[*asked_to_exclude, *leaving]), roles)
+        reasons = again.dataset.summary.excluded | {name: dataset.summary.excluded[name] for name in leaving}
+        return replace(
+            again,
+            dataset=replace(again.dataset, summary=replace(again.dataset.summary, excluded=reasons)),
+            notices=(*(each for each in dataset.notices if each.applied), *again.notices),
+        )
     for name, kind in dataset.summary.features.items():
         if columns[name].feature_kind != kind:
             columns[name] = reader.read(name, kind)

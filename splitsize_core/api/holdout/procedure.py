@@ -11,6 +11,7 @@ import pandas as pd
 from splitsize_core.api.holdout.result import HoldoutStudy
 from splitsize_core.arrays import Values
 from splitsize_core.checks.predictions.prediction_columns import read_predictions
+from splitsize_core.checks.survey_weights import unused_weight_notices
 from splitsize_core.datasets.dataset import Dataset
 from splitsize_core.datasets.predictions.confidence_scores import with_confidence_as_probability
 from splitsize_core.datasets.predictions.item_scores import prepare_item_scores
@@ -106,6 +107,7 @@ def study_predictions(
     is_misread = any(doubt.columns == main.columns for doubt in doubts)
     off = [] if is_misread else calibration_notices(study._findings, columns=main.columns)
     notices = [_TRAINING_UNSEEN, *study.notices, *pairing_notices(models, names), *doubts, *off]
+    notices += unused_weight_notices(dataset)
     return replace(study, notices=gravest_first(_merged(notices, models) if len(models) > 2 else notices))
 
 
@@ -178,7 +180,7 @@ def _study(
         with progress_bar() as bar:
             threads = Runtime(jobs=jobs).threads
             scored = score_predictions(dataset, scheme, models, metric, sizes, resamples, threads, bar.update)
-        findings = HoldoutFindings(dataset.summary, settings, scored, own_names)
+        findings = HoldoutFindings(dataset, settings, scored, own_names)
         return HoldoutStudy(findings, tuple(models), (*dataset.notices, *scored.notices, *caveats))
 
     is_open = settings.group is None and settings.time is None

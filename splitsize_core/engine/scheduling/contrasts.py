@@ -11,7 +11,9 @@ from typing import TypeVar
 import numpy as np
 
 from splitsize_core.arrays import Rows
+from splitsize_core.checks.decisions import changes_of
 from splitsize_core.checks.preparation import prepare_unchecked
+from splitsize_core.checks.survey_weights import POSSIBLE_WEIGHT
 from splitsize_core.engine.curves.evidence import Curves, HeldOutAreas, Size
 from splitsize_core.engine.curves.scoreboard import Scoreboard
 from splitsize_core.engine.fitting.fitter import Fitter
@@ -54,7 +56,9 @@ class Contrasts:
             self.lead_of_more_sites = self._measure("Training on half of each site", self._more_sites)
         elif schedule.dataset.suspicions.places and settings.method != "fixed":
             self.new_areas = self._measure("New areas", self._new_areas)
-        if schedule.dataset.decided.keys() & {"follow_up", "exclude", "duplicates"}:
+        # A survey weight is no feature on any reading.
+        self._decisions = [notice for notice in schedule.dataset.notices if notice.code != POSSIBLE_WEIGHT]
+        if changes_of(self._decisions).keys() & {"follow_up", "exclude", "duplicates"}:
             self.generous = self._measure("The study without its decisions", self._generous)
 
     def _measure(self, name: str, contrast: Callable[[Curves], _Found | None]) -> _Found | None:
@@ -79,7 +83,7 @@ class Contrasts:
     def _generous(self, curves: Curves) -> Curves | None:
         """With the columns, the copies and the division as they would be if the study had decided nothing."""
         dataset, settings, fraction = self._schedule.dataset, self._schedule.settings, curves.largest.size.fraction
-        for notice in dataset.notices:
+        for notice in self._decisions:
             if notice.undo and "missing_codes" not in notice.undo and notice.code != "possible_series":
                 settings = settings.change(**notice.undo)
         if "follow_up" in dataset.decided and not _has_two_classes(dataset.table, settings):

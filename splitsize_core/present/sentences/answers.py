@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from splitsize_core.present import sentences
 from splitsize_core.present.sentences.rounding import places_in, rounded, share
+from splitsize_core.present.sentences.words import counts_for
 from splitsize_core.results.findings import Findings
 
 
@@ -53,6 +54,7 @@ def _how_good(study: Findings) -> Answer:
         small_line = f"The model is {verdict} than {sentences.baseline_words(study)}. {small_line}".rstrip()
     details = _said(
         sentences.metric_meaning(study.metric, study.data),
+        counts_for(study.data),
         sentences.winner(study),
         *sentences.claim(study)[:2],
         sentences.claim_by_segment(study),

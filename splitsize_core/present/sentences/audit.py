@@ -4,7 +4,7 @@ import pandas as pd
 
 from splitsize_core.present.sentences.reliance import ScoreReliance
 from splitsize_core.present.sentences.rounding import amount, with_range
-from splitsize_core.present.sentences.words import capital, margin_against, rows_needed
+from splitsize_core.present.sentences.words import capital, counts_for, margin_against, rows_needed
 from splitsize_core.results.audit_record import FALSE_ALARMS, AuditRecord
 from splitsize_core.splitting.final_split import PART_WORDS, PARTS
 from splitsize_core.stats.intervals.bands import Band
@@ -37,10 +37,11 @@ def reason(audit: AuditRecord) -> str:
 
 
 def consequences(audit: AuditRecord) -> list[str]:
+    weights = [counts_for(audit.data)] if audit.data.is_weighted else []
     if not audit.faults:
-        return [*_precision(audit), *_rests_on(audit), *_cautions(audit), *_scope(audit)]
+        return [*_precision(audit), *weights, *_rests_on(audit), *_cautions(audit), *_scope(audit)]
     obstacle = [next_step(audit)] if audit.repair.obstacle else []
-    return [*_effect_on_score(audit), *_rests_on(audit), *_cautions(audit), *obstacle]
+    return [*_effect_on_score(audit), *weights, *_rests_on(audit), *_cautions(audit), *obstacle]
 
 
 def _rests_on(audit: AuditRecord) -> list[str]:

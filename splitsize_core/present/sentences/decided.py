@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from splitsize_core.checks.survey_weights import POSSIBLE_WEIGHT
 from splitsize_core.errors import Notice
 from splitsize_core.present.sentences.outlook import outlook_score
 from splitsize_core.results.findings import Findings
@@ -29,6 +30,8 @@ def undo_label(notice: Notice) -> str:
         return "Use the time as a feature"
     if "exclude" in applied:
         return f"Put {'the column' if len(notice.columns) == 1 else 'the columns'} back"
+    if "weight" in applied:
+        return "Count every row equally"
     if "missing_codes" in applied:
         return "Keep the values"
     if applied.keys() == {"series"}:
@@ -41,7 +44,8 @@ def _generous_reading(study: Findings, found: list[Notice]) -> str:
     said = f"A split by row would show {outlook_score(study, by_row.mean)}" if by_row else ""
     if (curves := study.record.evidence.generous) is None:
         return said and f"{said}."
-    columns = [name for notice in found if "exclude" in (notice.applied or ()) for name in notice.columns]
+    leaving = [notice for notice in found if "exclude" in (notice.applied or ()) and notice.code != POSSIBLE_WEIGHT]
+    columns = [name for notice in leaving for name in notice.columns]
     ways = [f"with {'that column' if len(columns) == 1 else 'those columns'}"] if columns else []
     ways += ["with no time limit and the time as a feature" for each in found if "follow_up" in (each.applied or ())]
     ways += ["with copies on both sides" for notice in found if "duplicates" in (notice.applied or ())]

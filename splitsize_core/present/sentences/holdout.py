@@ -3,7 +3,7 @@
 from splitsize_core.present.sentences.claims import claim, segments
 from splitsize_core.present.sentences.models import two_models
 from splitsize_core.present.sentences.rounding import amount, places_for, places_in, rounded, with_range
-from splitsize_core.present.sentences.words import at_least_sound, holdout_words, rows_word
+from splitsize_core.present.sentences.words import at_least_sound, counts_for, holdout_words, rows_word
 from splitsize_core.results.holdout_findings import HoldoutFindings
 from splitsize_core.stats.intervals.bands import Band
 from splitsize_core.wording import listed, quoted
@@ -24,7 +24,7 @@ def holdout_verdict(study: HoldoutFindings) -> list[str]:
             scores += f' for "{study.model_label}", and {with_range(Band(**other["score"]))} for "{other["model"]}"'
         said = [f"On these {_rows(study)}, {study.metric.label} is {scores}."]
         said += [f"Measuring {'the first' if other else 'it'} {to_margin}", *_two_models(study)]
-    said.append(repeated_cases(study))
+    said += [counts_for(study.data), repeated_cases(study)]
     said += [*claim(study), segments(study)]
     if study.has_many_models and study.segments:
         said.append("The segments' scores are the winner's, with no correction for its having been chosen.")

@@ -35,7 +35,13 @@ from splitsize_core.present.sentences.strategy import (
     strategy_reason,
     strategy_sentence,
 )
-from splitsize_core.present.sentences.words import MARK_NAMES, against_baseline, baseline_score, baseline_words
+from splitsize_core.present.sentences.words import (
+    MARK_NAMES,
+    against_baseline,
+    baseline_score,
+    baseline_words,
+    counts_for,
+)
 from splitsize_core.results.findings import Findings
 from splitsize_core.settings import LEAST_RARE_ROWS
 from splitsize_core.wording import counted, quoted
@@ -71,6 +77,7 @@ def answer(study: Findings) -> list[str]:
         worst_score(study),
         "" if is_divided_unasked(study) else by_row(study),
         in_new_areas(study),
+        counts_for(study.data),
     ]
     said += [rests_on(study) if study.strong_columns else "", cost_of_choosing(study)]
     return [sentence for sentence in (*said, winner(study), *claim(study), segments(study)) if sentence]

@@ -39,6 +39,14 @@ def rows_word(study: ScoreFindings) -> str:
     return "items" if study.data.target is None else "rows"
 
 
+def counts_for(data: DataSummary) -> str:
+    """Empty where every row counts equally."""
+    if not data.is_weighted:
+        return ""
+    rows = f"{data.rows:,} {'items' if data.target is None else 'rows'}"
+    return f"As their weights differ, the {rows} count for as much as {data.effective_rows:,.0f} of equal weight."
+
+
 def rows_needed(
     rows: int | None,
     groups: int | None = None,

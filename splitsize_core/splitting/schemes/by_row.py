@@ -46,7 +46,7 @@ class ByRow(Scheme):
         return replace(self.units(rows), segments=self.segments.of_row[rows] if self.segments else None)
 
     def layout(self) -> Layout:
-        return Layout("rows", len(self.y), self.class_rows, ())
+        return Layout("rows", len(self.y), self.class_rows, ()).weighted(self.outcome)
 
     def assign(self, parts: Parts) -> Rows:
         part = np.zeros(len(self.y), dtype=np.intp)

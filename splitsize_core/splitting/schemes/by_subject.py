@@ -40,7 +40,8 @@ class ByCopies(ByRow):
 
     def layout(self) -> Layout:
         order, edges = self._from_the_test_end()
-        return Layout("copies", len(self.y), self.class_rows, tuple(cuts_at(edges, self._is_rare(order))))
+        cuts = tuple(cuts_at(edges, self._is_rare(order)))
+        return Layout("copies", len(self.y), self.class_rows, cuts).weighted(self.outcome)
 
     def assign(self, parts: Parts) -> Rows:
         return parts_in_order(self._from_the_test_end()[0], parts)

@@ -210,7 +210,7 @@ class ByTime(Scheme):
         cuts = cuts_at(edges, self._is_rare(order), including=ends if ahead else [])
         test, gap, validation = edges[ends].tolist()
         horizon = self._described(ahead, test, validation - gap) if ahead else None
-        return Layout("time", len(times), self.class_rows, tuple(map(dated, cuts)), horizon)
+        return Layout("time", len(times), self.class_rows, tuple(map(dated, cuts)), horizon).weighted(self.outcome)
 
     def _described(self, timestamps: int, test_rows: int, validation_rows: int) -> Horizon:
         days, moments = None, np.unique(self._times)
