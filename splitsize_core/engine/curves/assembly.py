@@ -93,4 +93,5 @@ def best_window(curves: Curves) -> Point | None:
     gains = {point: curves.gain(point, largest, _CONFIDENCE) for point in shorter if not curves.learned_nothing(point)}
     clear = {point: gain.mean for point, gain in gains.items() if gain.low > 0 and gain.mean > tolerance}
     good = [point for point, gain in clear.items() if gain >= max(clear.values()) - tolerance]
-    return good[-1] if good else None
+    # No window is worth advising for a model that even then loses to the baseline.
+    return good[-1] if good and metric.sign * (good[-1].mean - curves.baseline.mean) > 0 else None

@@ -63,6 +63,8 @@ class Curves:
     """How far one more wrong row moves the score, multiplied by the number of rows."""
     periods: tuple[tuple[str, str], ...] = ()
     """The first and last time of each held-out period."""
+    period_scales: tuple[float, ...] = ()
+    """What each period's score divides its errors by, as a share of what the pooled score does. Empty means all 1."""
     fixed: bool = False
     """Whether the fixed method was used, which shows raw percentiles of refits and resamples and no confidence band."""
     no_model: Point | None = None
@@ -168,6 +170,9 @@ class Curves:
         scores = np.array(point.fold_scores, dtype=float)
         if minus is not None:
             scores -= np.array(minus.fold_scores, dtype=float)
+        if self.period_scales:
+            # A calm period's own R² can be −18 with errors that hardly move the pooled score.
+            scores = (scores - (0 if minus else self.definition.best)) * self.period_scales
         scores = scores[np.isfinite(scores)]
         if not self.periods or len(scores) < 2:
             return None

@@ -103,6 +103,11 @@ class Scoreboard:
                 "rarer outcome are needed, spread over groups and time."
             )
 
+    @property
+    def fold_scales(self) -> tuple[float, ...]:
+        """Each fold's divisor over that of all held-out rows. Empty for a metric that has none."""
+        return () if self.metric.with_divisor is None else tuple((self._divisors / self._divisor).tolist())
+
     def _score(
         self, by_fold: list[Values], *, resampled: bool, tally_of: Callable[[Outcome, Values], Tally] | None = None
     ) -> _DrawScores:

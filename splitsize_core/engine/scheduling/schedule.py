@@ -225,6 +225,7 @@ class Schedule:
             chosen=None if learners[0] is self.learners[0] else learners[0].name,
             chosen_among=len(candidates),
             periods=self.design.periods,
+            period_scales=board.fold_scales if self.design.periods else (),
             window=self.window,
             fixed=self.scheme.spread_only,
             drift_allowance=self.scheme.drift_allowance,
