@@ -9,7 +9,7 @@ from pages.state.split_check import ALL_ROWS, SplitCheck
 from pages.state.workspace import Workspace
 from pages.widgets import elements, file_choices, metric_choices
 from pages.widgets.frame import bad_input_shown, go_to, page
-from pages.widgets.inputs import bound, setting
+from pages.widgets.inputs import bound, key_box, setting
 from pages.widgets.session import workspace, workspace_for_another_file
 from pages.widgets.study_choices import model_label
 from pages.widgets.study_status import POLL_SECONDS, progress_bar, watch_for_expiry
@@ -51,9 +51,16 @@ def choices(check: SplitCheck, train: Table) -> None:
         ranked = list(dict.fromkeys([*check.target_guess().ranked, *names]))
         file_choices.target_box(check, LABELS["target"], ranked, check.choose_target)
     with second:
-        options = list(dict.fromkeys([*others, *filter(None, [check.group])]))
         label, meaning = "Subject, if rows share one", "A customer, patient or site. A likely one is found for you."
-        setting(st.selectbox, check, "group", options, label=label, shown=check.group, help=meaning, **_OPTIONAL)
+        setting(
+            st.selectbox,
+            check,
+            "group",
+            label=label,
+            shown=check.group,
+            **key_box(others, check.group, meaning),
+            **_OPTIONAL,
+        )
     with third:
         options = list(dict.fromkeys([*others, *filter(None, [check.settings.time])]))
         setting(st.selectbox, check, "time", options, label="Date, if the test must come later", **_OPTIONAL)
@@ -105,7 +112,7 @@ def more_choices(check: SplitCheck, train: Table) -> None:
     setting(st.selectbox, check, "by", list(ways), format_func=ways.get)
     if check.settings.time is not None:
         label = "Series, if the model predicts the future of the same subjects"
-        setting(st.selectbox, check, "series", others, label=label, **_OPTIONAL)
+        setting(st.selectbox, check, "series", label=label, **key_box(others, check.settings.series), **_OPTIONAL)
     setting(st.multiselect, check, "include", others, shown=[name for name in check.settings.include if name in others])
 
 

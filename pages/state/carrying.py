@@ -75,7 +75,9 @@ def as_the_user_chose(settings: Settings, notices: Collection[Notice]) -> Settin
     """A study's settings without its own decisions."""
     applied = settings.pick(name for notice in notices for name in notice.applied or ())
     lists = {name: value for name, value in applied.items() if isinstance(value, tuple)}
-    return settings.change(**dict.fromkeys(applied) | without_decisions(lists, notices))
+    # A series key that the study completed began as the user's own.
+    own = {name: notice.undo[name] for notice in notices if notice.undo for name in notice.undo.keys() & {"series"}}
+    return settings.change(**dict.fromkeys(applied) | own | without_decisions(lists, notices))
 
 
 def in_words(settings: Settings) -> list[str]:

@@ -271,7 +271,7 @@ class Draft(Form):
         if old.target == earlier.guessed_target and shared.get(f"{old.target}") != guess:
             shared.pop(f"{old.target}", None)
         # A subject inside an ID, or a time that is spread over columns, is no column but is worked out from some.
-        for name in filter(None, (old.group, old.time)):
+        for name in filter(None, (old.group, old.time, old.series)):
             with suppress(SplitsizeError):
                 source_column(table, name)
                 shared[name] = name

@@ -61,6 +61,15 @@ def page_choice(
     return value
 
 
+def key_box(columns: list[str], chosen: str | None, meaning: str = "") -> dict[str, Any]:
+    """The arguments of a select box for a key, which may be several columns."""
+    return {
+        "options": list(dict.fromkeys([*columns, *filter(None, [chosen])])),
+        "accept_new_options": True,
+        "help": f"{meaning} For a key of several columns, type their names joined by +, as in store+item.".strip(),
+    }
+
+
 def bound(
     widget: Callable[..., Any],
     label: str,

@@ -8,7 +8,7 @@ from pages.state.draft import Draft
 from pages.state.workspace import Workspace
 from pages.widgets import advice_choices, elements, file_choices, item_choices, metric_choices
 from pages.widgets.frame import bad_input_shown, link
-from pages.widgets.inputs import bound, page_choice, setting
+from pages.widgets.inputs import bound, key_box, page_choice, setting
 from pages.widgets.session import workspace_for_another_file
 from pages.widgets.text import aside, caution, headline, literal, note, say
 from splitsize_core.api.choices import check_targets, metric_in_force
@@ -192,9 +192,8 @@ def _prediction_columns(draft: Draft, table: Table) -> list[str]:
             choose_all = partial(draft.page_choices.update, columns=every)
             st.button(f"Use all {len(every):,} likely columns", on_click=choose_all, type="tertiary")
     with grouped:
-        setting(
-            st.selectbox, draft, "group", others, label="Subject, if rows share one", index=None, placeholder="None"
-        )
+        box = key_box(others, draft.settings.group)
+        setting(st.selectbox, draft, "group", label="Subject, if rows share one", index=None, placeholder="None", **box)
     return columns
 
 

@@ -7,7 +7,7 @@ import streamlit as st
 
 from pages.state.draft import ROLES_OF, Draft
 from pages.state.screen_words import LABELS, PURPOSE_NAMES
-from pages.widgets.inputs import bound, page_choice, setting
+from pages.widgets.inputs import bound, key_box, page_choice, setting
 from splitsize_core.api.choices import sizes_by_default, time_unit
 from splitsize_core.api.data import Dataset, Table
 from splitsize_core.settings import MAX_ROWS
@@ -55,14 +55,15 @@ def every_purpose(draft: Draft) -> None:
 def _column(draft: Draft, role: str, columns: list[str]) -> None:
     # A subject that is hidden inside an ID, or a time that is spread over columns, is no column of the file.
     found, column = draft.purposes(), getattr(draft.in_force, role)
-    times = found.times if found and role == "time" else ()
-    options = list(dict.fromkeys([*times, *columns, *filter(None, [column])]))
+    box = key_box(columns, column)
+    if role == "time":
+        box = {"options": list(dict.fromkeys([*(found.times if found else ()), *box["options"]]))}
     waits = role == "series" and draft.in_force.time is None
 
     def choose(name: str | None) -> None:
         draft.change_division(**{role: name})
 
-    bound(st.selectbox, LABELS[role], draft, role, column, choose, options, disabled=waits, **_UNCHOSEN)
+    bound(st.selectbox, LABELS[role], draft, role, column, choose, disabled=waits, **box, **_UNCHOSEN)
 
 
 def _coordinate(draft: Draft, axis: str, columns: list[str]) -> None:

@@ -81,9 +81,14 @@ def readable(lines: Lines | pd.DataFrame, headings: dict[str, str], margin: floa
     return table.round(places).rename(columns=headings)
 
 
+def _fineness(study: ScoreFindings) -> float:
+    """The margin that scores are rounded to. However wide its band, an R² of 0.6 must not round to a perfect 1."""
+    return study.score.margin if study.metric.with_divisor is None else min(study.score.margin, 0.2)
+
+
 def readable_holdout(study: ScoreFindings) -> pd.DataFrame:
     headings = {"rows": "Test rows", "groups": "Subjects", **_score_headings(study), "margin": "Margin (±)"}
-    return readable(holdout_curve(study), headings, study.score.margin)
+    return readable(holdout_curve(study), headings, _fineness(study))
 
 
 def plain_ratios(study: Findings) -> list[Alternative]:
@@ -108,7 +113,7 @@ def readable_alternatives(study: Findings, others: list[Alternative]) -> pd.Data
         **{"margin": "Margin (±)", "expected_score": f"Expected {study.metric.label}"},
         "score_given_up": "Score given up",
     }
-    return readable(lines, headings, study.score.margin)
+    return readable(lines, headings, _fineness(study))
 
 
 def strategies(study: Findings) -> Lines:
@@ -125,7 +130,7 @@ def readable_strategies(study: Findings) -> pd.DataFrame:
         **{"margin": "Margin (±)", "expected_score": f"Expected {study.metric.label}"},
         "score_given_up": "Given up against all rows",
     }
-    return readable(lines, headings, study.score.margin)
+    return readable(lines, headings, _fineness(study))
 
 
 def readable_segments(study: ScoreFindings) -> pd.DataFrame:
@@ -138,7 +143,7 @@ def readable_segments(study: ScoreFindings) -> pd.DataFrame:
         "claim": "Claim",
         **needs,
     }
-    return readable([asdict(each) for each in study.segments], headings, study.score.margin)
+    return readable([asdict(each) for each in study.segments], headings, _fineness(study))
 
 
 def left_out(data: DataSummary) -> pd.DataFrame:
@@ -148,7 +153,7 @@ def left_out(data: DataSummary) -> pd.DataFrame:
 
 def readable_tables(study: Findings) -> dict[str, pd.DataFrame]:
     """By name; a table that does not apply to the study is left out."""
-    label, margin = study.metric.label, study.score.margin
+    label, margin = study.metric.label, _fineness(study)
     sizes = {"rows": "Training rows", "groups": "Subjects", "days": "Days"}
     differences = [{"model": each.model, **asdict(line)} for each in study.comparisons for line in each.differences]
     lead = {"mean": f"Lead over {study.model_label}", "low": "Low", "high": "High"}

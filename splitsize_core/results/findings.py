@@ -123,6 +123,11 @@ class Findings(ScoreFindings):
         )
 
     @property
+    def loses_to_baseline(self) -> bool:
+        """By time, the baseline is a forecast that can be used, so a model that scores worse has no use."""
+        return bool(self.curves.periods) and self.over_baseline.mean < 0
+
+    @property
     def scored_its_test(self) -> bool:
         """Whether the study's last period holds the latest rows, which any test by time holds too."""
         return bool(self.curves.periods) and self.curves.periods[-1][1] == self.layout.cuts[0].time_before
@@ -230,7 +235,8 @@ class Findings(ScoreFindings):
     @property
     def saves_rows(self) -> bool:
         """Whether `enough` is so much smaller than the largest size that it is worth using for experiments."""
-        return self.window is None and self.enough.rows <= 0.75 * self.curves.largest.size.rows
+        is_worth_training = self.window is None and not self.loses_to_baseline
+        return is_worth_training and self.enough.rows <= 0.75 * self.curves.largest.size.rows
 
     @cached_property
     def strategies(self) -> Strategies:

@@ -12,6 +12,11 @@ from splitsize_core.stats.intervals.holdout_noise import HoldoutNoise
 from splitsize_core.stats.intervals.variance import VariancePart, drift_variance, total
 from splitsize_core.stats.metrics import Metric, MetricOptions, metric_named
 
+# Of a few blocks of a trending series, one resample may hold only calm ones. Its R² then has almost nothing to divide
+# by, and that one resample sets the skew.
+MOST_SKEW_BY_TIME = 2.0
+_LEAST_PERIODS, _LEAST_RATIO = 3, 2
+
 
 @dataclass(frozen=True, kw_only=True)
 class Size:
@@ -135,7 +140,8 @@ class Curves:
         """A point's score, or its paired difference from another."""
         variance, degrees_of_freedom = total(*self.variance_parts(point, minus).values())
         mean = point.mean - (minus.mean if minus else 0)
-        return Estimate(mean, variance, degrees_of_freedom, self.error_influence / self.scored_rows, point.skew)
+        skew = max(point.skew, -MOST_SKEW_BY_TIME) if self.period_scales else point.skew
+        return Estimate(mean, variance, degrees_of_freedom, self.error_influence / self.scored_rows, skew)
 
     def variance_parts(self, point: Point, minus: Point | None = None) -> dict[str, VariancePart]:
         """The terms of equation 9 in docs/band.md or, for a difference, of equation 14."""
@@ -208,7 +214,24 @@ class Curves:
 
     def over_baseline(self, confidence: float) -> Band:
         """The main model's lead. Its interval allows for the choice among candidates, by Bonferroni's correction."""
-        return self.gain(self.advised, self.baseline, 1 - (1 - confidence) / self.chosen_among)
+        confidence = 1 - (1 - confidence) / self.chosen_among
+        lead = self.gain(self.advised, self.baseline, confidence)
+        return self.by_ratios(lead, self.advised, self.baseline, confidence) if self.period_scales else lead
+
+    def by_ratios(self, gain: Band, point: Point, over: Point, confidence: float) -> Band:
+        """Where `point` divides every period's error many times over, the periods' gains are too skewed for an interval
+        of their mean. The interval of `gain` then comes from the logarithms of those ratios.
+        """
+        best = self.definition.best
+        errors = np.abs(np.array([point.fold_scores, over.fold_scores], dtype=float) - best)
+        if gain.low > 0 or len(self.periods) < _LEAST_PERIODS or not (errors > 0).all():
+            return gain
+        logs = np.log(errors[1] / errors[0])
+        ratio = np.exp(Estimate(logs.mean(), logs.var(ddof=1) / len(logs), len(logs) - 1).t_interval(confidence))
+        if not ratio[1] >= _LEAST_RATIO:
+            return gain
+        _, low, high = (abs(point.mean - best) * (ratio - 1)).tolist()
+        return Band(gain.mean, min(low, gain.mean), max(high, gain.mean))
 
     def refit_spread(self, point: Point, confidence: float) -> Band | None:
         if self.fixed:

@@ -4,7 +4,13 @@ import plotly.graph_objects as go
 
 from splitsize_core.present.charts.drawing import COLOURS, NEUTRAL, OTHER_MODELS, literal, mark_level, new_figure, tint
 from splitsize_core.present.sentences import capital
-from splitsize_core.present.sentences.outlook import outlook_score, where_used, worst_finding, worst_segment
+from splitsize_core.present.sentences.outlook import (
+    has_a_range,
+    outlook_score,
+    where_used,
+    worst_finding,
+    worst_segment,
+)
 from splitsize_core.results.advice.outlook import HeldOutScore, worst_of
 from splitsize_core.results.findings import Findings
 from splitsize_core.wording import plural_of
@@ -31,7 +37,7 @@ def outlook(study: Findings) -> go.Figure:
         figure = _scores_chart(study, worst_finding(study), scores, [each.name for each in scores])
     if len(scores) > _MOST_LABELS and not study.curves.periods:
         figure.update_xaxes(title_text=f"{capital(plural_of(study.unit_word))}, from the worst to the best")
-    if study.outlook is not None:
+    if study.outlook is not None and has_a_range(study):
         fill, name = tint(COLOURS["test"], _RANGE_OPACITY), f"To expect {where_used(study)}"
         ends = study.outlook.low, study.outlook.high
         figure.add_hrect(*ends, fillcolor=fill, opacity=1, line_width=0, layer="below", name=name, showlegend=True)

@@ -62,7 +62,7 @@ def to_document(study: Findings) -> dict[str, Any]:
             "recommendation": study.recommendation,
             "adopted": study.adopted,
             "alternatives": study.alternatives,
-            "enough": {**asdict(study.enough), "tolerance": study.tolerance},
+            "enough": None if study.loses_to_baseline else {**asdict(study.enough), "tolerance": study.tolerance},
             "more_data": study.more_data,
             "models": study.models,
             "reliance": study.reliance,

@@ -1,6 +1,7 @@
 """Sentences about how far the model must reach: its horizon, its training window, and the width of a new area."""
 
 from splitsize_core.present.sentences.rounding import with_range
+from splitsize_core.present.sentences.vague import is_off_the_scale
 from splitsize_core.results.findings import Findings
 from splitsize_core.splitting.final_split import Horizon
 from splitsize_core.tables.timeline import TIMESTAMP
@@ -64,6 +65,11 @@ def window_words(study: Findings) -> str:
 def older_rows_hurt(study: Findings) -> str:
     if (window := study.window) is None:
         return ""
+    if is_off_the_scale(study, window.gain):
+        return (
+            f"Older rows hurt: the model reaches its score only if it trains on {window_words(study)}. With all the "
+            f"history, {study.metric.label} falls below 0."
+        )
     return (
         f"Older rows hurt: {study.metric.label} is {with_range(window.gain_band)} "
         f"better than with all the history if the model trains only on {window_words(study)}."

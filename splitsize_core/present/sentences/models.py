@@ -5,6 +5,7 @@ from splitsize_core.errors import Notice, Remedy
 from splitsize_core.models.built_in import AUTO
 from splitsize_core.present.sentences.rounding import about, amount, with_range
 from splitsize_core.present.sentences.words import at_least_sound, capital, holdout_words
+from splitsize_core.results.advice.candidates import at_advised_size
 from splitsize_core.results.advice.verdicts import Comparison, Match
 from splitsize_core.results.findings import Findings
 from splitsize_core.results.score_findings import ScoreFindings
@@ -31,12 +32,15 @@ def winner(study: Findings) -> str:
     curves, sign = study.curves, study.metric.sign
     if not curves.rivals:
         return ""
-    rival = max(curves.rivals, key=lambda each: sign * each.points[-1].mean)
-    lead = curves.gain(curves.largest, rival.points[-1], study.settings.confidence)
+    points = at_advised_size(curves)
+    rival = max(curves.rivals, key=lambda each: sign * points[each.label].mean)
+    lead = curves.gain(curves.advised, points[rival.label], study.settings.confidence)
     chosen, other = capital(_in_a_sentence(study.model_label)), _in_a_sentence(rival.label)
     tried = f"the {len(curves.candidates)} models tried"
     if lead.mean < 0:
         gap = with_range(negated(lead))
+        if study.window is not None:
+            return f"{chosen} was chosen on all the history. On the recent rows alone, {other} is ahead by {gap}."
         return f"{chosen} is the simplest good one of {tried}: {other} is ahead by only {gap}."
     doubt = "" if lead.low > 0 else ", which may be chance"
     return f"{chosen} is the best of {tried}: it leads {other} by {with_range(lead)}{doubt}."
@@ -77,7 +81,7 @@ def models_tried(study: Findings) -> list[str]:
 
 
 def ranking(study: Findings) -> dict[str, Point]:
-    """By label and best first, each model at the largest size that all of them reached. Empty if there is none."""
+    """By label and best first, each model at the advised size, or else the largest that all reached, if any."""
     curves = study.curves.models | {study.model_label: study.curves.all_points}
     by_size = {
         label: {point.size: point for point in points}
@@ -87,7 +91,8 @@ def ranking(study: Findings) -> dict[str, Point]:
     shared = [size for size in by_size[study.model_label] if all(size in points for points in by_size.values())]
     if len(by_size) < 2 or not shared:
         return {}
-    points = {label: found[shared[-1]] for label, found in by_size.items()}
+    size = study.curves.advised.size if study.curves.advised.size in shared else shared[-1]
+    points = {label: found[size] for label, found in by_size.items()}
     return dict(sorted(points.items(), key=lambda item: -study.metric.sign * item[1].mean))
 
 

@@ -6,6 +6,7 @@ from splitsize_core.present.sentences.extent import older_rows_hurt, window_word
 from splitsize_core.present.sentences.models import overtaking
 from splitsize_core.present.sentences.rounding import about, amount, with_range
 from splitsize_core.present.sentences.schemes import scheme_words
+from splitsize_core.present.sentences.vague import score_words
 from splitsize_core.present.sentences.words import (
     baseline_words,
     capital,
@@ -69,7 +70,9 @@ def enough(study: Findings) -> str:
 
 def forecast_finding(study: Findings) -> str:
     rows, *band = study.forecast.iloc[-1]
-    return f"With {about(rows)} training rows, {study.metric.label} would be about {with_range(Band(*band))}"
+    if study.window is not None:
+        return f"A longer history would not improve {study.metric.label}"
+    return f"With {about(rows)} training rows, {study.metric.label} would be about {score_words(study, Band(*band))}"
 
 
 def reaching(study: Findings, target: float) -> str:

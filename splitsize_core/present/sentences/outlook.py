@@ -6,7 +6,8 @@ from splitsize_core.checks.dependence.subjects import LEAST_SITE_ROWS
 from splitsize_core.errors import Notice, Remedy
 from splitsize_core.present.sentences.extent import distance
 from splitsize_core.present.sentences.models import model_name
-from splitsize_core.present.sentences.rounding import places_for, places_in, rounded, share, with_range
+from splitsize_core.present.sentences.rounding import places_for, places_in, rounded, share
+from splitsize_core.present.sentences.vague import decides_nothing, score_words
 from splitsize_core.present.sentences.words import against_baseline, capital
 from splitsize_core.results.advice.outlook import HeldOutScore, is_against_own_mean, source_of_rows, worst_of
 from splitsize_core.results.findings import Findings
@@ -33,10 +34,17 @@ def held_out_words(study: Findings) -> str:
     return f"{len(study.held_out_scores):,} held-out {plural_of(study.unit_word)}"
 
 
+def has_a_range(study: Findings) -> bool:
+    """Whether there is an outlook that is worth showing."""
+    return study.outlook is not None and not decides_nothing(study, study.outlook.band)
+
+
 def outlook(study: Findings) -> str:
     """The range for one new score or, from two or three sites, their own scores. Empty without either."""
     label, scores = study.metric.label, study.held_out_scores
     if (found := study.outlook) is not None:
+        if not has_a_range(study):
+            return f"The {held_out_words(study)} differ too much to promise any {label} {where_used(study)}."
         mean, low, high = (outlook_score(study, value) for value in (found.mean, found.low, found.high))
         sure = share(study.settings.confidence)
         # Guessing too scores well in a typical group, so that figure would pass for skill where there is none.
@@ -55,7 +63,7 @@ def overall(study: Findings) -> str:
     """The score that `outlook` stands beneath. Empty where that is."""
     if not outlook(study):
         return ""
-    score = f"{study.metric.label} {with_range(study.score)}"
+    score = f"{study.metric.label} {score_words(study, study.score)}"
     return f"Overall, {model_name(study)} scores {score}, {against_baseline(study)}."
 
 
@@ -187,6 +195,12 @@ def _range_limits(study: Findings) -> str:
         return (
             f"There is no range for one new {word}, because most rows are in {words} that are too small, or too "
             f"uniform in the target, to have a score of their own. A score takes at least {LEAST_SITE_ROWS} rows."
+        )
+    if not has_a_range(study):
+        return (
+            "The last period is also the test, so tune nothing on its score."
+            if study.scored_its_test and study.strategy.test
+            else ""
         )
     said = (
         f"The range is for one {word}, so it is wider than the band of the training curve, which is for the mean over "

@@ -2,7 +2,8 @@
 
 import math
 
-from splitsize_core.present.sentences.rounding import about, amount, share, with_range
+from splitsize_core.present.sentences.rounding import about, amount, share
+from splitsize_core.present.sentences.vague import is_off_the_scale, score_words
 from splitsize_core.present.sentences.words import against_baseline, group_word, holdout_words, margin_words
 from splitsize_core.results.advice.rules_of_thumb import gholamy_share
 from splitsize_core.results.advice.splits import Split
@@ -51,6 +52,8 @@ def measures(study: Findings, way: Split | Strategy) -> str:
     """What a split's or a strategy's test does, to follow its name in a sentence."""
     split = study.strategies.test_split(way.name) if isinstance(way, Strategy) else way
     if split is None or study.gives_score(split):
+        if is_off_the_scale(study, way.margin):
+            return f"gives no useful measure of {study.metric.label}"
         return f"measures {study.metric.label} to {margin_words(study, way.margin)}"
     which = "every" if split.rare_rows else "no"
     return f"cannot measure {study.metric.label}, as {which} test row has {study.rare_label}"
@@ -118,7 +121,7 @@ def expectation(study: Findings) -> str:
     measured = study.curves.largest.size.rows
     projected = f" That is projected from fits on up to {measured:,} rows." if split.projected else ""
     against = against_baseline(study, expected)
-    return f"Expect the test to show {study.metric.label} {with_range(expected)}, {against}.{projected}"
+    return f"Expect the test to show {study.metric.label} {score_words(study, expected)}, {against}.{projected}"
 
 
 def tradeoff_finding(study: Findings) -> str:

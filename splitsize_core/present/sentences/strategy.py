@@ -14,6 +14,7 @@ from splitsize_core.present.sentences.single_split import (
     split_sentence,
     test_words,
 )
+from splitsize_core.present.sentences.vague import is_off_the_scale
 from splitsize_core.present.sentences.words import capital, margin_words
 from splitsize_core.results.advice.strategies import LARGEST_TEST_SHARE, ChosenStrategy, Strategy
 from splitsize_core.results.findings import Findings
@@ -77,7 +78,7 @@ def strategy_in_short(study: Findings) -> str:
     """How exactly the strategy measures the score. `strategy_sentence` says how to carry it out."""
     strategy = study.strategy
     folds = _folds_words(study, strategy)
-    if not strategy.test and study.settings.margin is None:
+    if not strategy.test and study.settings.margin is None and not is_off_the_scale(study, strategy.margin):
         # With no margin asked for, a further figure would only set this margin apart from a default.
         return f"Testing on {folds} measures {study.metric.label} to {plus_minus(strategy.margin)}."
     if not strategy.test:
@@ -152,7 +153,7 @@ def second_line(study: Findings) -> str:
             return ""
         return f"Cross-validation on all rows gives {margin_words(study, every_row.margin)}."
     single, whose = strategies.by_name["split"], "Your" if study.adopted else "The best"
-    if not study.gives_score(study.chosen):
+    if not study.gives_score(study.chosen) or is_off_the_scale(study, single.margin):
         return f"{whose} single split ({sizes_of(study.chosen)}) {measures(study, single)}."
     return (
         f"{whose} single split ({sizes_of(study.chosen)}) measures it to {margin_words(study, single.margin)} and "

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from splitsize_core.arrays import Values
-from splitsize_core.engine.curves.evidence import Curves
+from splitsize_core.engine.curves.evidence import Curves, Point
 from splitsize_core.models.built_in import CANDIDATES
 from splitsize_core.results.forecast import FORECAST_REACH, Calibration, MeasuredCurve, fit_forecast
 from splitsize_core.results.forecast.fitted_curve import Forecast
@@ -25,7 +25,7 @@ _LEAD_COUNTED, _LEAD_ERROR = 1 / 3, 1 / 2
 
 @dataclass(frozen=True)
 class CandidateScore(NamedScore):
-    """One candidate of the automatic model at the largest size, with its confidence band."""
+    """One candidate of the automatic model, with its confidence band."""
 
     chosen: bool
 
@@ -37,13 +37,21 @@ class Overtaking(NamedTuple):
 
 
 def candidate_scores(curves: Curves, confidence: float) -> list[CandidateScore]:
-    """The chosen one first. Empty for a named model."""
+    """The chosen one first, each at the size that the study's score is for. Empty for a named model."""
     if curves.chosen is None:
         return []
     return [
-        CandidateScore(label, *curves.band(points[-1], confidence), chosen=place == 0)
-        for place, (label, points) in enumerate(curves.candidates.items())
+        CandidateScore(label, *curves.band(point, confidence), chosen=place == 0)
+        for place, (label, point) in enumerate(at_advised_size(curves).items())
     ]
+
+
+def at_advised_size(curves: Curves) -> dict[str, Point]:
+    """Each candidate at the largest size or, where older rows hurt, at the window."""
+    return {
+        label: next((point for point in points if point.size == curves.advised.size), points[-1])
+        for label, points in curves.candidates.items()
+    }
 
 
 def _forecast_of(curves: Curves, label: str) -> Forecast:

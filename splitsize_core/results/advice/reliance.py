@@ -6,12 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from splitsize_core.engine.curves.evidence import Curves, Removal
-from splitsize_core.stats.intervals.bands import Band, Estimate
+from splitsize_core.stats.intervals.bands import Band
 from splitsize_core.stats.metrics import Metric
 
 STRONG_FROM = 2
 """A column is strong if, without it, the model is at least so many times as far from a perfect score."""
-_LEAST_PERIODS = 3
 
 
 @dataclass(frozen=True)
@@ -61,20 +60,8 @@ def reliance_on_only_column(column: str, curves: Curves, confidence: float) -> C
 
 
 def _loss(removal: Removal, confidence: float) -> Band:
-    """Where a column divides every period's error many times over, the periods' losses are too skewed for an interval
-    of their mean. The interval then comes from the logarithms of those ratios.
-    """
-    loss, best = removal.loss(confidence), removal.curves.definition.best
     [whole], [reduced] = removal.curves.models.values()
-    errors = np.abs(np.array([whole.fold_scores, reduced.fold_scores], dtype=float) - best)
-    if loss.low > 0 or len(removal.curves.periods) < _LEAST_PERIODS or not (errors > 0).all():
-        return loss
-    logs = np.log(errors[1] / errors[0])
-    ratio = np.exp(Estimate(logs.mean(), logs.var(ddof=1) / len(logs), len(logs) - 1).t_interval(confidence))
-    if not ratio[1] >= STRONG_FROM:
-        return loss
-    _, low, high = (abs(whole.mean - best) * (ratio - 1)).tolist()
-    return Band(loss.mean, min(low, loss.mean), max(high, loss.mean))
+    return removal.curves.by_ratios(removal.loss(confidence), whole, reduced, confidence)
 
 
 def _reliance(column: str, score: float, loss: Band, curves: Curves, twins: tuple[str, ...] = ()) -> ColumnReliance:
