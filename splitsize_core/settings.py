@@ -188,6 +188,16 @@ class Settings:
         meaning="The column that says how much each row counts, such as a survey's weight.",
         also="inspect audit holdout",
     )
+    exposure: str | None = option(
+        None,
+        "data",
+        COLUMN,
+        label="Column of exposures",
+        meaning="What a count or an amount is counted over, such as years insured. The target is then a rate for each "
+        "unit of it, and each row counts by its exposure.",
+        also="inspect audit",
+        of_target=True,
+    )
     follow_up: str | None = option(
         None,
         "data",
@@ -381,7 +391,7 @@ class Settings:
         Value(lambda _, metric: metric if callable(metric) else str(metric), "str or scorer", "NAME"),
         label="Metric",
         meaning="How the model is scored. The default is AUC for two classes, balanced accuracy for several, and R² "
-        "for a number.",
+        "for a number. A study or an audit gives a deviance to a count or a skewed amount that R² serves badly.",
         also="inspect audit holdout",
         in_python="Give the name of a built-in metric, or a scikit-learn scorer or its name.",
         of_target=True,

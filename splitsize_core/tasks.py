@@ -190,6 +190,9 @@ class LogLink(Regression):
 
         A rate from a short exposure is high by chance, so it counts only in proportion to its weight.
         """
+        if not train.y.any():
+            # Without an event there is nothing to learn. The model is given a constant, and predicts 0.
+            return Scaling(centre=-1.0, low=0.0, high=0.0)
         largest = (train.y if train.weights is None else train.y * np.minimum(train.weights, 1)).max()
         usual_top = np.quantile(train.y, 0.99, weights=train.weights, method="inverted_cdf")
         mean = train.mean

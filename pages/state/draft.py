@@ -29,6 +29,7 @@ from splitsize_core.settings import DATA_FIELDS, READING_FIELDS, Settings
 from splitsize_core.wording import joined, listed
 
 T = TypeVar("T")
+_LEVELS = ("claim", "margin", "tolerance")
 _ABOUT_THE_SHEET = ("skip_rows", "header_rows", "decimal", "date_order")
 _CHOICES_NAMED = 12
 # The prefixes of the page choices that are kept when a new version of the file is uploaded.
@@ -109,6 +110,9 @@ class Draft(Form):
         # These belong to a time column, which until now may have been the study's own decision.
         if any(map(changes.get, ("series", "gap", "horizon"))) and "time" in self.decided and "time" not in changes:
             changes = self.in_force.pick(("time", "series")) | changes
+        # A level is meant for the metric and the rate on show, and another metric for that rate.
+        if any(changes.get(name) is not None for name in ("metric", *_LEVELS)):
+            changes = {name: value for name, value in self.decided.items() if name in ("metric", "exposure")} | changes
         asked = self.purpose
         super().change(**changes)
         # A series needs a time column first, so choosing that column must not switch the purpose to "time".
@@ -228,7 +232,8 @@ class Draft(Form):
         return self.remember("dataset", self._about_the_data(), lambda: prepare(table, self.settings))
 
     def _about_the_data(self) -> object:
-        return self.settings.pick((*DATA_FIELDS, "metric", "method")), self.settings.model == AUTO
+        has_level = self.settings.metric is None and any(self.settings.pick(_LEVELS).values())
+        return self.settings.pick((*DATA_FIELDS, "metric", "method")), self.settings.model == AUTO, has_level
 
     @property
     def column_names(self) -> tuple[str, ...]:

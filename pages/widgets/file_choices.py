@@ -140,7 +140,7 @@ def task_and_metric(draft: Draft, data: DataSummary | None) -> None:
         if draft.settings.metric not in (None, *metrics_offered(draft.settings, task)):
             aside(f"{sentences.capital(METRICS[f'{draft.settings.metric}'].label)} does not suit this target.")
             draft.change(metric=None)
-        metric_choices.metric(draft, task, draft.settings, draft.change)
+        metric_choices.metric(draft, task, draft.in_force, draft.change)
     if data and task == "binary":
         with third:
             setting(st.selectbox, draft, "positive", list(data.classes), shown=data.positive)

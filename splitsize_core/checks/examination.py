@@ -9,6 +9,8 @@ import pandas as pd
 
 from splitsize_core.arrays import Rows
 from splitsize_core.checks.dependence.copies import are_copies, can_match_by_chance, first_copies, names_each_case
+from splitsize_core.checks.leaks.twins import twins_of
+from splitsize_core.datasets.exposure import as_rate
 from splitsize_core.datasets.roles import Roles, read_roles, with_exact_names
 from splitsize_core.datasets.selection import Selection
 from splitsize_core.datasets.target import drop_tiny_classes, find_outcome
@@ -24,6 +26,7 @@ from splitsize_core.tasks import Outcome
 LEAST_ROWS = 30
 # A file pasted twice keeps half of its rows as originals. With far fewer, the rows merely coincide.
 LEAST_ORIGINALS = 0.4
+EXPOSURE_TWIN = "the exposure in another form"
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +38,7 @@ class Examined:
     selection: Selection
     roles: Roles
     outcome: Outcome | None
+    """The counts or amounts themselves, also where they have an exposure."""
     tiny_classes: dict[str, int]
     used: list[Column]
     """The features."""
@@ -49,6 +53,11 @@ class Examined:
     """As `firsts`, but before any repeats were dropped."""
     told_apart_by: str | None
     """An unused column, such as a person's name, in which all equal rows differ."""
+
+    @property
+    def to_predict(self) -> Outcome | None:
+        """The outcome, as a rate where it has an exposure."""
+        return self.outcome and as_rate(self.outcome, self.roles.exposure, self.selection)
 
     @cached_property
     def features(self) -> pd.DataFrame:
@@ -104,8 +113,12 @@ class Examiner:
             del with_role[parts[0]]
             with_role = {name: "part of the group's key" for name in parts if name not in settings.include} | with_role
         with_role |= {roles.follow_up.times.name: "the follow-up time"} if roles.follow_up else {}
+        with_role |= {roles.exposure.name: "the exposure"} if roles.exposure else {}
         set_aside = dict.fromkeys(settings.exclude, "left out by you") | with_role
         read = {name: self._column(reader, name) for name in table.cells if name not in (settings.target, *with_role)}
+        if roles.exposure:
+            undecided = [column for name, column in read.items() if name not in (*set_aside, *settings.include)]
+            set_aside |= dict.fromkeys(_twins(roles.exposure, undecided, selection), EXPOSURE_TWIN)
         columns = {name: _as_feature(read[name], reader, selection) for name in read if name not in set_aside}
         # A key that the user left out of the features still ties its rows together.
         left_out = {name: column for name, column in read.items() if name in set_aside}
@@ -168,6 +181,11 @@ def in_use(column: Column, selection: Selection) -> pd.Series:
         return pd.Series(column.values, copy=False)
     values: Any = column.values[selection.used]
     return pd.Series(values.remove_unused_categories() if column.kind == "category" else values, copy=False)
+
+
+def _twins(of: Column, columns: list[Column], selection: Selection) -> tuple[str, ...]:
+    numbers = {column.name: in_use(column, selection) for column in (of, *columns) if column.kind == "number"}
+    return twins_of([of.name], pd.DataFrame(numbers))
 
 
 def _unusable(columns: dict[str, Column], firsts: Rows, selection: Selection, kept: list[str]) -> dict[str, str]:

@@ -41,7 +41,7 @@ def wild_value_notices(
     found = {
         name: wild
         for name in sorted(numbers)
-        if (wild := _find_wild(numbers[name], 1 if name == target else strictness))
+        if (wild := find_wild(numbers[name], 1 if name == target else strictness))
     }
     if not found:
         return []
@@ -57,7 +57,7 @@ def wild_value_notices(
     return [Notice("wild_value", message, tuple(found), "grave" if target in found else "warning", (remedy,))]
 
 
-def _find_wild(column: NDArray[np.float64], strictness: float) -> Outliers | None:
+def find_wild(column: NDArray[np.float64], strictness: float = 1) -> Outliers | None:
     rows = np.flatnonzero(~np.isnan(column))
     values = column[rows]
     if len(values) <= LEAST_ORDINARY_ROWS or not values.any():

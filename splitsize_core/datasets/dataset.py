@@ -58,6 +58,7 @@ class DataSummary:
     """How many rows of equal weight these count for. None without weights."""
     follow_up: str | None = None
     within: float | None = None
+    exposure: str | None = None
 
     @property
     def is_weighted(self) -> bool:
@@ -132,6 +133,7 @@ def make_dataset(
         weight=settings.weight,
         follow_up=settings.follow_up,
         within=settings.within,
+        exposure=settings.exposure,
         effective_rows=None if scored.weights is None and settings.weight is None else scored.effective_rows,
     )
     return Dataset(

@@ -1,10 +1,12 @@
 """The role that the user gave each column (target, group, time, place or weight), and the rows that have each."""
 
 from dataclasses import dataclass, replace
+from itertools import product
 from typing import Any
 
 import pandas as pd
 
+from splitsize_core.datasets.exposure import read_exposure
 from splitsize_core.datasets.selection import Selection
 from splitsize_core.datasets.target import Target, read_target
 from splitsize_core.datasets.time_to_event import FollowUp
@@ -27,12 +29,13 @@ class Roles:
     place: Places | None
     weight: Column | None = None
     follow_up: FollowUp | None = None
+    exposure: Column | None = None
 
     @property
     def columns(self) -> list[Column]:
         target = self.target.column if self.target else None
         followed = self.follow_up.times if self.follow_up else None
-        return [column for column in (target, self.group, self.time, followed, self.weight) if column]
+        return [column for column in (target, self.group, self.time, followed, self.weight, self.exposure) if column]
 
 
 def with_exact_names(table: Table, settings: Settings) -> Settings:
@@ -55,9 +58,9 @@ def with_exact_names(table: Table, settings: Settings) -> Settings:
             raise SplitsizeError(f'"{names[role]}" cannot be both the target and the {role} column. Choose another.')
     if names.get("time") in (names.get("group", ""), *key_columns(table, names.get("group"))):
         raise SplitsizeError(f'"{names["time"]}" cannot be both the group and the time column. Choose another.')
-    for role in ("target", "group", "time", "series"):
-        if "weight" in names and names["weight"] == names.get(role):
-            raise SplitsizeError(f'"{names[role]}" cannot be both the {role} and the weight column. Choose another.')
+    for own, role in product(("weight", "exposure"), ("target", "group", "time", "series", "weight")):
+        if own != role and own in names and names[own] == names.get(role):
+            raise SplitsizeError(f'"{names[role]}" cannot be both the {role} and the {own} column. Choose another.')
     for role in ("target", "group", "time", "series", "weight"):
         if "follow_up" in names and names["follow_up"] == names.get(role):
             raise SplitsizeError(f'"{names[role]}" cannot be both the {role} and the follow-up time. Choose another.')
@@ -96,6 +99,8 @@ def read_roles(reader: ColumnReader, selection: Selection, *, scales: bool = Fal
         selection.drop(reason, rows)
     if settings.weight is not None:
         roles = replace(roles, weight=read_weights(reader, settings.weight, selection))
+    if target and settings.exposure is not None:
+        roles = replace(roles, exposure=read_exposure(reader, settings.exposure, target, selection))
     return roles
 
 

@@ -8,12 +8,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from splitsize_core.datasets.exposure import named_like_exposure
 from splitsize_core.datasets.selection import Selection
 from splitsize_core.errors import Notice, Remedy, Severity, SplitsizeError, not_one_of, private
 from splitsize_core.settings import MAX_CLASSES, Settings
 from splitsize_core.tables.cells import NO_NUMBER, NO_VALUE, NOT_AVAILABLE, Flags, Spellings, is_among, spellings_of
 from splitsize_core.tables.columns import Column, ColumnReader
-from splitsize_core.tables.names import name_words
+from splitsize_core.tables.names import RATING_WORDS, name_words, named_like_count
 from splitsize_core.tables.table import folded
 from splitsize_core.tables.values.categories import label_keys, read_labels
 from splitsize_core.tables.values.numbers import plain_number
@@ -47,11 +48,10 @@ RISE_BEYOND_CHANCE = 1.5
 # Steps on a scale use a fair share of the whole numbers in their range; codes such as 10, 20, 30 do not.
 MOST_RANGE_PER_VALUE = 3
 AMOUNT_WORDS = {
-    *("rating", "ratings", "stars", "star", "score", "quality", "satisfaction", "grade", "points", "likert", "nps"),
-    *("count", "counts", "cnt", "quantity", "qty", "amount", "total", "times", "visits", "claims", "children"),
-    *("goals", "days", "nights", "weeks", "months", "years", "hours", "rooms", "bedrooms"),
+    *RATING_WORDS,
+    *("points", "quantity", "qty", "amount", "total", "claims", "rooms", "bedrooms"),
+    *("days", "nights", "weeks", "months", "years", "hours"),
 }
-COUNT_STARTS = {"n", "num", "number", "nb", "no"}
 CLASS_WORDS = {
     *("class", "type", "code", "category", "cluster", "species", "digit", "id", "group", "segment", "kind"),
     *("label", "status", "diagnosis", "topic"),
@@ -94,7 +94,9 @@ def read_target(reader: ColumnReader, name: str, *, scales: bool = False) -> Tar
     chosen_number = settings.task is None and reader.kinds.get(name) == "number"
     guessed_number = settings.task is None and numbered and _is_quantity(column.values)
     if scales and settings.task is None and numbered and not guessed_number:
-        guessed_number = _is_count_or_rating(name, column.values) and not asks_for_classes(settings)
+        has_exposure = any(map(named_like_exposure, reader.table.cells.columns.drop(name)))
+        is_on_a_scale = settings.exposure is not None or _is_count_or_rating(name, column.values, has_exposure)
+        guessed_number = is_on_a_scale and not asks_for_classes(settings)
     if settings.task == "regression" or chosen_number or guessed_number:
         cells = reader.cells(name)[column.missing]
         spellings = spellings_of(cells)
@@ -120,13 +122,15 @@ def _is_quantity(values: NDArray[np.float64]) -> bool:
     return len(distinct) > MOST_NUMBERED_CLASSES and not even
 
 
-def _is_count_or_rating(name: str, values: NDArray[np.float64]) -> bool:
-    """Whether a few whole numbers are steps on a scale, by the column's name or else by their frequencies."""
+def _is_count_or_rating(name: str, values: NDArray[np.float64], has_exposure: bool) -> bool:
+    """Whether a few whole numbers are steps on a scale: by the name, by an exposure, or by their frequencies."""
     distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
     words = name_words(name)
     if len(distinct) <= 2 or CLASS_WORDS & set(words):
         return False
-    if AMOUNT_WORDS & set(words) or (len(words) > 1 and words[0] in COUNT_STARTS):
+    if AMOUNT_WORDS & set(words) or named_like_count(name):
+        return True
+    if has_exposure and distinct[0] == 0 and counts[0] >= counts[1] >= counts[2]:
         return True
     return len(distinct) >= LEAST_STEPS_OF_A_SCALE and _thin_out_from_one_peak(distinct, counts)
 

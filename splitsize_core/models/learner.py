@@ -79,8 +79,6 @@ class Learner:
             outcome, _ = outcome.reweighted(emphasis).for_fitting()
         if (scaling := outcome.task.scaling(outcome)) is None:
             return use(replace(self._fit_built_in(given), codes=codes))
-        if not scaling.scale:
-            raise ValueError("the target is 0 in all of its training rows")
         scaled = replace(given, outcome=replace(outcome, y=scaling.apply(outcome.y)), scaling=scaling)
         return use(replace(self._fit_built_in(scaled), scaling=scaling))
 

@@ -17,6 +17,12 @@ CAN_BE_NONE = {
     *("consumption", "production", "output", "volume", "flow", "dose", "garage", "basement", "pool", "attendance"),
     *("wind", "windspeed", "gust", "precipitation", "sunshine", "radiation", "load", "rpm", "current", "voltage"),
 }
+RATING_WORDS = {"rating", "ratings", "stars", "star", "score", "quality", "satisfaction", "grade", "likert", "nps"}
+_COUNT = re.compile(
+    r"^(n|num|number|nb|no) \w|^(n|num|nb)(claim|clm|visit|accident|event)|(claim|clm)s? ?(nb|num|n|no|number)$"
+    r"|\b(counts?|cnt|freq|frequency|times|visits|claims|accidents|incidents|events|cases|deaths|children|goals)\b"
+)
+_MONEY = {"amount", "amt", "cost", "costs", "paid", "value", "loss", "losses", "incurred"}
 # Measurements that are never 0 in a living person.
 BODY_MEASURES = {"insulin", "insu", "glucose", "cholesterol", "triglycerides", "creatinine", "skin", "triceps", "bmi"}
 # What groups are when they are not people. All are singular.
@@ -59,6 +65,19 @@ def named_like_amount(name: str) -> bool:
     (True, True, False)
     """
     return any(word in CAN_BE_NONE or word.removesuffix("s") in CAN_BE_NONE for word in name_words(name))
+
+
+def named_like_count(name: str) -> bool:
+    """
+    >>> [named_like_count(name) for name in ("ClaimNb", "numclaims", "n_visits", "claims_amount")]
+    [True, True, True, False]
+    """
+    words = name_words(name)
+    return bool(_COUNT.search(" ".join(words))) and not _MONEY & set(words)
+
+
+def named_like_rating(name: str) -> bool:
+    return bool(RATING_WORDS & set(name_words(name)))
 
 
 def named_like_body_measure(name: str) -> bool:

@@ -207,6 +207,9 @@ class Study:
         Features are numbers or categories, with dates as days since 1970. Classes are numbered from 0, and in a
         binary task 1 is the positive class. A dropped row is blank, and its class is −1. `estimator`
         ignores such rows, but other estimators would learn from them, so they cause a warning.
+
+        With an exposure, y is the rate: the target divided by the exposure, which `sample_weight` holds. Fit
+        `estimator` on both. It predicts rates, so multiply by a row's exposure to get its expected count or amount.
         """
         return handover.features_and_target(self._rows("the features need"))
 
@@ -339,6 +342,7 @@ class Study:
         There is a column of probabilities for each class, or one of values. Rows that no fold scored are left
         out: dropped rows, the earliest ones by time, and some folds of a large file. Where a metric of labels
         scored your own classifier's `predict`, and that differs from its probabilities, the columns hold 0 and 1.
+        With an exposure, the values are rates for each unit of it.
         """
         dataset = self._rows("the predictions need")
         assert self._held_out is not None, "analyze keeps them"

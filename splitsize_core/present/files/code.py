@@ -127,7 +127,8 @@ def _study_line(study: Findings) -> str:
     # The study fills in what it chose, and would choose it again. The rest changes neither the folds nor the margin.
     usual = vars(default) | {
         "model_params": MODELS[settings.model].with_defaults({}),
-        "metric": TASKS[f"{study.data.task}"].default_metric,
+        # A quantity's default depends on its values and on the other options, so its metric is always named.
+        "metric": TASKS[f"{study.data.task}"].default_metric if study.data.classes else None,
         "grid": default_grid(study.data, settings),
         **settings.pick(("compare", "extra_rows", "row_cost")),
     }
