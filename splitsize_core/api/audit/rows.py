@@ -96,6 +96,7 @@ def read_rows(split: GivenSplit, settings: Settings, roles: list[str]) -> SplitR
             dataset=replace(again.dataset, summary=replace(again.dataset.summary, excluded=reasons)),
             notices=(*(each for each in dataset.notices if each.applied), *again.notices),
         )
+    settings = settings.change(within=dataset.summary.within)
     for name, kind in dataset.summary.features.items():
         if columns[name].feature_kind != kind:
             columns[name] = reader.read(name, kind)

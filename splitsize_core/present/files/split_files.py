@@ -30,6 +30,7 @@ class SplitFiles:
     contents: dict[str, bytes]
     changed_cells: int
     separator: str
+    has_follow_up: bool
 
     @property
     def note(self) -> str:
@@ -38,6 +39,11 @@ class SplitFiles:
             sentences.append("For the exact cells, apply assignment.csv to your own file.")
         if self.separator == ";":
             sentences.append("The parts keep your file's semicolons, which go with how it writes numbers or dates.")
+        if self.has_follow_up:
+            sentences.append(
+                "Rows that were lost to follow-up too early are in no part. The parts keep your own flag, which "
+                "counts later events too, so train and score on the class and the weight in assignment.csv."
+            )
         return " ".join(sentences)
 
     def zipped(self) -> bytes:
@@ -56,7 +62,17 @@ def assignment(dataset: Dataset, seed: int, parts: Parts) -> pd.DataFrame:
     """The part of every row read, numbered from 1 below the header."""
     part = np.full(len(dataset.table.cells), IN_NO_PART)
     part[dataset.source_rows] = divide(dataset, dataset.choices.change(seed=seed)).assign(parts)
-    return pd.DataFrame({"row": np.arange(len(part)) + 1, "part": pd.Categorical.from_codes(part, [*PARTS, "dropped"])})
+    parts_by_row = pd.Categorical.from_codes(part, [*PARTS, "dropped"])
+    return _with_answers(pd.DataFrame({"row": np.arange(len(part)) + 1, "part": parts_by_row}), dataset)
+
+
+def _with_answers(rows: pd.DataFrame, dataset: Dataset) -> pd.DataFrame:
+    """With a follow-up time, no cell of the file holds a row's class or its weight, so these are added."""
+    if dataset.summary.follow_up is None:
+        return rows
+    labels = pd.Series(np.array(dataset.outcome.task.labels)[dataset.y], dataset.source_rows)
+    weights = pd.Series(dataset.outcome.weighted(np.ones(len(labels))), dataset.source_rows)
+    return rows.assign(class_in_time=labels, weight=weights.reindex(rows.index, fill_value=0.0))
 
 
 def split_files(dataset: Dataset, seed: int, parts: Parts) -> SplitFiles:
@@ -66,7 +82,8 @@ def split_files(dataset: Dataset, seed: int, parts: Parts) -> SplitFiles:
     written = {f"{part}.csv": safe_csv(frame, table.headers, separator) for part, frame in frames.items()}
     written["assignment.csv"] = safe_csv(assigned)
     changed = sum(count for _, count in written.values())
-    return SplitFiles({name: csv for name, (csv, _) in written.items()}, changed, separator)
+    contents = {name: csv for name, (csv, _) in written.items()}
+    return SplitFiles(contents, changed, separator, dataset.summary.follow_up is not None)
 
 
 def _separator(table: Table) -> str:
@@ -91,7 +108,7 @@ def folds_table(study: Findings, dataset: Dataset) -> pd.DataFrame:
     fold[cv.test] = "test"
     for number, (_, held_out) in enumerate(cv.split(), start=1):
         fold[held_out] = str(number)
-    return pd.DataFrame({"row": np.arange(len(fold)) + 1, "fold": fold})
+    return _with_answers(pd.DataFrame({"row": np.arange(len(fold)) + 1, "fold": fold}), dataset)
 
 
 def folds_csv(study: Findings, dataset: Dataset) -> bytes:

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from splitsize_core.datasets.time_to_event import within_words
 from splitsize_core.present import sentences
 from splitsize_core.present.sentences.rounding import places_in, rounded, share
 from splitsize_core.present.sentences.words import counts_for
@@ -47,7 +48,9 @@ def _how_good(study: Findings) -> Answer:
     mean, low, high = (rounded(value, places_in(study.score)) for value in study.score)
     sure = share(study.settings.confidence)
     context = f"{sentences.against_baseline(study)}{sentences.new_areas_clause(study)}"
-    sentence = f"{sentences.model_words(study)} scores {low} to {high} ({sure} sure), {context}."
+    data = study.data
+    event = f" for the event {within_words(data.follow_up, data.within)}" if data.follow_up and data.within else ""
+    sentence = f"{sentences.model_words(study)} scores {low} to {high} ({sure} sure){event}, {context}."
     small_line = sentences.rests_on(study)
     if not study.beats_guessing:
         verdict = "worse" if study.over_baseline.high < 0 else "not clearly better"

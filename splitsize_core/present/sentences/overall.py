@@ -41,6 +41,7 @@ from splitsize_core.present.sentences.words import (
     baseline_score,
     baseline_words,
     counts_for,
+    event_question,
 )
 from splitsize_core.results.findings import Findings
 from splitsize_core.settings import LEAST_RARE_ROWS
@@ -66,6 +67,9 @@ def answer(study: Findings) -> list[str]:
     if not study.beats_guessing:
         said.append(guessing(study))
     said += [strategy_sentence(study, study.strategy), reach(study), older_rows_hurt(study)]
+    # A decision's own line says more.
+    is_decided = any("follow_up" in (notice.applied or ()) for notice in study.record.notices)
+    said.append("" if is_decided else event_question(study.data))
     if study.strategy.name == "split":
         said += [precision(study), second_line(study), expectation(study)]
     else:

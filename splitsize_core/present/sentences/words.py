@@ -4,6 +4,8 @@ from string import Template
 
 from splitsize_core.checks.dependence.subjects import subject_word
 from splitsize_core.datasets.dataset import DataSummary
+from splitsize_core.datasets.selection import LOST
+from splitsize_core.datasets.time_to_event import within_words
 from splitsize_core.engine.curves.evidence import Size
 from splitsize_core.present.sentences.rounding import about, amount, places_in, plus_minus, rounded
 from splitsize_core.results.findings import Findings
@@ -90,10 +92,22 @@ def size_words(size: Size, noun: str = "subject") -> str:
     return f"{size.rows:,} rows ({amount(size.days)} days)" if size.days else f"{size.rows:,} rows"
 
 
+def event_question(data: DataSummary) -> str:
+    """Empty where the target has no follow-up time."""
+    if data.follow_up is None or data.within is None:
+        return ""
+    said = f"The question is whether the event happens {within_words(data.follow_up, data.within)}."
+    if lost := data.dropped.get(LOST):
+        said += f" The loss of {counted(lost, 'row')} before then is assumed to be unrelated to risk."
+    return said
+
+
 def metric_meaning(metric: Metric, data: DataSummary | None = None) -> str:
     """With `data`, it names the file's own target and positive class in place of general words."""
     target = quoted(data.target) if data and data.target else None
     case = class_words(data.target, data.positive) if data and data.positive is not None else None
+    if case and data and data.follow_up and data.within:
+        case += f" {within_words(data.follow_up, data.within)}"
     meaning = Template(metric.meaning).safe_substitute(
         one_above_another=f"a row with {case} above a row without"
         if case
