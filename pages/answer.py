@@ -1,4 +1,4 @@
-"""The three answers, the ways to evaluate, and the curves that back them."""
+"""The three answers, the two curves that back them, what the model does, and the rest folded away."""
 
 import streamlit as st
 
@@ -12,27 +12,57 @@ from splitsize_core import Study
 from splitsize_core.api.study.access import describe, facts
 from splitsize_core.present import sections, sentences
 
-_ON_OTHER_PAGES = ("alternatives", "forecast", "comparison", "segments")
+_SHOWN_ELSEWHERE = ("training_curve", "holdout_curve", "alternatives", "forecast", "comparison", "segments")
 
 
 def show(own: Workspace) -> None:
     study = finished_study(own)
-    about = facts(study)
     with st.container():
         decided(own, study)
         warnings(
             own, study, [each for each in study.notices if each.severity == "warning" and each.code != "cancelled"]
         )
     cards.answers(study)
-    column_question(own, study)
-    elements.section(describe(study, sections.first_charts, st.session_state.get("refit-spread", False)))
+    central_charts(study)
+    with st.container():
+        column_question(own, study)
+        elements.section(describe(study, sections.what_it_does))
+    elements.section(describe(study, sections.split_picture))
     with st.container(horizontal=True):
         link(own, "take_away", "Get the one-page summary and the files")
         link(own, "more_data")
-    elements.section(describe(study, sections.details))
-    elements.section(describe(study, sections.reliance))
+    with st.expander("More on the three answers"):
+        elements.section(describe(study, sections.details))
+        aside(describe(study, sentences.margin_outcome))
+        aside(sentences.columns_left_out(facts(study).data))
+    with st.container():
+        folded("Each held-out part's score", [*describe(study, sections.area_map), *describe(study, sections.outlook)])
+        folded("What does the score rest on?", describe(study, sections.reliance))
+    with st.expander("Three ways to evaluate, and how exact each is"):
+        ways_to_evaluate(own, study)
+    details(own, study)
 
-    st.subheader("Three ways to evaluate, and how exact each is", anchor=False)
+
+def central_charts(study: Study) -> None:
+    charts = describe(study, sections.central_charts, st.session_state.get("refit-spread", False))
+    listings = describe(study, sections.listings)
+    with st.container(key="central"):
+        for column, chart in zip(st.columns(2, gap="medium"), charts, strict=True):
+            with column:
+                elements.section([chart])
+                if listing := listings.get(chart.name):
+                    folded(f"{listing.title} as a table", [listing])
+
+
+def folded(title: str, items: sections.Section) -> None:
+    """The title takes the place of the section's heading."""
+    if items:
+        with st.expander(title):
+            elements.section([each for each in items if each != sections.Paragraph(title, "heading")])
+
+
+def ways_to_evaluate(own: Workspace, study: Study) -> None:
+    about = facts(study)
     with st.container(width=320):
         wanted = about.settings.margin
         default = about.metric.default_margin(about.score.mean) if wanted else study.recommendation.target_margin
@@ -42,14 +72,12 @@ def show(own: Workspace) -> None:
             st.button(words, disabled=margin == wanted, on_click=own.revise, kwargs={"margin": margin})
     cards.strategies(own, study)
     advice_choices.candidates(own, about.settings, describe(study, sentences.cost_of_choosing))
-    elements.section(describe(study, sections.evidence))
-    details(own, study)
 
 
 def details(own: Workspace, study: Study) -> None:
     about = facts(study)
     with st.expander("The numbers"):
-        shown = [each for each in describe(study, sections.listings).values() if each.name not in _ON_OTHER_PAGES]
+        shown = [each for each in describe(study, sections.listings).values() if each.name not in _SHOWN_ELSEWHERE]
         for tab, listing in zip(st.tabs([each.title for each in shown]), shown, strict=True):
             with tab:
                 elements.table(*listing)

@@ -60,7 +60,7 @@ def run_button(own: Workspace, data: DataSummary, found: tuple[Notice, ...]) -> 
         elements.notices([notice for notice in found if notice.severity != "info"], settle)
     with st.container(horizontal=True, vertical_alignment="center"), bad_input_shown():
         seconds = expected_seconds(data, draft.in_force, Runtime().threads)
-        if st.button("Run the study", type="primary", disabled=bool(draft.unfinished)):
+        if st.button("Run the study", "run-study", type="primary", disabled=bool(draft.unfinished)):
             own.start()
             go_to(own, "answer")
         aside(draft.unfinished or f"It should take {sentences.time_estimate(seconds)}, or less where fits are cached.")
@@ -103,11 +103,17 @@ def choices(own: Workspace, table: Table) -> None:
         if dataset is not None:
             run_button(own, dataset.summary, dataset.notices)
 
+    with st.container():
+        if dataset is not None:
+            st.subheader("The target", anchor=False)
+            elements.section(sections.target(dataset))
+    st.subheader("The columns", anchor=False)
+    with st.container():
+        column_editor(draft, table, dataset)
     st.subheader("The first rows", anchor=False)
     file_choices.preview(table)
-    with st.expander("Columns: kinds, which are used, missing values and repeats"):
+    with st.expander("Missing values, repeats and dropped rows"):
         file_choices.missing_and_repeats(draft)
-        column_editor(draft, table, data)
         purpose_choices.every_purpose(draft)
         if data is not None:
             say(f"{data.rows_read:,} rows read = {data.rows:,} used + {data.rows_dropped:,} dropped.")

@@ -32,6 +32,16 @@ def counted(count: int, noun: str, plural: str | None = None) -> str:
     return f"1 {noun}" if count == 1 else f"{count:,} {plural or plural_of(noun)}"
 
 
+def whole_percent(fraction: float) -> str:
+    """A share, with decimals only where it would otherwise read as none or as all.
+
+    >>> whole_percent(0.2654), whole_percent(0.00172), whole_percent(0.9971), whole_percent(1)
+    ('27%', '0.2%', '99.7%', '100%')
+    """
+    places = next((count for count in range(6) if 0 < round(100 * fraction, count) < 100), 0)
+    return f"{fraction:.{places}%}"
+
+
 def exact_number(value: float) -> str:
     """A number with every digit that it has, so that it can be typed back as a code for missing."""
     return repr(float(value)).removesuffix(".0")

@@ -1,4 +1,4 @@
-"""Which columns are used, and as what."""
+"""What each column holds, whether it is used, and as what."""
 
 from typing import Any
 
@@ -8,17 +8,19 @@ import streamlit as st
 from pages.state.draft import Draft
 from pages.widgets.inputs import page_choice
 from pages.widgets.text import aside, say
-from splitsize_core.api.data import DataSummary, Table, column_kinds, folded
+from splitsize_core.api.data import Dataset, Table, column_profiles, folded
 from splitsize_core.settings import KINDS, READING_FIELDS
-from splitsize_core.wording import counted
+from splitsize_core.wording import counted, whole_percent
 
 _LINES_IN_VIEW, _LINE_PIXELS = 14, 35
 _MOST_NAMED = 6
 _EDITOR = "column-editor"
+_BARS = "Numbers and dates run from the least to the greatest. Other values stand with the commonest first."
+_GAPS = "The share of rows with no value. For a column that is used, rows that were dropped do not count."
 
 
-def column_editor(draft: Draft, table: Table, data: DataSummary | None) -> None:
-    lines = _lines(draft, table, data)
+def column_editor(draft: Draft, table: Table, dataset: Dataset | None) -> None:
+    lines = _lines(draft, table, dataset)
     used = int(lines["Use"].sum())
     if len(lines) > _LINES_IN_VIEW:
         lines = _found(draft, lines)
@@ -36,8 +38,12 @@ def column_editor(draft: Draft, table: Table, data: DataSummary | None) -> None:
     st.data_editor(
         lines,
         hide_index=True,
-        disabled=["Column", "Note"],
-        column_config={"Kind": st.column_config.SelectboxColumn(options=KINDS, required=True)},
+        disabled=[title for title in lines if title not in ("Use", "Kind")],
+        column_config={
+            "Distribution": st.column_config.BarChartColumn(width=130, y_min=0, y_max=1, color="blue", help=_BARS),
+            "Gaps": st.column_config.TextColumn(alignment="right", help=_GAPS),
+            "Kind": st.column_config.SelectboxColumn(options=KINDS, required=True),
+        },
         height=(_LINES_IN_VIEW + 1) * _LINE_PIXELS if len(lines) > _LINES_IN_VIEW else "content",
         key=key,
         on_change=apply,
@@ -51,21 +57,27 @@ def left_out_by_user(draft: Draft, names: list[str]) -> None:
             say(name)
             st.button("Put it back", f"put-back-{place}", on_click=_use, args=(draft, [name], True))
     if others := len(names[_MOST_NAMED:]):
-        aside(f'The list under "Columns" below has the {counted(others, "other column")}.')
+        aside(f'The list under "The columns" below has the {counted(others, "other column")}.')
 
 
-def _lines(draft: Draft, table: Table, data: DataSummary | None) -> pd.DataFrame:
-    settings = draft.settings
-    depends_on = settings.pick((*READING_FIELDS, "kinds", "missing_codes", "series"))
-    # The features have been read already, which in a wide table takes seconds.
-    known = data.features if data else {}
-    others = [name for name in table.cells.columns if name not in known]
-    found = known | draft.remember("kinds", (depends_on, others), lambda: column_kinds(table, settings, others))
-    kinds, left_out = {name: found[name] for name in table.cells.columns}, {*settings.exclude, settings.target}
+def _lines(draft: Draft, table: Table, dataset: Dataset | None) -> pd.DataFrame:
+    settings, data = draft.settings, dataset.summary if dataset else None
+    depends_on = dataset or settings.pick((*READING_FIELDS, "kinds", "missing_codes", "series"))
+    lines = draft.remember("profiles", depends_on, lambda: _profiles(draft, table, dataset)).copy()
+    left_out = {*settings.exclude, settings.target}
     why = {f"{settings.target}": "the target", **(data.excluded if data else {})}
-    used = [name in data.features if data else name not in left_out for name in kinds]
-    notes = [why.get(name, "") for name in kinds]
-    return pd.DataFrame({"Column": list(kinds), "Use": used, "Kind": list(kinds.values()), "Note": notes})
+    lines.insert(0, "Use", [name in data.features if data else name not in left_out for name in lines["Column"]])
+    return lines.assign(Note=[why.get(name, "") for name in lines["Column"]])
+
+
+def _profiles(draft: Draft, table: Table, dataset: Dataset | None) -> pd.DataFrame:
+    known = (dataset.features, dataset.summary.features) if dataset else (None, {})
+    lines = []
+    for name, found in column_profiles(table, draft.settings, *known).items():
+        tallest = max(found.counts, default=1)
+        bars = [count / tallest for count in found.counts]
+        lines.append((name, bars, whole_percent(found.gaps), found.span, found.kind))
+    return pd.DataFrame(lines, columns=["Column", "Distribution", "Gaps", "Values", "Kind"])
 
 
 def _found(draft: Draft, lines: pd.DataFrame) -> pd.DataFrame:

@@ -16,13 +16,14 @@ from pages.widgets.session import link_params, note_this_tab, survive_refresh, w
 from pages.widgets.text import aside, problem
 from splitsize_core.api.study.access import facts
 from splitsize_core.errors import SplitsizeError
+from splitsize_core.present.sentences import MORE_DATA_QUESTION
 
 PAGES = {
     "start": ("Start", "upload_file"),
     "data": ("Data and choices", "table"),
     "answer": ("The answer", "insights"),
     "other_splits": ("Why not 75/25?", "balance"),
-    "more_data": ("Would more data help?", "trending_up"),
+    "more_data": (MORE_DATA_QUESTION, "trending_up"),
     "other_models": ("Or a different model?", "compare_arrows"),
     "prove_it": ("Can we prove it?", "verified"),
     "take_away": ("Report and files", "download"),
@@ -46,9 +47,15 @@ _STYLE = """<style>
 [data-testid="stCaptionContainer"] code { color: inherit; background: none; font: inherit; padding: 0; }
 .st-key-decisions { border-left: 3px solid #8888; padding-left: 0.8rem; }
 [class*="st-key-curves-"] { flex: none; height: 340px; }
+.st-key-central [class*="st-key-curves-"] { height: 400px; }
+.st-key-central [class*="st-key-strong-"] { min-height: 3.1rem; }
 @media (max-width: 640px) {
     [data-testid="stMainBlockContainer"] { padding-inline: 1rem; }
     [class*="st-key-curves-"] { height: 450px; }
+    /* The choices and warnings fill a phone's first screen, so the button stays in view below them. */
+    .st-key-run-study { position: absolute; }
+    .st-key-run-study button { position: fixed; inset: auto 1rem 0.8rem; width: auto; height: 3rem; z-index: 99; }
+    .st-key-run-study button:disabled { display: none; }
 }
 </style>"""
 

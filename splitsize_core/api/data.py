@@ -11,9 +11,9 @@ from splitsize_core.datasets.predictions.prediction_tables import (
     suggest_actual,
 )
 from splitsize_core.datasets.target_guess import TargetGuess, guess_target
-from splitsize_core.tables.columns import column_kinds
 from splitsize_core.tables.derived import source_column
 from splitsize_core.tables.examples import EXAMPLES, Example
+from splitsize_core.tables.profiles import column_profiles
 from splitsize_core.tables.reading.read import read_table
 from splitsize_core.tables.reading.typed_tables import from_polars
 from splitsize_core.tables.table import Table, find_column, folded
@@ -27,7 +27,7 @@ __all__ = [
     "Purposes",
     "Table",
     "TargetGuess",
-    "column_kinds",
+    "column_profiles",
     "dataset_from_arrays",
     "find_column",
     "find_purposes",

@@ -68,6 +68,7 @@ def build_parser() -> argparse.ArgumentParser:
 
     analyze = command("analyze", "run a study and advise how to evaluate", *OPTIONS)
     analyze.add_argument("--scheduler", metavar="ADDRESS", default=argparse.SUPPRESS, help="fit on this Dask cluster")
+    analyze.add_argument("--details", action="store_true", help="print the evidence and the tables too")
     analyze.add_argument("--summary", metavar="FILE.html", help="write the one-page summary")
     analyze.add_argument("--folds", metavar="FILE.csv", help="write each row's cross-validation fold")
     analyze.add_argument("--split-dir", metavar="DIR", help="write the split's files")

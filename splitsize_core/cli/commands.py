@@ -135,7 +135,7 @@ def _analyze(args: Namespace) -> None:
         study = run_study(dataset, settings, runtime, report, source=args.file)
     # The answer and the files do not depend on each other: where one cannot be written, the other still is.
     try:
-        _show(args, study.to_dict(), describe(study, terminal.study_summary))
+        _show(args, study.to_dict(), describe(study, terminal.study_summary, args.details))
     finally:
         with cleaning_up_first():
             for line in destinations.write(study):

@@ -9,13 +9,14 @@ from typing import Literal, NamedTuple
 import pandas as pd
 import plotly.graph_objects as go
 
-from splitsize_core.datasets.dataset import DataSummary
+from splitsize_core.datasets.dataset import Dataset, DataSummary
 from splitsize_core.engine.curves.evidence import Curves
 from splitsize_core.present import sentences, tables
 from splitsize_core.present.charts import figures
 from splitsize_core.present.charts.behaviour import BEHAVIOUR_FIGURES
 from splitsize_core.present.charts.drawing import title_of as title_of
 from splitsize_core.present.charts.outlook import segment_scores
+from splitsize_core.present.charts.target import target_distribution
 from splitsize_core.present.files.spreadsheets import changed_cells_sentence, safe_csv
 from splitsize_core.present.sentences.answers import Answer as Answer
 from splitsize_core.present.sentences.answers import three_answers as three_answers
@@ -71,6 +72,10 @@ def left_out(data: DataSummary) -> Listing:
     return Listing(tables.left_out(data), "left_out")
 
 
+def target(dataset: Dataset) -> Section:
+    return [Chart(lambda: target_distribution(dataset), "target", own_height=True)]
+
+
 def ways_to_evaluate(study: Findings) -> dict[str, Answer]:
     """A card for each strategy, by its name."""
     cards = {}
@@ -89,15 +94,18 @@ def ways_to_evaluate(study: Findings) -> dict[str, Answer]:
     return cards
 
 
-def first_charts(study: Findings, refit_spread: bool) -> Section:
-    """What stands right below the three answers."""
-    return [
-        Chart(lambda: figures.split_bar(study), "split"),
-        *area_map(study),
-        *outlook(study),
-        *what_it_does(study),
+def central_charts(study: Findings, refit_spread: bool) -> tuple[Chart, Chart]:
+    """The score by training size, and its margin by test size. Each has a listing of the same name."""
+    return (
         Chart(lambda: figures.training_curve(study, refit_spread=refit_spread), "training_curve"),
-        Paragraph(sentences.columns_left_out(study.data), "aside"),
+        Chart(lambda: figures.holdout_curve(study), "holdout_curve"),
+    )
+
+
+def split_picture(study: Findings) -> Section:
+    return [
+        Paragraph(sentences.strategy_sentence(study, study.strategy)),
+        Chart(lambda: figures.split_bar(study), "split"),
     ]
 
 
@@ -137,7 +145,7 @@ def outlook(study: Findings) -> Section:
     """Each held-out period's or site's score, and how to read the range. Empty for a study by row."""
     chart = [Chart(lambda: figures.outlook(study), "outlook", own_height=True)] if study.held_out_scores else []
     limits = sentences.outlook_limits(study)
-    behind = f"{sentences.overall_and_worst(study)} {sentences.by_row(study)}".strip()
+    behind = f"{sentences.overall_and_worst(study)} {sentences.by_row_unless_said(study)}".strip()
     return [*([Paragraph(behind)] if behind else []), *chart, *([Paragraph(limits, "aside")] if limits else [])]
 
 
@@ -154,7 +162,7 @@ def worst_segment(study: Findings) -> Section:
 
 
 def evidence(study: Findings) -> Section:
-    """What backs the three answers. It follows them on the answer page, in the report and in the terminal."""
+    """What backs the three answers. It follows them in the report and in the terminal."""
     return [
         Paragraph("How large must a test set be?", "heading"),
         Paragraph(sentences.margin_outcome(study)),

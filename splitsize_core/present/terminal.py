@@ -25,7 +25,7 @@ def printable(text: str) -> str:
 
 def paragraph(*said: str, indent: str = "") -> str:
     wrapper = textwrap.TextWrapper(_WIDTH, indent, " " * len(indent), break_long_words=False, break_on_hyphens=False)
-    return wrapper.fill(" ".join(said))
+    return wrapper.fill(" ".join(filter(None, said)))
 
 
 def titled_table(title: str, table: pd.DataFrame) -> str:
@@ -62,26 +62,48 @@ def section_text(section: sections.Section) -> Iterator[str]:
             yield paragraph(item.text)
 
 
-def study_summary(study: Findings) -> list[str]:
-    readable = tables.readable_tables(study)
-    noted = [notice for notice in sentences.notices(study) if notice.severity == "info" and not notice.applied]
-    return [
-        paragraph(*sentences.answer(study)),
+def study_summary(study: Findings, details: bool = False) -> list[str]:
+    """One screen: the three answers, what else the user asked, what was decided, and the open warnings."""
+    asked = [
+        sentences.rows_to_measure(study) if study.settings.margin else "",
+        sentences.cost_of_choosing(study),
+        " ".join(sentences.claim(study)),
+        sentences.segments(study),
+        " ".join(sentences.purchase(study)),
+        sentences.comparison_headline(study) if study.comparisons else "",
+    ]
+    blocks = [
+        paragraph(sentences.data_sentence(study.data), "" if details else sentences.columns_left_out(study.data)),
+        *map(_answer, sections.three_answers(study)),
+        *map(paragraph, asked),
         decided(sentences.decided(study), study.record.notices),
-        # The verdict has already named a strong column.
-        paragraph("" if study.strong_columns else sentences.rests_on(study), sentences.column_answer(study)),
+        notice_list(sentences.open_warnings(study)),
+    ]
+    return [*blocks, *(_details(study, " ".join(blocks)) if details else ["--details adds the evidence and tables."])]
+
+
+def _answer(answer: sections.Answer) -> str:
+    return f"{answer.question} {answer.figure}.\n{paragraph(answer.sentence, *answer.further, indent='  ')}"
+
+
+def _details(study: Findings, above: str) -> list[str]:
+    readable, above = tables.readable_tables(study), " ".join(above.split())
+    noted = [notice for notice in sentences.notices(study) if notice.severity == "info" and not notice.applied]
+
+    def unsaid(*said: str) -> str:
+        return paragraph(*(sentence for sentence in said if sentence not in above))
+
+    forecast = f"{sentences.forecast_finding(study)}." if sentences.forecast_decides(study) else ""
+    return [
+        unsaid(*sentences.answer(study)),
+        unsaid(sentences.rests_on(study), sentences.column_answer(study)),
         notice_list(notice for notice in noted if notice.code == sentences.QUESTION),
         paragraph(sentences.outlook_limits(study)),
-        notice_list(sentences.open_warnings(study)),
-        paragraph(sentences.what_it_does(study), *sentences.calibration(study)),
+        unsaid(sentences.what_it_does(study), *sentences.calibration(study)),
         *section_text(sections.evidence(study)),
-        paragraph(sentences.more_data_answer(study), *sentences.doubling(study), sentences.what_to_collect(study)),
-        paragraph(*sentences.purchase(study)),
-        paragraph(sentences.enough(study), f"{sentences.forecast_finding(study)}."),
-        paragraph(sentences.comparison_headline(study)) if study.comparisons else "",
+        unsaid(*sentences.doubling(study), sentences.what_to_collect(study), sentences.enough(study), forecast),
         *(paragraph(*sentences.comparison(study, other)) for other in study.comparisons),
         *(titled_table(tables.TITLES[name], readable[name]) for name in _TABLES if name in readable),
-        paragraph(sentences.data_sentence(study.data)),
         _left_out(study.data),
         notice_list(notice for notice in noted if notice.code != sentences.QUESTION),
     ]

@@ -6,7 +6,7 @@
 
 from splitsize_core.present.sentences.behaviour import calibration, calibration_finding, what_it_does
 from splitsize_core.present.sentences.claims import claim, claim_by_segment, limit_by_segment, segments
-from splitsize_core.present.sentences.decided import decided, undo_label
+from splitsize_core.present.sentences.decided import by_row_unless_said, decided, undo_label
 from splitsize_core.present.sentences.decided import decisions as decisions_in
 from splitsize_core.present.sentences.extent import distance, older_rows_hurt, reach, time_span
 from splitsize_core.present.sentences.holdout import holdout_verdict
@@ -22,10 +22,12 @@ from splitsize_core.present.sentences.models import (
     winner,
 )
 from splitsize_core.present.sentences.more_rows import (
+    MORE_DATA_QUESTION,
     curve_finding,
     doubling,
     enough,
     expected_gain,
+    forecast_decides,
     forecast_finding,
     last_doubling,
     margin_after,
@@ -34,11 +36,9 @@ from splitsize_core.present.sentences.more_rows import (
     purchase,
     reaching,
     rows_to_measure,
-    would,
     yardstick,
 )
 from splitsize_core.present.sentences.outlook import (
-    by_row,
     new_areas_clause,
     outlook,
     outlook_limits,

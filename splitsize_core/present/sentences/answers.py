@@ -21,7 +21,7 @@ class Answer(NamedTuple):
 
 
 def three_answers(study: Findings) -> tuple[Answer, Answer, Answer]:
-    return _how_to_evaluate(study), _how_good(study), _enough_data(study)
+    return _how_to_evaluate(study), _how_good(study), _more_data(study)
 
 
 def _said(*lines: str) -> tuple[str, ...]:
@@ -66,18 +66,8 @@ def _how_good(study: Findings) -> Answer:
     return Answer("How good is the model?", figure, sentences.outlook(study) or sentence, _said(small_line), details)
 
 
-def _enough_data(study: Findings) -> Answer:
-    verdict = study.doubling.verdict
-    more = f"more {sentences.scheme_words(study.settings).more_rows}"
-    helps = f"No, {more} {sentences.would(study.doubling)} help"
-    figure = {"yes": helps, "little": "Yes, enough", "cannot tell": "Too close to call"}[verdict]
-    if study.doubling.is_not_known:
-        figure = "Not known yet"
-    if verdict == "little" and not study.beats_guessing:
-        figure = f"No, and {more} is unlikely to help"
-    sentence = sentences.expected_gain(study, study.doubling)
-    if study.window is not None:
-        figure, sentence = "Yes, use only recent rows", sentences.older_rows_hurt(study)
+def _more_data(study: Findings) -> Answer:
+    sentence = sentences.older_rows_hurt(study) or sentences.expected_gain(study, study.doubling)
     about_models = _said(sentences.yardstick(study), sentences.overtaking(study), sentences.what_to_collect(study))
     details = _said(*about_models[1:], sentences.rows_to_measure(study), sentences.limit_by_segment(study))
-    return Answer("Is there enough data?", figure, sentence, about_models[:1], details)
+    return Answer(sentences.MORE_DATA_QUESTION, sentences.more_data_answer(study), sentence, about_models[:1], details)

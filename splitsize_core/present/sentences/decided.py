@@ -4,7 +4,8 @@ from collections.abc import Iterable
 
 from splitsize_core.checks.survey_weights import POSSIBLE_WEIGHT
 from splitsize_core.errors import Notice
-from splitsize_core.present.sentences.outlook import outlook_score
+from splitsize_core.present.sentences.outlook import by_row
+from splitsize_core.present.sentences.words import like_the_score
 from splitsize_core.results.findings import Findings
 from splitsize_core.wording import joined
 
@@ -21,6 +22,11 @@ def decided(study: Findings) -> str:
 
 def is_divided_unasked(study: Findings) -> bool:
     return any("by" in (notice.undo or ()) for notice in study.record.notices)
+
+
+def by_row_unless_said(study: Findings) -> str:
+    """Empty where the line of decisions already gives the score of a split by row."""
+    return "" if is_divided_unasked(study) else by_row(study)
 
 
 def undo_label(notice: Notice) -> str:
@@ -40,8 +46,8 @@ def undo_label(notice: Notice) -> str:
 
 
 def _generous_reading(study: Findings, found: list[Notice]) -> str:
-    by_row = study.by_row if is_divided_unasked(study) else None
-    said = f"A split by row would show {outlook_score(study, by_row.mean)}" if by_row else ""
+    mixed = study.by_row if is_divided_unasked(study) else None
+    said = f"A split by row would show {like_the_score(study, mixed.mean)}" if mixed else ""
     if (curves := study.record.evidence.generous) is None:
         return said and f"{said}."
     leaving = [notice for notice in found if "exclude" in (notice.applied or ()) and notice.code != POSSIBLE_WEIGHT]
@@ -49,5 +55,5 @@ def _generous_reading(study: Findings, found: list[Notice]) -> str:
     ways = [f"with {'that column' if len(columns) == 1 else 'those columns'}"] if columns else []
     ways += ["with no time limit and the time as a feature" for each in found if "follow_up" in (each.applied or ())]
     ways += ["with copies on both sides" for notice in found if "duplicates" in (notice.applied or ())]
-    score = outlook_score(study, curves.largest.mean)
+    score = like_the_score(study, curves.largest.mean)
     return f"{said}, and {score} {joined(ways)}." if said else f"It would show {score} {joined(ways)}."

@@ -22,6 +22,9 @@ from splitsize_core.wording import counted
 
 # As a share of the score. A margin below this comes from a model that makes no errors, and is no guide to more rows.
 _EXACT = 1e-5
+MORE_DATA_QUESTION = "Would more data help?"
+# A gain of so many times the smallest one that matters is a lot. By default, that is 0.02 of AUC.
+_A_LOT = 4
 _DECISIONS = {
     "buy": "Worth it",
     "buy for the margin": "Worth it only to reach the margin wanted",
@@ -39,6 +42,11 @@ def would(more: MoreData) -> str:
     return "would probably" if more.verdict == "yes" and (more.expected_low or 0) < 0 else "would"
 
 
+def _is_small_at_best(study: Findings) -> bool:
+    most = study.doubling.expected_high
+    return most is not None and most < _A_LOT * study.tolerance
+
+
 def curve_finding(study: Findings) -> str:
     if study.window is not None:
         return f"Older rows hurt: train on {window_words(study)}"
@@ -49,18 +57,20 @@ def curve_finding(study: Findings) -> str:
     if study.doubling.verdict == "yes":
         return f"{capital(study.metric.label)} is still improving: more rows {would(study.doubling)} help"
     if study.doubling.verdict == "little":
-        return f"{capital(study.metric.label)} is levelling off: more rows would add little"
+        return f"{capital(study.metric.label)} is levelling off: more rows are unlikely to add much"
     if study.doubling.is_not_known:
         return "It is not known yet whether more rows would help"
+    if _is_small_at_best(study):
+        return "More rows would help a little at most"
     return "Too close to call: more rows may or may not help"
 
 
 def enough(study: Findings) -> str:
-    """Empty unless much fewer rows score as well."""
+    """Empty unless much fewer rows score as well, and that score is worth having."""
     largest, within, noun = study.curves.largest.size, amount(study.tolerance), group_word(study)
     if study.window is not None:
         return older_rows_hurt(study)
-    if not study.saves_rows:
+    if not (study.saves_rows and study.beats_guessing):
         return ""
     return (
         f"For quick experiments, {size_words(study.enough, noun)} are enough: they score within {within} of "
@@ -68,8 +78,16 @@ def enough(study: Findings) -> str:
     )
 
 
+def forecast_decides(study: Findings) -> bool:
+    """A farthest forecast whose range reaches the baseline leaves open even whether the model is of any use."""
+    _, _, *ends = study.forecast.iloc[-1]
+    return all(study.metric.sign * (end - study.curves.baseline.mean) > 0 for end in ends)
+
+
 def forecast_finding(study: Findings) -> str:
     rows, *band = study.forecast.iloc[-1]
+    if not forecast_decides(study):
+        return f"Even with {about(rows)} training rows, the model may not beat {baseline_words(study)}"
     if study.window is not None:
         return f"A longer history would not improve {study.metric.label}"
     return f"With {about(rows)} training rows, {study.metric.label} would be about {score_words(study, Band(*band))}"
@@ -92,16 +110,18 @@ def reaching(study: Findings, target: float) -> str:
 
 
 def more_data_answer(study: Findings) -> str:
-    what = scheme_words(study.settings).more_rows
+    """The size of the gain from twice the rows, in a few words. It is hedged where the range allows much else."""
+    more = study.doubling
     if study.window is not None:
-        return f"No, more {what} would not help."
-    if study.doubling.is_not_known:
-        return f"It is not known yet whether more {what} would help."
-    return {
-        "yes": f"Yes, more {what} {would(study.doubling)} help.",
-        "little": f"More {what} would help little.",
-        "cannot tell": f"It is too close to call whether more {what} would help.",
-    }[study.doubling.verdict]
+        return "No, older rows hurt"
+    if more.is_not_known or (gain := more.expected_band) is None:
+        return "Not known yet"
+    if more.verdict == "little":
+        return "Hardly" if _is_small_at_best(study) else "Probably not"
+    if more.verdict == "cannot tell":
+        return "A little at most" if _is_small_at_best(study) else "Too close to call"
+    size = "a lot" if gain.mean >= _A_LOT * study.tolerance else "a little"
+    return f"Probably {size}" if gain.low < 0 else capital(size)
 
 
 def last_doubling(study: Findings) -> str:

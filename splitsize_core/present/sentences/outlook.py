@@ -8,7 +8,7 @@ from splitsize_core.present.sentences.extent import distance
 from splitsize_core.present.sentences.models import model_name
 from splitsize_core.present.sentences.rounding import places_for, places_in, rounded, share
 from splitsize_core.present.sentences.vague import decides_nothing, score_words
-from splitsize_core.present.sentences.words import against_baseline, capital
+from splitsize_core.present.sentences.words import against_baseline, capital, like_the_score
 from splitsize_core.results.advice.outlook import HeldOutScore, is_against_own_mean, source_of_rows, worst_of
 from splitsize_core.results.findings import Findings
 from splitsize_core.results.score_findings import ScoreFindings
@@ -95,7 +95,7 @@ def by_row(study: Findings) -> str:
     """Empty for a study by row."""
     if (found := study.by_row) is None:
         return ""
-    said = f"A split by row would show {outlook_score(study, found.mean)}"
+    said = f"A split by row would show {like_the_score(study, found.mean)}"
     if not study.by_row_flatters:
         return f"{said}."
     seen = "the neighbours of rows" if study.settings.division == "blocks" else plural_of(study.unit_word)

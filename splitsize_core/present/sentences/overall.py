@@ -6,7 +6,7 @@ from splitsize_core.datasets.dataset import DataSummary
 from splitsize_core.errors import Notice, gravest_first
 from splitsize_core.present.sentences.behaviour import calibration_notices
 from splitsize_core.present.sentences.claims import claim, segments
-from splitsize_core.present.sentences.decided import decided, is_divided_unasked
+from splitsize_core.present.sentences.decided import by_row_unless_said, decided
 from splitsize_core.present.sentences.extent import older_rows_hurt, reach
 from splitsize_core.present.sentences.models import (
     CHOOSING_FLATTERS,
@@ -17,7 +17,6 @@ from splitsize_core.present.sentences.models import (
     winner,
 )
 from splitsize_core.present.sentences.outlook import (
-    by_row,
     in_new_areas,
     outlook,
     overall,
@@ -79,7 +78,7 @@ def answer(study: Findings) -> list[str]:
         overall(study),
         outlook(study),
         worst_score(study),
-        "" if is_divided_unasked(study) else by_row(study),
+        by_row_unless_said(study),
         in_new_areas(study),
         counts_for(study.data),
     ]

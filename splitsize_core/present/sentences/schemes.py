@@ -17,7 +17,6 @@ class SchemeWords:
     """Why, where the scheme always advises one strategy."""
     final_step: str = ""
     """What is left to do after the test."""
-    more_rows: str = "data"
     extra_rows: str = "rows"
     caveats: tuple[Notice, ...] = ()
 
@@ -40,7 +39,6 @@ _BY_TIME = SchemeWords(
         "surely than one validation period would."
     ),
     final_step="Then refit through the last row.",
-    more_rows="history",
     extra_rows="older rows",
     caveats=(
         Notice(

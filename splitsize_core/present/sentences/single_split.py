@@ -35,12 +35,14 @@ def test_words(study: Findings, split: Split, unit: str = "") -> str:
 
 
 def percentages(split: Parts) -> dict[str, str]:
-    """Each part's share, rounded on its own. Decimals are shown where whole numbers would hide a part or miss 100."""
+    """Each part's share, in whole percents unless one would round to 0. Training takes the rest of 100."""
     rows = split.train + split.validation + split.test
     exact = {part: 100 * getattr(split, part) / rows for part in PARTS if getattr(split, part)}
-    places = int(sum(map(round, exact.values())) != 100)
-    if (least := min(exact.values())) < 1:
-        places = 1 - math.floor(math.log10(least))
+    shown = {part: round(percent) for part, percent in exact.items()}
+    shown["train"] += 100 - sum(shown.values())
+    if min(shown.values()) > 0:
+        return {part: f"{percent}" for part, percent in shown.items()}
+    places = 1 - math.floor(math.log10(min(exact.values())))
     return {part: f"{round(percent, places):g}" for part, percent in exact.items()}
 
 

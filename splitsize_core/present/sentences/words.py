@@ -133,6 +133,10 @@ def capital(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
+def like_the_score(study: Findings, value: float) -> str:
+    return rounded(value, places_in(study.score))
+
+
 def baseline_score(study: Findings, beside: Band | None = None) -> str:
     """Rounded like the range that it stands beside, which by default is the score's."""
     return rounded(study.curves.baseline.mean, places_in(beside or study.score))
