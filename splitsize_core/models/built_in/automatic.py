@@ -3,8 +3,9 @@
 Among thousands of columns and few rows, trees spend their time and most of their splits on noise. Ranking the columns
 one by one and keeping the first is sure independence screening (Fan and Lv 2008).
 
-The settings were chosen on the files that docs/automatic.md lists for tuning. They follow the number of rows smoothly,
-because a step would put a kink in the training curve.
+The settings were chosen on Adult, Bank Marketing, travel insurance, bike sharing, Dry Bean, King County, chemistry,
+pollution, Telco, HMEQ, white wine and scikit-learn's digits. They follow the number of rows smoothly, because a step
+would put a kink in the training curve.
 """
 
 from collections.abc import Callable, Iterable, Sequence
