@@ -213,3 +213,16 @@ def test_an_audit_needs_no_weights_for_test_rows_without_a_target():
     test = frame[250:].assign(y=np.nan, w=np.nan)
     audit = audit_split(frame[:250], test, target="y", weight="w", group="patient", model="linear", cache=False)
     assert audit.to_dict()["data"]["effective_rows"] == pytest.approx(kish(W[:250]))
+
+
+def test_the_threshold_that_is_suggested_is_the_weighted_share():
+    weights = np.where(Y, 1, 20)
+    found = size_holdout(Y, P / (P + 20 * (1 - P)), metric="f1", weights=weights, resamples=50)
+    [notice] = [each for each in found.notices if each.code == "threshold_flags_few"]
+    assert notice.remedies[0].changes["threshold"] == pytest.approx(np.average(Y, weights=weights), rel=0.02)
+
+
+def test_predictions_of_the_weighted_mean_are_not_called_worse_than_guessing():
+    weights = np.exp(-1.2 * A)
+    found = size_holdout(A, np.average(A, weights=weights) + 0.01 * A, weights=weights, resamples=50)
+    assert "worse_than_guessing" not in [notice.code for notice in found.notices]

@@ -336,7 +336,8 @@ def rare_class_notices(target: Target, outcome: Outcome, tiny: dict[str, int], s
             f'Of {total:,} rows, few have "{name}" as {_sizes(rare, "or")}, so scores depend on those few.'
         )
         if settings.metric == "accuracy":
-            sentences.append(f"Accuracy hides them: always guessing the largest class scores {largest / total:.1%}.")
+            guessing = outcome.class_shares.max()
+            sentences.append(f"Accuracy hides them: always guessing the largest class scores {guessing:.1%}.")
             remedies.append(Remedy("Use balanced accuracy", {"metric": "balanced_accuracy"}))
         else:
             sentences.append("Plain accuracy would hide them.")

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
@@ -37,7 +38,7 @@ def worse_than_guessing(
     """`units` is the number of independent rows or groups."""
     y, labels = dataset.y, list(dataset.summary.classes)
     if not labels:
-        return _of_amounts(y, model, predictions, units)
+        return _of_amounts(dataset.outcome, model, predictions, units)
     shares = np.bincount(y) / len(y)
     # The standard error of an AUC under guessing, as in the Mann-Whitney test.
     errors = 1 / np.sqrt(12 * units * shares * (1 - shares))
@@ -117,17 +118,18 @@ def _of_mixed_up_columns(
     return PredictionProblem(_notice(model, finding), classes)
 
 
-def _of_amounts(y: Values, model: ModelColumns, predictions: Values, units: float) -> PredictionProblem | None:
-    r2 = 1 - np.mean((y - predictions) ** 2) / y.var()
+def _of_amounts(outcome: Outcome, model: ModelColumns, predictions: Values, units: float) -> PredictionProblem | None:
+    y, mean = outcome.y, partial(np.average, weights=outcome.weights)
+    r2 = 1 - mean((y - predictions) ** 2) / outcome.variance
     # A sign test on the rows, which one huge error cannot decide.
-    further = np.mean(np.abs(y - predictions) > np.abs(y - y.mean()))
-    excess = (y - predictions) ** 2 - (y - y.mean()) ** 2
-    in_errors = max((further - 0.5) * 2, excess.mean() / (excess.std() or 1)) * np.sqrt(units)
+    further = mean(np.abs(y - predictions) > np.abs(y - outcome.mean))
+    excess = (y - predictions) ** 2 - (y - outcome.mean) ** 2
+    in_errors = max((further - 0.5) * 2, mean(excess) / (excess.std() or 1)) * np.sqrt(units)
     if r2 > -_FAR_IN_R2 or in_errors < _STANDARD_ERRORS:
         return None
     finding = (
-        f"does far worse than always guessing the average. Its values average {predictions.mean():.4g}, and the "
-        f"actual ones {y.mean():.4g}. Check that both have one unit and scale (not logarithms), and that the rows "
+        f"does far worse than always guessing the average. Its values average {mean(predictions):.4g}, and the "
+        f"actual ones {outcome.mean:.4g}. Check that both have one unit and scale (not logarithms), and that the rows "
         "line up."
     )
     return PredictionProblem(_notice(model, finding))
@@ -141,9 +143,11 @@ def threshold_notices(data: DataSummary, metric: Metric, outcome: Outcome, predi
     """Suggest the positive class's share as the threshold. That choice uses no score, so it cannot overfit."""
     if "threshold" not in metric.settings_used(f"{data.task}") or metric.name in ("accuracy", "profit"):
         return []
-    flagged, cases = int(metric.as_read(predictions).sum()), int(outcome.y.sum())
-    prevalence = float(f"{data.classes[f'{data.positive}'] / data.rows:.2g}")
-    if flagged >= _ALMOST_NOBODY * cases or metric.options.threshold <= prevalence:
+    is_flagged, cases = metric.as_read(predictions), int(outcome.y.sum())
+    flagged, share = int(is_flagged.sum()), data.classes[f"{data.positive}"] / data.rows
+    prevalence = float(f"{share if outcome.weights is None else outcome.mean:.2g}")
+    flags_enough = outcome.weighted(is_flagged).sum() >= _ALMOST_NOBODY * outcome.weighted(outcome.y).sum()
+    if flags_enough or metric.options.threshold <= prevalence:
         return []
     # Do not blame the threshold unless the AUC is two standard errors above chance (the Mann-Whitney standard error).
     auc = METRICS["roc_auc"].score(outcome, predictions)

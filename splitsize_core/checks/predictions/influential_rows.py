@@ -119,6 +119,8 @@ def _described(dataset: Dataset, row: int, prediction: Values, far_cell: tuple[s
     else:
         error = f"actual {_rounded(actual)}, predicted {_rounded(float(prediction))}"
     cause = f"; {quoted(far_cell[0])} is {exact_number(far_cell[1])}" if far_cell else ""
+    if (weights := dataset.outcome.weights) is not None:
+        cause += f"; its weight is {_rounded(weights[row] / weights.mean())} times the mean"
     return f"row {dataset.source_rows[row] + 1:,}{private(f' ({error}{cause})')}"
 
 
