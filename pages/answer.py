@@ -28,13 +28,13 @@ def show(own: Workspace) -> None:
         column_question(own, study)
         elements.section(describe(study, sections.what_it_does))
     elements.section(describe(study, sections.split_picture))
+    with st.container():
+        aside(sentences.columns_left_out(facts(study).data))
     with st.container(horizontal=True):
         link(own, "take_away", "Get the one-page summary and the files")
         link(own, "more_data")
     with st.expander("More on the three answers"):
         elements.section(describe(study, sections.details))
-        aside(describe(study, sentences.margin_outcome))
-        aside(sentences.columns_left_out(facts(study).data))
     with st.container():
         folded("Each held-out part's score", [*describe(study, sections.area_map), *describe(study, sections.outlook)])
         folded("What does the score rest on?", describe(study, sections.reliance))
@@ -56,9 +56,9 @@ def central_charts(study: Study) -> None:
 
 def folded(title: str, items: sections.Section) -> None:
     """The title takes the place of the section's heading."""
-    if items:
+    if body := [each for each in items if not (isinstance(each, sections.Paragraph) and each.style == "heading")]:
         with st.expander(title):
-            elements.section([each for each in items if each != sections.Paragraph(title, "heading")])
+            elements.section(body)
 
 
 def ways_to_evaluate(own: Workspace, study: Study) -> None:
@@ -70,6 +70,7 @@ def ways_to_evaluate(own: Workspace, study: Study) -> None:
     with st.container(horizontal=True):
         for margin, words in describe(study, sentences.margin_options).items():
             st.button(words, disabled=margin == wanted, on_click=own.revise, kwargs={"margin": margin})
+    say(describe(study, sentences.margin_outcome))
     cards.strategies(own, study)
     advice_choices.candidates(own, about.settings, describe(study, sentences.cost_of_choosing))
 

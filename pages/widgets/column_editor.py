@@ -40,9 +40,11 @@ def column_editor(draft: Draft, table: Table, dataset: Dataset | None) -> None:
         hide_index=True,
         disabled=[title for title in lines if title not in ("Use", "Kind")],
         column_config={
+            "Use": st.column_config.CheckboxColumn(width=60),
             "Distribution": st.column_config.BarChartColumn(width=130, y_min=0, y_max=1, color="blue", help=_BARS),
-            "Gaps": st.column_config.TextColumn(alignment="right", help=_GAPS),
-            "Kind": st.column_config.SelectboxColumn(options=KINDS, required=True),
+            "Gaps": st.column_config.TextColumn(width=60, alignment="right", help=_GAPS),
+            "Kind": st.column_config.SelectboxColumn(width=90, options=KINDS, required=True),
+            "Note": st.column_config.TextColumn(width=260),
         },
         height=(_LINES_IN_VIEW + 1) * _LINE_PIXELS if len(lines) > _LINES_IN_VIEW else "content",
         key=key,
