@@ -174,7 +174,7 @@ def test_a_few_rows_without_a_subject_are_dropped_and_many_are_left_to_the_user(
         (mixes, {"by": "blocks"}, "blocks"),
         (stores, {"group": "outlet"}, "subject"),
         (chicks, {"group": "diet"}, "subject"),
-        (chicks, {"time": "age"}, "time"),
+        (chicks, {"time": "age", "include": ["ring"]}, "time"),
         (mixes, {"method": "fixed"}, "row"),
         (with_copies, {"method": "fixed"}, "row"),
         (with_copies, {"duplicates": "keep"}, "row"),

@@ -121,3 +121,31 @@ def test_predictions_are_resampled_by_whole_keys(tmp_path, capsys):
         main(["holdout", str(path), "--target", "outcome", "--prediction", "guess", "--group", group, "--json"])
         found.append(json.loads(capsys.readouterr().out)["holdout_curve"])
     assert found[0] == found[1]
+
+
+def test_a_model_that_loses_to_the_baseline_gets_no_window_and_no_enough(quick):
+    """The series drift apart, so recent rows train a better model, which the last value still beats."""
+    study = quick(trips(season=0, wander=20), time="quarter", horizon=1, grid=(0.1, 0.5, 1))
+    document = study.to_dict()
+    recent, *_, everything = (line["mean"] for line in document["training_curve"])
+    assert everything + 0.05 < recent < document["baseline"]["mean"]
+    assert (document["window"], document["enough"]) == (None, None)
+    assert "Use that baseline instead, or give the model features from the past" in study.verdict
+
+
+def prices(rows=800):
+    rng = np.random.default_rng(0)
+    close = 100 + rng.normal(0.2, 1, rows + 1).cumsum()
+    return pd.DataFrame({"date": pd.date_range("2020-01-01", periods=rows), "before": close[:-1], "outcome": close[1:]})
+
+
+def test_calm_periods_do_not_stretch_the_band_of_a_nearly_perfect_model(quick):
+    document = quick(prices(), time="date").to_dict()
+    assert document["training_curve"][-1]["low"] > 0.8
+    assert document["baseline"]["model_lead"]["low"] > 0
+
+
+def test_a_range_that_decides_nothing_is_said_in_words(quick):
+    study = quick(prices(), time="date", horizon=5)
+    assert study.outlook.low < -1 < 0 < study.outlook.high
+    assert "differ too much to promise any R² in the next period" in study.verdict

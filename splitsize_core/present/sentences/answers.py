@@ -4,8 +4,10 @@ from typing import NamedTuple
 
 from splitsize_core.datasets.time_to_event import within_words
 from splitsize_core.present import sentences
+from splitsize_core.present.sentences.outlook import has_a_range
 from splitsize_core.present.sentences.rounding import places_in, rounded, share
-from splitsize_core.present.sentences.words import counts_for
+from splitsize_core.present.sentences.vague import decides_nothing
+from splitsize_core.present.sentences.words import counts_for, use_the_baseline
 from splitsize_core.results.findings import Findings
 
 
@@ -51,9 +53,16 @@ def _how_good(study: Findings) -> Answer:
     data = study.data
     event = f" for the event {within_words(data.follow_up, data.within)}" if data.follow_up and data.within else ""
     sentence = f"{sentences.model_words(study)} scores {low} to {high} ({sure} sure){event}, {context}."
+    if decides_nothing(study, study.score):
+        sentence = f"{sentences.model_words(study)} scores about {mean}{event}, {context}."
+    if study.outlook and not has_a_range(study):
+        sentence = f"{sentence} {sentences.outlook(study)}"
+    else:
+        sentence = sentences.outlook(study) or sentence
     small_line = sentences.rests_on(study)
     if not study.beats_guessing:
         verdict = "worse" if study.over_baseline.high < 0 else "not clearly better"
+        small_line = use_the_baseline(study) or small_line
         small_line = f"The model is {verdict} than {sentences.baseline_words(study)}. {small_line}".rstrip()
     details = _said(
         sentences.metric_meaning(study.metric, study.data),
@@ -63,7 +72,7 @@ def _how_good(study: Findings) -> Answer:
         sentences.claim_by_segment(study),
     )
     figure = f"{sentences.capital(study.metric.label)} {mean}"
-    return Answer("How good is the model?", figure, sentences.outlook(study) or sentence, _said(small_line), details)
+    return Answer("How good is the model?", figure, sentence, _said(small_line), details)
 
 
 def _more_data(study: Findings) -> Answer:

@@ -25,7 +25,7 @@ from splitsize_core.present.sentences.outlook import (
     worst_score,
 )
 from splitsize_core.present.sentences.reliance import column_question, rests_on
-from splitsize_core.present.sentences.rounding import share, with_range
+from splitsize_core.present.sentences.rounding import share
 from splitsize_core.present.sentences.schemes import scheme_words
 from splitsize_core.present.sentences.single_split import expectation, measures, precision
 from splitsize_core.present.sentences.strategy import (
@@ -34,6 +34,7 @@ from splitsize_core.present.sentences.strategy import (
     strategy_reason,
     strategy_sentence,
 )
+from splitsize_core.present.sentences.vague import score_words
 from splitsize_core.present.sentences.words import (
     MARK_NAMES,
     against_baseline,
@@ -41,6 +42,7 @@ from splitsize_core.present.sentences.words import (
     baseline_words,
     counts_for,
     event_question,
+    use_the_baseline,
 )
 from splitsize_core.results.findings import Findings
 from splitsize_core.settings import LEAST_RARE_ROWS
@@ -96,7 +98,7 @@ def provisional(study: Findings) -> str:
 def measured(study: Findings) -> str:
     return (
         f"On {study.curves.advised.size.rows:,} training rows, {model_name(study)} reaches {study.metric.label} "
-        f"{with_range(study.score)}, {against_baseline(study)}."
+        f"{score_words(study, study.score)}, {against_baseline(study)}."
     )
 
 
@@ -114,9 +116,9 @@ def guessing(study: Findings) -> str:
     does = "does worse than" if study.over_baseline.high < 0 else "is not clearly better than"
     return (
         f"{model_words(study)} {does} {baseline_words(study)} here, and no split will change that: "
-        f"{study.metric.label} {with_range(study.score)}, against "
-        f"{baseline_score(study)}."
-    )
+        f"{study.metric.label} {score_words(study, study.score)}, against "
+        f"{baseline_score(study)}. {use_the_baseline(study)}"
+    ).strip()
 
 
 def threshold_cause(study: Findings) -> Notice | None:

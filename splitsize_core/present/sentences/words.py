@@ -8,9 +8,10 @@ from splitsize_core.datasets.selection import LOST
 from splitsize_core.datasets.time_to_event import within_words
 from splitsize_core.engine.curves.evidence import Size
 from splitsize_core.present.sentences.rounding import about, amount, places_in, plus_minus, rounded
+from splitsize_core.present.sentences.vague import is_off_the_scale
 from splitsize_core.results.findings import Findings
 from splitsize_core.results.score_findings import ScoreFindings
-from splitsize_core.splitting.periods import SERIES_MEAN
+from splitsize_core.splitting.periods import LAST_SEASON, LAST_VALUE, SERIES_MEAN
 from splitsize_core.splitting.schemes.scheme import NO_MODEL
 from splitsize_core.stats.intervals.bands import Band
 from splitsize_core.stats.metrics import Metric
@@ -28,7 +29,7 @@ def margin_against(margin: float, target: float) -> str:
 
 
 def margin_words(study: ScoreFindings, margin: float) -> str:
-    return margin_against(margin, study.target_margin)
+    return "over ±1" if is_off_the_scale(study, margin) else margin_against(margin, study.target_margin)
 
 
 def group_word(study: ScoreFindings) -> str:
@@ -144,6 +145,18 @@ def baseline_score(study: Findings, beside: Band | None = None) -> str:
 
 def against_baseline(study: Findings, beside: Band | None = None) -> str:
     return f"against {baseline_score(study, beside)} for {baseline_words(study)}"
+
+
+def use_the_baseline(study: Findings) -> str:
+    """Empty unless the model loses to a forecast that needs no model."""
+    needed = {
+        LAST_VALUE: "the latest value that is known when the forecast is made",
+        LAST_SEASON: "the value one season earlier",
+        SERIES_MEAN: "each series' average so far",
+    }.get(study.curves.baseline_name)
+    if needed is None or not study.loses_to_baseline:
+        return ""
+    return f"Use that baseline instead, or give the model features from the past, such as {needed}."
 
 
 def baseline_words(study: Findings) -> str:
