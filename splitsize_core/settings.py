@@ -241,7 +241,7 @@ class Settings:
         COLUMN,
         label="The column that names the subject",
         meaning="The column of subjects, if the model will predict for new subjects. All rows of one subject stay in "
-        "the same fold or part.",
+        "the same fold or part. Join several columns with +.",
         also="inspect audit holdout",
         meaning_in={
             "audit": "The column of subjects that must stay on one side. By default a likely key is looked for.",
@@ -265,7 +265,8 @@ class Settings:
         "data",
         COLUMN,
         label="The column that names each series",
-        meaning="With `time`: the column of subjects whose own future is predicted, so that they may be on both sides.",
+        meaning="With `time`: the column of subjects whose own future is predicted, so that they may be on both sides. "
+        "Join several columns with +.",
         also="inspect audit",
         needs=Needs("time", f"A series column {_OF_THE_FUTURE}"),
     )
