@@ -154,10 +154,12 @@ def test_amounts_on_another_scale_are_grave():
 
 
 @pytest.mark.parametrize("labels", [["no", "yes"], ["a", "b", "c", "d"]])
-def test_a_model_that_only_guesses_raises_no_alarm(labels):
+def test_a_model_that_only_guesses_is_not_taken_for_a_misread_one(labels):
+    """Its confident probabilities are miscalibrated, and may be warned of as that."""
     for seed in range(15):
         y, unrelated = predicted(labels, seed)[0], predicted(labels, seed + 100)[1]
-        assert not alarms(studied(y, {f"p_{label}": unrelated[:, at] for at, label in enumerate(labels)}))
+        study = studied(y, {f"p_{label}": unrelated[:, at] for at, label in enumerate(labels)})
+        assert set(alarms(study)) <= {"miscalibrated"}
 
 
 @pytest.mark.parametrize("labels", [["no", "yes"], [1, 2, 3]])

@@ -197,6 +197,14 @@ def test_a_study_warns_of_balanced_class_weights_and_keeps_that_when_saved(made_
     assert sentences.what_it_does(study._findings) in (tmp_path / "summary.html").read_text(encoding="utf-8")
 
 
+def test_the_sentence_names_a_rate_and_a_time_limit(made_up, quick):
+    rng = np.random.default_rng(0)
+    frame = made_up(300).assign(years=rng.uniform(0.5, 3, 300).round(2))
+    counts = frame.assign(outcome=rng.poisson(frame["years"] * np.exp(1 + frame["a"] / 2)))
+    assert '"outcome" for each unit of "years"' in sentences.what_it_does(quick(counts, exposure="years")._findings)
+    assert "outcome = yes within" in sentences.what_it_does(quick(frame, follow_up="years", within=2)._findings)
+
+
 def test_an_older_saved_study_shows_none_of_it():
     study = load_study(Path(__file__).parents[1] / "output" / "saved" / "format-1-rows.json")
     assert study.calibration is None

@@ -10,13 +10,14 @@ from splitsize_core.engine.curves.behaviour import USUAL_SHARE, Share
 from splitsize_core.errors import SplitsizeError
 from splitsize_core.present.charts.drawing import COLOURS, NEUTRAL, OTHER_MODELS, add_band, literal, new_figure, tint
 from splitsize_core.present.sentences.behaviour import (
+    amount_words,
     calibration_finding,
-    event_words,
     most_confused,
     percent,
     top_gain,
 )
 from splitsize_core.present.sentences.rounding import amount, share
+from splitsize_core.present.sentences.words import event_words
 from splitsize_core.results.score_findings import ScoreFindings
 from splitsize_core.wording import quoted
 
@@ -60,7 +61,7 @@ def gains(study: ScoreFindings) -> go.Figure:
     if not study.behaviour.gains:
         raise _lacking("gains", "a target with two classes")
     top, confidence = top_gain(study), study.settings.confidence
-    title = f"The top {share(top.at)} holds {top.mean / top.at:.1f} times its share of {event_words(study)}"
+    title = f"The top {share(top.at)} holds {top.mean / top.at:.1f} times its share of {event_words(study.data)}"
     figure = new_figure(title, "Rows picked, highest ranked first", "Cases reached")
     curve = _shares(study.behaviour.gains, confidence)
     # Picking no row reaches none, and picking every row reaches all, without doubt.
@@ -82,7 +83,9 @@ def gains(study: ScoreFindings) -> go.Figure:
 def calibration(study: ScoreFindings) -> go.Figure:
     if (found := study.behaviour.reliability) is None:
         raise _lacking("calibration", "predicted probabilities of two classes")
-    figure = new_figure(calibration_finding(study), f"Predicted probability of {event_words(study)}", "Share observed")
+    figure = new_figure(
+        calibration_finding(study), f"Predicted probability of {event_words(study.data)}", "Share observed"
+    )
     confidence = study.settings.confidence
     curve = _shares(found.bins, confidence)
     hover = "Predicted %{x:.1%}, observed %{y:.1%} (%{customdata[0]:.1%} to %{customdata[1]:.1%})"
@@ -137,10 +140,10 @@ def confusion(study: ScoreFindings) -> go.Figure:
 def errors(study: ScoreFindings) -> go.Figure:
     if (found := study.behaviour.errors) is None:
         raise _lacking("errors", "a target that is a number")
-    title = f"Predicted against actual {quoted(study.data.target, 30)}: the typical error is {amount(found.mean)}"
+    title = f"Predicted against actual {amount_words(study)}: the typical error is {amount(found.mean)}"
     figure = new_figure(title, "Predicted", "Actual")
     curve = pd.DataFrame(found.bins).rename(columns={"predicted": "at", "actual": "mean"})
-    hover = "Predicted %{x:,.3~r}, actual %{y:,.3~r} (mostly %{customdata[0]:,} to %{customdata[1]:,})"
+    hover = "Predicted %{x:,.4~r}, actual %{y:,.4~r} (mostly %{customdata[0]:,} to %{customdata[1]:,})"
     _add_line(figure, curve, "Average of similar predictions", f"Where {share(USUAL_SHARE)} of the rows fall", hover)
     ends = curve[["at", "mean"]].to_numpy()
     _add_diagonal(figure, [float(ends.min()), float(ends.max())], "Perfect prediction")

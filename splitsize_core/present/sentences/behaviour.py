@@ -5,10 +5,10 @@ import numpy as np
 from splitsize_core.engine.curves.behaviour import USUAL_SHARE, Share
 from splitsize_core.errors import Notice
 from splitsize_core.present.sentences.rounding import amount, share, with_range
-from splitsize_core.present.sentences.words import at_least_sound
+from splitsize_core.present.sentences.words import at_least_sound, event_words
 from splitsize_core.results.advice.calibration import SLOPE_MARGIN, fault, observed_share, rows_for_slope
 from splitsize_core.results.score_findings import ScoreFindings
-from splitsize_core.wording import class_words, listed, quoted
+from splitsize_core.wording import listed, quoted
 
 _TOP_SHARE = 0.1
 # The slopes, and the ratios of observed to expected events, that a manager would call right.
@@ -25,8 +25,10 @@ def percent(fraction: float) -> str:
     return f"{amount(round(100 * fraction, 4), figures)}%"
 
 
-def event_words(study: ScoreFindings) -> str:
-    return class_words(study.data.target, study.data.positive)
+def amount_words(study: ScoreFindings) -> str:
+    """With an exposure, the model predicts a rate."""
+    per = f" for each unit of {quoted(study.data.exposure, 30)}" if study.data.exposure else ""
+    return quoted(study.data.target, 30) + per
 
 
 def top_gain(study: ScoreFindings) -> Share:
@@ -52,14 +54,14 @@ def what_it_does(study: ScoreFindings) -> str:
         mean, low, high = map(percent, top.band(study.settings.confidence))
         return (
             f"Picking the {share(top.at)} of rows that the model ranks highest reaches {mean} ({low} to {high}) of "
-            f"those with {event_words(study)}."
+            f"those with {event_words(study.data)}."
         )
     if behaviour.confusion:
         return _confusion(study)
     if (errors := behaviour.errors) is None:
         return ""
     return (
-        f"A prediction of {quoted(study.data.target)} is typically off by {amount(errors.mean)} (the mean absolute "
+        f"A prediction of {amount_words(study)} is typically off by {amount(errors.mean)} (the mean absolute "
         f"error), and {share(USUAL_SHARE)} of them are within {amount(errors.usual)}."
     )
 
@@ -98,7 +100,7 @@ def calibration(study: ScoreFindings) -> list[str]:
     if found is None or measured is None:
         return []
     said = [
-        f"The model expects {event_words(study)} in {percent(found.expected)} of the rows, and it happens in "
+        f"The model expects {event_words(study.data)} in {percent(found.expected)} of the rows, and it happens in "
         f"{percent(observed_share(found))}: observed over expected is {with_range(measured.observed_to_expected.band)}."
     ]
     if measured.slope is None:
@@ -127,7 +129,7 @@ def calibration_notices(study: ScoreFindings, *, has_skill: bool = True, columns
         return []
     where = f" in {listed(columns)}" if columns else ""
     message = (
-        f"The probabilities of {event_words(study)}{where} are {wrong}: {shown}. Recalibrate them before you read "
+        f"The probabilities of {event_words(study.data)}{where} are {wrong}: {shown}. Recalibrate them before you read "
         "them as risks or cut them at a threshold. Using them to rank the rows is not affected."
     )
     return [Notice("miscalibrated", message, columns, "warning")]

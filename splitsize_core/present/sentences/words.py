@@ -103,12 +103,16 @@ def event_question(data: DataSummary) -> str:
     return said
 
 
+def event_words(data: DataSummary) -> str:
+    """The positive class with its column, and with its time limit if it has one."""
+    limit = f" {within_words(data.follow_up, data.within)}" if data.follow_up and data.within else ""
+    return class_words(data.target, data.positive) + limit
+
+
 def metric_meaning(metric: Metric, data: DataSummary | None = None) -> str:
     """With `data`, it names the file's own target and positive class in place of general words."""
     target = quoted(data.target) if data and data.target else None
-    case = class_words(data.target, data.positive) if data and data.positive is not None else None
-    if case and data and data.follow_up and data.within:
-        case += f" {within_words(data.follow_up, data.within)}"
+    case = event_words(data) if data and data.positive is not None else None
     meaning = Template(metric.meaning).safe_substitute(
         one_above_another=f"a row with {case} above a row without"
         if case
