@@ -48,10 +48,9 @@ _STYLE = """<style>
 .st-key-decisions { border-left: 3px solid #8888; padding-left: 0.8rem; }
 [class*="st-key-curves-"] { flex: none; height: 340px; }
 .st-key-central [class*="st-key-curves-"] { height: 400px; }
-.st-key-central [class*="st-key-strong-"] { min-height: 3.1rem; }
 @media (max-width: 640px) {
     [data-testid="stMainBlockContainer"] { padding-inline: 1rem; }
-    [class*="st-key-curves-"] { height: 450px; }
+    [class*="st-key-curves-"], .st-key-central [class*="st-key-curves-"] { height: 450px; }
     /* The choices and warnings fill a phone's first screen, so the button stays in view below them. */
     .st-key-run-study { position: absolute; }
     .st-key-run-study button { position: fixed; inset: auto 1rem 0.8rem; width: auto; height: 3rem; z-index: 99; }

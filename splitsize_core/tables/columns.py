@@ -297,24 +297,6 @@ class ColumnReader:
         return ~(read | is_among(spellings.trimmed, NO_NUMBER) | self.declared_missing(name, spellings))
 
 
-def column_kinds(table: Table, settings: Settings, names: Iterable[str] | None = None) -> dict[str, str]:
-    """Return the kinds of `names`, or of all columns, with the user's overrides. A series column is a category."""
-    reader, series = ColumnReader(table, settings), key_columns(table, settings.series)
-    names = table.cells.columns if names is None else names
-    return {name: "category" if name in series else reader.read(name).feature_kind for name in names}
-
-
-def _combinations(parts: list[Column]) -> pd.Categorical:
-    values = pd.DataFrame({place: part.values for place, part in enumerate(parts)}).dropna()
-    labels = [
-        f" {JOIN} ".join(f"{each:.16g}" if isinstance(each, float) else str(each) for each in row)
-        for row in values.drop_duplicates().itertuples(index=False)
-    ]
-    codes = np.full(len(parts[0].values), -1)
-    codes[values.index] = values.groupby(list(values), sort=False, observed=True).ngroup()
-    return pd.Categorical(labels).take(codes, allow_fill=True)
-
-
 def _whole_from_zero(text: pa.Array) -> list[str]:
     """The distinct cells of digits that begin with 0. Arrow would compile a pattern anew for each column."""
     return list(text.filter(pc.and_(pc.starts_with(text, "0"), pc.ascii_is_decimal(text))).unique().to_pylist())

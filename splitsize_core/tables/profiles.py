@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from splitsize_core.settings import Settings
 from splitsize_core.tables.columns import ColumnReader
@@ -22,6 +23,13 @@ class Profile(NamedTuple):
     """The share of rows that have no value."""
     span: str
     """What the bars cover, in words."""
+
+
+class Histogram(NamedTuple):
+    counts: list[int]
+    start: float
+    width: float
+    """Of each bin."""
 
 
 def column_profiles(
@@ -51,23 +59,24 @@ def profile(kind: str, values: Any) -> Profile:
         return Profile(kind, commonest[:BARS].tolist(), gaps, counted(len(commonest), "value"))
     if present.dtype.kind == "M":
         first, last = np.datetime_as_string([present.min(), present.max()], unit="D")
-        return Profile(kind, _binned(present.astype(np.int64).astype(np.float64)), gaps, f"{first} to {last}")
-    return Profile(kind, _binned(present), gaps, f"{_short(present.min())} to {_short(present.max())}")
+        present = present.astype("datetime64[s]").astype(np.float64)
+    else:
+        first, last = _short(present.min()), _short(present.max())
+    return Profile(kind, histogram(present, BARS).counts, gaps, f"{first} to {last}")
 
 
-def _binned(numbers: Any) -> list[int]:
+def histogram(numbers: NDArray[np.float64], bars: int) -> Histogram:
     """`np.histogram` takes several times as long on a short column, and a table may have 25,000 of them."""
     least = numbers.min()
-    width = numbers.max() - least
-    if not 0 < width < np.inf:
-        return [len(numbers)]
-    if width < BARS and (numbers % 1 == 0).all():
-        # A bar for each whole number, so that no empty bins stand between neighbours.
-        places = numbers - least
-    else:
-        places = np.minimum((numbers - least) / width * BARS, BARS - 1)
-    counts: list[int] = np.bincount(places.astype(np.intp)).tolist()
-    return counts
+    span = numbers.max() - least
+    if not 0 < span < np.inf:
+        return Histogram([len(numbers)], least - 0.5, 1.0)
+    start, width = least, span / bars
+    if (numbers == numbers.round()).all():
+        # Bins that held unequally many whole numbers would show peaks that are not in the data.
+        start, width = least - 0.5, np.ceil((span + 1) / bars)
+    places = np.minimum((numbers - start) / width, bars - 1).astype(np.intp)
+    return Histogram(np.bincount(places).tolist(), start, width)
 
 
 def _short(number: float) -> str:

@@ -28,6 +28,7 @@ def test_from_an_upload_to_the_verdict_the_charts_and_the_files(visit, server, m
 
     chart, screen = training.bounding_box(), analyst.page.viewport_size
     assert chart["y"] + chart["height"] / 2 < screen["height"], "the first screen reaches into the chart"
+    assert holdout.bounding_box()["x"] >= chart["x"] + chart["width"], "the two charts stand side by side"
 
     analyst.go_to("Report and files")
     folds = pd.read_csv(io.BytesIO(analyst.download("Download the folds")))
@@ -82,6 +83,9 @@ def test_the_answers_and_their_charts_fit_a_phone(visit, made_up):
         analyst.chart(chart)
         analyst.settle()
         analyst.page.wait_for_function(f"({overhanging})().length === 0")
+    analyst.page.goto(address.replace("/answer", "/data"))
+    analyst.chart("target")
+    expect(analyst.main.get_by_role("button", name="Run the study")).to_be_in_viewport(ratio=1)
 
 
 def test_users_text_stays_text_on_every_page(visit, made_up, open_offline):

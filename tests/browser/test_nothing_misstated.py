@@ -116,6 +116,7 @@ def test_a_second_tab_with_another_file_leaves_the_first_as_it_is(visit, made_up
 def test_the_automatic_margin_is_a_setting_of_its_own(visit, made_up):
     analyst, rows = visit(), []
     analyst.finish(made_up(2_000))
+    analyst.unfold("Three ways to evaluate")
     expect(analyst.picker("Margin wanted")).to_have_value("Automatic")
     for margin in ("0.01", "0.0375", "0.05"):
         analyst.choose("Margin wanted", "Add: 0.0375" if margin == "0.0375" else f"±{margin}", typed=margin)

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from splitsize_core.api.data import column_kinds, read_table
+from splitsize_core.api.data import column_profiles, read_table
 from splitsize_core.settings import Settings
 
 
@@ -119,5 +119,6 @@ def test_numbers_can_be_declared_dates(number, column):
 def test_kinds_are_listed_with_overrides(orders):
     table = read_table(orders, Settings())
     kinds = {"city": "category", "day": "date", "amount": "number", "items": "number", "paid": "category"}
-    assert column_kinds(table, Settings()) == kinds
-    assert column_kinds(table, Settings(kinds={"items": "category"})) == kinds | {"items": "category"}
+    for chosen in ({}, {"items": "category"}):
+        profiles = column_profiles(table, Settings(kinds=chosen), None, {})
+        assert {name: each.kind for name, each in profiles.items()} == kinds | chosen

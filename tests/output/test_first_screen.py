@@ -4,10 +4,11 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from splitsize_core import load_study
-from splitsize_core.present import sections, sentences
+from splitsize_core.present import sections, sentences, terminal
 
 SAVED = sorted(Path(__file__).with_name("saved").glob("*.json"))
 
@@ -48,13 +49,41 @@ def test_the_card_rounds_its_margin_plainly_unless_a_margin_was_asked_for(study,
     assert sections.three_answers(asked)[0].sentence.endswith("to ±0.0101.")
 
 
-@pytest.mark.parametrize(("low", "words"), [(0.004, "would help"), (-0.02, "would probably help")])
-def test_more_data_is_promised_no_more_firmly_than_its_range_allows(study, monkeypatch, low, words):
-    findings = study._findings
-    more = replace(
-        findings.doubling, verdict="yes", gain=0.01, expected_gain=0.02, expected_low=low, expected_high=0.06
-    )
+@pytest.mark.parametrize(
+    ("verdict", "gain", "words"),
+    [
+        ("yes", (0.03, 0.01, 0.05), "A lot"),
+        ("yes", (0.03, -0.01, 0.07), "Probably a lot"),
+        ("yes", (0.01, 0.004, 0.016), "A little"),
+        ("little", (0.001, -0.001, 0.003), "Hardly"),
+        ("little", (-0.01, -0.05, 0.03), "Probably not"),
+        ("cannot tell", (0.005, -0.001, 0.011), "A little at most"),
+        ("cannot tell", (0.005, -0.03, 0.04), "Too close to call"),
+    ],
+)
+def test_the_third_card_leads_with_the_size_of_the_gain(study, monkeypatch, verdict, gain, words):
+    findings, (mean, low, high) = study._findings, gain
+    expected = {"expected_gain": mean, "expected_low": low, "expected_high": high}
+    more = replace(findings.doubling, verdict=verdict, gain=0.01, **expected)
     monkeypatch.setattr(type(findings), "doubling", property(lambda _: more))
-    assert sections.three_answers(findings)[2].figure == f"No, more data {words}"
-    assert sentences.curve_finding(findings).endswith(words)
-    assert sentences.more_data_answer(findings) == f"Yes, more data {words}."
+    assert sections.three_answers(findings)[2][:2] == ("Would more data help?", words)
+    assert f"Would more data help? {words}." in "".join(terminal.study_summary(findings))
+    assert ("probably" in sentences.curve_finding(findings)) == (verdict == "yes" and low < 0)
+
+
+@pytest.mark.parametrize("path", SAVED, ids=lambda path: path.stem)
+def test_the_command_prints_tables_only_with_details(path):
+    findings = load_study(path)._findings
+    brief, whole = ("\n\n".join(filter(None, terminal.study_summary(findings, more))) for more in (False, True))
+    assert len(brief.splitlines()) <= 40
+    assert "Training curve" in whole
+    assert "Training curve" not in brief
+
+
+def test_a_model_that_is_no_better_than_guessing_gets_no_forecast_and_no_enough_rows(made_up, quick, monkeypatch):
+    frame = made_up(300, "regression")
+    noise = quick(frame.assign(outcome=np.random.default_rng(0).normal(size=300)))._findings
+    monkeypatch.setattr(type(noise), "saves_rows", True)
+    said = " ".join(" ".join(terminal.study_summary(noise, details=True)).split())
+    assert "are enough" not in said
+    assert "would be about" not in said + sentences.forecast_finding(noise)

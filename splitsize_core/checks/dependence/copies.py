@@ -12,7 +12,7 @@ from splitsize_core.datasets.unusable import COUNTER, ID
 from splitsize_core.errors import Notice, Remedy, Severity
 from splitsize_core.settings import Settings
 from splitsize_core.tables.names import name_words, named_like_id
-from splitsize_core.wording import counted, quoted
+from splitsize_core.wording import counted, quoted, whole_percent
 
 # Fewer copies than this cannot move a score by more than the usual margin.
 NOTABLE_SHARE = 0.01
@@ -137,10 +137,9 @@ def copy_notices(
     repeats = firsts != np.arange(len(firsts))
     if not repeats.any():
         return []
-    part = f"{repeats.mean():.1%}" if repeats.mean() >= 0.001 else "under 0.1%"
     found = (
         f"{counted(int(repeats.sum()), 'row repeats', 'rows repeat')} an earlier row "
-        f"in every column used ({part} of rows)."
+        f"in every column used ({whole_percent(repeats.mean())} of rows)."
     )
     if settings.duplicates == "drop" and told_apart_by is None:
         keep = Remedy("Keep the repeats", {"duplicates": "keep"})

@@ -6,7 +6,8 @@ import plotly.graph_objects as go
 from splitsize_core.datasets.dataset import Dataset, DataSummary
 from splitsize_core.present.charts.drawing import COLOURS, literal, new_figure
 from splitsize_core.present.sentences.rounding import amount
-from splitsize_core.wording import quoted, whole_percent
+from splitsize_core.tables.profiles import histogram
+from splitsize_core.wording import class_words, quoted, whole_percent
 
 _BINS, _MOST_CLASSES, _LONGEST_LABEL = 40, 30, 18
 
@@ -20,10 +21,10 @@ def target_distribution(dataset: Dataset) -> go.Figure:
 def _classes(data: DataSummary) -> go.Figure:
     ranked = sorted(data.classes.items(), key=lambda each: -each[1])
     rarest, fewest = ranked[-1]
-    title = f"The rarest of {len(ranked):,} classes, {quoted(rarest)}, has"
-    if len(ranked) == 2:
-        title = f"{quoted(rarest)} has"
-    title += f" {fewest:,} of the {data.rows:,} rows ({whole_percent(fewest / data.rows)})"
+    which = f"{class_words(data.target, rarest)} in"
+    if len(ranked) > 2:
+        which = f"The rarest of {len(ranked):,} classes, {quoted(rarest)}, has"
+    title = f"{which} {fewest:,} of the {data.rows:,} rows ({whole_percent(fewest / data.rows)})"
     shown = ranked[:_MOST_CLASSES]
     across = f"{data.target}" + (f": the {len(shown)} commonest classes" if len(shown) < len(ranked) else "")
     figure = new_figure(title, across, "Rows")
@@ -45,16 +46,11 @@ def _numbers(dataset: Dataset) -> go.Figure:
     if low == high:
         title = f"{whole_percent(float(np.mean(values == low)))} of the rows are {amount(low, 4)}"
     title += f", and all lie from {amount(least, 4)} to {amount(most, 4)}"
-    edges = np.linspace(least, most, _BINS + 1)
-    if (values % 1 == 0).all():
-        # Bins that held unequally many whole numbers would show peaks that are not in the data.
-        step = np.ceil((most - least + 1) / _BINS)
-        edges = least - 0.5 + step * np.arange((most - least) // step + 2)
-    counts, _ = np.histogram(values, edges)
+    counts, start, width = histogram(values, _BINS)
     figure = new_figure(title, f"{dataset.summary.target}", "Rows")
     figure.add_bar(
-        x=((edges[:-1] + edges[1:]) / 2).tolist(),
-        y=counts.tolist(),
+        x=(start + width * (np.arange(len(counts)) + 0.5)).tolist(),
+        y=counts,
         hovertemplate="About %{x:,.4~r}: %{y:,} rows<extra></extra>",
     )
     return figure.update_layout(bargap=0.05)
