@@ -104,10 +104,12 @@ def confusion(study: ScoreFindings) -> go.Figure:
         title = f"{quoted(labels[pair[0]], 30)} and {quoted(labels[pair[1]], 30)} are confused most often"
     figure = new_figure(title, "Predicted class", "Actual class")
     totals, predicted = counts.sum(axis=1, keepdims=True), [*labels, "another label"][: counts.shape[1]]
+    has_room = len(labels) <= _MOST_WITH_COUNTS
     figure.add_heatmap(
         z=np.divide(counts, totals, out=np.zeros_like(counts), where=totals > 0).tolist(),
         text=[[f"{count:,.0f}" if count else "" for count in line] for line in counts],
-        texttemplate="%{text}" if len(labels) <= _MOST_WITH_COUNTS else None,
+        texttemplate="%{text}" if has_room else None,
+        showscale=has_room,
         customdata=counts.tolist(),
         hovertext=[[literal(f"{actual}, predicted as {other}") for other in predicted] for actual in labels],
         hovertemplate="%{hovertext}: %{customdata:,.0f} rows, %{z:.0%} of the class<extra></extra>",
@@ -131,7 +133,8 @@ def confusion(study: ScoreFindings) -> go.Figure:
 
     def axis(names: list[str]) -> dict[str, object]:
         short = [literal(name if len(name) <= _NAME_LETTERS else f"{name[:_NAME_LETTERS]}…") for name in names]
-        return {"tickvals": list(range(len(names))), "ticktext": short, "showgrid": False, "ticks": ""}
+        font = {} if has_room else {"tickfont": {"size": 9}}
+        return {"tickvals": list(range(len(names))), "ticktext": short, "showgrid": False, "ticks": "", **font}
 
     height = int(np.clip(200 + 16 * len(labels), 340, 720))
     return figure.update_layout(height=height, xaxis=axis(predicted), yaxis=axis(labels) | {"autorange": "reversed"})
