@@ -275,7 +275,7 @@ class Outcome:
         """
         if self.task.has_classes:
             return self.y
-        is_mostly_zero = 2 * np.count_nonzero(self.y) < len(self.y) and self.y.min() == 0
+        is_mostly_zero = 0 < 2 * np.count_nonzero(self.y) < len(self.y) and self.y.min() == 0
         return (self.y > 0).astype(np.intp) if is_mostly_zero else None
 
     @property

@@ -24,11 +24,14 @@ from splitsize_core.checks.examination import Examined, Examiner, in_use
 from splitsize_core.checks.leaks.censoring import late_entry_notices, marking_lost_rows, within_decision, within_notice
 from splitsize_core.checks.leaks.follow_up import follow_up_notices
 from splitsize_core.checks.leaks.notices import kept_notice, left_out_notice, trivial_notice
+from splitsize_core.checks.possible_exposure import exposure_notices, rate_notices
+from splitsize_core.checks.skew import skew_notices
 from splitsize_core.checks.survey_weights import weight_notices
 from splitsize_core.checks.traps import find_candidates, find_series, leaks_among, value_traps
 from splitsize_core.datasets.suspicions import Leaks, Suspicions
 from splitsize_core.errors import Notice, SplitsizeError
 from splitsize_core.settings import Settings
+from splitsize_core.tasks import task_for
 
 # One code can hide another behind it, and so can one leak.
 _MOST_ROUNDS = 5
@@ -67,6 +70,9 @@ def decide(examiner: Examiner, asked: Settings, *, as_given: bool = False) -> De
         codes += further
         data = under(codes)
         about_values = value_traps(data, asked)
+
+    codes += exposure_notices(examiner, data, asked)
+    data = under(codes) if "exposure" in changes_of(codes) else data
 
     if not as_given:
         codes += series_notices(data, asked)
@@ -131,7 +137,10 @@ def decide(examiner: Examiner, asked: Settings, *, as_given: bool = False) -> De
         dropped = len(sound.repeats) > len(sound.firsts)
         kept_whole = None if dropped else groups
         notices += copy_notices(sound.repeats, kept_whole, sound.told_apart_by, are_copied, sound.settings)
-    return Decided(sound, groups, found, notices)
+    about_skew = skew_notices(sound, asked)
+    if sound.outcome and (metric := changes_of(about_skew).get("metric")):
+        sound = replace(sound, outcome=replace(sound.outcome, task=task_for((), metric)))
+    return Decided(sound, groups, found, [*notices, *rate_notices(sound, asked), *about_skew])
 
 
 def undecided(examiner: Examiner, asked: Settings) -> Decided:
@@ -161,6 +170,7 @@ def _look_for_leaks(
         ever = follow_up.ever(data.selection)
         targets += [replace(data, outcome=ever)] if len(ever.classes) > 1 else []
         asked = asked.change(follow_up=follow_up.times.name)
+    targets += [replace(data, outcome=data.to_predict)] if data.roles.exposure else []
     notices = follow_up_notices(columns, features, data.outcome, asked, may_act=not as_given)
     gone = [name for notice in notices if notice.applied for name in notice.columns]
     leaving, kept = Leaks(), Leaks()

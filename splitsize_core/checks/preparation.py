@@ -80,7 +80,7 @@ def _dataset(
     excluded = {name: reasons[name] for name in table.cells.columns if name in reasons and name != asked.target}
     kinds = {column.name: column.feature_kind for column in data.used}
     notices = [*decided.notices, *_notices(data, asked)]
-    dataset = make_dataset(table, selection, data.settings, data.outcome, data.features, kinds, data.roles, notices)
+    dataset = make_dataset(table, selection, data.settings, data.to_predict, data.features, kinds, data.roles, notices)
     return replace(
         dataset,
         summary=replace(dataset.summary, excluded=excluded),

@@ -56,8 +56,10 @@ class ScoreFindings(ABC):
 
     @property
     def rare_label(self) -> str | None:
-        """The rarest class with its column, as in "Churn = Yes"."""
+        """The rarest class with its column, as in "Churn = Yes", or the events of a quantity that is mostly 0."""
         rare = self.layout.rare_class
+        if rare is not None and not self.data.classes:
+            return f"{self.data.target} above 0"
         return None if rare is None else class_words(self.data.target, list(self.data.classes)[rare])
 
     @cached_property

@@ -68,7 +68,7 @@ def usable_sizes(scheme: Scheme, design: Design, grid: tuple[float, ...]) -> tup
     measure = partial(usable_size, scheme, design)
     measured = {fraction: measure(fraction) for fraction in grid}
     sizes = {size.rows: size for size in measured.values() if size is not None}
-    notices, purpose = [], "hold every class" if scheme.class_rows else "fit a model"
+    notices, purpose = [], "hold every class" if scheme.outcome.classes else "fit a model"
     if small := [percent(fraction) for fraction, size in measured.items() if size is None]:
         notices.append(
             Notice("size_skipped", f"Skipped as too small to {purpose}: {', '.join(small)} of the training rows.")
@@ -91,8 +91,8 @@ def usable_sizes(scheme: Scheme, design: Design, grid: tuple[float, ...]) -> tup
 
 
 def _classes_in(scheme: Scheme, rows: Rows) -> int:
-    """The number of classes in these rows. For regression it is 2 if there are enough rows to fit, and else fewer."""
-    return int(np.count_nonzero(np.bincount(scheme.y[rows]))) if scheme.class_rows else min(len(rows), 2)
+    """The number of classes in these rows. Where none are counted, it is 2 if there are enough rows to fit."""
+    return min(len(rows), 2) if scheme.counted is None else int(np.count_nonzero(np.bincount(scheme.counted[rows])))
 
 
 PILOT_FRACTION = 0.1

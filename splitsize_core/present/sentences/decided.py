@@ -34,6 +34,10 @@ def undo_label(notice: Notice) -> str:
     applied = notice.applied or {}
     if "follow_up" in applied:
         return "Use the time as a feature"
+    if "exposure" in applied:
+        return "Use the exposure as a feature"
+    if "metric" in applied:
+        return "Score by R²"
     if "exclude" in applied:
         return f"Put {'the column' if len(notice.columns) == 1 else 'the columns'} back"
     if "weight" in applied:

@@ -241,7 +241,9 @@ class Splits:
     def gives_score(self, parts: Parts) -> bool:
         """False where the test set lacks a class that the metric cannot do without."""
         metric, is_binary = self._metric, len(self._layout.class_rows) == 2
-        needs_class = metric.reads == "ranking" or (metric.needs_every_class and is_binary)
+        needs_class = (
+            metric.reads == "ranking" or (metric.needs_every_class and is_binary) or metric.with_divisor is not None
+        )
         return not (needs_class and parts.rare_rows in (0, parts.test))
 
     def expected_score(self, train_rows: int) -> float:

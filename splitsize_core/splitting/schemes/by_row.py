@@ -50,7 +50,7 @@ class ByRow(Scheme):
 
     def assign(self, parts: Parts) -> Rows:
         part = np.zeros(len(self.y), dtype=np.intp)
-        labels = np.zeros_like(part) if self.outcome.strata is None else self.outcome.strata
+        labels = np.zeros_like(part) if self.counted is None else self.counted
         segments = self.segments.of_row if self.segments else np.zeros_like(part)
         shuffled = Stream.SPLIT.rng(self.seed).permutation(len(labels))
         for members, test, validation in _shared_out(shuffled, labels, parts.test, parts.validation):

@@ -84,7 +84,7 @@ class BySubject(ByCopies):
 
     @property
     def sites(self) -> Sites:
-        strata = self._groups * len(self.class_rows) + self.y if self.class_rows else self._groups
+        strata = self._groups * len(self.class_rows) + self.y if self.outcome.classes else self._groups
         return Sites(self._groups, self._names, strata, self.seed)
 
     def _names(self, rows: Rows) -> list[str]:

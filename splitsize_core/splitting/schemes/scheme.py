@@ -45,7 +45,8 @@ class Scheme(ABC):
     def __init__(self, dataset: Dataset, settings: Settings) -> None:
         self.outcome, self.y, self.seed = dataset.outcome, dataset.y, settings.seed
         self.segments = read_segments(dataset, settings)
-        self.class_rows = tuple(dataset.summary.classes.values())
+        self.counted, least = self.outcome.counted_classes, self.outcome.task.class_count
+        self.class_rows = () if self.counted is None else tuple(np.bincount(self.counted, minlength=least).tolist())
 
     @abstractmethod
     def design(self) -> Design:
@@ -107,6 +108,6 @@ class Scheme(ABC):
         return None
 
     def _is_rare(self, rows: Rows) -> Values:
-        if not self.class_rows:
+        if self.counted is None:
             return np.zeros(len(rows), dtype=bool)
-        return np.asarray(self.y[rows] == np.argmin(self.class_rows))
+        return np.asarray(self.counted[rows] == np.argmin(self.class_rows))
