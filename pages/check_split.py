@@ -108,6 +108,7 @@ def more_choices(check: SplitCheck, train: Table) -> None:
     setting(
         st.multiselect, check, "exclude", others, shown=left_out, changes=lambda names: {"exclude": [*names, *unshown]}
     )
+    setting(st.selectbox, check, "weight", list(train.cells.columns), **_OPTIONAL)
     ways = {"auto": "Decide for me", "row": PURPOSE_NAMES["rows"], "blocks": PURPOSE_NAMES["blocks"]}
     setting(st.selectbox, check, "by", list(ways), format_func=ways.get)
     if check.settings.time is not None:

@@ -226,3 +226,19 @@ def test_predictions_of_the_weighted_mean_are_not_called_worse_than_guessing():
     weights = np.exp(-1.2 * A)
     found = size_holdout(A, np.average(A, weights=weights) + 0.01 * A, weights=weights, resamples=50)
     assert "worse_than_guessing" not in [notice.code for notice in found.notices]
+
+
+def test_an_audit_leaves_out_a_survey_weight_that_changes_little():
+    frame = FRAME.assign(w=W**0.2).rename(columns={"w": "fnlwgt"})
+    data = audit_split(frame[:250], frame[250:], target="y", model="linear", cache=False).to_dict()["data"]
+    assert (data["excluded"], data["effective_rows"]) == ({"fnlwgt": "a survey weight"}, None)
+
+
+@pytest.mark.many_cases
+@pytest.mark.parametrize("division", [{"group": "key"}, {"time": "key"}, {"method": "fixed"}, {"by": "blocks"}])
+def test_every_division_scores_with_the_weights(division):
+    frame = FRAME.assign(y=AMOUNTS, key=np.arange(ROWS) // 4)
+    found = analyze(frame, "y", weight="w", metric="mae", model="linear", **QUICK, **division)
+    predictions = found.predictions().iloc[:, -1]
+    expected = metrics.mean_absolute_error(AMOUNTS[predictions.index], predictions, sample_weight=W[predictions.index])
+    assert found.training_curve["mean"].iloc[-1] == pytest.approx(expected)
