@@ -90,7 +90,9 @@ def more_choices(check: SplitCheck, train: Table) -> None:
         if check.audit is not None:
             check.page_choices["task"] = check.audit.to_dict()["data"]["task"]
         if task := check.page_choices.get("task"):
-            metric_choices.metric(check, task, check.settings, check.change)
+            decided = (notice.applied or {} for notice in (check.audit.notices if check.audit else ()))
+            metric = check.settings.metric or next((each["metric"] for each in decided if "metric" in each), None)
+            metric_choices.metric(check, task, check.settings.change(metric=metric), check.change)
     with third:
         typed = "" if check.settings.margin is None else str(check.settings.margin)
         setting(

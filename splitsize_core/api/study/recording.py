@@ -23,6 +23,7 @@ from splitsize_core.results.findings import Record
 from splitsize_core.settings import Settings
 from splitsize_core.splitting.schemes import divide, scheme_for
 from splitsize_core.stats.metrics import choose_metric
+from splitsize_core.stats.metrics.losses import out_of_range_notices
 
 
 def run_study(
@@ -77,6 +78,7 @@ def run_study(
         early = None if provisionally is None else lambda measured: provisionally(Study(record_of(measured)))
         measured, held_out = measure(schedule, early)
     about_rows = influential_row_notices(dataset, metric, held_out.rows, held_out.predictions)
+    about_rows += out_of_range_notices(metric, held_out.predictions.min(initial=1))
     record = record_of(replace(measured, notices=(*measured.notices, *about_rows)))
     return Study(record, dataset, source, held_out)
 

@@ -61,9 +61,7 @@ def score_predictions(
 ) -> ScoredPredictions:
     notices: list[Notice] = []
     models = {model.label: read_predictions(dataset, model, metric, notices) for model in columns}
-    if metric.name == "rmsle" and (lowest := min(predictions.min() for predictions in models.values())) < 0:
-        message = f"Some predictions are negative, down to {lowest:g}. RMSLE takes logarithms, so they count as 0."
-        notices.append(Notice("negative_predictions", message, severity="warning"))
+    notices += out_of_range_notices(metric, min(predictions.min() for predictions in models.values()))
     order = scheme.in_order()
     outcome, ordered = dataset.outcome[order], {label: predictions[order] for label, predictions in models.items()}
     tallies = {label: metric.tally(outcome, predictions) for label, predictions in ordered.items()}

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import xlogy
 
 from splitsize_core.arrays import Values
-from splitsize_core.errors import SplitsizeError
+from splitsize_core.errors import Notice, SplitsizeError
 from splitsize_core.stats.metrics.metric import Metric, MetricOptions
 from splitsize_core.stats.metrics.tally import Tally, average, sums
 from splitsize_core.tasks import LogLink, Outcome, Poisson, Tweedie
@@ -16,7 +16,7 @@ _PROBABILITIES = "Are its probabilities right?"
 _AMOUNTS = "How far off is it?"
 _SHARES = "How far off is it, in proportion?"
 # A deviance is infinite for a prediction of 0 or less, which therefore counts as this share of the targets' mean.
-IN_PLACE_OF_ZERO = 0.01
+_IN_PLACE_OF_ZERO = 0.01
 
 
 def _log_loss(y: Values, predictions: Values) -> Tally:
@@ -51,7 +51,7 @@ def _rmsle(y: Values, predictions: Values) -> Tally:
 
 def _deviances(power: float, y: Values, predictions: Values) -> Values:
     """Each row's Tweedie deviance, for a power from 1 to under 2."""
-    means = np.where(predictions > 0, predictions, IN_PLACE_OF_ZERO * (y.mean() or 1.0))
+    means = np.where(predictions > 0, predictions, _IN_PLACE_OF_ZERO * (y.mean() or 1.0))
     if power == 1:
         return np.asarray(2 * (xlogy(y, y / means) - y + means))
     lower, upper = 1 - power, 2 - power
@@ -116,6 +116,20 @@ def _refuse_negatives(label: str, y: Values, _: MetricOptions) -> None:
             f"{label} needs values of 0 or more, but the target is negative in {negatives:,} of {len(y):,} rows, "
             f"down to {y.min():g}. Choose RMSE or MAE."
         )
+
+
+def out_of_range_notices(metric: Metric, lowest: float) -> list[Notice]:
+    """Says what becomes of predictions that are too low for the metric."""
+    if metric.name == "rmsle" and lowest < 0:
+        message = f"Some predictions are negative, down to {lowest:g}. RMSLE takes logarithms, so they count as 0."
+    elif metric.name in (Poisson.default_metric, Tweedie.default_metric) and lowest <= 0:
+        message = (
+            f"Some predictions are 0 or less, down to {lowest:g}. {metric.label} needs predictions above 0, so they "
+            f"count as {_IN_PLACE_OF_ZERO:.0%} of the target's mean. A model with a log link would avoid them."
+        )
+    else:
+        return []
+    return [Notice("negative_predictions", message, severity="warning")]
 
 
 ENTRIES = (
