@@ -3,14 +3,34 @@
 import streamlit as st
 
 from pages.state.workspace import Workspace
-from pages.widgets import elements
+from pages.widgets import elements, metric_choices
 from pages.widgets.advice_choices import advice
 from pages.widgets.frame import bad_input_shown, link, page
 from pages.widgets.inputs import page_choice
-from pages.widgets.study_status import finished_study
+from pages.widgets.study_status import finished_study, lacks_rows
 from pages.widgets.text import aside, headline, say
+from splitsize_core import Study
+from splitsize_core.api.choices import suits
 from splitsize_core.api.study.access import describe, facts
 from splitsize_core.present import sections, sentences
+from splitsize_core.settings import PROFIT
+
+
+def money(own: Workspace, study: Study) -> None:
+    about = facts(study)
+    with st.expander("Put it in money", expanded=about.metric.name == PROFIT):
+        amounts, cases = st.columns([2, 1])
+        with amounts:
+            if about.has_rows:
+                metric_choices.money(own.questions, own.asked, own.amend, across=True)
+            else:
+                aside(lacks_rows(own, "change what a case is worth"))
+        with cases:
+            advice(st.number_input, own, "cases", about.settings.cases, step=1_000, placeholder="None")
+        aside(
+            "With the first two, the study is scored again in profit per case. With the cases that the model will "
+            "decide and the price of a row, it says how many rows to buy."
+        )
 
 
 def show(own: Workspace) -> None:
@@ -27,11 +47,15 @@ def show(own: Workspace) -> None:
         advice(st.number_input, own, "extra_rows", about.settings.extra_rows, step=100, placeholder=as_many)
     with price:
         advice(st.number_input, own, "row_cost", about.settings.row_cost, step=1.0, format="%g", placeholder="None")
+    if suits(PROFIT, f"{about.data.task}"):
+        money(own, study)
     with st.container():
         elements.section(describe(study, sections.purchase))
     elements.chart(study.figure("forecast"), "forecast")
     assumption = "The forecast assumes more rows like these, and the same model and columns."
     aside(describe(study, sentences.last_doubling), assumption)
+    with st.container():
+        elements.section(describe(study, sections.which_rows))
 
     st.subheader("How many rows for a given score?", anchor=False)
     with st.container(), bad_input_shown():

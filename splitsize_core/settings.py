@@ -559,7 +559,7 @@ class Settings:
         "advice",
         whole(1, 10**12),
         label="Cases to decide",
-        meaning="How many cases the model will decide. With profit and `row_cost`, the study says how many rows to buy.",
+        meaning="How many cases the model will decide. With profit and `row_cost`, it gives the rows to buy.",
     )
     claim: float | None = option(
         None,

@@ -12,7 +12,7 @@ from pages.widgets import metric_choices
 from pages.widgets.frame import bad_input_shown
 from pages.widgets.inputs import bound, setting
 from pages.widgets.text import aside, note, problem
-from splitsize_core.api.choices import METRICS, SEPARATORS, chosen_separator, metrics_offered, missing_codes_in
+from splitsize_core.api.choices import METRICS, SEPARATORS, chosen_separator, missing_codes_in, suits
 from splitsize_core.api.data import DataSummary, Table, guess_target
 from splitsize_core.present import sentences
 from splitsize_core.settings import MAX_ROWS, OPTIONS
@@ -137,7 +137,7 @@ def task_and_metric(draft: Draft, data: DataSummary | None) -> None:
         return
     with second:
         # Leaving out rows can turn several classes into two, which the metric chosen before may not suit.
-        if draft.settings.metric not in (None, *metrics_offered(draft.settings, task)):
+        if draft.settings.metric is not None and not suits(draft.settings.metric, task):
             aside(f"{sentences.capital(METRICS[f'{draft.settings.metric}'].label)} does not suit this target.")
             draft.change(metric=None)
         metric_choices.metric(draft, task, draft.in_force, draft.change)

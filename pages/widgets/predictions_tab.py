@@ -25,7 +25,7 @@ from splitsize_core.api.holdout import (
 )
 from splitsize_core.errors import Remedy
 from splitsize_core.present.files.document import as_text
-from splitsize_core.settings import READING_FIELDS
+from splitsize_core.settings import PROFIT, READING_FIELDS
 from splitsize_core.wording import quoted
 
 _KINDS = ("Actual values and predictions", "Each model's score on each item")
@@ -131,6 +131,8 @@ def _further_choices(draft: Draft, others: list[str], study: HoldoutStudy | None
         for column, role in zip(columns, ("segment", "time", "weight"), strict=True):
             with column:
                 setting(st.selectbox, draft, role, others, index=None, placeholder="None")
+        if settings.metric == PROFIT or (study and study.data.task == "binary"):
+            metric_choices.money(draft, settings, draft.change, across=True)
 
 
 def _study(draft: Draft, table: Table, columns: list[str]) -> HoldoutStudy:

@@ -40,6 +40,10 @@ def metric_in_force(settings: Settings, task: str | None) -> Metric:
     return metric_named(settings.metric or default, options_in(settings))
 
 
+def suits(metric: str, task: str) -> bool:
+    return metric in TASKS[task].metrics
+
+
 def metrics_offered(settings: Settings, task: str) -> dict[str, Metric]:
     """Those that suit the task, by name, in groups by the question that they answer."""
     questions = [METRICS[name].question for name in metrics_for(task)]

@@ -16,6 +16,7 @@ from splitsize_core.present.charts import figures
 from splitsize_core.present.charts.behaviour import BEHAVIOUR_FIGURES
 from splitsize_core.present.charts.drawing import title_of as title_of
 from splitsize_core.present.charts.outlook import segment_scores
+from splitsize_core.present.charts.purchase import purchase as purchase_chart
 from splitsize_core.present.charts.target import target_distribution
 from splitsize_core.present.files.spreadsheets import changed_cells_sentence, safe_csv
 from splitsize_core.present.sentences.answers import Answer as Answer
@@ -193,13 +194,20 @@ def first_goal(study: Findings) -> tuple[float, float]:
     step = 10.0**-places
     at_double = round(study.splits.expected_score(2 * study.curves.largest.size.rows), places)
     # A flawless score is out of any forecast's reach, and so a poor first question.
-    least, most = study.metric.bounds
+    least, most = study.metric.attainable
     return min(max(at_double, least + step), round(most - step, places)), step
 
 
 def purchase(study: Findings) -> Section:
     first, *rest = sentences.purchase(study) or [""]
-    return [Paragraph(first, "headline"), Paragraph(" ".join(rest))]
+    chart = [Chart(lambda: purchase_chart(study), "purchase")] if study.market else []
+    return [Paragraph(first, "headline"), Paragraph(" ".join(rest)), *chart]
+
+
+def which_rows(study: Findings) -> Section:
+    """Empty without sites or a rare class."""
+    said = sentences.which_rows(study)
+    return [Paragraph("Which rows to buy?", "heading"), Paragraph(" ".join(said))] if said else []
 
 
 def claim(study: Findings) -> Section:

@@ -101,7 +101,7 @@ def _details(study: Findings, above: str) -> list[str]:
         paragraph(sentences.outlook_limits(study)),
         unsaid(sentences.what_it_does(study), *sentences.calibration(study)),
         *section_text(sections.evidence(study)),
-        unsaid(*sentences.doubling(study), sentences.what_to_collect(study), sentences.enough(study), forecast),
+        unsaid(*sentences.doubling(study), *sentences.which_rows(study), sentences.enough(study), forecast),
         *(paragraph(*sentences.comparison(study, other)) for other in study.comparisons),
         *(titled_table(tables.TITLES[name], readable[name]) for name in _TABLES if name in readable),
         _left_out(study.data),

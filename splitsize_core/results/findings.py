@@ -29,6 +29,7 @@ from splitsize_core.results.advice.outlook import (
     period_scores,
     site_scores,
 )
+from splitsize_core.results.advice.purchase import Gains, Market
 from splitsize_core.results.advice.reliance import (
     ColumnReliance,
     column_to_ask_about,
@@ -285,6 +286,15 @@ class Findings(ScoreFindings):
         return self.best_model.overtaking(self.tolerance) if self.beats_guessing else None
 
     @cached_property
+    def gains(self) -> Gains:
+        return Gains(self.curves, self.best_model, self.layout.rows, self.settings.confidence)
+
+    @property
+    def market(self) -> Market | None:
+        """None where a purchase has no worth in money."""
+        return None if self.more_data.worth is None else Market.of(self.gains, self.settings)
+
+    @cached_property
     def more_data(self) -> MoreData:
         """What the extra rows of the settings would buy."""
         linear = self.yardstick
@@ -299,7 +309,7 @@ class Findings(ScoreFindings):
         return self._more_data(self.settings.change(extra_rows=None, row_cost=None))
 
     def _more_data(self, settings: Settings, linear_lead: float | None = None) -> MoreData:
-        about = self.curves, self.best_model, self.layout, settings, self.strategy, self.tolerance
+        about = self.record.evidence, self.gains, self.layout, settings, self.strategy, self.tolerance
         return more_data(
             *about,
             has_skill=self.beats_guessing,

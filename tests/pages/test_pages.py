@@ -79,7 +79,7 @@ def test_extra_rows_are_priced_and_a_bad_price_is_named_by_its_label(answered):
     assert "cost 3,750" in words
     assert " ".join(describe(answered.workspace.study, sentences.purchase)) in words
     assert "Another 600 rows" in answered.app.text[0].value + answered.app.text[1].value, "the verdict is on doubling"
-    assert '"Price of a row" must be a number above 0' in answered.set("Price of a row", -1).words
+    assert '"Price of a row" must be a number from 0 up' in answered.set("Price of a row", -1).words
     assert "Another 600 rows" in answered.set("Extra rows", None).words
 
 

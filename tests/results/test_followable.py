@@ -34,16 +34,16 @@ def amounts(made_up, quick):
     return quick(made_up(task="regression"), metric="rmse", margin="10%")
 
 
-@pytest.mark.parametrize(("rows", "decision"), [(5, "Not worth it"), (2_000, "Worth it"), (90_000, "Not known yet")])
+@pytest.mark.parametrize("rows", [5, 2_000, 90_000])
 @pytest.mark.many_cases
-def test_a_purchase_has_its_own_answer_and_leaves_the_verdict(rows, decision, improving, tmp_path):
+def test_a_purchase_has_its_own_answer_and_leaves_the_verdict(rows, improving, tmp_path):
     bought = improving.revise(extra_rows=rows)
     assert three_answers(bought._findings) == three_answers(improving._findings)
     assert "still improving" in title_of(bought.figure())
     assert bought.to_dict()["more_data"]["extra_rows"] == rows
     assert 1_000 + rows in marks(bought.figure("forecast")).values()
     bought.write_summary(tmp_path / "summary.html")
-    assert f"<strong>{decision}: Another {rows:,} rows" in (tmp_path / "summary.html").read_text(encoding="utf-8")
+    assert f"<strong>Another {rows:,} rows" in (tmp_path / "summary.html").read_text(encoding="utf-8")
     assert sentences.purchase(improving._findings) == []
 
 

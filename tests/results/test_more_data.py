@@ -60,8 +60,8 @@ def test_a_purchase_is_priced_and_agrees_with_the_forecast(waves, quick):
 
     far = study.revise(extra_rows=50_000)
     assert (far.more_data.verdict, far.more_data.expected_gain) == ("yes", None)
-    decisions = [each.to_dict()["more_data"]["decision"] for each in (study, study.revise(extra_rows=10), far)]
-    assert decisions == ["buy", "too little gain", "not known"]
+    findings = [each.to_dict()["more_data"]["finding"] for each in (study, study.revise(extra_rows=10), far)]
+    assert findings == ["clear gain", "too little gain", "not known"]
     assert "beyond a forecast's reach" in sentences.purchase(far._findings)[0]
 
 

@@ -295,6 +295,24 @@ class HeldOutAreas:
     curves: Curves
 
 
+@dataclass(frozen=True)
+class ClassGains:
+    """The AUC gained by going from half of a class's training rows to all of them."""
+
+    rare: float
+    common: float
+    variance: float
+    """Of the difference between the two."""
+
+
+@dataclass(frozen=True)
+class RareClass:
+    label: str
+    variance_share: float
+    """The share of AUC's variance on a test that comes from the rows of this class."""
+    gains: ClassGains | None
+
+
 @dataclass(frozen=True, kw_only=True)
 class Evidence:
     curves: Curves
@@ -314,6 +332,9 @@ class Evidence:
     new_areas: HeldOutAreas | None = None
     lead_of_more_sites: Estimate | None = None
     """The score on half the rows of every site, less the score on all the rows of half the sites."""
+    rare_class: RareClass | None = None
+    orders_rows: bool = False
+    """For two classes: whether AUC is clearly above chance, which shows on fewer rows than a gain in profit does."""
     predicted_rows: int | None = None
     """The size whose held-out predictions gave `holdout` and `segments`, where that may not be the advised one."""
     test_may_lack_class: bool = False

@@ -1,7 +1,7 @@
 """Small sets of fits that put a study's division in context.
 
 They show what a split by row would have scored, what the study would have without its decisions, what a study by row
-would score in new areas, and whether more sites help more than more rows from the same sites.
+would score in new areas, whether more sites help more than more rows from the same sites, and which class helps more.
 """
 
 from collections.abc import Callable
@@ -14,13 +14,15 @@ from splitsize_core.arrays import Rows
 from splitsize_core.checks.decisions import changes_of
 from splitsize_core.checks.preparation import prepare_unchecked
 from splitsize_core.checks.survey_weights import POSSIBLE_WEIGHT
-from splitsize_core.engine.curves.evidence import Curves, HeldOutAreas, Size
+from splitsize_core.engine.curves.evidence import ClassGains, Curves, HeldOutAreas, Size
 from splitsize_core.engine.curves.scoreboard import Scoreboard
 from splitsize_core.engine.fitting.fitter import Fitter
 from splitsize_core.engine.scheduling.fits import ENOUGH_ROWS, Cancelled, Fits, folds_that_hold
+from splitsize_core.engine.scheduling.rare_class import ABOUT_HALF, class_gains, gains_by_row, rare_code
 from splitsize_core.engine.scheduling.schedule import Schedule
 from splitsize_core.errors import Notice, SplitsizeError, private
 from splitsize_core.models.encoding import encode
+from splitsize_core.models.learner import Learner
 from splitsize_core.settings import Settings
 from splitsize_core.splitting.folds import Design, Folds
 from splitsize_core.splitting.schemes import Scheme, divide
@@ -31,8 +33,6 @@ from splitsize_core.tables.table import Table
 _LEAK_ROWS = 2_000
 # New areas need all five folds. To stay cheap, those train on at most so many rows, or this share of a larger file.
 _AREA_ROWS, _AREA_SHARE = 2_500, 0.25
-# The shares of the largest size that can stand for half of it.
-_ABOUT_HALF = (0.3, 0.7)
 
 _Found = TypeVar("_Found")
 
@@ -42,7 +42,7 @@ def _has_two_classes(table: Table, settings: Settings) -> bool:
 
 
 class Contrasts:
-    """Make it once the curve's fits are done. A study by row that decided nothing and has no coordinates needs none."""
+    """Make it once the curve's fits are done. Most studies by row need none."""
 
     def __init__(self, schedule: Schedule) -> None:
         self._schedule, settings = schedule, schedule.settings
@@ -51,6 +51,8 @@ class Contrasts:
         self.generous: Curves | None = None
         self.new_areas: HeldOutAreas | None = None
         self.lead_of_more_sites: Estimate | None = None
+        self.class_gains: ClassGains | None = None
+        self._half_of_each_site: tuple[Learner, Design, Size] | None = None
         if settings.division != "row":
             self.by_row = self._measure("A split by row", self._split_by_row)
             self.lead_of_more_sites = self._measure("Training on half of each site", self._more_sites)
@@ -60,6 +62,8 @@ class Contrasts:
         self._decisions = [notice for notice in schedule.dataset.notices if notice.code != POSSIBLE_WEIGHT]
         if changes_of(self._decisions).keys() & {"follow_up", "exclude", "duplicates"}:
             self.generous = self._measure("The study without its decisions", self._generous)
+        if rare_code(schedule.dataset.outcome) is not None and settings.method != "fixed":
+            self.class_gains = self._measure("Training on half of the common class", self._class_gains)
 
     def _measure(self, name: str, contrast: Callable[[Curves], _Found | None]) -> _Found | None:
         """None after a failure or a cancel."""
@@ -134,12 +138,21 @@ class Contrasts:
         size = Size(fraction=fraction, rows=round(np.mean([len(each) for each in training])))
         return board.curves(fits.predictions, [size], [best])
 
+    def _class_gains(self, curves: Curves) -> ClassGains | None:
+        """Half of the sites or of the time will not do: a model would learn that the other half has only one class."""
+        schedule = self._schedule
+        if np.isin(np.asarray(schedule.largest_predictions()), (0, 1)).all():
+            return None
+        if self._half_of_each_site is not None:
+            return class_gains(schedule, schedule.main(), curves.largest.size, *self._half_of_each_site)
+        return gains_by_row(schedule) if schedule.settings.division == "row" else None
+
     def _more_sites(self, curves: Curves) -> Estimate | None:
         """The score on half the rows of every site, less the score on all the rows of half the sites."""
         schedule, top = self._schedule, curves.largest.size
         half = min(curves.all_points, key=lambda point: abs(point.size.fraction / top.fraction - 0.5)).size
         sites = schedule.scheme.sites
-        if sites is None or half.groups == top.groups or not _ABOUT_HALF[0] <= half.rows / top.rows <= _ABOUT_HALF[1]:
+        if sites is None or half.groups == top.groups or not ABOUT_HALF[0] <= half.rows / top.rows <= ABOUT_HALF[1]:
             return None
         # The two must train on equally many rows, and half the sites seldom hold exactly half of them.
         size = Size(fraction=half.rows / top.rows, rows=half.rows)
@@ -150,6 +163,7 @@ class Contrasts:
         fits = Fits(schedule.fitter, folds, schedule.tracker, [])
         fits.predict(learner, size.fraction)
         schedule.predictions.found.update(fits.predictions.found)
+        self._half_of_each_site = learner, design, size
         board = schedule.scoreboard(schedule.metric, schedule.folds)
         sizes = [size] * (size.fraction != half.fraction) + schedule.every_size
         both = board.curves(schedule.predictions, sizes, [schedule.main(), learner])

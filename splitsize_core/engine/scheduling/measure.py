@@ -22,6 +22,7 @@ from splitsize_core.engine.scheduling.column_removal import remove_columns
 from splitsize_core.engine.scheduling.contrasts import Contrasts
 from splitsize_core.engine.scheduling.effort import percent
 from splitsize_core.engine.scheduling.fits import Cancelled, Fits, holdout_experiment
+from splitsize_core.engine.scheduling.rare_class import rare_class
 from splitsize_core.engine.scheduling.schedule import Schedule
 from splitsize_core.errors import Notice, SplitsizeError, private
 from splitsize_core.settings import DATA_FIELDS
@@ -74,6 +75,9 @@ def measure(
         generous=contrasts.generous,
         new_areas=contrasts.new_areas,
         lead_of_more_sites=contrasts.lead_of_more_sites,
+        rare_class=rare_class(schedule, contrasts.class_gains),
+        orders_rows=schedule.dataset.summary.positive is not None
+        and schedule.curves(schedule.steering_metric).over_baseline(0.95).low > 0,
     )
     measured = Measurements(evidence, (*measured.notices, *about_removals, *contrasts.notices))
     assert predictions is not None

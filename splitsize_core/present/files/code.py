@@ -130,7 +130,7 @@ def _study_line(study: Findings) -> str:
         # A quantity's default depends on its values and on the other options, so its metric is always named.
         "metric": TASKS[f"{study.data.task}"].default_metric if study.data.classes else None,
         "grid": default_grid(study.data, settings),
-        **settings.pick(("compare", "extra_rows", "row_cost")),
+        **settings.pick(("compare", "extra_rows", "row_cost", "cases")),
     }
     chosen = {name: value for name, value in vars(settings).items() if value != usual[name]}
     chosen["strategy"] = study.strategy.name

@@ -33,7 +33,6 @@ from splitsize_core.present.sentences.more_rows import (
     margin_after,
     margin_options,
     more_data_answer,
-    purchase,
     reaching,
     rows_to_measure,
     yardstick,
@@ -45,7 +44,6 @@ from splitsize_core.present.sentences.outlook import (
     outlook_score,
     overall_and_worst,
     segments_own_mean,
-    what_to_collect,
     worst_segment,
 )
 from splitsize_core.present.sentences.overall import (
@@ -61,6 +59,7 @@ from splitsize_core.present.sentences.overall import (
     reading_sentence,
     verdict,
 )
+from splitsize_core.present.sentences.purchase import purchase, what_to_collect, which_rows
 from splitsize_core.present.sentences.ratios import alternative, ratio_verdict
 from splitsize_core.present.sentences.reliance import QUESTION, column_answer, column_question, how_removed, rests_on
 from splitsize_core.present.sentences.schemes import scheme_words

@@ -25,16 +25,6 @@ _EXACT = 1e-5
 MORE_DATA_QUESTION = "Would more data help?"
 # A gain of so many times the smallest one that matters is a lot. By default, that is 0.02 of AUC.
 _A_LOT = 4
-_DECISIONS = {
-    "buy": "Worth it",
-    "buy for the margin": "Worth it only to reach the margin wanted",
-    "linear model first": "Not worth it yet",
-    "too close": "Too close to call",
-    "too little gain": "Not worth it",
-    "older rows hurt": "Not worth it",
-    "not known": "Not known yet",
-    "incomplete": "Not known yet",
-}
 
 
 def would(more: MoreData) -> str:
@@ -180,39 +170,6 @@ def doubling(study: Findings) -> list[str]:
         margin_after(study, study.doubling),
     ]
     return [*filter(None, said), f"A gain under {amount(study.tolerance)} counts as little."]
-
-
-def purchase(study: Findings) -> list[str]:
-    """The decision on the rows that the user could buy, then what backs it. Empty where no purchase was named."""
-    more = study.more_data
-    if study.settings.extra_rows is None and more.cost is None:
-        return []
-    said = [f"{_DECISIONS[more.decision]}: {expected_gain(study, more)}", _reason(study), margin_after(study, more)]
-    if more.cost is not None:
-        price, worth = f"{more.cost:,.{0 if round(more.cost, 2).is_integer() else 2}f}", ""
-        if more.expected_gain and more.expected_gain >= study.tolerance / 10 and study.beats_guessing:
-            unit = study.metric.default_margin(study.score.mean)
-            per_unit = amount(more.cost * unit / more.expected_gain)
-            worth = f", or about {per_unit} for each {amount(unit)} of {study.metric.label}"
-        said.append(f"At {study.settings.row_cost:,.10g} a row they cost {price}{worth}.")
-    return [sentence for sentence in said if sentence]
-
-
-def _reason(study: Findings) -> str:
-    little = amount(study.tolerance)
-    too_little = f"That is likely to be less than {little}, the smallest gain that matters."
-    if study.doubling.verdict == "yes":
-        too_little += " The model is still improving, but a gain that matters takes more rows."
-    return {
-        "buy": f"That is likely to be more than {little}, the smallest gain that matters.",
-        "buy for the margin": too_little,
-        "linear model first": "Switching to a linear model gains at least as much, without new rows.",
-        "too close": f"The gain may or may not reach {little}, the smallest that matters.",
-        "too little gain": too_little,
-        "older rows hurt": older_rows_hurt(study),
-        "not known": "Buy fewer rows first, and measure again.",
-        "incomplete": "Complete the study first.",
-    }[study.more_data.decision]
 
 
 def yardstick(study: Findings) -> str:

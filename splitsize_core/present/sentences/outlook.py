@@ -215,7 +215,7 @@ def _range_limits(study: Findings) -> str:
     return f"{said}, each of {LEAST_SITE_ROWS} rows or more."
 
 
-def what_to_collect(study: Findings) -> str:
+def same_or_more_sites(study: Findings) -> str:
     """Empty where rows belong to no sites or subjects, or where the study did not measure it."""
     words = plural_of(study.unit_word)
     if study.layout.has_few_groups:

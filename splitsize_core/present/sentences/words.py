@@ -11,6 +11,7 @@ from splitsize_core.present.sentences.rounding import about, amount, places_in, 
 from splitsize_core.present.sentences.vague import is_off_the_scale
 from splitsize_core.results.findings import Findings
 from splitsize_core.results.score_findings import ScoreFindings
+from splitsize_core.settings import PROFIT
 from splitsize_core.splitting.periods import LAST_SEASON, LAST_VALUE, SERIES_MEAN
 from splitsize_core.splitting.schemes.scheme import NO_MODEL
 from splitsize_core.stats.intervals.bands import Band
@@ -165,4 +166,6 @@ def use_the_baseline(study: Findings) -> str:
 
 def baseline_words(study: Findings) -> str:
     name = study.curves.baseline_name
+    if name == NO_MODEL and study.metric.name == PROFIT:
+        return "acting on every case" if study.curves.baseline.mean > 0 else "acting on no case"
     return {NO_MODEL: "guessing", SERIES_MEAN: "each series' own average"}.get(name, f"repeating the {name}")

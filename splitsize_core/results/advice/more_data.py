@@ -4,19 +4,17 @@ import math
 from dataclasses import dataclass
 from typing import Literal
 
-from scipy.special import ndtr
-
-from splitsize_core.engine.curves.evidence import Curves
-from splitsize_core.results.advice.candidates import BestModel
+from splitsize_core.engine.curves.evidence import Evidence
+from splitsize_core.results.advice.purchase import Class, Gains, Market, Worth, class_to_buy
 from splitsize_core.results.advice.strategies import Strategy
 from splitsize_core.settings import Settings
 from splitsize_core.splitting.final_split import Layout
-from splitsize_core.stats.intervals.bands import Band, quantile
+from splitsize_core.stats.intervals.bands import Band
 
 Verdict = Literal["yes", "little", "cannot tell"]
-Decision = Literal[
-    "buy",
-    "buy for the margin",
+Finding = Literal[
+    "clear gain",
+    "narrower margin",
     "linear model first",
     "too close",
     "too little gain",
@@ -47,8 +45,12 @@ class MoreData:
     """The gain from the extra rows, with its range. None where there is no forecast for so many rows."""
     margin_after: float
     cost: float | None
-    decision: Decision
-    """What to do about the extra rows."""
+    finding: Finding
+    """What the extra rows would do for the score and its margin, whatever they cost."""
+    worth: Worth | None
+    """None without profit, the number of cases and the price of a row, or where there is no forecast."""
+    buy: Class | None
+    """Of two classes, the one whose rows clearly help more."""
 
     @property
     def gain_band(self) -> Band:
@@ -63,12 +65,12 @@ class MoreData:
     @property
     def is_not_known(self) -> bool:
         """Whether the verdict is open for want of a forecast or of any skill, and not because the call is close."""
-        return self.verdict == "cannot tell" and self.decision in ("not known", "incomplete")
+        return self.verdict == "cannot tell" and self.finding in ("not known", "incomplete")
 
 
 def more_data(
-    curves: Curves,
-    best: BestModel,
+    evidence: Evidence,
+    gains: Gains,
     layout: Layout,
     settings: Settings,
     strategy: Strategy,
@@ -82,23 +84,13 @@ def more_data(
     """`margin_to_reach` is the margin wanted, if more rows narrow the test's. `linear_lead` is what switching to a
     linear model clearly gains without new rows.
     """
+    curves = evidence.curves
     *smaller, largest = curves.all_points
     half = min(smaller, key=lambda point: abs(math.log(2 * point.size.rows / largest.size.rows)))
     rows, extra = layout.rows, settings.extra_rows or layout.rows
-    within_reach = rows + extra <= best.reach and not lacks_largest_sizes
-    gain, error = best.gain(rows, rows + extra)
-    lead = curves.gain(largest, curves.baseline, 0.95)
-    lead_error, z = lead.margin / quantile(0.95), quantile(settings.confidence)
-    chance, expected = _chance_above(tolerance, gain, error), Band(gain, gain - z * error, gain + z * error)
-    if below_baseline := best.below_baseline(rows):
-        # The baseline costs nothing, so a model that is worse gains nothing until it has caught up with the baseline.
-        # The distance to the baseline is itself uncertain.
-        ahead, ahead_error = gain - below_baseline, math.hypot(error, lead_error)
-        chance = min(chance, _chance_above(tolerance, ahead, ahead_error))
-        expected = Band(ahead, 0, min(expected.high, ahead + z * ahead_error)).within((0, math.inf))
-    # A score that measures as perfect may truly be as poor as the worse end of its band.
-    metric, today = curves.definition, curves.band(largest, settings.confidence)
-    expected = expected.within((-math.inf, max(abs(metric.best - today.low), abs(metric.best - today.high))))
+    within_reach = extra <= gains.most_rows and not lacks_largest_sizes
+    chance, expected = gains.chance_above(tolerance, extra), gains.band(extra)
+    market = None if lacks_largest_sizes or curves.window is not None else Market.of(gains, settings)
     verdict: Verdict = "cannot tell"
     if curves.window is not None:
         verdict = "little"
@@ -109,19 +101,19 @@ def more_data(
         verdict = "little"
     # The same strategy in the same shares: every margin falls as 1/√rows.
     margin_after = strategy.margin * math.sqrt(rows / (rows + extra))
-    decision: Decision = "too little gain"
+    finding: Finding = "too little gain"
     if curves.window is not None:
-        decision = "older rows hurt"
+        finding = "older rows hurt"
     elif lacks_largest_sizes:
-        decision = "incomplete"
+        finding = "incomplete"
     elif not within_reach or (verdict == "cannot tell" and not has_skill):
-        decision = "not known"
+        finding = "not known"
     elif verdict != "little" and linear_lead is not None and linear_lead >= expected.mean:
-        decision = "linear model first"
+        finding = "linear model first"
     elif verdict != "little":
-        decision = "buy" if verdict == "yes" else "too close"
+        finding = "clear gain" if verdict == "yes" else "too close"
     elif margin_to_reach is not None and margin_after <= margin_to_reach < strategy.margin:
-        decision = "buy for the margin"
+        finding = "narrower margin"
     measured = curves.gain(largest, half, settings.confidence)
     return MoreData(
         verdict=verdict,
@@ -137,9 +129,7 @@ def more_data(
         expected_high=expected.high if within_reach else None,
         margin_after=margin_after,
         cost=None if settings.row_cost is None else extra * settings.row_cost,
-        decision=decision,
+        finding=finding,
+        worth=None if market is None else market.worth(extra, may_buy=has_skill or evidence.orders_rows),
+        buy=class_to_buy(evidence),
     )
-
-
-def _chance_above(level: float, mean: float, error: float) -> float:
-    return float(ndtr((mean - level) / error)) if error else float(mean > level)
