@@ -190,7 +190,7 @@ def _range_limits(study: Findings) -> str:
     word, words = study.unit_word, plural_of(study.unit_word)
     if study.outlook is None:
         # Where not even a split by row was measured, the reason is not known.
-        if study.held_out_scores or study.by_row is None or study.curves.periods:
+        if study.held_out_scores or study.by_row is None or study.curves.periods or not study.scheme.outlook_unit:
             return ""
         return (
             f"There is no range for one new {word}, because most rows are in {words} that are too small, or too "
