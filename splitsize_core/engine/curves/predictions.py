@@ -23,6 +23,7 @@ from splitsize_core.splitting.folds import FOLDS, share_of
 from splitsize_core.splitting.schemes import Scheme
 from splitsize_core.stats.intervals.holdout_noise import HoldoutNoise
 from splitsize_core.stats.metrics import METRICS, Metric
+from splitsize_core.stats.metrics.losses import out_of_range_notices
 from splitsize_core.stats.resampling import Units
 from splitsize_core.wording import quoted
 

@@ -12,7 +12,9 @@ import numpy as np
 
 from splitsize_core.arrays import Rows
 from splitsize_core.checks.decisions import changes_of
+from splitsize_core.checks.possible_exposure import POSSIBLE_EXPOSURE
 from splitsize_core.checks.preparation import prepare_unchecked
+from splitsize_core.checks.skew import SKEWED_TARGET
 from splitsize_core.checks.survey_weights import POSSIBLE_WEIGHT
 from splitsize_core.engine.curves.evidence import ClassGains, Curves, HeldOutAreas, Size
 from splitsize_core.engine.curves.scoreboard import Scoreboard
@@ -58,8 +60,9 @@ class Contrasts:
             self.lead_of_more_sites = self._measure("Training on half of each site", self._more_sites)
         elif schedule.dataset.suspicions.places and settings.method != "fixed":
             self.new_areas = self._measure("New areas", self._new_areas)
-        # A survey weight is no feature on any reading.
-        self._decisions = [notice for notice in schedule.dataset.notices if notice.code != POSSIBLE_WEIGHT]
+        # These decide what is scored, and a score of something else would not compare.
+        kept = (POSSIBLE_WEIGHT, POSSIBLE_EXPOSURE, SKEWED_TARGET)
+        self._decisions = [notice for notice in schedule.dataset.notices if notice.code not in kept]
         if changes_of(self._decisions).keys() & {"follow_up", "exclude", "duplicates"}:
             self.generous = self._measure("The study without its decisions", self._generous)
         if rare_code(schedule.dataset.outcome) is not None and settings.method != "fixed":

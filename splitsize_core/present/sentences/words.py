@@ -113,6 +113,8 @@ def event_words(data: DataSummary) -> str:
 def metric_meaning(metric: Metric, data: DataSummary | None = None) -> str:
     """With `data`, it names the file's own target and positive class in place of general words."""
     target = quoted(data.target) if data and data.target else None
+    if target and data and data.exposure:
+        target += f" per unit of {quoted(data.exposure)}"
     case = event_words(data) if data and data.positive is not None else None
     meaning = Template(metric.meaning).safe_substitute(
         one_above_another=f"a row with {case} above a row without"
