@@ -8,6 +8,7 @@ from pages.state.workspace import Workspace
 from pages.widgets import elements, file_choices, purpose_choices, study_choices
 from pages.widgets.column_editor import column_editor, left_out_by_user
 from pages.widgets.frame import bad_input_shown, go_to, link, page
+from pages.widgets.row_choices import row_choices
 from pages.widgets.study_status import lacks_rows
 from pages.widgets.text import aside, literal, problem, say
 from splitsize_core import Notice, Remedy
@@ -96,6 +97,7 @@ def choices(own: Workspace, table: Table) -> None:
             purpose_choices.purpose(draft, table, prepared)
         with details:
             file_choices.task_and_metric(draft, data)
+            row_choices(draft, table, prepared)
     with about:
         name, credit = table.name, draft.upload.credit if draft.upload else ""
         aside(f"{name}: {counted(len(table.cells), 'row')} and {counted(len(table.cells.columns), 'column')}.", credit)

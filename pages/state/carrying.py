@@ -89,8 +89,13 @@ def in_words(settings: Settings) -> list[str]:
         "time": "the time column",
         "series": "the series column",
         "segment": "the column of segments",
+        "weight": "the weight",
+        "exposure": "the exposure",
+        "follow_up": "the follow-up time",
     }
     phrases = [f"{words} {quoted(value)}" for name, words in single.items() if (value := getattr(settings, name))]
+    if settings.within:
+        phrases.append(f"an event within {settings.within:,.10g}")
     if settings.place:
         phrases.append(f"the coordinates {listed(settings.place)}")
     if settings.by != "auto":
