@@ -24,7 +24,7 @@ from splitsize_core.tables.cells import (
     matches,
     spellings_of,
 )
-from splitsize_core.tables.derived import JOIN, derive, find_derived, find_joined, key_columns
+from splitsize_core.tables.derived import JOIN, derive, find_derived, find_joined
 from splitsize_core.tables.table import Table, find_column
 from splitsize_core.tables.values.categories import read_labels
 from splitsize_core.tables.values.dates import are_periods, dates_from_numbers, read_dates
@@ -295,6 +295,17 @@ class ColumnReader:
 
     def _strays(self, name: str, spellings: Spellings, read: Flags) -> Flags:
         return ~(read | is_among(spellings.trimmed, NO_NUMBER) | self.declared_missing(name, spellings))
+
+
+def _combinations(parts: list[Column]) -> pd.Categorical:
+    values = pd.DataFrame({place: part.values for place, part in enumerate(parts)}).dropna()
+    labels = [
+        f" {JOIN} ".join(f"{each:.16g}" if isinstance(each, float) else str(each) for each in row)
+        for row in values.drop_duplicates().itertuples(index=False)
+    ]
+    codes = np.full(len(parts[0].values), -1)
+    codes[values.index] = values.groupby(list(values), sort=False, observed=True).ngroup()
+    return pd.Categorical(labels).take(codes, allow_fill=True)
 
 
 def _whole_from_zero(text: pa.Array) -> list[str]:
