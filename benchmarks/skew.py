@@ -58,7 +58,7 @@ def made_up() -> list[Population]:
     claims = rng.poisson(0.15 * risk * years * rng.gamma(2, 0.5, len(x)))
     costs = (rng.random(len(x)) < 0.6) * 100 * risk * rng.lognormal(0, 1.2, len(x))
     return [
-        Population("made-up claims", x.assign(exposure=years, claims=claims), "claims", "poisson_d2", 1_000, "exposure"),
+        Population("made-up claims", x.assign(years=years, claims=claims), "claims", "poisson_d2", 1_000, "years"),
         Population("made-up costs", x.assign(cost=costs.round(2)), "cost", "tweedie_d2", 1_000),
     ]
 
