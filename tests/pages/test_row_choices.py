@@ -63,3 +63,12 @@ def test_the_answer_names_the_limit_and_can_drop_it(dashboard):
     assert "for the event within" in dashboard.press("Run the study").finish().words
     data = facts(dashboard.press("Ask whether it ever happened").finish().workspace.study).data
     assert (data.within, data.rows, list(data.features)) == (None, 400, ["age"])
+
+
+def test_an_exposure_is_preselected_and_stays_off_once_emptied(dashboard):
+    rng = np.random.default_rng(0)
+    age, years = rng.normal(size=2_000).round(2), rng.uniform(0.05, 1, 2_000).round(3)
+    frame = pd.DataFrame({"age": age, "exposure": years, "claims": rng.poisson(years * np.exp(age / 2))})
+    assert opened(dashboard, frame, "claims").find(EXPOSURE).value == "exposure"
+    assert dashboard.set(EXPOSURE, None).workspace.draft.dataset().outcome.weights is None
+    assert dashboard.set(EXPOSURE, "exposure").workspace.draft.dataset().outcome.weights is not None
