@@ -154,7 +154,8 @@ def test_the_score_is_the_time_dependent_auc_and_the_lost_rows_are_in_no_part(tm
     assert (parts.part != "dropped").equals(used) and (y != -1).equals(used)
     assert (parts.class_in_time == "1").equals(cases) and parts.weight.tolist() == study.sample_weight.tolist()
     study.save(tmp_path / "study.json")
-    assert "within 1,000" in load_study(tmp_path / "study.json").to_dict()["verdict"]
+    verdict = load_study(tmp_path / "study.json").to_dict()["verdict"]
+    assert "within 1,000" in verdict and f"loss of {(~used).sum()} rows" in verdict
 
 
 def test_an_audit_scores_the_test_rows_that_have_an_answer():

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from splitsize_core.datasets.time_to_event import within_words
 from splitsize_core.present import sentences
+from splitsize_core.present.sentences.decided import lost_rows
 from splitsize_core.present.sentences.outlook import has_a_range
 from splitsize_core.present.sentences.rounding import places_in, rounded, share
 from splitsize_core.present.sentences.vague import decides_nothing
@@ -59,7 +60,7 @@ def _how_good(study: Findings) -> Answer:
         sentence = f"{sentence} {sentences.outlook(study)}"
     else:
         sentence = sentences.outlook(study) or sentence
-    small_line = sentences.rests_on(study)
+    small_line = " ".join(_said(lost_rows(study), sentences.rests_on(study)))
     if not study.beats_guessing:
         verdict = "worse" if study.over_baseline.high < 0 else "not clearly better"
         small_line = use_the_baseline(study) or small_line

@@ -3,11 +3,12 @@
 from collections.abc import Iterable
 
 from splitsize_core.checks.survey_weights import POSSIBLE_WEIGHT
+from splitsize_core.datasets.selection import LOST
 from splitsize_core.errors import Notice
 from splitsize_core.present.sentences.outlook import by_row
 from splitsize_core.present.sentences.words import like_the_score
 from splitsize_core.results.findings import Findings
-from splitsize_core.wording import joined
+from splitsize_core.wording import counted, joined
 
 
 def decisions(notices: Iterable[Notice]) -> list[Notice]:
@@ -18,6 +19,14 @@ def decided(study: Findings) -> str:
     """Empty where the study followed the settings as they were given."""
     found = decisions(study.record.notices)
     return " ".join([*(notice.message for notice in found), _generous_reading(study, found)]).strip()
+
+
+def lost_rows(study: Findings) -> str:
+    """Empty where none were lost to follow-up, or where the line of decisions says so."""
+    lost = study.data.dropped.get(LOST)
+    if not lost or any("follow_up" in (notice.applied or ()) for notice in study.record.notices):
+        return ""
+    return f"It assumes that the loss of {counted(lost, 'row')} before then is unrelated to their risk."
 
 
 def is_divided_unasked(study: Findings) -> bool:

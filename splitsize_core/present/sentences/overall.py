@@ -3,10 +3,11 @@
 from typing import Any
 
 from splitsize_core.datasets.dataset import DataSummary
+from splitsize_core.datasets.time_to_event import within_words
 from splitsize_core.errors import Notice, gravest_first
 from splitsize_core.present.sentences.behaviour import calibration_notices
 from splitsize_core.present.sentences.claims import claim, segments
-from splitsize_core.present.sentences.decided import by_row_unless_said, decided
+from splitsize_core.present.sentences.decided import by_row_unless_said, decided, lost_rows
 from splitsize_core.present.sentences.extent import older_rows_hurt, reach
 from splitsize_core.present.sentences.models import (
     CHOOSING_FLATTERS,
@@ -41,7 +42,6 @@ from splitsize_core.present.sentences.words import (
     baseline_score,
     baseline_words,
     counts_for,
-    event_question,
     use_the_baseline,
 )
 from splitsize_core.results.findings import Findings
@@ -68,9 +68,8 @@ def answer(study: Findings) -> list[str]:
     if not study.beats_guessing:
         said.append(guessing(study))
     said += [strategy_sentence(study, study.strategy), reach(study), older_rows_hurt(study)]
-    # A decision's own line says more.
-    is_decided = any("follow_up" in (notice.applied or ()) for notice in study.record.notices)
-    said.append("" if is_decided else event_question(study.data))
+    if (data := study.data).follow_up and data.within:
+        said += [f"The score is for the event {within_words(data.follow_up, data.within)}.", lost_rows(study)]
     if study.strategy.name == "split":
         said += [precision(study), second_line(study), expectation(study)]
     else:

@@ -4,7 +4,6 @@ from string import Template
 
 from splitsize_core.checks.dependence.subjects import subject_word
 from splitsize_core.datasets.dataset import DataSummary
-from splitsize_core.datasets.selection import LOST
 from splitsize_core.datasets.time_to_event import within_words
 from splitsize_core.engine.curves.evidence import Size
 from splitsize_core.present.sentences.rounding import about, amount, places_in, plus_minus, rounded
@@ -92,16 +91,6 @@ def size_words(size: Size, noun: str = "subject") -> str:
     if size.groups:
         return f"{size.rows:,} rows ({counted(size.groups, noun)})"
     return f"{size.rows:,} rows ({amount(size.days)} days)" if size.days else f"{size.rows:,} rows"
-
-
-def event_question(data: DataSummary) -> str:
-    """Empty where the target has no follow-up time."""
-    if data.follow_up is None or data.within is None:
-        return ""
-    said = f"The question is whether the event happens {within_words(data.follow_up, data.within)}."
-    if lost := data.dropped.get(LOST):
-        said += f" The loss of {counted(lost, 'row')} before then is assumed to be unrelated to risk."
-    return said
 
 
 def event_words(data: DataSummary) -> str:
