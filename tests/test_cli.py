@@ -25,7 +25,7 @@ def data(made_up, tmp_path, monkeypatch):
 def test_analyze_prints_results_to_output_and_progress_to_errors(command):
     code, output, errors = command("analyze", "data.csv", "--target", " OUTCOME ", *QUICK, "--strategy", "split")
     assert code == 0
-    assert output.startswith("Train on 360 rows, choose the model on 120 and test on 120")
+    assert "How should we evaluate? Split 60 / 20 / 20.\n  Train on 360 rows, choose the model on 120" in output
     assert "fits," in errors
     assert len(errors.splitlines()) <= 7
 

@@ -72,12 +72,15 @@ def study_summary(study: Findings, details: bool = False) -> list[str]:
         " ".join(sentences.purchase(study)),
         sentences.comparison_headline(study) if study.comparisons else "",
     ]
+    first, *others = sections.three_answers(study)
+    steps = sentences.strategy_sentence(study, study.strategy)
     blocks = [
         paragraph(sentences.data_sentence(study.data), "" if details else sentences.columns_left_out(study.data)),
-        *map(_answer, sections.three_answers(study)),
+        *map(_answer, [first._replace(sentence=f"{steps} {first.sentence}"), *others]),
         *map(paragraph, asked),
         decided(sentences.decided(study), study.record.notices),
         notice_list(sentences.open_warnings(study)),
+        notice_list(filter(None, [sentences.column_question(study)])),
     ]
     return [*blocks, *(_details(study, " ".join(blocks)) if details else ["--details adds the evidence and tables."])]
 
@@ -97,7 +100,6 @@ def _details(study: Findings, above: str) -> list[str]:
     return [
         unsaid(*sentences.answer(study)),
         unsaid(sentences.rests_on(study), sentences.column_answer(study)),
-        notice_list(notice for notice in noted if notice.code == sentences.QUESTION),
         paragraph(sentences.outlook_limits(study)),
         unsaid(sentences.what_it_does(study), *sentences.calibration(study)),
         *section_text(sections.evidence(study)),

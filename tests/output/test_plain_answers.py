@@ -15,12 +15,12 @@ from splitsize_core.splitting.final_split import Parts
     [
         ((600, 200, 200), "60/20/20"),
         ((750, 0, 250), "75/25"),
-        ((27_019, 2_771, 2_771), "83/8.5/8.5"),
+        ((27_019, 2_771, 2_771), "82/9/9"),
         ((29_686, 104, 2_771), "91.17/0.32/8.51"),
         ((4_999_800, 100, 100), "99.996/0.002/0.002"),
     ],
 )
-def test_each_share_of_a_split_is_its_own_rounded_and_none_is_zero(rows, shown):
+def test_a_splits_shares_are_whole_unless_one_would_be_zero(rows, shown):
     parts = Parts(**dict(zip(("train", "validation", "test"), rows, strict=True)), rare_rows=None)
     assert "/".join(sentences.percentages(parts).values()) == shown
 

@@ -205,7 +205,7 @@ def test_the_question_is_no_alarm_and_stands_once_in_each_output(asked, command,
     assert "Every column that the model used: duration, age, noise_0, noise_1, colour." in report
     calls().to_csv(tmp_path / "calls.csv", index=False)
     out = command("analyze", tmp_path / "calls.csv", "--target", "outcome", "--model", "linear", "--grid", "0.5,1")[1]
-    assert 'The score rests most on "duration"' in out
+    assert 'The score rests most on "duration"' in " ".join(out.split())
     assert out.count("--exclude duration") == out.count("--include duration") == 1
 
 
