@@ -9,17 +9,11 @@ import plotly.graph_objects as go
 from splitsize_core.engine.curves.behaviour import USUAL_SHARE, Share
 from splitsize_core.errors import SplitsizeError
 from splitsize_core.present.charts.drawing import COLOURS, NEUTRAL, OTHER_MODELS, add_band, literal, new_figure, tint
-from splitsize_core.present.sentences.behaviour import (
-    amount_words,
-    calibration_finding,
-    most_confused,
-    percent,
-    top_gain,
-)
+from splitsize_core.present.sentences.behaviour import amount_words, calibration_finding, most_confused, top_gain
 from splitsize_core.present.sentences.rounding import amount, share
 from splitsize_core.present.sentences.words import event_words
 from splitsize_core.results.score_findings import ScoreFindings
-from splitsize_core.wording import quoted
+from splitsize_core.wording import quoted, whole_percent
 
 _COLOUR, _MARK = COLOURS["test"], OTHER_MODELS[0]
 _FILL = tint(_COLOUR, 0.28)
@@ -74,7 +68,7 @@ def gains(study: ScoreFindings) -> go.Figure:
         y=[top.mean],
         mode="markers",
         marker={"color": _MARK, "size": 11},
-        name=f"{share(top.at)} reaches {percent(top.mean)}",
+        name=f"{share(top.at)} reaches {whole_percent(top.mean)}",
         hoverinfo="skip",
     )
     return figure.update_xaxes(tickformat=".0%", range=[0, 1.01]).update_yaxes(tickformat=".0%", range=[0, 1.03])

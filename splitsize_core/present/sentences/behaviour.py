@@ -8,7 +8,7 @@ from splitsize_core.present.sentences.rounding import amount, share, with_range
 from splitsize_core.present.sentences.words import at_least_sound, event_words
 from splitsize_core.results.advice.calibration import SLOPE_MARGIN, fault, observed_share, rows_for_slope
 from splitsize_core.results.score_findings import ScoreFindings
-from splitsize_core.wording import listed, quoted
+from splitsize_core.wording import listed, quoted, whole_percent
 
 _TOP_SHARE = 0.1
 # The slopes, and the ratios of observed to expected events, that a manager would call right.
@@ -16,7 +16,7 @@ _NEAR_ONE = (0.8, 1.25)
 
 
 def percent(fraction: float) -> str:
-    """To two figures, or to more where it would otherwise read as 100%.
+    """For two rates that are compared: to two figures, or to more where it would otherwise read as 100%.
 
     >>> percent(0.3049), percent(0.0154), percent(0.9971), percent(1)
     ('30%', '1.5%', '99.7%', '100%')
@@ -51,7 +51,7 @@ def what_it_does(study: ScoreFindings) -> str:
     behaviour = study.behaviour
     if behaviour.gains:
         top = top_gain(study)
-        mean, low, high = map(percent, top.band(study.settings.confidence))
+        mean, low, high = map(whole_percent, top.band(study.settings.confidence))
         return (
             f"Picking the {share(top.at)} of rows that the model ranks highest reaches {mean} ({low} to {high}) of "
             f"those with {event_words(study.data)}."
@@ -68,14 +68,14 @@ def what_it_does(study: ScoreFindings) -> str:
 
 def _confusion(study: ScoreFindings) -> str:
     counts, labels = np.array(study.behaviour.confusion), list(study.data.classes)
-    right = f"The model names the right class for {percent(counts.trace() / counts.sum())} of the rows"
+    right = f"The model names the right class for {whole_percent(counts.trace() / counts.sum())} of the rows"
     if (pair := most_confused(study)) is None:
         return f"{right}, and takes no class for another."
     first, second = pair
     part = (counts[first, second] + counts[second, first]) / (counts.sum() - counts.trace())
     return (
         f"{right}, and most often confuses {quoted(labels[first])} with {quoted(labels[second])}, which makes "
-        f"{percent(part)} of its mistakes."
+        f"{whole_percent(part)} of its mistakes."
     )
 
 
