@@ -21,8 +21,8 @@ from splitsize_core.tasks import Outcome
 RARE_UP_TO = 0.2
 ABOUT_HALF = (0.3, 0.7)
 """The shares of a size that can stand for half of it."""
-# The share of a study's estimated time that these fits may take.
-_BUDGET = 0.1
+# The share of a study's estimated time that these fits may take. The estimate omits the checks, so they take less.
+_BUDGET = 0.15
 
 
 def rare_code(outcome: Outcome) -> int | None:
