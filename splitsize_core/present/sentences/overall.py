@@ -127,7 +127,8 @@ def threshold_cause(study: Findings) -> Notice | None:
 def data_sentence(data: DataSummary) -> str:
     dropped = f" ({data.rows_dropped:,} of {data.rows_read:,} dropped)" if data.rows_dropped else ""
     target = f', to predict "{data.target}" ({data.task})' if data.target else ""
-    return f"{data.name}: {data.rows:,} rows{dropped} and {counted(len(data.features), 'feature')}{target}."
+    worth = f", which by their weights count for {data.effective_rows:,.0f}," if data.is_weighted else ""
+    return f"{data.name}: {data.rows:,} rows{dropped}{worth} and {counted(len(data.features), 'feature')}{target}."
 
 
 def reading_sentence(reading: dict[str, Any]) -> str:
