@@ -66,7 +66,7 @@ def _why(study: Findings, market: Market) -> str:
 
 def _caution(study: Findings, market: Market) -> str:
     best, said = _best_rows(study), []
-    if best and market.net(best).low < 0:
+    if best and market.row_cost and market.net(best).low < 0:
         said.append("They may earn less than they cost, so buy them in steps if you can, and measure again.")
     if best and market.gains.is_at_reach(best):
         said.append("The forecast reaches no further, and still more rows may pay.")
@@ -75,7 +75,7 @@ def _caution(study: Findings, market: Market) -> str:
 
 def _named_rows(study: Findings, market: Market) -> str:
     more = study.more_data
-    if more.extra_rows == _best_rows(study):
+    if (best := _best_rows(study)) and study.settings.extra_rows in (None, best):
         return ""
     if more.expected_band is None or not (_has_learned(study) and more.expected_gain):
         return expected_gain(study, more)

@@ -164,7 +164,7 @@ class Metric:
         return self.default_margin(score) / 2
 
     def with_options(self, options: MetricOptions) -> "Metric":
-        words = {name: f"{100 * getattr(options, name):.4g}%" for name in ("top", "specificity")}
+        words = {name: f"{100 * getattr(options, name):.4g}%" for name in ("top", "specificity", "threshold")}
         words["hit_value"] = f"{options.hit_value:,.10g}"
         words["flag_cost"] = f"{options.hit_value * options.threshold:,.10g}"
         bounds = self.bounds if self.bounds_for is None else self.bounds_for(options)

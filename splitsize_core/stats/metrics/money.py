@@ -20,8 +20,8 @@ ENTRIES = (
     Metric(
         name=PROFIT,
         label="profit per case",
-        meaning="what acting on the model earns, where a hit is worth {hit_value} and acting costs {flag_cost}, "
-        "averaged over all the cases that it decides",
+        meaning="what acting above a probability of {threshold} earns on average for each case decided, where a caught "
+        "case is worth {hit_value} and acting costs {flag_cost}",
         question="What does acting on it earn?",
         reduce=_profit,
         takes=("hit_value", "threshold"),
