@@ -140,7 +140,7 @@ def decide(examiner: Examiner, asked: Settings, *, as_given: bool = False) -> De
     about_skew = skew_notices(sound, asked)
     if sound.outcome and (metric := changes_of(about_skew).get("metric")):
         sound = replace(sound, outcome=replace(sound.outcome, task=task_for((), metric)))
-    return Decided(sound, groups, found, [*notices, *rate_notices(sound, asked), *about_skew])
+    return Decided(sound, groups, found, [*about_skew, *rate_notices(sound, asked), *notices])
 
 
 def undecided(examiner: Examiner, asked: Settings) -> Decided:

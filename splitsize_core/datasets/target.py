@@ -301,7 +301,8 @@ def choice_notices(target: Target, outcome: Outcome, settings: Settings) -> list
         if not task.has_classes:
             message = f'"{name}" is taken as a quantity to predict (regression).'
             if len(np.unique(outcome.y[:ROWS_GLANCED_AT])) <= FEW_VALUES:
-                remedies = (Remedy("Treat it as classes", {"task": "multiclass", "metric": None}),)
+                cleared = dict.fromkeys(("metric", "exposure") if settings.exposure else ("metric",))
+                remedies = (Remedy("Treat it as classes", {"task": "multiclass", **cleared}),)
         else:
             message = f'"{name}" is taken as {task.class_count} classes ({task.name} classification).'
             if target.numbered and isinstance(task, Multiclass):

@@ -47,7 +47,10 @@ def _numbers(dataset: Dataset) -> go.Figure:
         title = f"{whole_percent(float(np.mean(values == low)))} of the rows are {amount(low, 4)}"
     title += f", and all lie from {amount(least, 4)} to {amount(most, 4)}"
     counts, start, width = histogram(values, _BINS)
-    figure = new_figure(title, f"{dataset.summary.target}", "Rows")
+    across, exposure = f"{dataset.summary.target}", dataset.summary.exposure
+    if exposure:
+        title, across = f"As rates, {title[0].lower()}{title[1:]}", f"{across} per unit of {exposure}"
+    figure = new_figure(title, across, "Rows")
     figure.add_bar(
         x=(start + width * (np.arange(len(counts)) + 0.5)).tolist(),
         y=counts,
