@@ -86,8 +86,8 @@ def details(own: Workspace, study: Study) -> None:
         first, second = st.columns(2)
         with first:
             if about.has_rows:
-                shown = own.asked if own.asked.metric else own.asked.change(metric=about.metric.name)
-                metric_choices.metric(own.questions, f"{about.data.task}", shown, own.amend)
+                asked = own.asked if own.asked.metric else own.asked.change(metric=about.metric.name)
+                metric_choices.metric(own.questions, f"{about.data.task}", asked, own.amend)
             else:
                 aside(lacks_rows(own, "use another metric"))
         with second:
