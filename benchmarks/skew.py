@@ -105,7 +105,7 @@ def true_scores(population: Population, sizes: list[int]) -> pd.DataFrame:
     for rows in sizes * TRUTH_DRAWS:
         train, test = np.split(rng.permutation(len(problem.outcome)), [rows])
         each = {name: built_in_learner(name, {}).fit(problem, train, test, 0) for name in parts}
-        each["auto_blend"] = sum(weight * each[name] for name, weight in parts.items())
+        each["auto_blend"] = np.average(list(each.values()), axis=0, weights=list(parts.values()))
         score = partial(SCORES[population.metric], problem.outcome.y[test], sample_weight=problem.outcome[test].weights)
         lines.append({"rows": rows} | {name: score(predictions) for name, predictions in each.items()})
     return pd.DataFrame(lines).groupby("rows").mean()
@@ -115,7 +115,7 @@ def trials_of(population: Population, trials: int) -> pd.DataFrame:
     lines = []
     for number in range(trials):
         sample = population.frame.sample(population.sample_rows, random_state=rng_for(population.name, number))
-        options = population.options | {"duplicates": "keep"}
+        options: dict[str, Any] = population.options | {"duplicates": "keep"}
         study = analyze(sample, population.target, grid=GRID, seed=number, jobs=1, cache=False, **options)
         model = record_of(study).evidence.curves.chosen
         lines.append(study.training_curve[["rows", "mean", "low", "high"]].assign(trial=number, model=model))

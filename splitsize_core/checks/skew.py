@@ -37,7 +37,7 @@ def skew_notices(data: Examined, asked: Settings) -> list[Notice]:
         return []
     name, y = str(asked.target), data.outcome.y
     if data.roles.exposure:
-        loss = Poisson if _is_whole(y) and _is_of_counting_size(name, y) else Tweedie
+        loss: type[LogLink] = Poisson if _is_whole(y) and _is_of_counting_size(name, y) else Tweedie
     elif (found := suited_loss(name, y)) and _quick_r2(data.features, y) < _SERVED_WELL:
         loss = found
     else:
