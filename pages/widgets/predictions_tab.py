@@ -131,8 +131,6 @@ def _further_choices(draft: Draft, others: list[str], study: HoldoutStudy | None
         for column, role in zip(columns, ("segment", "time", "weight"), strict=True):
             with column:
                 setting(st.selectbox, draft, role, others, index=None, placeholder="None")
-        if settings.metric == PROFIT or (study and study.data.task == "binary"):
-            metric_choices.money(draft, settings, draft.change, across=True)
 
 
 def _study(draft: Draft, table: Table, columns: list[str]) -> HoldoutStudy:
