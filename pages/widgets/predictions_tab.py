@@ -25,7 +25,7 @@ from splitsize_core.api.holdout import (
 )
 from splitsize_core.errors import Remedy
 from splitsize_core.present.files.document import as_text
-from splitsize_core.settings import PROFIT, READING_FIELDS
+from splitsize_core.settings import READING_FIELDS
 from splitsize_core.wording import quoted
 
 _KINDS = ("Actual values and predictions", "Each model's score on each item")

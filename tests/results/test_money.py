@@ -1,5 +1,7 @@
 """Profit, the worth of a purchase, and which class to buy."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,8 +10,10 @@ from sklearn.metrics import confusion_matrix
 
 from splitsize_core import SplitsizeError, audit_split, load_study, size_holdout
 from splitsize_core.api.study.access import describe
+from splitsize_core.engine.curves.evidence import ClassGains, RareClass
 from splitsize_core.engine.scheduling.rare_class import auc_variances
 from splitsize_core.present import sections, sentences
+from splitsize_core.results.advice.purchase import class_to_buy
 from splitsize_core.settings import Settings
 from splitsize_core.stats.resampling import Units
 from splitsize_core.tasks import Outcome
@@ -153,6 +157,14 @@ def test_the_rare_rows_limit_a_model_of_many_columns(shift, group, quick):
     assert "recalibrate" in said
     assert "rests mostly on the" in said
     assert ("more sites" in said) == bool(group)
+
+
+@pytest.mark.parametrize(
+    ("rare", "common", "named"), [(0.01, 0, "rare"), (0, 0.01, None), (0, 0.03, "common"), (0.001, -0.01, None)]
+)
+def test_the_common_class_needs_more_evidence_than_the_rare(rare, common, named, learning):
+    measured = RareClass("1", 0.9, ClassGains(rare, common, variance=0.01**2))
+    assert class_to_buy(replace(learning._findings.record.evidence, rare_class=measured)) == named
 
 
 def test_no_fit_is_spent_where_no_class_is_rare(made_up, quick, fits):
