@@ -92,4 +92,4 @@ def test_every_notice_is_listed():
     named = [node for tree in trees for node in tree.body if isinstance(node, ast.Assign)]
     codes |= {node.value.value for node in named if getattr(node.targets[0], "id", "") == "_CODE"}
     assert "possible_leak" in codes
-    assert codes - set(re.findall(r"`(\w+)`", PAGES[ROOT / "docs/files.md"])) == set()
+    assert codes - set(re.findall(r"`(\w+)`", PAGES[ROOT / "docs/decisions.md"])) == set()
