@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 from sklearn.linear_model import LinearRegression
-from sklearn.metrics import f1_score, r2_score
+from sklearn.metrics import f1_score, make_scorer, mean_poisson_deviance, r2_score
 
 from splitsize_core import audit_split, plan_test_rows, size_holdout
 from splitsize_core.models.built_in import ENTRIES
@@ -132,7 +132,9 @@ def test_a_candidate_that_the_scorer_refuses_is_left_out_by_a_study_and_by_an_au
     rng = np.random.default_rng(0)
     rows = pd.DataFrame({"a": rng.uniform(-2, 2, 400)})
     rows["outcome"] = 5 + rng.poisson(np.where(rows["a"] > 1, 60, 1))
-    options = {"model": "auto", "metric": "neg_mean_poisson_deviance", "task": "regression"}
+    # The study cannot see which loss this function is, so its linear model may predict a negative count.
+    scorer = make_scorer(lambda y, predicted: -mean_poisson_deviance(y, predicted))
+    options = {"model": "auto", "metric": scorer, "task": "regression"}
     study = quick(rows, grid=(0.5, 1), repeats=1, **options)
     audit = audit_split(rows[:300], rows[300:], "outcome", cache=False, jobs=1, **options)
     assert study.estimator.model == "auto_trees"

@@ -37,7 +37,7 @@ class Learner:
     compared: bool = False
     """Whether it is only compared with the main model. Its candidates then go by its own label."""
     among: tuple[str, ...] = ()
-    """For the automatic model: the names of its candidates."""
+    """For the automatic model: the names of its candidates, where those are not the usual ones."""
 
     @property
     def built_in(self) -> bool:

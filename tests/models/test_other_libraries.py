@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from lightgbm import LGBMClassifier
 from sklearn.linear_model import PoissonRegressor
-from sklearn.metrics import mean_poisson_deviance
+from sklearn.metrics import make_scorer, mean_poisson_deviance
 from sklearn.model_selection import GridSearchCV, KFold, ShuffleSplit, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.tree import DecisionTreeClassifier
@@ -18,6 +18,11 @@ def test_a_scorer_that_refuses_the_linear_model_still_scores_the_users(quick):
     options = {"task": "regression", "metric": "neg_mean_poisson_deviance", "grid": [0.5, 1], "repeats": 1}
     study = quick(frame, model=PoissonRegressor(alpha=0), **options)
     expected = -mean_poisson_deviance(frame["outcome"], study.predictions().iloc[:, 0])
+    assert study.training_curve["mean"].iloc[-1] == pytest.approx(expected)
+    assert study.yardstick.mean == pytest.approx(expected, abs=0.05)
+    # The study cannot see which loss this function is, so its linear model predicts negative counts.
+    options["metric"] = make_scorer(lambda y, predicted: -mean_poisson_deviance(y, predicted))
+    study = quick(frame, model=PoissonRegressor(alpha=0), **options)
     assert study.training_curve["mean"].iloc[-1] == pytest.approx(expected)
     assert study.yardstick is None
     assert [each.severity for each in study.notices if each.code == "no_yardstick"] == ["info"]

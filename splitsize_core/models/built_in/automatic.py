@@ -170,10 +170,10 @@ def _extra_trees(given: FitInput, params: Params) -> FittedModel:
 
 
 def candidates_for(classes: int, metric: Metric) -> tuple[str, ...]:
-    """The simplest first. The probabilities of extra trees are too flat for a loss that scores them."""
+    """Empty where the usual ones serve. The probabilities of extra trees are too flat for a loss that scores them."""
     if classes >= _MANY_CLASSES and metric.higher_is_better and not metric.scorer_methods:
         return *_BLEND_OF_MANY, "auto_extra_blend"
-    return AUTOMATIC.candidates
+    return ()
 
 
 @dataclass(frozen=True)
