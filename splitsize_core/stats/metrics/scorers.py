@@ -82,7 +82,9 @@ def require_higher_is_better(metric: Metric, outcome: Outcome) -> None:
     if sample.task.has_classes:
         # Not quite 0 and 1, where a logarithm would be infinite.
         perfect = 0.98 * perfect + 0.02 / sample.task.class_count
-    if metric.score(sample, perfect) < metric.score(sample, np.roll(perfect, 1, axis=0)):
+    # All but perfect, as a deviance refuses a prediction of 0.
+    close = 0.99 * perfect + 0.01 * perfect.mean(axis=0)
+    if metric.score(sample, close) < metric.score(sample, np.roll(close, 1, axis=0)):
         raise SplitsizeError(
             f'The "{metric.name}" gives perfect predictions a lower score than shuffled ones. For a loss, use '
             "make_scorer(function, greater_is_better=False). For a score, leave greater_is_better out."
