@@ -79,11 +79,8 @@ def require_higher_is_better(metric: Metric, outcome: Outcome) -> None:
     """A scorer that prefers shuffled answers to perfect ones has the wrong sign, and all advice would be reversed."""
     sample = outcome[np.random.default_rng(0).permutation(len(outcome))[:_ROWS_FOR_SIGN]]
     perfect = sample.task.perfect(sample.y)
-    if sample.task.has_classes:
-        # Not quite 0 and 1, where a logarithm would be infinite.
-        perfect = 0.98 * perfect + 0.02 / sample.task.class_count
-    # All but perfect, as a deviance refuses a prediction of 0.
-    close = 0.99 * perfect + 0.01 * perfect.mean(axis=0)
+    # All but perfect, as a logarithm of 0 is infinite and a deviance refuses a prediction of 0.
+    close = 0.98 * perfect + 0.02 * perfect.mean(axis=0)
     if metric.score(sample, close) < metric.score(sample, np.roll(close, 1, axis=0)):
         raise SplitsizeError(
             f'The "{metric.name}" gives perfect predictions a lower score than shuffled ones. For a loss, use '
