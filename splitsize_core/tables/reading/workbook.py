@@ -13,7 +13,7 @@ from decimal import Decimal
 from itertools import islice
 
 import pandas as pd
-from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineSheet, CalamineWorkbook, MergedCellsNotSupported, SheetTypeEnum, SheetVisibleEnum
 
 from splitsize_core.errors import NotATableError, Notice, Remedy, SplitsizeError, not_one_of
 from splitsize_core.settings import Settings
@@ -155,11 +155,11 @@ def _chosen_sheet(book: CalamineWorkbook, names: list[str], wanted: str | None) 
     if wanted is not None:
         for name in names:
             if folded(name) == folded(wanted):
-                return book.get_sheet_by_name(name)
+                return _loaded(book, name)
         raise not_one_of("The sheet", wanted, names)
     short = []
     for name in names:
-        sheet = book.get_sheet_by_name(name)
+        sheet = _loaded(book, name)
         if sheet.height > LEAST_DATA_SHEET_ROWS and sheet.width > 1:
             return sheet
         short.append(sheet)
@@ -168,6 +168,13 @@ def _chosen_sheet(book: CalamineWorkbook, names: list[str], wanted: str | None) 
     if not any(sheet.height for sheet in short):
         raise NotATableError("Every sheet of the workbook is empty. Choose another file.")
     return max(short, key=lambda sheet: sheet.height * sheet.width)
+
+
+def _loaded(book: CalamineWorkbook, name: str) -> CalamineSheet:
+    try:
+        return book.get_sheet_by_name(name, load_merged_cells=True)
+    except MergedCellsNotSupported:  # Calamine does not read those of OpenDocument files.
+        return book.get_sheet_by_name(name, load_merged_cells=False)
 
 
 def _typed(cell: object) -> str:
