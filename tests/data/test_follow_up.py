@@ -61,6 +61,24 @@ def test_a_flag_of_any_name_is_found_by_its_times():
     assert (warning(frame, "arrest").columns, warning(frame, "week").columns) == (("week",), ("arrest",))
 
 
+@pytest.mark.parametrize("flag", ["outcome", "failure"])
+@pytest.mark.parametrize("is_panel", [True, False])
+def test_the_weeks_of_a_calendar_are_no_follow_up_time(flag, is_panel):
+    rng = np.random.default_rng(0)
+    week = np.arange(1_040) // 20 if is_panel else rng.integers(52, size=1_040)
+    load = rng.normal(size=1_040)
+    trend = -week / 15 if is_panel else 0
+    frame = pd.DataFrame({"week": week, "load": load, flag: (load + trend + rng.logistic(size=1_040) > 0).astype(int)})
+    assert warning(frame, flag) is None
+
+
+def test_evenly_spread_times_with_a_few_early_events_are_a_follow_up():
+    rng = np.random.default_rng(0)
+    until_event, until_end = rng.exponential(8_000, 600), rng.uniform(0, 2_000, 600)
+    frame = pd.DataFrame({"age": rng.normal(size=600), "time": np.minimum(until_event, until_end).round()})
+    assert warning(frame.assign(status=(until_event < until_end).astype(int)), "status").applied["follow_up"] == "time"
+
+
 def test_leaving_out_the_time_settles_it_but_a_censored_target_stays_censored():
     frame = cohort("time", "event")
     assert warning(frame, "event", exclude="time") is None

@@ -105,6 +105,7 @@ def times_beside_flag(
 ) -> list[str]:
     named = [name for name in features if _says(_SAYS_FOLLOW_UP, name) or _says(_SAYS_TIME, name)]
     times = {name: values for name in named if _is_a_time(values := columns[name].to_numpy())}
+    times = {n: v for n, v in times.items() if _says(_SAYS_FOLLOW_UP, n) or not _is_a_calendar(v, outcome.y)}
     if not times or _is_event_flag(target, outcome.classes):
         return list(times)
     if not isinstance(outcome.task, Binary) or _event_flags(columns):
@@ -149,9 +150,24 @@ def _ends_with_the_study(times: Values, flag: Values) -> bool:
 
 
 def _differs(times: Values, flag: Values) -> bool:
-    ranks = pd.Series(times).rank(pct=True)
-    # The difference between the two classes' mean percentile ranks equals the AUC minus 0.5.
-    return bool(abs(ranks[flag == 1].mean() - ranks[flag == 0].mean()) >= CLEAR_AUC - 0.5)
+    # The difference between two classes' mean percentile ranks equals the AUC minus 0.5.
+    means = pd.Series(times).rank(pct=True).groupby(flag).mean()
+    return bool(means.max() - means.min() >= CLEAR_AUC - 0.5)
+
+
+def _is_a_calendar(times: Values, flag: Values) -> bool:
+    """Whether the times only say when each row was recorded, as the weeks of a panel do.
+
+    Events cut follow-up times short. So those never fill every value equally, and they fill their range evenly only
+    where the events are few and come earlier than the other endings.
+    """
+    known = pd.Series(times).dropna()
+    counts = known.value_counts()
+    if counts.min() == counts.max() > 1:
+        return True
+    # This is the Kolmogorov-Smirnov distance from an even spread, held against its critical value at 1%.
+    distance = (known.rank(pct=True) - (known - known.min()) / np.ptp(known)).abs().max()
+    return bool(distance < 1 / len(counts) + 1.63 / len(known) ** 0.5) and not _differs(times, flag)
 
 
 def _leave_out(names: list[str], features: Collection[str], settings: Settings) -> tuple[Remedy, ...]:
