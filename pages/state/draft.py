@@ -199,7 +199,7 @@ class Draft(Form):
         """Why the settings are not yet what the user asked for, and so must not be run."""
         if self.settings.target is None:
             return "Choose the target to predict."
-        if self.purpose != purpose_of(self.settings):
+        if self.purpose not in (purpose_of(self.settings), purpose_of(self.in_force)):
             lacking = next(role for role in ROLES_OF[self.purpose] if getattr(self.settings, role) is None)
             return f'"{PURPOSE_NAMES[self.purpose]}" needs a column: choose {LABELS[lacking].lower()}.'
         boxes = [refusal.label for refusal in self.refused.values() if refusal.typed is not None]

@@ -48,11 +48,12 @@ def test_a_claim_and_segments_reach_the_first_screen(loaded, fits):
 
 
 @pytest.mark.slow
-def test_the_future_of_the_same_subjects_needs_both_columns(loaded):
-    loaded.set("What will the model predict?", "series").set("The date or time column", "week")
+def test_the_future_of_the_same_subjects_needs_the_time_and_finds_the_series(loaded):
+    loaded.set("What will the model predict?", "series")
     assert loaded.button("Run the study").disabled
-    assert "choose the column that names each series" in loaded.words
-    loaded.set("The column that names each series", "store").set("Timestamps to leave out", 2)
+    assert "choose the date or time column" in loaded.words
+    loaded.set("The date or time column", "week").set("Timestamps to leave out", 2)
+    assert loaded.find("The column that names each series").value == "store"
     assert "the future of these same subjects" in loaded.press("Run the study").finish().words
     assert facts(loaded.workspace.study).settings.pick(("time", "series", "gap")) == {
         "time": "week",
