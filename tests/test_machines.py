@@ -119,9 +119,9 @@ def test_without_openmp_the_other_models_work_and_xgboost_says_what_to_install(t
     (tmp_path / "xgboost.py").write_text("raise ValueError('XGBoost Library (libxgboost.dylib) could not be loaded.')")
     script = """
 from splitsize_core.cli import main
-from splitsize_core.models import models
+from splitsize_core.models.built_in import xgboost_trouble
 assert main([*sys.argv[1:], "--model", "linear"]) == 0
-models.xgboost_trouble.cache_clear()
+xgboost_trouble.cache_clear()
 sys.platform = "darwin"
 sys.exit(main(sys.argv[1:]))
 """

@@ -66,7 +66,7 @@ def test_every_metric_beats_guessing_on_a_signal_and_not_on_noise(task, metric, 
     frame = made_up(500, task)
     if metric == "quadratic_kappa":
         frame["outcome"] = frame["outcome"].map({"low": 1, "middle": 2, "high": 3})
-    if metric in ("mape", "rmsle"):
+    if metric in ("mape", "rmsle", "poisson_d2", "tweedie_d2"):
         frame["outcome"] += 20
     assert "no_better_than_guessing" not in codes(quick(frame, metric=metric, grid=(0.5, 1)))
     frame["outcome"] = np.random.default_rng(1).permutation(frame["outcome"].to_numpy(copy=True))

@@ -29,10 +29,16 @@ from splitsize_core.tasks import TASKS
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 
 ONCE = {"grid": (0.5, 1), "repeats": 1, "strategy": "cv"}
+# The automatic model has no fit of its own, and takes extra trees only for many classes.
+FITTED = [
+    (model, task)
+    for model in ENTRIES
+    for task in TASKS
+    if model != "auto" and ("extra" not in model or task == "multiclass")
+]
 
 
-@pytest.mark.parametrize("task", TASKS)
-@pytest.mark.parametrize("model", ENTRIES)
+@pytest.mark.parametrize(("model", "task"), FITTED)
 @pytest.mark.many_cases
 def test_the_estimator_predicts_as_the_studys_own_fit(model, task, made_up):
     rng = np.random.default_rng(0)

@@ -12,7 +12,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from splitsize_core.api.data import prepare, read_table
 from splitsize_core.errors import SplitsizeError
-from splitsize_core.models.built_in import MODELS
+from splitsize_core.models.built_in.named import NAMED
 from splitsize_core.models.encoding import encode
 from splitsize_core.models.learner import choose_learner
 from splitsize_core.settings import Settings
@@ -42,7 +42,7 @@ def awkward(frame):
 
 
 @pytest.mark.parametrize("task", TASKS)
-@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("model", NAMED)
 @pytest.mark.many_cases
 def test_every_model_learns_every_task_from_awkward_data(model, task, made_up):
     _, score = fitted(awkward(made_up(task=task)), model)
@@ -57,10 +57,10 @@ def test_xgboost_defaults_to_300_trees_at_rate_003(made_up, decimals):
     assert fitted(frame, "xgboost")[0] == pytest.approx(reference.predict_proba(X[HELD_OUT])[:, 1], abs=1e-6)
 
 
-@pytest.mark.parametrize(("model", "name"), [(model, name) for model in MODELS for name in MODELS[model].params])
+@pytest.mark.parametrize(("model", "name"), [(model, name) for model in NAMED for name in NAMED[model].params])
 @pytest.mark.many_cases
 def test_each_setting_changes_the_fit(model, name, made_up):
-    param = MODELS[model].params[name]
+    param = NAMED[model].params[name]
     other = 2 if isinstance(param.default, int) else 10 * param.default
     assert not np.array_equal(fitted(made_up(), model)[0], fitted(made_up(), model, **{name: other})[0])
 
