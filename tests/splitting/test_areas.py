@@ -10,6 +10,7 @@ from sklearn.metrics.pairwise import haversine_distances
 from splitsize_core import SplitsizeError, analyze, load_study
 from splitsize_core.api.data import inspect_table, prepare, read_table
 from splitsize_core.api.study.access import describe
+from splitsize_core.checks.dependence.coordinates import find_places
 from splitsize_core.present import sections
 from splitsize_core.present.files.command import flags_for
 from splitsize_core.settings import Settings
@@ -185,3 +186,17 @@ def test_places_that_change_nothing_are_a_note():
     study = analyze(houses(), "outcome", model="linear", grid=[0.5, 1], jobs=1)
     [notice] = [each for each in study.notices if each.code == "possible_place"]
     assert (notice.severity, "much the same R²" in notice.message) == ("info", True)
+
+
+@pytest.mark.parametrize(
+    ("names", "pairs"),
+    [
+        (["lat1", "lon1", "lat2", "lon2"], (("lat1", "lon1"), ("lat2", "lon2"))),
+        (["X5 latitude", "X6 longitude"], (("X5 latitude", "X6 longitude"),)),
+        ([f"{letter}{number}_at" for number in range(2_000) for letter in "XY"], ()),
+    ],
+    ids=["two places", "numbered columns", "thousands of genes"],
+)
+def test_coordinates_with_numbers_in_their_names_are_paired_one_to_one(names, pairs):
+    values = pd.Series(np.random.default_rng(0).uniform(40, 50, 30))
+    assert find_places(dict.fromkeys(names, values)) == pairs

@@ -1,7 +1,8 @@
 """A pair of coordinates, which hint that the model may be used in new areas."""
 
 import re
-from itertools import product
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 import pandas as pd
@@ -17,35 +18,49 @@ from splitsize_core.wording import quoted
 LEAST_PLACES = 10
 # An x and a y can be any two measurements. A map's grid has its origin at least this many metres from most places.
 _LEAST_METRES = 10_000
+_PARTNERS = {"latitude": "longitude", "easting": "northing"}
 _GRID_WORD = re.compile(r"coord|koord|grid|proj|point|pos|loc|cent(er|re|roid)|map|geo|m$")
 
 
 def find_places(columns: dict[str, pd.Series]) -> tuple[tuple[str, str], ...]:
     """Pairs whose names agree, as "pickup_lat" and "pickup_lon" do, and whose values are places on the globe."""
-    named = {name: axis for name, column in columns.items() if column.dtype.kind == "f" and (axis := named_axis(name))}
     pairs = []
-    for first, second in product(named, repeat=2):
-        if named[first][0] == "latitude" and named[second] == ("longitude", named[first][1]):
+    for axis, first, second in _named_pairs(name for name, column in columns.items() if column.dtype.kind == "f"):
+        if axis == "latitude":
             # A file's own labels can be the wrong way round, and then only the values show it.
             orders = [(first, second), (second, first)]
             pairs += [order for order in orders if _are_places(*(columns[name].to_numpy() for name in order))][:1]
-        elif named[first][0] == "easting" and named[second] == ("northing", named[first][1]):
-            pairs += [(first, second)] if _are_on_a_grid(columns[first], columns[second], first) else []
+        elif _are_on_a_grid(columns[first], columns[second], first):
+            pairs.append((first, second))
     return tuple(pairs)
 
 
+def _named_pairs(names: Iterable[str]) -> Iterator[tuple[str, str, str]]:
+    """The first name's axis, and the two names. Among several that differ only in a number, it must agree too."""
+    alike: dict[tuple[str, tuple[str, ...]], dict[str, str]] = defaultdict(dict)
+    for name in names:
+        if named := named_axis(name):
+            alike[named][re.sub(r"\D", "", name)] = name
+    for (axis, words), firsts in alike.items():
+        seconds = alike.get((_PARTNERS.get(axis, ""), words), {})
+        if len(firsts) == len(seconds) == 1:
+            yield axis, next(iter(firsts.values())), next(iter(seconds.values()))
+        else:
+            yield from ((axis, name, seconds[number]) for number, name in firsts.items() if number in seconds)
+
+
 def _are_on_a_grid(east: pd.Series, north: pd.Series, name: str) -> bool:
-    places = pd.DataFrame({"east": east, "north": north}).dropna()
-    if 2 * len(places) < len(east) or len(places.drop_duplicates()) < LEAST_PLACES:
+    words = name_words(name)
+    is_sure = any(word.startswith(("easting", "rechtswert")) or "utm" in word for word in words)
+    # Joining two tables leaves pairs such as "income_x" and "income_y", and there are "sales_east" and "sales_north".
+    if not (is_sure or len(words) == 1 or any(map(_GRID_WORD.match, words))):
         return False
     if not holds_metres(east.to_numpy(), north.to_numpy()):
         return False
-    words = name_words(name)
-    if any(word.startswith(("easting", "rechtswert")) or "utm" in word for word in words):
-        return True
-    # Joining two tables leaves pairs such as "income_x" and "income_y", and there are "sales_east" and "sales_north".
-    is_plain = len(words) == 1 or any(map(_GRID_WORD.match, words))
-    return is_plain and bool((places.abs().median() >= _LEAST_METRES).all())
+    places = pd.DataFrame({"east": east, "north": north}).dropna()
+    if 2 * len(places) < len(east) or len(places.drop_duplicates()) < LEAST_PLACES:
+        return False
+    return is_sure or bool((places.abs().median() >= _LEAST_METRES).all())
 
 
 def _are_places(latitude: np.ndarray, longitude: np.ndarray) -> bool:

@@ -159,7 +159,12 @@ def ranks_of(column: pd.Series) -> Floats:
 
 def as_ranks(features: pd.DataFrame, y: Values) -> Floats:
     """Each column as its ranks. Of a wide table, the columns that follow the target most closely."""
-    x = np.array([ranks_of(features[name]) for name in sorted(features.columns)]).reshape(-1, len(features)).T
+    features = features[sorted(features.columns)]
+    # Numbers are ranked in one call, as a table may have thousands of them.
+    are_numbers, x = (features.dtypes == "float64").to_numpy(), np.empty(features.shape, order="F")
+    x[:, are_numbers] = pd.DataFrame(features.loc[:, are_numbers].to_numpy(float)).rank(na_option="top", pct=True)
+    for place in np.flatnonzero(~are_numbers):
+        x[:, place] = ranks_of(features.iloc[:, place])
     if x.shape[1] > MOST_COLUMNS:
         centred = x - x.mean(axis=0)
         strength = np.square(centred.T @ _targets(y)).sum(axis=1) / (np.square(centred).sum(axis=0) + _PENALTY)
