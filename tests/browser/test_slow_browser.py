@@ -38,7 +38,7 @@ def sees_for_good(analyst, text):
 
 
 def test_a_remedy_a_metric_its_option_and_a_segment_stay_chosen(analyst):
-    analyst.press("Put the column back")
+    analyst.press('Put "copy" back')
     sees_for_good(analyst, "You chose to keep it")
     analyst.press('Leave out "copy"')
     sees_for_good(analyst, 'Not used to predict: "copy"')

@@ -29,7 +29,7 @@ def test_the_data_page_preselects_each_decision_and_undoes_it(loaded):
     assert (loaded.find(QUESTION).value, loaded.find(SUBJECT).value) == ("group", "patient")
     assert loaded.words.count('Left out "copy"') == 1
     assert loaded.set(QUESTION, "rows").workspace.draft.settings.by == draft.dataset().summary.by == "row"
-    assert "copy" in loaded.press("Put the column back").workspace.draft.dataset().features
+    assert "copy" in loaded.press('Put "copy" back').workspace.draft.dataset().features
     assert loaded.set(QUESTION, "group").button("Run the study").disabled
     assert loaded.set(SUBJECT, "patient").workspace.draft.dataset().summary.by == "subject"
 
@@ -58,7 +58,7 @@ def test_the_answer_says_what_was_decided_above_the_cards_and_undoes_each_part(l
     data = facts(loaded.press("Split by row").finish().workspace.study).data
     assert data.by == "row" and "copy" not in data.features and loaded.app.warning
     assert loaded.workspace.draft.settings.exclude == ()
-    assert "copy" in facts(loaded.press("Put the column back").finish().workspace.study).data.features
+    assert "copy" in facts(loaded.press('Put "copy" back').finish().workspace.study).data.features
 
 
 @pytest.mark.slow

@@ -8,7 +8,7 @@ from splitsize_core.errors import Notice
 from splitsize_core.present.sentences.outlook import by_row
 from splitsize_core.present.sentences.words import like_the_score
 from splitsize_core.results.findings import Findings
-from splitsize_core.wording import counted, joined
+from splitsize_core.wording import counted, joined, listed
 
 
 def decisions(notices: Iterable[Notice]) -> list[Notice]:
@@ -48,7 +48,9 @@ def undo_label(notice: Notice) -> str:
     if "metric" in applied:
         return "Score by R²"
     if "exclude" in applied:
-        return f"Put {'the column' if len(notice.columns) == 1 else 'the columns'} back"
+        return (
+            f"Put {listed(notice.columns) if len(notice.columns) <= 2 else f'the {len(notice.columns)} columns'} back"
+        )
     if "weight" in applied:
         return "Count every row equally"
     if "missing_codes" in applied:
