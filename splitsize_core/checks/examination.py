@@ -75,7 +75,7 @@ class Examined:
         if self.told_apart_by is not None or self.outcome is None:
             return False
         features = (_codes(column, self.selection) for column in self.used)
-        return are_copies(self.firsts, features, self.outcome.y)
+        return are_copies(self.firsts, features, self.outcome.y, has_text=any(c.is_text for c in self.used))
 
     @property
     def distinct_cases(self) -> Rows:

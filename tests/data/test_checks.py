@@ -172,6 +172,29 @@ def test_rows_that_match_by_chance_stay_apart_with_or_without_names(rng, load, n
         assert (dataset.groups, matches.severity) == (None, "info") and why in matches.message
 
 
+def test_copies_of_free_text_stay_together_though_it_is_the_only_feature(rng, load):
+    words = [
+        "the",
+        "parcel",
+        "came",
+        "late",
+        "and",
+        "broken",
+        "but",
+        "staff",
+        "were",
+        "very",
+        "kind",
+        "about",
+        "my",
+        "refund",
+    ]
+    texts = pd.DataFrame(
+        {"review": [" ".join(rng.choice(words, 9)) for _ in range(200)], "y": rng.integers(2, size=200)}
+    )
+    assert load(pd.concat([texts, texts[:50]]), target="y").groups.tolist() == [*range(200), *range(50)]
+
+
 def test_a_copy_under_another_subject_joins_the_two_groups(base, load):
     frame = pd.concat([base, base[:1]]).assign(who=np.arange(ROWS + 1) // 10)
     groups = load(frame, target="y", group="who", duplicates="together").groups

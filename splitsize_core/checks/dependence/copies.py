@@ -58,13 +58,14 @@ def can_match_by_chance(columns: list[Rows], firsts: Rows) -> bool:
     return bool(TIMES_THE_SHUFFLED * _repeats(_shuffled(columns), len(rows)) >= len(rows) - originals)
 
 
-def are_copies(firsts: Rows, features: Iterable[Rows], y: Values) -> bool:
+def are_copies(firsts: Rows, features: Iterable[Rows], y: Values, *, has_text: bool) -> bool:
     """Whether the rows that are equal in their features and their target are too many to be different cases."""
     count, repeats = len(firsts), np.count_nonzero(firsts != np.arange(len(firsts)))
     if repeats < NOTABLE_SHARE * count:
         return False
     columns, target = list(features), pd.factorize(y)[0]
-    if TIMES_THE_SHUFFLED * _repeats(_shuffled([*columns, target]), count) >= repeats:
+    # Shuffling leaves a column's own repeats, so it would put down to chance even whole texts that are equal.
+    if not has_text and TIMES_THE_SHUFFLED * _repeats(_shuffled([*columns, target]), count) >= repeats:
         return False
     # Related columns match more often than shuffled ones do. But unlike copies, such rows differ in their target.
     alike = first_copies(columns, count)

@@ -48,9 +48,8 @@ def undo_label(notice: Notice) -> str:
     if "metric" in applied:
         return "Score by R²"
     if "exclude" in applied:
-        return (
-            f"Put {listed(notice.columns) if len(notice.columns) <= 2 else f'the {len(notice.columns)} columns'} back"
-        )
+        count = len(notice.columns)
+        return f"Put {listed(notice.columns) if count <= 2 else f'the {count} columns'} back"
     if "weight" in applied:
         return "Count every row equally"
     if "missing_codes" in applied:
