@@ -86,11 +86,12 @@ def judge(path: Path, case: Case, *, study_it: bool) -> dict[str, object]:
     dataset, prepared = prepare(table, settings), time.perf_counter()
     prepare_unchecked(table, settings)
     decided, checking = dataset.decided, 2 * prepared - started - time.perf_counter()
-    right = dataset.summary.by in case.by and set(decided.get("exclude", ())) == set(case.without)
+    left_out = {*decided.get("exclude", ()), decided.get("follow_up")} - {None}
+    right = dataset.summary.by in case.by and left_out == set(case.without)
     line = {
         "file": case.file,
         "by": dataset.summary.by,
-        "left out": len(decided.get("exclude", ())),
+        "left out": len(left_out),
         "right": right and ("duplicates" in decided) == case.copies,
         "warnings": sum(notice.severity != "info" for notice in dataset.notices),
         "checks (s)": round(checking, 2),

@@ -74,6 +74,13 @@ def test_an_exposure_that_the_counts_ignore_is_only_offered():
     assert notice(dataset, "possible_exposure").remedies[0].changes == {"exposure": "exposure"}
 
 
+def test_a_price_that_grows_with_the_area_is_no_rate():
+    rng, frame = table()
+    area = np.exp(rng.normal(4.5, 0.9, ROWS)).round()
+    found = prepared(frame.assign(floor_area=area, price=area * np.exp(8 + 0.3 * frame.a + rng.normal(0, 0.2, ROWS))))
+    assert not found.decided and "floor_area" in found.features
+
+
 def test_an_exposure_multiplies_the_weights():
     frame = policies()
     frame.insert(0, "w", 1.0 + frame.index % 3)

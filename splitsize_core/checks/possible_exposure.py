@@ -13,7 +13,7 @@ from splitsize_core.datasets.exposure import named_like_exposure, named_like_ext
 from splitsize_core.errors import Notice, Remedy, SplitsizeError, private
 from splitsize_core.settings import Settings
 from splitsize_core.tables.names import named_like_count, named_like_rating
-from splitsize_core.tasks import LogLink, task_for
+from splitsize_core.tasks import LogLink, Poisson, task_for
 from splitsize_core.wording import listed
 
 POSSIBLE_EXPOSURE = "possible_exposure"
@@ -57,7 +57,7 @@ def exposure_notices(examiner: Examiner, data: Examined, asked: Settings) -> lis
     name = min(growths, key=lambda name: (not named_like_exposure(name), growths[name].distance, name))
     growth, is_named = growths[name], named_like_exposure(name)
     is_counted = (y == np.round(y)).all() and not named_like_rating(target) and (is_named or named_like_count(target))
-    if not is_counted and suited_loss(target, y) is None:
+    if (loss := Poisson if is_counted else suited_loss(target, y)) is None:
         return []
     remedies = (Remedy(f'Predict the rate for each unit of "{name}"', {"exposure": name}),)
     try:
@@ -71,7 +71,9 @@ def exposure_notices(examiner: Examiner, data: Examined, asked: Settings) -> lis
     finding = f'"{target}" grows about in proportion to "{name}"'
     # A rate would change the unit of the user's own metric, claim or margin.
     suits_a_rate = isinstance(task_for((), asked.metric), LogLink) or asked.metric is None
-    if suits_a_rate and not is_tied_to_r2(asked) and as_rate.used and (is_named or growth.distance < _NEAR_TO_ONE):
+    # A price grows with the floor area too, and its size is then what the model is meant to tell.
+    is_sure = is_named or (loss is Poisson and growth.distance < _NEAR_TO_ONE)
+    if is_sure and suits_a_rate and not is_tied_to_r2(asked) and as_rate.used:
         message = f"{finding}, so it is predicted as a rate for each unit of that exposure.{_about_twins(as_rate)}"
         undo = {"exposure": None, "include": [*asked.include, name]}
         return [Notice(POSSIBLE_EXPOSURE, message, (name,), applied={"exposure": name}, undo=undo)]
