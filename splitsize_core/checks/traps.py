@@ -11,7 +11,7 @@ from splitsize_core.checks.dependence.division import Candidates
 from splitsize_core.checks.dependence.hidden_subjects import find_hidden_key, may_hide_a_subject
 from splitsize_core.checks.dependence.order import find_times, is_a_timestamp, series_key
 from splitsize_core.checks.dependence.subjects import MOST_DISTINCT, NOTABLE_CORRELATION, find_keys
-from splitsize_core.checks.examination import Examined
+from splitsize_core.checks.examination import Examined, in_use
 from splitsize_core.checks.leaks.search import find_leaks, find_marks
 from splitsize_core.checks.leaks.target_means import find_target_means
 from splitsize_core.checks.leaks.twins import twins_of
@@ -97,7 +97,8 @@ def _find_subjects(data: Examined) -> dict[Key, pd.Series]:
     if settings.division in ("row", "blocks"):
         coordinates = {name for pair in find_places(data.columns) for name in pair}
         columns = {name: column for name, column in data.columns.items() if name not in coordinates}
-        keys = {key: columns[key.name] for key in find_keys(columns, y, data.originals)}
+        # A key is read again as a study by it would read it: "207a" among numbers is a subject, and no gap.
+        keys = {key: in_use(data.reader.key(key.name), data.selection) for key in find_keys(columns, y, data.originals)}
         hiding = [name for name in sorted(data.columns) if may_hide_a_subject(name, data.columns[name])]
     else:
         # A split by an ID that differs in nearly every row is a split by row.

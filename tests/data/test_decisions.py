@@ -91,6 +91,30 @@ def test_subjects_on_one_calendar_are_series(time, shuffled, rng, load):
     np.testing.assert_array_equal(dataset.times, frame[time])
 
 
+def trees_numbered_by_arm(rng):
+    tree, visit = np.divmod(np.arange(400), 5)
+    return pd.DataFrame({"ring": tree, "visit": visit, "x": rng.normal(size=400), "y": tree < 50})
+
+
+def classes_of_any_size(rng):
+    school_class = rng.integers(60, size=600)
+    return pd.DataFrame(
+        {"ring": 10 * school_class, "x": rng.normal(size=600), "y": (rng.random(60) < 0.4)[school_class]}
+    )
+
+
+def some_numbers_with_a_letter(rng):
+    frame = two_ill_patients(rng).assign(y=np.repeat(rng.random(40) < 0.5, 10))
+    return frame.assign(ring=[f"{each}a" if each % 13 == 5 else f"{each}" for each in frame["ring"]])
+
+
+@pytest.mark.parametrize("make", [trees_numbered_by_arm, classes_of_any_size, some_numbers_with_a_letter])
+def test_a_number_that_labels_the_cases_and_fixes_their_target_is_the_subject(make, rng, load):
+    dataset = load(frame := make(rng), target="y")
+    assert dataset.decided == {"group": "ring"}
+    assert (dataset.summary.rows, len(set(dataset.groups))) == (len(frame), frame["ring"].nunique())
+
+
 def test_a_year_is_a_time_where_it_orders_the_rows_and_not_where_it_describes_a_car(rng, load):
     yearly = pd.DataFrame({"year": np.arange(1900, 2020), "x": rng.random(120), "y": rng.normal(size=120).cumsum()})
     assert load(yearly).decided == {"time": "year"}

@@ -79,6 +79,13 @@ def test_evenly_spread_times_with_a_few_early_events_are_a_follow_up():
     assert warning(frame.assign(status=(until_event < until_end).astype(int)), "status").applied["follow_up"] == "time"
 
 
+def test_the_time_of_another_endpoint_that_mostly_equals_the_follow_up_is_left_out(load):
+    frame = cohort("futime", "death")
+    progressed = np.arange(300) % 10 == 0
+    frame["ptime"] = frame["futime"].mask(progressed, (0.6 * frame["futime"]).round())
+    assert list(load(frame, target="death").features) == ["age", "male"]
+
+
 def test_leaving_out_the_time_settles_it_but_a_censored_target_stays_censored():
     frame = cohort("time", "event")
     assert warning(frame, "event", exclude="time") is None

@@ -174,7 +174,7 @@ def doubt_notices(doubts: tuple[Doubt, ...], settings: Settings) -> list[Notice]
         else:
             held_out = "whole blocks of neighbouring rows"
         message = f"Holding out {held_out} gives about the same score as a split by row."
-        if gap.reaches(WITH_A_REASON):
+        if gap.reaches(WITH_A_REASON) and (doubt.flatters or gap.by_row < 1):
             by_row, by_blocks = (f"{max(1 - error, 0):.0%}" for error in (gap.by_row, gap.by_blocks))
             message = (
                 f"Holding out {held_out} {'lowers' if gap.is_clear else 'may lower'} the score: a quick model then "

@@ -149,12 +149,14 @@ def _as_key(
     measures = is_number and not of_a_key and correlation > 0 and _follows_the_value(codes, np.asarray(values))
     if measures and visits is not None and visits.max() + 1 < count:
         # Subjects are often numbered arm by arm, and the arm then explains why neighbouring numbers are alike.
-        measures = not _fixed_columns(name, others, rows, codes)
+        measures = not (fixes or _fixed_columns(name, others, rows, codes))
     if (of_subject or not measures) and _has_subjects_rows(name, others, rows, codes):
         return replace(key, sign=Sign.PLAIN_NAME if of_subject or of_a_key else Sign.ROWS)
     if measures:
         return None
-    if of_a_key or (of_subject and (not is_number or _are_serials(column, count))):
+    # Numbers that fix the target in no order are labels. A category that does so is left to the search for leaks.
+    labels_cases = is_number and fixes and count >= MANY_LEVELS and correlation >= NEARLY_FIXED
+    if of_a_key or labels_cases or (of_subject and (not is_number or _are_serials(column, count))):
         return key
     is_tried = many and notable and (count >= MANY_LEVELS or correlation >= NEARLY_FIXED)
     return replace(key, sign=Sign.NONE) if is_tried else None

@@ -32,7 +32,7 @@ _SAYS_FOLLOW_UP = re.compile(
 )
 _SAYS_TIME = re.compile(rf"t|(time|duration)( in)?( {_UNIT})?|(n )?days|weeks?|months|years|{_ENDPOINT}")
 _SAYS_EVENT = re.compile(
-    rf"(is |has )?{_EVENT}( (event|flag|status|indicator|observed|occurred))?"
+    rf"(is |has )?{_EVENT}( (event|flag|stat|status|indicator|observed|occurred))?"
     rf"|({_ENDPOINT}|overall survival|vital|{_FOLLOW}) ?(status|stat|event|{_EVENT})|fstat|cnsr|(is )?alive"
 )
 # These name an event only beside a time, and only where their values are codes.
@@ -58,7 +58,7 @@ def follow_up_notices(
         times = times_beside_flag(columns, features, target, outcome)
         if settings.follow_up is not None:
             beside = pd.DataFrame({name: columns[name] for name in (*features, settings.follow_up)})
-            times = list(dict.fromkeys([*times, *twins_of([settings.follow_up], beside)]))
+            times = list(dict.fromkeys([*times, *twins_of([settings.follow_up], beside, near=True)]))
         leaving = _may_leave(times, features, settings) if may_act else []
         notices = (
             [_about_time(kept, features, target, settings)] if (kept := [n for n in times if n not in leaving]) else []
