@@ -130,7 +130,7 @@ def run(
     ]
     lines = []
     with threadpool_limits(1):
-        names = CANDIDATES if model == AUTO else [model]
+        names = population.candidates if model == AUTO else [model]
         truths = pd.DataFrame(
             {name: population.true_scores(name, doubled[-1], trials, seed, store_of(name)) for name in names}
         )

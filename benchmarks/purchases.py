@@ -24,7 +24,7 @@ from benchmarks.store import Store, rng_for
 from splitsize_core import Study
 from splitsize_core.arrays import Rows
 from splitsize_core.engine.scheduling.rare_class import rare_code
-from splitsize_core.models.built_in import AUTO, CANDIDATES
+from splitsize_core.models.built_in import AUTO
 from splitsize_core.stats.resampling import stratified_order
 
 HIT_VALUE, CASES = 100, 100_000
@@ -54,7 +54,7 @@ def round_of_fits(population: RealPopulation, rows: int, number: int) -> list[di
             samples[name] = np.union1d(order[:rows], doubled[y[doubled] == code])
     lines = []
     for name, train in samples.items():
-        for model in CANDIDATES:
+        for model in population.candidates:
             predictions = population.predict(model, train, test)
             line = {"sample": name, "model": model, "auc": population.score(test, predictions)}
             for cost in flag_costs(population):

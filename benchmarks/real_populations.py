@@ -14,9 +14,11 @@ from splitsize_core import Study, analyze
 from splitsize_core.api.data import EXAMPLES, Dataset, prepare, read_table
 from splitsize_core.arrays import Rows, Values
 from splitsize_core.models.built_in import ENTRIES
+from splitsize_core.models.built_in.automatic import AUTOMATIC, candidates_for
 from splitsize_core.models.encoding import Problem, encode
 from splitsize_core.models.learner import built_in_learner
 from splitsize_core.settings import Settings
+from splitsize_core.stats.metrics import choose_metric
 from splitsize_core.stats.resampling import stratified_order
 
 Rng = np.random.Generator
@@ -54,6 +56,11 @@ class RealPopulation:
     @property
     def task(self) -> str:
         return f"{self.dataset.summary.task}"
+
+    @property
+    def candidates(self) -> tuple[str, ...]:
+        """Those that the automatic model tries on this file."""
+        return candidates_for(len(self.dataset.summary.classes), choose_metric(None, self.task)) or AUTOMATIC.candidates
 
     @property
     def sample_rows(self) -> list[int]:
