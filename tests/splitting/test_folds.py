@@ -95,3 +95,12 @@ def test_blocks_grow_with_a_series_memory():
     lengths = [np.bincount(time_blocks(lfilter([1], [1, -memory], shocks))).mean() for memory in (0, 0.8, 0.97)]
     assert lengths == sorted(lengths)
     assert lengths[0] < 30 < 3 / (1 - 0.97) < lengths[2]
+
+
+def test_the_test_set_of_a_few_groups_holds_both_classes(quick, made_up):
+    site = np.arange(600) // 100
+    frame = made_up(600).assign(site=site)
+    frame.loc[site < 3, "outcome"] = "no"
+    frame.loc[site == 3, "outcome"] = "yes"
+    for seed in range(6):
+        assert quick(frame, group="site", seed=seed, grid=(0.5, 1), repeats=1).parts()[2]["outcome"].nunique() == 2

@@ -1,6 +1,7 @@
 """Rows that move together: those of a subject, a block of neighbours, or the copies of a row."""
 
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,8 @@ from splitsize_core.splitting.schemes.by_row import ByRow
 from splitsize_core.splitting.sites import Sites
 from splitsize_core.stats.resampling import Stream, Units, stratified_order
 from splitsize_core.tables.columns import ColumnReader
+
+_MOST_REDRAWS = 10
 
 
 class ByCopies(ByRow):
@@ -48,10 +51,21 @@ class ByCopies(ByRow):
 
     def _from_the_test_end(self) -> tuple[Rows, Rows]:
         """Rows in the order in which they are held out, and the positions where a cut may fall."""
-        units = self._balanced_units(self.in_order())
-        turn = np.argsort(stratified_order(units.strata, Stream.SPLIT.rng(self.seed)))[units.of_row]
-        order = np.argsort(turn, kind="stable")
-        return order, edges_between(turn[order])
+        units, rng = self._balanced_units(self.in_order()), Stream.SPLIT.rng(self.seed)
+
+        def drawn() -> tuple[Rows, Rows]:
+            turn = np.argsort(stratified_order(units.strata, rng))[units.of_row]
+            order = np.argsort(turn, kind="stable")
+            return order, edges_between(turn[order])
+
+        def tests_one_class(order: Rows, edges: Rows) -> bool:
+            end = edges[max(np.searchsorted(edges, len(order) / FOLDS, side="right") - 1, 1)]
+            return bool(self.outcome.classes) and not np.ptp(self.y[order[:end]])
+
+        # A test of one or two groups can hold a single class, which gives no score. The order is then drawn again.
+        first = drawn()
+        tries = chain([first], (drawn() for _ in range(_MOST_REDRAWS)))
+        return next((each for each in tries if not tests_one_class(*each)), first)
 
 
 class BySubject(ByCopies):
