@@ -6,6 +6,8 @@ import pytest
 from sklearn.neighbors import KNeighborsRegressor
 
 from splitsize_core import analyze
+from splitsize_core.api.audit.split_audit import describe_audit
+from splitsize_core.present.sentences.audit import next_step
 
 NEAREST = {"model": KNeighborsRegressor(1)}
 
@@ -32,6 +34,7 @@ def test_a_random_split_of_alike_neighbours_is_unsound_unless_the_user_wants_it_
     parts = at_random(make(np.random.default_rng(0)))
     found = audit(*parts, **NEAREST)
     assert not found.sound and found.fair_score.mean < 0.2 < 0.6 < found.score.mean
+    assert "divides them in whole blocks" in describe_audit(found, next_step)
     [remedy] = notice(found, "dependent_rows").remedies
     assert audit(*parts, **NEAREST, **remedy.changes).sound
 

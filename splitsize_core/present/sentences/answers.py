@@ -5,7 +5,7 @@ from typing import NamedTuple
 from splitsize_core.datasets.time_to_event import within_words
 from splitsize_core.present import sentences
 from splitsize_core.present.sentences.decided import lost_rows
-from splitsize_core.present.sentences.outlook import has_a_range
+from splitsize_core.present.sentences.outlook import has_a_range, no_promise
 from splitsize_core.present.sentences.rounding import places_in, rounded, share
 from splitsize_core.present.sentences.vague import decides_nothing
 from splitsize_core.present.sentences.words import counts_for, use_the_baseline
@@ -53,18 +53,19 @@ def _how_good(study: Findings) -> Answer:
     context = f"{sentences.against_baseline(study)}{sentences.new_areas_clause(study)}"
     data = study.data
     event = f" for the event {within_words(data.follow_up, data.within)}" if data.follow_up and data.within else ""
-    sentence = f"{sentences.model_words(study)} scores {low} to {high} ({sure} sure){event}, {context}."
-    if decides_nothing(study, study.score):
-        sentence = f"{sentences.model_words(study)} scores about {mean}{event}, {context}."
+    score = f"about {mean}" if decides_nothing(study, study.score) else f"{low} to {high} ({sure} sure)"
+    overall = f"{sentences.model_words(study)} scores {score}{event}, {context}"
     if study.outlook and not has_a_range(study):
-        sentence = f"{sentence} {sentences.outlook(study)}"
+        sentence = f"{overall}, and {no_promise(study)}."
     else:
-        sentence = sentences.outlook(study) or sentence
+        sentence = sentences.outlook(study) or f"{overall}."
     small_line = " ".join(_said(lost_rows(study), sentences.rests_on(study)))
     if not study.beats_guessing:
         verdict = "worse" if study.over_baseline.high < 0 else "not clearly better"
-        small_line = use_the_baseline(study) or small_line
-        small_line = f"The model is {verdict} than {sentences.baseline_words(study)}. {small_line}".rstrip()
+        beaten = f"The model is {verdict} than {sentences.baseline_words(study)}"
+        small_line = (
+            f"{beaten}: {advice}" if (advice := use_the_baseline(study)) else f"{beaten}. {small_line}".rstrip()
+        )
     details = _said(
         sentences.metric_meaning(study.metric, study.data),
         counts_for(study.data),

@@ -136,6 +136,8 @@ def next_step(audit: AuditRecord) -> str:
         how = f"by {quoted(sound.group)}, so that each one's rows stay on one side"
     elif sound.time is not None:
         how = f"in time, by {quoted(sound.time)}"
+    elif sound.by == "blocks":
+        how = "in whole blocks of neighbouring rows"
     elif sound.duplicates == "together":
         how = "so that copies of a row stay on one side"
     said = [f"A study of {'all ' if repair.rows == audit.data.rows else ''}{repair.rows:,} rows divides them {how}."]

@@ -39,12 +39,16 @@ def has_a_range(study: Findings) -> bool:
     return study.outlook is not None and not decides_nothing(study, study.outlook.band)
 
 
+def no_promise(study: Findings) -> str:
+    return f"the {held_out_words(study)} differ too much to promise any {study.metric.label} {where_used(study)}"
+
+
 def outlook(study: Findings) -> str:
     """The range for one new score or, from two or three sites, their own scores. Empty without either."""
     label, scores = study.metric.label, study.held_out_scores
     if (found := study.outlook) is not None:
         if not has_a_range(study):
-            return f"The {held_out_words(study)} differ too much to promise any {label} {where_used(study)}."
+            return f"{capital(no_promise(study))}."
         mean, low, high = (outlook_score(study, value) for value in (found.mean, found.low, found.high))
         sure = share(study.settings.confidence)
         # Guessing too scores well in a typical group, so that figure would pass for skill where there is none.

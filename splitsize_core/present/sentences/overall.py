@@ -41,6 +41,7 @@ from splitsize_core.present.sentences.words import (
     against_baseline,
     baseline_score,
     baseline_words,
+    capital,
     counts_for,
     use_the_baseline,
 )
@@ -116,7 +117,7 @@ def guessing(study: Findings) -> str:
     return (
         f"{model_words(study)} {does} {baseline_words(study)} here, and no split will change that: "
         f"{study.metric.label} {score_words(study, study.score)}, against "
-        f"{baseline_score(study)}. {use_the_baseline(study)}"
+        f"{baseline_score(study)}. {capital(use_the_baseline(study))}"
     ).strip()
 
 

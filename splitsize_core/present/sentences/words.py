@@ -144,7 +144,7 @@ def against_baseline(study: Findings, beside: Band | None = None) -> str:
 
 
 def use_the_baseline(study: Findings) -> str:
-    """Empty unless the model loses to a forecast that needs no model."""
+    """The end of a sentence. Empty unless the model loses to a forecast that needs no model."""
     needed = {
         LAST_VALUE: "the latest value that is known when the forecast is made",
         LAST_SEASON: "the value one season earlier",
@@ -152,7 +152,7 @@ def use_the_baseline(study: Findings) -> str:
     }.get(study.curves.baseline_name)
     if needed is None or not study.loses_to_baseline:
         return ""
-    return f"Use that baseline instead, or give the model features from the past, such as {needed}."
+    return f"use that baseline instead, or give the model features from the past, such as {needed}."
 
 
 def baseline_words(study: Findings) -> str:
