@@ -59,7 +59,7 @@ class ByCopies(ByRow):
             return order, edges_between(turn[order])
 
         def tests_one_class(order: Rows, edges: Rows) -> bool:
-            end = edges[max(np.searchsorted(edges, len(order) / FOLDS, side="right") - 1, 1)]
+            end = edges[max(int(np.searchsorted(edges, len(order) / FOLDS, side="right")) - 1, 1)]
             return bool(self.outcome.classes) and not np.ptp(self.y[order[:end]])
 
         # A test of one or two groups can hold a single class, which gives no score. The order is then drawn again.
