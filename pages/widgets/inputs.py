@@ -89,9 +89,13 @@ def bound(
         form.refused.pop(name, None)
     # The key includes the page. The browser recreates widgets on each page, and a shared key would show the default
     # value.
-    key = _key_showing(value, f"{st.session_state['page']}-{form.name}-{name}")
+    place = f"{st.session_state['page']}-{form.name}-{name}"
+    key = _key_showing(value, place)
 
     def on_change() -> None:
+        # Streamlit keeps a replaced widget's callback, and calls it when a late message repeats the old value.
+        if key != _newest_key(place) and st.session_state[key] == value:
+            return
         form.refused.pop(name, None)
         try:
             apply(st.session_state[key])
@@ -104,18 +108,20 @@ def bound(
         problem(refusal.reason)
 
 
+def _newest_key(place: str) -> str:
+    return f"{place}-{st.session_state.setdefault('widget-numbers', {}).setdefault(place, 0)}"
+
+
 def _key_showing(value: Any, place: str) -> str:
     """The key of a widget at this place that shows the value.
 
     A widget on screen is never given another value; a new widget takes its place. A slow browser goes on sending the
     old value for a while, and under the same key that would count as the user's entry, and undo a choice.
     """
-    state = st.session_state
-    numbers = state.setdefault("widget-numbers", {})
-    key = f"{place}-{numbers.setdefault(place, 0)}"
+    state, key = st.session_state, _newest_key(place)
     if key in state and state[key] != value:
-        numbers[place] += 1
-        key = f"{place}-{numbers[place]}"
+        state["widget-numbers"][place] += 1
+        key = _newest_key(place)
     if key not in state["on-screen"] or key not in state:
         state[key] = value
     state["drawn"].add(key)
