@@ -15,7 +15,6 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import cycle, islice
 from pathlib import Path
-from types import SimpleNamespace
 from typing import Any
 from unittest.mock import patch
 
@@ -35,6 +34,7 @@ from splitsize_core.api.data import prepare, read_table
 from splitsize_core.arrays import Rows, Values
 from splitsize_core.checks.dependence.subjects import LEAST_SITE_ROWS
 from splitsize_core.engine.scheduling import measure
+from splitsize_core.engine.scheduling.contrasts import Contrasts
 from splitsize_core.settings import Settings
 from splitsize_core.splitting.schemes import divide
 
@@ -132,8 +132,8 @@ Draw = Callable[[Rng], tuple[Rows, list[Rows]]]
 
 def only_the_curve() -> AbstractContextManager[Any]:
     """Leaves out the fits that follow the curve's. They change no interval that is judged here, and cost as much."""
-    no_contrasts = SimpleNamespace(by_row=None, new_areas=None, lead_of_more_sites=None, notices=[])
-    return patch.multiple(measure, remove_columns=lambda _: ((), []), Contrasts=lambda _: no_contrasts)
+    no_contrasts = type("NoContrasts", (Contrasts,), {"_measure": lambda *_: None})
+    return patch.multiple(measure, remove_columns=lambda _: ((), []), Contrasts=no_contrasts)
 
 
 def next_period_score(case: Case, study: Study, sample: Rows, later: Rows) -> list[float]:
