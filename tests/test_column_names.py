@@ -31,6 +31,7 @@ def mistyped(value):
 
 @pytest.mark.parametrize("options", OPTIONS, ids=str)
 @pytest.mark.many_cases
+@pytest.mark.slow
 def test_a_study_is_the_same(options, frame, quick):
     assert quick(frame, "OUTCOME", **mistyped(options)).to_dict() == quick(frame, **options).to_dict()
 

@@ -44,6 +44,7 @@ def test_runs_queue_in_order_and_a_cancel_touches_only_its_own(datasets, gate):
         assert job.study.to_dict() == run_study(job.dataset, SETTINGS, Runtime(cache=False)).to_dict()
 
 
+@pytest.mark.slow
 def test_a_cancelled_study_keeps_what_it_has_and_resumes(datasets, fits):
     runtime, seen = Runtime(jobs=1), []
 

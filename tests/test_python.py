@@ -20,6 +20,7 @@ from splitsize_core.settings import Settings
 FUNCTIONS = [value for name in splitsize_core.__all__ if inspect.isfunction(value := getattr(splitsize_core, name))]
 
 
+@pytest.mark.slow
 def test_x_and_y_give_the_study_of_their_table(made_up, quick):
     frame = made_up().drop(columns="colour")
     X, y, whole = frame[["a", "b"]], frame["outcome"], quick(frame).training_curve

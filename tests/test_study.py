@@ -77,6 +77,7 @@ def test_every_metric_beats_guessing_on_a_signal_and_not_on_noise(task, metric, 
 
 @pytest.mark.parametrize("model", ["xgboost", "forest", "linear", "neural"])
 @pytest.mark.many_cases
+@pytest.mark.slow
 def test_the_seed_and_not_the_jobs_decides_the_numbers(model, made_up, quick):
     params = {"xgboost": {"n_estimators": 20}, "forest": {"n_estimators": 5}, "neural": {"epochs": 3}}.get(model)
     one, three, other = (
@@ -119,6 +120,7 @@ def test_a_size_too_small_for_every_class_is_skipped(made_up, quick):
     assert {"size_skipped", "rare_class"} <= set(codes(study))
 
 
+@pytest.mark.slow
 def test_knowing_the_subjects_is_no_skill_on_new_ones(quick):
     rng = np.random.default_rng(0)
     subject = np.repeat(np.arange(40), 30)

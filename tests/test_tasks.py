@@ -98,6 +98,7 @@ SEARCH = GridSearchCV(PIPELINE, {"logisticregression__C": [1]}, cv=2)
 
 @pytest.mark.filterwarnings("ignore:.*sample_weight")
 @pytest.mark.parametrize("model", [*(name for name in MODELS if name != "auto"), PIPELINE, SEARCH])
+@pytest.mark.many_cases
 def test_a_fit_follows_the_weights_and_has_its_own_key(model, made_up):
     frame, rows, settings = made_up(200), np.arange(200), Settings(target="outcome")
     learner = choose_learner(model, {}, "binary", METRICS["roc_auc"])

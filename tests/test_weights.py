@@ -169,6 +169,7 @@ def test_the_estimator_and_the_scorer_take_the_weights(study):
 
 
 @pytest.mark.parametrize("options", [{"strategy": "cv"}, {"strategy": "cv_test"}, {"parts": 2}, {"parts": 3}])
+@pytest.mark.many_cases
 def test_the_code_reports_the_weighted_score(study, options):
     names = {"study": study.revise(**options)}
     exec(names["study"].code.replace("grid = {}", "grid = {'model__C': [1.0]}"), names)

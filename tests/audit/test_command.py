@@ -13,6 +13,7 @@ def files(visits, tmp_path):
     return tmp_path / "train.csv", tmp_path / "test.csv"
 
 
+@pytest.mark.slow
 def test_it_exits_with_0_on_any_answer_unless_strict(command, files):
     code, out, _ = command("audit", *files, *QUICK, "--json")
     found = json.loads(out)
@@ -24,6 +25,7 @@ def test_it_exits_with_0_on_any_answer_unless_strict(command, files):
     assert command("audit", *files, *QUICK, "--strict", "--include", "patient_id")[0] == 0
 
 
+@pytest.mark.slow
 def test_the_repaired_split_passes_its_own_audit(command, files, tmp_path):
     folder, report = tmp_path / "sound", tmp_path / "audit.html"
     assert command("audit", *files, *QUICK, "--split-dir", folder, "--report", report)[0] == 0

@@ -30,6 +30,7 @@ def at_random(rows):
 
 
 @pytest.mark.parametrize("make", [windows, recipes])
+@pytest.mark.many_cases
 def test_a_random_split_of_alike_neighbours_is_unsound_unless_the_user_wants_it_by_row(make, audit, notice):
     parts = at_random(make(np.random.default_rng(0)))
     found = audit(*parts, **NEAREST)
@@ -40,6 +41,7 @@ def test_a_random_split_of_alike_neighbours_is_unsound_unless_the_user_wants_it_
 
 
 @pytest.mark.parametrize("make", [windows, recipes])
+@pytest.mark.many_cases
 def test_the_studys_own_split_of_them_is_sound(make, audit):
     rows = make(np.random.default_rng(0))
     study = analyze(rows, "outcome", model="linear", grid=(0.5, 1), repeats=1, cache=False, jobs=1)

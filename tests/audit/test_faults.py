@@ -103,6 +103,7 @@ def test_rows_that_match_by_chance_are_no_copies_unless_they_have_one_id(audit, 
     assert not copied.sound and "50 of 300 test rows" in copied.verdict
 
 
+@pytest.mark.slow
 def test_a_test_among_the_training_days_is_priced_on_the_latest_rows(audit, amounts, notice):
     rows = amounts.assign(
         day=pd.date_range("2020-01-01", periods=800), outcome=amounts["outcome"] + np.arange(800) / 200
@@ -162,6 +163,7 @@ def test_it_reports_progress_and_can_be_cancelled(visits):
 
 
 @pytest.mark.parametrize("as_text", [False, True])
+@pytest.mark.many_cases
 def test_a_key_beside_a_date_is_never_taken_for_the_time(audit, visits, notice, as_text):
     rows = visits.assign(day=pd.Timestamp("2021-01-01") + pd.to_timedelta(np.arange(600) * 7 % 200, "D"))
     held_out = rows["patient_id"] >= 48
@@ -172,6 +174,7 @@ def test_a_key_beside_a_date_is_never_taken_for_the_time(audit, visits, notice, 
     assert 'subjects shared by "patient_id"' in by_patient.verdict and "tuning on the test set" in by_patient.verdict
 
 
+@pytest.mark.slow
 def test_a_test_before_training_is_repaired_by_time(audit, notice):
     date = pd.date_range("2022-03-01", periods=1500, freq="8min")
     rows = pd.DataFrame({"date": date, "x": np.random.default_rng(0).normal(size=1500)})

@@ -35,6 +35,7 @@ def at_random(frame):
 @pytest.mark.parametrize("decimals", [3, 15])
 @pytest.mark.parametrize("how", ["smote", "noise"])
 @pytest.mark.many_cases
+@pytest.mark.slow
 def test_oversampling_before_the_split_is_found_priced_and_repaired(audit, notice, tmp_path, how, decimals):
     found = audit(*at_random(oversampled(noise(), how).round(decimals)), model=KNeighborsClassifier(3))
     assert not found.sound and notice(found, "near_copies").severity == "grave"
@@ -46,6 +47,7 @@ def test_oversampling_before_the_split_is_found_priced_and_repaired(audit, notic
 
 
 @pytest.mark.parametrize("how", ["smote", "noise"])
+@pytest.mark.many_cases
 def test_oversampling_the_training_set_alone_is_sound(audit, notice, how):
     train, test = at_random(noise())
     found = audit(oversampled(train, how), test)

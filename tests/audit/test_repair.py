@@ -64,6 +64,7 @@ def repaired(audit, found, folder, **options):
 
 @pytest.mark.parametrize("seed", range(24))
 @pytest.mark.many_cases
+@pytest.mark.slow
 def test_a_repair_passes_the_same_audit(audit, tmp_path, seed):
     rng = np.random.default_rng(seed)
     train, test, options = random_table(rng)
@@ -93,6 +94,7 @@ def stores():
     return rows[:640], rows[640:]
 
 
+@pytest.mark.slow
 def test_the_score_shown_does_not_depend_on_what_is_named(audit, stores):
     named = [
         {"group": "store"},
@@ -140,6 +142,7 @@ def test_one_subject_as_the_test_is_scored_and_said_to_be_one(audit, stores):
     assert found.sound and found.score.mean == audit(*parts).score.mean and "The test is one subject" in found.verdict
 
 
+@pytest.mark.slow
 def test_too_few_subjects_for_a_repair_are_said_before_one_is_offered(command, stores, tmp_path):
     files = [tmp_path / "a.csv", tmp_path / "b.csv"]
     for part, path in zip(stores, files, strict=True):
@@ -151,6 +154,7 @@ def test_too_few_subjects_for_a_repair_are_said_before_one_is_offered(command, s
     assert command(*flags, "--split-dir", tmp_path / "sound", "--strict")[0] == 1 and not (tmp_path / "sound").exists()
 
 
+@pytest.mark.slow
 def test_a_leak_leaves_the_new_files(audit, parts, tmp_path):
     found = audit(*(part.assign(result=part["outcome"]) for part in parts))
     assert found.to_dict()["sound_design"]["exclude"] == ["result"]
@@ -179,6 +183,7 @@ def test_limits_and_words_stay_as_typed_among_other_formats(audit, parts, tmp_pa
 
 @pytest.mark.parametrize("in_files", [True, False])
 @pytest.mark.many_cases
+@pytest.mark.slow
 def test_the_code_and_the_report_of_the_repaired_study_can_repeat_it(audit, visits, tmp_path, monkeypatch, in_files):
     monkeypatch.chdir(tmp_path)
     visits[:480].to_csv("tr.csv", index=False)

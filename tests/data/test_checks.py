@@ -42,6 +42,7 @@ CLEAN = {
 
 
 @pytest.mark.parametrize("name", CLEAN)
+@pytest.mark.many_cases
 def test_clean_data_keeps_its_features_and_raises_no_alarm(name, load):
     dataset = load(as_frame(*CLEAN[name]()))
     assert not dataset.summary.excluded
@@ -101,6 +102,7 @@ LEAKS = {
 
 
 @pytest.mark.parametrize("name", LEAKS)
+@pytest.mark.many_cases
 def test_a_leak_is_left_out_until_the_user_puts_it_back(name, base, load, notice):
     make, columns = LEAKS[name]
     frame = make(base)

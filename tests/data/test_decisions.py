@@ -212,6 +212,7 @@ def test_what_the_user_says_wins(make, said, by, rng, load):
 
 
 @pytest.mark.parametrize(("make", "count"), [(every_trap, 3), (stores, 1), (windows, 1), (with_copies, 1)])
+@pytest.mark.many_cases
 def test_undo_reverses_one_decision_and_no_remedy_reverses_any(make, count, rng, load):
     frame = make(rng)
     dataset = load(frame, target="y")
@@ -229,6 +230,7 @@ def test_undo_reverses_one_decision_and_no_remedy_reverses_any(make, count, rng,
 
 
 @pytest.mark.parametrize("make", [every_trap, stores, windows, with_copies])
+@pytest.mark.many_cases
 def test_the_decisions_given_as_settings_give_the_same_rows_whatever_the_seed(make, rng, load):
     frame = make(rng)
     dataset = load(frame, target="y")

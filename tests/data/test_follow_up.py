@@ -42,6 +42,7 @@ def warning(frame, target, **options):
         ("followUpYears", "died", ("no", "yes")),
     ],
 )
+@pytest.mark.many_cases
 def test_with_either_column_as_the_target_the_other_is_left_out(time, flag, labels, load):
     frame = cohort(time, flag, labels)
     for target, other in ((flag, time), (time, flag)):

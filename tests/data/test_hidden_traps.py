@@ -188,6 +188,7 @@ def test_a_wild_cell_is_named_with_its_row(column, slips, noise, rng, load, noti
     assert cleared.features.count()["b"] == ROWS - 1 - len(slips)
 
 
+@pytest.mark.slow
 def test_a_wide_table_needs_a_larger_gap_to_call_a_value_wild(rng, load, notice):
     wide = pd.DataFrame(rng.normal(size=(60, 2_500))).add_prefix("x").assign(y=rng.random(60))
     wide.loc[5, ["x1", "x2"]] = 40, 4_000

@@ -120,6 +120,7 @@ def test_gaps_and_typing_errors_do_not_hide_a_leak(name):
 
 @pytest.mark.parametrize("rows", [120, 600])
 @pytest.mark.parametrize("name", HONEST)
+@pytest.mark.many_cases
 def test_a_column_that_is_only_very_strong_is_no_leak(name, rows):
     columns, y = HONEST[name](draws := Draws(rows))
     assert leaks(table(draws, columns), y) == []

@@ -67,6 +67,7 @@ def compounds(count, alike=True):
 
 @pytest.mark.parametrize("shuffled", [False, True])
 @pytest.mark.parametrize(("count", "name"), [(70, "cmp-{}".format), (20, lambda n: chr(97 + n) + "ol"), (40, int)])
+@pytest.mark.many_cases
 def test_a_subject_that_fixes_the_label_divides_the_rows(count, name, shuffled, load, notice):
     frame, compound = compounds(count)
     frame["compound"] = [name(number) for number in compound]

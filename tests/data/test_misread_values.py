@@ -129,6 +129,7 @@ RATINGS = dict(zip(range(3, 9), (10, 53, 681, 638, 199, 18), strict=True))
         ({0: 90, 1: 40}, "count", "binary"),
     ],
 )
+@pytest.mark.many_cases
 def test_counts_and_ratings_are_quantities_and_class_codes_are_not(counts, name, task, load):
     summary = load(target_of(counts, name)).summary
     assert (summary.task, summary.rows_dropped) == (task, 0)
@@ -145,6 +146,7 @@ def test_counts_and_ratings_are_quantities_and_class_codes_are_not(counts, name,
         ({"model": Ridge(), "metric": "mae"}, "regression"),
     ],
 )
+@pytest.mark.many_cases
 def test_a_choice_that_needs_classes_still_gets_them(choices, task, load):
     assert load(target_of(RATINGS), **choices).summary.task == task
 

@@ -57,6 +57,7 @@ def test_an_empty_workbook_asks_for_another_file(load):
         ("~", ".", None, "~"),
     ],
 )
+@pytest.mark.many_cases
 def test_a_wrong_separator_is_named_with_the_right_one(written, decimal, chosen, typed, target, load, orders):
     text = orders.to_csv(index=False, sep=written, decimal=decimal)
     with pytest.raises(SplitsizeError, match=f'^The separator is probably wrong: set it to "{typed}"'):

@@ -156,6 +156,7 @@ def test_a_target_with_one_value_is_named_and_no_other_is_guessed(orders):
     ("key", "rows", "task"),
     [("adult", 32_561, "binary"), ("digits", 1797, "multiclass"), ("diabetes", 442, "regression")],
 )
+@pytest.mark.many_cases
 def test_examples_open_without_a_warning(key, rows, task, load):
     dataset = load(EXAMPLES[key].content(), target=EXAMPLES[key].target)
     assert (dataset.summary.rows, dataset.summary.task) == (rows, task)

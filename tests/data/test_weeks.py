@@ -15,6 +15,7 @@ def table(**columns):
 
 
 @pytest.mark.parametrize("form", ["%G-W%V", "%GW%V", "%G%V", "%G-%V", "KW %V/%G", "Week %V, %G", "%G-wk%V"])
+@pytest.mark.many_cases
 def test_a_week_is_read_as_its_monday_whatever_the_column_is_called(load, form):
     content = table(t=MONDAYS.strftime(form))
     np.testing.assert_array_equal(load(content).features["t"], MONDAYS)

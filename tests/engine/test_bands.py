@@ -46,6 +46,7 @@ def test_refit_noise_follows_the_calibrated_formula():
     assert draws_variance(1, 0.3, 10) + pools_variance(1, 0.3, 5) == pytest.approx(0.7 / 10 + 0.8 * 0.3 / 3)
 
 
+@pytest.mark.slow
 def test_a_band_allows_for_folds_whose_models_use_other_scales(made_up, quick):
     class Shifted(LinearSVC):
         def decision_function(self, X):

@@ -62,6 +62,7 @@ def test_an_added_size_or_model_fits_only_itself(run, fits):
 
 @pytest.mark.parametrize("seed", range(4))
 @pytest.mark.many_cases
+@pytest.mark.slow
 def test_an_added_size_changes_no_other_sizes_draws(seed, run, curve_fits):
     fits = curve_fits
     unstable = partial(run, model=DecisionTreeClassifier(), seed=seed)

@@ -62,6 +62,7 @@ def test_the_estimator_predicts_as_the_studys_own_fit(model, task, made_up):
         assert (found[:, 1] if task == "binary" else found) == pytest.approx(inside, abs=1e-5)
 
 
+@pytest.mark.slow
 def test_a_search_over_all_rows_ignores_the_dropped_ones(made_up, quick):
     frame = made_up()
     frame.loc[::20, "outcome"] = None
@@ -105,6 +106,7 @@ def test_a_users_pipeline_gets_its_own_dtypes_and_labels_back(made_up, quick):
     assert found[test, 1] == pytest.approx(by_hand[:, 0])
 
 
+@pytest.mark.slow
 def test_a_gap_that_only_the_scored_rows_have(made_up, quick):
     frame = made_up().drop(columns="colour")
     frame.loc[3, "a"] = np.nan
@@ -113,6 +115,7 @@ def test_a_gap_that_only_the_scored_rows_have(made_up, quick):
     assert found == pytest.approx(study.predictions().to_numpy(), abs=1e-4)
 
 
+@pytest.mark.slow
 def test_what_a_saved_or_pickled_study_can_hand_out(made_up, quick, study, tmp_path):
     study.save(tmp_path / "built-in.json")
     assert load_study(tmp_path / "built-in.json").estimator.get_params()["penalty"] == 1
@@ -133,6 +136,7 @@ def test_what_a_saved_or_pickled_study_can_hand_out(made_up, quick, study, tmp_p
 )
 @pytest.mark.parametrize("positive", ["yes", "no"])
 @pytest.mark.many_cases
+@pytest.mark.slow
 def test_labels_come_from_predict_unless_a_threshold_is_given(model, positive, made_up, quick):
     frame = made_up().drop(columns="colour")
     X, y = frame[["a", "b"]], frame["outcome"]

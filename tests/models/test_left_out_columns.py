@@ -14,6 +14,7 @@ def pipeline(numbers, categories):
 
 
 @pytest.mark.parametrize("as_file", [False, True])
+@pytest.mark.slow
 def test_it_runs_and_learns_nothing_from_a_leak_or_the_subject(as_file, made_up, quick, tmp_path):
     rows, patient = made_up(task="regression"), np.arange(600) // 10
     rows["outcome"] += np.random.default_rng(1).normal(0, 3, 60)[patient]

@@ -15,6 +15,7 @@ def rings():
     return pd.DataFrame(x, columns=["a", "b"]).assign(ring=pd.qcut(np.hypot(*x.T), 10, labels=list("abcdefghij")))
 
 
+@pytest.mark.slow
 def test_the_estimator_is_the_extra_trees_that_were_scored(rings, tmp_path):
     study = analyze(rings, "ring", grid=(0.5, 1), repeats=1, include=["a", "b"])
     assert {model.name for model in study.models} == {"Linear model", "Extra-trees model", "Blended model"}
@@ -27,6 +28,7 @@ def test_the_estimator_is_the_extra_trees_that_were_scored(rings, tmp_path):
     assert load_study(tmp_path / "study.json").estimator.model == study.estimator.model
 
 
+@pytest.mark.slow
 def test_a_loss_keeps_the_trees_that_are_trained_for_it(rings):
     study = analyze(rings[:200], "ring", metric="log_loss", grid=(0.5, 1), repeats=1, include=["a", "b"])
     assert "Gradient boosting" in [model.name for model in study.models]

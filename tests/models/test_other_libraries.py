@@ -11,6 +11,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.tree import DecisionTreeClassifier
 
 
+@pytest.mark.slow
 def test_a_scorer_that_refuses_the_linear_model_still_scores_the_users(quick):
     rng = np.random.default_rng(0)
     frame = pd.DataFrame({"x": rng.normal(size=300)})
@@ -35,6 +36,7 @@ def test_lightgbm_prints_nothing(made_up, quick, capfd):
 
 @pytest.mark.parametrize("cv", [KFold(2, shuffle=True), ShuffleSplit(1)], ids=["KFold", "ShuffleSplit"])
 @pytest.mark.many_cases
+@pytest.mark.slow
 def test_the_folds_of_a_search_are_seeded(cv, made_up, quick):
     search = GridSearchCV(DecisionTreeClassifier(), {"max_depth": [2, 3, 5]}, cv=cv)
     frame = made_up(200).drop(columns="colour")

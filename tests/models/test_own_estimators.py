@@ -146,6 +146,7 @@ class NearestMean(ClassifierMixin, BaseEstimator):
     ],
     ids=lambda estimator: type(estimator).__name__,
 )
+@pytest.mark.many_cases
 def test_an_estimator_that_needs_0_and_1_gets_them(estimator):
     frame = customers()
     found = score(estimator, frame[[*NUMBERS, "word"]], "word", positive="churned")

@@ -58,6 +58,7 @@ def messy(tmp_path_factory):
     ],
 )
 @pytest.mark.filterwarnings("error")
+@pytest.mark.many_cases
 def test_raw_rows_are_predicted_as_the_studys_own(messy, read):
     X, y = messy[0].features_and_target()
     for study in messy:

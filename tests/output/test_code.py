@@ -78,6 +78,7 @@ def test_the_score_is_as_promised_for_every_model_task_and_division(model, task,
     ids=str,
 )
 @pytest.mark.many_cases
+@pytest.mark.slow
 def test_the_code_of_a_file_runs_as_it_stands_and_with_a_grid(
     task, options, made_up, quick, tmp_path, monkeypatch, capsys
 ):

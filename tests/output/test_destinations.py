@@ -41,6 +41,7 @@ def test_an_input_is_refused_as_an_output_before_the_run(output, overwrite, own,
     assert (own.read_bytes(), fits) == (before, [])
 
 
+@pytest.mark.slow
 def test_a_study_keeps_guarding_its_input(own, quick, monkeypatch):
     study = quick("soft.html").revise(margin=0.1)
     study.save("study.json")

@@ -19,6 +19,7 @@ STORED = sorted(Path(__file__).with_name("saved").glob("*.json"))
     ids=str,
 )
 @pytest.mark.many_cases
+@pytest.mark.slow
 def test_a_study_opens_whole_without_data_or_fitting(options, made_up, quick, tmp_path, fits):
     study = quick(made_up().assign(shop=np.arange(600) // 10), **options)
     study.save(tmp_path / "study.json")
@@ -83,6 +84,7 @@ def random_study(rng, made_up):
 
 @pytest.mark.parametrize("seed", range(20))
 @pytest.mark.many_cases
+@pytest.mark.slow
 def test_a_random_study_comes_back_from_its_file_and_from_the_cache(seed, made_up, quick, tmp_path, fits):
     frame, options = random_study(np.random.default_rng(seed), made_up)
     study = quick(frame, cache=True, **options)

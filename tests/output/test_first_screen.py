@@ -18,6 +18,7 @@ def count_sentences(text):
 
 
 @pytest.mark.parametrize("path", SAVED, ids=lambda path: path.stem)
+@pytest.mark.many_cases
 def test_each_card_has_one_sentence_and_at_most_one_small_line(path):
     cards = sections.three_answers(load_study(path)._findings)
     assert [count_sentences(card.sentence) for card in cards] == [1, 1, 1]
@@ -72,6 +73,7 @@ def test_the_third_card_leads_with_the_size_of_the_gain(study, monkeypatch, verd
 
 
 @pytest.mark.parametrize("path", SAVED, ids=lambda path: path.stem)
+@pytest.mark.many_cases
 def test_the_command_prints_tables_only_with_details(path):
     findings = load_study(path)._findings
     brief, whole = ("\n\n".join(filter(None, terminal.study_summary(findings, more))) for more in (False, True))

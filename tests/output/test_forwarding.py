@@ -61,6 +61,7 @@ def test_the_screen_and_to_dict_keep_names_and_cells(by_patient):
 
 
 @pytest.mark.parametrize("source", ["a run", "the JSON of to_dict", "an earlier release"])
+@pytest.mark.many_cases
 def test_a_study_is_forwarded_without_them(source, by_patient, tmp_path):
     (tmp_path / "whole.json").write_text(json.dumps(by_patient.to_dict()))
     path = SAVED / "format-1-third-release-names.json" if source == "an earlier release" else tmp_path / "whole.json"
@@ -90,6 +91,7 @@ def test_the_settings_keep_the_cells_that_repeat_the_study(quick, tmp_path):
     assert load_study(tmp_path / "study.json").to_dict()["settings"]["missing_codes"] == [f"weight={WILD}"]
 
 
+@pytest.mark.slow
 def test_a_subject_inside_an_id_is_not_named(quick, tmp_path):
     rng, subject = np.random.default_rng(0), np.repeat(np.arange(30), 10)
     frame = pd.DataFrame({"recording": [f"planted{each:02}_{at % 10}" for at, each in enumerate(subject)]})
@@ -99,6 +101,7 @@ def test_a_subject_inside_an_id_is_not_named(quick, tmp_path):
     assert [given_away(text) for text in files_of(study, tmp_path)] == [[]] * 4
 
 
+@pytest.mark.slow
 def test_groups_that_the_study_chose_itself_are_numbered(quick, tmp_path):
     rng, subject = np.random.default_rng(0), np.repeat(np.arange(24), 25)
     values = rng.normal(size=(4, 24))[:, subject] + rng.normal(scale=0.1, size=(4, 600))

@@ -121,6 +121,7 @@ def test_the_split_and_the_tables_say_how_many_cells_changed(made_up, quick, tmp
 
 
 @pytest.mark.parametrize(("decimal", "separator"), [(",", ";"), (".", ",")])
+@pytest.mark.many_cases
 def test_semicolons_are_written_back_where_they_go_with_decimal_commas(decimal, separator, made_up, quick, tmp_path):
     frame = made_up()
     frame.to_csv(tmp_path / "source.csv", sep=";", decimal=decimal, index=False)

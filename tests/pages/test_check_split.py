@@ -34,6 +34,7 @@ def test_an_answer_stands_only_for_the_choices_that_gave_it(dashboard, rows):
     assert "This split" not in dashboard.set("Columns left out", ["copy", "a"]).words
 
 
+@pytest.mark.slow
 def test_an_answered_page_keeps_no_rows_past_the_idle_limit(dashboard, rows):
     checked(add(add(dashboard, rows[:400], "train.csv"), rows[400:], "test.csv").set("Model", "linear"))
     assert "This split is sound" in dashboard.words

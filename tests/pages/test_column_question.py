@@ -24,6 +24,7 @@ def test_yes_is_recorded_without_a_run_and_outlives_the_next_one(asked, fits):
     assert 'It was confirmed that "a"' in asked.finish().words and facts(own.study).settings.repeats == 2
 
 
+@pytest.mark.slow
 def test_no_runs_the_study_again_without_the_column(asked):
     saved = file_content(asked.workspace.study, "study.json")
     asked.press("No, leave it out").finish()

@@ -64,6 +64,7 @@ def test_the_future_of_the_same_subjects_needs_the_time_and_finds_the_series(loa
     assert not loaded.button("Run the study").disabled
 
 
+@pytest.mark.slow
 def test_a_provisional_answer_shows_until_the_study_is_whole(loaded, monkeypatch):
     given, go_on, note = threading.Event(), threading.Event(), jobs.StudyJob._note_provisional
 

@@ -43,6 +43,7 @@ def test_the_plan_gives_the_items_for_a_difference(dashboard):
     assert '"Difference to show" must be a number' in dashboard.set("Difference to show", "some").words
 
 
+@pytest.mark.slow
 def test_the_number_of_models_revises_the_answer(dashboard, study):
     dashboard.upload(json.dumps(study.to_dict()).encode(), "study.json").go_to("answer")
     assert "Choosing among" not in dashboard.words

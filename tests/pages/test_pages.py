@@ -35,6 +35,7 @@ def test_the_papers_page_gives_08_and_follows_the_safety_factor(dashboard):
     assert "the best training share is 0.9:" in dashboard.set("Safety factor", 3.0).words
 
 
+@pytest.mark.slow
 def test_every_page_shows_a_finished_study_and_holds_none_of_its_rows(answered):
     expected = {
         "answer": "Cross-validate on all 600 rows",

@@ -19,6 +19,7 @@ def test_only_answers_that_the_file_has_columns_for_are_offered(dashboard):
     assert len(dashboard.find(QUESTION).options) == 7
 
 
+@pytest.mark.slow
 def test_the_future_takes_the_only_date_and_a_horizon_in_its_unit(dashboard):
     days = pd.date_range("2020-01-01", periods=300)
     dashboard.upload(measurements().assign(year=days.year, month=days.month, day=days.day)).set(QUESTION, "time")

@@ -148,6 +148,7 @@ def test_no_gain_is_promised_for_catching_up_with_guessing(quick):
     assert "not expected to make the model better than guessing" in three_answers(study._findings)[2].sentence
 
 
+@pytest.mark.slow
 def test_a_named_model_that_clearly_loses_offers_the_automatic_one(command, tmp_path):
     table().to_csv(path := tmp_path / "rows.csv", index=False)
     weak = ("analyze", path, "--target", "outcome", "--grid", "0.5,1", "--repeats", "1")

@@ -222,6 +222,7 @@ def test_no_bin_holds_a_single_row():
 
 
 @pytest.mark.parametrize(("prevalence", "rows"), [(0.122, 3_650), (0.018, 17_100)])
+@pytest.mark.many_cases
 def test_the_plan_for_a_slope_agrees_with_the_method_and_with_measured_rows(prevalence, rows):
     plan = plan_test_rows(metric="calibration_slope", score=0.8, margin=0.1, prevalence=prevalence)
     assert plan.rows == pytest.approx(rows, rel=0.01)

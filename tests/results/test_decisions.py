@@ -27,6 +27,7 @@ def rare():
     return pd.DataFrame({"x": stats.norm.ppf(probabilities), "outcome": y})
 
 
+@pytest.mark.slow
 def test_a_threshold_that_flags_nobody_is_named_and_its_remedy_refits_nothing(rare, quick, fits):
     study = quick(rare, metric="f1", cache=True)
     [remedy] = study.notices[0].remedies

@@ -41,6 +41,7 @@ def learning(quick):
 
 
 @pytest.mark.parametrize(("weight", "cost"), [(None, 20), ("w", 20), ("w", 70)])
+@pytest.mark.many_cases
 def test_a_study_scores_profit_against_the_better_of_all_and_none(weight, cost, made_up, quick):
     frame = made_up()
     y = (frame["outcome"] == "yes").to_numpy()
@@ -63,6 +64,7 @@ def test_given_predictions_are_scored_in_profit(is_weighted):
     assert found.score.mean == pytest.approx(profit(y, chance, weights))
 
 
+@pytest.mark.slow
 def test_an_audit_and_the_handed_over_model_act_at_the_cost_over_the_value(quick):
     frame = many_columns(500, 1)
     train, test, X = frame[:350], frame[350:], frame.drop(columns="outcome")
@@ -148,6 +150,7 @@ def test_a_saved_study_keeps_its_money(learning, tmp_path):
 
 
 @pytest.mark.parametrize(("shift", "group"), [(4, None), (-4, None), (4, "site")])
+@pytest.mark.many_cases
 def test_the_rare_rows_limit_a_model_of_many_columns(shift, group, quick):
     frame = many_columns(1_500, shift)
     study = quick(frame.assign(site=np.arange(1_500) % 30) if group else frame, group=group)

@@ -71,6 +71,7 @@ def test_extra_rows_are_counted_in_subjects_too(made_up, quick):
     assert "250 rows (25 groups)" in sentences.purchase(study._findings)[0]
 
 
+@pytest.mark.slow
 def test_the_yardstick_is_the_linear_models_own_score_and_comes_before_a_purchase(made_up, quick, waves):
     tree, linear = quick(made_up(), model=DecisionTreeClassifier()), quick(made_up())
     top = linear.training_curve["mean"].iloc[-1]
@@ -93,6 +94,7 @@ def test_a_linear_model_that_matches_is_said_to_lead_or_to_trail(lead, words, st
     assert words in sentences.yardstick(findings)
 
 
+@pytest.mark.slow
 def test_a_coarse_grid_gets_a_size_that_stays_out_of_its_curve(waves, quick):
     coarse, full = (quick(waves, model=KNeighborsRegressor(), grid=grid) for grid in ("10%, 100%", None))
     assert coarse.training_curve["rows"].tolist() == [80, 800]

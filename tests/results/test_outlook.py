@@ -97,6 +97,7 @@ def test_by_row_is_what_a_study_by_row_shows_and_that_study_has_no_outlook(four)
     assert (plain.outlook, plain.sites, plain.by_row) == (None, [], None)
 
 
+@pytest.mark.slow
 def test_by_row_follows_the_candidate_that_a_study_by_row_chooses():
     rng = np.random.default_rng(0)
     mix = np.repeat(np.arange(40), 8)
@@ -109,6 +110,7 @@ def test_by_row_follows_the_candidate_that_a_study_by_row_chooses():
     assert study.by_row.mean == pytest.approx(plain.training_curve["mean"].iloc[-1])
 
 
+@pytest.mark.slow
 def test_segments_that_differ_in_level_have_their_own_r2_explained_and_mae_offered():
     frame = at_sites(4, site_effect=30)
     study = by_site(frame, group=None, by="row", segment="hospital", claim=0.9)
@@ -121,6 +123,7 @@ def test_segments_that_differ_in_level_have_their_own_r2_explained_and_mae_offer
 
 
 @pytest.mark.parametrize("count", [2, 3, 8])
+@pytest.mark.many_cases
 def test_sites_that_agree_promise_no_less_than_the_sampling_error_of_their_rows(count):
     one = at_sites(1, 150)
     jitter = np.random.default_rng(0).normal(scale=0.01, size=150 * count)
@@ -147,6 +150,7 @@ def test_two_sites_give_their_scores_and_no_range(two):
 
 @pytest.mark.parametrize("count", [2, 3, 4])
 @pytest.mark.many_cases
+@pytest.mark.slow
 def test_few_sites_stay_whole_in_the_folds_the_split_and_the_code(count, capsys):
     frame = at_sites(count)
     study = by_site(frame, margin=0.9)

@@ -83,6 +83,7 @@ def test_the_interval_holds_the_known_loss_of_an_error_metric(quick):
     assert np.mean([each.high - each.low for each in found]) < 1
 
 
+@pytest.mark.slow
 def test_a_loss_measured_at_a_smaller_size_is_taken_off_the_headline(quick):
     study = quick(amounts(8_000), model=LinearRegression(), metric="rmse", repeats=1)
     first, score = study.reliance[0], facts(study).score
@@ -109,6 +110,7 @@ def test_every_kind_of_study_names_the_column(options, quick):
     assert question(study).columns == ("duration",)
 
 
+@pytest.mark.slow
 def test_a_pipeline_that_names_its_columns_can_do_without_each(quick):
     frame = calls()
     frame["note"] = [f"{'long' if value > 0 else 'short'} call {row}" for row, value in enumerate(frame["duration"])]
@@ -124,6 +126,7 @@ def test_a_wide_table_is_searched_in_groups(quick):
     assert quick(calls(200, noise_columns=300), **options).reliance[0].column == "duration"
 
 
+@pytest.mark.slow
 def test_near_twins_are_taken_out_and_named_together(quick):
     frame = calls().assign(minutes=lambda frame: (frame["duration"] + 0.1 * frame["noise_0"]) / 60)
     study = quick(frame)
@@ -176,6 +179,7 @@ def test_the_score_without_yesterdays_price_stands_beside_the_score(quick):
         assert 'rests most on "yesterday" (R² ' in said
 
 
+@pytest.mark.slow
 def test_the_loss_is_not_measured_at_a_size_where_the_model_is_still_poor(quick):
     """With 600 levels to learn, 1,000 rows give a much worse model than 4,800 do."""
     rng = np.random.default_rng(0)
@@ -196,6 +200,7 @@ def test_without_its_only_column_a_model_is_the_baseline(quick):
     assert question(study) is None
 
 
+@pytest.mark.slow
 def test_the_question_is_no_alarm_and_stands_once_in_each_output(asked, command, tmp_path):
     notice = question(asked)
     assert notice.severity == "info"
@@ -242,6 +247,7 @@ class NeedsVariation(LogisticRegression):
         return super().fit(X, y)
 
 
+@pytest.mark.slow
 def test_failed_refits_are_reported_and_spoil_nothing_else():
     frame = calls().drop(columns="colour")
     options = {"grid": (0.5, 1), "cache": False, "jobs": 1}

@@ -48,6 +48,7 @@ def test_models_within_noise_cannot_be_told_apart():
     assert found.rows_to_tell_apart is None
 
 
+@pytest.mark.slow
 def test_a_compared_model_gets_the_fits_it_would_get_alone(made_up, quick):
     options = {"model": "xgboost", "model_params": {"n_estimators": 30}, "repeats": 2}
     both, linear = quick(made_up(), compare="linear", **options), quick(made_up(), repeats=2)

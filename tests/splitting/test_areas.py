@@ -155,6 +155,7 @@ def test_metres_on_a_grid_are_found_as_a_place(frame, found):
 
 
 @pytest.mark.parametrize("place", [("easting", "northing"), ("northing", "easting")])
+@pytest.mark.many_cases
 def test_the_areas_of_a_grid_are_its_own_squares(place):
     frame = plots(origin=(-3_000, 4_810_000))
     study = analyze(frame, "price", place=place, area_km=1, model="linear", cache=False)
@@ -165,6 +166,7 @@ def test_the_areas_of_a_grid_are_its_own_squares(place):
     assert study.figure("map").layout.xaxis.title.text == "Easting"
 
 
+@pytest.mark.slow
 def test_a_study_by_row_gives_the_score_that_a_study_by_place_shows_beside_its_own():
     frame = houses()
     frame["outcome"] += (

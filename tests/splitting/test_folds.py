@@ -97,6 +97,7 @@ def test_blocks_grow_with_a_series_memory():
     assert lengths[0] < 30 < 3 / (1 - 0.97) < lengths[2]
 
 
+@pytest.mark.slow
 def test_the_test_set_of_a_few_groups_holds_both_classes(quick, made_up):
     site = np.arange(600) // 100
     frame = made_up(600).assign(site=site)

@@ -38,6 +38,7 @@ FORECASTS = {
 
 
 @pytest.mark.parametrize("name", FORECASTS)
+@pytest.mark.many_cases
 def test_the_baseline_is_the_best_forecast_from_earlier_rows(name, quick):
     kind, forecast = FORECASTS[name]
     frame = trips(**kind)
@@ -54,6 +55,7 @@ def test_the_baseline_is_the_best_forecast_from_earlier_rows(name, quick):
 
 
 @pytest.mark.parametrize(("freq", "lag"), [("h", 24), ("D", 7), ("B", 5), ("W", 52), ("ME", 12)])
+@pytest.mark.many_cases
 def test_a_season_follows_the_calendar(freq, lag, quick):
     rng, rows = np.random.default_rng(0), 312
     frame = pd.DataFrame({"date": pd.date_range("2000-01-03", periods=rows, freq=freq), "x": rng.normal(size=rows)})
@@ -63,6 +65,7 @@ def test_a_season_follows_the_calendar(freq, lag, quick):
 
 
 @pytest.mark.parametrize("asked", [{"time": "quarter"}, {"time": "quarter", "series": "region_id"}])
+@pytest.mark.many_cases
 def test_a_key_is_found_or_completed_and_that_can_be_undone(asked, quick):
     study = quick(trips(), **asked)
     assert notice(study).applied == {"series": "region_id+purpose"}
@@ -88,6 +91,7 @@ def test_categories_that_merely_repeat_are_no_series(quick):
     assert quick(frame.drop(columns="region_id"), time="quarter").to_dict()["data"]["series"] is None
 
 
+@pytest.mark.slow
 def test_a_group_of_two_columns_equals_one_column_that_joins_them(quick):
     frame = trips()
     frame.loc[:4, "purpose"] = None
@@ -99,6 +103,7 @@ def test_a_group_of_two_columns_equals_one_column_that_joins_them(quick):
         quick(frame, group="region_id+outcome")
 
 
+@pytest.mark.slow
 def test_an_audit_keeps_whole_keys_apart():
     frame = trips()
     held_out = (frame["region_id"] + frame["purpose"].factorize()[0]) % 3 == 0

@@ -92,6 +92,7 @@ def test_the_variance_of_an_unstable_model_covers_that_of_its_score_on_fresh_dat
     assert 1 <= width <= Population.most_width
 
 
+@pytest.mark.slow
 def test_the_shift_for_the_class_share_gives_the_variance_of_recall_on_fresh_data():
     """The model knows its slope, and learns only its intercept, from the share of positives."""
     rng = np.random.default_rng(0)
