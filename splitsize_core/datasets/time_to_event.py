@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from splitsize_core.arrays import Floats
+from splitsize_core.arrays import Floats, Values
 from splitsize_core.datasets.selection import LOST, Selection
 from splitsize_core.datasets.target import (
     LEAST_CLASS_ROWS,
@@ -30,8 +30,9 @@ from splitsize_core.tables.names import name_words
 from splitsize_core.tasks import Outcome, task_for
 from splitsize_core.wording import counted, listed, quoted
 
-# The AUC at which one class's times are clearly longer than the other's.
-CLEAR_AUC = 0.65
+# One class's times are clearly longer than another's from an AUC of 0.65. The AUC less 0.5 equals the difference
+# between the two classes' `mean_ranks`.
+CLEARLY_LONGER = 0.65 - 0.5
 # A time is refused if fewer rows than this reach it (in a small file, a tenth), or if each would stand for more.
 LEAST_REACHING, MOST_WEIGHT = 20, 20
 # By the default time, at most the first share of the rows is lost, and at least the second is still followed.
@@ -162,9 +163,8 @@ def read_endings(flag: Target, times: Floats, selection: Selection, positive: st
             f'"{name}" is {listed(counts)} in every row, so it cannot tell events from rows that were lost. '
             "If every row had the event, choose the time itself as the target."
         )
-    labels = flag.column.values[selection.used]
-    ranks = pd.Series(times).rank(pct=True)
-    length = {label: float(ranks[labels == label].mean()) for label in counts}
+    ranks = mean_ranks(times, np.asarray(flag.column.values[selection.used]))
+    length = {label: float(ranks.get(label, np.nan)) for label in counts}
     censored, is_sure = _censored_label(name, length)
     wanted = None if positive is None else choose_positive(counts, positive)
     if wanted == censored and not is_sure:
@@ -193,7 +193,7 @@ def _censored_label(name: str, length: dict[str, float]) -> tuple[str, bool]:
         return no, bool(_HAPPENED.search(words))
     # Of the codes 1 and 2, the 2 is the event by R's convention.
     usual = no or (plain["1"] if plain.keys() == {"1", "2"} else longest)
-    return (longest if length[longest] - length[usual] >= CLEAR_AUC - 0.5 else usual), False
+    return (longest if length[longest] - length[usual] >= CLEARLY_LONGER else usual), False
 
 
 def unit_of(name: str) -> str | None:
@@ -203,6 +203,11 @@ def unit_of(name: str) -> str | None:
     """
     words = {word.removesuffix("s").replace("yr", "year") for word in name_words(name)}
     return next((unit for unit in _ROUND_TIMES if unit in words), None)
+
+
+def mean_ranks(times: Values, classes: Values) -> pd.Series:
+    """Each class's mean percentile rank among the times."""
+    return pd.Series(times).rank(pct=True).groupby(classes).mean()
 
 
 def within_words(name: str, within: float) -> str:

@@ -8,7 +8,7 @@ import pandas as pd
 from splitsize_core.checks.examination import Examined, Examiner
 from splitsize_core.checks.leaks.follow_up import own_time, times_beside_flag
 from splitsize_core.checks.leaks.notices import leaving_out
-from splitsize_core.datasets.time_to_event import CLEAR_AUC, FollowUp, within_words
+from splitsize_core.datasets.time_to_event import CLEARLY_LONGER, FollowUp, mean_ranks, within_words
 from splitsize_core.errors import Notice, Remedy, SplitsizeError
 from splitsize_core.settings import Settings
 from splitsize_core.tables.cells import Flags
@@ -48,8 +48,8 @@ def within_decision(examiner: Examiner, data: Examined, *, as_given: bool) -> li
     assert follow_up is not None
     # A time that is clearly longer where the flag is set, as a sales call's is, was not cut short by an event.
     is_event = follow_up.flag.column.values[data.selection.used] == follow_up.endings.event
-    ranks = data.columns[name].rank(pct=True)
-    is_longer = ranks[is_event].mean() - ranks[~is_event].mean() >= CLEAR_AUC - 0.5
+    ranks = mean_ranks(data.columns[name].to_numpy(), is_event)
+    is_longer = ranks.get(True, np.nan) - ranks.get(False, np.nan) >= CLEARLY_LONGER
     return [] if is_longer and not follow_up.endings.is_sure else [decision]
 
 

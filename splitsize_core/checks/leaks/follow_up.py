@@ -12,7 +12,7 @@ import pandas as pd
 from splitsize_core.arrays import Values
 from splitsize_core.checks.leaks.notices import leaving_out
 from splitsize_core.checks.leaks.twins import twins_of
-from splitsize_core.datasets.time_to_event import CLEAR_AUC
+from splitsize_core.datasets.time_to_event import CLEARLY_LONGER, mean_ranks
 from splitsize_core.errors import Notice, Remedy
 from splitsize_core.settings import OPTIONS, Settings
 from splitsize_core.tables.names import name_words
@@ -150,9 +150,8 @@ def _ends_with_the_study(times: Values, flag: Values) -> bool:
 
 
 def _differs(times: Values, flag: Values) -> bool:
-    # The difference between two classes' mean percentile ranks equals the AUC minus 0.5.
-    means = pd.Series(times).rank(pct=True).groupby(flag).mean()
-    return bool(means.max() - means.min() >= CLEAR_AUC - 0.5)
+    ranks = mean_ranks(times, flag)
+    return bool(ranks.max() - ranks.min() >= CLEARLY_LONGER)
 
 
 def _is_a_calendar(times: Values, flag: Values) -> bool:
